@@ -36,6 +36,7 @@ typedef union { uintv all; uint lane[LANES]; } UintLanes;
 #define STORE(type, at, v) (((__global UNALIGNED(VECTOR(type)) *)(at))->value = (v))
 #define LOAD_WORD(at) (((__global const UNALIGNED(uint) *)(at))->value)
 #define SQRT(x) __builtin_sqrtf(x)
+#define PREFETCH(at) __builtin_prefetch(at)
 // Lane i becomes v[from[i]]. On a CPU that is one instruction, where a gather takes dozens.
 #define PERMUTE(v, from) __builtin_shufflevector(v, from)
 #else
@@ -44,6 +45,7 @@ typedef union { uintv all; uint lane[LANES]; } UintLanes;
 #define STORE(type, at, v) VECTOR(vstore)(v, 0, (__global type *)(at))
 #define LOAD_WORD(at) as_uint(vload4(0, (__global const uchar *)(at)))
 #define SQRT(x) sqrt(x)
+#define PREFETCH(at)
 #define PERMUTE(v, from) shuffle(v, CONVERT(uint, from))
 #endif
 

@@ -99,6 +99,25 @@ INLINE void along_mesh(__global const float2 *row, int nodes, floatv u, floatv *
     }
 }
 
+// The mesh at each row of the strip that starts at (x, top). The arguments are the kernel's.
+INLINE void offsets_of_strip(__global const float2 *mesh, int2 nodes, float4 placement, float2 density,
+                             int x, int top, floatv *dx, floatv *dy) {
+    const floatv u = CONVERT(float, count_from(x)) * V(placement.x) + V(placement.z);
+    floatv above[2], below[2];
+    for (int i = 0, known = -1; i < STRIP; i++) {
+        const float v = (float)(top + i) * placement.y + placement.w;
+        const int row = CLAMP((int)v, 0, nodes.y - 2);
+        if (row != known) {
+            along_mesh(mesh + row * nodes.x, nodes.x, u, above);
+            along_mesh(mesh + (row + 1) * nodes.x, nodes.x, u, below);
+            known = row;
+        }
+        const floatv down = V(v - (float)row);
+        dx[i] = (above[0] + down * (below[0] - above[0])) * V(density.x);
+        dy[i] = (above[1] + down * (below[1] - above[1])) * V(density.y);
+    }
+}
+
 INLINE floatv along_row(Plane source, int x, int y, intv from, const floatv *wx) {
     floatv sum = wx[0] * PERMUTE(load_inside(source, x, y, 0), from);
     UNROLL for (int i = 1; i < TAPS; i++) sum += wx[i] * PERMUTE(load_inside(source, x + i, y, 0), from);
@@ -111,16 +130,13 @@ INLINE bool sample_by_rows(Plane source, intv left, intv top, const floatv *wx, 
     const IntLanes lefts = {left}, tops = {top};
     const int x = lefts.lane[0], y = MIN(tops.lane[0], tops.lane[LANES - 1]);
     if (x < 0 || y < 0 || x + LANES + TAPS > source.width || y + TAPS >= source.height) return false;
-    const bool level = tops.lane[0] == tops.lane[LANES - 1];
     const intv from = left - (intv)(x), lower = top - (intv)(y), late = lower > (intv)(0);
-    if (any_lane(((from & (intv)(-LANES)) | (lower & (intv)(level ? -1 : -2))) != (intv)(0))) return false;
+    if (any_lane(((from & (intv)(-LANES)) | (lower & (intv)(-2))) != (intv)(0))) return false;
+    look_ahead(source, x, y + TAPS);
     floatv rows[TAPS + 1];
     UNROLL for (int j = 0; j < TAPS; j++) rows[j] = along_row(source, x, y + j, from, wx);
-    if (!level) {
-        rows[TAPS] = along_row(source, x, y + TAPS, from, wx);
-        UNROLL for (int j = 0; j < TAPS; j++) rows[j] = late ? rows[j + 1] : rows[j];
-    }
-    UNROLL for (int j = 0; j < TAPS; j++) *sum += wy[j] * rows[j];
+    rows[TAPS] = along_row(source, x, y + TAPS, from, wx);
+    UNROLL for (int j = 0; j < TAPS; j++) *sum += wy[j] * (late ? rows[j + 1] : rows[j]);
     return true;
 }
 
@@ -168,25 +184,16 @@ KERNEL warp(PLANE(source), PLANE(result), __global const float2 *mesh, const int
     FOR_STRIP_OF(result, x, top, bottom);
     if (x >= hole.x && top >= hole.y && x + LANES <= hole.z && bottom <= hole.w) return;
 
-    const floatv u = CONVERT(float, count_from(x)) * V(placement.x) + V(placement.z);
-    floatv above[2], below[2], sum[CHANNELS];
-    for (int y = top, known = -1; y < bottom; y++) {
-        const float v = (float)y * placement.y + placement.w;
-        const int row = CLAMP((int)v, 0, nodes.y - 2);
-        if (row != known) {
-            along_mesh(mesh + row * nodes.x, nodes.x, u, above);
-            along_mesh(mesh + (row + 1) * nodes.x, nodes.x, u, below);
-            known = row;
-        }
-        const floatv down = V(v - (float)row),
-                     dx = (above[0] + down * (below[0] - above[0])) * V(density.x),
-                     dy = (above[1] + down * (below[1] - above[1])) * V(density.y);
-        sample_at(source, x, y, dx, dy, stretch, sum);
+    // Three short loops, because a CPU overlaps their rounds and cannot overlap those of one long one.
+    floatv dx[STRIP], dy[STRIP], sums[STRIP][CHANNELS];
+    offsets_of_strip(mesh, nodes, placement, density, x, top, dx, dy);
+    for (int i = 0; i < bottom - top; i++) sample_at(source, x, top + i, dx[i], dy[i], stretch, sums[i]);
+    for (int i = 0, y = top; y < bottom; i++, y++) {
         UNROLL for (int c = 0; c < CHANNELS; c++) {
-            floatv value = CLAMP(sum[c], V(range.x), V(range.y));
+            floatv value = CLAMP(sums[i][c], V(range.x), V(range.y));
             if (EDGE == OVER) {
-                const floatv share = coverage(CONVERT(float, count_from(x)) + dx, source.width, feather.x) *
-                                     coverage(V((float)y) + dy, source.height, feather.y);
+                const floatv share = coverage(CONVERT(float, count_from(x)) + dx[i], source.width, feather.x) *
+                                     coverage(V((float)y) + dy[i], source.height, feather.y);
                 value = share * value + (V(1.0f) - share) * load_clamped(result, x, y, c);
             }
             store_lanes(result, x, y, c, value);
