@@ -21,7 +21,8 @@ from stabilizer.clips.generate import Shot, write_clip
 from stabilizer.opencl.discovery import open_device
 from stabilizer.pipeline.analysis import analyze_clip
 from stabilizer.pipeline.pairing import paired
-from stabilizer.pipeline.rendering import recipe_for, shown
+from stabilizer.pipeline.rendering import recipe_for
+from stabilizer.pipeline.showing import handed_at_once, shown
 from stabilizer.pipeline.tasks import Tasks
 from stabilizer.pipeline.threads import ahead
 from stabilizer.video.clip import Clip
@@ -83,7 +84,10 @@ def unencoded(open_clip, device):
     marks.append(time.perf_counter())
     plan = stabilizer.plan(motion)
     marks.append(time.perf_counter())
-    with open_clip() as clip, ahead("decode", paired(clip, plan), 4) as decoded:
+    with (
+        open_clip() as clip,
+        ahead("decode", paired(clip, plan), handed_at_once(device, clip.form)) as decoded,
+    ):
         recipe = recipe_for(plan, clip.form)
         tasks = Tasks(plan, recipe.placement).all((index, timed.frame) for index, timed in decoded)
         with shown(device, recipe, tasks) as results:

@@ -173,7 +173,7 @@ INLINE void sample_at(Plane source, int x, int y, floatv dx, floatv dy, float2 s
         sample_by_lanes(source, left, top, wx, wy, sum);
 }
 
-// `mesh` has `nodes` columns and rows of offsets from output to source, in luma pixels, and
+// For each layer, `mesh` has `nodes` columns and rows of offsets from output to source, in luma pixels.
 // `density` turns those into this plane's. Pixel p lies at cell p * placement.xy + placement.zw.
 // Results are held within `range`. `stretch` is for REDUCE, and `feather` for OVER. The result's pixels
 // from hole.xy up to hole.zw need not be written. Launch: one work-item per strip of `result`.
@@ -186,7 +186,7 @@ KERNEL warp(PLANE(source), PLANE(result), __global const float2 *mesh, const int
 
     // Three short loops, because a CPU overlaps their rounds and cannot overlap those of one long one.
     floatv dx[STRIP], dy[STRIP], sums[STRIP][CHANNELS];
-    offsets_of_strip(mesh, nodes, placement, density, x, top, dx, dy);
+    offsets_of_strip(mesh + LAYER * nodes.x * nodes.y, nodes, placement, density, x, top, dx, dy);
     for (int i = 0; i < bottom - top; i++) sample_at(source, x, top + i, dx[i], dy[i], stretch, sums[i]);
     for (int i = 0, y = top; y < bottom; i++, y++) {
         UNROLL for (int c = 0; c < CHANNELS; c++) {

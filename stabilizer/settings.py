@@ -34,6 +34,7 @@ FILTERS: Group = "Filters", ("render",)
 PICTURE: Group = "Picture", ("render",)
 OUTPUT: Group = "File", ("render",)
 MACHINE: Group = "Machine", ("analyze", "render")
+ENCODER: Group = "Machine", ("render",)
 
 
 @dataclass(frozen=True)
@@ -172,6 +173,9 @@ class Settings:
     hardware: str = _setting(
         "auto", Choice(("auto", "on", "off")), MACHINE,
         "Hardware decoders and encoders: where they help, wherever they open, or never.")
+    encoder_threads: int | None = _setting(
+        None, Number(1, 128, whole=True), ENCODER,
+        "Threads for a software encoder. By default it uses every core, but H.264 stops where memory grows.")
     # fmt: on
 
     def __post_init__(self) -> None:

@@ -1,5 +1,6 @@
 """A whole frame on the device, and drawing on it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -16,9 +17,13 @@ Rgb = tuple[float, float, float]
 
 
 class Canvas:
-    def __init__(self, device: Device, form: Form, planes: list[Plane] | None = None) -> None:
+    """One with several layers holds that many frames, and has no windows or fields."""
+
+    def __init__(
+        self, device: Device, form: Form, planes: list[Plane] | None = None, layers: int = 1
+    ) -> None:
         self.device, self.form, layout = device, form, form.format
-        self.planes = planes or [device.plane(w, h, n, layout.dtype) for h, w, n in layout.shapes(*form.size)]
+        self.planes = planes or device.planes(layout.shapes(*form.size), layout.dtype, layers)
 
     def window(self, left: int, top: int, right: int, bottom: int) -> "Canvas":
         """A view of a rectangle that starts on a block of chroma."""
@@ -41,22 +46,21 @@ class Canvas:
         for ours, theirs in zip(self.planes, other.planes, strict=True):
             ours.copy_from(theirs)
 
-    def upload(self, frame: Frame) -> None:
-        for link, pixels in zip(self._links, frame.planes, strict=True):
-            link.stage(pixels)
-            link.send()
+    def upload(self, *frames: Frame) -> None:
+        self._link.stage(pictures := [plane for frame in frames for plane in frame.planes])
+        self._link.send(len(pictures))
 
     def download(self, out: Frame | None = None) -> Frame:
-        out = out or self.form.blank()
-        for link in self._links:
-            link.fetch()
-        for link, pixels in zip(self._links, out.planes, strict=True):
-            link.collect(pixels)
+        self.download_layers([out := out or self.form.blank()])
         return out
 
+    def download_layers(self, outs: Sequence[Frame]) -> None:
+        self._link.fetch([plane for out in outs for plane in out.planes])
+
     @cached_property
-    def _links(self) -> list[Link]:
-        return [link_to(self.device, plane) for plane in self.planes]
+    def _link(self) -> Link:
+        layers = range(self.planes[0].layers)
+        return link_to(self.device, [plane.some_layers(layer) for layer in layers for plane in self.planes])
 
     def _view(self, windows: list[tuple[slice, slice]]) -> "Canvas":
         planes = [plane[window] for plane, window in zip(self.planes, windows, strict=True)]

@@ -4,7 +4,7 @@ import copy
 import re
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib.resources import files
 from math import prod
@@ -79,10 +79,20 @@ class Device:
     def plane(
         self, width: int, height: int, channels: int = 1, dtype: DTypeLike = np.float32, layers: int = 1
     ) -> Plane:
-        dtype = np.dtype(dtype)
-        stride = -(-width * channels * dtype.itemsize // ROW_ALIGNMENT) * ROW_ALIGNMENT
-        buffer = self._allocate(stride * height * layers)
-        return Plane(self.queue, buffer, width, height, channels, dtype, stride, layers=layers)
+        return self.planes([(height, width, channels)], dtype, layers)[0]
+
+    def planes(
+        self, shapes: Sequence[tuple[int, int, int]], dtype: DTypeLike, layers: int = 1
+    ) -> list[Plane]:
+        """Planes of these rows, columns and channels, one after another in a buffer."""
+        dtype, layouts, end = np.dtype(dtype), [], 0
+        for height, width, channels in shapes:
+            stride = _rounded_up(width * channels * dtype.itemsize, ROW_ALIGNMENT)
+            offset = _rounded_up(end, stride)  # OpenCL's copies find a rectangle by its row and column
+            layouts.append((width, height, channels, dtype, stride, offset, layers))
+            end = offset + stride * height * layers
+        buffer = self._allocate(end)
+        return [Plane(self.queue, buffer, *layout) for layout in layouts]
 
     def _allocate(self, size: int) -> cl.Buffer:
         return cl.Buffer(self._context, cl.mem_flags.READ_WRITE, size)
@@ -90,6 +100,10 @@ class Device:
 
 def device_name(handle: cl.Device) -> str:
     return f"{handle.name.strip()} ({handle.platform.name.strip()})"
+
+
+def _rounded_up(size: int, step: int) -> int:
+    return size + -size % step
 
 
 def _source(file: str, included: set[str]) -> str:

@@ -1,8 +1,10 @@
-"""Moving a plane's pixels frame after frame.
+"""Moving pixels frame after frame.
 
-A GPU's bus is several times quicker from page-locked memory, and the queue need not wait for it.
+A GPU's bus is several times quicker from page-locked memory. Each transfer also costs its driver as much
+as a launch, so planes that share a buffer cross together.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -14,58 +16,53 @@ from .memory import Plane
 
 
 class Link:
-    """For a whole plane of the device's own making. This one copies directly, as suits a CPU."""
+    """For all the planes or layers of one buffer. This one copies directly, as suits a CPU."""
 
-    def __init__(self, plane: Plane) -> None:
-        self._plane = plane
-        self._layers = [plane.some_layers(index) for index in range(plane.layers)]
+    def __init__(self, planes: Sequence[Plane]) -> None:
+        self._planes = planes
 
-    def stage(self, pixels: Array, layer: int = 0) -> None:
-        """Threads may stage different layers at once. The pixels are free to change when this returns."""
-        self._layers[layer].upload(pixels)
+    def stage(self, pictures: Sequence[Array], first: int = 0) -> None:
+        """Threads may stage different planes at once. The pixels are free to change when this returns."""
+        for plane, pixels in zip(self._planes[first:], pictures, strict=False):
+            plane.upload(pixels)
 
-    def send(self, layers: int = 1) -> None:
-        """Queue what was staged."""
+    def send(self, count: int) -> None:
+        """Queue what was staged for the first `count` planes."""
 
-    def fetch(self) -> None:
-        """Queue the way back."""
-
-    def collect(self, out: Array) -> None:
-        self._plane.download(out)
+    def fetch(self, pictures: Sequence[Array]) -> None:
+        """Fill these from the first planes."""
+        for plane, pixels in zip(self._planes, pictures, strict=False):
+            plane.download(pixels)
 
 
 class PinnedLink(Link):
-    def __init__(self, plane: Plane) -> None:
-        self._plane, size = plane, plane.buffer.size
-        pinned = cl.Buffer(plane.queue.context, cl.mem_flags.READ_WRITE | cl.mem_flags.ALLOC_HOST_PTR, size)
+    def __init__(self, planes: Sequence[Plane]) -> None:
+        self._planes, self._queue, self._buffer = planes, planes[0].queue, planes[0].buffer
+        size = self._buffer.size
+        pinned = cl.Buffer(self._queue.context, cl.mem_flags.READ_WRITE | cl.mem_flags.ALLOC_HOST_PTR, size)
         both_ways: Any = cl.map_flags.READ | cl.map_flags.WRITE
         self._bytes: Array
-        self._moving: cl.Event
-        mapped: Any = cl.enqueue_map_buffer(plane.queue, pinned, both_ways, 0, (size,), np.dtype(np.uint8))
-        self._bytes, self._moving = mapped
-        rows = self._bytes.reshape(plane.layers, plane.height, plane.stride)[..., : plane.row_bytes]
-        self._pixels = rows.view(plane.dtype).reshape(plane.layers, plane.height, plane.width, plane.channels)
+        self._sending: cl.Event
+        mapped: Any = cl.enqueue_map_buffer(self._queue, pinned, both_ways, 0, (size,), np.dtype(np.uint8))
+        self._bytes, self._sending = mapped
+        self._pixels = [plane.within(self._bytes) for plane in planes]
 
-    def stage(self, pixels: Array, layer: int = 0) -> None:
-        self._wait()
-        np.copyto(self._pixels[layer], pixels, "no")
-
-    def send(self, layers: int = 1) -> None:
-        staged = self._bytes[: layers * self._plane.height * self._plane.stride]
-        self._moving = cl.enqueue_copy(self._plane.queue, self._plane.buffer, staged, is_blocking=False)
-
-    def fetch(self) -> None:
-        self._moving = cl.enqueue_copy(self._plane.queue, self._bytes, self._plane.buffer, is_blocking=False)
-
-    def collect(self, out: Array) -> None:
-        self._wait()
-        np.copyto(out, self._pixels[0])
-
-    def _wait(self) -> None:
+    def stage(self, pictures: Sequence[Array], first: int = 0) -> None:
         # Waiting gives up the GIL even when there is no need, and getting it back is what costs.
-        if self._moving.command_execution_status != cl.command_execution_status.COMPLETE:
-            self._moving.wait()
+        if self._sending.command_execution_status != cl.command_execution_status.COMPLETE:
+            self._sending.wait()
+        for staged, pixels in zip(self._pixels[first:], pictures, strict=False):
+            np.copyto(staged, pixels, "no")
+
+    def send(self, count: int) -> None:
+        staged = self._bytes[: max(each.offset + each.height * each.stride for each in self._planes[:count])]
+        self._sending = cl.enqueue_copy(self._queue, self._buffer, staged, is_blocking=False)
+
+    def fetch(self, pictures: Sequence[Array]) -> None:
+        cl.enqueue_copy(self._queue, self._bytes, self._buffer)
+        for staged, pixels in zip(self._pixels, pictures, strict=False):
+            np.copyto(pixels, staged)
 
 
-def link_to(device: Device, plane: Plane) -> Link:
-    return PinnedLink(plane) if device.tuning.pinned else Link(plane)
+def link_to(device: Device, planes: Sequence[Plane]) -> Link:
+    return PinnedLink(planes) if device.tuning.pinned else Link(planes)

@@ -77,6 +77,11 @@ class Plane:
     def some_layers(self, first: int, count: int = 1) -> "Plane":
         return replace(self, offset=self.offset + first * self.stride * self.height, layers=count)
 
+    def within(self, copy: Array) -> Array:
+        """Its pixels in a copy of its buffer's bytes."""
+        shape, size = (self.height, self.width, self.channels), self.dtype.itemsize
+        return np.ndarray(shape, self.dtype, copy, self.offset, (self.stride, self.channels * size, size))
+
     def upload(self, pixels: Array) -> None:
         """Take rows, columns and (optionally) channels, with any strides."""
         if pixels.dtype != self.dtype:

@@ -17,7 +17,7 @@ class Tuning:
 
 
 CPU_TUNING = Tuning(lanes=16, clang_vectors=True, strip=16, group=(8, 1), batch=2, in_flight=1, pinned=False)
-GPU_TUNING = Tuning(lanes=4, clang_vectors=False, strip=2, group=(32, 2), batch=16, in_flight=8, pinned=True)
+GPU_TUNING = Tuning(lanes=4, clang_vectors=False, strip=2, group=(32, 2), batch=16, in_flight=4, pinned=True)
 
 
 def tuning_for(handle: cl.Device) -> Tuning:

@@ -113,11 +113,14 @@ def pictures_on(device: Device | None, form: Form, settings: Settings, most_batc
 @contextmanager
 def _tracked(tracker: Tracker, pictures: Iterator[Frame]) -> Iterator[Iterator[Tracks]]:
     def tracks() -> Iterator[Tracks]:
-        for batch in batches:
-            yield from batch
+        # Joined here, since two threads in NumPy pass the GIL back and forth at every operation.
+        for sighting in sightings:
+            yield from tracker.join(sighting)
         yield from tracker.flush()
 
-    with spread("track", [tracker.push], batched(pictures, tracker.batch), 1 + 2 // tracker.batch) as batches:
+    with spread(
+        "track", [tracker.look], batched(pictures, tracker.batch), 1 + 2 // tracker.batch
+    ) as sightings:
         yield tracks()
 
 

@@ -94,7 +94,9 @@ def _frames(
                 playing.pop(number).close()
             for number, canvas in zip(shown, fader.sources, strict=False):
                 if number not in playing:
-                    opened.enter_context(clip := open_clip(sources[number], settings.fps))
+                    opened.enter_context(
+                        clip := open_clip(sources[number], settings.fps, beside_encoder=True)
+                    )
                     playing[number] = _Player(clip, device, form)
                 canvas.copy_from(playing[number].at(float((index - starts[number] + 0.25) / rate)))
             result = fader.at(float(since / rate)) if len(shown) == 2 else fader.sources[0]

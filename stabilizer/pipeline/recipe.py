@@ -22,6 +22,20 @@ class Recipe:
         if settings.compare:
             self.result, self.halves = _side_by_side(source, self.post.result)
 
+    @property
+    def is_one_warp(self) -> bool:
+        """Of whole progressive frames, at their own scale."""
+        settings = self.settings
+        more = (
+            settings.pre,
+            settings.post,
+            settings.compare,
+            settings.debug_view,
+            settings._border,
+            settings.size,
+        )
+        return not any(more) and not self.source.fields and self.placement.read == (0, 0, *self.source.size)
+
 
 def view_name(settings: Settings) -> str:
     """What goes before the suffix in the output's name."""

@@ -1,18 +1,14 @@
 """The last of the three calls, and the one call that makes all three."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
-from queue import Empty, SimpleQueue
 
 from .. import fallback
 from ..files import PathLike
 from ..filters.chain import Chain
 from ..form import Form
-from ..frame import Frame
 from ..geometry import WHOLE
 from ..motion.motion import Motion
 from ..opencl.device import Device
@@ -23,20 +19,18 @@ from ..path.shake import measure_shake
 from ..settings import Settings
 from ..video.clip import Clip, TimedFrame
 from ..video.part import Part
-from ..video.planes import AvFrame, blank, views
 from ..video.reader import Reader
 from ..video.sequence import Sequence, open_clip
 from .analysis import analyze_clip
-from .filtering import reporting_failure, scanned_form
+from .filtering import scanned_form
 from .output import Output, Target
 from .pairing import paired, pictures_per_frame
 from .recipe import Recipe
 from .report import ProgressCallback, Report
-from .tasks import Numbered, Task, Tasks
-from .threads import ahead, batched, spread
-from .views import View, check_view, view_on
-
-HANDED_PIXELS = 8_300_000
+from .showing import handed_at_once, shown
+from .tasks import Numbered, Tasks
+from .threads import ahead
+from .views import check_view
 
 Analyser = Callable[[Clip, Settings, Device | None, ProgressCallback | None], Motion]
 
@@ -96,48 +90,12 @@ def stabilize_to(
 
 def clip_for(plan: Plan, source: Path) -> Reader | Sequence:
     """Numbered images take the rate that they were analysed at."""
-    return open_clip(source, plan.settings.fps or 1 / plan.motion._interval, plan.settings.hardware)
-
-
-def handed_at_once(device: Device | None, form: Form) -> int:
-    """Frames for each handover between threads, which beside a GPU costs as much as the work."""
-    pixels = form.size[0] * form.size[1]
-    return min(max(HANDED_PIXELS // pixels, 1), 4) if device and device.tuning.in_flight > 1 else 1
+    rate = plan.settings.fps or 1 / plan.motion._interval
+    return open_clip(source, rate, plan.settings.hardware, beside_encoder=True)
 
 
 def recipe_for(plan: Plan, form: Form) -> Recipe:
     return Recipe(form, plan.motion._picture, plan.settings, plan._zooms.min())
-
-
-@contextmanager
-def shown(device: Device | None, recipe: Recipe, tasks: Iterable[Task]) -> Iterator[Iterator[Frame]]:
-    """The output for each task, with several in flight. A frame is reused once the next is asked for."""
-    spare: SimpleQueue[AvFrame] = SimpleQueue()  # new memory costs a page fault for every 4 KB
-
-    def canvas() -> AvFrame:
-        try:
-            picture = spare.get_nowait().picture
-        except Empty:
-            return blank(recipe.result)
-        picture.make_writable()  # an encoder that still holds the memory keeps it
-        return AvFrame(recipe.result.format, views(picture, recipe.result.format), picture)
-
-    def worker(view: View) -> Callable[[list[Task]], list[Frame]]:
-        return lambda some: [view.show(task, canvas()) for task in some]
-
-    def recycled(batches: Iterator[list[Frame]]) -> Iterator[Frame]:
-        for frame in chain.from_iterable(batches):
-            yield frame
-            assert isinstance(frame, AvFrame)
-            spare.put(frame)
-
-    with reporting_failure(device), ExitStack() as built:
-        count = device.tuning.in_flight if device else 1
-        workers = [worker(built.enter_context(closing(view_on(device, recipe)))) for _ in range(count)]
-        with spread(
-            "warp", workers, batched(tasks, handed_at_once(device, recipe.source)), count + 1
-        ) as results:
-            yield recycled(results)
 
 
 def _render(

@@ -1,7 +1,6 @@
 """What the tracker asks of a device: to find corners in pictures, and to follow them from one to another."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Protocol
 
 import numpy as np
@@ -53,7 +52,7 @@ class DevicePictures:
         self.batch = batch = int(
             np.clip(MOST_BATCH_BYTES // frame_bytes, 1, min(device.tuning.batch, most_batch))
         )
-        self.size, self._copiers = working_size(form.geometry), min(device.tuning.in_flight, batch)
+        self.size = working_size(form.geometry)
         self._grey = GreyReducer(device, form.format, form.size, self.size, batch)
         self._contrast = MinMax(device, self._grey.result)
         self._pyramid = Pyramid(device, *self.size, SMALLEST_LEVEL, 2 * batch + 1)
@@ -68,14 +67,7 @@ class DevicePictures:
         self._guesses, self._moves = (device.array((2 * batch, 2, slots)) for _ in range(2))
 
     def detect(self, frames: Sequence[Frame], first: int) -> None:
-        def stage(start: int) -> None:
-            for layer in range(start, len(frames), self._copiers):
-                self._grey.stage(frames[layer], layer)
-
-        with ThreadPoolExecutor(self._copiers, "stabilizer") as pool:
-            others = pool.map(stage, range(1, min(self._copiers, len(frames))))
-            stage(0)
-            list(others)
+        self._grey.stage(frames)
         full, halved = (level.some_layers(first, len(frames)) for level in self._pyramid.levels[:2])
         self._grey.reduce(len(frames))
         self._contrast.normalise(full, LEAST_CONTRAST)
@@ -96,4 +88,6 @@ class DevicePictures:
 
 
 def _points(lists: Array) -> Array:
-    return np.where(lists[:, 0] == NOWHERE, np.nan, lists[:, 0] + 1j * lists[:, 1])
+    points = np.ascontiguousarray(lists.swapaxes(1, 2)).view(np.complex64)[..., 0]
+    points[points.real == NOWHERE] = np.nan
+    return points

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,17 @@ from .pictures import Pictures
 
 WORN = 0.6  # a keyframe that holds fewer corners than this share of what a neighbour does is replaced
 
+Anchor = tuple[Tracks | None, int]  # a picture's matches to a keyframe, and that keyframe's number
+
+
+class Sighting(NamedTuple):
+    """Each has a row for each frame of a batch."""
+
+    corners: Array
+    onward: Array  # how the corners of the frame before move into this one
+    back: Array  # and how its own move into that
+    anchors: list[Anchor]
+
 
 class Tracker:
     """Takes a clip's frames in order, once. The size of the batches makes no difference to the tracks."""
@@ -21,29 +33,36 @@ class Tracker:
         places = geometry.units(np.array([[0, 0], [1, 0], [0, 1]]), pictures.size).astype(np.complex64)
         self._origin, (self._across, self._down) = places[0], places[1:] - places[0]
         self._keyframe = _Keyframe(pictures) if keyframes else None
-        self._latest: tuple[Array, Array] | None = (
-            None  # its corners, and their moves into the picture before
-        )
-        self._anchor: tuple[Tracks | None, int] = None, -1
+        self._latest: tuple[Array, Array] | None = None  # its corners, and their moves back
+        self._anchor: Anchor = None, -1
 
     def push(self, frames: Sequence[Frame]) -> list[Tracks]:
         """Take at most `batch` frames, and return the tracks of each whose next has now been seen."""
+        return self.join(self.look(frames))
+
+    def look(self, frames: Sequence[Frame]) -> Sighting:
+        """The device's half of `push`. One thread may look ahead while another joins."""
         pictures, count = self._pictures, len(frames)
         first = pictures.batch if 0 <= self._layer < pictures.batch else 0  # the half without the latest
         layers = range(first, first + count)
         pictures.detect(frames, first)
-        onward, back = pictures.follow([self._layer if self._latest else first, *layers[:-1]], layers)
+        onward, back = pictures.follow([self._layer if self._seen else first, *layers[:-1]], layers)
         corners = pictures.corners(first, count)
-        anchors = [self._anchor, *[(None, -1)] * count]
+        anchors: list[Anchor] = [(None, -1)] * count
         if self._keyframe:
             matches = self._keyframe.match(frames, layers, self._seen, corners, np.isfinite(onward).sum(1))
-            anchors[1:] = [(places and self._in_units(*places), index) for places, index in matches]
+            anchors = [(places and self._in_units(*places), index) for places, index in matches]
+        self._seen, self._layer = self._seen + count, layers[-1]
+        return Sighting(corners, onward, back, anchors)
+
+    def join(self, sighting: Sighting) -> list[Tracks]:
+        corners, onward, back, anchors = sighting
         if self._latest:
             corners, back = (np.vstack(pair) for pair in zip(self._latest, (corners, back), strict=True))
+            anchors = [self._anchor, *anchors]
         else:
-            back[0], onward, anchors = np.nan, onward[1:], anchors[1:]
+            back[0], onward = np.nan, onward[1:]
         self._latest, self._anchor = (corners[-1], back[-1]), anchors[-1]
-        self._seen, self._layer = self._seen + count, layers[-1]
         done = self._in_units(corners[:-1] + back[:-1], corners[:-1], corners[:-1] + onward)
         return [
             Tracks(before, now, after, *anchor)

@@ -154,6 +154,8 @@ def _warnings(clip: Clip, encoding: Encoding, suffix: str, settings: Settings) -
         yield f"{codec} has no crf, so that setting does nothing"
     if settings.bitrate and not encoder.takes_bitrate:
         yield f"{codec} takes no bitrate, so that setting does nothing"
+    if settings.encoder_threads and codec == "av1":
+        yield "av1 chooses its own threads, so that setting does nothing"
     if _distorts(form, container, codec):
         yield f"{codec} in a {suffix} file cannot keep the pixel aspect; use mp4 or mov, or give a size"
     if form.geometry.orientation != UPRIGHT and not container.rotates and container.muxer != "images":

@@ -1,11 +1,12 @@
 """Hardware decoders and encoders. A build lists them all, so each counts only once it has opened."""
 
-import os
 from collections.abc import Callable
 from functools import cache
 
 import av
 from av.codec.hwaccel import HWAccel, hwdevices_available
+
+from .cores import cores
 
 # Intel's and AMD's decoders are reached through the last two: FFmpeg's own codecs do not take QSV or AMF.
 DECODERS = {"cuda": "NVDEC", "videotoolbox": "VideoToolbox", "d3d11va": "Direct3D", "vaapi": "VA-API"}
@@ -22,8 +23,7 @@ FEW_CORES = 6  # more decode as quickly as the hardware does
 
 def decoders(context: av.VideoCodecContext, choice: str) -> list[str]:
     """The kinds of device to try, in order."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    helps = context.width * context.height >= LEAST_PIXELS and cores <= FEW_CORES
+    helps = context.width * context.height >= LEAST_PIXELS and cores() <= FEW_CORES
     # Others, such as MPEG-2, are not bit-exact from one decoder to the next.
     exact = context.codec.canonical_name in ("h264", "hevc", "av1", "vp9")
     if choice == "off" or not exact or not (helps or choice == "on"):

@@ -6,6 +6,7 @@ from ..errors import SettingsError
 from ..form import Colour, Form
 from ..settings import PRORES_PROFILES, Settings
 from .clip import Clip
+from .cores import x264_limits
 from .encoders import ENCODERS, Container
 from .reader import Reader
 
@@ -45,7 +46,14 @@ def options_for(
         codec == "hevc" and (clip.expected_frames(settings.start, settings.end) or 0) < 8
     ):
         options["bf"] = "0"
-    if own := ["log-level=none"] * (codec == "hevc") + _hdr10(form.colour, codec):
+    own = ["log-level=none"] * (codec == "hevc") + _hdr10(form.colour, codec)
+    if settings.encoder_threads and codec == "hevc":  # x265 would take `threads` for frames at once
+        own.append(f"pools={settings.encoder_threads}")
+    elif settings.encoder_threads:
+        options["threads"] = str(settings.encoder_threads)
+    elif codec == "h264":
+        own += x264_limits(form)
+    if own:
         options[f"{encoder.name.removeprefix('lib')}-params"] = ":".join(own)
     return options
 

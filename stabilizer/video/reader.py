@@ -14,6 +14,7 @@ from ..errors import SourceError
 from ..frame import Frame
 from . import hardware
 from .clip import Clip
+from .cores import decoder_threads
 from .damage import Damage
 from .planes import COLOUR_TAGS, frame_of
 from .source import MOST_PIXELS, main_video, open_source, or_too_large
@@ -32,9 +33,9 @@ _FULL_SPHERE = (".360", ".insv", ".osv")  # cameras' own files, with a fisheye o
 class Reader(Clip):
     """Opening it decodes the first frame, which holds what the headers leave out."""
 
-    def __init__(self, path: Path, use_hardware: str = "off") -> None:
+    def __init__(self, path: Path, use_hardware: str = "off", *, beside_encoder: bool = False) -> None:
         super().__init__(path)
-        self._closing = ExitStack()
+        self._closing, self._threads = ExitStack(), decoder_threads(beside_encoder=beside_encoder)
         self._device: str | None = None
         try:
             self._open(use_hardware)
@@ -101,7 +102,7 @@ class Reader(Clip):
             for tag in COLOUR_TAGS:
                 setattr(context, tag, getattr(declared, tag))
         context.options["max_pixels"] = str(MOST_PIXELS)
-        context.thread_type = "AUTO"
+        context.thread_type, context.thread_count = "AUTO", self._threads
         self._context = context
 
     def _expected_frames(self) -> float:

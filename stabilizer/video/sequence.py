@@ -84,6 +84,12 @@ class Sequence(Clip):
                 raise SourceError(f"{path}: is not an image that can be decoded{why}") from error
 
 
-def open_clip(path: Path, rate: float | None = None, hardware: str = "off") -> Reader | Sequence:
+def open_clip(
+    path: Path, rate: float | None = None, hardware: str = "off", *, beside_encoder: bool = False
+) -> Reader | Sequence:
     numbering = Numbering.of_source(path)
-    return Sequence(path, numbering, rate) if numbering else Reader(path, hardware)
+    return (
+        Sequence(path, numbering, rate)
+        if numbering
+        else Reader(path, hardware, beside_encoder=beside_encoder)
+    )

@@ -35,7 +35,10 @@ class Warper:
         )  # most frames need the same arguments
 
     def warp(self, offsets: Array, feather: float = 1.0, hole: Hole = (0, 0, 0, 0)) -> None:
-        """`offsets` is a mesh as Geometry.stored_offsets gives it. Lengths are in luma pixels."""
+        """`offsets` is a mesh as Geometry.stored_offsets gives it, or a stack with one for each layer.
+
+        Lengths are in luma pixels.
+        """
         if offsets.shape not in self._meshes:
             self._meshes[offsets.shape] = self._source.device.array(offsets.shape)
         self._meshes[offsets.shape].upload(offsets)
@@ -50,7 +53,7 @@ class Warper:
     def _arguments(
         self, mesh: DeviceArray, stretch: tuple[float, ...], feather: float, hole: Hole
     ) -> Iterator[tuple[Argument, ...]]:
-        form, (rows, columns, _), (left, top, end, bottom) = self._result.form, mesh.shape, hole
+        form, (*_, rows, columns, _), (left, top, end, bottom) = self._result.form, mesh.shape, hole
         across, down = (columns - 1) / form.size[0], (rows - 1) / form.size[1]  # cells a pixel
         levels = (-np.inf, np.inf) if form.format.dtype.kind == "f" else (0.0, form.format.peak)
         right, lower = form.colour.siting

@@ -29,7 +29,7 @@ LUMA = {
 def check(device, name, size, reduced):
     frame = noise_frame(name, *size)
     reducer = GreyReducer(device, frame.format, size, reduced)
-    reducer.stage(frame)
+    reducer.stage([frame])
     reducer.reduce()
     luma = LUMA[name]([plane.astype(float) for plane in frame.planes])
     expected = cv2.resize(luma, reduced, interpolation=cv2.INTER_AREA)

@@ -1,0 +1,84 @@
+"""Doing a clip's tasks, with several frames in flight."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from itertools import chain
+from queue import Empty, SimpleQueue
+
+import numpy as np
+
+from ..form import Form
+from ..frame import Frame
+from ..imaging.canvas import Canvas
+from ..opencl.device import Device
+from ..video.planes import AvFrame, blank, views
+from ..warp.warper import Warper
+from .filtering import reporting_failure
+from .recipe import Recipe
+from .tasks import Task
+from .threads import batched, spread
+from .views import view_on
+
+HANDED_PIXELS = 8_300_000
+
+Worker = Callable[[list[Task]], Sequence[Frame]]
+
+
+def handed_at_once(device: Device | None, form: Form) -> int:
+    """Frames for each handover between threads, which beside a GPU costs as much as the work."""
+    pixels = form.size[0] * form.size[1]
+    return min(max(HANDED_PIXELS // pixels, 1), 4) if device and device.tuning.in_flight > 1 else 1
+
+
+@contextmanager
+def shown(device: Device | None, recipe: Recipe, tasks: Iterable[Task]) -> Iterator[Iterator[Frame]]:
+    """The output for each task. A frame is reused once the next is asked for."""
+    spare, batch = _SpareFrames(recipe.result), handed_at_once(device, recipe.source)
+
+    def worker() -> Worker:
+        if device and batch > 1 and recipe.is_one_warp:
+            return _all_at_once(device.fork(), recipe, batch, spare)
+        view = built.enter_context(closing(view_on(device, recipe)))
+        return lambda some: [view.show(task, spare.take()) for task in some]
+
+    with reporting_failure(device), ExitStack() as built:
+        workers = [worker() for _ in range(device.tuning.in_flight if device else 1)]
+        with spread("warp", workers, batched(tasks, batch), len(workers) + 1) as results:
+            yield spare.recycled(chain.from_iterable(results))
+
+
+class _SpareFrames:
+    """New memory costs a page fault for every 4 KB."""
+
+    def __init__(self, form: Form) -> None:
+        self._form = form
+        self._frames: SimpleQueue[AvFrame] = SimpleQueue()
+
+    def take(self) -> AvFrame:
+        try:
+            picture = self._frames.get_nowait().picture
+        except Empty:
+            return blank(self._form)
+        picture.make_writable()  # an encoder that still holds the memory keeps it
+        return AvFrame(self._form.format, views(picture, self._form.format), picture)
+
+    def recycled(self, frames: Iterable[Frame]) -> Iterator[Frame]:
+        for frame in frames:
+            yield frame
+            assert isinstance(frame, AvFrame)
+            self._frames.put(frame)
+
+
+def _all_at_once(device: Device, recipe: Recipe, batch: int, spare: _SpareFrames) -> Worker:
+    """The frames share each launch and transfer, which cost a GPU's driver more than the warp takes."""
+    source, result = (Canvas(device, form, layers=batch) for form in (recipe.source, recipe.result))
+    warper = Warper(source, result, recipe.settings.interpolation, "REPEAT")
+
+    def show(tasks: list[Task]) -> Sequence[Frame]:
+        meshes, outs = [task.warps[0].offsets for task in tasks], [spare.take() for _ in tasks]
+        source.upload(*(task.frame for task in tasks))
+        warper.warp(np.array(meshes + meshes[-1:] * (batch - len(tasks))))
+        result.download_layers(outs)
+        return outs
+
+    return show

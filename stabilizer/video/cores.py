@@ -1,0 +1,30 @@
+"""How many threads the codecs get. Each holds pictures of its own, so many cores would cost much memory."""
+
+import os
+
+from ..form import Form
+
+MOST_DECODING = 24
+MOST_BESIDE_ENCODER = 8  # these decode faster than any encoder takes frames
+X264_PIXELS = 25_000_000  # over all its threads, at about 9 bytes each
+X264_LEAST_LIMIT = 10
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def busy_threads() -> int:
+    """A codec's threads wait for each other's pictures, so it takes more than one to fill a core."""
+    return cores() * 3 // 2
+
+
+def decoder_threads(*, beside_encoder: bool) -> int:
+    return min(busy_threads(), MOST_BESIDE_ENCODER if beside_encoder else MOST_DECODING)
+
+
+def x264_limits(form: Form) -> list[str]:
+    """Parameters for a machine on which x264 would take too many threads by itself."""
+    most = max(X264_PIXELS // (form.size[0] * form.size[1]), X264_LEAST_LIMIT)
+    # Its look-ahead is what limits it, and threads for that cost little memory.
+    return [f"threads={most}", f"lookahead-threads={most // 2}"] if busy_threads() > most else []
