@@ -8,7 +8,8 @@ import os
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from dataclasses import replace
 from functools import partial
 from itertools import chain, cycle, islice, pairwise
 from pathlib import Path
@@ -18,6 +19,7 @@ import av
 
 import stabilizer
 from stabilizer.clips.generate import Shot, write_clip
+from stabilizer.frame import pixel_format
 from stabilizer.opencl.discovery import open_device
 from stabilizer.pipeline.analysis import analyze_clip
 from stabilizer.pipeline.pairing import paired
@@ -26,6 +28,7 @@ from stabilizer.pipeline.showing import handed_at_once, shown
 from stabilizer.pipeline.tasks import Tasks
 from stabilizer.pipeline.threads import ahead
 from stabilizer.video.clip import Clip
+from stabilizer.video.planes import frame_of
 from stabilizer.video.reader import Reader
 
 SIZES = {"1080p": (1920, 1080), "4K": (3840, 2160)}
@@ -63,11 +66,13 @@ def repeated(loop, path, frames):
 
 
 class InMemory(Clip):
-    def __init__(self, path, count):
+    def __init__(self, path, count, layout="yuv420p"):
         super().__init__(path)
         with Reader(path) as clip:
-            self.form, self.rate, self.time_base = clip.form, clip.rate, 1 / clip.rate
-            self.decoded = back_and_forth([each.frame for each in islice(clip.frames(), DISTINCT)], count)
+            self.form = replace(clip.form, format=pixel_format(layout))
+            self.rate, self.time_base = clip.rate, 1 / clip.rate
+            frames = [frame_of(each.frame.picture, self.form) for each in islice(clip.frames(), DISTINCT)]
+        self.decoded = back_and_forth(frames, count)
 
     def _expected_frames(self):
         return len(self.decoded)
@@ -112,9 +117,10 @@ def command(*arguments):
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks.throughput", description=__doc__)
-    parser.add_argument("parts", nargs="+", choices=["memory", "file", "command", "encoders"])
+    parser.add_argument("parts", nargs="+", choices=["memory", "file", "command", "length", "encoders"])
     parser.add_argument("--size", choices=SIZES, default="1080p")
     parser.add_argument("--frames", type=int, default=300)
+    parser.add_argument("--formats", nargs="+", default=["yuv420p"], help="of the frames in memory")
     parser.add_argument("--device")
     parser.add_argument("--keep", type=Path, help="a folder that keeps the generated clip for the next run")
     options = parser.parse_args()
@@ -149,8 +155,11 @@ def main():
         ]
         quick = [*run, "--crf", "18", "--preset", "veryfast"]
         if "memory" in options.parts:
-            held = InMemory(clip(DISTINCT), options.frames)
-            report("In memory", lambda: held)
+            for layout in options.formats:
+                report(
+                    f"In memory, {layout}",
+                    partial(nullcontext, InMemory(clip(DISTINCT), options.frames, layout)),
+                )
         if "file" in options.parts:
             for hardware in ("off", "on"):
                 with Reader(source := clip(options.frames), hardware) as opened:
@@ -158,13 +167,18 @@ def main():
                 report(f"From the file, decoded by {decoder}", partial(Reader, source, hardware))
         if "command" in options.parts:
             print(f"--help: {min(command('-m', 'stabilizer', '--help')[0] for _ in range(5)):.2f} s")
-            print(f"One frame, start to finish: {min(command(*quick, clip(1))[0] for _ in range(3)):.2f} s")
+            for name, flags in (("veryfast", quick), ("no flags", run)):
+                seconds = min(command(*flags, clip(1))[0] for _ in range(3))
+                print(f"One frame, start to finish, {name}: {seconds:.2f} s")
+            source = clip(options.frames)
+            (ours, peak), (theirs, their_peak) = (
+                command(*quick, source),
+                command("-c", TRANSCODE, source, output),
+            )
+            print(f"{theirs / ours:.2f} of a transcode's speed, in {peak} MB to its {their_peak} MB")
+        if "length" in options.parts:
             for frames in (options.frames // 10, options.frames):
-                (ours, peak), (theirs, _) = (
-                    command(*quick, clip(frames)),
-                    command("-c", TRANSCODE, clip(frames), output),
-                )
-                print(f"{frames} frames: {ours:.1f} s, {theirs / ours:.2f} of a transcode's speed, {peak} MB")
+                print("{} frames, no flags: {:.1f} s, {} MB".format(frames, *command(*run, clip(frames))))
         if "encoders" in options.parts:
             phone = as_phone(clip(options.frames), Path(scratch, "phone.mp4"))
             choices = [

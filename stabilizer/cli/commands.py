@@ -65,9 +65,10 @@ def run(
     from ..jobs.scan import is_many
     from ..pipeline.rendering import stabilize
     from ..profile import active
-    from .batch import run_batch
 
     if is_many(sources) or dry_run or jobs or cluster:
+        from .batch import run_batch
+
         like = Job(Path(), Path(), None, settings, device, overwrite, redo, profiled=bool(active.get()))
         raise typer.Exit(run_batch(sources, output, like, recursive, dry_run, jobs or 1, cluster, as_json))
     with progress_bar() as progress:

@@ -1,8 +1,10 @@
 """The flags that commands share. Those for settings are made from their declarations."""
 
+import gc
 import inspect
 from collections.abc import Callable, Collection
-from functools import wraps
+from functools import cache, wraps
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -76,6 +78,7 @@ def with_settings(
             # A flag that is not given is None, so that it leaves the file's or the style's value alone.
             given = {flag.name: value for flag in flags if (value := values.pop(flag.name)) is not None}
             settings = _settings(settings_file, given)
+            _load_pipeline()
             if not profile:
                 return command(settings=settings, **values)
             status = 0
@@ -94,6 +97,17 @@ def with_settings(
         return with_flags
 
     return decorate
+
+
+@cache
+def _load_pipeline() -> None:
+    """The collector would go through the modules' objects again and again, and once more on exit."""
+    gc.disable()
+    try:
+        import_module("..pipeline.rendering", __package__)
+        gc.freeze()
+    finally:
+        gc.enable()
 
 
 def _settings(file: Path | None, given: dict[str, Any]) -> Settings:

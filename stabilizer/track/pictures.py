@@ -1,6 +1,8 @@
 """What the tracker asks of a device: to find corners in pictures, and to follow them from one to another."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from math import prod
 from typing import Protocol
 
 import numpy as np
@@ -20,6 +22,7 @@ from .match import Features, Matcher, Pairs
 REACH = 1 / 3  # of the long side
 LEAST_CONTRAST = 8 / 255
 MOST_BATCH_BYTES = 128 << 20
+COPIED_PIXELS = 33_000_000  # of a batch, by each thread: fewer would not repay starting one
 
 
 def working_size(geometry: Geometry) -> tuple[int, int]:
@@ -67,7 +70,7 @@ class DevicePictures:
         self._guesses, self._moves = (device.array((2 * batch, 2, slots)) for _ in range(2))
 
     def detect(self, frames: Sequence[Frame], first: int) -> None:
-        self._grey.stage(frames)
+        self._stage(frames)
         full, halved = (level.some_layers(first, len(frames)) for level in self._pyramid.levels[:2])
         self._grey.reduce(len(frames))
         self._contrast.normalise(full, LEAST_CONTRAST)
@@ -85,6 +88,15 @@ class DevicePictures:
         self._follower.follow(pairs, self._pyramid, corners, self._guesses, self._moves)
         onward, back = np.split(_points(self._moves.download()[: pairs.length]), 2)
         return onward, back
+
+    def _stage(self, frames: Sequence[Frame]) -> None:
+        share = -(-COPIED_PIXELS // prod(frames[0].size))
+        with ThreadPoolExecutor(thread_name_prefix="stabilizer") as pool:
+            others = pool.map(
+                lambda at: self._grey.stage(frames[at : at + share], at), range(share, len(frames), share)
+            )
+            self._grey.stage(frames[:share])
+            list(others)
 
 
 def _points(lists: Array) -> Array:
