@@ -23,6 +23,7 @@ from ..video.reader import Reader
 from ..video.sequence import Sequence, open_clip
 from .analysis import analyze_clip
 from .filtering import scanned_form
+from .heap import trim_heap
 from .output import Output, Target
 from .pairing import paired, pictures_per_frame
 from .recipe import Recipe
@@ -83,6 +84,7 @@ def stabilize_to(
         planning.check_plannable(clip.form.geometry.extent, settings)
         check_view(device := find_device(choice), recipe)
         motion = analyser(clip, settings, device, progress)
+    del clip  # and its decoder's pictures
     plan = planning.plan(motion, settings)
     with clip_for(plan, source) as clip:
         return _render(clip, plan, target, device, progress)
@@ -101,6 +103,7 @@ def recipe_for(plan: Plan, form: Form) -> Recipe:
 def _render(
     clip: Clip, plan: Plan, target: Target, device: Device | None, progress: ProgressCallback | None
 ) -> Report:
+    trim_heap()
     motion, settings, (first, last) = plan.motion, plan.settings, plan._elapsed[[0, -1]].tolist()
     recipe = recipe_for(plan, scanned_form(clip, device, settings.pre, settings.post))
     output, stride = (

@@ -19,7 +19,7 @@ from .tasks import Task
 from .threads import batched, spread
 from .views import view_on
 
-HANDED_PIXELS = 8_300_000
+HANDED_PIXELS = 4_200_000
 
 Worker = Callable[[list[Task]], Sequence[Frame]]
 

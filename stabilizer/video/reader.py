@@ -45,6 +45,9 @@ class Reader(Clip):
 
     def close(self) -> None:
         self._closing.close()
+        # These refer back to the reader, and would keep its decoder's pictures until a collection.
+        self._pictures: Iterator[av.VideoFrame] = iter(())
+        self._unread: Iterator[tuple[int, av.VideoFrame]] | None = None
 
     def _open(self, use_hardware: str) -> None:
         self._restart()
@@ -70,7 +73,7 @@ class Reader(Clip):
 
         stamped = self._stamped(chain([first], self._pictures))
         opening = next(stamped)
-        self._unread: Iterator[tuple[int, av.VideoFrame]] | None = chain([opening], stamped)
+        self._unread = chain([opening], stamped)
         self._raw_origin = self.first_pts = opening[0]
         if self.container.format.name == "avi":  # it has no timestamps, and FFmpeg's guesses start late
             self.first_pts = self.stream.start_time or 0
