@@ -174,7 +174,7 @@ class Settings:
         "auto", Choice(("auto", "on", "off")), MACHINE,
         "Hardware decoders and encoders: where they help, wherever they open, or never.")
     encoder_threads: int | None = _setting(
-        None, Number(1, 128, whole=True), ENCODER,
+        None, Number(1, 64, whole=True), ENCODER,
         "Threads for a software encoder. By default it uses every core, but H.264 stops where memory grows.")
     # fmt: on
 

@@ -1,7 +1,9 @@
 import numpy as np
+import pytest
 
-from stabilizer.imaging.canvas import Painter
-from tests.planes import canvas_of, noise_frame
+from stabilizer.frame import Frame
+from stabilizer.imaging.canvas import Canvas, Painter
+from tests.planes import canvas_of, form_of, noise_frame
 
 
 def test_lines_are_drawn_where_they_lie_and_cut_at_the_edge(device):
@@ -12,3 +14,14 @@ def test_lines_are_drawn_where_they_lie_and_cut_at_the_edge(device):
     expected = frame.planes[0].copy()
     expected[3:6, 4:17] = expected[:, 39:42] = 255, 0, 0
     np.testing.assert_array_equal(canvas.download().planes[0], expected)
+
+
+@pytest.mark.parametrize("name", ["yuv420p", "yuv422p10le", "nv12", "yuva444p", "rgb24", "gbrpf32le"])
+@pytest.mark.parametrize("count", [1, 2, 3])
+def test_frames_come_back_from_their_layers_unchanged(device, name, count):
+    first = noise_frame(name, 151, 31)  # so that the planes' strides differ
+    frames = [Frame(first.format, tuple(np.roll(p, n, 0) for p in first.planes)) for n in range(count)]
+    canvas = Canvas(device, form_of(first), layers=3)
+    canvas.upload(*frames)
+    canvas.download_layers(outs := [canvas.form.blank() for _ in frames])
+    np.testing.assert_equal([each.planes for each in outs], [each.planes for each in frames])

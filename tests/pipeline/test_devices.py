@@ -1,10 +1,12 @@
 """Every device gives the same result."""
 
 import numpy as np
+import pytest
 
 import stabilizer
 from stabilizer.opencl.discovery import open_device
-from tests.media import make_clip, probe
+from stabilizer.pipeline import showing
+from tests.media import make_clip, probe, small_pictures
 from tests.scenes import JELLO, plain
 
 
@@ -22,3 +24,23 @@ def test_plans_and_pixels_agree_with_a_cpus(device, tmp_path):
     ]
     ours, theirs = (np.array([frame.to_ndarray() for frame in probe(path).frames], int) for path in outputs)
     assert np.abs(ours - theirs).max() <= 1
+
+
+@pytest.mark.parametrize(
+    ("pixels", "changes"),
+    [
+        ("yuv420p", {}),
+        ("yuv422p10le", {"interpolation": "lanczos"}),
+        ("yuva444p", {"aspect": "1:1"}),
+        ("bgr0", {}),
+    ],
+)
+def test_frames_that_share_a_launch_look_as_they_do_alone(device, pixels, changes, tmp_path, monkeypatch):
+    source = make_clip(tmp_path / "in.mkv", small_pictures(frames=11), codec="ffv1", pixels=pixels)
+    plan, seen = stabilizer.plan(stabilizer.analyze(source), stabilizer.Settings(**changes)), []
+    for count in (1, 4):  # the last launch is not full
+        monkeypatch.setattr(showing, "handed_at_once", lambda *_, count=count: count)
+        output = stabilizer.render(source, plan, tmp_path / f"{count}.mkv", device=device).output
+        seen.append([frame.to_ndarray(format="rgba64le") for frame in probe(output).frames])
+    assert len(seen[0]) == 11
+    np.testing.assert_array_equal(*seen)

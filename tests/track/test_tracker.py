@@ -76,7 +76,8 @@ def test_tracking_works_on_square_pixels(geometry, expected):
     assert working_size(geometry) == expected
 
 
-def test_the_size_of_a_batch_changes_nothing(device):
+def test_the_size_of_a_batch_changes_nothing(device, monkeypatch):
+    monkeypatch.setattr("stabilizer.track.pictures.COPIED_PIXELS", 3 * 320 * 180)  # threads share the copies
     pictures = [scene(320, 180, 200 + 30 * i, 400 + i) for i in range(19)]
     single, batched = (track(device, pictures, batch, keyframes=True) for batch in (1, 16))
     assert len({each.keyframe for each in single}) > 3

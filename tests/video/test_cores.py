@@ -1,0 +1,72 @@
+"""The codecs' threads, and the memory that they hold."""
+
+import gc
+import re
+import weakref
+from itertools import islice
+
+import pytest
+
+from stabilizer import Settings, stabilize
+from stabilizer.form import Form
+from stabilizer.frame import pixel_format
+from stabilizer.geometry import Geometry
+from stabilizer.video import cores
+from stabilizer.video.reader import Reader
+from tests.media import make_clip, probe, small_pictures
+
+
+def told_x264(path):
+    """It writes its options into the stream."""
+    return dict(re.findall(r" (\w+)=(\S+)", path.read_bytes().decode("latin-1")))
+
+
+@pytest.mark.parametrize(("count", "alone", "beside"), [(1, 1, 1), (2, 3, 3), (16, 24, 8), (128, 24, 8)])
+def test_a_decoder_gets_fewer_threads_beside_an_encoder(count, alone, beside, clip, monkeypatch):
+    monkeypatch.setattr(cores, "cores", lambda: count)
+    with Reader(clip) as first, Reader(clip, beside_encoder=True) as second:
+        assert (first._context.thread_count, second._context.thread_count) == (alone, beside)
+
+
+@pytest.mark.parametrize(
+    ("count", "size", "threads"),
+    [(8, (1920, 1080), []), (16, (1280, 720), []), (16, (1920, 1080), [12, 6]), (64, (3840, 2160), [10, 5])],
+)
+def test_x264_is_limited_only_where_its_threads_would_fill_the_memory(count, size, threads, monkeypatch):
+    monkeypatch.setattr(cores, "cores", lambda: count)
+    limits = cores.x264_limits(Form(pixel_format("yuv420p"), Geometry(*size)))
+    assert [int(each.partition("=")[2]) for each in limits] == threads
+
+
+@pytest.mark.parametrize(("asked", "threads"), [(None, "4"), (1, "1"), (5, "5")])
+def test_x264_takes_the_limit_or_the_setting(asked, threads, clip, tmp_path, monkeypatch):
+    monkeypatch.setattr(cores, "cores", lambda: 16)
+    monkeypatch.setattr(cores, "X264_PIXELS", 0)
+    monkeypatch.setattr(cores, "X264_LEAST_LIMIT", 4)
+    report = stabilize(clip, tmp_path, settings=Settings(encoder_threads=asked))
+    assert (told_x264(report.output)["threads"], report.warnings) == (threads, ())
+
+
+def test_x265_takes_the_setting_for_its_pool(tmp_path):
+    report = stabilize(make_clip(tmp_path / "in.mp4"), settings=Settings(codec="hevc", encoder_threads=3))
+    assert b" numa-pools=3 " in report.output.read_bytes()
+
+
+@pytest.mark.parametrize("codec", ["h264", "hevc", "av1", "vp9", "prores", "ffv1"])
+def test_every_codec_takes_the_most_threads_or_says_that_it_does_not(codec, tmp_path):
+    source = make_clip(tmp_path / "in.mp4", small_pictures((256, 128), 3))
+    report = stabilize(source, settings=Settings(codec=codec, encoder_threads=64))
+    assert len(probe(report.output).frames) == 3
+    assert any("threads" in each for each in report.warnings) == (codec == "av1")
+
+
+def test_a_closed_reader_is_freed_without_a_collection(clip):
+    gc.disable()
+    try:
+        with Reader(clip) as reader:
+            assert len(list(islice(reader.frames(), 3))) == 3
+        kept = weakref.ref(reader)
+        del reader
+        assert kept() is None
+    finally:
+        gc.enable()
