@@ -129,7 +129,7 @@ class Output:
 
     def _quicker(self) -> str:
         codec, encoder = self.encoding.codec, ENCODERS[self.encoding.codec]
-        if self.encoding.encoder != encoder.name or self._images:
+        if not self.encoding.in_software or self._images:
             return ""
         if codec == "h264":
             return "--preset ultrafast, for a larger file," * (self._settings.preset != "ultrafast")

@@ -123,7 +123,12 @@ def _render(
 
     with (
         ahead("decode", paired(clip, plan), handed_at_once(device, clip.form)) as decoded,
-        shown(device, recipe, Tasks(plan, recipe.placement, stride).all(sources(decoded))) as results,
+        shown(
+            device,
+            recipe,
+            Tasks(plan, recipe.placement, stride).all(sources(decoded)),
+            for_software_encoder=output.encoding.in_software,
+        ) as results,
     ):
         stamped = (waiting.popleft()._replace(frame=frame) for frame in results)
         facts = output.write(stamped, part, len(plan) // stride, progress)

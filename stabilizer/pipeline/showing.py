@@ -31,7 +31,9 @@ def handed_at_once(device: Device | None, form: Form) -> int:
 
 
 @contextmanager
-def shown(device: Device | None, recipe: Recipe, tasks: Iterable[Task]) -> Iterator[Iterator[Frame]]:
+def shown(
+    device: Device | None, recipe: Recipe, tasks: Iterable[Task], *, for_software_encoder: bool = False
+) -> Iterator[Iterator[Frame]]:
     """The output for each task. A frame is reused once the next is asked for."""
     spare, batch = _SpareFrames(recipe.result), handed_at_once(device, recipe.source)
 
@@ -41,8 +43,10 @@ def shown(device: Device | None, recipe: Recipe, tasks: Iterable[Task]) -> Itera
         view = built.enter_context(closing(view_on(device, recipe)))
         return lambda some: [view.show(task, spare.take()) for task in some]
 
+    # Each worker holds several frames, and one alone warps faster than software encodes.
+    one_is_enough = for_software_encoder and recipe.is_one_warp
     with reporting_failure(device), ExitStack() as built:
-        workers = [worker() for _ in range(device.tuning.in_flight if device else 1)]
+        workers = [worker() for _ in range(1 if one_is_enough or not device else device.tuning.in_flight)]
         with spread("warp", workers, batched(tasks, batch), len(workers) + 1) as results:
             yield spare.recycled(chain.from_iterable(results))
 

@@ -27,6 +27,10 @@ class Encoding:
     audio: str
     warnings: tuple[str, ...] = ()  # what this choice loses
 
+    @property
+    def in_software(self) -> bool:
+        return self.encoder == ENCODERS[self.codec].name
+
     def convert(self, picture: av.VideoFrame) -> av.VideoFrame:
         to_rgb = is_rgb(self.format) and not is_rgb(picture.format)
         to_jpeg = self.codec == "mjpeg" and (is_rgb(picture.format) or self.form.matrix not in (5, BT601))

@@ -5,7 +5,7 @@ import os
 from ..form import Form
 
 MOST_DECODING = 24
-MOST_BESIDE_ENCODER = 8  # these decode faster than any encoder takes frames
+MOST_BESIDE_ENCODER = 6  # these decode faster than any encoder takes frames
 X264_PIXELS = 25_000_000  # over all its threads, at about 9 bytes each
 X264_LEAST_LIMIT = 10
 

@@ -6,6 +6,7 @@ import pytest
 import stabilizer
 from stabilizer.opencl.discovery import open_device
 from stabilizer.pipeline import showing
+from stabilizer.video.coder import Encoding
 from tests.media import make_clip, probe, small_pictures
 from tests.scenes import JELLO, plain
 
@@ -44,3 +45,20 @@ def test_frames_that_share_a_launch_look_as_they_do_alone(device, pixels, change
         seen.append([frame.to_ndarray(format="rgba64le") for frame in probe(output).frames])
     assert len(seen[0]) == 11
     np.testing.assert_array_equal(*seen)
+
+
+@pytest.mark.parametrize(("post", "in_software"), [("", True), ("", False), ("unsharp", True)])
+def test_a_software_encoder_gets_one_worker_unless_there_is_more_than_a_warp(
+    device, post, in_software, clip, motion, tmp_path, monkeypatch
+):
+    counts, spread = [], showing.spread
+
+    def counting(name, workers, *rest):
+        counts.append(len(workers))
+        return spread(name, workers, *rest)
+
+    monkeypatch.setattr(showing, "spread", counting)
+    monkeypatch.setattr(Encoding, "in_software", in_software)
+    plan = stabilizer.plan(motion, stabilizer.Settings(post=post))
+    assert stabilizer.render(clip, plan, tmp_path, device=device).frames == len(motion)
+    assert counts == [1 if in_software and not post else device.tuning.in_flight]

@@ -21,7 +21,7 @@ def told_x264(path):
     return dict(re.findall(r" (\w+)=(\S+)", path.read_bytes().decode("latin-1")))
 
 
-@pytest.mark.parametrize(("count", "alone", "beside"), [(1, 1, 1), (2, 3, 3), (16, 24, 8), (128, 24, 8)])
+@pytest.mark.parametrize(("count", "alone", "beside"), [(1, 1, 1), (2, 3, 3), (16, 24, 6), (128, 24, 6)])
 def test_a_decoder_gets_fewer_threads_beside_an_encoder(count, alone, beside, clip, monkeypatch):
     monkeypatch.setattr(cores, "cores", lambda: count)
     with Reader(clip) as first, Reader(clip, beside_encoder=True) as second:
