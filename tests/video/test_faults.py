@@ -18,7 +18,6 @@ import pytest
 
 from stabilizer import DeviceError, OutputError, Settings, SettingsError, SourceError, stabilize
 from stabilizer.errors import DiskFullError
-from stabilizer.opencl.discovery import find_device
 from tests.media import make_clip, probe, small_pictures
 
 AAC = [("aac", "eng")]
@@ -235,7 +234,9 @@ def test_what_a_killed_run_leaves_is_hidden_and_the_next_removes_it(earlier, tmp
 
 
 @pytest.mark.parametrize("stage", ["analyze", "render"])
-def test_a_device_that_runs_out_of_memory_leaves_nothing(stage, earlier, monkeypatch):
+def test_a_device_that_runs_out_of_memory_leaves_nothing(stage, device, clip, earlier, monkeypatch):
+    """The clip is longer than the frames in flight, so the failure comes while the file is written."""
+
     def exhausted(*_, **__):
         raise cl.MemoryError("clEnqueueNDRangeKernel failed: MEM_OBJECT_ALLOCATION_FAILURE")
 
@@ -243,8 +244,7 @@ def test_a_device_that_runs_out_of_memory_leaves_nothing(stage, earlier, monkeyp
         if not progress or progress.stage == stage:
             monkeypatch.setattr(cl, "enqueue_nd_range_kernel", exhausted)
 
-    device = find_device(None)
     if stage == "analyze":  # so short a clip is tracked before any progress is told
         fail()
     with pytest.raises(DeviceError, match="MEM_OBJECT_ALLOCATION_FAILURE"):
-        stabilize(*earlier, overwrite=True, device=device, progress=fail)
+        stabilize(clip, earlier[1], overwrite=True, device=device, progress=fail)
