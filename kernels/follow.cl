@@ -1,13 +1,14 @@
 // Follows each corner into another picture, to a fraction of a pixel: Lucas-Kanade on a pyramid.
 // Patches are compared after their mean and contrast are taken out, so light may change.
 //
-// SIDE: a patch's side in pixels, a multiple of 16.
+// SIDE: a patch's side in pixels, a power of two from 16 up.
 
 #include "cubic.h"
 #include "pixels.h"
 #include "points.h"
 
-#define VECTORS (SIDE * SIDE / LANES)
+#define STRIPS (SIDE / LANES)
+#define VECTORS (STRIPS * SIDE)
 #define AREA ((float)(SIDE * SIDE))
 #define GUIDED_LEVELS 2 // a guess from a match is within a few pixels
 #define MOST_ROUNDS 10
@@ -22,17 +23,32 @@ typedef struct {
 
 typedef struct { float2 move; float likeness, doubt; } Fit;
 
+// Every sum runs down each column and then folds the columns in halves, whatever LANES is. Another order
+// would round otherwise, and a corner that only some devices lose moves the plan by hundredths of a pixel.
+INLINE float sum_strips(floatv *sums) {
+    UNROLL for (int rest = STRIPS / 2; rest > 0; rest /= 2) {
+        UNROLL for (int strip = 0; strip < rest; strip++) sums[strip] += sums[strip + rest];
+    }
+    return sum_lanes(sums[0]);
+}
+
 INLINE void remove_mean(floatv *values) {
-    floatv sum = (floatv)(0.0f);
-    for (int i = 0; i < VECTORS; i++) sum += values[i];
-    const float mean = sum_lanes(sum) / AREA;
+    floatv sums[STRIPS];
+    UNROLL for (int strip = 0; strip < STRIPS; strip++) {
+        sums[strip] = (floatv)(0.0f);
+        for (int i = strip * SIDE; i < (strip + 1) * SIDE; i++) sums[strip] += values[i];
+    }
+    const float mean = sum_strips(sums) / AREA;
     for (int i = 0; i < VECTORS; i++) values[i] -= (floatv)(mean);
 }
 
 INLINE float inner(const floatv *a, const floatv *b) {
-    floatv sum = (floatv)(0.0f);
-    for (int i = 0; i < VECTORS; i++) sum += a[i] * b[i];
-    return sum_lanes(sum);
+    floatv sums[STRIPS];
+    UNROLL for (int strip = 0; strip < STRIPS; strip++) {
+        sums[strip] = (floatv)(0.0f);
+        for (int i = strip * SIDE; i < (strip + 1) * SIDE; i++) sums[strip] += a[i] * b[i];
+    }
+    return sum_strips(sums);
 }
 
 // The patch and one pixel around it must lie inside the plane.
@@ -69,7 +85,7 @@ INLINE bool sample_patch(Plane p, float2 at, floatv *values) {
     floatv wx[4], wy[4];
     cubic_weights((floatv)(at.x - (float)left), wx);
     cubic_weights((floatv)(at.y - (float)top), wy);
-    for (int strip = 0; strip < SIDE / LANES; strip++) {
+    for (int strip = 0; strip < STRIPS; strip++) {
         const int x = left + strip * LANES;
         floatv a = blend_row(p, x, top - 1, wx), b = blend_row(p, x, top, wx),
                c = blend_row(p, x, top + 1, wx);

@@ -1,9 +1,14 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
 from scipy import ndimage
 
 from stabilizer.imaging.pyramid import Pyramid
+from stabilizer.opencl.device import Device
+from stabilizer.opencl.discovery import candidates
+from stabilizer.opencl.tuning import CPU_TUNING
 from stabilizer.track.corners import NOWHERE
 from stabilizer.track.follow import SMALLEST_LEVEL, Follower
 from stabilizer.track.match import Pairs
@@ -62,3 +67,10 @@ def test_a_corner_is_lost_in_a_blank_picture_or_when_it_leaves(device):
 
 def test_nearly_all_corners_are_lost_in_another_scene(device):
     assert (follow(device, scene(301, 203, left=1000, top=800)) == NOWHERE).mean() > 0.95
+
+
+def test_the_number_of_lanes_changes_no_bit():
+    handle = next(each.handle for each in candidates() if each.kind == "cpu")
+    devices = (Device(handle, replace(CPU_TUNING, lanes=lanes)) for lanes in (4, 8, 16))
+    first, *others = (follow(device, shifted((-11.25, 7.3))) for device in devices)
+    np.testing.assert_array_equal(others, [first, first])
