@@ -124,6 +124,10 @@ def main():
     parser.add_argument("--device")
     parser.add_argument("--keep", type=Path, help="a folder that keeps the generated clip for the next run")
     options = parser.parse_args()
+    if options.frames < 10:
+        parser.error("--frames must be at least 10")
+    if options.keep:
+        options.keep.mkdir(parents=True, exist_ok=True)
     device = open_device(options.device)
     print(
         f"{options.size}, {options.frames} frames, on {device.name} and {len(os.sched_getaffinity(0))} cores"
@@ -164,7 +168,8 @@ def main():
             for hardware in ("off", "on"):
                 with Reader(source := clip(options.frames), hardware) as opened:
                     decoder = opened.decoder
-                report(f"From the file, decoded by {decoder}", partial(Reader, source, hardware))
+                if hardware == "off" or decoder != "software":
+                    report(f"From the file, decoded by {decoder}", partial(Reader, source, hardware))
         if "command" in options.parts:
             print(f"--help: {min(command('-m', 'stabilizer', '--help')[0] for _ in range(5)):.2f} s")
             for name, flags in (("veryfast", quick), ("no flags", run)):

@@ -2,8 +2,8 @@
 
 #include "pixels.h"
 
-// Launch: one work-item per LANES pixels.
-KERNEL invert(PLANE(picture)) {
+// Inverts a picture. Launch: one work-item per LANES pixels.
+KERNEL self_test(PLANE(picture)) {
     const Plane picture = OPEN(picture, U8, 1);
     FOR_LANES_OF(picture, x, y);
     store_lanes(picture, x, y, 0, (floatv)(255.0f) - load_clamped(picture, x, y, 0));

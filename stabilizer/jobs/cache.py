@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
 
@@ -70,7 +71,8 @@ class Cache:
             self._added(path)
 
     def _record(self, source: Path, settings: Settings, place: object) -> Path:
-        return self.folder / f"{_key(source, settings, place)}.done"
+        # A batch that ran short of memory goes on with fewer threads.
+        return self.folder / f"{_key(source, replace(settings, encoder_threads=None), place)}.done"
 
     def _added(self, path: Path) -> None:
         _UNTRIMMED[0] += max(path.stat().st_size, BLOCK)

@@ -51,7 +51,7 @@ class Candidate:
             ramp = np.arange(3 * 37, dtype=np.uint8).reshape(3, 37, 1)
             plane = device.plane(37, 3, dtype=np.uint8)
             plane.upload(ramp)
-            device.kernel("selftest", "invert").over_pixels(plane, plane)
+            device.kernel("selftest", "self_test").over_pixels(plane, plane)
             if not np.array_equal(plane.download(), 255 - ramp):
                 raise DeviceError(f"{device.name}: gave a wrong result in the self-test")
         return device

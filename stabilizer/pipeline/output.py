@@ -1,7 +1,6 @@
 """Where a result goes, and getting it there."""
 
 import logging
-import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,16 +13,14 @@ from ..form import Form
 from ..settings import Settings
 from ..video.clip import Clip, TimedFrame
 from ..video.coder import Encoding
-from ..video.encoders import ENCODERS, IMAGES
+from ..video.encoders import IMAGES
 from ..video.encoding import choose_encoding, default_suffix
 from ..video.images import check_images, write_images
 from ..video.part import Part
 from ..video.sequence import Sequence
 from ..video.writer import write
+from .advice import watched
 from .report import ProgressCallback, counted
-
-PATIENCE = 5.0  # seconds of encoding before its speed is judged
-LONG_WAIT = 20.0
 
 log = logging.getLogger(__name__)
 
@@ -82,7 +79,7 @@ class Output:
         """Returns the fields of a Report that are about the file."""
         clip, encoding, target = self._clip, self.encoding, self._target
         log.info("writing %s with %s", self.path, encoding.encoder)
-        frames = counted(self._watched(frames, total), "render", total, progress)
+        frames = counted(watched(frames, total, encoding, self._settings), "render", total, progress)
         with profile.stage("encode"):
             if self._images:
                 written, left_out = write_images(
@@ -112,25 +109,3 @@ class Output:
         if chosen or self._images or not theirs or ours == theirs:
             return []
         return [f"{theirs} files cannot be written, so the output is {ours}"]
-
-    def _watched(self, frames: Iterator[TimedFrame], total: int | None) -> Iterator[TimedFrame]:
-        """Says once if the encoder is what the user waits for."""
-        start, encoding, judged = time.perf_counter(), 0.0, False
-        for done, frame in enumerate(frames, 1):
-            handed = time.perf_counter()
-            yield frame
-            encoding += time.perf_counter() - handed
-            if not judged and (elapsed := time.perf_counter() - start) > PATIENCE:
-                judged, left = True, elapsed * ((total or 0) / done - 1)
-                if encoding > 0.8 * elapsed and left > LONG_WAIT and (quicker := self._quicker()):
-                    log.warning(
-                        "the %s encoder is what takes the time; %s is quicker", self.encoding.codec, quicker
-                    )
-
-    def _quicker(self) -> str:
-        codec, encoder = self.encoding.codec, ENCODERS[self.encoding.codec]
-        if not self.encoding.in_software or self._images:
-            return ""
-        if codec == "h264":
-            return "--preset ultrafast, for a larger file," * (self._settings.preset != "ultrafast")
-        return "--codec h264 --preset veryfast" * (encoder.crf is not None or codec in ("prores", "ffv1"))

@@ -35,6 +35,7 @@ def test_a_record_holds_for_one_place_and_one_state_of_the_settings_and_their_fi
     masked = Settings(ignore="mask.png")
     cache.keep_finished(SOURCE, masked, "here", OUTPUT, OUTPUT)
     assert cache.finished(SOURCE, masked, "here") == OUTPUT.absolute()
+    assert cache.finished(SOURCE, Settings(ignore="mask.png", encoder_threads=1), "here") == OUTPUT.absolute()
     assert cache.finished(SOURCE, masked, "there") is cache.finished(SOURCE, PLAIN, "here") is None
     Path("mask.png").write_text("another")
     assert cache.finished(SOURCE, masked, "here") is None

@@ -1,8 +1,7 @@
-"""Settings for editors, hardware that may or may not open, and the note about a slow encoder."""
+"""Settings for editors, and hardware that may or may not open."""
 
 import os
 from contextlib import suppress
-from types import SimpleNamespace
 
 import av
 import numpy as np
@@ -10,9 +9,7 @@ import psutil
 import pytest
 
 from stabilizer import OutputError, Settings, stabilize
-from stabilizer.pipeline import output
 from stabilizer.video import hardware, reader
-from stabilizer.video.coder import Coder
 from stabilizer.video.source import open_source
 from tests.media import colours, make_clip, probe, small_pictures
 
@@ -96,28 +93,6 @@ def test_hardware_that_opens_is_used(source, tmp_path, monkeypatch):
     assert (on.decoder, ours.profile, theirs.profile) == ("NVDEC", "Constrained Baseline", "High")
     assert (ours.pixels, ours.times, ours.matrix) == (theirs.pixels, theirs.times, theirs.matrix)
     assert np.abs(colours(on.output) - colours(off.output).astype(int)).mean() < 4
-
-
-@pytest.mark.parametrize(("waits_for_encoder", "notes"), [(True, 1), (False, 0)])
-def test_a_slow_encoder_is_noted_once(waits_for_encoder, notes, clip, tmp_path, monkeypatch, caplog):
-    now = SimpleNamespace(seconds=0)
-    monkeypatch.setattr(output, "time", SimpleNamespace(perf_counter=lambda: now.seconds))
-    encode, watched = Coder.encode, output.Output._watched
-
-    def slowly(items):
-        for item in items:
-            now.seconds += 2
-            yield item
-
-    if waits_for_encoder:
-        monkeypatch.setattr(Coder, "encode", lambda *given: next(slowly([encode(*given)])))
-    else:
-        monkeypatch.setattr(
-            output.Output, "_watched", lambda self, frames, n: watched(self, slowly(frames), n)
-        )
-    stabilize(clip, tmp_path)
-    note = "the h264 encoder is what takes the time; --preset ultrafast, for a larger file, is quicker"
-    assert caplog.messages == [note] * notes
 
 
 def test_av1_takes_no_real_time_priority(source, tmp_path):

@@ -1,0 +1,50 @@
+"""Saying so when the encoder is what the user waits for."""
+
+import logging
+import time
+from collections.abc import Iterator
+
+from ..settings import PRESETS, Settings
+from ..video.clip import TimedFrame
+from ..video.coder import Encoding
+from ..video.cores import cores
+from ..video.encoders import ENCODERS
+
+STRETCH = 5.0  # seconds. Each is judged by itself, since an encoder takes its first frames almost for free.
+LONG_WAIT = 20.0
+
+log = logging.getLogger(__name__)
+
+
+def watched(
+    frames: Iterator[TimedFrame], total: int | None, encoding: Encoding, settings: Settings
+) -> Iterator[TimedFrame]:
+    """The frames, for the encoder. It speaks once at most."""
+    advice = quicker(encoding, settings)
+    start, before, in_encoder = time.perf_counter(), 0, 0.0
+    for done, frame in enumerate(frames, 1):
+        handed = time.perf_counter()
+        yield frame
+        now = time.perf_counter()
+        in_encoder += now - handed
+        if advice and (elapsed := now - start) > STRETCH:
+            left = elapsed * ((total or 0) - done) / (done - before)
+            if in_encoder > 0.8 * elapsed and left > LONG_WAIT:
+                log.warning("the %s encoder is what takes the time; %s is quicker", encoding.codec, advice)
+                advice = ""
+            start, before, in_encoder = now, done, 0.0
+
+
+def quicker(encoding: Encoding, settings: Settings) -> str:
+    """The smallest change that helps, or nothing. Undoing a slow choice comes before another codec."""
+    codec, encoder = encoding.codec, ENCODERS[encoding.codec]
+    has_presets = encoder.crf is not None
+    if not encoding.in_software or not (has_presets or codec in ("prores", "ffv1")):
+        return ""
+    if has_presets and PRESETS.index(settings.preset or encoder.preset) > PRESETS.index(encoder.preset):
+        return f"--preset {encoder.preset}"
+    if settings.encoder_threads and settings.encoder_threads < cores() and codec != "av1":
+        return "a higher --encoder-threads"
+    if codec == "h264":
+        return "--preset ultrafast, for a larger file," * (settings.preset != "ultrafast")
+    return "--codec h264 --preset veryfast" + ", in an .mp4 file," * ("h264" not in encoding.container.codecs)
