@@ -66,18 +66,16 @@ def show_profile(profile: Profile) -> None:
             f"{seconds:.2f} s for {other}" for (who, other), seconds in profile.waits.items() if who == stage
         )
 
-    show_table(
-        ("Stage", "Busy", "Waited"),
-        [(name, f"{busy:.2f} s", waits(name)) for name, busy in profile.busy.items()],
-        sys.stderr,
-    )
+    if stages := [(name, f"{busy:.2f} s", waits(name)) for name, busy in profile.busy.items()]:
+        show_table(("Stage", "Busy", "Waited"), stages, sys.stderr)
     kernels = [
         (name, str(use.launches), f"{use.seconds:.3f} s", f"{1e3 * use.seconds / use.launches:.3f} ms",
          f"{use.bytes / max(use.seconds, 1e-9) / 1e9:.1f}" if use.bytes else "")
         for name, use in sorted(profile.kernels.items(), key=lambda item: -item[1].seconds)
     ]  # fmt: skip
-    say("", sys.stderr)
-    show_table(("Kernel", "Launches", "Time", "Each", "GB/s"), kernels, sys.stderr)
+    if kernels:
+        say("", sys.stderr)
+        show_table(("Kernel", "Launches", "Time", "Each", "GB/s"), kernels, sys.stderr)
 
 
 def show_report(report: Report, as_json: bool, *, stabilized: bool = True) -> None:

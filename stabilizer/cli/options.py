@@ -13,7 +13,7 @@ import typer
 from ..profile import profiling
 from ..settings import SHOT, STYLES, Declaration, Settings, Stage, declarations, style_values
 from ..values import Choice, Number, Regions, Switch
-from .display import show_profile
+from .display import INTERRUPTED, show_profile
 
 Command = Callable[..., None]
 
@@ -87,6 +87,8 @@ def with_settings(
                     command(settings=settings, **values)
                 except typer.Exit as ended:  # as a batch does
                     status = ended.exit_code
+                except KeyboardInterrupt:  # a run that seems too slow is the one to explain
+                    status = INTERRUPTED
             show_profile(measured)
             raise typer.Exit(status)
 

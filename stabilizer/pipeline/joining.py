@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from .. import profile
 from ..errors import SettingsError, SourceError
 from ..filters.chain import laid_back
 from ..filters.xfade import Fader, XFade
@@ -128,7 +129,9 @@ class _Player:
         self._launches = [*self._conform(form)]
 
     def at(self, time: float) -> Canvas:
-        self._source.upload(self._seeker.at(time).frame)
+        with profile.stage("decode"):
+            frame = self._seeker.at(time).frame
+        self._source.upload(frame)
         for launch in self._launches:
             launch()
         return self._result

@@ -7,6 +7,7 @@ from fractions import Fraction
 from math import isfinite
 from typing import NamedTuple, Self
 
+from .. import profile
 from ..errors import SettingsError, SourceError
 from ..form import Form
 from ..frame import Frame
@@ -119,13 +120,20 @@ class _Stream:
         if not isfinite(time) or (self.taken and time <= self._latest):
             raise SourceError(f"timestamps must rise, but frame {self.taken} has {time:g} s")
         frame = as_frame(picture, self._form, self._order, copy=True)
-        for earlier in self._tracker.push([frame]):
-            self._planner.add(self._fitter.push([earlier, *self._tracker.flush()])[0], time - self._latest)
+        with profile.stage("track"):
+            tracks = self._tracker.push([frame])
+        for earlier in tracks:
+            with profile.stage("fit"):
+                fit = self._fitter.push([earlier, *self._tracker.flush()])[0]
+            with profile.stage("plan"):
+                self._planner.add(fit, time - self._latest)
         self._first, self._latest = self._first if self.taken else time, time
         self.waiting.append(_Waiting(frame, token_for(picture), time - self._first))
         self.taken += 1
 
     def give(self) -> Picture:
         frame, like, time = self.waiting.popleft()
-        task = Task(frame, time, [Warp(self._recipe.placement.offsets(self._planner.next_mesh()))])
-        return as_picture(self.view.show(task, blank_like(like, self._recipe.result)), like, self._order)
+        with profile.stage("plan"):
+            task = Task(frame, time, [Warp(self._recipe.placement.offsets(self._planner.next_mesh()))])
+        with profile.stage(self._recipe.stage):
+            return as_picture(self.view.show(task, blank_like(like, self._recipe.result)), like, self._order)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
 
+from .. import profile
 from ..files import check_destination
 from ..opencl.discovery import DeviceChoice
 from ..settings import Settings
@@ -34,4 +35,5 @@ def pipe(
                 yield from live.flush()
 
             like = feed._replace(pixel_aspect=Fraction(1)) if settings.size else feed
-            write_feed(steadied(), destination, like)
+            with profile.stage("read and write"):
+                write_feed(steadied(), destination, like)

@@ -23,6 +23,11 @@ class Recipe:
             self.result, self.halves = _side_by_side(source, self.post.result)
 
     @property
+    def stage(self) -> str:
+        """What a profile calls this work."""
+        return "filter and warp" if self.settings.pre or self.settings.post else "warp"
+
+    @property
     def is_one_warp(self) -> bool:
         """Of whole progressive frames, at their own scale."""
         settings = self.settings

@@ -47,7 +47,7 @@ def shown(
     one_is_enough = for_software_encoder and recipe.is_one_warp
     with reporting_failure(device), ExitStack() as built:
         workers = [worker() for _ in range(1 if one_is_enough or not device else device.tuning.in_flight)]
-        with spread("warp", workers, batched(tasks, batch), len(workers) + 1) as results:
+        with spread(recipe.stage, workers, batched(tasks, batch), len(workers) + 1) as results:
             yield spare.recycled(chain.from_iterable(results))
 
 

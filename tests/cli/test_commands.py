@@ -231,3 +231,35 @@ def test_blas_gets_one_thread_unless_the_user_chose(asked, expected):
         subprocess.check_output([sys.executable, "-c", script], env=others | asked, text=True)
         == expected + "\n"
     )
+
+
+ANALYSIS = {"decode", "track", "fit"}
+
+
+def profiled_stages(printed):
+    return set(re.findall(r"^([a-z ]+?) +\d+\.\d\d s(?: +\d|$)", printed, re.MULTILINE)) - {"build kernels"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "stages"),
+    [
+        ("run in.mp4", {*ANALYSIS, "plan", "warp", "encode"}),
+        ("run in.mp4 --post unsharp", {*ANALYSIS, "plan", "filter and warp", "encode"}),
+        ("analyze in.mp4 --device opencv", ANALYSIS),
+        ("join in.mp4 in.mp4 -o out.mp4", {"decode", "filter", "encode"}),
+        ("live in.y4m -o out.y4m", {"read and write", "track", "fit", "plan", "warp"}),
+    ],
+)
+def test_the_profile_has_every_stage_and_the_kernels_if_any_ran(arguments, stages, command):
+    make_clip("in.y4m", codec="rawvideo")
+    status, _, err = command(*arguments.split(), "--profile")
+    assert (status, profiled_stages(err), "Launches" in err) == (0, stages, "opencv" not in arguments)
+
+
+def test_an_interrupted_run_is_profiled_as_far_as_it_got(command, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("stabilizer.path.planning.plan", interrupt)
+    status, _, err = command("run", "in.mp4", "--profile")
+    assert (status, profiled_stages(err)) == (130, ANALYSIS)
