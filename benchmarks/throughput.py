@@ -180,7 +180,7 @@ def main():
                 command(*quick, source),
                 command("-c", TRANSCODE, source, output),
             )
-            print(f"{theirs / ours:.2f} of a transcode's speed, in {peak} MB to its {their_peak} MB")
+            print(f"{ours / theirs:.2f} times a transcode's time, in {peak} MB to its {their_peak} MB")
         if "length" in options.parts:
             for frames in (options.frames // 10, options.frames):
                 print("{} frames, no flags: {:.1f} s, {} MB".format(frames, *command(*run, clip(frames))))

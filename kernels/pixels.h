@@ -36,7 +36,7 @@ INLINE __global uchar *address(Plane p, int x, int y, int channel) {
 
 // Asks for what the work-items to the right will need. Left to itself, a CPU that walks several rows at
 // once spends most of its time waiting for memory. The address need not be valid.
-INLINE void look_ahead(Plane p, int x, int y) { PREFETCH(address(p, x, y, 0) + 256); }
+INLINE void prefetch_row(Plane p, int x, int y) { PREFETCH(address(p, x, y, 0) + 256); }
 
 // ---- One sample, which must lie inside the plane.
 
@@ -120,7 +120,7 @@ INLINE floatv load_near_edge(Plane p, intv xs, int x, int y, int channel) {
 // Outside the plane its edge repeats: aaa|abc.
 INLINE floatv load_clamped(Plane p, int x, int y, int channel) {
     y = CLAMP(y, 0, p.height - 1);
-    look_ahead(p, x, y);
+    prefetch_row(p, x, y);
     if (lanes_inside(p, x)) return load_inside(p, x, y, channel);
     return load_near_edge(p, count_from(x), x, y, channel);
 }
@@ -129,7 +129,7 @@ INLINE floatv load_clamped(Plane p, int x, int y, int channel) {
 INLINE floatv load_mirrored(Plane p, int x, int y, int channel) {
     y = MAX(y, -y);
     y = MAX(MIN(y, 2 * (p.height - 1) - y), 0);
-    look_ahead(p, x, y);
+    prefetch_row(p, x, y);
     if (lanes_inside(p, x)) return load_inside(p, x, y, channel);
     intv xs = count_from(x);
     xs = MAX(xs, -xs);
@@ -143,7 +143,7 @@ INLINE intv round_within(floatv v, float peak) {
 
 // Lanes past the right edge are dropped, so a row's padding is never written.
 INLINE void store_lanes(Plane p, int x, int y, int channel, floatv v) {
-    look_ahead(p, x, y);
+    prefetch_row(p, x, y);
     if (p.channels > 1 || !lanes_inside(p, x)) {
         const FloatLanes values = {v};
         for (int i = 0; i < MIN(LANES, p.width - x); i++)

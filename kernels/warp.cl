@@ -132,7 +132,7 @@ INLINE bool sample_by_rows(Plane source, intv left, intv top, const floatv *wx, 
     if (x < 0 || y < 0 || x + LANES + TAPS > source.width || y + TAPS >= source.height) return false;
     const intv from = left - (intv)(x), lower = top - (intv)(y), late = lower > (intv)(0);
     if (any_lane(((from & (intv)(-LANES)) | (lower & (intv)(-2))) != (intv)(0))) return false;
-    look_ahead(source, x, y + TAPS);
+    prefetch_row(source, x, y + TAPS);
     floatv rows[TAPS + 1];
     UNROLL for (int j = 0; j < TAPS; j++) rows[j] = along_row(source, x, y + j, from, wx);
     rows[TAPS] = along_row(source, x, y + TAPS, from, wx);

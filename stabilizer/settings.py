@@ -34,7 +34,7 @@ FILTERS: Group = "Filters", ("render",)
 PICTURE: Group = "Picture", ("render",)
 OUTPUT: Group = "File", ("render",)
 MACHINE: Group = "Machine", ("analyze", "render")
-ENCODER: Group = "Machine", ("render",)
+ENCODER: Group = "Machine", ("render",)  # a change keeps the analysis
 
 
 @dataclass(frozen=True)
@@ -175,7 +175,7 @@ class Settings:
         "Hardware decoders and encoders: where they help, wherever they open, or never.")
     encoder_threads: int | None = _setting(
         None, Number(1, 64, whole=True), ENCODER,
-        "Threads for a software encoder. By default it uses every core, but H.264 stops where memory grows.")
+        "Threads for a software encoder. By default it uses every core, but H.264 has a limit to save memory.")
     # fmt: on
 
     def __post_init__(self) -> None:

@@ -65,7 +65,7 @@ class Overlay(Filter, name="overlay"):
         if not self.file:
             raise SettingsError("needs a still or a clip, as in overlay=10:10:file=logo.png")
         try:
-            clip = Reader(Path(self.file))
+            clip = Reader(Path(self.file), beside_encoder=True)
         except SourceError as error:
             raise SettingsError(str(error)) from error
         if clip.form.format == planar("rgb", 8):  # as a palette is read, though it may hold alpha

@@ -124,16 +124,16 @@ def _serve(connection: Connection, background: bool) -> None:
         except OSError:  # the parent is gone
             raise KeyboardInterrupt from None
 
-    with suppress(EOFError, OSError, KeyboardInterrupt):
-        while True:
-            work, arguments = connection.recv()
-            try:
-                done = Done(work(*arguments, throttled(tell)))
-            except Exception as error:
-                done = Done(
-                    error=str(error)
-                    if isinstance(error, StabilizerError)
-                    else f"failed unexpectedly: {error!r}"
-                )
-            connection.send(done)
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # it is on its way out already
+    def do(work: Callable[..., Any], arguments: tuple[object, ...]) -> Done:
+        try:
+            return Done(work(*arguments, throttled(tell)))
+        except StabilizerError as error:
+            return Done(error=str(error))
+        except Exception as error:
+            return Done(error=f"failed unexpectedly: {error!r}")
+
+    with suppress(KeyboardInterrupt):  # SIGTERM may come just after the connection has closed
+        with suppress(EOFError, OSError, KeyboardInterrupt):
+            while True:
+                connection.send(do(*connection.recv()))
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)  # it is on its way out already

@@ -53,12 +53,13 @@ class Identity:
             return f"its aspect is {theirs:.2f}, not {ours:.2f}"
         return None
 
-    def check_picture(self, index: int, time: float, frame: Frame, geometry: Geometry) -> str | None:
+    def check_picture(self, index: int, time: float, frame: Frame | None, geometry: Geometry) -> str | None:
+        """With no frame, by its time alone."""
         if index >= len(self.times):
             return f"it has more than {len(self.times)} frames"
         if abs(time - self.times[index]) > TIME_TOLERANCE:
             return f"frame {index} comes at {time:.2f} s, not {self.times[index]:.2f} s"
         known = self.thumbnails.get(index)
-        if known is not None and difference(known, thumbnail(frame, geometry)) > MOST_DIFFERENCE:
+        if frame and known is not None and difference(known, thumbnail(frame, geometry)) > MOST_DIFFERENCE:
             return f"frame {index} shows another picture"
         return None

@@ -29,6 +29,7 @@ class Motion:
     def __init__(self, archive: Archive) -> None:
         self._archive = archive
         self._source: Path | None = None  # the clip, if this was analysed here and not loaded
+        self._source_stamp: tuple[int, ...] | None = None
         self._refitted: tuple[object, Motion] | None = None  # under the masks that were last planned with
         with archive.reporting_damage():
             header = archive.header()
@@ -118,7 +119,12 @@ class Motion:
     def _of(self, source: Path) -> "Motion":
         """Say which clip a loaded motion was analysed from."""
         self._source, self._archive.name = source.absolute(), f"the motion of {source}"
+        self._source_stamp = _stamp(source)
         return self
+
+    def _is_of(self, source: Path) -> bool:
+        """Whether that is the very file that was analysed, and unchanged."""
+        return self._source_stamp is not None and self._source_stamp == _stamp(source)
 
     @property
     def _interval(self) -> float:
@@ -162,3 +168,11 @@ def _geometry(stored: dict[str, Any]) -> Geometry:
     if not (is_orientation(a, b, c, d) and all(1e-3 < n < 1e6 for n in (width, height, pixel_aspect))):
         raise ValueError("not a picture's geometry")
     return Geometry(width, height, pixel_aspect, ((int(a), int(b)), (int(c), int(d))))
+
+
+def _stamp(path: Path) -> tuple[int, ...] | None:
+    try:
+        facts = path.stat()
+    except OSError:  # as for the pattern of numbered images
+        return None
+    return facts.st_dev, facts.st_ino, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns

@@ -22,6 +22,7 @@ from .memory import DeviceArray, Plane
 from .tuning import Tuning, tuning_for
 
 ROW_ALIGNMENT = 64  # bytes: a cache line, and the widest vector
+MOST_BYTES = 1 << 31  # of a buffer of planes, since offsets in it are ints
 _BUILDING = threading.Lock()  # warning filters and PyOpenCL's caches belong to the whole process
 
 
@@ -91,6 +92,10 @@ class Device:
             offset = _rounded_up(end, stride)  # OpenCL's copies find a rectangle by its row and column
             layouts.append((width, height, channels, dtype, stride, offset, layers))
             end = offset + stride * height * layers
+        if end > MOST_BYTES:
+            raise DeviceError(
+                f"{self.name}: the pictures take over the {MOST_BYTES >> 30} GiB that kernels can reach"
+            )
         buffer = self._allocate(end)
         return [Plane(self.queue, buffer, *layout) for layout in layouts]
 

@@ -12,7 +12,7 @@ class Tuning:
     strip: int  # rows for each work-item, in kernels that take strips
     group: tuple[int, int]  # fixed, because PoCL compiles a kernel again for each work-group shape
     batch: int  # frames that share each of the tracker's launches
-    in_flight: int  # frames that are copied or rendered at once
+    in_flight: int  # threads that filter or warp at once, each with its own queue
     pinned: bool  # whether transfers go through page-locked memory
 
 

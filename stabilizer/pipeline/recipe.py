@@ -29,9 +29,9 @@ class Recipe:
 
     @property
     def is_one_warp(self) -> bool:
-        """Of whole progressive frames, at their own scale."""
+        """Whether all there is to do is to warp whole progressive frames, at their own scale."""
         settings = self.settings
-        more = (
+        extras = (
             settings.pre,
             settings.post,
             settings.compare,
@@ -39,7 +39,7 @@ class Recipe:
             settings._border,
             settings.size,
         )
-        return not any(more) and not self.source.fields and self.placement.read == (0, 0, *self.source.size)
+        return not (any(extras) or self.source.fields) and self.placement.read == (0, 0, *self.source.size)
 
 
 def view_name(settings: Settings) -> str:

@@ -5,7 +5,7 @@ import os
 from ..form import Form
 
 MOST_DECODING = 24
-MOST_BESIDE_ENCODER = 6  # these decode faster than any encoder takes frames
+MOST_BESIDE_ENCODER = 6  # these decode faster than software encodes
 X264_PIXELS = 25_000_000  # over all its threads, at about 9 bytes each
 X264_LEAST_LIMIT = 10
 
@@ -23,8 +23,12 @@ def decoder_threads(*, beside_encoder: bool) -> int:
     return min(busy_threads(), MOST_BESIDE_ENCODER if beside_encoder else MOST_DECODING)
 
 
-def x264_limits(form: Form) -> list[str]:
-    """Parameters for a machine on which x264 would take too many threads by itself."""
-    most = max(X264_PIXELS // (form.size[0] * form.size[1]), X264_LEAST_LIMIT)
+def x264_threads(form: Form, asked: int | None) -> list[str]:
+    """Its parameters for the number that was asked for, or where it would take too many by itself."""
+    width, height = form.size
+    its_own = min(busy_threads(), -(-height // 16) // 2)  # it gives each at least two rows of blocks
+    most = max(X264_PIXELS // (width * height), X264_LEAST_LIMIT)
+    if not asked and its_own <= most:
+        return []
     # Its look-ahead is what limits it, and threads for that cost little memory.
-    return [f"threads={most}", f"lookahead-threads={most // 2}"] if busy_threads() > most else []
+    return [f"threads={asked or most}", f"lookahead-threads={max((asked or most) // 2, 1)}"]

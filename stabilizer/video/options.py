@@ -6,7 +6,7 @@ from ..errors import SettingsError
 from ..form import Colour, Form
 from ..settings import PRORES_PROFILES, Settings
 from .clip import Clip
-from .cores import x264_limits
+from .cores import x264_threads
 from .encoders import ENCODERS, Container
 from .reader import Reader
 
@@ -47,12 +47,12 @@ def options_for(
     ):
         options["bf"] = "0"
     own = ["log-level=none"] * (codec == "hevc") + _hdr10(form.colour, codec)
-    if settings.encoder_threads and codec == "hevc":  # x265 would take `threads` for frames at once
+    if codec == "h264":
+        own += x264_threads(form, settings.encoder_threads)
+    elif settings.encoder_threads and codec == "hevc":  # x265 would take `threads` for frames at once
         own.append(f"pools={settings.encoder_threads}")
     elif settings.encoder_threads:
         options["threads"] = str(settings.encoder_threads)
-    elif codec == "h264":
-        own += x264_limits(form)
     if own:
         options[f"{encoder.name.removeprefix('lib')}-params"] = ":".join(own)
     return options

@@ -37,6 +37,8 @@ class Reader(Clip):
         super().__init__(path)
         self._closing, self._threads = ExitStack(), decoder_threads(beside_encoder=beside_encoder)
         self._device: str | None = None
+        self._pictures: Iterator[av.VideoFrame]
+        self._unread: Iterator[tuple[int, av.VideoFrame]] | None
         try:
             self._open(use_hardware)
         except BaseException:
@@ -46,8 +48,7 @@ class Reader(Clip):
     def close(self) -> None:
         self._closing.close()
         # These refer back to the reader, and would keep its decoder's pictures until a collection.
-        self._pictures: Iterator[av.VideoFrame] = iter(())
-        self._unread: Iterator[tuple[int, av.VideoFrame]] | None = None
+        self._pictures, self._unread = iter(()), None
 
     def _open(self, use_hardware: str) -> None:
         self._restart()

@@ -70,7 +70,7 @@ class Warper:
         if not self._reduces:
             return 1.0, 1.0
         widening = (
-            np.mean(offsets[:, -1, 0] - offsets[:, 0, 0]),
-            np.mean(offsets[-1, :, 1] - offsets[0, :, 1]),
+            np.mean(offsets[..., -1, 0] - offsets[..., 0, 0]),
+            np.mean(offsets[..., -1, :, 1] - offsets[..., 0, :, 1]),
         )
         return tuple(np.clip(1 + np.divide(widening, self._result.form.size), 1, self._taps / 4).tolist())

@@ -4,8 +4,13 @@ import numpy as np
 import pytest
 
 import stabilizer
+from stabilizer.form import Form
+from stabilizer.frame import pixel_format
+from stabilizer.geometry import WHOLE, Geometry
 from stabilizer.opencl.discovery import open_device
 from stabilizer.pipeline import showing
+from stabilizer.pipeline.recipe import Recipe
+from stabilizer.settings import declarations
 from stabilizer.video.coder import Encoding
 from tests.media import make_clip, probe, small_pictures
 from tests.scenes import JELLO, plain
@@ -62,3 +67,15 @@ def test_a_software_encoder_gets_one_worker_unless_there_is_more_than_a_warp(
     plan = stabilizer.plan(motion, stabilizer.Settings(post=post))
     assert stabilizer.render(clip, plan, tmp_path, device=device).frames == len(motion)
     assert counts == [1 if in_software and not post else device.tuning.in_flight]
+
+
+def test_each_setting_of_the_picture_is_known_to_the_shared_launch():
+    """A new one would otherwise be passed over, and only on GPUs."""
+    beyond = {"pre": "unsharp", "post": "unsharp", "compare": True, "debug_view": True, "size": "160x90"}
+    form = Form(pixel_format("yuv420p"), Geometry(320, 180))
+    for changes in (*({name: value} for name, value in beyond.items()), {"border": "mirror"}, {}):
+        assert Recipe(form, WHOLE, stabilizer.Settings(**changes)).is_one_warp == (not changes)
+    of_the_picture = {
+        each.name for each in declarations() if each.heading in ("Framing", "Filters", "Picture")
+    }
+    assert of_the_picture == {*beyond, "border", "interpolation", "aspect", "zoom", "max_zoom", "roll"}

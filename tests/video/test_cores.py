@@ -30,11 +30,17 @@ def test_a_decoder_gets_fewer_threads_beside_an_encoder(count, alone, beside, cl
 
 @pytest.mark.parametrize(
     ("count", "size", "threads"),
-    [(8, (1920, 1080), []), (16, (1280, 720), []), (16, (1920, 1080), [12, 6]), (64, (3840, 2160), [10, 5])],
+    [
+        (8, (1920, 1080), []),
+        (64, (1280, 720), []),
+        (64, (854, 480), []),
+        (16, (1920, 1080), [12, 6]),
+        (64, (3840, 2160), [10, 5]),
+    ],
 )
 def test_x264_is_limited_only_where_its_threads_would_fill_the_memory(count, size, threads, monkeypatch):
     monkeypatch.setattr(cores, "cores", lambda: count)
-    limits = cores.x264_limits(Form(pixel_format("yuv420p"), Geometry(*size)))
+    limits = cores.x264_threads(Form(pixel_format("yuv420p"), Geometry(*size)), None)
     assert [int(each.partition("=")[2]) for each in limits] == threads
 
 

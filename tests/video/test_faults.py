@@ -16,8 +16,20 @@ import numpy as np
 import pyopencl as cl
 import pytest
 
-from stabilizer import DeviceError, OutputError, Settings, SettingsError, SourceError, stabilize
+from stabilizer import (
+    DeviceError,
+    MotionError,
+    OutputError,
+    Settings,
+    SettingsError,
+    SourceError,
+    analyze,
+    plan,
+    render,
+    stabilize,
+)
 from stabilizer.errors import DiskFullError
+from stabilizer.motion import identity
 from tests.media import make_clip, probe, small_pictures
 
 AAC = [("aac", "eng")]
@@ -147,6 +159,16 @@ def test_all_that_is_readable_is_written_with_a_warning(name, harm, tmp_path):
     report = stabilize(source)
     assert report.frames == len(probe(report.output).frames) >= readable_frames(source) > 10
     assert report.warnings[0].startswith("the source is damaged or cut short: ")
+
+
+def test_the_analysed_file_may_decode_otherwise_but_a_changed_one_is_refused(tmp_path, monkeypatch):
+    """Broken frames do decode otherwise, but that hangs on the timing of the decoder's threads."""
+    planned = plan(analyze(source := make_clip(tmp_path / "in.mp4")))
+    monkeypatch.setattr(identity, "difference", lambda *_: 1.0)
+    assert render(source, planned).frames == 12
+    os.utime(source, (1, 1))
+    with pytest.raises(MotionError, match="frame 0 shows another picture"):
+        render(source, planned, overwrite=True)
 
 
 def test_reordered_frames_lost_from_the_end_of_matroska_are_noticed(tmp_path):
