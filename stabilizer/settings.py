@@ -175,7 +175,7 @@ class Settings:
         "Hardware decoders and encoders: where they help, wherever they open, or never.")
     encoder_threads: int | None = _setting(
         None, Number(1, 64, whole=True), ENCODER,
-        "Threads for a software encoder. By default it uses every core, but H.264 has a limit to save memory.")
+        "Threads for a software encoder. By default it uses every core, but H.264 is limited to save memory.")
     # fmt: on
 
     def __post_init__(self) -> None:
