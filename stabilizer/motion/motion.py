@@ -29,7 +29,7 @@ class Motion:
     def __init__(self, archive: Archive) -> None:
         self._archive = archive
         self._source: Path | None = None  # the clip, if this was analysed here and not loaded
-        self._source_stamp: tuple[int, ...] | None = None
+        self._read: list[tuple[int, ...]] = []  # the stamps of the files that analysis read
         self._refitted: tuple[object, Motion] | None = None  # under the masks that were last planned with
         with archive.reporting_damage():
             header = archive.header()
@@ -119,12 +119,14 @@ class Motion:
     def _of(self, source: Path) -> "Motion":
         """Say which clip a loaded motion was analysed from."""
         self._source, self._archive.name = source.absolute(), f"the motion of {source}"
-        self._source_stamp = _stamp(source)
         return self
 
-    def _is_of(self, source: Path) -> bool:
-        """Whether that is the very file that was analysed, and unchanged."""
-        return self._source_stamp is not None and self._source_stamp == _stamp(source)
+    def _note_read(self, files: list[Path]) -> None:
+        self._read = _stamps(files)
+
+    def _was_read(self, files: list[Path]) -> bool:
+        """Whether these are the very files that were analysed, and unchanged."""
+        return bool(self._read) and self._read == _stamps(files)
 
     @property
     def _interval(self) -> float:
@@ -170,9 +172,8 @@ def _geometry(stored: dict[str, Any]) -> Geometry:
     return Geometry(width, height, pixel_aspect, ((int(a), int(b)), (int(c), int(d))))
 
 
-def _stamp(path: Path) -> tuple[int, ...] | None:
+def _stamps(files: list[Path]) -> list[tuple[int, ...]]:
     try:
-        facts = path.stat()
-    except OSError:  # as for the pattern of numbered images
-        return None
-    return facts.st_dev, facts.st_ino, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns
+        return [(f.st_dev, f.st_ino, f.st_size, f.st_mtime_ns, f.st_ctime_ns) for f in map(Path.stat, files)]
+    except OSError:  # one has gone since it was opened
+        return []

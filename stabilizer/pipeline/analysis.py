@@ -103,6 +103,7 @@ def analyze_clip(
         identity = survey.identity(clip.origin, to_the_end=not clip.stopped_early)
         warnings = list(clip.warnings.values())
         motion = recorder.finish(f"the motion of {clip.path}", identity, survey.bars.picture, warnings)
+    motion._note_read(clip.files)
     return motion._of(clip.path) if clip.files else motion
 
 

@@ -49,7 +49,7 @@ def paired(clip: Clip, plan: Plan) -> Iterator[tuple[int, TimedFrame]]:
     )
     interval, refuse = motion._interval, partial(_refuse, clip, motion)
     # Its pictures are not compared, as a decoder's threads patch up broken frames differently each time.
-    same_file = motion._is_of(clip.path)
+    unchanged = motion._was_read(clip.files)
 
     refuse(motion._identity.check_shape(geometry))
     # A little early, because a proxy's clock may be rounded differently.
@@ -64,7 +64,7 @@ def paired(clip: Clip, plan: Plan) -> Iterator[tuple[int, TimedFrame]]:
             index = fresh if moved else index
         if index >= len(plan) and not plan._runs_to_the_end:
             return
-        picture = None if same_file else _first_picture(timed, clip, stride)
+        picture = None if unchanged else _first_picture(timed, clip, stride)
         refuse(motion._identity.check_picture(first + index, timed.time, picture, geometry))
         yield index, timed
         index, count, previous = min(index + stride, len(plan)), count + 1, timed.frame

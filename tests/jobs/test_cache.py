@@ -30,6 +30,13 @@ def test_an_analysis_serves_until_the_clip_or_a_setting_of_the_analysis_changes(
     assert cache.motion(SOURCE, PLAIN) is None
 
 
+def test_a_cached_analysis_is_still_checked_against_the_pictures(cache, measured, monkeypatch):
+    cache.keep_motion(SOURCE, PLAIN, measured)
+    monkeypatch.setattr("stabilizer.motion.identity.difference", lambda *_: 1.0)
+    with pytest.raises(stabilizer.MotionError, match="shows another picture"):
+        stabilizer.render(SOURCE, stabilizer.plan(cache.motion(SOURCE, PLAIN)))
+
+
 def test_a_record_holds_for_one_place_and_one_state_of_the_settings_and_their_files(cache):
     Path("mask.png").write_text("one")
     masked = Settings(ignore="mask.png")

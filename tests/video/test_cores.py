@@ -32,6 +32,7 @@ def test_a_decoder_gets_fewer_threads_beside_an_encoder(count, alone, beside, cl
     ("count", "size", "threads"),
     [
         (8, (1920, 1080), []),
+        (16, (1280, 720), []),
         (64, (1280, 720), []),
         (64, (854, 480), []),
         (16, (1920, 1080), [12, 6]),

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
-from stabilizer import OutputError, Settings, SourceError, stabilize
+from stabilizer import MotionError, OutputError, Settings, SourceError, analyze, plan, render, stabilize
 from tests.media import colours, jitter, make_clip, probe, small_pictures
 
 STILL = Settings(strength=0)
@@ -113,3 +113,11 @@ def test_mistakes_are_refused_before_any_work(tmp_path):
     stabilize(first, tmp_path / "out%d.png")
     with pytest.raises(OutputError, match=r"out1\.png: already exists"):
         stabilize(first, tmp_path / "out%d.png", progress=pytest.fail)
+
+
+def test_a_changed_image_is_noticed_though_the_named_one_is_the_same(tmp_path):
+    first = save(tmp_path, names := [f"{number}.png" for number in range(6)])
+    planned = plan(analyze(first))
+    save(tmp_path, names[4:5], [next(iter(small_pictures()))[::-1]])
+    with pytest.raises(MotionError, match="frame 4 shows another picture"):
+        render(first, planned)
