@@ -58,7 +58,7 @@ class Device:
         """The kernel `name` in kernels/`file`.cl, built once for each set of defines."""
         tuning = self.tuning
         defines |= {"LANES": tuning.lanes, "STRIP": tuning.strip, "CLANG_VECTORS": int(tuning.clang_vectors)}
-        options = ["-cl-std=CL1.2", "-w", *(f"-D{key}={value}" for key, value in sorted(defines.items()))]
+        options = [*_options(self._handle), *(f"-D{key}={value}" for key, value in sorted(defines.items()))]
         key = (file, *options)
         with _BUILDING:
             if key not in self._programs:
@@ -105,6 +105,12 @@ class Device:
 
 def device_name(handle: cl.Device) -> str:
     return f"{handle.name.strip()} ({handle.platform.name.strip()})"
+
+
+def _options(handle: cl.Device) -> list[str]:
+    """A GPU's quick division differs in the last bit, which can change a track and move a plan by pixels."""
+    can_be_exact = handle.single_fp_config & cl.device_fp_config.CORRECTLY_ROUNDED_DIVIDE_SQRT
+    return ["-cl-std=CL1.2", "-w", *["-cl-fp32-correctly-rounded-divide-sqrt"] * bool(can_be_exact)]
 
 
 def _rounded_up(size: int, step: int) -> int:

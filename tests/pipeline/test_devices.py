@@ -1,5 +1,7 @@
 """Every device gives the same result."""
 
+from itertools import islice
+
 import numpy as np
 import pytest
 
@@ -7,13 +9,14 @@ import stabilizer
 from stabilizer.form import Form
 from stabilizer.frame import pixel_format
 from stabilizer.geometry import WHOLE, Geometry
+from stabilizer.motion.tracks import Tracks
 from stabilizer.opencl.discovery import open_device
 from stabilizer.pipeline import showing
 from stabilizer.pipeline.recipe import Recipe
 from stabilizer.settings import declarations
 from stabilizer.video.coder import Encoding
 from tests.media import make_clip, probe, small_pictures
-from tests.scenes import JELLO, plain
+from tests.scenes import JELLO, dim, plain, subject
 
 
 def test_plans_and_pixels_agree_with_a_cpus(device, tmp_path):
@@ -30,6 +33,17 @@ def test_plans_and_pixels_agree_with_a_cpus(device, tmp_path):
     ]
     ours, theirs = (np.array([frame.to_ndarray() for frame in probe(path).frames], int) for path in outputs)
     assert np.abs(ours - theirs).max() <= 1
+
+
+@pytest.mark.parametrize("scene", [subject, dim])
+@pytest.mark.parametrize("detector", ["harris", "fast"])
+def test_tracks_are_a_cpus_to_the_last_bit(device, scene, detector):
+    """Where the background is in doubt, one track can move a plan by pixels."""
+    pictures, settings = list(islice(scene(), 30)), stabilizer.Settings(detector=detector)
+    motions = (stabilizer.analyze(pictures, settings, device=each, rate=30) for each in ("cpu", device))
+    ours, theirs = (Tracks.batch(list(motion._tracks(range(30)))).places for motion in motions)
+    assert np.isfinite(ours).sum() > 10_000
+    np.testing.assert_array_equal(ours, theirs)
 
 
 @pytest.mark.parametrize(
