@@ -121,13 +121,14 @@ def _render(
             waiting.append(timed)
             yield index, timed.frame
 
+    in_software = output.encoding.in_software
     with (
-        ahead("decode", paired(clip, plan), handed_at_once(device, clip.form)) as decoded,
+        ahead("decode", paired(clip, plan), handed_at_once(device, clip.form, in_software)) as decoded,
         shown(
             device,
             recipe,
             Tasks(plan, recipe.placement, stride).all(sources(decoded)),
-            for_software_encoder=output.encoding.in_software,
+            for_software_encoder=in_software,
         ) as results,
     ):
         stamped = (waiting.popleft()._replace(frame=frame) for frame in results)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from itertools import chain
+from math import prod
 from queue import Empty, SimpleQueue
 
 import numpy as np
@@ -19,15 +20,16 @@ from .tasks import Task
 from .threads import batched, spread
 from .views import view_on
 
-HANDED_PIXELS = 4_200_000
+HANDED_PIXELS = 8_400_000
+HANDED_TO_SOFTWARE = 2_100_000  # such an encoder is the limit, so more would only take memory
 
 Worker = Callable[[list[Task]], Sequence[Frame]]
 
 
-def handed_at_once(device: Device | None, form: Form) -> int:
+def handed_at_once(device: Device | None, form: Form, for_software_encoder: bool = False) -> int:
     """Frames for each handover between threads, which beside a GPU costs as much as the work."""
-    pixels = form.size[0] * form.size[1]
-    return min(max(HANDED_PIXELS // pixels, 1), 4) if device and device.tuning.in_flight > 1 else 1
+    fitting = (HANDED_TO_SOFTWARE if for_software_encoder else HANDED_PIXELS) // prod(form.size)
+    return min(max(fitting, 1), 4) if device and device.tuning.in_flight > 1 else 1
 
 
 @contextmanager
@@ -35,7 +37,7 @@ def shown(
     device: Device | None, recipe: Recipe, tasks: Iterable[Task], *, for_software_encoder: bool = False
 ) -> Iterator[Iterator[Frame]]:
     """The output for each task. A frame is reused once the next is asked for."""
-    spare, batch = _SpareFrames(recipe.result), handed_at_once(device, recipe.source)
+    spare, batch = _SpareFrames(recipe.result), handed_at_once(device, recipe.source, for_software_encoder)
 
     def worker() -> Worker:
         if device and batch > 1 and recipe.is_one_warp:
