@@ -30,5 +30,9 @@ def x264_threads(form: Form, asked: int | None) -> list[str]:
     most = max(X264_PIXELS // (width * height), X264_LEAST_LIMIT)
     if not asked and its_own <= most:
         return []
-    # Its look-ahead is what limits it, and threads for that cost little memory.
-    return [f"threads={asked or most}", f"lookahead-threads={max((asked or most) // 2, 1)}"]
+    # Its look-ahead is what limits it. Threads for that cost little memory, but frames that wait for it do.
+    return [
+        f"threads={asked or most}",
+        f"lookahead-threads={max((asked or most) // 2, 1)}",
+        "sync-lookahead=2",
+    ]

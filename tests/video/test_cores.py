@@ -35,8 +35,8 @@ def test_a_decoder_gets_fewer_threads_beside_an_encoder(count, alone, beside, cl
         (16, (1280, 720), []),
         (64, (1280, 720), []),
         (64, (854, 480), []),
-        (16, (1920, 1080), [12, 6]),
-        (64, (3840, 2160), [10, 5]),
+        (16, (1920, 1080), [12, 6, 2]),
+        (64, (3840, 2160), [10, 5, 2]),
     ],
 )
 def test_x264_is_limited_only_where_its_threads_would_fill_the_memory(count, size, threads, monkeypatch):
