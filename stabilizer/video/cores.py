@@ -27,12 +27,11 @@ def x264_threads(form: Form, asked: int | None) -> list[str]:
     """Its parameters for the number that was asked for, or where it would take too many by itself."""
     width, height = form.size
     its_own = min(busy_threads(), -(-height // 16) // 2)  # it gives each at least two rows of blocks
-    most = max(X264_PIXELS // (width * height), X264_LEAST_LIMIT)
+    fitting = X264_PIXELS // (width * height)
+    most = max(fitting, X264_LEAST_LIMIT)
     if not asked and its_own <= most:
         return []
-    # Its look-ahead is what limits it. Threads for that cost little memory, but frames that wait for it do.
-    return [
-        f"threads={asked or most}",
-        f"lookahead-threads={max((asked or most) // 2, 1)}",
-        "sync-lookahead=2",
-    ]
+    # Its look-ahead is what limits it, and threads for that cost little memory.
+    limits = [f"threads={asked or most}", f"lookahead-threads={max((asked or most) // 2, 1)}"]
+    # A short queue for the look-ahead costs speed, so it is for pictures too large for the least limit.
+    return [*limits, "sync-lookahead=2"] if fitting < most else limits
