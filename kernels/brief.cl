@@ -1,5 +1,6 @@
 // BRIEF: 256 brightness comparisons around each corner, as eight 32-bit words. Edges repeat.
 
+#include "exact.h"
 #include "pixels.h"
 #include "points.h"
 

@@ -1,6 +1,7 @@
 // Harris corners, and the best corner of each cell: those spread over the whole picture, in a fixed order.
 // Edges repeat.
 
+#include "exact.h"
 #include "peak.h"
 #include "points.h"
 

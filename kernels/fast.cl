@@ -1,6 +1,7 @@
 // FAST-9 corners with non-maximum suppression, as OpenCV finds them in the picture rounded to 8 bits.
 // Nothing within three pixels of an edge is a corner. Launch: one work-item per LANES pixels.
 
+#include "exact.h"
 #include "pixels.h"
 
 __constant int RING_X[16] = {0, 1, 2, 3, 3, 3, 2, 1, 0, -1, -2, -3, -3, -3, -2, -1};

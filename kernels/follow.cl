@@ -3,6 +3,7 @@
 //
 // SIDE: a patch's side in pixels, a power of two from 16 up.
 
+#include "exact.h"
 #include "cubic.h"
 #include "pixels.h"
 #include "points.h"

@@ -4,6 +4,7 @@
 // TYPE, CHANNELS: the source planes'. COMPONENTS: 1 for luma, 3 for RGB. RATIO: the source's
 // pixels along one of the result's, for the first kernel; 1 leaves the columns to the second.
 
+#include "exact.h"
 #include "pixels.h"
 
 // The three sources may be one packed plane; `channels` and `weights` have an entry for each.

@@ -2,6 +2,7 @@
 // Launch of every kernel: one work-item per slot, and a layer for each of `pairs`, which number ours and
 // theirs. The second half of the pairs is the first half the other way round.
 
+#include "exact.h"
 #include "points.h"
 
 #define UNMATCHED (-1)

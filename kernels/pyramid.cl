@@ -2,6 +2,7 @@
 //
 // TYPE, CHANNELS: those of both planes.
 
+#include "exact.h"
 #include "pixels.h"
 
 INLINE floatv binomial(floatv a, floatv b, floatv c, floatv d, floatv e) {
