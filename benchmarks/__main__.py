@@ -61,6 +61,8 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=3, help="timed runs of each command")
     parser.add_argument("--device")
     options = parser.parse_args()
+    if options.folder and not options.folder.is_dir():
+        parser.error(f"{options.folder} is not a folder")
     chosen: dict[str, System] = {"stabilizer": systems.stabilizer, "vid.stab": systems.vidstab}
     if options.deshake:
         chosen["deshake_opencl"] = systems.deshake_opencl
