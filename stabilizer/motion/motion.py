@@ -29,7 +29,7 @@ class Motion:
     def __init__(self, archive: Archive) -> None:
         self._archive = archive
         self._source: Path | None = None  # the clip, if this was analysed here and not loaded
-        self._read: list[tuple[int, ...]] = []  # the stamps of the files that analysis read
+        self._read: list[tuple[int, ...]] = []  # the states of the files that analysis read
         self._refitted: tuple[object, Motion] | None = None  # under the masks that were last planned with
         with archive.reporting_damage():
             header = archive.header()
@@ -122,11 +122,11 @@ class Motion:
         return self
 
     def _note_read(self, files: list[Path]) -> None:
-        self._read = _stamps(files)
+        self._read = _file_states(files)
 
     def _was_read(self, files: list[Path]) -> bool:
         """Whether these are the very files that were analysed, and unchanged."""
-        return bool(self._read) and self._read == _stamps(files)
+        return bool(self._read) and self._read == _file_states(files)
 
     @property
     def _interval(self) -> float:
@@ -172,7 +172,7 @@ def _geometry(stored: dict[str, Any]) -> Geometry:
     return Geometry(width, height, pixel_aspect, ((int(a), int(b)), (int(c), int(d))))
 
 
-def _stamps(files: list[Path]) -> list[tuple[int, ...]]:
+def _file_states(files: list[Path]) -> list[tuple[int, ...]]:
     try:
         return [(f.st_dev, f.st_ino, f.st_size, f.st_mtime_ns, f.st_ctime_ns) for f in map(Path.stat, files)]
     except OSError:  # one has gone since it was opened

@@ -31,7 +31,8 @@ def x264_threads(form: Form, asked: int | None) -> list[str]:
     most = max(fitting, X264_LEAST_LIMIT)
     if not asked and its_own <= most:
         return []
+    threads = asked or most
     # Its look-ahead is what limits it, and threads for that cost little memory.
-    limits = [f"threads={asked or most}", f"lookahead-threads={max((asked or most) // 2, 1)}"]
+    limits = [f"threads={threads}", f"lookahead-threads={max(threads // 2, 1)}"]
     # A short queue for the look-ahead costs speed, so it is for pictures too large for the least limit.
     return [*limits, "sync-lookahead=2"] if fitting < most else limits
