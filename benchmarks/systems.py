@@ -1,10 +1,14 @@
 """The systems under comparison. Each is a function that turns a source into an output, at its defaults."""
 
+import os
 import subprocess
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+
+# An installed copy has its bytecode, so a timed command must not compile it anew each time.
+ENVIRONMENT = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,8 @@ def _ffmpeg(job: Job, *arguments: str) -> None:
 
 
 def _run(command: list[str], job: Job) -> None:
-    done = subprocess.run(command, cwd=job.output.parent, capture_output=True, text=True, errors="replace")
+    done = subprocess.run(
+        command, cwd=job.output.parent, env=ENVIRONMENT, capture_output=True, text=True, errors="replace"
+    )
     if done.returncode:
         raise RuntimeError((done.stderr.strip().splitlines() or [f"exit status {done.returncode}"])[-1])

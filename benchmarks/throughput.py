@@ -28,8 +28,11 @@ from stabilizer.pipeline.showing import handed_at_once, shown
 from stabilizer.pipeline.tasks import Tasks
 from stabilizer.pipeline.threads import ahead
 from stabilizer.video.clip import Clip
+from stabilizer.video.cores import decoder_threads
 from stabilizer.video.planes import frame_of
 from stabilizer.video.reader import Reader
+
+from .systems import ENVIRONMENT
 
 SIZES = {"1080p": (1920, 1080), "4K": (3840, 2160)}
 DISTINCT = 40  # frames, which are played back and forth
@@ -101,10 +104,23 @@ def unencoded(open_clip, device):
     return [1000 * (later - earlier) / count for earlier, later in pairwise(marks)]
 
 
+def decoded_twice(path):
+    """Frames a second if both passes did nothing but decode, which is the most that they can reach."""
+    start = time.perf_counter()
+    for _ in range(2):
+        with av.open(path) as clip:
+            context = clip.streams.video[0].codec_context
+            context.thread_type, context.thread_count = "AUTO", decoder_threads(beside_encoder=False)
+            count = sum(1 for _ in clip.decode(video=0))
+    return count / (time.perf_counter() - start)
+
+
 def command(*arguments):
     """Its seconds, and its peak memory in MB."""
     start = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
+    process = subprocess.Popen(
+        [sys.executable, *map(str, arguments)], env=ENVIRONMENT, stdout=subprocess.DEVNULL
+    )
     peak = 0
     while process.poll() is None:  # not getrusage, which would count this process's memory before the exec
         with suppress(OSError, IndexError):
@@ -170,16 +186,15 @@ def main():
                     decoder = opened.decoder
                 if hardware == "off" or decoder != "software":
                     report(f"From the file, decoded by {decoder}", partial(Reader, source, hardware))
+            print(f"Decoding twice, and nothing else: {max(decoded_twice(source) for _ in range(3)):.0f} fps")
         if "command" in options.parts:
             print(f"--help: {min(command('-m', 'stabilizer', '--help')[0] for _ in range(5)):.2f} s")
             for name, flags in (("veryfast", quick), ("no flags", run)):
                 seconds = min(command(*flags, clip(1))[0] for _ in range(3))
                 print(f"One frame, start to finish, {name}: {seconds:.2f} s")
             source = clip(options.frames)
-            (ours, peak), (theirs, their_peak) = (
-                command(*quick, source),
-                command("-c", TRANSCODE, source, output),
-            )
+            turns = [(command(*quick, source), command("-c", TRANSCODE, source, output)) for _ in range(3)]
+            (ours, peak), (theirs, their_peak) = map(min, zip(*turns, strict=True))
             print(f"{ours / theirs:.2f} times a transcode's time, in {peak} MB to its {their_peak} MB")
         if "length" in options.parts:
             for frames in (options.frames // 10, options.frames):
