@@ -8,13 +8,12 @@ import numpy as np
 
 from ..geometry import Array
 from ..values import Region
-from .grid import Grid
 from .ground import Ground
 from .masks import Mask
 from .similarity import NOTHING, Linear, Sample, ransac, refit
 from .steps import FEWEST_POINTS, LARGEST_SLOPE, fit_steps, focus, known
 from .tracks import NO_TRACKS, Tracks
-from .wobble import WobbleFitter
+from .wobble import Grower, WobbleFitter
 
 FEWEST_ON_SUBJECT = 4
 SURE_POINTS = 200
@@ -37,10 +36,15 @@ class Fitter:
     """Takes a clip's pictures in order, once."""
 
     def __init__(
-        self, extent: Array, ignore: Mask | None = None, hold: Mask | None = None, hold_from: int = 0
+        self,
+        extent: Array,
+        ignore: Mask | None = None,
+        hold: Mask | None = None,
+        hold_from: int = 0,
+        grower: Grower | None = None,
     ) -> None:
         self._ground = Ground(extent)
-        self._wobble = WobbleFitter(Grid(extent), self._ground)
+        self._wobble = WobbleFitter(grower or Grower(extent), self._ground)
         self._ignore, self._hold, self._hold_from = ignore, hold, hold_from
         self._done, self._step, self._support = 0, NOTHING, 0  # the latest picture's
         self._since_keyframe = NOTHING

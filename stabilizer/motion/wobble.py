@@ -22,9 +22,32 @@ GATE, SHARE, LEAST_GATE = 4.0, 0.3, 0.15
 _SUMS = np.array([[1, 1, 1, 1], [1, 1, 0, 0]], np.float32)  # of all the squares, and of the acceleration's
 
 
+class Grower:
+    """Grows fields from the points that are nearly rigid.
+
+    So they reach the near ground, whose speed changes by degrees, and not a subject, whose speed has an edge.
+    """
+
+    def __init__(self, extent: Array) -> None:
+        self._plate = Plate(Grid(extent), STIFFNESS, SLACK)
+
+    def grow(self, points: Array, values: Array, trust: Array, gates: Array) -> tuple[Array, Array]:
+        """For each picture: the acceleration's field, and the points whose squared miss is over its gate.
+
+        `values` has four reals for each point: its acceleration, then its velocity.
+        """
+        fitter, (missed, jolted) = FieldFitter(self._plate, points, values), _squares(values)
+        for scale in SCALES:
+            fields = fitter.fit(
+                trust * np.square(np.maximum(1 - missed / gates, 0)) / (1 + jolted / scale**2)
+            )
+            missed, jolted = _squares(values - fitter.at_points(fields))
+        return fields.view(np.complex64)[..., 0], missed > gates
+
+
 class WobbleFitter:
-    def __init__(self, grid: Grid, ground: Ground) -> None:
-        self._plate, self._ground = Plate(grid, STIFFNESS, SLACK), ground
+    def __init__(self, grower: Grower, ground: Ground) -> None:
+        self._grower, self._ground = grower, ground
 
     def fit(self, tracks: Tracks, allowed: Array, step_in: Linear, step_out: Linear) -> Array:
         """For each picture of a batch: the rigid part's slope and shift, then the field.
@@ -36,17 +59,12 @@ class WobbleFitter:
         trust = self._ground.trust(points) * valid
         excess = refit(sample, trust * self._ground.say(points), NOTHING)
 
-        # Velocity is fitted only to judge the points. The field grows from those that are nearly rigid, so it
-        # reaches the near ground, whose speed changes by degrees, and not a subject, whose speed has an edge.
-        velocity = np.where(valid, (after - before) / 2, 0)
+        velocity = np.where(valid, (after - before) / 2, 0)  # it is fitted only to judge the points
         values = np.stack([acceleration - excess.at(points), velocity], 2).view(np.float32)
-        fitter, (missed, jolted) = FieldFitter(self._plate, points, values), _squares(values)
-        gate = np.square(LEAST_GATE + GATE * np.sqrt(sample.quantile(missed, SHARE)))
-        for scale in SCALES:
-            fields = fitter.fit(trust * np.square(np.maximum(1 - missed / gate, 0)) / (1 + jolted / scale**2))
-            missed, jolted = _squares(values - fitter.at_points(fields))
-        self._ground.learn(points, valid, missed > gate)
-        return np.hstack([*excess, fields.view(np.complex64)[..., 0]])
+        gates = np.square(LEAST_GATE + GATE * np.sqrt(sample.quantile(_squares(values)[0], SHARE)))
+        fields, foreign = self._grower.grow(points, values, trust, gates)
+        self._ground.learn(points, valid, foreign)
+        return np.hstack([*excess, fields])
 
 
 def _squares(values: Array) -> Array:

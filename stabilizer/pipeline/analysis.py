@@ -26,6 +26,7 @@ from ..opencl.discovery import DeviceChoice, find_device
 from ..settings import Settings, accept
 from ..track.pictures import DevicePictures, Pictures
 from ..track.tracker import Tracker
+from ..track.wobble import DeviceGrower
 from ..values import Rate
 from ..video.arrays import Frames
 from ..video.clip import Clip
@@ -94,7 +95,9 @@ def analyze_clip(
             _tracked(tracker, (p for frame in frames for p in _pictures(frame, form)))
         )
         recorder = stages.enter_context(Recorder(archive))
-        fits = Fitter(form.geometry.extent).fit(_registered(tracks, form) if form.fields else tracks)
+        extent = form.geometry.extent
+        fitter = Fitter(extent, grower=device and DeviceGrower(device, extent))
+        fits = fitter.fit(_registered(tracks, form) if form.fields else tracks)
         total = clip.expected_frames(settings.start, settings.end)
         with profile.stage("fit"):
             for fitted in counted(batched(fits, per_frame), "analyze", total, progress):
