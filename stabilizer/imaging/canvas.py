@@ -47,20 +47,19 @@ class Canvas:
             ours.copy_from(theirs)
 
     def upload(self, *frames: Frame) -> None:
-        self._link.stage(pictures := [plane for frame in frames for plane in frame.planes])
-        self._link.send(len(pictures))
+        self._link.stage([frame.planes for frame in frames])
+        self._link.send(len(frames))
 
     def download(self, out: Frame | None = None) -> Frame:
         self.download_layers([out := out or self.form.blank()])
         return out
 
     def download_layers(self, outs: Sequence[Frame]) -> None:
-        self._link.fetch([plane for out in outs for plane in out.planes])
+        self._link.fetch([out.planes for out in outs])
 
     @cached_property
     def _link(self) -> Link:
-        layers = range(self.planes[0].layers)
-        return link_to(self.device, [plane.some_layers(layer) for layer in layers for plane in self.planes])
+        return link_to(self.device, self.planes)
 
     def _view(self, windows: list[tuple[slice, slice]]) -> "Canvas":
         planes = [plane[window] for plane, window in zip(self.planes, windows, strict=True)]

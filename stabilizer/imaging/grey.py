@@ -26,10 +26,7 @@ class GreyReducer:
         channels = len(layout.planes[terms[0].plane].components)
         # Only planes that hold brightness cross the bus.
         planes = {i: device.plane(*size, channels, layout.dtype, layers) for i in {t.plane for t in terms}}
-        self._links = {
-            index: link_to(device, [plane.some_layers(layer) for layer in range(layers)])
-            for index, plane in planes.items()
-        }
+        self._links = {index: link_to(device, [plane]) for index, plane in planes.items()}
         padded = (terms * 4)[:4]  # the kernel takes vectors of four, and reads only the real terms
         self._sources = [planes[term.plane] for term in padded[:3]]
         self._channels = np.array([term.channel for term in padded])
@@ -43,7 +40,7 @@ class GreyReducer:
 
     def stage(self, frames: Sequence[Frame], first: int = 0) -> None:
         for index, link in self._links.items():
-            link.stage([frame.planes[index] for frame in frames], first)
+            link.stage([[frame.planes[index]] for frame in frames], first)
 
     def reduce(self, layers: int = 1) -> None:
         """Fill as many layers of `result` as were staged."""

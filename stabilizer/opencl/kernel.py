@@ -42,9 +42,9 @@ class Kernel:
         across = self._tuning.group[0]
         self._launch((count + -count % across, 1, layers), (across, 1, 1), arguments)
 
-    def over_layers(self, layers: int, *arguments: Argument) -> None:
-        """Queue one work-item for each layer, with a group's local memory to itself."""
-        self._launch((1, 1, layers), (1, 1, 1), arguments)
+    def in_teams(self, layers: int, *arguments: Argument) -> None:
+        """Queue one work-group for each layer."""
+        self._launch((self._tuning.team, 1, layers), (self._tuning.team, 1, 1), arguments)
 
     def _launch(self, items: tuple[int, ...], group: tuple[int, ...], arguments: Sequence[Argument]) -> None:
         if not (self._arguments and all(map(is_, arguments, self._arguments))):

@@ -5,8 +5,10 @@ as a launch, so planes that share a buffer cross together.
 """
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
+import cv2
 import numpy as np
 import pyopencl as cl
 
@@ -14,24 +16,26 @@ from ..geometry import Array
 from .device import Device
 from .memory import Plane
 
+Layers = Sequence[Sequence[Array]]  # for each layer, the pixels of each plane
+
 
 class Link:
-    """For all the planes or layers of one buffer. This one copies directly, as suits a CPU."""
+    """For all the planes of one buffer, with their layers. This one copies directly, as suits a CPU."""
 
     def __init__(self, planes: Sequence[Plane]) -> None:
-        self._planes = planes
+        self._layers = [[plane.some_layers(layer) for plane in planes] for layer in range(planes[0].layers)]
 
-    def stage(self, pictures: Sequence[Array], first: int = 0) -> None:
-        """Threads may stage different planes at once. The pixels are free to change when this returns."""
-        for plane, pixels in zip(self._planes[first:], pictures, strict=False):
+    def stage(self, layers: Layers, first: int = 0) -> None:
+        """Threads may stage different layers at once. The pixels are free to change when this returns."""
+        for plane, pixels in zip(chain(*self._layers[first:]), chain(*layers), strict=False):
             plane.upload(pixels)
 
     def send(self, count: int) -> None:
-        """Queue what was staged for the first `count` planes."""
+        """Queue what was staged for the first `count` layers."""
 
-    def fetch(self, pictures: Sequence[Array]) -> None:
-        """Fill these from the first planes."""
-        for plane, pixels in zip(self._planes, pictures, strict=False):
+    def fetch(self, layers: Layers) -> None:
+        """Fill these from the first layers."""
+        for plane, pixels in zip(chain(*self._layers), chain(*layers), strict=False):
             plane.download(pixels)
 
 
@@ -47,21 +51,24 @@ class PinnedLink(Link):
         self._bytes, self._sending = mapped
         self._pixels = [plane.within(self._bytes) for plane in planes]
 
-    def stage(self, pictures: Sequence[Array], first: int = 0) -> None:
+    def stage(self, layers: Layers, first: int = 0) -> None:
         # Waiting gives up the GIL even when there is no need, and getting it back is what costs.
         if self._sending.command_execution_status != cl.command_execution_status.COMPLETE:
             self._sending.wait()
-        for staged, pixels in zip(self._pixels[first:], pictures, strict=False):
-            np.copyto(staged, pixels, "no")
+        for staged, pictures in zip(self._pixels, zip(*layers, strict=True), strict=True):
+            rows = staged[first * len(pictures[0]) : (first + len(layers)) * len(pictures[0])]
+            filled = cv2.vconcat(pictures, rows)  # NumPy would take the GIL back after each picture
+            assert filled is rows, "the pixels are not of the plane's shape and type"
 
     def send(self, count: int) -> None:
-        staged = self._bytes[: max(each.offset + each.height * each.stride for each in self._planes[:count])]
+        staged = self._bytes[: max(each.offset + count * each.height * each.stride for each in self._planes)]
         self._sending = cl.enqueue_copy(self._queue, self._buffer, staged, is_blocking=False)
 
-    def fetch(self, pictures: Sequence[Array]) -> None:
+    def fetch(self, layers: Layers) -> None:
         cl.enqueue_copy(self._queue, self._bytes, self._buffer)
-        for staged, pixels in zip(self._pixels, pictures, strict=False):
-            np.copyto(pixels, staged)
+        for layer, pictures in enumerate(layers):
+            for staged, pixels in zip(self._pixels, pictures, strict=True):
+                np.copyto(pixels, staged[layer * len(pixels) :][: len(pixels)])
 
 
 def link_to(device: Device, planes: Sequence[Plane]) -> Link:

@@ -78,8 +78,8 @@ class Plane:
         return replace(self, offset=self.offset + first * self.stride * self.height, layers=count)
 
     def within(self, copy: Array) -> Array:
-        """Its pixels in a copy of its buffer's bytes."""
-        shape, size = (self.height, self.width, self.channels), self.dtype.itemsize
+        """Its pixels in a copy of its buffer's bytes, with each layer's rows below the last one's."""
+        shape, size = (self.layers * self.height, self.width, self.channels), self.dtype.itemsize
         return np.ndarray(shape, self.dtype, copy, self.offset, (self.stride, self.channels * size, size))
 
     def upload(self, pixels: Array) -> None:

@@ -11,13 +11,18 @@ class Tuning:
     clang_vectors: bool
     strip: int  # rows for each work-item, in kernels that take strips
     group: tuple[int, int]  # fixed, because PoCL compiles a kernel again for each work-group shape
+    team: int  # work-items that share a picture, in kernels that use local memory
     batch: int  # frames that share each of the tracker's launches
     in_flight: int  # threads that filter or warp at once, each with its own queue
     pinned: bool  # whether transfers go through page-locked memory
 
 
-CPU_TUNING = Tuning(lanes=16, clang_vectors=True, strip=16, group=(8, 1), batch=2, in_flight=1, pinned=False)
-GPU_TUNING = Tuning(lanes=4, clang_vectors=False, strip=2, group=(32, 2), batch=16, in_flight=4, pinned=True)
+CPU_TUNING = Tuning(
+    lanes=16, clang_vectors=True, strip=16, group=(8, 1), team=1, batch=2, in_flight=1, pinned=False
+)
+GPU_TUNING = Tuning(
+    lanes=4, clang_vectors=False, strip=2, group=(32, 2), team=32, batch=16, in_flight=4, pinned=True
+)
 
 
 def tuning_for(handle: cl.Device) -> Tuning:
@@ -25,4 +30,8 @@ def tuning_for(handle: cl.Device) -> Tuning:
     if handle.type & cl.device_type.CPU:  # a vector wider than a register has no quick permutation
         tuning = replace(CPU_TUNING, lanes=16 if handle.native_vector_width_float >= 16 else 8)
     across, down = map(min, tuning.group, handle.max_work_item_sizes)
-    return replace(tuning, group=(across, max(min(down, handle.max_work_group_size // across), 1)))
+    return replace(
+        tuning,
+        group=(across, max(min(down, handle.max_work_group_size // across), 1)),
+        team=min(tuning.team, across),
+    )

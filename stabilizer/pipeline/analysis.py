@@ -96,7 +96,7 @@ def analyze_clip(
         )
         recorder = stages.enter_context(Recorder(archive))
         extent = form.geometry.extent
-        fitter = Fitter(extent, grower=device and DeviceGrower(device, extent))
+        fitter = Fitter(extent, grower=DeviceGrower(device, extent) if device else None)
         fits = fitter.fit(_registered(tracks, form) if form.fields else tracks)
         total = clip.expected_frames(settings.start, settings.end)
         with profile.stage("fit"):

@@ -15,7 +15,7 @@ from .marks import Marker, Stroke
 
 FILL_FROM = (15, 8, 4, 2, 1)  # frames away, on both sides; the nearest go on top
 KEPT_FOR_FILL = 2 * max(FILL_FROM) + 2  # decoded frames, so that stepping on needs no seek
-BLOCK = 32  # meshes that are worked out at once
+BLOCK, AFTER_SEEK = 128, 8  # meshes that are worked out at once
 
 Numbered = tuple[int, Frame]  # a frame, and its first picture in the plan
 
@@ -36,7 +36,7 @@ class Tasks:
     def __init__(self, plan: Plan, placement: Placement, pictures_per_frame: int = 1) -> None:
         self._plan, self._placement, self._stride = plan, placement, pictures_per_frame
         self._marker = Marker(plan, placement.source.geometry) if plan.settings.debug_view else None
-        self._block, self._offsets, self._times = -1, np.empty(0), plan._elapsed - plan._elapsed[0]
+        self._block, self._offsets, self._times = range(-1), np.empty(0), plan._elapsed - plan._elapsed[0]
         self.reach = max(FILL_FROM) if plan.settings.border == "fill" else 0
 
     def one(self, index: int, frame: Frame, near: Callable[[int], Numbered | None]) -> Task:
@@ -64,11 +64,11 @@ class Tasks:
                 yield self.one(*middle, lambda away: window[self.reach + away])
 
     def _own(self, index: int) -> Array:
-        if index // BLOCK != self._block:
-            self._block = index // BLOCK
-            indices = np.arange(self._block * BLOCK, min((self._block + 1) * BLOCK, len(self._plan)))
-            self._offsets = self._placement.offsets(self._plan._meshes(indices))
-        return np.asarray(self._offsets[index % BLOCK])
+        if index not in self._block:
+            count = BLOCK if index == self._block.stop else AFTER_SEEK
+            self._block = range(index, min(index + count, len(self._plan)))
+            self._offsets = self._placement.offsets(self._plan._meshes(np.array(self._block)))
+        return np.asarray(self._offsets[index - self._block.start])
 
     def _of(self, offsets: Array, parity: int | None) -> Array:
         return offsets if parity is None else in_field(offsets, parity, self._placement.result.size[1])

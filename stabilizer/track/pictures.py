@@ -22,7 +22,7 @@ from .match import Features, Matcher, Pairs
 REACH = 1 / 3  # of the long side
 LEAST_CONTRAST = 8 / 255
 MOST_BATCH_BYTES = 128 << 20
-COPIED_PIXELS = 33_000_000  # of a batch, by each thread: fewer would not repay starting one
+COPIED_PIXELS = 16_500_000  # of a batch, by each thread: fewer would not repay starting one
 
 
 def working_size(geometry: Geometry) -> tuple[int, int]:

@@ -10,26 +10,31 @@ from ..opencl.memory import DeviceArray
 
 
 class DeviceGrower(Grower):
+    """It has a queue of its own, since the tracker's is another thread's."""
+
     def __init__(self, device: Device, extent: Array) -> None:
         super().__init__(extent)
-        self._device, plate = device.fork(), self._plate  # the tracker's queue is another thread's
+        plate, nodes = self._plate, len(self._plate.grid)
+        self._device = device = device.fork()
         _, across, down, _ = plate.place[plate.grid.corners]
-        shape = {"NODES": len(plate.grid), "BANDS": plate.bands, "ACROSS": across, "DOWN": down}
-        self._grow = self._device.kernel("wobble", "grow", **shape, SCALES="f,".join(map(str, SCALES)) + "f")
-        self._prior, self._gates = (
-            self._device.array_of(plate.prior.astype("f")),
-            self._device.array((BATCH,)),
-        )
-        self._fields = self._device.array((BATCH, len(plate.grid)), np.complex64)
-        self._by_count: dict[int, tuple[DeviceArray, DeviceArray]] = {}
+        shape = {"NODES": nodes, "BANDS": plate.bands, "ACROSS": across, "DOWN": down}
+        scales = ",".join(f"{scale}f" for scale in SCALES)
+        self._grow = device.kernel("wobble", "grow", **shape, SCALES=scales, TEAM=device.tuning.team)
+        self._prior, self._gates = device.array_of(plate.prior.astype(np.float32)), device.array((BATCH,))
+        self._fields = device.array((BATCH, nodes), np.complex64)
+        self._by_count: dict[int, tuple[DeviceArray, ...]] = {}
 
     def grow(self, points: Array, values: Array, trust: Array, gates: Array) -> tuple[Array, Array]:
-        (pictures, count), device, place = points.shape, self._device, self._plate.place
+        (pictures, count), array, place = points.shape, self._device.array, self._plate.place
         if count not in self._by_count:
-            self._by_count[count] = device.array((BATCH, count, 8)), device.array((BATCH, count), bool)
-        given, foreign = self._by_count[count]
+            self._by_count[count] = (
+                array((BATCH, count, 8)),
+                array((BATCH, count, 2)),
+                array((BATCH, count), bool),
+            )
+        given, notes, foreign = self._by_count[count]
         first, right, lower = self._plate.grid.locate(points)
-        given.upload(np.dstack([values, right, lower, trust, place.astype("f").take(first)]))
+        given.upload(np.dstack([values, right, lower, trust, place.astype(np.float32).take(first)]))
         self._gates.upload(gates)
-        self._grow.over_layers(pictures, self._prior, given, count, self._gates, self._fields, foreign)
+        self._grow.in_teams(pictures, self._prior, given, notes, count, self._gates, self._fields, foreign)
         return self._fields.download()[:pictures, place], foreign.download()[:pictures]
