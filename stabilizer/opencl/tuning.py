@@ -14,14 +14,31 @@ class Tuning:
     team: int  # work-items that share a picture, in kernels that use local memory
     batch: int  # frames that share each of the tracker's launches
     in_flight: int  # threads that filter or warp at once, each with its own queue
+    copiers: int  # the same, where their work is mostly to copy frames on the host
     pinned: bool  # whether transfers go through page-locked memory
 
 
 CPU_TUNING = Tuning(
-    lanes=16, clang_vectors=True, strip=16, group=(8, 1), team=1, batch=2, in_flight=1, pinned=False
+    lanes=16,
+    clang_vectors=True,
+    strip=16,
+    group=(8, 1),
+    team=1,
+    batch=2,
+    in_flight=1,
+    copiers=1,
+    pinned=False,
 )
 GPU_TUNING = Tuning(
-    lanes=4, clang_vectors=False, strip=2, group=(32, 2), team=32, batch=16, in_flight=4, pinned=True
+    lanes=4,
+    clang_vectors=False,
+    strip=2,
+    group=(32, 2),
+    team=32,
+    batch=16,
+    in_flight=4,
+    copiers=6,
+    pinned=True,
 )
 
 

@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -82,7 +83,9 @@ def analyze_clip(
 
     with reporting_failure(device), ArchiveWriter() as archive, ExitStack() as stages:
         seen = chain.result.of_pictures
-        pictures = pictures_on(device, seen, settings)
+        # They outlast the batches, as starting a thread holds up all the others.
+        copiers = stages.enter_context(ThreadPoolExecutor(thread_name_prefix="stabilizer"))
+        pictures = pictures_on(device, seen, settings, BATCH, copiers)
         # A caller's own frames are drawn on its own thread, as a camera's or an editor's may need to be.
         timed = (
             stages.enter_context(ahead("decode", surveyed(), pictures.batch)) if clip.files else surveyed()
@@ -110,8 +113,12 @@ def analyze_clip(
     return motion._of(clip.path) if clip.files else motion
 
 
-def pictures_on(device: Device | None, form: Form, settings: Settings, most_batch: int = BATCH) -> Pictures:
-    return DevicePictures(device, form, settings.detector, most_batch) if device else HostPictures(form)
+def pictures_on(
+    device: Device | None, form: Form, settings: Settings, most_batch: int, copiers: Executor | None = None
+) -> Pictures:
+    if device is None:
+        return HostPictures(form)
+    return DevicePictures(device, form, settings.detector, most_batch, copiers)
 
 
 @contextmanager
@@ -122,9 +129,9 @@ def _tracked(tracker: Tracker, pictures: Iterator[Frame]) -> Iterator[Iterator[T
             yield from tracker.join(sighting)
         yield from tracker.flush()
 
-    with spread(
-        "track", [tracker.look], batched(pictures, tracker.batch), 1 + 2 // tracker.batch
-    ) as sightings:
+    # One small batch would be done before the fit has got through a whole one.
+    depth = 1 if tracker.batch == BATCH else 2
+    with spread("track", [tracker.look], batched(pictures, tracker.batch), depth) as sightings:
         yield tracks()
 
 

@@ -45,12 +45,17 @@ def shown(
         view = built.enter_context(closing(view_on(device, recipe)))
         return lambda some: [view.show(task, spare.take()) for task in some]
 
-    # Each worker holds several frames, and one alone warps faster than software encodes.
-    one_is_enough = for_software_encoder and recipe.is_one_warp
     with reporting_failure(device), ExitStack() as built:
-        workers = [worker() for _ in range(1 if one_is_enough or not device else device.tuning.in_flight)]
+        workers = [worker() for _ in range(_worker_count(device, recipe, for_software_encoder))]
         with spread(recipe.stage, workers, batched(tasks, batch), len(workers) + 1) as results:
             yield spare.recycled(chain.from_iterable(results))
+
+
+def _worker_count(device: Device | None, recipe: Recipe, for_software_encoder: bool) -> int:
+    # Each worker holds several frames, and one alone warps faster than software encodes.
+    if not device or (for_software_encoder and recipe.is_one_warp):
+        return 1
+    return device.tuning.copiers if recipe.is_one_warp else device.tuning.in_flight
 
 
 class _SpareFrames:

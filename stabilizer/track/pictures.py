@@ -1,7 +1,7 @@
 """What the tracker asks of a device: to find corners in pictures, and to follow them from one to another."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor
 from math import prod
 from typing import Protocol
 
@@ -22,7 +22,7 @@ from .match import Features, Matcher, Pairs
 REACH = 1 / 3  # of the long side
 LEAST_CONTRAST = 8 / 255
 MOST_BATCH_BYTES = 128 << 20
-COPIED_PIXELS = 16_500_000  # of a batch, by each thread: fewer would not repay starting one
+COPIED_PIXELS = 16_500_000  # of a batch, by each thread: fewer would not repay the handover
 
 
 def working_size(geometry: Geometry) -> tuple[int, int]:
@@ -50,7 +50,10 @@ class Pictures(Protocol):
 
 
 class DevicePictures:
-    def __init__(self, device: Device, form: Form, detector: str, most_batch: int) -> None:
+    def __init__(
+        self, device: Device, form: Form, detector: str, most_batch: int, copiers: Executor | None = None
+    ) -> None:
+        self._map = copiers.map if copiers else map
         frame_bytes = sum(map(np.prod, form.format.shapes(*form.size))) * form.format.dtype.itemsize
         self.batch = batch = int(
             np.clip(MOST_BATCH_BYTES // frame_bytes, 1, min(device.tuning.batch, most_batch))
@@ -91,12 +94,11 @@ class DevicePictures:
 
     def _stage(self, frames: Sequence[Frame]) -> None:
         share = -(-COPIED_PIXELS // prod(frames[0].size))
-        with ThreadPoolExecutor(thread_name_prefix="stabilizer") as pool:
-            others = pool.map(
-                lambda at: self._grey.stage(frames[at : at + share], at), range(share, len(frames), share)
-            )
-            self._grey.stage(frames[:share])
-            list(others)
+        others = self._map(
+            lambda at: self._grey.stage(frames[at : at + share], at), range(share, len(frames), share)
+        )
+        self._grey.stage(frames[:share])
+        list(others)
 
 
 def _points(lists: Array) -> Array:

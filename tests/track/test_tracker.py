@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import cv2
 import numpy as np
 import pytest
@@ -10,10 +12,12 @@ from stabilizer.track.tracker import Tracker
 from tests.planes import form_of, grey_frame, scene
 
 
-def track(device, pictures, batch=16, keyframes=False):
+def track(device, pictures, batch=16, keyframes=False, copiers=None):
     frames = [grey_frame(picture) for picture in pictures]
     form = form_of(frames[0])
-    tracker = Tracker(DevicePictures(device, form, "harris", batch), form.geometry, keyframes=keyframes)
+    tracker = Tracker(
+        DevicePictures(device, form, "harris", batch, copiers), form.geometry, keyframes=keyframes
+    )
     batches = (frames[first : first + tracker.batch] for first in range(0, len(frames), tracker.batch))
     return [tracks for each in batches for tracks in tracker.push(each)] + tracker.flush()
 
@@ -79,7 +83,8 @@ def test_tracking_works_on_square_pixels(geometry, expected):
 def test_the_size_of_a_batch_changes_nothing(device, monkeypatch):
     monkeypatch.setattr("stabilizer.track.pictures.COPIED_PIXELS", 3 * 320 * 180)  # threads share the copies
     pictures = [scene(320, 180, 200 + 30 * i, 400 + i) for i in range(19)]
-    single, batched = (track(device, pictures, batch, keyframes=True) for batch in (1, 16))
+    with ThreadPoolExecutor() as copiers:
+        single, batched = (track(device, pictures, batch, True, copiers) for batch in (1, 16))
     assert len({each.keyframe for each in single}) > 3
     for one, other in zip(single, batched, strict=True):
         np.testing.assert_array_equal(one.pack(), other.pack())
