@@ -55,9 +55,9 @@ class PinnedLink(Link):
         # Waiting gives up the GIL even when there is no need, and getting it back is what costs.
         if self._sending.command_execution_status != cl.command_execution_status.COMPLETE:
             self._sending.wait()
-        for staged, pictures in zip(self._pixels, zip(*layers, strict=True), strict=True):
-            rows = staged[first * len(pictures[0]) : (first + len(layers)) * len(pictures[0])]
-            filled = cv2.vconcat(pictures, rows)  # NumPy would take the GIL back after each picture
+        for rows, *pictures in zip(self._rows(first, len(layers)), *layers, strict=True):
+            # One call, as NumPy would take the GIL back after each picture.
+            filled = cv2.vconcat([*map(_in_plain_rows, pictures)], rows)
             assert filled is rows, "the pixels are not of the plane's shape and type"
 
     def send(self, count: int) -> None:
@@ -67,8 +67,21 @@ class PinnedLink(Link):
     def fetch(self, layers: Layers) -> None:
         cl.enqueue_copy(self._queue, self._bytes, self._buffer)
         for layer, pictures in enumerate(layers):
-            for staged, pixels in zip(self._pixels, pictures, strict=True):
-                np.copyto(pixels, staged[layer * len(pixels) :][: len(pixels)])
+            for staged, pixels in zip(self._rows(layer, 1), pictures, strict=True):
+                np.copyto(pixels, staged)
+
+    def _rows(self, first: int, count: int) -> list[Array]:
+        """Of these layers, for each plane."""
+        return [
+            pixels[first * plane.height : (first + count) * plane.height]
+            for plane, pixels in zip(self._planes, self._pixels, strict=True)
+        ]
+
+
+def _in_plain_rows(pixels: Array) -> Array:
+    """OpenCV misreads rows that overlap."""
+    plain = pixels.flags.aligned and pixels[0].flags.c_contiguous and pixels.strides[0] >= pixels[0].nbytes
+    return pixels if plain else np.array(pixels, order="C")
 
 
 def link_to(device: Device, planes: Sequence[Plane]) -> Link:

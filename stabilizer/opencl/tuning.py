@@ -13,22 +13,12 @@ class Tuning:
     group: tuple[int, int]  # fixed, because PoCL compiles a kernel again for each work-group shape
     team: int  # work-items that share a picture, in kernels that use local memory
     batch: int  # frames that share each of the tracker's launches
-    in_flight: int  # threads that filter or warp at once, each with its own queue
-    copiers: int  # the same, where their work is mostly to copy frames on the host
-    pinned: bool  # whether transfers go through page-locked memory
+    in_flight: int = 1  # threads that filter or warp at once, each with its own queue
+    plain_warps: int = 1  # the same for a warp alone, which is mostly copying on the host
+    pinned: bool = False  # whether transfers go through page-locked memory
 
 
-CPU_TUNING = Tuning(
-    lanes=16,
-    clang_vectors=True,
-    strip=16,
-    group=(8, 1),
-    team=1,
-    batch=2,
-    in_flight=1,
-    copiers=1,
-    pinned=False,
-)
+CPU_TUNING = Tuning(lanes=16, clang_vectors=True, strip=16, group=(8, 1), team=1, batch=2)
 GPU_TUNING = Tuning(
     lanes=4,
     clang_vectors=False,
@@ -37,7 +27,7 @@ GPU_TUNING = Tuning(
     team=32,
     batch=16,
     in_flight=4,
-    copiers=6,
+    plain_warps=6,
     pinned=True,
 )
 

@@ -55,7 +55,7 @@ def _worker_count(device: Device | None, recipe: Recipe, for_software_encoder: b
     # Each worker holds several frames, and one alone warps faster than software encodes.
     if not device or (for_software_encoder and recipe.is_one_warp):
         return 1
-    return device.tuning.copiers if recipe.is_one_warp else device.tuning.in_flight
+    return device.tuning.plain_warps if recipe.is_one_warp else device.tuning.in_flight
 
 
 class _SpareFrames:

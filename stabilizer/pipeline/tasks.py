@@ -65,8 +65,9 @@ class Tasks:
 
     def _own(self, index: int) -> Array:
         if index not in self._block:
+            first = index - index % AFTER_SEEK  # so that stepping back finds most of them too
             count = BLOCK if index == self._block.stop else AFTER_SEEK
-            self._block = range(index, min(index + count, len(self._plan)))
+            self._block = range(first, min(first + count, len(self._plan)))
             self._offsets = self._placement.offsets(self._plan._meshes(np.array(self._block)))
         return np.asarray(self._offsets[index - self._block.start])
 

@@ -58,7 +58,7 @@ def as_frame(picture: Picture, form: Form, order: str, *, copy: bool = False) ->
     if (found.format, found.size) != (form.format, form.size):
         sizes = ("{}x{} {}".format(*each.size, each.format.name) for each in (found, form))
         raise SourceError("a frame is {}, but those before it were {}".format(*sizes))
-    return Frame(form.format, (np.atleast_3d(picture).astype(form.format.dtype, copy=copy),))
+    return Frame(form.format, (np.atleast_3d(np.asarray(picture)).astype(form.format.dtype, copy=copy),))
 
 
 def token_for(picture: Picture) -> Picture:

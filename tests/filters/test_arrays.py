@@ -93,3 +93,10 @@ def test_what_cannot_be_filtered_is_refused():
         AvgBlur().apply(np.zeros((4, 4), np.int64))
     with pytest.raises(SettingsError, match="transfer must be pq or hlg"):
         Tonemap().apply(np.zeros((4, 4), np.uint8), transfer="log")
+
+
+def test_an_arrays_class_and_strides_change_nothing(device):
+    grey = noise((64, 64), "uint8")
+    for array in grey.view(np.matrix).T, np.lib.stride_tricks.sliding_window_view(grey.ravel()[:99], 64):
+        results = (AvgBlur().apply(each, device=device) for each in (array, np.array(array, order="C")))
+        np.testing.assert_array_equal(*results)

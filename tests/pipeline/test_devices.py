@@ -80,7 +80,7 @@ def test_a_software_encoder_gets_one_worker_unless_there_is_more_than_a_warp(
     monkeypatch.setattr(Encoding, "in_software", in_software)
     plan = stabilizer.plan(motion, stabilizer.Settings(post=post))
     assert stabilizer.render(clip, plan, tmp_path, device=device).frames == len(motion)
-    assert counts == [device.tuning.in_flight if post else 1 if in_software else device.tuning.copiers]
+    assert counts == [device.tuning.in_flight if post else 1 if in_software else device.tuning.plain_warps]
 
 
 def test_each_setting_of_the_picture_is_known_to_the_shared_launch():
