@@ -9,6 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from ..errors import SettingsError, StabilizerError
+from ..pipeline.heap import share_heaps
 from . import commands, filtering, helptext, setup
 from .display import FAILED, INTERRUPTED, MISUSED, Notes, complain, say
 
@@ -49,6 +50,7 @@ def _root(
 def main() -> NoReturn:
     # Our matrices are small, and OpenBLAS's idle threads spin on the cores that the codecs need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    share_heaps()
     for name in ("SIGTERM", "SIGHUP"):  # these tidy up as Ctrl-C does, unless they are being ignored
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
             signal.signal(getattr(signal, name), signal.default_int_handler)

@@ -12,6 +12,7 @@ from multiprocessing.connection import Connection
 from typing import Any, NamedTuple
 
 from ..errors import StabilizerError
+from ..pipeline.heap import share_heaps
 from ..pipeline.report import Progress, ProgressCallback
 
 Work = Callable[..., Any]  # it takes its arguments, then `progress`
@@ -114,6 +115,7 @@ def _stop(*_: object) -> None:
 def _serve(connection: Connection, background: bool) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
     signal.signal(signal.SIGTERM, _stop)
+    share_heaps()
     if background and hasattr(os, "nice"):
         os.nice(10)
     logging.getLogger("stabilizer").addHandler(_Forwarder(connection))
