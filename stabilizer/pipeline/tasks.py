@@ -36,7 +36,8 @@ class Tasks:
     def __init__(self, plan: Plan, placement: Placement, pictures_per_frame: int = 1) -> None:
         self._plan, self._placement, self._stride = plan, placement, pictures_per_frame
         self._marker = Marker(plan, placement.source.geometry) if plan.settings.debug_view else None
-        self._block, self._offsets, self._times = range(-1), np.empty(0), plan._elapsed - plan._elapsed[0]
+        self._block = range(-1)  # no index follows it, so the first counts as a seek
+        self._offsets, self._times = np.empty(0), plan._elapsed - plan._elapsed[0]
         self.reach = max(FILL_FROM) if plan.settings.border == "fill" else 0
 
     def one(self, index: int, frame: Frame, near: Callable[[int], Numbered | None]) -> Task:
