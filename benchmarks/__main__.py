@@ -11,9 +11,9 @@ from typing import TypeVar
 from rich.console import Console
 
 from stabilizer import SourceError, analyze
-from stabilizer.clips.generate import Shot, write_clip
+from stabilizer.clips.generate import SyntheticShot, write_clip
 from stabilizer.opencl.discovery import open_device
-from stabilizer.video.reader import Reader
+from stabilizer.video.read.reader import VideoReader
 
 from . import planning, speed, steadiness, systems
 from .systems import Job, System
@@ -25,7 +25,7 @@ def clips_in(folder: Path) -> list[Path]:
     clips = []
     for path in sorted(folder.resolve().iterdir()):
         try:
-            with Reader(path) as clip:
+            with VideoReader(path) as clip:
                 clips += [path] * ((clip.expected_frames() or 2) > 1)
         except SourceError as error:
             print(f"passed over: {error}", file=sys.stderr)
@@ -73,7 +73,11 @@ def main() -> None:
         if options.folder:
             clips = clips_in(options.folder)
         else:
-            clips = [write_clip(scratch / "generated_1080p.mp4", Shot(300, (1920, 1080)).pictures(), crf=18)]
+            clips = [
+                write_clip(
+                    scratch / "generated_1080p.mp4", SyntheticShot(300, (1920, 1080)).pictures(), crf=18
+                )
+            ]
         jobs = [Job(clip, scratch / "output.mp4", 14, "ultrafast", options.device) for clip in clips]
 
         if options.only in (None, "steadiness"):

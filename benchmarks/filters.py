@@ -21,20 +21,20 @@ from rich.console import Console
 from rich.table import Table
 
 from stabilizer.clips.generate import photograph
-from stabilizer.filters.base import Context
-from stabilizer.filters.chain import Chain
+from stabilizer.core.frame import planar
+from stabilizer.core.geometry import Geometry
+from stabilizer.core.video_info import BT709, BT2020, LIMITED, PQ, ColourInfo, VideoInfo
+from stabilizer.filters.base import FilterContext
+from stabilizer.filters.chain import FilterChain
 from stabilizer.filters.xfade import Fader, XFade
-from stabilizer.form import BT709, BT2020, LIMITED, PQ, Colour, Form
-from stabilizer.frame import planar
-from stabilizer.geometry import Geometry
-from stabilizer.imaging.canvas import Canvas
 from stabilizer.imaging.convert import convert
+from stabilizer.imaging.device_frame import DeviceFrame
 from stabilizer.opencl.device import Device
 from stabilizer.opencl.discovery import open_device
-from stabilizer.video.arrays import as_frame, describe
+from stabilizer.video.read.user_frames import as_frame, describe
 
-SDR = Form(planar("420", 8), Geometry(1920, 1080), Colour(LIMITED, BT709))
-HDR = Form(planar("420", 10), SDR.geometry, Colour(LIMITED, BT2020, BT2020, PQ))
+SDR = VideoInfo(planar("420", 8), Geometry(1920, 1080), ColourInfo(LIMITED, BT709))
+HDR = VideoInfo(planar("420", 10), SDR.geometry, ColourInfo(LIMITED, BT2020, BT2020, PQ))
 RGBA = describe(np.empty((1080, 1920, 4), np.uint8), "rgb")
 SECONDS = 0.1  # of each timed batch
 _MATRIX = "0m=1 2 1 2 4 2 1 2 1:0rdiv=0.0625"
@@ -50,7 +50,7 @@ class Case(NamedTuple):
     ours: str
     opencl: str | None = None
     cpu: str | None = None
-    form: Form = SDR
+    info: VideoInfo = SDR
 
 
 CASES = [
@@ -64,8 +64,8 @@ CASES = [
     Case("dilation"),
     Case("unsharp"),
     Case("nlmeans"),
-    Case("sobel", "", form=RGBA),
-    Case("colorkey=white:0.3:0.1", form=RGBA),
+    Case("sobel", "", info=RGBA),
+    Case("colorkey=white:0.3:0.1", info=RGBA),
     Case("overlay=64:64:file={logo}", "overlay_opencl=64:64", "overlay=64:64"),
     Case("pad=iw:iw:0:(oh-ih)/2"),
     Case("transpose=clock"),
@@ -78,25 +78,25 @@ CASES = [
 ]
 
 
-def picture(device: Device, form: Form) -> Canvas:
+def picture(device: Device, info: VideoInfo) -> DeviceFrame:
     """The photograph with a camera's noise, on which the time of nlmeans depends."""
-    noise = np.random.default_rng(0).normal(0, 2, (*form.size[::-1], 3))
-    pixels = np.clip(Image.fromarray(photograph()).resize(form.size) + noise, 0, 255).astype(np.uint8)
-    source, result = Canvas(device, describe(pixels, "rgb")), Canvas(device, form)
-    source.upload(as_frame(pixels, source.form, "rgb"))
+    noise = np.random.default_rng(0).normal(0, 2, (*info.size[::-1], 3))
+    pixels = np.clip(Image.fromarray(photograph()).resize(info.size) + noise, 0, 255).astype(np.uint8)
+    source, result = DeviceFrame(device, describe(pixels, "rgb")), DeviceFrame(device, info)
+    source.upload(as_frame(pixels, source.info, "rgb"))
     for launch in convert(source, result):
         launch()
     return result
 
 
-def our_seconds(chain: str, source: Canvas) -> float:
+def our_seconds(chain: str, source: DeviceFrame) -> float:
     device = source.device
-    with Context() as context:
+    with FilterContext() as context:
         launches: list[Callable[[], object]]
         if chain.startswith("xfade"):
-            launches = [partial(Fader(XFade(), source, picture(device, source.form)).at, 0.5)]
+            launches = [partial(Fader(XFade(), source, picture(device, source.info)).at, 0.5)]
         else:
-            launches, _ = Chain(chain, source.form).build(source, context)
+            launches, _ = FilterChain(chain, source.info).build(source, context)
 
         def batch(frames: int) -> float:
             start = time.perf_counter()
@@ -110,7 +110,7 @@ def our_seconds(chain: str, source: Canvas) -> float:
         return min(batch(frames) for _ in range(3))
 
 
-def their_seconds(chain: str, raw: Path, form: Form, opencl: str | None) -> float | None:
+def their_seconds(chain: str, raw: Path, info: VideoInfo, opencl: str | None) -> float | None:
     """One frame is uploaded and repeated. The time between results is read from FFmpeg's log."""
     name, frames = chain.partition("=")[0], 1 if "nlmeans" in chain else 4 if opencl else 12
     upload, hardware = "", []
@@ -128,9 +128,9 @@ def their_seconds(chain: str, raw: Path, form: Form, opencl: str | None) -> floa
         "-f",
         "rawvideo",
         "-pix_fmt",
-        form.format.name,
+        info.format.name,
         "-s",
-        "{}x{}".format(*form.size),
+        "{}x{}".format(*info.size),
         "-i",
         str(raw),
     ]
@@ -169,12 +169,12 @@ def write_inputs(folder: Path) -> dict[str, Path]:
     return {"logo": logo, "table": table}
 
 
-def peers(case: Case, chain: str, source: Canvas, raw: Path) -> list[float | None]:
+def peers(case: Case, chain: str, source: DeviceFrame, raw: Path) -> list[float | None]:
     raw.write_bytes(b"".join(plane.download().tobytes() for plane in source.planes))
     opencl = re.sub(r"^\w+", r"\g<0>_opencl", chain) if case.opencl is None else case.opencl
     return [
-        their_seconds(opencl, raw, case.form, ffmpeg_device(source.device)) if opencl else None,
-        their_seconds(case.cpu or chain, raw, case.form, None),
+        their_seconds(opencl, raw, case.info, ffmpeg_device(source.device)) if opencl else None,
+        their_seconds(case.cpu or chain, raw, case.info, None),
     ]
 
 
@@ -188,14 +188,14 @@ def main(
     if with_peers := with_peers and bool(shutil.which("ffmpeg")):
         columns += ["FFmpeg OpenCL, ms", "Our speed", "FFmpeg CPU, ms", "Our speed"]
     table = Table(*columns, title=f"Filters at 1080p on {opened.name}")
-    sources = {form: picture(opened, form) for form in (SDR, HDR, RGBA)}
+    sources = {info: picture(opened, info) for info in (SDR, HDR, RGBA)}
     with TemporaryDirectory() as folder:
         files = write_inputs(Path(folder))
         for case in CASES:
             if not names or case.ours.partition("=")[0] in names:
-                chain, source = case.ours.format(**files), sources[case.form]
+                chain, source = case.ours.format(**files), sources[case.info]
                 ours = our_seconds(chain, source)
-                cells = [re.sub(r"=.{17,}|={.*", "", case.ours), case.form.format.name, f"{ours * 1e3:.3f}"]
+                cells = [re.sub(r"=.{17,}|={.*", "", case.ours), case.info.format.name, f"{ours * 1e3:.3f}"]
                 for theirs in peers(case, chain, source, Path(folder, "frame.raw")) if with_peers else ():
                     cells += [f"{theirs * 1e3:.1f}", f"{theirs / ours:.1f}x"] if theirs else ["", ""]
                 table.add_row(*cells)

@@ -13,7 +13,7 @@ import av
 import numpy as np
 from av.bitstream import BitStreamFilterContext
 
-from stabilizer.clips.generate import Shot, write_clip
+from stabilizer.clips.generate import SyntheticShot, write_clip
 
 from .throughput import DISTINCT, back_and_forth, command, repeated
 
@@ -67,7 +67,7 @@ def main():
     with TemporaryDirectory() as name:
         scratch, clips = Path(name), options.clips
         if not clips:
-            pictures = back_and_forth(list(Shot(DISTINCT, SMALL).pictures()), 2 * DISTINCT - 2)
+            pictures = back_and_forth(list(SyntheticShot(DISTINCT, SMALL).pictures()), 2 * DISTINCT - 2)
             loop = write_clip(scratch / "loop.mp4", pictures, crf=18)
             clips = [
                 with_tracks(repeated(loop, scratch / "plain.mp4", frames), scratch / f"{frames}_frames.mp4")

@@ -14,7 +14,7 @@ import av
 import numpy as np
 
 import stabilizer
-from stabilizer.clips.generate import Shot
+from stabilizer.clips.generate import SyntheticShot
 
 from . import referee
 from .__main__ import clips_in
@@ -26,7 +26,7 @@ WARM_UP = 45  # frames, in which the kernels are built and the planner's window 
 
 def frames(size: tuple[int, int], count: int) -> list[av.VideoFrame]:
     """A shaky shot, there and back, so that it can repeat without a cut."""
-    pictures = Shot(count, size).pictures()
+    pictures = SyntheticShot(count, size).pictures()
     there = [av.VideoFrame.from_ndarray(each, "rgb24").reformat(format="yuv420p") for each in pictures]
     return there + there[-2:0:-1]
 

@@ -7,12 +7,12 @@ import numpy as np
 from rich.table import Table
 
 import stabilizer
-from stabilizer.geometry import WHOLE
+from stabilizer.core.geometry import FULL_FRAME
 from stabilizer.motion.archive import ArchiveWriter
-from stabilizer.motion.fit import PictureFit
-from stabilizer.motion.identity import Identity
-from stabilizer.motion.recorder import Recorder
-from stabilizer.motion.similarity import Linear
+from stabilizer.motion.fit.fitter import PictureFit
+from stabilizer.motion.recorder import MotionRecorder
+from stabilizer.motion.signature import ClipSignature
+from stabilizer.motion.similarity import SimilarityDelta
 from stabilizer.motion.tracks import NO_TRACKS
 
 RATE = 30
@@ -21,15 +21,15 @@ RATE = 30
 def lengthened(motion: stabilizer.Motion, pictures: int) -> stabilizer.Motion:
     wobble = motion._wobble(range(len(motion)))
     fits = [
-        PictureFit(Linear(*step), 500, Linear(*excess), field)
+        PictureFit(SimilarityDelta(*step), 500, SimilarityDelta(*excess), field)
         for step, excess, field in zip(motion._steps, motion._excess, wobble, strict=False)
     ]
     fits += [fit._replace(step=fit.step.inverse) for fit in reversed(fits)]
-    with ArchiveWriter() as archive, Recorder(archive) as recorder:
+    with ArchiveWriter() as archive, MotionRecorder(archive) as recorder:
         for fit in islice(cycle(fits), pictures):
             recorder.add(NO_TRACKS, fit)
-        identity = Identity(motion._geometry, 0, np.arange(pictures) / RATE, motion._identity.thumbnails)
-        return recorder.finish("lengthened motion", identity, WHOLE)
+        identity = ClipSignature(motion._geometry, 0, np.arange(pictures) / RATE, motion._identity.thumbnails)
+        return recorder.finish("lengthened motion", identity, FULL_FRAME)
 
 
 def table(motions: dict[str, stabilizer.Motion], minutes: tuple[int, ...] = (1, 60)) -> Table:

@@ -18,19 +18,19 @@ from tempfile import TemporaryDirectory
 import av
 
 import stabilizer
-from stabilizer.clips.generate import Shot, write_clip
-from stabilizer.frame import pixel_format
+from stabilizer.clips.generate import SyntheticShot, write_clip
+from stabilizer.core.frame import pixel_format
+from stabilizer.core.threads import ahead
 from stabilizer.opencl.discovery import open_device
 from stabilizer.pipeline.analysis import analyze_clip
 from stabilizer.pipeline.pairing import paired
 from stabilizer.pipeline.rendering import recipe_for
-from stabilizer.pipeline.showing import handed_at_once, shown
-from stabilizer.pipeline.tasks import Tasks
-from stabilizer.pipeline.threads import ahead
+from stabilizer.rendering.parallel import handed_at_once, shown
+from stabilizer.rendering.requests import RequestBuilder
+from stabilizer.video.av_frames import frame_of
 from stabilizer.video.clip import Clip
-from stabilizer.video.cores import decoder_threads
-from stabilizer.video.planes import frame_of
-from stabilizer.video.reader import Reader
+from stabilizer.video.codec_threads import decoder_threads
+from stabilizer.video.read.reader import VideoReader
 
 from .systems import ENVIRONMENT
 
@@ -71,10 +71,10 @@ def repeated(loop, path, frames):
 class InMemory(Clip):
     def __init__(self, path, count, layout="yuv420p"):
         super().__init__(path)
-        with Reader(path) as clip:
-            self.form = replace(clip.form, format=pixel_format(layout))
+        with VideoReader(path) as clip:
+            self.info = replace(clip.info, format=pixel_format(layout))
             self.rate, self.time_base = clip.rate, 1 / clip.rate
-            frames = [frame_of(each.frame.picture, self.form) for each in islice(clip.frames(), DISTINCT)]
+            frames = [frame_of(each.frame.picture, self.info) for each in islice(clip.frames(), DISTINCT)]
         self.decoded = back_and_forth(frames, count)
 
     def _expected_frames(self):
@@ -94,10 +94,10 @@ def unencoded(open_clip, device):
     marks.append(time.perf_counter())
     with (
         open_clip() as clip,
-        ahead("decode", paired(clip, plan), handed_at_once(device, clip.form)) as decoded,
+        ahead("decode", paired(clip, plan), handed_at_once(device, clip.info)) as decoded,
     ):
-        recipe = recipe_for(plan, clip.form)
-        tasks = Tasks(plan, recipe.placement).all((index, timed.frame) for index, timed in decoded)
+        recipe = recipe_for(plan, clip.info)
+        tasks = RequestBuilder(plan, recipe.placement).all((index, timed.frame) for index, timed in decoded)
         with shown(device, recipe, tasks) as results:
             count = sum(1 for _ in results)
     marks.append(time.perf_counter())
@@ -157,7 +157,7 @@ def main():
     with TemporaryDirectory() as scratch:
         loop = (options.keep or Path(scratch)) / f"{options.size}.mp4"
         if not loop.exists():
-            pictures = list(Shot(DISTINCT, SIZES[options.size]).pictures())
+            pictures = list(SyntheticShot(DISTINCT, SIZES[options.size]).pictures())
             write_clip(loop, back_and_forth(pictures, 2 * DISTINCT - 2), crf=18)
 
         def clip(frames):
@@ -182,10 +182,10 @@ def main():
                 )
         if "file" in options.parts:
             for hardware in ("off", "on"):
-                with Reader(source := clip(options.frames), hardware) as opened:
+                with VideoReader(source := clip(options.frames), hardware) as opened:
                     decoder = opened.decoder
                 if hardware == "off" or decoder != "software":
-                    report(f"From the file, decoded by {decoder}", partial(Reader, source, hardware))
+                    report(f"From the file, decoded by {decoder}", partial(VideoReader, source, hardware))
             print(f"Decoding twice, and nothing else: {max(decoded_twice(source) for _ in range(3)):.0f} fps")
         if "command" in options.parts:
             print(f"--help: {min(command('-m', 'stabilizer', '--help')[0] for _ in range(5)):.2f} s")

@@ -11,7 +11,7 @@ from PyQt6.QtCore import QEventLoop, Qt, QTimer
 from rich.console import Console
 from rich.table import Table
 
-from stabilizer.clips.generate import Shot, write_clip
+from stabilizer.clips.generate import SyntheticShot, write_clip
 from stabilizer.gui.models.preview import THUMBNAILS
 from stabilizer.gui.widgets.application import prepare
 from stabilizer.gui.widgets.controls import Control
@@ -93,7 +93,9 @@ def main():
     parser.add_argument("clip", type=Path, nargs="?", help="by default, a generated minute of 1080p")
     clip, application = parser.parse_args().clip, prepare()
     with TemporaryDirectory() as folder:
-        clip = clip or write_clip(Path(folder, "minute.mp4"), Shot(1800, (1920, 1080)).pictures(), crf=18)
+        clip = clip or write_clip(
+            Path(folder, "minute.mp4"), SyntheticShot(1800, (1920, 1080)).pictures(), crf=18
+        )
         os.environ["STABILIZER_CACHE"] = folder  # so that the analysis is really done
         window = Window(Path(folder))
         window.resize(1280, 720)

@@ -34,7 +34,7 @@ def photograph() -> Array:
 
 
 @dataclass(frozen=True)
-class Shot:
+class SyntheticShot:
     """Lengths are in pixels of a picture 640 wide, so a shot is the same at every size."""
 
     frames: int = 60
@@ -132,7 +132,7 @@ def write_clip(
     return path
 
 
-SAMPLE = Shot(frames=150, shake=5.0, pan=0.8)
+SAMPLE = SyntheticShot(frames=150, shake=5.0, pan=0.8)
 
 if __name__ == "__main__":
     write_clip(Path(sys.argv[1]), SAMPLE.pictures(), SAMPLE.rate, crf=20, preset="veryslow")

@@ -8,9 +8,9 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from stabilizer.clips.generate import photograph
+from stabilizer.core.geometry import Array
 from stabilizer.filters import Filter, XFade, parse
 from stabilizer.filters.base import FILTERS
-from stabilizer.geometry import Array
 
 from .filters_page import example
 

@@ -2,8 +2,8 @@
 
 from itertools import groupby
 
-from stabilizer.settings import STYLES, Declaration, declarations
-from stabilizer.values import Switch
+from stabilizer.settings.schema import STYLES, Declaration, declarations
+from stabilizer.settings.values import Switch
 
 
 def flag(name: str) -> str:

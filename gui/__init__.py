@@ -9,7 +9,7 @@ from importlib import import_module
 from pathlib import Path
 
 from stabilizer import cli
-from stabilizer.errors import StabilizerError
+from stabilizer.core.errors import StabilizerError
 
 # Debian's and Ubuntu's names, where they do not follow from the library's.
 _PACKAGES = {"libglib-2.0": "libglib2.0-0", "libgthread-2.0": "libglib2.0-0", "libz": "zlib1g"}

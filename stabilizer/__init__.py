@@ -14,7 +14,7 @@ import logging
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from .errors import (
+from .core.errors import (
     CancelledError,
     DeviceError,
     MotionError,
@@ -26,7 +26,6 @@ from .errors import (
 )
 
 if TYPE_CHECKING:
-    from .jobs.settings_file import load_settings, save_settings
     from .motion.motion import Motion
     from .path.planning import Plan, plan
     from .pipeline.analysis import analyze
@@ -35,7 +34,8 @@ if TYPE_CHECKING:
     from .pipeline.renderer import Renderer
     from .pipeline.rendering import render, stabilize
     from .pipeline.report import Progress, Report
-    from .settings import Settings
+    from .pipeline.settings_file import load_settings, save_settings
+    from .settings.schema import Settings
 
 __all__ = [
     "CancelledError",
@@ -70,13 +70,13 @@ _HOMES = {
     "Progress": ".pipeline.report",
     "Renderer": ".pipeline.renderer",
     "Report": ".pipeline.report",
-    "Settings": ".settings",
+    "Settings": ".settings.schema",
     "analyze": ".pipeline.analysis",
     "export": ".pipeline.exporting",
-    "load_settings": ".jobs.settings_file",
+    "load_settings": ".pipeline.settings_file",
     "plan": ".path.planning",
     "render": ".pipeline.rendering",
-    "save_settings": ".jobs.settings_file",
+    "save_settings": ".pipeline.settings_file",
     "stabilize": ".pipeline.rendering",
 }
 

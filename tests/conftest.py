@@ -4,7 +4,7 @@ import hypothesis
 import pytest
 
 import stabilizer
-from stabilizer.clips.generate import Shot, write_clip
+from stabilizer.clips.generate import SyntheticShot, write_clip
 from stabilizer.opencl.device import Device
 from stabilizer.opencl.discovery import HOW_TO_GET_ONE, candidates
 from stabilizer.opencl.tuning import GPU_TUNING
@@ -54,7 +54,7 @@ def device(request):
 
 @pytest.fixture(scope="session")
 def shot():
-    return Shot(frames=40, size=(320, 180))
+    return SyntheticShot(frames=40, size=(320, 180))
 
 
 @pytest.fixture(scope="session")

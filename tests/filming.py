@@ -8,7 +8,7 @@ import numpy as np
 
 import stabilizer
 from benchmarks import referee
-from stabilizer.geometry import as_complex
+from stabilizer.core.geometry import as_complex
 from tests.media import colours, make_clip
 
 CENTRE = 319.5 + 179.5j

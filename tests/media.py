@@ -10,8 +10,8 @@ import av
 import cv2
 import numpy as np
 
-from stabilizer.clips.generate import Shot
-from stabilizer.video.priority import keeping_priority
+from stabilizer.clips.generate import SyntheticShot
+from stabilizer.video.write.encode.priority import keeping_priority
 
 TAGS = ("color_range", "colorspace", "color_primaries", "color_trc")
 QUICK = {
@@ -24,12 +24,12 @@ QUICK = {
 
 @cache
 def small_pictures(size=(160, 96), frames=12):
-    return list(Shot(frames, size).pictures())
+    return list(SyntheticShot(frames, size).pictures())
 
 
 def woven(order, size=(160, 96), frames=12):
     """Interlaced frames. `order` has the first row of each field, in the order of time."""
-    moments = np.array(list(Shot(2 * frames, size, rate=60).pictures()))
+    moments = np.array(list(SyntheticShot(2 * frames, size, rate=60).pictures()))
     result = moments[::2].copy()
     result[:, order[1] :: 2] = moments[1::2, order[1] :: 2]
     return result

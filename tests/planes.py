@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 
 from stabilizer.clips.generate import photograph
-from stabilizer.form import Colour, Form
-from stabilizer.frame import Frame, pixel_format
-from stabilizer.geometry import Geometry
-from stabilizer.imaging.canvas import Canvas
+from stabilizer.core.frame import Frame, pixel_format
+from stabilizer.core.geometry import Geometry
+from stabilizer.core.video_info import ColourInfo, VideoInfo
+from stabilizer.imaging.device_frame import DeviceFrame
 
 DTYPES = ["uint8", "uint16", "float16", "float32"]
 CANARY = 0xA5
@@ -33,11 +33,11 @@ def noise_frame(name, width, height):
 
 
 def form_of(frame, **colour):
-    return Form(frame.format, Geometry(*frame.size), Colour(**colour))
+    return VideoInfo(frame.format, Geometry(*frame.size), ColourInfo(**colour))
 
 
 def canvas_of(device, frame, **colour):
-    canvas = Canvas(device, form_of(frame, **colour))
+    canvas = DeviceFrame(device, form_of(frame, **colour))
     canvas.upload(frame)
     return canvas
 

@@ -6,9 +6,9 @@ from functools import cache
 import cv2
 import numpy as np
 
-from stabilizer.clips.generate import Shot, photograph
+from stabilizer.clips.generate import SyntheticShot, photograph
 
-SHOT = Shot(frames=72, shake=1.5, rumble=2.2)  # its jitter is about 4.5
+SHOT = SyntheticShot(frames=72, shake=1.5, rumble=2.2)  # its jitter is about 4.5
 TRIPOD = replace(SHOT, shake=0, rumble=0)
 
 

@@ -4,11 +4,11 @@ import sys
 from pathlib import Path
 
 from benchmarks.steadiness import breaches
-from stabilizer.clips.generate import Shot, write_clip
+from stabilizer.clips.generate import SyntheticShot, write_clip
 
 
 def test_both_tables_are_printed_for_a_folder(tmp_path):
-    write_clip(tmp_path / "[b]clip.mp4", Shot(frames=10).pictures())
+    write_clip(tmp_path / "[b]clip.mp4", SyntheticShot(frames=10).pictures())
     (tmp_path / "notes.txt").write_text("not a clip")
     command = [sys.executable, "-m", "benchmarks", str(tmp_path), "--repeats", "1"]
     done = subprocess.run(

@@ -13,20 +13,21 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from stabilizer import OutputError, locks, parts, stabilize
-from stabilizer.files import replacing, write_text
+from stabilizer import OutputError, stabilize
+from stabilizer.core import locks, part_folders
+from stabilizer.core.files import replacing, write_text
 from tests.media import make_clip, probe
 
 WRITE_AND_DIE = """
 import os, pathlib, sys
-from stabilizer.files import replacing
+from stabilizer.core.files import replacing
 with replacing(pathlib.Path(sys.argv[1]), overwrite=True):
     os._exit(0)
 """
 RIVAL = """
 import pathlib, sys
 from stabilizer import OutputError
-from stabilizer.files import replacing
+from stabilizer.core.files import replacing
 path, inside = pathlib.Path(sys.argv[1]), pathlib.Path(sys.argv[1] + ".inside")
 for _ in range(300):
     try:
@@ -79,7 +80,7 @@ def test_what_dead_runs_left_goes_and_a_slow_runs_part_stays(tmp_path, monkeypat
     write_text(tmp_path / "a", "", overwrite=False)
     assert len([*tmp_path.glob("*.part")]) == 2
     with replacing(tmp_path / "slow", overwrite=False):
-        later = time.time() + parts.ABANDONED_AFTER + 1
+        later = time.time() + part_folders.ABANDONED_AFTER + 1
         monkeypatch.setattr(time, "time", lambda: later)
         write_text(tmp_path / "c", "", overwrite=False)
     assert names(tmp_path) == ["a", "c", "slow"]

@@ -2,8 +2,8 @@ import av
 import numpy as np
 import pytest
 
-from stabilizer.frame import pixel_format
-from stabilizer.video.planes import views
+from stabilizer.core.frame import pixel_format
+from stabilizer.video.av_frames import views
 
 KNOWN = sorted(name for name in av.video.format.names if pixel_format(name))
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from stabilizer.geometry import Geometry, as_pairs, identity_mesh
+from stabilizer.core.geometry import Geometry, as_pairs, identity_mesh
 
 ORIENTATIONS = [((x, 0), (0, y)) for x in (1, -1) for y in (1, -1)]
 ORIENTATIONS += [((0, x), (y, 0)) for x in (1, -1) for y in (1, -1)]

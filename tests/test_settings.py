@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from stabilizer import Settings, SettingsError
-from stabilizer.settings import STYLES, declarations
-from stabilizer.video.encoders import ENCODERS
+from stabilizer.settings.schema import STYLES, declarations
+from stabilizer.video.write.encode.software import ENCODERS
 from stabilizer.warp.warper import TAPS
 
 

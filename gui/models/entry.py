@@ -9,13 +9,13 @@ from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from stabilizer.batch.job import Job
+from stabilizer.batch.scan import find_jobs
 from stabilizer.filters.base import Filter
 from stabilizer.filters.syntax import parse
-from stabilizer.jobs.job import Job
-from stabilizer.jobs.scan import find_jobs
-from stabilizer.jobs.settings_file import with_files
-from stabilizer.settings import STYLES, Settings, Stage, declarations, style_values
-from stabilizer.values import Regions, Size
+from stabilizer.pipeline.settings_file import with_files
+from stabilizer.settings.schema import STYLES, Settings, Stage, declarations, style_values, with_changes
+from stabilizer.settings.values import Regions, Size
 
 VIDEO = "video"
 DECLARED = {each.name: each for each in declarations()}
@@ -38,7 +38,7 @@ class Entry:
     key: int = field(default_factory=count().__next__, compare=False)  # it outlasts edits
 
     def changed(self, **values: Any) -> "Entry":
-        return replace(self, settings=with_files(self.settings._changed(**values), Path.absolute))
+        return replace(self, settings=with_files(with_changes(self.settings, **values), Path.absolute))
 
     @property
     def style(self) -> str | None:

@@ -10,22 +10,22 @@ from typing import NamedTuple
 
 from platformdirs import user_videos_path
 
-from stabilizer.files import naming, scratch
+from stabilizer.batch.dry_run import existing_output
+from stabilizer.batch.job import Job, analysed, cached_analyser
+from stabilizer.batch.worker import Work
+from stabilizer.core.files import naming, scratch
 from stabilizer.filters import XFade
-from stabilizer.jobs.job import Job, analysed, cached_analyser
-from stabilizer.jobs.preview import existing_output
-from stabilizer.jobs.worker import Work
 from stabilizer.path.planning import plan
 from stabilizer.pipeline.exporting import check_old_stmaps, export, export_path
 from stabilizer.pipeline.joining import join_clips
 from stabilizer.pipeline.output import Target
 from stabilizer.pipeline.rendering import stabilize_to
 from stabilizer.pipeline.report import Progress, ProgressCallback
-from stabilizer.values import EXPORTS
+from stabilizer.settings.values import EXPORTS
 
 from .entry import VIDEO, Entry, is_folder
-from .lanes import Lane, Post, in_process
 from .playhead import clock_text
+from .tasks import LatestTaskRunner, Post, in_process
 
 SAMPLE = Path(str(resources.files("stabilizer.clips") / "mountain_path.mp4"))
 WAITING, RUNNING, DONE, FAILED, CANCELLED = "Waiting", "Running", "Done", "Failed", "Cancelled"
@@ -129,7 +129,7 @@ class ExportQueue:
         self.items: list[Export] = []
         self.held = False  # while the open clip is analysed, which the export would otherwise do again
         self._post, self._changed, self._ended = post, changed, ended
-        self._lane = Lane("export", post, lambda error: self._end(FAILED, error))
+        self._lane = LatestTaskRunner("export", post, lambda error: self._end(FAILED, error))
 
     @property
     def running(self) -> Export | None:

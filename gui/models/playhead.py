@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from stabilizer.geometry import Array
-from stabilizer.settings import SAME_MOMENT
+from stabilizer.core.geometry import Array
+from stabilizer.core.timing import TIME_TOLERANCE
 
 FASTEST = 8
 
@@ -63,12 +63,12 @@ class Playhead:
             self._moved()
 
     def _ends(self) -> tuple[float, float]:
-        first = min(int(np.searchsorted(self.times, self.range[0] - SAME_MOMENT)), len(self.times) - 1)
-        last = self._index_at((self.range[1] or np.inf) - 2 * SAME_MOMENT)
+        first = min(int(np.searchsorted(self.times, self.range[0] - TIME_TOLERANCE)), len(self.times) - 1)
+        last = self._index_at((self.range[1] or np.inf) - 2 * TIME_TOLERANCE)
         return float(self.times[min(first, last)]), float(self.times[last])  # a range may lie within a frame
 
     def _index_at(self, moment: float) -> int:
-        return max(int(np.searchsorted(self.times, moment + SAME_MOMENT, "right")) - 1, 0)
+        return max(int(np.searchsorted(self.times, moment + TIME_TOLERANCE, "right")) - 1, 0)
 
 
 def clock_text(seconds: float, decimals: int = 2) -> str:

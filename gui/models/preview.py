@@ -8,38 +8,38 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stabilizer.errors import DeviceError, SourceError, StabilizerError
-from stabilizer.filters.chain import Chain
-from stabilizer.form import Form
-from stabilizer.frame import Frame
-from stabilizer.geometry import Array
+from stabilizer.core.errors import DeviceError, SourceError, StabilizerError
+from stabilizer.core.frame import Frame
+from stabilizer.core.geometry import Array
+from stabilizer.core.timing import TIME_TOLERANCE
+from stabilizer.core.video_info import VideoInfo
+from stabilizer.filters.chain import FilterChain
 from stabilizer.opencl.device import Device
 from stabilizer.opencl.discovery import find_device
 from stabilizer.path.planning import Plan
-from stabilizer.pipeline.filtering import Filterer, scanned_form
-from stabilizer.pipeline.marks import Marker
-from stabilizer.pipeline.renderer import Stills
-from stabilizer.pipeline.tasks import KEPT_FOR_FILL
-from stabilizer.settings import SAME_MOMENT
-from stabilizer.video.planes import AvFrame, blank, frame_of, to_rgb
-from stabilizer.video.seeker import Seeker
-from stabilizer.video.sequence import open_clip
-from stabilizer.video.sound import Sound
+from stabilizer.pipeline.renderer import PlanRenderer
+from stabilizer.rendering.filtering import ChainRunner, with_scanned_peak
+from stabilizer.rendering.overlay import DebugOverlay
+from stabilizer.rendering.requests import KEPT_FOR_FILL
+from stabilizer.video.av_frames import AvFrame, blank, frame_of, to_rgb
+from stabilizer.video.read.audio import AudioReader
+from stabilizer.video.read.image_sequence import open_clip
+from stabilizer.video.read.seeker import Seeker
 
-from .lanes import Stale
+from .tasks import Stale
 
 THUMBNAILS, THUMBNAIL_BOX = 16, (192, 96)
 Box = tuple[int, int] | None  # the room on screen, in its pixels; None for the full size
 
 
-class Facts(NamedTuple):
+class ClipSummary(NamedTuple):
     duration: float
     interval: float
-    has_sound: bool
+    has_audio: bool
     summary: str
 
 
-class Wish(NamedTuple):
+class ViewOptions(NamedTuple):
     """What the viewer needs of each frame."""
 
     box: Box = (960, 540)
@@ -49,39 +49,41 @@ class Wish(NamedTuple):
     points: bool = False
 
 
-class Request(NamedTuple):
+class PreviewRequest(NamedTuple):
     source: Path
     fps: float | None
     device: str | None
     plan: Plan | None
     time: float
-    wish: Wish
+    wish: ViewOptions
     hurried: bool
 
 
-class Pixels(NamedTuple):
+class PreviewImage(NamedTuple):
     bgra: Array  # upright
     size: tuple[float, float]  # that of the full picture, in square pixels
 
 
 @dataclass
-class Picture:
-    request: Request
-    original: Pixels | None = None
-    result: Pixels | None = None  # None before there is a plan, and outside its range
+class PreviewFrame:
+    request: PreviewRequest
+    original: PreviewImage | None = None
+    result: PreviewImage | None = None  # None before there is a plan, and outside its range
     mesh: Array | None = None
     matches: tuple[Array, Array, Array] | None = None
     problem: str = ""  # why there is no result
 
 
-def facts_of(source: Path, fps: float | None) -> Facts:
+def facts_of(source: Path, fps: float | None) -> ClipSummary:
     with open_clip(source, fps) as clip:
         frames = clip.expected_frames()
-        width, height = clip.form.geometry.shown_size.round().astype(int)
+        width, height = clip.info.geometry.shown_size.round().astype(int)
         summary = f"{width}\N{MULTIPLICATION SIGN}{height}, {float(clip.rate):.4g} fps, {clip.codec}"
         duration = float(frames / clip.rate) if frames else clip.duration()
-        hdr = ", HDR" * clip.form.colour.is_hdr
-        return Facts(duration, float(1 / clip.rate), bool(Sound.channels_of(source)), summary + hdr)
+        hdr = ", HDR" * clip.info.colour.is_hdr
+        return ClipSummary(
+            duration, float(1 / clip.rate), bool(AudioReader.channels_of(source)), summary + hdr
+        )
 
 
 class Previewer:
@@ -89,20 +91,20 @@ class Previewer:
 
     def __init__(self) -> None:
         self._seeker: Seeker | None = None
-        self._stills: dict[Form, Stills] = {}
-        self._mappers: dict[Form, Filterer] = {}
+        self._stills: dict[VideoInfo, PlanRenderer] = {}
+        self._mappers: dict[VideoInfo, ChainRunner] = {}
         self._devices: dict[str | None, Device | None] = {}
-        self._forms: dict[tuple[str, ...], Form] = {}
+        self._infos: dict[tuple[str, ...], VideoInfo] = {}
         self._opened: object = None
         self._plan: Plan | None = None
-        self._marker: Marker | None = None
+        self._marker: DebugOverlay | None = None
         self._choice: str | None = None
 
-    def picture(self, request: Request) -> Picture:
+    def picture(self, request: PreviewRequest) -> PreviewFrame:
         seeker, plan, wish = self._open(request), request.plan, request.wish
-        frame, picture = seeker.at(request.time).frame, Picture(request)
-        if plan and plan._elapsed[0] - SAME_MOMENT <= request.time < plan._until - SAME_MOMENT:
-            index = int(np.searchsorted(plan._elapsed, request.time + SAME_MOMENT, "right")) - 1
+        frame, picture = seeker.at(request.time).frame, PreviewFrame(request)
+        if plan and plan._elapsed[0] - TIME_TOLERANCE <= request.time < plan._until - TIME_TOLERANCE:
+            index = int(np.searchsorted(plan._elapsed, request.time + TIME_TOLERANCE, "right")) - 1
             try:
                 picture.result = self._result(request, plan, index, frame) if wish.result else None
             except StabilizerError as error:
@@ -114,17 +116,17 @@ class Previewer:
             picture.matches = self._marker.matches(index) if wish.points and self._marker else None
         if wish.original or not picture.result:
             picture.original = self._shown(
-                frame, self._form("tonemap" * seeker.clip.form.colour.is_hdr), wish.box
+                frame, self._info("tonemap" * seeker.clip.info.colour.is_hdr), wish.box
             )
         return picture
 
-    def thumbnails(self, request: Request, duration: float, stale: Stale) -> Iterator[Pixels]:
+    def thumbnails(self, request: PreviewRequest, duration: float, stale: Stale) -> Iterator[PreviewImage]:
         with closing(self), suppress(SourceError):
             for time in (np.arange(THUMBNAILS) + 0.5) * duration / THUMBNAILS:
                 if stale():
                     return
                 if pixels := self.picture(
-                    request._replace(plan=None, time=time, wish=Wish(THUMBNAIL_BOX))
+                    request._replace(plan=None, time=time, wish=ViewOptions(THUMBNAIL_BOX))
                 ).original:
                     yield pixels
 
@@ -134,14 +136,14 @@ class Previewer:
             self._mappers.popitem()[1].close()
         if self._seeker:
             self._seeker.clip.close()
-        self._seeker, self._opened, self._forms = None, None, {}
+        self._seeker, self._opened, self._infos = None, None, {}
 
     def _forget_plan(self) -> None:
         while self._stills:
             self._stills.popitem()[1].close()
         self._plan = None
 
-    def _open(self, request: Request) -> Seeker:
+    def _open(self, request: PreviewRequest) -> Seeker:
         fills = bool(request.plan and request.plan.settings.border == "fill")
         if not self._seeker or self._opened != (request.source, request.fps, request.device, fills):
             self.close()
@@ -150,7 +152,9 @@ class Previewer:
         if request.plan is not self._plan:
             self._forget_plan()
             self._plan = request.plan
-            self._marker = Marker(request.plan, self._seeker.clip.form.geometry) if request.plan else None
+            self._marker = (
+                DebugOverlay(request.plan, self._seeker.clip.info.geometry) if request.plan else None
+            )
         return self._seeker
 
     @property
@@ -159,53 +163,55 @@ class Previewer:
             self._devices[self._choice] = find_device(self._choice)
         return self._devices[self._choice]
 
-    def _form(self, *chains: str) -> Form:
+    def _info(self, *chains: str) -> VideoInfo:
         assert self._seeker
         clip = self._seeker.clip
-        if not (clip.form.colour.is_hdr and any("tonemap" in each for each in chains) and self._device):
-            return clip.form
-        if chains not in self._forms:
-            self._forms[chains] = scanned_form(clip, self._device, *chains)
-        return self._forms[chains]
+        if not (clip.info.colour.is_hdr and any("tonemap" in each for each in chains) and self._device):
+            return clip.info
+        if chains not in self._infos:
+            self._infos[chains] = with_scanned_peak(clip, self._device, *chains)
+        return self._infos[chains]
 
-    def _result(self, request: Request, plan: Plan, index: int, frame: Frame) -> Pixels:
+    def _result(self, request: PreviewRequest, plan: Plan, index: int, frame: Frame) -> PreviewImage:
         settings = plan.settings
-        whole = form = self._form(settings.pre, settings.post, "tonemap")
+        whole = info = self._info(settings.pre, settings.post, "tonemap")
         # These count in the source's own pixels or rows, so they would look different on a smaller copy.
-        exact = settings.pre or settings.post or settings.size or settings.border == "fill" or form.fields
+        exact = settings.pre or settings.post or settings.size or settings.border == "fill" or info.fields
         if request.hurried and not exact:
-            frame, form = _reduced(frame, form, request.wish.box)
-        if form not in self._stills:
-            self._stills[form] = Stills(plan, form, self._device, self._seeker if form is whole else None)
-        stills = self._stills[form]
+            frame, info = _reduced(frame, info, request.wish.box)
+        if info not in self._stills:
+            self._stills[info] = PlanRenderer(
+                plan, info, self._device, self._seeker if info is whole else None
+            )
+        stills = self._stills[info]
         pixels = self._shown(stills.render(index, frame), stills.recipe.result, request.wish.box)
-        growth = whole.geometry.shown_size[1] / form.geometry.shown_size[1]
+        growth = whole.geometry.shown_size[1] / info.geometry.shown_size[1]
         return pixels._replace(size=(pixels.size[0] * growth, pixels.size[1] * growth))
 
-    def _shown(self, frame: Frame, form: Form, box: Box) -> Pixels:
-        width, height = form.geometry.shown_size
-        if form.colour.is_hdr and (device := self._device):
-            frame, form = _reduced(frame, form, box)
+    def _shown(self, frame: Frame, info: VideoInfo, box: Box) -> PreviewImage:
+        width, height = info.geometry.shown_size
+        if info.colour.is_hdr and (device := self._device):
+            frame, info = _reduced(frame, info, box)
             with device.reporting_failure():
-                if form not in self._mappers:
-                    self._mappers[form] = Filterer(device.fork(), Chain("tonemap", form))
-                mapper = self._mappers[form]
-                frame, form = mapper.filter(frame, 0, blank(mapper.form)), mapper.form
-        scale = _fit(form, box)
-        size = form.geometry.resized(form.geometry.shown_size * scale, 1).size if scale < 1 else None
-        return Pixels(np.ascontiguousarray(to_rgb(frame, form, "bgra", size)), (width, height))
+                if info not in self._mappers:
+                    self._mappers[info] = ChainRunner(device.fork(), FilterChain("tonemap", info))
+                mapper = self._mappers[info]
+                frame, info = mapper.filter(frame, 0, blank(mapper.info)), mapper.info
+        scale = _fit(info, box)
+        size = info.geometry.resized(info.geometry.shown_size * scale, 1).size if scale < 1 else None
+        return PreviewImage(np.ascontiguousarray(to_rgb(frame, info, "bgra", size)), (width, height))
 
 
-def _fit(form: Form, box: Box) -> float:
-    return min(float(np.min(box / form.geometry.shown_size)), 1) if box else 1
+def _fit(info: VideoInfo, box: Box) -> float:
+    return min(float(np.min(box / info.geometry.shown_size)), 1) if box else 1
 
 
-def _reduced(frame: Frame, form: Form, box: Box) -> tuple[Frame, Form]:
+def _reduced(frame: Frame, info: VideoInfo, box: Box) -> tuple[Frame, VideoInfo]:
     """By a whole factor, so that resizing the window does not make a form for every size."""
-    if (factor := int(1.2 / _fit(form, box))) < 2:
-        return frame, form
+    if (factor := int(1.2 / _fit(info, box))) < 2:
+        return frame, info
     assert isinstance(frame, AvFrame)
-    width, height = (max(side // (2 * factor), 8) * 2 for side in form.size)
-    aspect = form.geometry.pixel_aspect * form.size[0] * height / (form.size[1] * width)
-    small = form.with_geometry(replace(form.geometry, width=width, height=height, pixel_aspect=aspect))
+    width, height = (max(side // (2 * factor), 8) * 2 for side in info.size)
+    aspect = info.geometry.pixel_aspect * info.size[0] * height / (info.size[1] * width)
+    small = info.with_geometry(replace(info.geometry, width=width, height=height, pixel_aspect=aspect))
     return frame_of(frame.picture, small), replace(small, fields=())

@@ -9,10 +9,10 @@ from typing import Any
 
 import tomli_w
 
-from stabilizer.errors import OutputError, SettingsError
-from stabilizer.files import write_text
+from stabilizer.core.errors import OutputError, SettingsError
+from stabilizer.core.files import write_text
 from stabilizer.filters.syntax import with_files
-from stabilizer.jobs.settings_file import (
+from stabilizer.pipeline.settings_file import (
     from_table,
     known_keys,
     plain_keys,
@@ -21,8 +21,8 @@ from stabilizer.jobs.settings_file import (
     to_table,
     versioned,
 )
-from stabilizer.settings import accept
-from stabilizer.values import EXPORTS, Choice, Number, Rate
+from stabilizer.settings.schema import accept
+from stabilizer.settings.values import EXPORTS, Choice, Number, Rate
 
 from .entry import DECLARED, VIDEO, Entry
 

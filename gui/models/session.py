@@ -9,21 +9,21 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from stabilizer.errors import StabilizerError
-from stabilizer.files import naming
+from stabilizer.core.errors import StabilizerError
+from stabilizer.core.files import naming
+from stabilizer.core.timing import TIME_TOLERANCE
 from stabilizer.filters import XFade
 from stabilizer.motion.motion import Motion
 from stabilizer.opencl.discovery import HOW_TO_GET_ONE, OPENCV, candidates
 from stabilizer.pipeline.report import Progress
-from stabilizer.settings import SAME_MOMENT
 
 from .entry import Entry, entries_for
 from .exports import FAILED, Export, ExportQueue, Meter, destination_of, export_clip, export_joined
-from .lanes import Lane, Post, Stale
 from .playhead import Playhead
-from .preview import Facts, Picture, Pixels, Previewer, Request, Wish, facts_of
+from .preview import ClipSummary, Previewer, PreviewFrame, PreviewImage, PreviewRequest, ViewOptions, facts_of
 from .project import Entries, Project, found_in, read_project, write_project
-from .study import Study, for_analysis, motion_of, settled_shake, study_of
+from .study import PlanSummary, for_analysis, motion_of, settled_shake, study_of
+from .tasks import LatestTaskRunner, Post, Stale
 
 Topic = Literal[
     "project",
@@ -52,24 +52,24 @@ class Session:
     def __init__(self, post: Post, recovery: Path) -> None:
         self.post, self._recovery = post, recovery
         self._listeners: dict[Topic, list[Callable[[], object]]] = defaultdict(list)
-        self.project, self.wish, self.overwrite = Project(), Wish(), False
+        self.project, self.wish, self.overwrite = Project(), ViewOptions(), False
         self.entry: Entry | None = None  # the one in the viewer
         self.device: str | None = None
         self.devices: dict[str, str] = {}  # names, by what chooses them
         self.message: Message | None = None
-        self.facts: Facts | None = None
-        self.thumbnails: list[Pixels] = []
+        self.facts: ClipSummary | None = None
+        self.thumbnails: list[PreviewImage] = []
         self.analysis: Meter | None = None  # while one runs
         self.motion: Motion | None = None
-        self.study: Study | None = None
+        self.study: PlanSummary | None = None
         self.shake_removed: float | None = None
-        self.picture: Picture | None = None
+        self.picture: PreviewFrame | None = None
         self.playhead = Playhead(self._moved)
         self.queue = ExportQueue(post, lambda: self._tell("queue"), self._exported)
         self._previewer, self._thumbnailer = Previewer(), Previewer()
         names = ("open", "plan", "shake", "preview", "recovery", "devices")
-        self._lanes = {name: Lane(name, post, self.say) for name in names}
-        self._lanes["analysis"] = Lane("analysis", post, self._analysis_failed)
+        self._lanes = {name: LatestTaskRunner(name, post, self.say) for name in names}
+        self._lanes["analysis"] = LatestTaskRunner("analysis", post, self._analysis_failed)
 
     def on(self, listener: Callable[[], object], *topics: Topic) -> None:
         for topic in topics:
@@ -161,20 +161,22 @@ class Session:
     def set_in(self) -> None:
         start, end = round(self.playhead.time, 4), self.playhead.range[1]
         self.edit(
-            lambda entry: entry.changed(start=start, end=end if end and end > start + SAME_MOMENT else None)
+            lambda entry: entry.changed(
+                start=start, end=end if end and end > start + TIME_TOLERANCE else None
+            )
         )
 
     def set_out(self) -> None:
         """The frame in the viewer is the last that is kept."""
         head = self.playhead
         end = round(float(head.times[head.index + 1]), 4) if head.index + 1 < len(head.times) else None
-        start = head.range[0] if head.range[0] <= head.time + SAME_MOMENT else 0
+        start = head.range[0] if head.range[0] <= head.time + TIME_TOLERANCE else 0
         self.edit(lambda entry: entry.changed(start=start, end=end))
 
     def go_to_mark(self, direction: int) -> None:
         starts = [mark.start for mark in self.study.marks] if self.study else []
         if ahead := [
-            each for each in starts[::direction] if (each - self.playhead.time) * direction > SAME_MOMENT
+            each for each in starts[::direction] if (each - self.playhead.time) * direction > TIME_TOLERANCE
         ]:
             self.playhead.seek(ahead[0])
 
@@ -259,7 +261,7 @@ class Session:
         if entry := self.entry:
             self._lanes["open"].submit(lambda _: facts_of(entry.source, entry.settings.fps), self._opened)
 
-    def _opened(self, facts: Facts) -> None:
+    def _opened(self, facts: ClipSummary) -> None:
         self.facts = facts
         frames = max(round(facts.duration / facts.interval), 1)
         self.playhead.measure(np.arange(frames) * facts.interval, facts.interval)
@@ -321,7 +323,7 @@ class Session:
             self._lanes["shake"].drop()
             self._lanes["plan"].submit(lambda _: study_of(motion, settings, last), self._planned, late=True)
 
-    def _planned(self, study: Study) -> None:
+    def _planned(self, study: PlanSummary) -> None:
         replanned, self.study = not self.study or self.study.shot is not study.shot, study
         self._show()
         if replanned:
@@ -333,15 +335,15 @@ class Session:
         self._show()
         self._tell("playhead")
 
-    def look(self, wish: Wish) -> None:
+    def look(self, wish: ViewOptions) -> None:
         if wish != self.wish:
             self.wish = wish
             self._show()
 
-    def _request(self) -> Request:
+    def _request(self) -> PreviewRequest:
         assert self.entry
         plan, head = self.study.plan if self.study else None, self.playhead
-        return Request(
+        return PreviewRequest(
             self.entry.source,
             self.entry.settings.fps,
             self.device,
@@ -356,7 +358,7 @@ class Session:
             request = self._request()
             self._lanes["preview"].submit(lambda _: self._previewer.picture(request), self._shown, late=True)
 
-    def _shown(self, picture: Picture) -> None:
+    def _shown(self, picture: PreviewFrame) -> None:
         before, self.picture, plan = self.picture, picture, picture.request.plan
         if picture.problem and not (self.message and self.message.text == picture.problem):
             self.say(picture.problem)

@@ -8,18 +8,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stabilizer.geometry import LONG_SIDE, Array
-from stabilizer.jobs.cache import Cache
-from stabilizer.jobs.job import analysed
+from stabilizer.batch.cache import Cache
+from stabilizer.batch.job import analysed
+from stabilizer.core.geometry import LONG_SIDE, Array
 from stabilizer.motion.motion import Motion
 from stabilizer.path.planning import Plan, plan
 from stabilizer.path.shake import measure_shake
 from stabilizer.pipeline.rendering import share_kept
 from stabilizer.pipeline.report import ProgressCallback, share_removed
-from stabilizer.settings import Settings
+from stabilizer.settings.schema import Settings
 
 from .entry import read_by
-from .lanes import Stale, in_process
+from .tasks import Stale, in_process
 
 CUT, UNTRACKED, HELD = "Cut", "Not tracked", "Held back by the zoom limit"
 SETTLING = 0.25  # seconds
@@ -33,7 +33,7 @@ class Mark(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Study:
+class PlanSummary:
     plan: Plan
     shot: Array  # a row for each of AXES
     smoothed: Array
@@ -63,7 +63,7 @@ def _analyse(
     analysed(source, settings, device, progress).save(handed)
 
 
-def study_of(motion: Motion, settings: Settings, last: Study | None) -> Study:
+def study_of(motion: Motion, settings: Settings, last: PlanSummary | None) -> PlanSummary:
     settings = replace(settings, compare=False, debug_view=False)  # the viewer has its own
     if (
         last
@@ -72,7 +72,7 @@ def study_of(motion: Motion, settings: Settings, last: Study | None) -> Study:
     ):
         return replace(last, plan=last.plan._rendered_with(settings))
     made = plan(motion, settings)
-    return Study(made, *_paths(made), _marks(made), share_kept(made))
+    return PlanSummary(made, *_paths(made), _marks(made), share_kept(made))
 
 
 def settled_shake(made: Plan, stale: Stale) -> float:

@@ -12,7 +12,7 @@ from PyQt6.QtCore import QTimer
 from PyQt6.QtWidgets import QApplication
 
 from stabilizer.cli import interrupts
-from stabilizer.errors import one_line
+from stabilizer.core.errors import one_line
 
 from .window import Window
 

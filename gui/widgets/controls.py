@@ -17,8 +17,8 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from stabilizer.filters.kinds import File
-from stabilizer.values import Choice, Kind, Number, Switch
+from stabilizer.filters.values import File
+from stabilizer.settings.values import Choice, Number, Switch, ValueType
 
 from ..models.entry import DECLARED, spelled
 from ..models.session import Session
@@ -43,7 +43,7 @@ _LONGEST_SLIDER = 1000
 
 class Control(QWidget):
     def __init__(
-        self, title: str, kind: Kind, default: Any, help: str, changed: Callable[[Any], object]
+        self, title: str, kind: ValueType, default: Any, help: str, changed: Callable[[Any], object]
     ) -> None:
         super().__init__()
         self._kind, self._default, self._changed, self._value = kind, default, changed, default

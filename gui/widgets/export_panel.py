@@ -16,8 +16,8 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from stabilizer.settings import accept
-from stabilizer.values import EXPORTS, TRANSITIONS, Choice, Rate, Switch
+from stabilizer.settings.schema import accept
+from stabilizer.settings.values import EXPORTS, TRANSITIONS, Choice, Rate, Switch
 
 from ..models.entry import VIDEO
 from ..models.exports import CANCELLED, FAILED, RUNNING, Export, destination_of

@@ -10,7 +10,7 @@ from PyQt6.QtWidgets import QComboBox, QFileDialog, QListWidget, QListWidgetItem
 
 from stabilizer.filters import XFade
 from stabilizer.filters.base import FILTERS, Filter
-from stabilizer.filters.kinds import File
+from stabilizer.filters.values import File
 
 from ..models.entry import Entry, Link
 from ..models.session import Session

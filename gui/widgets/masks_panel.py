@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PyQt6.QtWidgets import QComboBox, QFileDialog, QLineEdit, QListWidget, QWidget
 
-from stabilizer.values import Region
+from stabilizer.settings.values import Region
 
 from ..models.entry import spelled
 from ..models.session import Session

@@ -7,7 +7,7 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QImage, QKeySequence, QShortcut
 from PyQt6.QtWidgets import QBoxLayout, QHBoxLayout, QLabel, QLayout, QPushButton, QVBoxLayout, QWidget
 
-from ..models.preview import Pixels
+from ..models.preview import PreviewImage
 
 Part = QWidget | QLayout | None  # None is room that stretches
 
@@ -60,7 +60,7 @@ def boxed(layout: QLayout, margin: int = 0) -> QWidget:
     return made
 
 
-def image_of(pixels: Pixels) -> QImage:
+def image_of(pixels: PreviewImage) -> QImage:
     """It shares the array's memory, so the array must outlive it."""
     height, width, _ = pixels.bgra.shape
     return QImage(pixels.bgra.data, width, height, 4 * width, QImage.Format.Format_ARGB32)  # type: ignore[call-overload,no-any-return]

@@ -3,8 +3,8 @@
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QComboBox, QToolButton, QWidget
 
-from stabilizer.settings import STYLES
-from stabilizer.values import Choice
+from stabilizer.settings.schema import STYLES
+from stabilizer.settings.values import Choice
 
 from ..models.entry import DECLARED
 from ..models.session import Session

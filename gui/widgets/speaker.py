@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from stabilizer.video.sound import RATE, Sound
+from stabilizer.video.read.audio import RATE, AudioReader
 
-from ..models.lanes import Lane
 from ..models.session import Session
+from ..models.tasks import LatestTaskRunner
 
 CHANNELS, SAMPLE_BYTES = 2, 4  # both channels, as 16 bits each
 BUFFER, AHEAD, SLIP = 0.25, 1.0, 0.1  # seconds: in the device, decoded, and behind the picture at most
@@ -34,24 +34,24 @@ class Speaker:
     """It follows the playhead at normal speed, and is silent at any other."""
 
     def __init__(self, session: Session) -> None:
-        self._session, self._lane = session, Lane("sound", session.post, session.say)
+        self._session, self._lane = session, LatestTaskRunner("sound", session.post, session.say)
         self.muted, self._waiting = False, False
         self._sink: Any = None
         self._stream: Any = None
         self._anchor: tuple[float, float] | None = None
         self._ready, self._time = bytearray(), 0.0  # decoded samples, and the time of the first
-        self._sound: Sound | None = None  # only the lane touches it
+        self._sound: AudioReader | None = None  # only the lane touches it
         session.on(self.follow, "playhead")
 
     def follow(self) -> None:
         session, head = self._session, self._session.playhead
-        audible = head.speed == 1 and not self.muted and session.facts and session.facts.has_sound
+        audible = head.speed == 1 and not self.muted and session.facts and session.facts.has_audio
         if (anchor := head.anchor if audible else None) != self._anchor:
             self._stop()
             self._anchor, self._sink = anchor, self._sink or (open_sink() if anchor else None)
             if anchor and self._sink and session.entry:
                 self._stream, self._time = self._sink.start(), head.running_time
-                self._decode(Sound(session.entry.source, CHANNELS, self._time))
+                self._decode(AudioReader(session.entry.source, CHANNELS, self._time))
 
     def feed(self) -> None:
         if not self._stream:
@@ -82,12 +82,12 @@ class Speaker:
             self._sink.stop()
         self._stream, self._ready = None, bytearray()
 
-    def _replace(self, sound: Sound | None) -> None:
+    def _replace(self, sound: AudioReader | None) -> None:
         if self._sound:
             self._sound.close()
         self._sound = sound
 
-    def _decode(self, new: Sound | None = None) -> None:
+    def _decode(self, new: AudioReader | None = None) -> None:
         def read(_: object) -> bytes:
             if new:
                 self._replace(new)

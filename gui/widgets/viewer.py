@@ -7,10 +7,10 @@ from PyQt6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt, pyqtSignal
 from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF, QResizeEvent
 from PyQt6.QtWidgets import QWidget
 
-from stabilizer.geometry import Array
-from stabilizer.pipeline.marks import CROP, INLIER, OUTLIER, outline
+from stabilizer.core.geometry import Array
+from stabilizer.rendering.overlay import CROP, INLIER, OUTLIER, outline
 
-from ..models.preview import Picture, Pixels, Wish
+from ..models.preview import PreviewFrame, PreviewImage, ViewOptions
 from ..models.session import Session
 from .parts import image_of
 
@@ -55,7 +55,7 @@ class Viewer(QWidget):
         self.tool = kind
         self.show_view(ORIGINAL if kind else self.view)
 
-    def place(self, pixels: Pixels, *, right: bool = False) -> QRectF:
+    def place(self, pixels: PreviewImage, *, right: bool = False) -> QRectF:
         pane, size = self._pane(right), QSizeF(*pixels.size) / self.devicePixelRatioF()
         fitted = size if self.actual_size else size.scaled(pane.size(), Qt.AspectRatioMode.KeepAspectRatio)
         whole = QRectF(0, 0, round(fitted.width()), round(fitted.height()))
@@ -72,7 +72,7 @@ class Viewer(QWidget):
         size = (self._pane(False).size() * self.devicePixelRatioF()).toSize()
         box = None if self.actual_size else (size.width(), size.height())
         mesh, points = bool(self.overlays - {POINTS}), POINTS in self.overlays
-        self._session.look(Wish(box, self.view != RESULT, self.view != ORIGINAL, mesh, points))
+        self._session.look(ViewOptions(box, self.view != RESULT, self.view != ORIGINAL, mesh, points))
         self.setCursor(
             Qt.CursorShape.CrossCursor if self.tool
             else Qt.CursorShape.OpenHandCursor if self.actual_size
@@ -125,7 +125,7 @@ class Viewer(QWidget):
                 text = "This clip cannot be shown." if message and message.bad else "Opening…"
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, text)
 
-    def _paint(self, painter: QPainter, picture: Picture) -> None:
+    def _paint(self, painter: QPainter, picture: PreviewFrame) -> None:
         left, right, at = self._pane(False), self._pane(True), self.split * self.width()
         if self.view == SPLIT:
             left.setRight(at)
@@ -153,7 +153,7 @@ class Viewer(QWidget):
             painter.drawLine(QLineF(at, 0, at, self.height()))
             painter.drawEllipse(QPointF(at, self.height() / 2), 7, 7)
 
-    def _overlay(self, painter: QPainter, picture: Picture, whole: QRectF) -> None:
+    def _overlay(self, painter: QPainter, picture: PreviewFrame, whole: QRectF) -> None:
         def points(fractions: Array) -> list[QPointF]:
             placed = fractions * (whole.width(), whole.height()) + (whole.x(), whole.y())
             return [QPointF(x, y) for x, y in placed.tolist()]

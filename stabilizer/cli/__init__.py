@@ -1,20 +1,16 @@
 """The `stabilizer` command. It imports almost nothing until it is ready for Ctrl-C."""
 
-import os
 import sys
 from typing import NoReturn
 
+from ..process import take_ownership
 from . import interrupts, standard_streams
 
 
 def main() -> NoReturn:
     interrupts.handle()
     standard_streams.guard()
-    # Our matrices are small, and OpenBLAS's idle threads spin on the cores that the codecs need.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    from ..pipeline.heap import share_heaps
-
-    share_heaps()
+    take_ownership()
     sys.exit(run(sys.argv[1:]))
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from ..errors import SettingsError, StabilizerError, one_line
+from ..core.errors import SettingsError, StabilizerError, one_line
 from . import commands, filtering, helptext, interrupts, setup
 from .display import FAILED, MISUSED, Notes, complain, say
 from .interrupts import INTERRUPTED

@@ -7,20 +7,20 @@ from contextlib import closing
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from ..errors import DiskFullError, OutputError
-from ..files import check_folder
-from ..jobs.cluster import run_on_cluster
-from ..jobs.job import Job, Outcome
-from ..jobs.local import run_locally
-from ..jobs.preview import rehearse
-from ..jobs.scan import find_jobs, is_many
+from ..batch.cluster import run_on_cluster
+from ..batch.dry_run import rehearse
+from ..batch.job import Job, Outcome
+from ..batch.local import run_locally
+from ..batch.scan import find_jobs, is_many
+from ..core.errors import DiskFullError, OutputError
+from ..core.files import check_folder
+from ..core.profiling import active
 from ..opencl.discovery import find_device
 from ..pipeline.report import Progress, share_removed
-from ..profile import active
-from ..video.containers import CONTAINERS, IMAGES
-from .bars import Bars
+from ..video.write.containers import CONTAINERS, IMAGES
 from .display import DISK_FULL, FAILED, complain, say, show_table
 from .interrupts import INTERRUPTED
+from .progress import Bars
 
 
 def run_batch(

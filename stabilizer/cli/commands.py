@@ -7,13 +7,13 @@ from typing import Annotated
 
 import typer
 
-from ..errors import SettingsError
-from ..files import check_destination, place
-from ..settings import Settings, accept
-from ..values import EXPORTS, Choice, Rate
-from .bars import progress_bar
+from ..core.errors import SettingsError
+from ..core.files import check_destination, place
+from ..settings.schema import Settings, accept
+from ..settings.values import EXPORTS, Choice, Rate
 from .display import complain, frame_count, say, show_report, tracking
 from .options import DeviceChoice, Json, Output, Overwrite, Source, clips, output, switch, with_settings
+from .progress import progress_bar
 from .unused import warn_unused
 
 MANY = "Many clips"
@@ -62,10 +62,10 @@ def run(
     ] = None,
 ) -> None:
     """Write a steadier copy of each clip."""
-    from ..jobs.job import Job
-    from ..jobs.scan import is_many
+    from ..batch.job import Job
+    from ..batch.scan import is_many
+    from ..core.profiling import active
     from ..pipeline.rendering import stabilize
-    from ..profile import active
 
     if jobs and cluster:
         warn_unused("jobs", "with --cluster, whose workers set their own number")

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import TextIO
 
+from ..core.profiling import Profile
 from ..pipeline.report import STILL, Report, share_removed
-from ..profile import Profile
 
 FAILED, MISUSED, DISK_FULL = 1, 2, 3
 MOST_STRETCHES = 6

@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
-from ..settings import Settings
-from ..values import TRANSITIONS
-from .bars import progress_bar
+from ..settings.schema import Settings
+from ..settings.values import TRANSITIONS
 from .display import say, show_report, show_table
 from .options import DeviceChoice, Json, Overwrite, Source, clips, output, with_settings
+from .progress import progress_bar
 
 
 @with_settings(only=("The source", "File", "Machine"))
@@ -29,7 +29,7 @@ def filter(
     as_json: Json = False,
 ) -> None:
     """Run a chain of filters on a clip, with no stabilization."""
-    from ..pipeline.editing import filter_clip
+    from ..pipeline.filtering import filter_clip
     from ..pipeline.output import Target
 
     with progress_bar() as progress:

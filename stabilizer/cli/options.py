@@ -10,9 +10,18 @@ from typing import Annotated, Any
 
 import typer
 
-from ..profile import profiling
-from ..settings import SHOT, STYLES, Declaration, Settings, Stage, declarations, style_values
-from ..values import Choice, Number, Regions, Switch
+from ..core.profiling import profiling
+from ..settings.schema import (
+    SHOT,
+    STYLES,
+    Declaration,
+    Settings,
+    Stage,
+    declarations,
+    style_values,
+    with_changes,
+)
+from ..settings.values import Choice, Number, Regions, Switch
 from .display import show_profile
 from .interrupts import INTERRUPTED, unwinding
 from .unused import warn_unused_settings
@@ -119,10 +128,10 @@ def _load_pipeline() -> None:
 
 
 def _settings(file: Path | None, given: dict[str, Any]) -> Settings:
-    from ..jobs.settings_file import load_settings, with_files
+    from ..pipeline.settings_file import load_settings, with_files
 
     style = style_values(given.pop("style")) if "style" in given else {}
-    return with_files((load_settings(file) if file else Settings())._changed(**style | given), Path)
+    return with_files(with_changes(load_settings(file) if file else Settings(), **style | given), Path)
 
 
 def _flag(setting: Declaration) -> inspect.Parameter:

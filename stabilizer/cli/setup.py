@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
-from ..errors import DeviceError
-from ..files import naming
-from ..settings import Settings
-from .bars import progress_bar
+from ..core.errors import DeviceError
+from ..core.files import naming
+from ..settings.schema import Settings
 from .display import say, show_report
 from .interrupts import unwinding
 from .options import DeviceChoice, Overwrite, clips
+from .progress import progress_bar
 
 
 def devices() -> None:

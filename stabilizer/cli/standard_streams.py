@@ -4,7 +4,7 @@ import os
 import sys
 from typing import Any, TextIO
 
-from ..errors import OutputError
+from ..core.errors import OutputError
 
 
 def guard() -> None:

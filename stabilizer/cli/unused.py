@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
-from ..settings import Settings, declarations
+from ..settings.schema import Settings, declarations
 from .display import complain
 
 

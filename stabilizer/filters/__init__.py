@@ -10,7 +10,7 @@ from .base import Filter
 from .blur import AvgBlur, BoxBlur, Unsharp
 from .colour import ColorKey, Lut3D, Normalize
 from .denoise import NLMeans
-from .neighbours import Convolution, Dilation, Erosion, Prewitt, Roberts, Sobel
+from .neighbourhood import Convolution, Dilation, Erosion, Prewitt, Roberts, Sobel
 from .overlay import Overlay
 from .shape import Pad, PyrDown, PyrUp, Transpose
 from .syntax import parse

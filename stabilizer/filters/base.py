@@ -7,14 +7,14 @@ from dataclasses import dataclass, field, fields
 from functools import partial
 from typing import Any, ClassVar, NamedTuple, dataclass_transform
 
-from ..errors import SettingsError
-from ..form import Form
-from ..imaging.canvas import Canvas
+from ..core.errors import SettingsError
+from ..core.video_info import VideoInfo
+from ..imaging.device_frame import DeviceFrame
 from ..imaging.launches import Launcher, Launches
 from ..opencl.discovery import DeviceChoice
 from ..opencl.memory import Plane
-from ..values import Choice, Kind, nearest
-from ..video.arrays import Picture
+from ..settings.values import Choice, ValueType, nearest
+from ..video.read.user_frames import UserFrame
 
 FILTERS: dict[str, type["Filter"]] = {}
 
@@ -23,7 +23,7 @@ class Option(NamedTuple):
     attribute: str
     names: tuple[str, ...]  # FFmpeg's
     default: Any
-    kind: Kind
+    kind: ValueType
     help: str
 
     @property
@@ -39,12 +39,12 @@ class Option(NamedTuple):
         return ", ".join(self.names), str(default), self.kind.allowed, self.help
 
 
-def option(default: Any, kind: Kind, help: str, names: str = "") -> Any:
+def option(default: Any, kind: ValueType, help: str, names: str = "") -> Any:
     """`names` are FFmpeg's, with spaces between, if they are not just the attribute's."""
     return field(default=default, metadata={"details": (tuple(names.split()), kind, help)})
 
 
-class Context(ExitStack):
+class FilterContext(ExitStack):
     """What a built filter may read as it runs. It closes what they open."""
 
     time = 0.0  # of the frame, in seconds from the output's first
@@ -76,8 +76,13 @@ class Filter:
         return f"{self._name}={':'.join(given)}" if given else self._name
 
     def apply(
-        self, frame: Picture, *, order: str = "rgb", transfer: str | None = None, device: DeviceChoice = None
-    ) -> Picture:
+        self,
+        frame: UserFrame,
+        *,
+        order: str = "rgb",
+        transfer: str | None = None,
+        device: DeviceChoice = None,
+    ) -> UserFrame:
         """Filter one NumPy array or PyAV frame. `transfer` is "pq" or "hlg" for an array that is HDR."""
         from .single import apply_once
 
@@ -89,11 +94,11 @@ class Filter:
             names, kind, help = each.metadata["details"]
             yield Option(each.name, names or (each.name,), each.default, kind, help)
 
-    def _output(self, form: Form) -> Form:
+    def _output(self, info: VideoInfo) -> VideoInfo:
         """The form of the result. Raises SettingsError if it cannot be made."""
-        return form
+        return info
 
-    def _build(self, source: Canvas, result: Canvas, context: Context) -> Launches:
+    def _build(self, source: DeviceFrame, result: DeviceFrame, context: FilterContext) -> Launches:
         raise NotImplementedError
 
 
@@ -102,7 +107,7 @@ class Component(NamedTuple):
     result: Plane
     letter: str
     number: int  # FFmpeg's plane; the colours of packed RGB are all plane 0
-    form: Form
+    info: VideoInfo
 
 
 class PerComponent(Filter):
@@ -110,18 +115,18 @@ class PerComponent(Filter):
         """One that yields nothing is copied."""
         raise NotImplementedError
 
-    def _build(self, source: Canvas, result: Canvas, context: Context) -> Launches:
+    def _build(self, source: DeviceFrame, result: DeviceFrame, context: FilterContext) -> Launches:
         ours, theirs, launcher, layouts = (
             source.components,
             result.components,
             Launcher(result),
-            source.form.format.planes,
+            source.info.format.planes,
         )
         for index, layout in enumerate(layouts):
             work = []
             for letter in layout.components:
                 number = {"u": 1, "v": 2, "a": 3}.get(letter, index)
-                part = Component(ours[letter], theirs[letter], letter, number, source.form)
+                part = Component(ours[letter], theirs[letter], letter, number, source.info)
                 work.append([] if letter == "0" else [*self._component(part, launcher)])
             if not all(work):
                 yield partial(result.planes[index].copy_from, source.planes[index])

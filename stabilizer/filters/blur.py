@@ -4,11 +4,11 @@ from math import ceil
 
 import numpy as np
 
-from ..errors import SettingsError
-from ..form import Form
-from ..geometry import Array
+from ..core.errors import SettingsError
+from ..core.geometry import Array
+from ..core.video_info import VideoInfo
 from ..imaging.launches import Launcher, Launches
-from ..values import Number
+from ..settings.values import Number
 from .base import Component, PerComponent, option
 from .expression import Expression, evaluate
 
@@ -59,20 +59,20 @@ class BoxBlur(PerComponent, name="boxblur"):
     alpha_radius: str | float | None = option(None, _RADIUS, "By default, luma's.", "alpha_radius ar")
     alpha_power: int = option(-1, _POWER, "-1 is luma's.", "alpha_power ap")
 
-    def _output(self, form: Form) -> Form:
-        for letter in form.format.letters:
-            self._reach(letter, form)
-        return form
+    def _output(self, info: VideoInfo) -> VideoInfo:
+        for letter in info.format.letters:
+            self._reach(letter, info)
+        return info
 
     def _component(self, part: Component, launcher: Launcher) -> Launches:
-        radius, power = self._reach(part.letter, part.form)
+        radius, power = self._reach(part.letter, part.info)
         if radius and power:
             yield from _boxes(part, launcher, radius, radius, power)
 
-    def _reach(self, letter: str, form: Form) -> tuple[int, int]:
+    def _reach(self, letter: str, info: VideoInfo) -> tuple[int, int]:
         chroma, alpha = (self.chroma_radius, self.chroma_power), (self.alpha_radius, self.alpha_power)
         text, power = {"u": chroma, "v": chroma, "a": alpha}.get(letter, (None, -1))
-        (w, h), (across, down) = form.size, form.format.block
+        (w, h), (across, down) = info.size, info.format.block
         names = {"w": w, "h": h, "cw": -(-w // across), "ch": -(-h // down), "hsub": across, "vsub": down}
         radius = int(evaluate(str(text or self.luma_radius), names))
         most = min(names["cw"], names["ch"]) // 2 if letter in "uv" else min(w, h) // 2

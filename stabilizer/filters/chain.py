@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from ..errors import SettingsError
-from ..form import Form
-from ..geometry import UPRIGHT, Orientation
-from ..imaging.canvas import Canvas
-from ..imaging.convert import turn, turned_form
+from ..core.errors import SettingsError
+from ..core.geometry import UPRIGHT, Orientation
+from ..core.video_info import VideoInfo
+from ..imaging.convert import rotated_info, turn
+from ..imaging.device_frame import DeviceFrame
 from ..imaging.launches import Launch, Launches
-from ..values import LARGEST_SIDE
-from .base import Context, Filter
+from ..settings.values import LARGEST_SIDE
+from .base import Filter, FilterContext
 from .syntax import parse
 
 
@@ -23,10 +23,10 @@ class Turn(Filter):
     def __post_init__(self) -> None:
         pass
 
-    def _output(self, form: Form) -> Form:
-        return turned_form(form, self.by, self.orientation)
+    def _output(self, info: VideoInfo) -> VideoInfo:
+        return rotated_info(info, self.by, self.orientation)
 
-    def _build(self, source: Canvas, result: Canvas, context: Context) -> Launches:
+    def _build(self, source: DeviceFrame, result: DeviceFrame, context: FilterContext) -> Launches:
         return turn(source, result, self.by)
 
 
@@ -35,12 +35,12 @@ def laid_back(orientation: Orientation) -> Turn:
     return Turn(((a, c), (b, d)), orientation)
 
 
-class Chain:
+class FilterChain:
     """Making one checks it against the clip, and needs no device. `label` names it in errors."""
 
-    def __init__(self, filters: str | Sequence[Filter], source: Form, label: str = "") -> None:
+    def __init__(self, filters: str | Sequence[Filter], source: VideoInfo, label: str = "") -> None:
         self.source = self.result = source
-        self._steps: list[tuple[Filter, Form]] = []
+        self._steps: list[tuple[Filter, VideoInfo]] = []
         with labelled(label):
             self.filters = parse(filters) if isinstance(filters, str) else tuple(filters)
             steps, orientation = self.filters, source.geometry.orientation
@@ -56,7 +56,7 @@ class Chain:
                 self._steps.append((each, self.result))
 
     @classmethod
-    def before_warp(cls, filters: str, source: Form, label: str) -> "Chain":
+    def before_warp(cls, filters: str, source: VideoInfo, label: str) -> "FilterChain":
         chain = cls(filters, source, label)
         for each in chain.filters:
             if each._reshapes:
@@ -66,10 +66,10 @@ class Chain:
                 )
         return chain
 
-    def build(self, source: Canvas, context: Context) -> tuple[list[Launch], Canvas]:
+    def build(self, source: DeviceFrame, context: FilterContext) -> tuple[list[Launch], DeviceFrame]:
         launches: list[Launch] = []
-        for each, form in self._steps:
-            result = Canvas(source.device, form)
+        for each, info in self._steps:
+            result = DeviceFrame(source.device, info)
             launches += each._build(source, result, context)
             source = result
         return launches, source

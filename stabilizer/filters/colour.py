@@ -7,18 +7,18 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import SettingsError
-from ..form import FULL, RGB, Form
-from ..frame import planar
-from ..imaging.canvas import Canvas
+from ..core.errors import SettingsError
+from ..core.frame import planar
+from ..core.video_info import FULL, RGB, VideoInfo
 from ..imaging.convert import RgbReading, convert, read_rgb, through_rgb, write_rgb
+from ..imaging.device_frame import DeviceFrame
 from ..imaging.launches import Launch, Launcher, Launches
 from ..imaging.minmax import MinMax
 from ..opencl.memory import DeviceArray
-from ..values import Number
-from .base import Context, Filter, option
+from ..settings.values import Number
+from .base import Filter, FilterContext, option
 from .cube import read_cube
-from .kinds import File, Numbered, Paint, rgba
+from .values import File, Numbered, Paint, rgba
 
 _SHARE = Number(0, 1)
 _BLOCK_ROWS = 16
@@ -33,22 +33,22 @@ class ColorKey(Filter, name="colorkey"):
     similarity: float = option(0.01, Number(0.01, 1), "How far from it still counts. 1 takes out everything.")
     blend: float = option(0.0, _SHARE, "How gradually the rest comes in.")
 
-    def _output(self, form: Form) -> Form:
-        kind, depth = form.format.kind, form.format.depth
-        if "a" in form.format.letters:
-            return form
-        colour = replace(form.colour, range=FULL) if form.full_range else form.colour
+    def _output(self, info: VideoInfo) -> VideoInfo:
+        kind, depth = info.format.kind, info.format.depth
+        if "a" in info.format.letters:
+            return info
+        colour = replace(info.colour, range=FULL) if info.full_range else info.colour
         if kind == "grey":
             kind, colour = "rgb", replace(colour, range=FULL, matrix=RGB)
         # FFmpeg has alpha with only some subsamplings and depths.
         depth = {9: 10, 14: 16, 12: 16 if kind == "420" else 12}.get(depth, depth)
         return replace(
-            form,
+            info,
             format=planar(kind if kind in ("rgb", "420", "422") else "444", depth, alpha=True),
             colour=colour,
         )
 
-    def _build(self, source: Canvas, result: Canvas, context: Context) -> Launches:
+    def _build(self, source: DeviceFrame, result: DeviceFrame, context: FilterContext) -> Launches:
         launcher, had, alpha = Launcher(result), source.components.get("a"), result.components["a"]
         launches, planes, into = read_rgb(source, launcher)
         yield from launches
@@ -65,13 +65,13 @@ class Lut3D(Filter, name="lut3d"):
     file: str | Path | None = option(None, File(), "The table.")
     interp: str = option("tetrahedral", Numbered(_METHODS), "How colours between its entries are found.")
 
-    def _output(self, form: Form) -> Form:
+    def _output(self, info: VideoInfo) -> VideoInfo:
         if not self.file:
             raise SettingsError("needs a table, as in lut3d=look.cube")
         read_cube(Path(self.file))
-        return form
+        return info
 
-    def _build(self, source: Canvas, result: Canvas, context: Context) -> Launches:
+    def _build(self, source: DeviceFrame, result: DeviceFrame, context: FilterContext) -> Launches:
         cube, launcher = read_cube(Path(self.file or "")), Launcher(result)
         table = launcher.device.array_of(np.pad(cube.entries, [(0, 0), (0, 1)]).astype(np.float32))
         scale = (cube.size - 1) / (cube.high - cube.low)
@@ -90,7 +90,7 @@ class Normalize(Filter, name="normalize"):
     independence: float = option(1.0, _SHARE, "1 stretches each colour by itself; 0 keeps their balance.")
     strength: float = option(1.0, _SHARE, "How far to go.")
 
-    def _build(self, source: Canvas, result: Canvas, context: Context) -> Launches:
+    def _build(self, source: DeviceFrame, result: DeviceFrame, context: FilterContext) -> Launches:
         launcher = Launcher(result)
         rgb = read_rgb(source, launcher)
         launches, extremes = rgb_extremes(rgb, launcher)

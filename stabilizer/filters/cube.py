@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..errors import SettingsError
-from ..files import read_small
-from ..geometry import Array
+from ..core.errors import SettingsError
+from ..core.files import read_small
+from ..core.geometry import Array
 
 LARGEST_FILE = 128  # MiB
 LARGEST_SIZE = 256

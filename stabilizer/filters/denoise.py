@@ -3,7 +3,7 @@
 from math import e, log2
 
 from ..imaging.launches import Launcher, Launches
-from ..values import Number
+from ..settings.values import Number
 from .base import Component, PerComponent, option
 
 ROWS = 8

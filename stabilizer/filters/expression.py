@@ -9,8 +9,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ..errors import SettingsError
-from ..values import nearest
+from ..core.errors import SettingsError
+from ..settings.values import nearest
 
 LONGEST = 300
 _OPERATORS: dict[type, Callable[..., float]] = {

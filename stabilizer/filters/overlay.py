@@ -4,18 +4,18 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from ..errors import SettingsError, SourceError
-from ..form import Form
-from ..frame import PixelFormat, PlaneLayout, planar
-from ..geometry import UPRIGHT
-from ..imaging.canvas import Canvas
-from ..imaging.convert import convert, turn, turned_form
+from ..core.errors import SettingsError, SourceError
+from ..core.frame import PixelFormat, PlaneLayout, planar
+from ..core.geometry import UPRIGHT
+from ..core.video_info import VideoInfo
+from ..imaging.convert import convert, rotated_info, turn
+from ..imaging.device_frame import DeviceFrame
 from ..imaging.launches import Launch, Launcher, Launches
-from ..video.reader import Reader
-from ..video.seeker import Seeker
-from .base import Context, Filter, option
+from ..video.read.reader import VideoReader
+from ..video.read.seeker import Seeker
+from .base import Filter, FilterContext, option
 from .expression import Expression, evaluate
-from .kinds import File
+from .values import File
 
 _PLACE = Expression(("W", "H", "w", "h", "main_w", "main_h", "overlay_w", "overlay_h"))
 
@@ -29,25 +29,25 @@ class Overlay(Filter, name="overlay"):
     y: str | float = option("0", _PLACE, "Its top.")
     file: str | Path | None = option(None, File(), "The still or the clip.")
 
-    def _output(self, form: Form) -> Form:
+    def _output(self, info: VideoInfo) -> VideoInfo:
         with self._open() as clip:
-            self._place(form, turned_form(clip.form, clip.form.geometry.orientation))
-        return form
+            self._place(info, rotated_info(clip.info, clip.info.geometry.orientation))
+        return info
 
-    def _build(self, source: Canvas, result: Canvas, context: Context) -> Launches:
-        device, form = source.device, result.form
+    def _build(self, source: DeviceFrame, result: DeviceFrame, context: FilterContext) -> Launches:
+        device, info = source.device, result.info
         seeker = Seeker(context.enter_context(self._open()), keep=2)
-        stored = upright = Canvas(device, seeker.clip.form)
+        stored = upright = DeviceFrame(device, seeker.clip.info)
         loading: list[Launch] = []
-        if (orientation := stored.form.geometry.orientation) != UPRIGHT:
-            upright = Canvas(device, turned_form(stored.form, orientation))
+        if (orientation := stored.info.geometry.orientation) != UPRIGHT:
+            upright = DeviceFrame(device, rotated_info(stored.info, orientation))
             loading += turn(stored, upright, orientation)
         # It gets the picture's own components and levels, all at full size.
-        letters = form.format.letters.replace("a", "").replace("0", "") + "a"
+        letters = info.format.letters.replace("a", "").replace("0", "") + "a"
         layout = PixelFormat(
-            form.format.name, tuple(map(PlaneLayout, letters)), form.format.dtype, form.format.peak
+            info.format.name, tuple(map(PlaneLayout, letters)), info.format.dtype, info.format.peak
         )
-        over = Canvas(device, replace(form, format=layout).with_geometry(upright.form.geometry))
+        over = DeviceFrame(device, replace(info, format=layout).with_geometry(upright.info.geometry))
         loading += convert(upright, over)
         shown = None
 
@@ -60,34 +60,34 @@ class Overlay(Filter, name="overlay"):
                     launch()
 
         yield from (load, partial(result.copy_from, source))
-        yield from _blend(over, result, *self._place(form, over.form))
+        yield from _blend(over, result, *self._place(info, over.info))
 
-    def _open(self) -> Reader:
+    def _open(self) -> VideoReader:
         if not self.file:
             raise SettingsError("needs a still or a clip, as in overlay=10:10:file=logo.png")
         try:
-            clip = Reader(Path(self.file), beside_encoder=True)
+            clip = VideoReader(Path(self.file), beside_encoder=True)
         except SourceError as error:
             raise SettingsError(str(error)) from error
-        if clip.form.format == planar("rgb", 8):  # as a palette is read, though it may hold alpha
-            clip.form = replace(clip.form, format=planar("rgb", 8, alpha=True))
+        if clip.info.format == planar("rgb", 8):  # as a palette is read, though it may hold alpha
+            clip.info = replace(clip.info, format=planar("rgb", 8, alpha=True))
         return clip
 
-    def _place(self, main: Form, own: Form) -> tuple[int, int]:
+    def _place(self, main: VideoInfo, own: VideoInfo) -> tuple[int, int]:
         names = dict(zip(_PLACE.names, (*main.size, *own.size) * 2, strict=True))
         return int(evaluate(str(self.x), names)), int(evaluate(str(self.y), names))
 
 
-def _blend(over: Canvas, result: Canvas, x: int, y: int) -> Launches:
-    form, launcher, above = result.form, Launcher(result), over.components
-    (width, height), (across, down) = over.form.size, form.format.block
+def _blend(over: DeviceFrame, result: DeviceFrame, x: int, y: int) -> Launches:
+    info, launcher, above = result.info, Launcher(result), over.components
+    (width, height), (across, down) = over.info.size, info.format.block
     left, top = max(x - x % across, 0), max(y - y % down, 0)
-    right, bottom = min(x + width, form.size[0]), min(y + height, form.size[1])
+    right, bottom = min(x + width, info.size[0]), min(y + height, info.size[1])
     if left >= right or top >= bottom:
         return
     touched = result.window(left, top, right, bottom).components
     for letter in above if "a" in touched else list(above)[:-1]:  # alpha is last, since the colours read it
         role = ("a" in touched) + (letter == "a")  # as overlay.cl numbers them
         planes = above[letter], above["a"], touched.get("a", above["a"]), touched[letter]
-        steps = dict(zip(("STEP_X", "STEP_Y"), form.steps(letter), strict=True))
+        steps = dict(zip(("STEP_X", "STEP_Y"), info.steps(letter), strict=True))
         yield launcher.pixels("overlay", touched[letter], *planes, (x - left, y - top), role, **steps)

@@ -3,17 +3,17 @@
 from dataclasses import replace
 from functools import partial
 
-from ..errors import SettingsError
-from ..form import Form
-from ..geometry import UPRIGHT, Orientation
-from ..imaging.canvas import Canvas, Painter
-from ..imaging.convert import turn, turned_form
+from ..core.errors import SettingsError
+from ..core.geometry import UPRIGHT, Orientation
+from ..core.video_info import VideoInfo
+from ..imaging.convert import rotated_info, turn
+from ..imaging.device_frame import DeviceFrame, Painter
 from ..imaging.launches import Launches
 from ..imaging.pyramid import Resampler
-from ..values import LARGEST_SIDE, Number
-from .base import Context, Filter, option
+from ..settings.values import LARGEST_SIDE, Number
+from .base import Filter, FilterContext, option
 from .expression import Expression, evaluate
-from .kinds import Numbered, Paint, rgba
+from .values import Numbered, Paint, rgba
 
 _PLACE = Expression(
     ("iw", "ih", "ow", "oh", "in_w", "in_h", "out_w", "out_h", "x", "y", "a", "sar", "dar", "hsub", "vsub")
@@ -38,18 +38,18 @@ class Pad(Filter, name="pad"):
     color: str = option("black", Paint(), "The frame's colour.")
     aspect: float = option(0.0, Number(0, 100), "Enlarges one side to this shape, such as 9/16. 0 is off.")
 
-    def _output(self, form: Form) -> Form:
-        width, height, _, _ = self._layout(form)
-        return form.with_geometry(replace(form.geometry, width=width, height=height))
+    def _output(self, info: VideoInfo) -> VideoInfo:
+        width, height, _, _ = self._layout(info)
+        return info.with_geometry(replace(info.geometry, width=width, height=height))
 
-    def _build(self, source: Canvas, result: Canvas, context: Context) -> Launches:
-        (_, _, x, y), (width, height) = self._layout(source.form), source.form.size
+    def _build(self, source: DeviceFrame, result: DeviceFrame, context: FilterContext) -> Launches:
+        (_, _, x, y), (width, height) = self._layout(source.info), source.info.size
         yield partial(Painter(result).flood, rgba(self.color))
         yield partial(result.window(x, y, x + width, y + height).copy_from, source)
 
-    def _layout(self, form: Form) -> tuple[int, int, int, int]:
+    def _layout(self, info: VideoInfo) -> tuple[int, int, int, int]:
         """Sizes and places are rounded down to whole blocks of chroma, so that the planes stay together."""
-        (iw, ih), sar, (across, down) = form.size, form.geometry.pixel_aspect, form.block
+        (iw, ih), sar, (across, down) = info.size, info.geometry.pixel_aspect, info.block
         names = {"iw": iw, "ih": ih, "in_w": iw, "in_h": ih, "a": iw / ih, "sar": sar, "dar": iw / ih * sar}
         names |= {"hsub": across, "vsub": down, "x": 0, "y": 0}
 
@@ -90,14 +90,14 @@ class Transpose(Filter, name="transpose"):
         "none", Numbered(("none", "landscape", "portrait")), "Leaves a picture of this shape alone."
     )
 
-    def _output(self, form: Form) -> Form:
-        return turned_form(form, self._turn(form))
+    def _output(self, info: VideoInfo) -> VideoInfo:
+        return rotated_info(info, self._turn(info))
 
-    def _build(self, source: Canvas, result: Canvas, context: Context) -> Launches:
-        return turn(source, result, self._turn(source.form))
+    def _build(self, source: DeviceFrame, result: DeviceFrame, context: FilterContext) -> Launches:
+        return turn(source, result, self._turn(source.info))
 
-    def _turn(self, form: Form) -> Orientation:
-        width, height = form.size
+    def _turn(self, info: VideoInfo) -> Orientation:
+        width, height = info.size
         left_alone = {"landscape": width >= height, "portrait": height >= width}.get(self.passthrough)
         return UPRIGHT if left_alone else _TURNS[str(self.dir)]
 
@@ -108,10 +108,10 @@ class PyrDown(Filter, name="pyrdown"):
     _recolours = False
     _reshapes = True
 
-    def _output(self, form: Form) -> Form:
-        return _resized(form, *((side + 1) // 2 for side in form.size))
+    def _output(self, info: VideoInfo) -> VideoInfo:
+        return _resized(info, *((side + 1) // 2 for side in info.size))
 
-    def _build(self, source: Canvas, result: Canvas, context: Context) -> Launches:
+    def _build(self, source: DeviceFrame, result: DeviceFrame, context: FilterContext) -> Launches:
         for old, new in zip(source.planes, result.planes, strict=True):
             yield partial(Resampler(source.device, old).pyr_down, old, new)
 
@@ -122,14 +122,14 @@ class PyrUp(Filter, name="pyrup"):
     _recolours = False
     _reshapes = True
 
-    def _output(self, form: Form) -> Form:
-        return _resized(form, *(2 * side for side in form.size))
+    def _output(self, info: VideoInfo) -> VideoInfo:
+        return _resized(info, *(2 * side for side in info.size))
 
-    def _build(self, source: Canvas, result: Canvas, context: Context) -> Launches:
+    def _build(self, source: DeviceFrame, result: DeviceFrame, context: FilterContext) -> Launches:
         for old, new in zip(source.planes, result.planes, strict=True):
             yield partial(Resampler(source.device, old).pyr_up, old, new)
 
 
-def _resized(form: Form, width: int, height: int) -> Form:
+def _resized(info: VideoInfo, width: int, height: int) -> VideoInfo:
     """Any fields are blended."""
-    return replace(form, fields=()).with_geometry(replace(form.geometry, width=width, height=height))
+    return replace(info, fields=()).with_geometry(replace(info.geometry, width=width, height=height))

@@ -9,11 +9,11 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from ..errors import SettingsError
-from ..values import Number, nearest
+from ..core.errors import SettingsError
+from ..settings.values import Number, nearest
 from .base import FILTERS, Filter, Option, accepted
 from .expression import evaluate
-from .kinds import File
+from .values import File
 
 LONGEST = 10_000
 # What a chain brought from FFmpeg often holds, and where the nearest name would mislead.
@@ -43,6 +43,11 @@ def with_files(chain: str, change: Callable[[Path], Path]) -> str:
     filters = parse(chain)
     rewritten = tuple(map(changed, filters))
     return chain if rewritten == filters else ",".join(map(str, rewritten))
+
+
+def recolours(*texts: str) -> bool:
+    """Whether any filter in these chains changes the colours, so that HDR metadata no longer holds."""
+    return any(each._recolours for text in texts for each in parse(text))
 
 
 def files_in(*chains: str) -> list[Path]:

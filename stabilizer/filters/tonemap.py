@@ -7,17 +7,17 @@ from math import log10
 
 import numpy as np
 
-from ..form import BT709, BT2020, FULL, HLG, LIMITED, PQ, Colour, Form
-from ..frame import Frame, planar
-from ..geometry import Array
-from ..imaging.canvas import Canvas
+from ..core.frame import Frame, planar
+from ..core.geometry import Array
+from ..core.video_info import BT709, BT2020, FULL, HLG, LIMITED, PQ, ColourInfo, VideoInfo
 from ..imaging.convert import read_rgb, through_rgb
+from ..imaging.device_frame import DeviceFrame
 from ..imaging.launches import Launcher, Launches
 from ..opencl.device import Device
-from ..values import Choice, Number
-from .base import Context, Filter, option
+from ..settings.values import Choice, Number
+from .base import Filter, FilterContext, option
 from .colour import rgb_extremes
-from .kinds import Numbered
+from .values import Numbered
 
 CURVES = {"none": 1.0, "linear": 1.0, "gamma": 1.8, "clip": 1.0, "reinhard": 0.5, "hable": 1.0, "mobius": 0.3}
 NOMINAL_PEAK = 1000  # nits
@@ -56,24 +56,24 @@ class Tonemap(Filter, name="tonemap"):
         0.2, Number(0, 100), "Does nothing: the peak does not change from frame to frame."
     )
 
-    def _output(self, form: Form) -> Form:
-        if not form.colour.is_hdr:
-            return form
-        layout, colour = form.format, form.colour
-        levels = {"tv": LIMITED, "pc": FULL, None: FULL if form.full_range else LIMITED}[self.range]
+    def _output(self, info: VideoInfo) -> VideoInfo:
+        if not info.colour.is_hdr:
+            return info
+        layout, colour = info.format, info.colour
+        levels = {"tv": LIMITED, "pc": FULL, None: FULL if info.full_range else LIMITED}[self.range]
         matrix = colour.matrix if layout.kind == "rgb" else _TAGS[self.matrix]
         if layout.kind not in ("rgb", "grey"):
             kind = "422" if layout.block[0] > 2 else layout.kind  # FFmpeg has those at 8 bits only
             layout = planar(kind, 8 if self.format == "nv12" else 10, alpha="a" in layout.letters)
         tags = levels, matrix, _TAGS[self.primaries], BT709 if self.transfer == "bt709" else 14
-        return replace(form, format=layout, colour=Colour(*tags, colour.location))
+        return replace(info, format=layout, colour=ColourInfo(*tags, colour.location))
 
-    def _build(self, source: Canvas, result: Canvas, context: Context) -> Launches:
-        colour = source.form.colour
+    def _build(self, source: DeviceFrame, result: DeviceFrame, context: FilterContext) -> Launches:
+        colour = source.info.colour
         if not colour.is_hdr:
             return iter([partial(result.copy_from, source)])
         peak = max(self.peak or (_stated_peak(colour) or colour.scanned or NOMINAL_PEAK) / 100, 1.001)
-        ours, theirs = _to_xyz(colour.primaries), _to_xyz(result.form.colour.primaries)
+        ours, theirs = _to_xyz(colour.primaries), _to_xyz(result.info.colour.primaries)
         gamut = np.pad([*np.linalg.solve(theirs, ours), theirs[1]], [(0, 0), (0, 1)]).ravel()
         contrast = max(0.2 + 0.42 * log10(peak / 10), 0.0)
         parameter = self.param or CURVES[self.tonemap]
@@ -84,15 +84,17 @@ class Tonemap(Filter, name="tonemap"):
         return through_rgb(source, result, partial(Launcher(result).pixels, "tonemap"), *light, *curve)
 
 
-def with_peak(form: Form, filters: Sequence[Filter], device: Device, frames: Iterable[Frame]) -> Form:
+def with_peak(
+    info: VideoInfo, filters: Sequence[Filter], device: Device, frames: Iterable[Frame]
+) -> VideoInfo:
     """If a tone map needs a peak that the file does not state, find it in these frames.
 
     HLG needs none: its signal is relative to the display.
     """
-    unknown = form.colour.transfer == PQ and not _stated_peak(form.colour)
+    unknown = info.colour.transfer == PQ and not _stated_peak(info.colour)
     if not (unknown and any(isinstance(each, Tonemap) and not each.peak for each in filters)):
-        return form
-    source, signal = Canvas(device, form), 0.0
+        return info
+    source, signal = DeviceFrame(device, info), 0.0
     launcher = Launcher(source)
     launches, extremes = rgb_extremes(read_rgb(source, launcher), launcher)
     for frame in frames:
@@ -102,10 +104,10 @@ def with_peak(form: Form, filters: Sequence[Filter], device: Device, frames: Ite
         signal = max(signal, float(extremes.download()[1::2, 0].max()))
     p = min(signal, 1) ** (1 / 78.84375)
     nits = 10000 * (max(p - 0.8359375, 0) / (18.8515625 - 18.6875 * p)) ** (1 / 0.1593017578125)
-    return replace(form, colour=replace(form.colour, scanned=max(nits, 100)))
+    return replace(info, colour=replace(info.colour, scanned=max(nits, 100)))
 
 
-def _stated_peak(colour: Colour) -> float:
+def _stated_peak(colour: ColourInfo) -> float:
     stated = colour.light[0] if colour.light else 0, colour.mastering.brightest if colour.mastering else 0
     return next((nits for nits in stated if nits >= LEAST_PEAK), 0)
 

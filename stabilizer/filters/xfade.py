@@ -1,14 +1,14 @@
 """From one clip to the next."""
 
-from ..errors import SettingsError
-from ..form import Form
-from ..imaging.canvas import Canvas
+from ..core.errors import SettingsError
+from ..core.video_info import VideoInfo
+from ..imaging.device_frame import DeviceFrame
 from ..imaging.launches import Launcher
 from ..opencl.discovery import DeviceChoice, open_device
-from ..values import TRANSITIONS, Number
-from ..video.arrays import Picture, as_frame, as_picture, blank_like, describe
+from ..settings.values import TRANSITIONS, Number
+from ..video.read.user_frames import UserFrame, as_frame, as_user_frame, blank_like, describe
 from .base import Filter, option
-from .kinds import Numbered
+from .values import Numbered
 
 
 class XFade(Filter, name="xfade"):
@@ -20,29 +20,35 @@ class XFade(Filter, name="xfade"):
     offset: float = option(0.0, Number(0, 864000, "seconds"), "When it begins.")
 
     def blend(
-        self, first: Picture, second: Picture, time: float, *, order: str = "rgb", device: DeviceChoice = None
-    ) -> Picture:
+        self,
+        first: UserFrame,
+        second: UserFrame,
+        time: float,
+        *,
+        order: str = "rgb",
+        device: DeviceChoice = None,
+    ) -> UserFrame:
         """The picture at `time`, from two arrays or PyAV frames of one size and format."""
-        form, opened = describe(first, order), open_device(device)
+        info, opened = describe(first, order), open_device(device)
         with opened.reporting_failure():
-            fader = Fader(self, Canvas(opened, form), Canvas(opened, form))
+            fader = Fader(self, DeviceFrame(opened, info), DeviceFrame(opened, info))
             for canvas, picture in zip(fader.sources, (first, second), strict=True):
-                canvas.upload(as_frame(picture, form, order))
-            return as_picture(fader.at(time).download(blank_like(first, form)), first, order)
+                canvas.upload(as_frame(picture, info, order))
+            return as_user_frame(fader.at(time).download(blank_like(first, info)), first, order)
 
-    def _output(self, form: Form) -> Form:
+    def _output(self, info: VideoInfo) -> VideoInfo:
         raise SettingsError("takes two clips, so it has no place in a chain; use `stabilizer join`")
 
 
 class Fader:
-    def __init__(self, fade: XFade, first: Canvas, second: Canvas) -> None:
-        self._fade, self.sources, self._result = fade, (first, second), Canvas(first.device, first.form)
+    def __init__(self, fade: XFade, first: DeviceFrame, second: DeviceFrame) -> None:
+        self._fade, self.sources, self._result = fade, (first, second), DeviceFrame(first.device, first.info)
         parts = [each.components for each in (first, second, self._result)]
         self._planes = {letter: tuple(each[letter] for each in parts) for letter in parts[0]}
         self._kernels = {key: Launcher(first).kernel("xfade", planes) for key, planes in self._planes.items()}
 
-    def at(self, time: float) -> Canvas:
-        fade, form = self._fade, self._result.form
+    def at(self, time: float) -> DeviceFrame:
+        fade, info = self._fade, self._result.info
         left = 1 - (time - fade.offset) / fade.duration if fade.duration else float(time < fade.offset)
         if not 1e-9 < left < 1 - 1e-9:
             self._result.copy_from(self.sources[left < 0.5])
@@ -50,10 +56,10 @@ class Fader:
         # The way that the edge moves, in the stored picture.
         name = fade.transition.removeprefix("wipe").removeprefix("slide")
         way = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}.get(name, (0, 0))
-        moves = [way[0] * a + way[1] * b for a, b in zip(*form.geometry.orientation, strict=True)]
+        moves = [way[0] * a + way[1] * b for a, b in zip(*info.geometry.orientation, strict=True)]
         axis = int(bool(moves[1]))
-        sign, side, block = moves[axis], form.size[axis], form.format.block[axis]
-        window, shifts = [0, 0, *form.size], [0, 0, 0, 0]
+        sign, side, block = moves[axis], info.size[axis], info.format.block[axis]
+        window, shifts = [0, 0, *info.size], [0, 0, 0, 0]
         if fade.transition.startswith("wipe"):
             window[axis + 2 * (sign < 0)] = int(side * (left if sign < 0 else 1 - left) + 1e-6) + 1
         elif sign:
@@ -61,7 +67,7 @@ class Fader:
             shifts[axis], shifts[axis + 2] = sign * (side - rest), -sign * rest
             window[axis + 2 * (sign < 0)] = rest if sign < 0 else side - rest
         for letter, planes in self._planes.items():
-            steps = form.steps(letter) * 2
+            steps = info.steps(letter) * 2
             own = (
                 tuple(-(-each // step) for each, step in zip(values, steps, strict=True))
                 for values in (shifts, window)

@@ -7,18 +7,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..form import Form
-from ..frame import planar
-from ..geometry import UPRIGHT, Array, Geometry, Orientation
+from ..core.frame import planar
+from ..core.geometry import UPRIGHT, Array, Geometry, Orientation
+from ..core.video_info import VideoInfo
 from ..opencl.kernel import Argument
 from ..opencl.memory import Plane
-from .canvas import Canvas
+from .device_frame import DeviceFrame
 from .launches import Launch, Launcher, Launches
 
 
-def convert(source: Canvas, result: Canvas, *, only: str = "yuvrgba0") -> Launches:
+def convert(source: DeviceFrame, result: DeviceFrame, *, only: str = "yuvrgba0") -> Launches:
     """Between canvases of one size. Alpha that is missing is opaque. `only` limits the components."""
-    ours, theirs, launcher = source.form, result.form, Launcher(result)
+    ours, theirs, launcher = source.info, result.info, Launcher(result)
     rgb, was_rgb = ("r" in each.format.letters for each in (theirs, ours))
     if set(only) - set("a0") and (rgb != was_rgb or (not rgb and ours.matrix != theirs.matrix)):
         yield from through_rgb(source, result, partial(launcher.pixels, "convert.recolour"))
@@ -44,60 +44,64 @@ class RgbReading(NamedTuple):
     matrix: Array  # from their samples to R'G'B'
 
 
-def read_rgb(source: Canvas, launcher: Launcher) -> RgbReading:
-    form, components, launches, planes = source.form, source.components, [], []
+def read_rgb(source: DeviceFrame, launcher: Launcher) -> RgbReading:
+    info, components, launches, planes = source.info, source.components, [], []
     letters = "rgb" if "r" in components else "yuv"
     for letter in letters:
         planes.append(components.get(letter, source.planes[0]))
-        if letter in components and form.steps(letter) != (1, 1):
+        if letter in components and info.steps(letter) != (1, 1):
             planes[-1] = launcher.floats(planes[0])
             launches.append(
-                _resample(launcher, components[letter], planes[-1], _lattice(form, letter), _FULL)
+                _resample(launcher, components[letter], planes[-1], _lattice(info, letter), _FULL)
             )
-    matrix = np.linalg.inv(_from_rgb(form, letters))
-    if form.format.kind == "grey":
+    matrix = np.linalg.inv(_from_rgb(info, letters))
+    if info.format.kind == "grey":
         matrix[:3] = matrix[1] @ [
             [1, 0, 0, 0],
-            [0, 0, 0, form.levels("u")[0]],
-            [0, 0, 0, form.levels("v")[0]],
+            [0, 0, 0, info.levels("u")[0]],
+            [0, 0, 0, info.levels("v")[0]],
             [0, 0, 0, 1],
         ]
     return RgbReading(launches, planes, matrix.ravel())
 
 
-def through_rgb(source: Canvas, result: Canvas, kernel: Callable[..., Launch], *extra: Argument) -> Launches:
+def through_rgb(
+    source: DeviceFrame, result: DeviceFrame, kernel: Callable[..., Launch], *extra: Argument
+) -> Launches:
     """Around a kernel that begins with rgb.h's arguments. Alpha is carried over."""
     rgb = read_rgb(source, Launcher(result))
     yield from (*rgb.launches, *write_rgb(rgb, result, kernel, *extra), *convert(source, result, only="a0"))
 
 
-def write_rgb(rgb: RgbReading, result: Canvas, kernel: Callable[..., Launch], *extra: Argument) -> Launches:
-    launcher, form, components, (_, planes, into) = Launcher(result), result.form, result.components, rgb
+def write_rgb(
+    rgb: RgbReading, result: DeviceFrame, kernel: Callable[..., Launch], *extra: Argument
+) -> Launches:
+    launcher, info, components, (_, planes, into) = Launcher(result), result.info, result.components, rgb
     letters = "rgb" if "r" in components else "yuv"
-    direct = [letter in components and form.steps(letter) == (1, 1) for letter in letters]
+    direct = [letter in components and info.steps(letter) == (1, 1) for letter in letters]
     targets = [
         components[c] if own else launcher.floats(planes[0]) for c, own in zip(letters, direct, strict=True)
     ]
-    yield kernel(planes[0], *planes, *targets, into, _from_rgb(form, letters).ravel(), *extra)
+    yield kernel(planes[0], *planes, *targets, into, _from_rgb(info, letters).ravel(), *extra)
     for letter, target, own in zip(letters, targets, direct, strict=True):
         if letter in components and not own:
-            yield _resample(launcher, target, components[letter], _FULL, _lattice(form, letter))
+            yield _resample(launcher, target, components[letter], _FULL, _lattice(info, letter))
 
 
-def turned_form(form: Form, turn: Orientation, orientation: Orientation = UPRIGHT) -> Form:
+def rotated_info(info: VideoInfo, turn: Orientation, orientation: Orientation = UPRIGHT) -> VideoInfo:
     """After `turn` takes each (x, y) elsewhere. Chroma that is wider than it is tall becomes full."""
-    geometry, layout = form.geometry, form.format
+    geometry, layout = info.geometry, info.format
     if turn[0][0]:
-        return replace(form, geometry=replace(geometry, orientation=orientation))
+        return replace(info, geometry=replace(geometry, orientation=orientation))
     if layout.block[0] != layout.block[1]:
         layout = planar("444", layout.depth, alpha="a" in layout.letters)
     sideways = Geometry(geometry.height, geometry.width, 1 / geometry.pixel_aspect, orientation)
-    return replace(form, format=layout, fields=()).with_geometry(sideways)
+    return replace(info, format=layout, fields=()).with_geometry(sideways)
 
 
-def turn(source: Canvas, result: Canvas, by: Orientation) -> Launches:
-    if source.form.format != result.form.format:
-        wide = Canvas(source.device, replace(source.form, format=result.form.format))
+def turn(source: DeviceFrame, result: DeviceFrame, by: Orientation) -> Launches:
+    if source.info.format != result.info.format:
+        wide = DeviceFrame(source.device, replace(source.info, format=result.info.format))
         yield from convert(source, wide)
         source = wide
     launcher, (along, down) = Launcher(result), by
@@ -112,8 +116,8 @@ _Lattice = tuple[tuple[int, int], tuple[float, float]]
 _FULL: _Lattice = (1, 1), (0.0, 0.0)
 
 
-def _lattice(form: Form, letter: str) -> _Lattice:
-    (across, down), (right, lower) = form.steps(letter), form.colour.siting
+def _lattice(info: VideoInfo, letter: str) -> _Lattice:
+    (across, down), (right, lower) = info.steps(letter), info.colour.siting
     return (across, down), ((across - 1) * right, (down - 1) * lower)
 
 
@@ -133,5 +137,5 @@ def _resample(
     return launcher.pixels("resample", result, source, result, origin, float(gain), float(bias), **ratios)
 
 
-def _from_rgb(form: Form, letters: str) -> Array:
-    return np.array([*map(form.from_rgb, letters), (0, 0, 0, 1)])
+def _from_rgb(info: VideoInfo, letters: str) -> Array:
+    return np.array([*map(info.from_rgb, letters), (0, 0, 0, 1)])

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..frame import Frame, PixelFormat
+from ..core.frame import Frame, PixelFormat
 from ..opencl.device import Device
-from ..opencl.link import link_to
+from ..opencl.transfer import transfer_for
 
 MOST_RATIO = 12  # a whole ratio up to this takes one pass
 
@@ -26,7 +26,7 @@ class GreyReducer:
         channels = len(layout.planes[terms[0].plane].components)
         # Only planes that hold brightness cross the bus.
         planes = {i: device.plane(*size, channels, layout.dtype, layers) for i in {t.plane for t in terms}}
-        self._links = {index: link_to(device, [plane]) for index, plane in planes.items()}
+        self._links = {index: transfer_for(device, [plane]) for index, plane in planes.items()}
         padded = (terms * 4)[:4]  # the kernel takes vectors of four, and reads only the real terms
         self._sources = [planes[term.plane] for term in padded[:3]]
         self._channels = np.array([term.channel for term in padded])

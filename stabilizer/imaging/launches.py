@@ -1,24 +1,30 @@
 """Work that is set up once and queued for every frame."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from ..opencl.device import Device
 from ..opencl.kernel import Argument, Kernel
 from ..opencl.memory import Plane
-from .canvas import Canvas
+from .device_frame import DeviceFrame
 
 Launch = Callable[[], object]
 Launches = Iterator[Launch]
 _TYPES = ("uint8", "uint16", "float16", "float32")  # as pixels.h numbers them
 
 
+def enqueue(launches: Iterable[Launch]) -> None:
+    """Queue prepared kernel launches, in order."""
+    for launch in launches:
+        launch()
+
+
 class Launcher:
     """Builds kernels that include filter.h, for the planes that they are given and a result's format."""
 
-    def __init__(self, result: Canvas) -> None:
+    def __init__(self, result: DeviceFrame) -> None:
         self.device: Device = result.device
-        self.peak = float(result.form.format.peak)
+        self.peak = float(result.info.format.peak)
         self.level = self.peak / 255  # what an option in 8-bit levels is multiplied by
 
     def kernel(self, name: str, arguments: tuple[Argument, ...], **defines: int) -> Kernel:

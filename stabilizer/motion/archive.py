@@ -15,9 +15,9 @@ from typing import IO, Any, Self
 
 import numpy as np
 
-from ..errors import MotionError
-from ..files import unwritable
-from ..geometry import Array
+from ..core.errors import MotionError
+from ..core.files import unwritable
+from ..core.geometry import Array
 
 FORMAT = "stabilizer-motion"
 VERSION = 1

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.ndimage import median_filter
 
-from ..geometry import Array
+from ..core.geometry import Array
 
 COLLAPSE = 0.25  # of the support on both sides
 SOUND = 120  # points

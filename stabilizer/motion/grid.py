@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..geometry import Array, as_complex, identity_mesh
+from ..core.geometry import Array, as_complex, identity_mesh
 
 CELLS_ALONG = 12  # the long side
 

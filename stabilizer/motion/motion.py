@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import RangeError
-from ..files import PathLike, check_destination, naming, replacing
-from ..geometry import LONG_SIDE, WHOLE, Area, Array, Geometry, is_orientation
+from ..core.errors import RangeError
+from ..core.files import PathLike, check_destination, naming, replacing
+from ..core.geometry import FULL_FRAME, LONG_SIDE, Area, Array, Geometry, is_orientation
 from .archive import Archive
 from .cuts import find_cuts
-from .fit import SURE_POINTS
+from .fit.fitter import SURE_POINTS
 from .grid import Grid
-from .identity import THUMBNAIL, Identity
+from .signature import THUMBNAIL, ClipSignature
 from .tracks import NO_TRACKS, Tracks, unshuffle
 
 CHUNK = 256  # pictures whose tracks are stored together
@@ -46,10 +46,10 @@ class Motion:
             thumbnails = dict(zip(header["thumbnails"], pictures, strict=True))
             to_the_end = bool(header.get("to_the_end", True))
             until = None if header.get("until") is None else float(header["until"])
-            self._identity = Identity(
+            self._identity = ClipSignature(
                 self._geometry, origin, times, thumbnails, to_the_end, bool(header.get("fields")), until
             )
-            left, top, right, bottom = header.get("picture", WHOLE)
+            left, top, right, bottom = header.get("picture", FULL_FRAME)
             self._picture: Area = left, top, right, bottom
             self._has_keyframes, self._has_wobble = bool(header.get("keyframes")), bool(header.get("wobble"))
             plausible = np.abs(np.concatenate([self._steps, self._excess])) < [0.9, 8 * LONG_SIDE]

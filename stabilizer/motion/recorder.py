@@ -7,25 +7,29 @@ from typing import Self
 
 import numpy as np
 
-from ..form import Form
-from ..frame import Frame
-from ..geometry import Area, Array, as_pairs
+from ..core.frame import Frame
+from ..core.geometry import Area, Array, as_pairs
+from ..core.video_info import VideoInfo
 from .archive import ArchiveWriter
-from .bars import BarFinder
-from .fit import SURE_POINTS, Fitter, PictureFit
-from .identity import Identity, has_thumbnail, thumbnail
+from .fit.fitter import SURE_POINTS, CameraFitter, PictureFit
+from .letterbox import LetterboxDetector
 from .motion import CHUNK, Motion
+from .signature import ClipSignature, has_thumbnail, thumbnail
 from .tracks import Tracks, shuffle
 
 BARS_EVERY = 8  # frames
 
 
-class Survey:
+class FrameSurvey:
     """What the frames themselves say of a clip."""
 
-    def __init__(self, form: Form) -> None:
-        self._geometry, self._times, self.bars = form.geometry, array("d"), BarFinder(form.of_pictures)
-        self._fields = bool(form.fields)
+    def __init__(self, info: VideoInfo) -> None:
+        self._geometry, self._times, self.bars = (
+            info.geometry,
+            array("d"),
+            LetterboxDetector(info.of_pictures),
+        )
+        self._fields = bool(info.fields)
         self._thumbnails: dict[int, Array] = {}
         self.until: float | None = None  # when the latest frame ends
 
@@ -36,12 +40,14 @@ class Survey:
             self.bars.add(frame)
         self._times.append(max(time, self._times[-1] + 1e-6) if self._times else time)
 
-    def identity(self, origin: float, *, to_the_end: bool) -> Identity:
+    def identity(self, origin: float, *, to_the_end: bool) -> ClipSignature:
         times = np.array(self._times)
-        return Identity(self._geometry, origin, times, self._thumbnails, to_the_end, self._fields, self.until)
+        return ClipSignature(
+            self._geometry, origin, times, self._thumbnails, to_the_end, self._fields, self.until
+        )
 
 
-class Recorder:
+class MotionRecorder:
     def __init__(self, archive: ArchiveWriter) -> None:
         self._archive = archive
         self._fits: list[Array] = []
@@ -64,7 +70,9 @@ class Recorder:
         self._chunk.append((tracks, fit))
         self._support.append(fit.support)
 
-    def finish(self, name: str, identity: Identity, picture: Area, warnings: Sequence[str] = ()) -> Motion:
+    def finish(
+        self, name: str, identity: ClipSignature, picture: Area, warnings: Sequence[str] = ()
+    ) -> Motion:
         self._wait()
         self._write(self._chunk)
         fits, geometry = np.concatenate(self._fits), identity.geometry
@@ -113,9 +121,9 @@ class Recorder:
         self._fits.append(np.array([(*fit.step, *fit.excess) for _, fit in pictures], "<c8"))
 
 
-def refitted(motion: Motion, fitter: Fitter) -> Motion:
+def refitted(motion: Motion, fitter: CameraFitter) -> Motion:
     """The same tracks under another fit. It needs no decoding."""
-    with ArchiveWriter() as archive, Recorder(archive) as recorder:
+    with ArchiveWriter() as archive, MotionRecorder(archive) as recorder:
         for fitted in fitter.fit(motion._tracks(range(len(motion)))):
             recorder.add(*fitted)
         return recorder.finish(motion._archive.name, motion._identity, motion._picture)

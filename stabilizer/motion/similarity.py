@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..geometry import Array
+from ..core.geometry import Array
 
 HYPOTHESES = 48
 WITNESSES = 160  # the points that judge them
@@ -17,7 +17,7 @@ SHORTEST_BASELINE = 20.0  # units; two points closer than this say little about 
 _DRAWS = np.random.RandomState(0).random_sample((61, 2 * HYPOTHESES))
 
 
-class Linear(NamedTuple):
+class SimilarityDelta(NamedTuple):
     slope: Any  # a complex number, or an array of them
     shift: Any
 
@@ -29,22 +29,24 @@ class Linear(NamedTuple):
         moved: Array = (1 + self.slope) * points + self.shift
         return moved
 
-    def then(self, later: "Linear") -> "Linear":
-        return Linear((1 + self.slope) * (1 + later.slope) - 1, self.shift * (1 + later.slope) + later.shift)
+    def then(self, later: "SimilarityDelta") -> "SimilarityDelta":
+        return SimilarityDelta(
+            (1 + self.slope) * (1 + later.slope) - 1, self.shift * (1 + later.slope) + later.shift
+        )
 
     @property
-    def inverse(self) -> "Linear":
-        return Linear(1 / (1 + self.slope) - 1, -self.shift / (1 + self.slope))
+    def inverse(self) -> "SimilarityDelta":
+        return SimilarityDelta(1 / (1 + self.slope) - 1, -self.shift / (1 + self.slope))
 
     def misses(self, points: Array, moves: Array) -> Array:
         distances: Array = np.abs(self.at(points) - moves)
         return distances
 
 
-NOTHING = Linear(0j, 0j)
+IDENTITY = SimilarityDelta(0j, 0j)
 
 
-class Sample(NamedTuple):
+class PointMoves(NamedTuple):
     """Points and their moves. Where they are not `valid`, both are zero."""
 
     points: Array
@@ -52,7 +54,7 @@ class Sample(NamedTuple):
     valid: Array
 
     @classmethod
-    def of(cls, points: Array, moves: Array, allowed: Array | bool = True) -> "Sample":
+    def of(cls, points: Array, moves: Array, allowed: Array | bool = True) -> "PointMoves":
         valid = ~np.isnan(moves) & allowed
         return cls(np.where(valid, points, 0), np.where(valid, moves, 0), valid)
 
@@ -68,7 +70,7 @@ class Sample(NamedTuple):
         return ordered[np.arange(len(ordered)), (share * self.valid.sum(1)).astype(int), None]
 
 
-def ransac(sample: Sample, weights: Array, seeds: Array) -> Linear:
+def ransac(sample: PointMoves, weights: Array, seeds: Array) -> SimilarityDelta:
     """The fit through two of the points that the others bear out best. All are tried at once."""
     drawn, judges = sample.pick(_DRAWS[seeds % len(_DRAWS)]), sample.pick(np.arange(WITNESSES) / WITNESSES)
     points, moves = (each.take(drawn).reshape(-1, 2, HYPOTHESES).swapaxes(0, 1) for each in sample[:2])
@@ -81,10 +83,12 @@ def ransac(sample: Sample, weights: Array, seeds: Array) -> Linear:
     )
     misses = np.abs(hypotheses @ evidence)
     best = (np.minimum(misses, TOLERANCE, out=misses) @ weights.take(judges)[..., None]).argmin(1)
-    return Linear(*(np.take_along_axis(each, best, 1) for each in (slopes, shifts)))
+    return SimilarityDelta(*(np.take_along_axis(each, best, 1) for each in (slopes, shifts)))
 
 
-def refit(sample: Sample, trust: Array, fit: Linear, reach: Array | float = 20.0, rounds: int = 6) -> Linear:
+def refit(
+    sample: PointMoves, trust: Array, fit: SimilarityDelta, reach: Array | float = 20.0, rounds: int = 6
+) -> SimilarityDelta:
     """Least absolute misses, in which points that miss by more than `reach` count for ever less.
 
     Unlike a hard set of inliers, this cannot hop between near and far from one picture to the next.
@@ -99,5 +103,5 @@ def refit(sample: Sample, trust: Array, fit: Linear, reach: Array | float = 20.0
         centre, mean_move, shared, spread = (sums / (sums[..., 3:].imag + 1e-30)).transpose(2, 0, 1)
         # The 1 holds the slope at zero when the points are all in one place.
         slope = (shared - centre.conj() * mean_move) / (spread.real - np.abs(centre) ** 2 + 1)
-        fit = Linear(slope, mean_move - slope * centre)
+        fit = SimilarityDelta(slope, mean_move - slope * centre)
     return fit

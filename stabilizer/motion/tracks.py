@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..geometry import Array
+from ..core.geometry import Array
 
 QUANTUM = 1 / 32  # units
 LOST = -32768

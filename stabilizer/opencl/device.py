@@ -15,9 +15,9 @@ import numpy as np
 import pyopencl as cl
 from numpy.typing import DTypeLike
 
-from .. import profile
-from ..errors import DeviceError
-from ..geometry import Array
+from ..core import profiling
+from ..core.errors import DeviceError
+from ..core.geometry import Array
 from .kernel import Kernel
 from .memory import DeviceArray, Plane
 from .tuning import Tuning, tuning_for
@@ -43,7 +43,7 @@ class Device:
         return forked
 
     def _open_queue(self) -> None:
-        self._profile = profile.active.get()
+        self._profile = profiling.active.get()
         timed: Any = cl.command_queue_properties.PROFILING_ENABLE if self._profile else 0
         self.queue = cl.CommandQueue(self._context, self._handle, timed)
 
@@ -63,7 +63,7 @@ class Device:
         key = (file, *options)
         with _BUILDING:
             if key not in self._programs:
-                with profile.stage("build kernels"), warnings.catch_warnings():
+                with profiling.stage("build kernels"), warnings.catch_warnings():
                     warnings.simplefilter("ignore")  # runtimes log successes, and a cache may be unwritable
                     program = cl.Program(self._context, _source(f"{file}.cl", set()))
                     self._programs[key] = program.build(options, [self._handle])

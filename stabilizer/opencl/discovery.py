@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pyopencl as cl
 
-from ..errors import DeviceError
+from ..core.errors import DeviceError
 from . import caches
 from .device import Device, device_name
 

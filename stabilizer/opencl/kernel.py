@@ -7,8 +7,8 @@ from operator import is_
 import numpy as np
 import pyopencl as cl
 
-from ..geometry import Array
-from ..profile import Profile
+from ..core.geometry import Array
+from ..core.profiling import Profile
 from .memory import DeviceArray, Plane
 from .tuning import Tuning
 

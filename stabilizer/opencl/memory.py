@@ -9,7 +9,7 @@ import numpy as np
 import pyopencl as cl
 from numpy.lib.stride_tricks import as_strided
 
-from ..geometry import Array
+from ..core.geometry import Array
 
 _TYPE_NAMES = {"uint8": "U8", "uint16": "U16", "float16": "F16", "float32": "F32"}
 

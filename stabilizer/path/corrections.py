@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..geometry import Array, as_complex, as_pairs, identity_mesh
+from ..core.geometry import Array, as_complex, as_pairs, identity_mesh
 from ..motion.grid import Grid
-from ..motion.similarity import NOTHING, Linear
-from .framing import Framing
+from ..motion.similarity import IDENTITY, SimilarityDelta
+from .crop import CropLimits
 
 FINENESS = 2  # mesh cells along each cell of the grid
 
@@ -16,12 +16,14 @@ class Corrections:
     """Each array has a row for each distinct picture. Points have a row for each of `pictures`."""
 
     grid: Grid
-    framing: Framing
+    framing: CropLimits
     a: Array
     b: Array
     fields: Array | None  # how far the source shows each place from where a rigid picture would
 
-    def meshes(self, pictures: Array, sources: Array | None = None, move: Linear = NOTHING) -> Array:
+    def meshes(
+        self, pictures: Array, sources: Array | None = None, move: SimilarityDelta = IDENTITY
+    ) -> Array:
         """`move` takes the scene from `pictures` to `sources`, if the output is to be read from those."""
         nodes, framed, start = self._nodes
         offsets = self.to_source(pictures, start, sources, move) - framed
@@ -29,7 +31,7 @@ class Corrections:
         return meshes
 
     def to_source(
-        self, pictures: Array, points: Array, sources: Array | None = None, move: Linear = NOTHING
+        self, pictures: Array, points: Array, sources: Array | None = None, move: SimilarityDelta = IDENTITY
     ) -> Array:
         """From where points of the output would lie with no correction."""
         a, b = self.a[pictures, None], self.b[pictures, None]

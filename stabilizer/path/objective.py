@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from ..geometry import Array
+from ..core.geometry import Array
 
 Cost = tuple[sparse.csr_array, Array]  # the Hessian H and gradient g of x'Hx / 2 + g'x
 
@@ -34,7 +34,7 @@ def displacement_cost(acceleration: Array, rate: float) -> Cost:
 
 
 @dataclass(frozen=True)
-class Seen:
+class OutputMotion:
     """The motion that the viewer sees: `moves + effect @ x` for a correction x, with a row for each step."""
 
     effect: sparse.csr_array

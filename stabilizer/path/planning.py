@@ -10,21 +10,22 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import profile
-from ..errors import RangeError, SettingsError
-from ..geometry import Array, as_complex, as_pairs
-from ..motion.fit import Fitter
+from ..core import profiling
+from ..core.errors import RangeError, SettingsError
+from ..core.geometry import Array, as_complex, as_pairs
+from ..core.timing import TIME_TOLERANCE, is_long_frame
+from ..motion.fit.fitter import CameraFitter
+from ..motion.fit.masks import Mask
 from ..motion.grid import Grid
-from ..motion.masks import Mask
 from ..motion.motion import Motion
 from ..motion.recorder import refitted
-from ..motion.similarity import NOTHING, Linear
-from ..settings import SAME_MOMENT, Settings, is_long_frame
-from ..values import Region
-from .camera import camera_of
-from .framing import Framing
+from ..motion.similarity import IDENTITY, SimilarityDelta
+from ..settings.schema import Settings
+from ..settings.values import Region
+from .camera_path import camera_of
+from .crop import CropLimits
+from .rolling_shutter import MOST_STATED_LEAN, RollingShutter, measure_shutter
 from .shot import correct, joined
-from .shutter import MOST_STATED_LEAN, Shutter, measure_shutter
 
 
 class Plan:
@@ -40,11 +41,11 @@ class Plan:
         self._until = ends  # when the last picture ends, like `_elapsed`
         # The part of the clip that is rendered: a range may cut into the first and the last picture.
         self._span = (
-            settings.start if settings.start > begins + SAME_MOMENT else begins,
-            settings.end if settings.end and settings.end < ends - SAME_MOMENT else ends,
+            settings.start if settings.start > begins + TIME_TOLERANCE else begins,
+            settings.end if settings.end and settings.end < ends - TIME_TOLERANCE else ends,
         )
         extent = motion._geometry.extent
-        self._grid, self._framing = Grid(extent), Framing.of(extent, motion._picture, settings)
+        self._grid, self._framing = Grid(extent), CropLimits.of(extent, motion._picture, settings)
         self._fitted = fitted = _masked(motion, settings, self._pictures.start)
 
         first, stop = self._pictures.start, self._pictures.stop
@@ -54,7 +55,7 @@ class Plan:
             camera_of(fitted, range(*ends), locked=locked, with_wobble=bends) for ends in pairwise(edges)
         ]
         rows = complex(*np.transpose(motion._geometry.orientation)[1])
-        self._shutter = Shutter((settings.readout or 0) / 1000, rows, MOST_STATED_LEAN)
+        self._shutter = RollingShutter((settings.readout or 0) / 1000, rows, MOST_STATED_LEAN)
         if bends and settings.readout is None:
             self._shutter = measure_shutter(cameras, self._grid, rows)
         shots = [correct(each, self._grid, self._framing, self._shutter, settings) for each in cameras]
@@ -66,7 +67,7 @@ class Plan:
         )
         self._zooms = np.concatenate([shot.path.zooms for shot in shots])[self._shows]
         self._held = np.concatenate([shot.path.held for shot in shots])[self._shows]
-        self._steps = np.concatenate([np.vstack([shot.camera.steps, NOTHING]) for shot in shots])
+        self._steps = np.concatenate([np.vstack([shot.camera.steps, IDENTITY]) for shot in shots])
         self._linked = np.concatenate([np.append(each.known, False) for each in cameras])
 
     def __len__(self) -> int:
@@ -126,11 +127,11 @@ class Plan:
     def index_at(self, time: float) -> int:
         """The picture that shows at this timestamp of the source."""
         times = self.times
-        if not times[0] - SAME_MOMENT <= time < self._motion.origin + self._until + SAME_MOMENT:
+        if not times[0] - TIME_TOLERANCE <= time < self._motion.origin + self._until + TIME_TOLERANCE:
             raise RangeError(
                 f"the plan runs from {times[0]:.3f} to {times[-1]:.3f} s, and has no picture at {time:g} s"
             )
-        return int(np.searchsorted(times, time + SAME_MOMENT, "right")) - 1
+        return int(np.searchsorted(times, time + TIME_TOLERANCE, "right")) - 1
 
     @property
     def confidence(self) -> Array:
@@ -178,23 +179,23 @@ class Plan:
         between = slice(*sorted((ours, theirs)))
         if not self._linked[between].all():
             return None
-        move = NOTHING
+        move = IDENTITY
         for step in self._steps[between]:
-            move = move.then(Linear(*step))
+            move = move.then(SimilarityDelta(*step))
         meshes = self._corrections.meshes(ours[None], theirs[None], move if ours < theirs else move.inverse)
         return np.asarray(meshes[0])
 
 
 def plan(motion: Motion, settings: Settings | None = None) -> Plan:
     """Smooth the camera's path within the zoom limit. It needs neither the clip nor a device."""
-    with profile.stage("plan"):
+    with profiling.stage("plan"):
         return Plan(motion, settings or Settings())
 
 
 def check_plannable(extent: Array, settings: Settings) -> None:
     """Refuse, before analysis, the settings that planning would refuse after it."""
     Mask(settings.ignore + settings.hold, extent)
-    Framing.of(extent, (0, 0, 1, 1), settings)
+    CropLimits.of(extent, (0, 0, 1, 1), settings)
 
 
 def _as_points(points: ArrayLike) -> Array:
@@ -209,8 +210,8 @@ def _chosen(motion: Motion, settings: Settings) -> range:
     times, stride = motion._elapsed, 1 + motion._identity.fields
     edges = np.append(times[::stride], motion._edges[-1])  # a range takes whole frames
     lengths, wanted_times = np.diff(edges), np.array([settings.start, settings.end or np.inf])
-    first, stop = np.searchsorted(edges[:-1], wanted_times - SAME_MOMENT).tolist()
-    if first and edges[first] > settings.start + SAME_MOMENT:  # the frame before is still showing
+    first, stop = np.searchsorted(edges[:-1], wanted_times - TIME_TOLERANCE).tolist()
+    if first and edges[first] > settings.start + TIME_TOLERANCE:  # the frame before is still showing
         usual = float(np.quantile(lengths, 0.5, method="lower"))
         first -= first == stop or is_long_frame(float(lengths[first - 1]), usual)
     first, stop, slack = first * stride, min(stop * stride, len(times)), 1.5 * lengths.max()
@@ -238,7 +239,7 @@ def _masked(motion: Motion, settings: Settings, first: int) -> Motion:
     if (kept := motion._refitted) is None or kept[0] != wanted:
         motion._refitted = kept = (
             wanted,
-            refitted(motion, Fitter.masked(motion._geometry.extent, *wanted[:3])),
+            refitted(motion, CameraFitter.masked(motion._geometry.extent, *wanted[:3])),
         )
     return kept[1]
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..geometry import Array
+from ..core.geometry import Array
+from ..motion.fit.steps import FEWEST_POINTS
 from ..motion.motion import CHUNK
-from ..motion.similarity import Linear, Sample
-from ..motion.steps import FEWEST_POINTS
+from ..motion.similarity import PointMoves, SimilarityDelta
 from ..motion.tracks import Tracks
 from .planning import Plan
 
@@ -27,7 +27,7 @@ def _on_tracks(plan: Plan) -> Iterator[Array]:
     for start in starts[:: len(starts) // (MOST_STRETCHES + 1) + 1]:
         tracks = Tracks.batch(list(plan.motion._tracks(inner[start : start + CHUNK])))
         shown = plan._shows[start + np.arange(len(tracks.now)) + np.arange(3)[:, None]]
-        whole = Sample.of(tracks.now, tracks.before + tracks.after)
+        whole = PointMoves.of(tracks.now, tracks.before + tracks.after)
         distinct = shown[2] - shown[0] == 2  # a repeated picture is a stutter, which no warp takes out
         medians = _medians(plan, np.nan_to_num(tracks.places), shown, whole)
         yield from medians[distinct & (whole.valid.sum(1) >= FEWEST_POINTS)]
@@ -37,11 +37,11 @@ def _on_steps(plan: Plan) -> Array:
     """For a clip in which every picture is repeated, so that no track spans three."""
     middle = np.flatnonzero(plan._linked[:-1] & plan._linked[1:])[: MOST_STRETCHES * CHUNK] + 1
     now = np.tile(plan._grid.nodes, (len(middle), 1))
-    into, onward = (Linear(*plan._steps[at].T[..., None]) for at in (middle - 1, middle))
+    into, onward = (SimilarityDelta(*plan._steps[at].T[..., None]) for at in (middle - 1, middle))
     places = np.array([into.inverse.carry(now), now, onward.carry(now)])
-    return _medians(plan, places, middle + np.arange(-1, 2)[:, None], Sample.of(now, now))
+    return _medians(plan, places, middle + np.arange(-1, 2)[:, None], PointMoves.of(now, now))
 
 
-def _medians(plan: Plan, source: Array, shown: Array, sample: Sample) -> Array:
+def _medians(plan: Plan, source: Array, shown: Array, sample: PointMoves) -> Array:
     output = [plan._corrections.to_output(*each, rounds=1) for each in zip(shown, source, strict=True)]
     return np.hstack([sample.quantile(np.abs(a - 2 * b + c), 0.5) for a, b, c in (source, output)])

@@ -4,28 +4,30 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..geometry import Array
+from ..core.geometry import Array
 from ..motion.grid import Grid
-from ..settings import Settings
-from .bending import unwobble
-from .camera import Camera
+from ..settings.schema import Settings
+from .camera_path import CameraPath
 from .corrections import Corrections
-from .framing import Framing
-from .shutter import Shutter, skew
-from .smoother import Aim, Path, Smoother
+from .crop import CropLimits
+from .mesh_correction import unwobble
+from .rolling_shutter import RollingShutter, skew
+from .smoother import Smoother, SmoothingGoal, SmoothPath
 
 
 @dataclass(frozen=True)
 class Shot:
     """It has only the distinct pictures, as its camera has."""
 
-    camera: Camera
-    path: Path
+    camera: CameraPath
+    path: SmoothPath
     fields: Array | None  # how far the source shows each place from where a rigid picture would
 
 
-def correct(camera: Camera, grid: Grid, framing: Framing, shutter: Shutter, settings: Settings) -> Shot:
-    aim = Aim.of(settings)
+def correct(
+    camera: CameraPath, grid: Grid, framing: CropLimits, shutter: RollingShutter, settings: Settings
+) -> Shot:
+    aim = SmoothingGoal.of(settings)
     if Smoother(camera, framing, aim._replace(strengths=np.ones(4))).is_steady():
         aim = aim._replace(strengths=np.zeros(4), overall=0.0)
 
@@ -48,7 +50,7 @@ def correct(camera: Camera, grid: Grid, framing: Framing, shutter: Shutter, sett
     return Shot(replace(camera, wobble=None), path, fields)
 
 
-def joined(shots: list[Shot], grid: Grid, framing: Framing) -> Corrections:
+def joined(shots: list[Shot], grid: Grid, framing: CropLimits) -> Corrections:
     a, b = (np.concatenate([shot.path[part] for shot in shots]) for part in (0, 1))
     if all(shot.fields is None for shot in shots):
         return Corrections(grid, framing, a, b, None)
@@ -58,7 +60,7 @@ def joined(shots: list[Shot], grid: Grid, framing: Framing) -> Corrections:
     return Corrections(grid, framing, a, b, np.concatenate(fields))
 
 
-def bulge_of(fields: Array, grid: Grid, framing: Framing) -> Array:
+def bulge_of(fields: Array, grid: Grid, framing: CropLimits) -> Array:
     """The most that each field pushes the right, left, bottom and top outwards, near that edge."""
     cell = grid.extent / [grid.columns - 1, grid.rows - 1]
     bulges = []

@@ -10,11 +10,11 @@ import numpy as np
 from scipy import sparse
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
-from ..geometry import Array
-from ..settings import Settings
-from .camera import Camera
-from .framing import NEGLIGIBLE, Framing
-from .objective import Cost, Seen, difference
+from ..core.geometry import Array
+from ..settings.schema import Settings
+from .camera_path import CameraPath
+from .crop import NEGLIGIBLE, CropLimits
+from .objective import Cost, OutputMotion, difference
 from .solver import minimise, minimise_within
 
 SCALE_SECONDS = 0.15  # only quick changes of scale are shake; smoothing slow ones makes the zoom breathe
@@ -28,14 +28,14 @@ RELAXATIONS = 2
 SIDES = np.array([0, 0, 1, 1])  # the axis of the right, left, bottom and top
 
 
-class Aim(NamedTuple):
+class SmoothingGoal(NamedTuple):
     seconds: float
     locked: bool
     strengths: Array  # from 0 to 1, for pan, tilt, roll and scale
     overall: float
 
     @classmethod
-    def of(cls, settings: Settings) -> "Aim":
+    def of(cls, settings: Settings) -> "SmoothingGoal":
         locked, rigid = settings.mode == "lock", settings.model != "translation"
         overall = settings.strength / 100 if settings.smoothness or locked else 0.0
         shares = (
@@ -47,7 +47,7 @@ class Aim(NamedTuple):
         return cls(settings.smoothness, locked, overall * np.array(shares) / 100, overall)
 
 
-class Path(NamedTuple):
+class SmoothPath(NamedTuple):
     a: Array
     b: Array
     zooms: Array
@@ -57,7 +57,7 @@ class Path(NamedTuple):
 
 
 class Smoother:
-    def __init__(self, camera: Camera, framing: Framing, aim: Aim) -> None:
+    def __init__(self, camera: CameraPath, framing: CropLimits, aim: SmoothingGoal) -> None:
         self._camera, self._framing, self._aim = camera, framing, aim
         slope, shift = camera.steps.T
         self._a, self._b = 1 + slope, shift + slope * framing.centre
@@ -72,7 +72,7 @@ class Smoother:
         worst_second = gaussian_filter1d(shake, self._camera.rate / 2).max()
         return not self._aim.locked and worst_second < STEADY**2
 
-    def smooth(self, bulge: Array) -> Path:
+    def smooth(self, bulge: Array) -> SmoothPath:
         """`bulge` is how far each picture's field pushes the right, left, bottom and top outwards."""
         framing, count = self._framing, len(self._camera)
         if not (self._aim.strengths.any() or bulge.any()) or framing.most_room.max() < NEGLIGIBLE:
@@ -86,7 +86,7 @@ class Smoother:
             framing.margins(self._wanted(free, scale, bulge), self._camera.rate), bulge, free[:, 2]
         )
 
-    def within(self, margins: Array, bulge: Array, rolls: Array, past: Array | None = None) -> Path:
+    def within(self, margins: Array, bulge: Array, rolls: Array, past: Array | None = None) -> SmoothPath:
         """`rolls` is a guess at the result's. `past` is the state of pictures that have been shown."""
         framing, radius, past = self._framing, self._radius, np.zeros((0, 4)) if past is None else past
         # Scale goes first: solved with the rest, it would zoom in and out to win room for them.
@@ -109,7 +109,7 @@ class Smoother:
         (x, y, roll), state = solved.T, np.column_stack([solved, scale * radius])
         held = ((room - solved @ normals.T).min(1) < TOUCHING) & (margins > framing.most_margin - NEGLIGIBLE)
         turned = shown * np.exp(1j * (roll / radius + framing.level))
-        return Path(turned, x + 1j * y, 1 / (1 - margins), bend, state, held)
+        return SmoothPath(turned, x + 1j * y, 1 / (1 - margins), bend, state, held)
 
     def _scale_cost(self) -> Cost:
         camera, growth = (
@@ -117,12 +117,14 @@ class Smoother:
             self._radius * self._aim.strengths[3] * np.log(np.abs(self._a))[:, None],
         )
         span = min(self._span, SCALE_SECONDS * camera.rate)
-        return Seen(-difference(len(camera)), growth, camera.intervals).cost(span, locked=self._aim.locked)
+        return OutputMotion(-difference(len(camera)), growth, camera.intervals).cost(
+            span, locked=self._aim.locked
+        )
 
-    def _unmoved(self) -> Path:
+    def _unmoved(self) -> SmoothPath:
         zeros = np.zeros(len(self._camera))
         shown = 1 - self._framing.margins(zeros, self._camera.rate)
-        return Path(
+        return SmoothPath(
             shown * np.exp(1j * self._framing.level),
             zeros + 0j,
             1 / shown,
@@ -156,7 +158,7 @@ class Smoother:
             firmness = 1 / (1 + _eased(turning) ** 2)
         return x
 
-    def _shift_and_roll(self, to_output: Array) -> Seen:
+    def _shift_and_roll(self, to_output: Array) -> OutputMotion:
         """The output's centre, at `shift` in one picture, moves to a * shift + b in the next.
 
         Less the next shift, and turned into the output's axes, that is the motion that the viewer sees.
@@ -168,7 +170,7 @@ class Smoother:
         effect.eliminate_zeros()
         moved = turn * (pan * self._b.real + 1j * tilt * self._b.imag)
         moves = np.stack([moved.real, moved.imag, roll * self._radius * np.angle(self._a)], 1)
-        return Seen(effect, moves, self._camera.intervals)
+        return OutputMotion(effect, moves, self._camera.intervals)
 
 
 def _eased(values: Array) -> Array:

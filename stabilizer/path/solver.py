@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import cho_solve_banded, cholesky_banded
 
-from ..geometry import Array
+from ..core.geometry import Array
 
 MOST_ROUNDS = 80
 GAP = 1e-8  # what each limit may still cost at the end, in squared units

@@ -4,11 +4,11 @@ import logging
 import time
 from collections.abc import Iterator
 
-from ..settings import PRESETS, Settings
+from ..settings.schema import PRESETS, Settings
 from ..video.clip import TimedFrame
-from ..video.coder import Encoding
-from ..video.cores import cores
-from ..video.encoders import ENCODERS
+from ..video.codec_threads import cores
+from ..video.write.encode.encoder import EncoderConfig
+from ..video.write.encode.software import ENCODERS
 
 STRETCH = 5.0  # seconds. Each is judged by itself, since an encoder takes its first frames almost for free.
 LONG_WAIT = 20.0
@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 
 def watched(
-    frames: Iterator[TimedFrame], total: int | None, encoding: Encoding, settings: Settings
+    frames: Iterator[TimedFrame], total: int | None, encoding: EncoderConfig, settings: Settings
 ) -> Iterator[TimedFrame]:
     """The frames, for the encoder. It speaks once at most."""
     advice = quicker(encoding, settings)
@@ -35,7 +35,7 @@ def watched(
             start, before, in_encoder = now, done, 0.0
 
 
-def quicker(encoding: Encoding, settings: Settings) -> str:
+def quicker(encoding: EncoderConfig, settings: Settings) -> str:
     """The smallest change that helps, or nothing. Undoing a slow choice comes before another codec."""
     codec, encoder = encoding.codec, ENCODERS[encoding.codec]
     has_presets = encoder.crf is not None

@@ -10,32 +10,32 @@ from typing import Any
 
 import numpy as np
 
-from .. import profile
-from ..errors import SettingsError
-from ..fallback import HostPictures
-from ..files import PathLike
-from ..filters.chain import Chain
-from ..form import Form
-from ..frame import Frame
+from ..backends.opencv import OpenCVTracker
+from ..core import profiling
+from ..core.errors import SettingsError
+from ..core.files import PathLike
+from ..core.frame import Frame
+from ..core.threads import ahead, batched, spread
+from ..core.video_info import VideoInfo
+from ..filters.chain import FilterChain
 from ..motion.archive import ArchiveWriter
-from ..motion.fit import BATCH, Fitter
+from ..motion.fit.fitter import BATCH, CameraFitter
 from ..motion.motion import Motion
-from ..motion.recorder import Recorder, Survey
+from ..motion.recorder import FrameSurvey, MotionRecorder
 from ..motion.tracks import Tracks
 from ..opencl.device import Device
 from ..opencl.discovery import DeviceChoice, find_device
-from ..settings import Settings, accept
-from ..track.pictures import DevicePictures, Pictures
+from ..rendering.filtering import filtered, needed, reporting_failure, with_scanned_peak
+from ..settings.schema import Settings, accept
+from ..settings.values import Rate
+from ..track.backend import OpenCLTracker, TrackerBackend
+from ..track.mesh_fit import DeviceMeshFit
 from ..track.tracker import Tracker
-from ..track.wobble import DeviceGrower
-from ..values import Rate
-from ..video.arrays import Frames
 from ..video.clip import Clip
-from ..video.sequence import open_clip
-from ..video.stamps import watching
-from .filtering import filtered, needed, reporting_failure, scanned_form
+from ..video.read.fingerprints import watching
+from ..video.read.image_sequence import open_clip
+from ..video.read.user_frames import UserFrames
 from .report import ProgressCallback, counted
-from .threads import ahead, batched, spread
 
 log = logging.getLogger(__name__)
 
@@ -63,7 +63,7 @@ def analyze(
         return motion
     if not isinstance(source, Iterable):
         raise SettingsError(f"the source must be a path or frames, not {type(source).__name__}")
-    with Frames(source, rate, order) as frames:
+    with UserFrames(source, rate, order) as frames:
         return analyze_clip(frames, settings, find_device(device), progress)
 
 
@@ -71,15 +71,15 @@ def analyze_clip(
     clip: Clip, settings: Settings, device: Device | None, progress: ProgressCallback | None
 ) -> Motion:
     log.info("analysing %s on %s", clip.path, device.name if device else "OpenCV")
-    form, survey, per_frame = clip.form, Survey(clip.form), len(clip.form.fields) or 1
-    chain = Chain.before_warp(
-        settings.track_pre, scanned_form(clip, device, settings.track_pre), "--track-pre"
+    info, survey, per_frame = clip.info, FrameSurvey(clip.info), len(clip.info.fields) or 1
+    chain = FilterChain.before_warp(
+        settings.track_pre, with_scanned_peak(clip, device, settings.track_pre), "--track-pre"
     )
 
     def surveyed() -> Iterator[tuple[float, Frame]]:
         for timed in clip.whole_frames(settings.start, settings.end):
             half = float(min(timed.duration, clip.interval) * clip.time_base) / 2
-            for number, picture in enumerate(pictures_of(timed.frame, form)):
+            for number, picture in enumerate(pictures_of(timed.frame, info)):
                 survey.add(timed.time + number * half, picture)
             survey.until = timed.time + float(timed.duration * clip.time_base)
             yield timed.time, timed.frame
@@ -98,14 +98,14 @@ def analyze_clip(
             frames = stages.enter_context(filtered(needed(device, "filters"), chain, timed))
         tracker = Tracker(pictures, seen.geometry, keyframes=settings.mode == "lock")
         tracks = stages.enter_context(
-            _tracked(tracker, (p for frame in frames for p in pictures_of(frame, form)))
+            _tracked(tracker, (p for frame in frames for p in pictures_of(frame, info)))
         )
-        recorder = stages.enter_context(Recorder(archive))
-        extent = form.geometry.extent
-        fitter = Fitter(extent, grower=DeviceGrower(device, extent) if device else None)
-        fits = fitter.fit(registered(each, index, form) for index, each in enumerate(tracks))
+        recorder = stages.enter_context(MotionRecorder(archive))
+        extent = info.geometry.extent
+        fitter = CameraFitter(extent, grower=DeviceMeshFit(device, extent) if device else None)
+        fits = fitter.fit(registered(each, index, info) for index, each in enumerate(tracks))
         total = clip.expected_frames(settings.start, settings.end)
-        with profile.stage("fit"):
+        with profiling.stage("fit"):
             for fitted in counted(batched(fits, per_frame), "analyze", total, progress):
                 for each in fitted:
                     recorder.add(*each)
@@ -117,11 +117,15 @@ def analyze_clip(
 
 
 def pictures_on(
-    device: Device | None, form: Form, settings: Settings, most_batch: int, copiers: Executor | None = None
-) -> Pictures:
+    device: Device | None,
+    info: VideoInfo,
+    settings: Settings,
+    most_batch: int,
+    copiers: Executor | None = None,
+) -> TrackerBackend:
     if device is None:
-        return HostPictures(form)
-    return DevicePictures(device, form, settings.detector, most_batch, copiers)
+        return OpenCVTracker(info)
+    return OpenCLTracker(device, info, settings.detector, most_batch, copiers)
 
 
 @contextmanager
@@ -138,18 +142,18 @@ def _tracked(tracker: Tracker, pictures: Iterator[Frame]) -> Iterator[Iterator[T
         yield tracks()
 
 
-def pictures_of(frame: Frame, form: Form) -> list[Frame]:
+def pictures_of(frame: Frame, info: VideoInfo) -> list[Frame]:
     """A frame's fields in the order of time, or else the frame itself."""
-    return [frame.field(parity) for parity in form.fields] or [frame]
+    return [frame.field(parity) for parity in info.fields] or [frame]
 
 
-def registered(tracks: Tracks, index: int, form: Form) -> Tracks:
+def registered(tracks: Tracks, index: int, info: VideoInfo) -> Tracks:
     """The tracks of picture `index`, less the row between fields, which is no motion of the camera."""
-    if not form.fields:
+    if not info.fields:
         return tracks
-    geometry = form.geometry
+    geometry = info.geometry
     row = np.diff(geometry.units(np.array([[0, 0], [0, 1]]), geometry.size))[0]
-    shifts = [(parity - 0.5) * row for parity in form.fields]
+    shifts = [(parity - 0.5) * row for parity in info.fields]
     ours, theirs, anchor = shifts[index % 2], shifts[1 - index % 2], tracks.anchor
     anchor = anchor and Tracks.of(
         anchor.before + shifts[tracks.keyframe % 2], anchor.now + ours, anchor.after

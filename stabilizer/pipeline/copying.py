@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..path.planning import Plan
-from ..settings import Settings
-from .recipe import Recipe
+from ..rendering.config import RenderConfig
+from ..settings.schema import Settings
 
 NEGLIGIBLE = 0.25  # pixels; resampling would blur more than so small a correction steadies
 BLOCK = 64  # meshes that are worked out at once
@@ -15,7 +15,7 @@ _CHANGING = (
 )  # fmt: skip
 
 
-def changes_nothing(plan: Plan, recipe: Recipe) -> bool:
+def changes_nothing(plan: Plan, recipe: RenderConfig) -> bool:
     """Whether no setting asks for a change, and no point of any picture would move visibly."""
     default = Settings()
     if any(getattr(plan.settings, name) != getattr(default, name) for name in _CHANGING):

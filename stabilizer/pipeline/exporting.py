@@ -7,27 +7,28 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import SourceError
-from ..files import PathLike, check_destination, place, write_text
-from ..form import Form
-from ..formats import blender, data, keyframes, mlt, stmap
-from ..formats.timeline import Timeline, sampled
-from ..frame import planar
-from ..geometry import WHOLE
+from ..core.errors import SourceError
+from ..core.files import PathLike, check_destination, place, write_text
+from ..core.frame import planar
+from ..core.geometry import FULL_FRAME
+from ..core.timing import exact_rate
+from ..core.video_info import VideoInfo
+from ..exporters import blender, data, mlt, stmap, transforms
+from ..exporters.timeline import EditorTimeline, sampled
 from ..path.planning import Plan
-from ..settings import accept
-from ..values import EXPORTS, Choice, Rate, exact_rate
-from ..video.images import check_images, check_leftovers
-from ..video.sequence import open_clip
+from ..settings.schema import accept, border_mode
+from ..settings.values import EXPORTS, Choice, Rate
+from ..video.read.image_sequence import open_clip
+from ..video.write.images import check_images, check_leftovers
 from ..warp.placement import Placement
 from .output import unused_rate
 from .pairing import check_clip
 from .rendering import clip_for
 
 _WRITERS = {
-    "json": data.as_json, "csv": data.as_csv, "vidstab": keyframes.as_vidstab, "mlt": mlt.as_mlt,
+    "json": data.as_json, "csv": data.as_csv, "vidstab": transforms.as_vidstab, "mlt": mlt.as_mlt,
     "kdenlive": mlt.as_kdenlive, "blender": blender.as_blender,
-    "after-effects": keyframes.as_after_effects, "fusion": keyframes.as_fusion,
+    "after-effects": transforms.as_after_effects, "fusion": transforms.as_fusion,
 }  # fmt: skip
 _WHOLE_MESH = ("json", "stmap")
 _BY_FRAME = ("json", "csv", "vidstab", "stmap")  # not by time, unless a timeline's rate is given
@@ -56,11 +57,11 @@ def export(
     by_frame, stride = rate is None and format in _BY_FRAME, 1 + motion._identity.fields
     geometry, clip_rate = motion._geometry, exact_rate(1 / (motion._interval * stride))
     skipped = round(motion._elapsed[0] * clip_rate)  # frames before the analysis began
-    cropped = has_sound = False
+    cropped = has_audio = False
     if clip:
         with clip_for(plan, clip) as opened:
-            geometry, clip_rate, cropped = opened.form.geometry, opened.rate, any(opened.crop)
-            has_sound = opened.has_sound
+            geometry, clip_rate, cropped = opened.info.geometry, opened.rate, any(opened.crop)
+            has_audio = opened.has_audio
             check_clip(opened, motion)
             if by_frame and skipped:  # counted, since the rate may vary
                 skipped = sum(1 for _ in opened.frames(0, motion._elapsed[0]))
@@ -82,9 +83,13 @@ def export(
         warnings.append("the clip is tagged as mirrored; if that is ignored, flip it before the effect")
     if format == "vidstab" and geometry.pixel_aspect != 1:
         warnings.append("vid.stab knows only square pixels, so scale the clip to those before the transform")
-    result = Placement.of(Form(planar("grey", 8), geometry), motion._picture, plan.settings).result.geometry
+    result = Placement.of(
+        VideoInfo(planar("grey", 8), geometry), motion._picture, plan.settings
+    ).result.geometry
     shapes = geometry.shown_size, result.shown_size, geometry.orientation
-    timeline = Timeline(plan, clip or Path("frames"), *shapes, clip_rate, rate, frames, pictures, has_sound)
+    timeline = EditorTimeline(
+        plan, clip or Path("frames"), *shapes, clip_rate, rate, frames, pictures, has_audio
+    )
     if format == "stmap":
         if clip and not plan._runs_to_the_end:
             check_old_stmaps(path, clip, float(clip_rate), timeline_fps)
@@ -128,7 +133,7 @@ def _timeline_rate(given: float | Fraction | str) -> Fraction:
 def _as_format_allows(plan: Plan, format: str) -> tuple[Plan, list[str]]:
     settings = wanted = plan.settings
     warnings = ["the filters are left out"] * bool(settings.pre or settings.post)
-    if plan.motion._picture != WHOLE and not (settings.size or settings.aspect):
+    if plan.motion._picture != FULL_FRAME and not (settings.size or settings.aspect):
         warnings.append("the black bars will move with the picture, so crop them in the editor")
     if format in _WHOLE_MESH:
         return plan, warnings
@@ -137,7 +142,7 @@ def _as_format_allows(plan: Plan, format: str) -> tuple[Plan, list[str]]:
             f"{format} holds only shift, roll and scale, so the mesh is left out; stmap carries it"
         )
         settings = replace(settings, model="similarity", readout=None)
-    if settings._border:
+    if border_mode(settings):
         warnings.append(f"{format} cannot fill a border, so it zooms to hide it")
         settings = replace(settings, border=None, zoom=settings.zoom.replace("none", "constant"))
     if format in ("vidstab", "fusion") and (settings.size or settings.aspect):

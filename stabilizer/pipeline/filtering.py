@@ -1,86 +1,60 @@
-"""A chain of filters on frames from the host, and back."""
+"""Filtering a clip, with no stabilization."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
-import numpy as np
-
-from ..errors import DeviceError, SourceError
-from ..filters.base import Context
-from ..filters.chain import Chain
-from ..filters.syntax import parse
-from ..filters.tonemap import with_peak
-from ..form import Form
-from ..frame import Frame
-from ..imaging.canvas import Canvas
+from ..core.frame import Frame
+from ..core.threads import ahead
+from ..filters.chain import FilterChain
 from ..opencl.device import Device
-from ..opencl.discovery import HOW_TO_GET_ONE
-from ..video.clip import Clip
-from ..video.sequence import open_clip
-from .threads import spread
-
-Blank = Callable[[Form], Frame]
-SCANNED_FRAMES = 12
-
-
-def needed(device: Device | None, what: str) -> Device:
-    if device is None:
-        raise DeviceError(f"OpenCL is needed for {what}; {HOW_TO_GET_ONE}")
-    return device
+from ..opencl.discovery import DeviceChoice, open_device
+from ..rendering.filtering import filtered, with_scanned_peak
+from ..settings.schema import Settings
+from ..video.av_frames import blank
+from ..video.clip import TimedFrame
+from ..video.read.image_sequence import open_clip
+from ..video.write.trim import Trim
+from .output import Output, Target
+from .report import ProgressCallback, Report
 
 
-def reporting_failure(device: Device | None) -> AbstractContextManager[None]:
-    return device.reporting_failure() if device else nullcontext()
+def filter_clip(
+    source: Path,
+    text: str,
+    target: Target,
+    settings: Settings,
+    choice: DeviceChoice,
+    progress: ProgressCallback | None,
+) -> Report:
+    waiting: deque[TimedFrame] = deque()
+    with (
+        target.made_from(source) as target,
+        open_clip(source, settings.fps, settings.hardware, beside_encoder=True) as clip,
+    ):
+        checked = FilterChain(text, clip.info, "--chain")
+        output = Output(clip, checked.result, replace(settings, post=text), target, "filtered")
+        device = open_device(choice)
+        chain = FilterChain(text, with_scanned_peak(clip, device, text))
+
+        def sources(decoded: Iterator[TimedFrame]) -> Iterator[tuple[float, Frame]]:
+            for timed in decoded:
+                waiting.append(timed)
+                yield timed.time - settings.start, timed.frame
+
+        part = Trim(not settings.start, settings.end and settings.end - settings.start)
+        with (
+            ahead("decode", clip.frames(settings.start, settings.end)) as decoded,
+            filtered(device, chain, sources(decoded), blank) as results,
+        ):
+            stamped = (waiting.popleft()._replace(frame=frame) for frame in results)
+            return plain_report(
+                output.write(stamped, part, clip.expected_frames(settings.start, settings.end), progress),
+                device,
+            )
 
 
-def scanned_form(clip: Clip, device: Device | None, *chains: str) -> Form:
-    """With the peak that a tone map needs, from frames spread through the whole clip."""
-
-    def samples() -> Iterator[Frame]:
-        seconds = float((clip.expected_frames() or 0) / clip.rate)
-        with open_clip(clip.path, float(clip.rate)) as again:
-            for start in np.unique(np.linspace(0, seconds, SCANNED_FRAMES, endpoint=False)):
-                try:
-                    yield next(again.frames(start)).frame
-                except SourceError:  # the length was an estimate
-                    return
-
-    filters = [each for chain in chains for each in parse(chain)]
-    if not filters:
-        return clip.form
-    with (device := needed(device, "filters")).reporting_failure():
-        return with_peak(clip.form, filters, device, samples() if clip.files else ())
-
-
-class Filterer:
-    def __init__(self, device: Device, chain: Chain) -> None:
-        self._source, self._context, self.form = Canvas(device, chain.source), Context(), chain.result
-        self._launches, self._result = chain.build(self._source, self._context)
-
-    def filter(self, frame: Frame, time: float, out: Frame) -> Frame:
-        self._context.time = time
-        self._source.upload(frame)
-        for launch in self._launches:
-            launch()
-        return self._result.download(out)
-
-    def close(self) -> None:
-        self._context.close()
-
-
-@contextmanager
-def filtered(
-    device: Device, chain: Chain, frames: Iterable[tuple[float, Frame]], blank: Blank = Form.blank
-) -> Iterator[Iterator[Frame]]:
-    """With several frames in flight."""
-
-    def worker(each: Filterer) -> Callable[[tuple[float, Frame]], Frame]:
-        return lambda timed: each.filter(timed[1], timed[0], blank(each.form))
-
-    with device.reporting_failure(), Context() as built:
-        workers = [
-            built.enter_context(closing(Filterer(device.fork(), chain)))
-            for _ in range(device.tuning.in_flight)
-        ]
-        with spread("filter", [*map(worker, workers)], frames, len(workers) + 2) as results:
-            yield results
+def plain_report(facts: dict[str, Any], device: Device) -> Report:
+    return Report(**facts, shake_before=0, shake_after=0, zoom=1, untracked=(), device=device.name)

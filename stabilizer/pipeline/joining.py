@@ -9,31 +9,31 @@ from pathlib import Path
 
 import numpy as np
 
-from .. import profile
-from ..errors import SettingsError, SourceError
+from ..core import profiling
+from ..core.errors import SettingsError, SourceError
+from ..core.geometry import UPRIGHT, identity_mesh
+from ..core.threads import ahead
+from ..core.video_info import VideoInfo
 from ..filters.chain import laid_back
 from ..filters.xfade import Fader, XFade
-from ..form import Form
-from ..geometry import UPRIGHT, identity_mesh
-from ..imaging.canvas import Canvas
-from ..imaging.convert import convert, turn, turned_form
+from ..imaging.convert import convert, rotated_info, turn
+from ..imaging.device_frame import DeviceFrame
 from ..imaging.launches import Launches
 from ..opencl.device import Device
 from ..opencl.discovery import DeviceChoice, open_device
-from ..settings import Settings
+from ..settings.schema import Settings
+from ..video.av_frames import blank
 from ..video.clip import Clip, TimedFrame
-from ..video.mixing import Mixer
-from ..video.part import Part
-from ..video.planes import blank
-from ..video.reader import Reader
-from ..video.seeker import Seeker
-from ..video.sequence import Sequence as Images
-from ..video.sequence import open_clip
+from ..video.read.image_sequence import ImageSequence as Images
+from ..video.read.image_sequence import open_clip
+from ..video.read.reader import VideoReader
+from ..video.read.seeker import Seeker
+from ..video.write.audio_mix import AudioMixer
+from ..video.write.trim import Trim
 from ..warp.compositor import Compositor
-from .editing import plain_report
+from .filtering import plain_report
 from .output import Output, Target
 from .report import ProgressCallback, Report
-from .threads import ahead
 
 
 def join_clips(
@@ -62,7 +62,7 @@ def join_clips(
                     f"too short for transitions of {fade.duration:g} s"
                 )
         starts = np.cumsum([0, *np.subtract(lengths, overlap)]).tolist()
-        output = Output(first, first.form, settings, target, "joined", sources, frames=starts[-1] + overlap)
+        output = Output(first, first.info, settings, target, "joined", sources, frames=starts[-1] + overlap)
         device = open_device(choice)
         spans = [
             (source, start / rate, length / rate)
@@ -78,9 +78,9 @@ def join_clips(
             ahead("filter", frames) as joined,
         ):
             sound = partial(
-                Mixer, spans=spans, overlap=overlap / rate, encoding=output.encoding, closing=opened
+                AudioMixer, spans=spans, overlap=overlap / rate, encoding=output.encoding, closing=opened
             )
-            facts = output.write(joined, Part(), starts[-1] + overlap, progress, companion=sound)
+            facts = output.write(joined, Trim(), starts[-1] + overlap, progress, companion=sound)
     return plain_report(facts | {"warnings": (*facts["warnings"], *warnings)}, device)
 
 
@@ -88,8 +88,8 @@ def _frames(
     sources: Sequence[Path], starts: list[int], fade: XFade, first: Clip, settings: Settings, device: Device
 ) -> Generator[TimedFrame, None, None]:
     """`starts` has the frame at which each clip comes in, and at which one more would."""
-    form, rate, overlap = first.form, first.rate, round(fade.duration * first.rate)
-    fader = Fader(fade, Canvas(device, form), Canvas(device, form))
+    info, rate, overlap = first.info, first.rate, round(fade.duration * first.rate)
+    fader = Fader(fade, DeviceFrame(device, info), DeviceFrame(device, info))
     playing: dict[int, _Player] = {}
     with ExitStack() as opened:
         for index in range(starts[-1] + overlap):
@@ -103,15 +103,15 @@ def _frames(
                     opened.enter_context(
                         clip := open_clip(sources[number], settings.fps, beside_encoder=True)
                     )
-                    playing[number] = _Player(clip, device, form)
+                    playing[number] = _Player(clip, device, info)
                 canvas.copy_from(playing[number].at(float((index - starts[number] + 0.25) / rate)))
             result = fader.at(float(since / rate)) if len(shown) == 2 else fader.sources[0]
             pts = round(index / (rate * first.time_base))
-            yield TimedFrame(result.download(blank(form)), float(index / rate), pts, first.interval)
+            yield TimedFrame(result.download(blank(info)), float(index / rate), pts, first.interval)
 
 
 def _differences(clip: Clip, first: Clip) -> list[str]:
-    ours, theirs = clip.form, first.form
+    ours, theirs = clip.info, first.info
     if ours.colour.transfer != theirs.colour.transfer and (ours.colour.is_hdr or theirs.colour.is_hdr):
         raise SourceError(
             f"{clip.path}: has another dynamic range than {first.path}; "
@@ -128,13 +128,13 @@ def _differences(clip: Clip, first: Clip) -> list[str]:
 class _Player:
     """One clip's frames on the device, in another clip's form."""
 
-    def __init__(self, clip: Reader | Images, device: Device, form: Form) -> None:
-        self._seeker, self._source = Seeker(clip, keep=2), Canvas(device, clip.form)
+    def __init__(self, clip: VideoReader | Images, device: Device, info: VideoInfo) -> None:
+        self._seeker, self._source = Seeker(clip, keep=2), DeviceFrame(device, clip.info)
         self._result = self._source
-        self._launches = [*self._conform(form)]
+        self._launches = [*self._conform(info)]
 
-    def at(self, time: float) -> Canvas:
-        with profile.stage("decode"):
+    def at(self, time: float) -> DeviceFrame:
+        with profiling.stage("decode"):
             frame = self._seeker.at(time).frame
         self._source.upload(frame)
         for launch in self._launches:
@@ -144,20 +144,20 @@ class _Player:
     def close(self) -> None:
         self._seeker.clip.close()
 
-    def _conform(self, form: Form) -> Launches:
-        def step(to: Form) -> tuple[Canvas, Canvas]:
-            source, self._result = self._result, Canvas(self._result.device, to)
+    def _conform(self, info: VideoInfo) -> Launches:
+        def step(to: VideoInfo) -> tuple[DeviceFrame, DeviceFrame]:
+            source, self._result = self._result, DeviceFrame(self._result.device, to)
             return source, self._result
 
-        ours, theirs = self._result.form.geometry.orientation, form.geometry.orientation
+        ours, theirs = self._result.info.geometry.orientation, info.geometry.orientation
         if ours != theirs:
-            yield from turn(*step(turned_form(self._result.form, ours, UPRIGHT)), ours)
-            yield from turn(*step(laid_back(theirs)._output(self._result.form)), laid_back(theirs).by)
-        geometry = self._result.form.geometry
-        if (alike := form.with_geometry(geometry)) != self._result.form:
+            yield from turn(*step(rotated_info(self._result.info, ours, UPRIGHT)), ours)
+            yield from turn(*step(laid_back(theirs)._output(self._result.info)), laid_back(theirs).by)
+        geometry = self._result.info.geometry
+        if (alike := info.with_geometry(geometry)) != self._result.info:
             yield from convert(*step(alike))
-        if geometry != form.geometry:
-            fit = form.geometry.shown_size / geometry.shown_size
+        if geometry != info.geometry:
+            fit = info.geometry.shown_size / geometry.shown_size
             mesh = 0.5 + (identity_mesh(2, 2) - 0.5) * fit / fit.min()
-            scaler = Compositor(*step(form), "bicubic", "black", float(1 / fit.min()))
-            yield partial(scaler.compose, geometry.stored_offsets(mesh, form.size))
+            scaler = Compositor(*step(info), "bicubic", "black", float(1 / fit.min()))
+            yield partial(scaler.compose, geometry.stored_offsets(mesh, info.size))

@@ -7,22 +7,27 @@ from fractions import Fraction
 from math import isfinite
 from typing import NamedTuple, Self
 
-from .. import profile
-from ..errors import SettingsError, SourceError
-from ..form import Form
-from ..frame import Frame
-from ..geometry import WHOLE
-from ..motion.fit import Fitter
+from ..core import profiling
+from ..core.errors import SettingsError, SourceError
+from ..core.frame import Frame
+from ..core.geometry import FULL_FRAME
+from ..core.video_info import VideoInfo
+from ..motion.fit.fitter import CameraFitter
 from ..opencl.device import Device
 from ..opencl.discovery import DeviceChoice, find_device
-from ..path.online import OnlinePlanner
-from ..settings import Settings, accept
+from ..path.live import LivePlanner
+from ..rendering.config import RenderConfig
+from ..rendering.filtering import reporting_failure
+from ..rendering.frame_renderer import view_on
+from ..rendering.requests import RenderRequest, WarpRequest
+from ..settings.schema import Settings, accept
+from ..settings.values import Number, Rate
 from ..track.tracker import Tracker
-from ..values import Number, Rate
-from ..video.arrays import (
-    Picture,
+from ..video.read.interlace import FieldOrder, FieldWatcher
+from ..video.read.user_frames import (
+    UserFrame,
     as_frame,
-    as_picture,
+    as_user_frame,
     blank_like,
     checked_order,
     describe,
@@ -30,13 +35,8 @@ from ..video.arrays import (
     time_of,
     token_for,
 )
-from ..video.interlace import FieldOrder, FieldWatcher
 from ..warp.placement import in_field
 from .analysis import pictures_of, pictures_on, registered
-from .filtering import reporting_failure
-from .recipe import Recipe
-from .tasks import Task, Warp
-from .views import view_on
 
 LOOKAHEAD = Number(0, 300, "frames", whole=True)
 # These need the whole clip, or frames that are not kept.
@@ -74,19 +74,19 @@ class Live:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def push(self, frame: Picture, time: float | None = None) -> Picture | None:
+    def push(self, frame: UserFrame, time: float | None = None) -> UserFrame | None:
         """None while the look-ahead fills. `time` is in seconds."""
         if self._closed:
             raise SettingsError("the live stabilizer is closed")
         with reporting_failure(self._device):
             if self._stream is None:
-                form = describe(frame, self._order)
-                form = replace(form, geometry=replace(form.geometry, pixel_aspect=self._pixel_aspect))
-                self._stream = _Stream(form, flag_of(frame), self._settings, self._device, self._order)
+                info = describe(frame, self._order)
+                info = replace(info, geometry=replace(info.geometry, pixel_aspect=self._pixel_aspect))
+                self._stream = _Stream(info, flag_of(frame), self._settings, self._device, self._order)
             self._stream.take(frame, time_of(frame, self._stream.taken, time, self._rate))
             return self._stream.give() if len(self._stream.waiting) > self._lookahead else None
 
-    def flush(self) -> list[Picture]:
+    def flush(self) -> list[UserFrame]:
         """The frames that are still inside. The next push begins a new stream, of any size."""
         stream, self._stream = self._stream, None
         if stream is None:
@@ -103,7 +103,7 @@ class Live:
 
 class _Waiting(NamedTuple):
     frame: Frame
-    like: Picture
+    like: UserFrame
     time: float
 
 
@@ -111,18 +111,18 @@ class _Stream:
     """The frames between `push` and their result. It starts afresh if they prove to have other fields."""
 
     def __init__(
-        self, form: Form, flagged: FieldOrder, settings: Settings, device: Device | None, order: str
+        self, info: VideoInfo, flagged: FieldOrder, settings: Settings, device: Device | None, order: str
     ) -> None:
-        self._form, self._flagged, self._order = form, flagged, order
+        self._info, self._flagged, self._order = info, flagged, order
         self._settings, self._device, self._watcher = settings, device, FieldWatcher(flagged)
         self._steadier = self._new_steadier()
         self.waiting: deque[_Waiting] = deque()
         self.taken, self._first, self._latest = 0, 0.0, 0.0
 
-    def take(self, picture: Picture, time: float) -> None:
+    def take(self, picture: UserFrame, time: float) -> None:
         if not isfinite(time) or (self.taken and time <= self._latest):
             raise SourceError(f"timestamps must rise, but frame {self.taken} has {time:g} s")
-        frame = as_frame(picture, self._form, self._order, copy=True)
+        frame = as_frame(picture, self._info, self._order, copy=True)
         self._first, self._latest = self._first if self.taken else time, time
         self._watcher.add(frame)
         if self._watcher.order != self._steadier.recipe.source.fields:
@@ -134,57 +134,61 @@ class _Stream:
         self.waiting.append(_Waiting(frame, token_for(picture), time - self._first))
         self.taken += 1
 
-    def give(self) -> Picture:
-        (frame, like, time), form = self.waiting.popleft(), self._steadier.recipe.result
-        result = self._steadier.show(frame, time, blank_like(like, form))
-        return as_picture(result, like, self._order, form.signalled_fields)
+    def give(self) -> UserFrame:
+        (frame, like, time), info = self.waiting.popleft(), self._steadier.recipe.result
+        result = self._steadier.show(frame, time, blank_like(like, info))
+        return as_user_frame(result, like, self._order, info.signalled_fields)
 
     def close(self) -> None:
         self._steadier.view.close()
 
     def _new_steadier(self) -> "_Steadier":
         fields = self._watcher.order
-        form = replace(self._form, fields=fields, segments=() if fields else self._flagged)
-        return _Steadier(form, self._settings, self._device)
+        info = replace(self._info, fields=fields, segments=() if fields else self._flagged)
+        return _Steadier(info, self._settings, self._device)
 
 
 class _Steadier:
     """Tracks, plans and warps frames of one form. Each is measured, and some time later shown."""
 
-    def __init__(self, form: Form, settings: Settings, device: Device | None) -> None:
-        self._form, extent, seen = form, form.geometry.extent, form.of_pictures
-        self.recipe = Recipe(form, WHOLE, settings, 1 if settings.zoom == "none" else settings.max_zoom)
+    def __init__(self, info: VideoInfo, settings: Settings, device: Device | None) -> None:
+        self._info, extent, seen = info, info.geometry.extent, info.of_pictures
+        self.recipe = RenderConfig(
+            info, FULL_FRAME, settings, 1 if settings.zoom == "none" else settings.max_zoom
+        )
         self.view = view_on(device, self.recipe)
         self._tracker = Tracker(
             pictures_on(device, seen, settings, 1), seen.geometry, keyframes=settings.mode == "lock"
         )
-        self._fitter = Fitter.masked(extent, settings.ignore, settings.hold)
-        self._planner = OnlinePlanner(extent, settings)
+        self._fitter = CameraFitter.masked(extent, settings.ignore, settings.hold)
+        self._planner = LivePlanner(extent, settings)
         self._measured = 0  # pictures
         self._latest: float | None = None
 
     def measure(self, frame: Frame, time: float) -> None:
-        pictures = pictures_of(frame, self._form)
+        pictures = pictures_of(frame, self._info)
         seconds = (FIRST_INTERVAL if self._latest is None else time - self._latest) / len(pictures)
         for picture in pictures:
-            with profile.stage("track"):
+            with profiling.stage("track"):
                 tracks = self._tracker.push([picture])
             for earlier in tracks:
-                with profile.stage("fit"):
+                with profiling.stage("fit"):
                     both = enumerate([earlier, *self._tracker.flush()], self._measured - 1)
-                    fit = self._fitter.push([registered(each, index, self._form) for index, each in both])[0]
-                with profile.stage("plan"):
+                    fit = self._fitter.push([registered(each, index, self._info) for index, each in both])[0]
+                with profiling.stage("plan"):
                     self._planner.add(fit, seconds)
             self._measured += 1
         self._latest = time
 
     def show(self, frame: Frame, time: float, out: Frame) -> Frame:
         placement, warps = self.recipe.placement, []
-        with profile.stage("plan"):
-            for parity in self._form.fields or (None,):
+        with profiling.stage("plan"):
+            for parity in self._info.fields or (None,):
                 offsets = placement.offsets(self._planner.next_mesh())
                 warps.append(
-                    Warp(offsets if parity is None else in_field(offsets, parity, placement.result.size[1]))
+                    WarpRequest(
+                        offsets if parity is None else in_field(offsets, parity, placement.result.size[1])
+                    )
                 )
-        with profile.stage(self.recipe.stage):
-            return self.view.show(Task(frame, time, warps), out)
+        with profiling.stage(self.recipe.stage):
+            return self.view.show(RenderRequest(frame, time, warps), out)

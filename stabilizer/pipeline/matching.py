@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import MotionError, SettingsError, SourceError
-from ..files import PathLike
+from ..core.errors import MotionError, SettingsError, SourceError
+from ..core.files import PathLike
+from ..core.timing import exact_rate
 from ..motion.motion import Motion
 from ..path.planning import Plan
-from ..settings import Settings
-from ..values import exact_rate
-from ..video.arrays import Frames
+from ..settings.schema import Settings
 from ..video.clip import Clip
+from ..video.read.user_frames import UserFrames
 from .pairing import paired
 from .rendering import clip_for
 
@@ -31,7 +31,7 @@ def matches(motion: Motion, source: PathLike | Iterable[Any], order: str) -> boo
         (_time_of(motion, number), each) if isinstance(each, np.ndarray) else each
         for number, each in enumerate(source)
     )
-    frames = Frames(timed, None, order)
+    frames = UserFrames(timed, None, order)
     frames.rate = exact_rate(1 / (motion._interval * (1 + motion._identity.fields)))
     return _pairs_up(frames, plan)
 

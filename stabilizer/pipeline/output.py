@@ -8,26 +8,26 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from .. import profile
-from ..files import PathLike, check_destination, place
-from ..filters.syntax import files_in, parse
-from ..form import Form
-from ..settings import Settings
-from ..video.budget import within_budget
-from ..video.changes import Changes
+from ..core import profiling
+from ..core.files import PathLike, check_destination, place
+from ..core.video_info import VideoInfo
+from ..filters.syntax import files_in, recolours
+from ..settings.schema import Settings, requested_codec
+from ..video.av_frames import blank
 from ..video.clip import Clip, TimedFrame
-from ..video.coder import Encoding
-from ..video.containers import IMAGES
-from ..video.encoding import choose_encoding, default_suffix
-from ..video.fitting import can_remux
-from ..video.images import check_images, check_leftovers, copy_images, write_images
 from ..video.numbering import Numbering, files_of
-from ..video.part import Part
-from ..video.planes import blank
-from ..video.reader import Reader
-from ..video.sequence import Sequence, open_clip
-from ..video.stamps import watching
-from ..video.writer import copy, write
+from ..video.read.fingerprints import watching
+from ..video.read.image_sequence import ImageSequence, open_clip
+from ..video.read.reader import VideoReader
+from ..video.write.changes import Changes
+from ..video.write.containers import IMAGES
+from ..video.write.encode.encoder import EncoderConfig
+from ..video.write.encode.selection import choose_encoding, default_suffix
+from ..video.write.encode.size_budget import within_budget
+from ..video.write.images import check_images, check_leftovers, copy_images, write_images
+from ..video.write.remuxable import can_remux
+from ..video.write.trim import Trim
+from ..video.write.writer import copy, write
 from .advice import watched
 from .report import ProgressCallback, counted
 
@@ -55,13 +55,13 @@ class Target:
         with watching(*sources) as check:
             yield replace(self, when_whole=when_whole)
 
-    def path(self, clip: Clip, form: Form, settings: Settings, kind: str) -> Path:
+    def path(self, clip: Clip, info: VideoInfo, settings: Settings, kind: str) -> Path:
         """`kind` goes before the suffix of a name that is made up. Images give a folder of images."""
-        images = clip.numbering if isinstance(clip, Sequence) else None
+        images = clip.numbering if isinstance(clip, ImageSequence) else None
         stem = self.stem or (images.stem if images else clip.path.stem)
         named = clip.path.with_name(f"{stem}.any")
-        if not images or settings._codec:
-            return place(self.destination, named, f".{kind}{default_suffix(clip, form, settings)}")
+        if not images or requested_codec(settings):
+            return place(self.destination, named, f".{kind}{default_suffix(clip, info, settings)}")
         path = place(self.destination, named, f".{kind}")
         made_up = self.destination is None or Path(self.destination).is_dir()
         return path / f"{images.before}%0{images.digits}d{images.after}" if made_up else path
@@ -76,7 +76,7 @@ class Output:
     def __init__(
         self,
         clip: Clip,
-        form: Form,
+        info: VideoInfo,
         settings: Settings,
         target: Target,
         kind: str,
@@ -84,11 +84,11 @@ class Output:
         frames: int | None = None,
     ) -> None:
         self._clip, self._target, self._settings, self._joined = clip, target, settings, joined
-        self.path = target.path(clip, form, settings, kind)
+        self.path = target.path(clip, info, settings, kind)
         masks = [each for each in settings.ignore + settings.hold if isinstance(each, Path)]
         inputs = [*clip.files, *masks, *files_in(settings.pre, settings.post, settings.track_pre)]
         inputs += [file for source in joined for file in files_of(source)]
-        self._originals = clip.images if isinstance(clip, Sequence) and not joined else []
+        self._originals = clip.images if isinstance(clip, ImageSequence) and not joined else []
         self._unused = unused_rate(settings, *joined or [clip.path])
         self._images = self.path.suffix.lower() in IMAGES
         if not self._images:
@@ -96,15 +96,14 @@ class Output:
         elif (names := check_images(self.path, overwrite=target.overwrite, inputs=inputs)).existing():
             numbers = {number for number, _ in self._originals}
             check_leftovers(names, numbers or range(1, 1 + (frames or self._count_frames())))
-        filters = (each for text in (settings.pre, settings.post) for each in parse(text))
-        changes = Changes(kind == "stable", bool(joined), any(each._recolours for each in filters))
-        self.encoding: Encoding = choose_encoding(clip, self.path, form, settings, changes)
-        blank(form)  # to refuse a size that FFmpeg cannot hold
+        changes = Changes(kind == "stable", bool(joined), recolours(settings.pre, settings.post))
+        self.encoding: EncoderConfig = choose_encoding(clip, self.path, info, settings, changes)
+        blank(info)  # to refuse a size that FFmpeg cannot hold
 
     def write(
         self,
         frames: Iterator[TimedFrame],
-        part: Part,
+        part: Trim,
         total: int | None,
         progress: ProgressCallback | None,
         **more: Any,
@@ -113,11 +112,11 @@ class Output:
         clip, encoding, target = self._clip, self.encoding, self._target
         if not self._joined:  # the first clip says nothing of the others' sizes
             frames = chain([first := next(frames)], frames)
-            with profile.stage("encode"):
+            with profiling.stage("encode"):
                 encoding = within_budget(encoding, clip, self._settings, first.time, total)
         log.info("writing %s with %s", self.path, encoding.encoder)
         frames = counted(watched(frames, total, encoding, self._settings), "render", total, progress)
-        with profile.stage("encode"):
+        with profiling.stage("encode"):
             if self._images:
                 written, left_out = write_images(
                     frames,
@@ -148,7 +147,7 @@ class Output:
     def can_copy(self) -> bool:
         """Whether the source's pictures fit into the output without being encoded again."""
         clip, same_suffix = self._clip, self.path.suffix.lower() == self._clip.files[0].suffix.lower()
-        if isinstance(clip, Reader):
+        if isinstance(clip, VideoReader):
             return not self._images and (same_suffix or can_remux(clip, self.encoding.container))
         return self._images and same_suffix and bool(self._originals)
 
@@ -159,7 +158,7 @@ class Output:
         clip, target = self._clip, self._target
         frames = counted(frames, "render", total, progress)
         left_out: list[str] = []
-        if isinstance(clip, Reader):
+        if isinstance(clip, VideoReader):
             count = sum(1 for _ in frames)
             left_out = copy(
                 clip, self.path, self.encoding, overwrite=target.overwrite, when_whole=target.when_whole
@@ -190,7 +189,9 @@ class Output:
         """A warning if the kind of file changes, though neither a name nor a setting asked for that."""
         ours, theirs, asked = self.path.suffix, self._clip.path.suffix, self._target.destination
         chosen = (
-            self._settings._codec or self._settings.audio == "pcm" or (asked and Path(asked) == self.path)
+            requested_codec(self._settings)
+            or self._settings.audio == "pcm"
+            or (asked and Path(asked) == self.path)
         )
         if chosen or self._images or not theirs or ours == theirs:
             return []

@@ -7,15 +7,15 @@ from itertools import dropwhile
 import cv2
 import numpy as np
 
-from ..errors import MotionError
-from ..frame import Frame
-from ..geometry import Geometry
+from ..core.errors import MotionError
+from ..core.frame import Frame
+from ..core.geometry import Geometry
 from ..motion.motion import Motion
-from ..path.clock import MOVING, step_sizes, still_steps
+from ..path.cadence import MOVING, step_sizes, still_steps
 from ..path.planning import Plan
 from ..video.clip import Clip, TimedFrame
-from ..video.reader import Reader
-from ..video.source import video_tracks
+from ..video.read.reader import VideoReader
+from ..video.read.source import video_tracks
 
 BEHIND = 0.75  # of the usual interval
 LONGEST_RUN = 8  # of repeated pictures
@@ -24,12 +24,12 @@ COMPARED_WIDTH = 320
 
 def pictures_per_frame(clip: Clip, motion: Motion) -> int:
     """Two if the motion is of fields, or of a proxy that made a frame of each."""
-    return 2 if (motion._identity.fields or clip.form.fields) and clip.rate * motion._interval < 0.75 else 1
+    return 2 if (motion._identity.fields or clip.info.fields) and clip.rate * motion._interval < 0.75 else 1
 
 
 def check_clip(clip: Clip, motion: Motion) -> None:
     """By its shape and the first analysed picture, for callers that will not read it all."""
-    geometry, identity, start = clip.form.geometry, motion._identity, motion._elapsed[0]
+    geometry, identity, start = clip.info.geometry, motion._identity, motion._elapsed[0]
     _check_reading(clip, motion)
     _refuse(clip, motion, identity.check_shape(geometry))
     first = next(_frames_from(clip, motion, 0), None)
@@ -45,7 +45,7 @@ def paired(clip: Clip, plan: Plan) -> Iterator[tuple[int, TimedFrame]]:
     A transcoder that evens out the frame rate repeats pictures in a proxy. Those are passed over.
     """
     motion, times, first, index, count = plan.motion, plan._elapsed, plan._pictures.start, 0, 0
-    geometry, stride = clip.form.geometry, pictures_per_frame(clip, motion)
+    geometry, stride = clip.info.geometry, pictures_per_frame(clip, motion)
     from_proxy, previous = geometry.size != motion._geometry.size and stride == 1, None
     still, slow = (  # for each picture, how it was reached
         np.pad(steps[first : first + len(plan) - 1] & from_proxy, 1)
@@ -84,15 +84,15 @@ def _check_reading(clip: Clip, motion: Motion) -> None:
     Files with no `until` come from a release that read the first track, uncropped, in the flag's field order.
     The thumbnails are too coarse to show that reliably.
     """
-    if motion._identity.until is not None or not isinstance(clip, Reader):
+    if motion._identity.until is not None or not isinstance(clip, VideoReader):
         return
     size, first = motion._geometry.size, video_tracks(clip.container)[0]
-    context, ours = first.codec_context, size == clip.crop.whole_size(clip.form.size)
+    context, ours = first.codec_context, size == clip.crop.whole_size(clip.info.size)
     if first.index != clip.stream.index and context and size == (context.width, context.height):
         fault = "from the first video track of {}, not the default one"
     elif ours and any(clip.crop):
         fault = "without the crop that {} asks for"
-    elif ours and motion._identity.fields and clip.form.fields[::-1] == clip.flagged_fields != ():
+    elif ours and motion._identity.fields and clip.info.fields[::-1] == clip.flagged_fields != ():
         fault = "in the wrong field order, which {} is flagged with"
     else:
         return
@@ -114,7 +114,7 @@ def _frames_from(clip: Clip, motion: Motion, picture: int) -> Iterator[TimedFram
 
 
 def _first_picture(timed: TimedFrame, clip: Clip, stride: int) -> Frame:
-    return timed.frame.field(clip.form.fields[0]) if clip.form.fields and stride == 2 else timed.frame
+    return timed.frame.field(clip.info.fields[0]) if clip.info.fields and stride == 2 else timed.frame
 
 
 def _refuse(clip: Clip, motion: Motion, difference: str | None) -> None:

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
 
-from .. import profile
-from ..files import check_destination
+from ..core import profiling
+from ..core.files import check_destination
 from ..opencl.discovery import DeviceChoice
-from ..settings import Settings
-from ..video.arrays import Picture
-from ..video.streams import open_feed, write_feed
+from ..settings.schema import Settings
+from ..video.feeds import open_feed, write_feed
+from ..video.read.user_frames import UserFrame
 from .live import LOOKAHEAD, Live
 
 
@@ -30,10 +30,10 @@ def pipe(
         with Live(settings, lookahead=frames, rate=feed.rate, device=device) as live:
             live._pixel_aspect = float(feed.pixel_aspect)
 
-            def steadied() -> Iterator[Picture]:
+            def steadied() -> Iterator[UserFrame]:
                 yield from (result for frame in feed.frames if (result := live.push(frame)) is not None)
                 yield from live.flush()
 
             like = feed._replace(pixel_aspect=Fraction(1)) if settings.size else feed
-            with profile.stage("read and write"):
+            with profiling.stage("read and write"):
                 write_feed(steadied(), destination, like)

@@ -7,33 +7,35 @@ from typing import Self
 
 import numpy as np
 
-from ..errors import MotionError, SettingsError, SourceError
-from ..files import PathLike
-from ..form import Form
-from ..frame import Frame
-from ..geometry import Array
+from ..core.errors import MotionError, SettingsError, SourceError
+from ..core.files import PathLike
+from ..core.frame import Frame
+from ..core.geometry import Array
+from ..core.video_info import VideoInfo
 from ..motion.motion import Motion
 from ..opencl.device import Device
 from ..opencl.discovery import DeviceChoice, find_device
 from ..path.planning import Plan
-from ..video.arrays import Picture, as_frame, as_picture, blank_like, checked_order, describe
-from ..video.planes import blank, to_rgb
-from ..video.seeker import Seeker
-from .filtering import Blank, reporting_failure, scanned_form
+from ..rendering.filtering import Blank, reporting_failure, with_scanned_peak
+from ..rendering.frame_renderer import view_on
+from ..rendering.requests import KEPT_FOR_FILL, IndexedFrame, RequestBuilder
+from ..video.av_frames import blank, to_rgb
+from ..video.read.seeker import Seeker
+from ..video.read.user_frames import UserFrame, as_frame, as_user_frame, blank_like, checked_order, describe
 from .pairing import check_clip, pictures_per_frame
 from .rendering import clip_for, recipe_for
-from .tasks import KEPT_FOR_FILL, Numbered, Tasks
-from .views import view_on
 
 
-class Stills:
+class PlanRenderer:
     """The plan on frames of one form. The window's preview and the Renderer both go through it."""
 
-    def __init__(self, plan: Plan, form: Form, device: Device | None, seeker: Seeker | None = None) -> None:
-        _refuse(plan.motion, plan.motion._identity.check_shape(form.geometry))
-        self._plan, self._device, self._seeker, self.recipe = plan, device, seeker, recipe_for(plan, form)
+    def __init__(
+        self, plan: Plan, info: VideoInfo, device: Device | None, seeker: Seeker | None = None
+    ) -> None:
+        _refuse(plan.motion, plan.motion._identity.check_shape(info.geometry))
+        self._plan, self._device, self._seeker, self.recipe = plan, device, seeker, recipe_for(plan, info)
         self.stride = pictures_per_frame(seeker.clip, plan.motion) if seeker else 1
-        self._tasks = Tasks(plan, self.recipe.placement, self.stride)
+        self._tasks = RequestBuilder(plan, self.recipe.placement, self.stride)
         with reporting_failure(device):
             self._view = view_on(device, self.recipe)
 
@@ -44,7 +46,7 @@ class Stills:
     def render(self, index: int, frame: Frame | None = None, new: Blank = blank) -> Frame:
         index -= index % self.stride
 
-        def near(away: int) -> Numbered | None:
+        def near(away: int) -> IndexedFrame | None:
             other = index + away * self.stride
             return (other, self.source(other)) if self._seeker and 0 <= other < len(self._plan) else None
 
@@ -75,7 +77,7 @@ class Renderer:
     ) -> None:
         self._check = check
         self._plan, self._order, self._device = plan, checked_order(order), find_device(device)
-        self._stills: dict[bool, Stills] = {}  # by whether the frames are the source's
+        self._stills: dict[bool, PlanRenderer] = {}  # by whether the frames are the source's
         self._lock, self._closed, self._seeker = threading.Lock(), False, None
         if source is not None:
             with clip_for(plan, Path(source)) as clip:
@@ -99,12 +101,12 @@ class Renderer:
 
     def render(
         self,
-        frame: Picture | None = None,
+        frame: UserFrame | None = None,
         *,
         index: int | None = None,
         time: float | None = None,
         out: Array | None = None,
-    ) -> Picture:
+    ) -> UserFrame:
         """The picture of the plan with this `index`, or at this `time` of the source.
 
         A PyAV frame may go by its own time, and gives a PyAV frame. An array gives an array of its kind.
@@ -131,30 +133,30 @@ class Renderer:
         np.copyto(out, result)
         return out
 
-    def _from_frame(self, index: int, picture: Picture) -> Picture:
-        form, analysed = describe(picture, self._order), self._plan.motion._geometry
-        if sorted(form.size) == sorted(analysed.size):  # frames do not say that their pixels are not square
-            aspect = analysed.pixel_aspect ** (1 if form.size == analysed.size else -1)
-            form = replace(form, geometry=replace(form.geometry, pixel_aspect=aspect))
-        if False not in self._stills or self._stills[False].recipe.source != form:
+    def _from_frame(self, index: int, picture: UserFrame) -> UserFrame:
+        info, analysed = describe(picture, self._order), self._plan.motion._geometry
+        if sorted(info.size) == sorted(analysed.size):  # frames do not say that their pixels are not square
+            aspect = analysed.pixel_aspect ** (1 if info.size == analysed.size else -1)
+            info = replace(info, geometry=replace(info.geometry, pixel_aspect=aspect))
+        if False not in self._stills or self._stills[False].recipe.source != info:
             if old := self._stills.pop(False, None):
                 old.close()
-            self._stills[False] = Stills(self._plan, form, self._device)
-        frame, motion = as_frame(picture, form, self._order), self._plan.motion
+            self._stills[False] = PlanRenderer(self._plan, info, self._device)
+        frame, motion = as_frame(picture, info, self._order), self._plan.motion
         if self._check:
             _refuse(
-                motion, motion._identity.check_retouched(self._plan._pictures[index], frame, form.geometry)
+                motion, motion._identity.check_retouched(self._plan._pictures[index], frame, info.geometry)
             )
         result = self._stills[False].render(index, frame, lambda f: blank_like(picture, f))
-        return as_picture(result, picture, self._order)
+        return as_user_frame(result, picture, self._order)
 
     def _from_source(self, index: int, like: Array | None) -> Array:
         if self._seeker is None:
             raise SourceError("pass a frame, or give the renderer a source")
         if True not in self._stills:
             settings = self._plan.settings
-            form = scanned_form(self._seeker.clip, self._device, settings.pre, settings.post)
-            self._stills[True] = Stills(self._plan, form, self._device, self._seeker)
+            info = with_scanned_peak(self._seeker.clip, self._device, settings.pre, settings.post)
+            self._stills[True] = PlanRenderer(self._plan, info, self._device, self._seeker)
         stills, like = self._stills[True], np.zeros((1, 1, 3), np.uint8) if like is None else like
         whole = np.zeros((1, 1, *like.shape[2:]), np.uint8 if like.dtype == np.uint8 else np.uint16)
         pixels = to_rgb(stills.render(index), stills.recipe.result, describe(whole, self._order).format.name)

@@ -6,34 +6,34 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from .. import fallback
-from ..files import PathLike
-from ..filters.chain import Chain
-from ..form import Form
-from ..geometry import WHOLE
+from ..backends import opencv
+from ..core.files import PathLike
+from ..core.geometry import FULL_FRAME
+from ..core.threads import ahead
+from ..core.video_info import VideoInfo
+from ..filters.chain import FilterChain
 from ..motion.motion import Motion
 from ..opencl.device import Device
 from ..opencl.discovery import DeviceChoice, find_device
 from ..path import planning
 from ..path.planning import Plan
 from ..path.shake import measure_shake
-from ..settings import Settings
+from ..process import trim_heap
+from ..rendering.config import RenderConfig
+from ..rendering.filtering import with_scanned_peak
+from ..rendering.frame_renderer import check_view
+from ..rendering.parallel import handed_at_once, shown
+from ..rendering.requests import IndexedFrame, RequestBuilder
+from ..settings.schema import Settings
 from ..video.clip import Clip, TimedFrame
-from ..video.part import Part
-from ..video.reader import Reader
-from ..video.sequence import Sequence, open_clip
+from ..video.read.image_sequence import ImageSequence, open_clip
+from ..video.read.reader import VideoReader
+from ..video.write.trim import Trim
 from .analysis import analyze_clip
 from .copying import changes_nothing
-from .filtering import scanned_form
-from .heap import trim_heap
 from .output import Output, Target
 from .pairing import paired, pictures_per_frame
-from .recipe import Recipe
 from .report import ProgressCallback, Report
-from .showing import handed_at_once, shown
-from .tasks import Numbered, Tasks
-from .threads import ahead
-from .views import check_view
 
 Analyser = Callable[[Clip, Settings, Device | None, ProgressCallback | None], Motion]
 
@@ -82,11 +82,11 @@ def stabilize_to(
     with target.made_from(source) as target:
         with open_clip(source, settings.fps, settings.hardware) as clip:
             # All that can be refused is refused before the long part.
-            recipe = Recipe(clip.form, WHOLE, settings)
-            Chain.before_warp(settings.track_pre, clip.form, "--track-pre")
+            recipe = RenderConfig(clip.info, FULL_FRAME, settings)
+            FilterChain.before_warp(settings.track_pre, clip.info, "--track-pre")
             in_software = replace(settings, hardware="off")  # trials are slow
             Output(clip, recipe.result, in_software, target, recipe.name)
-            planning.check_plannable(clip.form.geometry.extent, settings)
+            planning.check_plannable(clip.info.geometry.extent, settings)
             check_view(device := find_device(choice), recipe)
             motion = analyser(clip, settings, device, progress)
         del clip  # and its decoder's pictures
@@ -95,14 +95,14 @@ def stabilize_to(
             return _render(clip, plan, target, device, progress)
 
 
-def clip_for(plan: Plan, source: Path) -> Reader | Sequence:
+def clip_for(plan: Plan, source: Path) -> VideoReader | ImageSequence:
     """Numbered images take the rate that they were analysed at."""
     rate = plan.settings.fps or 1 / plan.motion._interval
     return open_clip(source, rate, plan.settings.hardware, beside_encoder=True)
 
 
-def recipe_for(plan: Plan, form: Form) -> Recipe:
-    return Recipe(form, plan.motion._picture, plan.settings, plan._zooms.min())
+def recipe_for(plan: Plan, info: VideoInfo) -> RenderConfig:
+    return RenderConfig(info, plan.motion._picture, plan.settings, plan._zooms.min())
 
 
 def share_kept(plan: Plan) -> float:
@@ -115,16 +115,16 @@ def _render(
 ) -> Report:
     trim_heap()
     motion, settings, (first, last) = plan.motion, plan.settings, plan._elapsed[[0, -1]].tolist()
-    recipe = recipe_for(plan, scanned_form(clip, device, settings.pre, settings.post))
+    recipe = recipe_for(plan, with_scanned_peak(clip, device, settings.pre, settings.post))
     stride = pictures_per_frame(clip, motion)
     output = Output(clip, recipe.result, settings, target, recipe.name, frames=-(-len(plan) // stride))
     shake_before, shake_after = measure_shake(plan)
     (start, end), to_the_end = plan._span, plan._runs_to_the_end and plan._span[1] == plan._until
     if to_the_end and settings.end and settings.end < clip.stated_duration:  # its sound goes on
         to_the_end, end = False, settings.end
-    part = Part(from_start=start == 0, seconds=None if to_the_end else end - start)
+    part = Trim(from_start=start == 0, seconds=None if to_the_end else end - start)
     total = len(plan) // stride
-    copied = part == Part() and output.can_copy and changes_nothing(plan, recipe)
+    copied = part == Trim() and output.can_copy and changes_nothing(plan, recipe)
     if copied:
         facts = output.copy((timed for _, timed in paired(clip, plan)), total, progress)
         shake_after = shake_before
@@ -144,25 +144,25 @@ def _render(
         untracked=tuple(
             (max(a, first), min(b, last)) for a, b in plan._fitted.untracked if a < last and b > first
         ),
-        device=device.name if device else fallback.NAME,
+        device=device.name if device else opencv.NAME,
     )
 
 
 @contextmanager
 def _rendered(
-    clip: Clip, plan: Plan, recipe: Recipe, device: Device | None, in_software: bool
+    clip: Clip, plan: Plan, recipe: RenderConfig, device: Device | None, in_software: bool
 ) -> Iterator[Iterator[TimedFrame]]:
     """The plan's frames of the clip, as they are to be encoded."""
     waiting: deque[TimedFrame] = deque()  # frames are read ahead of what has been shown
 
-    def sources(decoded: Iterator[tuple[int, TimedFrame]]) -> Iterator[Numbered]:
+    def sources(decoded: Iterator[tuple[int, TimedFrame]]) -> Iterator[IndexedFrame]:
         for index, timed in decoded:
             waiting.append(timed)
             yield index, timed.frame
 
-    tasks = Tasks(plan, recipe.placement, pictures_per_frame(clip, plan.motion))
+    tasks = RequestBuilder(plan, recipe.placement, pictures_per_frame(clip, plan.motion))
     with (
-        ahead("decode", paired(clip, plan), handed_at_once(device, clip.form, in_software)) as decoded,
+        ahead("decode", paired(clip, plan), handed_at_once(device, clip.info, in_software)) as decoded,
         shown(device, recipe, tasks.all(sources(decoded)), for_software_encoder=in_software) as results,
     ):
         yield (waiting.popleft()._replace(frame=frame) for frame in results)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn, TypeVar
 
-from ..errors import CancelledError
+from ..core.errors import CancelledError
 
 T = TypeVar("T")
 STILL = 0.05  # shake below this is the tracker's own noise

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..geometry import Array
+from ..core.geometry import Array
 from ..opencl.device import Device
 from ..opencl.memory import DeviceArray, Plane
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..frame import Frame
-from ..geometry import Array, Geometry
+from ..core.frame import Frame
+from ..core.geometry import Array, Geometry
 from ..motion.tracks import Tracks
-from .pictures import Pictures
+from .backend import TrackerBackend
 
 WORN = 0.6  # a keyframe that holds fewer corners than this share of what a neighbour does is replaced
 
@@ -28,7 +28,7 @@ class Sighting(NamedTuple):
 class Tracker:
     """Takes a clip's frames in order, once. The size of the batches makes no difference to the tracks."""
 
-    def __init__(self, pictures: Pictures, geometry: Geometry, *, keyframes: bool = False) -> None:
+    def __init__(self, pictures: TrackerBackend, geometry: Geometry, *, keyframes: bool = False) -> None:
         self._pictures, self.batch, self._seen, self._layer = pictures, pictures.batch, 0, -1
         places = geometry.units(np.array([[0, 0], [1, 0], [0, 1]]), pictures.size).astype(np.complex64)
         self._origin, (self._across, self._down) = places[0], places[1:] - places[0]
@@ -86,7 +86,7 @@ class Tracker:
 class _Keyframe:
     """It has the last layer to itself."""
 
-    def __init__(self, pictures: Pictures) -> None:
+    def __init__(self, pictures: TrackerBackend) -> None:
         self._pictures, self._layer = pictures, 2 * pictures.batch
         self._index, self._corners = -1, np.empty(0)
         self._best_hold = 0  # the most corners that it has matched

@@ -8,13 +8,13 @@ from math import floor, inf
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from ..errors import SourceError
-from ..form import Form
-from ..frame import Frame
-from ..settings import SAME_MOMENT, is_long_frame
-from ..values import LARGEST_SIDE
+from ..core.errors import SourceError
+from ..core.frame import Frame
+from ..core.timing import TIME_TOLERANCE, is_long_frame
+from ..core.video_info import VideoInfo
+from ..settings.values import LARGEST_SIDE
 from .bitstream.messages import BY_SIDE_DATA, Message, Topic
-from .headers import Crop
+from .track_header import Crop
 
 DAMAGE = "the source is damaged or cut short"
 
@@ -32,12 +32,12 @@ class TimedFrame(NamedTuple):
 class Clip(ABC):
     """Its frames have one form, and rising timestamps."""
 
-    form: Form
+    info: VideoInfo
     rate: Fraction
     time_base: Fraction
     codec = "raw"
     decoder = "software"
-    has_sound = False
+    has_audio = False
     display_matrix: tuple[int, ...] | None = None
     crop = Crop()  # the container's, which its frames and its form already have
     flagged_fields: tuple[int, ...] = ()  # what its first frame claims `form.fields` to be
@@ -95,7 +95,7 @@ class Clip(ABC):
         Before them comes the frame that is showing at `start`, if it is a long one or there is no other.
         """
         found, time, tick = False, 0.0, float(self.time_base)
-        limit = inf if end is None else end - SAME_MOMENT
+        limit = inf if end is None else end - TIME_TOLERANCE
         for timed, following in pairwise(chain(self._timed(start), [None])):
             assert timed
             time, duration = timed.time, following.pts - timed.pts if following else timed.duration
@@ -103,9 +103,9 @@ class Clip(ABC):
             # Many containers state only the usual duration.
             if self.stopped_early or abs(duration - timed.duration) > self.interval / 2:
                 timed = timed._replace(duration=duration)
-            showing = time + duration * tick > start + SAME_MOMENT
+            showing = time + duration * tick > start + TIME_TOLERANCE
             needed = self._is_long(timed) or self.stopped_early or not following
-            if time < limit and (time >= start - SAME_MOMENT or (showing and needed)):
+            if time < limit and (time >= start - TIME_TOLERANCE or (showing and needed)):
                 found = True
                 yield timed
             if self.stopped_early:
@@ -125,8 +125,10 @@ class Clip(ABC):
             before = start - timed.time
             after = 0 if end is None else timed.time + timed.duration * tick - end
             # Once the rate is uneven, nothing is gained by keeping the last frame whole.
-            uneven = uneven or self._is_long(timed) or min(before, after) > SAME_MOMENT
-            head, tail = (floor(each / tick + 1e-6) if each > SAME_MOMENT else 0 for each in (before, after))
+            uneven = uneven or self._is_long(timed) or min(before, after) > TIME_TOLERANCE
+            head, tail = (
+                floor(each / tick + 1e-6) if each > TIME_TOLERANCE else 0 for each in (before, after)
+            )
             if not uneven:
                 return timed
             return timed._replace(

@@ -5,7 +5,7 @@ from functools import cache
 import av
 from av.codec.hwaccel import HWAccel, hwdevices_available
 
-from .cores import cores
+from .codec_threads import cores
 
 # Intel's and AMD's decoders are reached through the last two: FFmpeg's own codecs do not take QSV or AMF.
 # PyAV's wheels have no VA-API; a PyAV that is built against the system's FFmpeg may.

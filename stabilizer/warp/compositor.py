@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ..geometry import Array
-from ..imaging.canvas import Canvas, Painter
+from ..core.geometry import Array
+from ..imaging.device_frame import DeviceFrame, Painter
 from ..imaging.pyramid import Blur
 from .warper import Warper
 
@@ -16,13 +16,13 @@ FEATHER = 0.015  # of the long side
 class Compositor:
     def __init__(
         self,
-        source: Canvas,
-        result: Canvas,
+        source: DeviceFrame,
+        result: DeviceFrame,
         interpolation: str,
         border: str | None = None,
         reduction: float = 1,
     ) -> None:
-        self._border, self._sizes = border, np.array([source.form.size, result.form.size])
+        self._border, self._sizes = border, np.array([source.info.size, result.info.size])
         edge = "MIRROR" if border in ("mirror", "blur") else "REPEAT"
         if border != "black":
             self._plain = Warper(source, result, interpolation, edge, reduction)

@@ -4,26 +4,26 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..form import Form
-from ..geometry import WHOLE, Area, Array, Geometry
-from ..path.framing import Framing
-from ..settings import Settings
+from ..core.geometry import FULL_FRAME, Area, Array, Geometry
+from ..core.video_info import VideoInfo
+from ..path.crop import CropLimits
+from ..settings.schema import Settings
 
-Window = tuple[int, int, int, int]  # left, top, right and bottom, in stored pixels
+PixelRect = tuple[int, int, int, int]  # left, top, right and bottom, in stored pixels
 
 
 @dataclass(frozen=True)
 class Placement:
-    source: Form
-    result: Form
-    read: Window
-    bars: tuple[Window, ...]  # copied from the source, with any captions in them
+    source: VideoInfo
+    result: VideoInfo
+    read: PixelRect
+    bars: tuple[PixelRect, ...]  # copied from the source, with any captions in them
     reduction: float  # the most source pixels that lie along one of the result's
 
     @classmethod
-    def of(cls, source: Form, picture: Area, settings: Settings, least_zoom: float = 1) -> "Placement":
+    def of(cls, source: VideoInfo, picture: Area, settings: Settings, least_zoom: float = 1) -> "Placement":
         geometry = source.geometry
-        framing = Framing.of(geometry.extent, picture, settings)
+        framing = CropLimits.of(geometry.extent, picture, settings)
         result = _output_geometry(geometry, framing, settings)
 
         # The warp reads only blocks that are all picture, and writes all that have any.
@@ -43,7 +43,7 @@ class Placement:
         bars = [
             (a, b, c, d)
             for a, b, c, d in sides
-            if a < c and b < d and picture != WHOLE and not framing.reframes
+            if a < c and b < d and picture != FULL_FRAME and not framing.reframes
         ]
 
         seen = np.abs(geometry.orientation).T @ (2 * framing.view / geometry.extent) * size
@@ -63,7 +63,7 @@ def in_field(offsets: Array, parity: int, height: int) -> Array:
     return halved
 
 
-def _output_geometry(source: Geometry, framing: Framing, settings: Settings) -> Geometry:
+def _output_geometry(source: Geometry, framing: CropLimits, settings: Settings) -> Geometry:
     if settings.size:
         return source.resized(np.array(settings.size), 1.0)
     if not settings.aspect:
@@ -72,5 +72,5 @@ def _output_geometry(source: Geometry, framing: Framing, settings: Settings) -> 
     return replace(exact, width=max(exact.width // 2, 1) * 2, height=max(exact.height // 2, 1) * 2)
 
 
-def _window(low: Array, high: Array) -> Window:
+def _window(low: Array, high: Array) -> PixelRect:
     return int(low[0]), int(low[1]), int(high[0]), int(high[1])

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..geometry import Array
-from ..imaging.canvas import Canvas
+from ..core.geometry import Array
+from ..imaging.device_frame import DeviceFrame
 from ..opencl.kernel import Argument
 from ..opencl.memory import DeviceArray
 
@@ -23,7 +23,9 @@ class Warper:
     one of the result's.
     """
 
-    def __init__(self, source: Canvas, result: Canvas, interpolation: str, edge: str, reduction: float = 1):
+    def __init__(
+        self, source: DeviceFrame, result: DeviceFrame, interpolation: str, edge: str, reduction: float = 1
+    ):
         self._source, self._result, self._reduces = source, result, reduction > SLIGHT
         self._taps = min(2 * int(np.ceil(2 * reduction)), MOST_TAPS) if self._reduces else TAPS[interpolation]
         defines = {"TAPS": self._taps, "REDUCE": int(self._reduces), "EDGE": edge}
@@ -53,12 +55,12 @@ class Warper:
     def _arguments(
         self, mesh: DeviceArray, stretch: tuple[float, ...], feather: float, hole: Hole
     ) -> Iterator[tuple[Argument, ...]]:
-        form, (*_, rows, columns, _), (left, top, end, bottom) = self._result.form, mesh.shape, hole
-        across, down = (columns - 1) / form.size[0], (rows - 1) / form.size[1]  # cells a pixel
-        levels = (-np.inf, np.inf) if form.format.dtype.kind == "f" else (0.0, form.format.peak)
-        right, lower = form.colour.siting
+        info, (*_, rows, columns, _), (left, top, end, bottom) = self._result.info, mesh.shape, hole
+        across, down = (columns - 1) / info.size[0], (rows - 1) / info.size[1]  # cells a pixel
+        levels = (-np.inf, np.inf) if info.format.dtype.kind == "f" else (0.0, info.format.peak)
+        right, lower = info.colour.siting
         for (_, x, y), *planes in zip(
-            form.format.planes, self._source.planes, self._result.planes, strict=True
+            info.format.planes, self._source.planes, self._result.planes, strict=True
         ):
             first = ((x - 1) * right + 0.5) * across, ((y - 1) * lower + 0.5) * down
             sampling = mesh, (columns, rows), (x * across, y * down, *first), (1 / x, 1 / y), levels, stretch
@@ -73,4 +75,4 @@ class Warper:
             np.mean(offsets[..., -1, 0] - offsets[..., 0, 0]),
             np.mean(offsets[..., -1, :, 1] - offsets[..., 0, :, 1]),
         )
-        return tuple(np.clip(1 + np.divide(widening, self._result.form.size), 1, self._taps / 4).tolist())
+        return tuple(np.clip(1 + np.divide(widening, self._result.info.size), 1, self._taps / 4).tolist())

@@ -12,7 +12,7 @@ from scipy.io import wavfile
 
 from stabilizer.cli import run
 from stabilizer.clips.generate import write_clip
-from stabilizer.settings import declarations
+from stabilizer.settings.schema import declarations
 from tests.media import colours, jitter, make_clip, probe
 
 
@@ -88,7 +88,7 @@ def test_a_flag_changes_a_style(command):
 
 def test_being_terminated_leaves_no_file(command):
     script = (
-        "import os, signal, stabilizer.cli as cli, stabilizer.video.coder as coder;"
+        "import os, signal, stabilizer.cli as cli, stabilizer.video.write.encode.encoder as coder;"
         "coder.Coder.encode = lambda *_: os.kill(os.getpid(), signal.SIGTERM); cli.main()"
     )
     assert subprocess.run([sys.executable, "-c", script, "run", "in.mp4"]).returncode == 130

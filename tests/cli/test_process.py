@@ -65,7 +65,7 @@ def test_with_every_stream_closed_the_output_is_whole():
 @pytest.mark.parametrize(
     ("module", "number"),
     [
-        ("stabilizer.settings", signal.SIGINT),
+        ("stabilizer.settings.schema", signal.SIGINT),
         ("typer", signal.SIGTERM),
         ("numpy", signal.SIGINT),
         ("rich.progress", signal.SIGINT),

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from stabilizer.filters.base import Context
-from stabilizer.filters.chain import Chain
-from stabilizer.form import Colour, Form
-from stabilizer.frame import pixel_format
-from stabilizer.geometry import UPRIGHT, Geometry
-from stabilizer.imaging.canvas import Canvas
+from stabilizer.core.frame import pixel_format
+from stabilizer.core.geometry import UPRIGHT, Geometry
+from stabilizer.core.video_info import ColourInfo, VideoInfo
+from stabilizer.filters.base import FilterContext
+from stabilizer.filters.chain import FilterChain
+from stabilizer.imaging.device_frame import DeviceFrame
 from tests.planes import noise_frame
 
 SIZE = (53, 37)
@@ -15,8 +15,8 @@ DEPTHS = ["yuv420p", "yuv420p16le"]
 
 
 def sample(name, size=SIZE, orientation=UPRIGHT, **colour):
-    form = Form(pixel_format(name), Geometry(*size, orientation=orientation), Colour(**colour))
-    return form, noise_frame(name, *size)
+    info = VideoInfo(pixel_format(name), Geometry(*size, orientation=orientation), ColourInfo(**colour))
+    return info, noise_frame(name, *size)
 
 
 def components(frame):
@@ -27,10 +27,10 @@ def components(frame):
     }
 
 
-def through(device, chain, form, frame):
-    with Context() as context:
-        source = Canvas(device, form)
-        launches, result = Chain(chain, form).build(source, context)
+def through(device, chain, info, frame):
+    with FilterContext() as context:
+        source = DeviceFrame(device, info)
+        launches, result = FilterChain(chain, info).build(source, context)
         source.upload(frame)
         for launch in launches:
             launch()

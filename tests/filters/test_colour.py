@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from stabilizer.core.frame import Frame
+from stabilizer.core.video_info import BT709, BT2020, HLG, LIMITED, PQ, ColourInfo, MasteringDisplay
 from stabilizer.filters import Lut3D, Overlay, XFade
-from stabilizer.filters.chain import Chain
+from stabilizer.filters.chain import FilterChain
 from stabilizer.filters.tonemap import CURVES, with_peak
 from stabilizer.filters.xfade import Fader
-from stabilizer.form import BT709, BT2020, HLG, LIMITED, PQ, Colour, Mastering
-from stabilizer.frame import Frame
-from stabilizer.imaging.canvas import Canvas
-from stabilizer.values import TRANSITIONS
+from stabilizer.imaging.device_frame import DeviceFrame
+from stabilizer.settings.values import TRANSITIONS
 from tests.filters import references as ref
 from tests.filters.harness import DEPTHS, assert_rounded, components, sample, through, write_cube
 from tests.planes import noise
@@ -36,10 +36,10 @@ def like(frame, rgb):
 @pytest.mark.parametrize("name", [*DEPTHS, "bgra"])
 @pytest.mark.parametrize("blend", [0, 0.2])
 def test_colorkey_multiplies_alpha_by_the_distance_from_the_key(device, name, blend):
-    form, frame = sample(name)
+    info, frame = sample(name)
     parts, beyond = components(frame), np.linalg.norm(rgb_of(frame) - [0.2, 0.4, 0.6], axis=-1) / 3**0.5 - 0.3
-    alpha = parts.get("a", form.format.peak) * (np.clip(beyond / blend, 0, 1) if blend else beyond > 0)
-    assert_rounded(through(device, f"colorkey=0x336699:0.3:{blend}", form, frame), parts | {"a": alpha})
+    alpha = parts.get("a", info.format.peak) * (np.clip(beyond / blend, 0, 1) if blend else beyond > 0)
+    assert_rounded(through(device, f"colorkey=0x336699:0.3:{blend}", info, frame), parts | {"a": alpha})
 
 
 @pytest.mark.parametrize(
@@ -51,32 +51,32 @@ def test_colorkey_multiplies_alpha_by_the_distance_from_the_key(device, name, bl
     ],
 )
 def test_lut3d_interpolates_its_table(device, name, method, tmp_path):
-    (form, frame), table = sample(name), noise((4, 4, 4, 3), "float64")
-    result = through(device, [Lut3D(write_cube(tmp_path / "look.cube", table), method)], form, frame)
+    (info, frame), table = sample(name), noise((4, 4, 4, 3), "float64")
+    result = through(device, [Lut3D(write_cube(tmp_path / "look.cube", table), method)], info, frame)
     assert_rounded(result, like(frame, ref.lookup(rgb_of(frame), table, method)))
 
 
 @pytest.mark.parametrize("name", DEPTHS)
 def test_normalize_stretches_each_colour(device, name):
-    form, frame = sample(name)
-    frame = Frame(frame.format, tuple(p // 8 + form.format.peak // 9 * 4 for p in frame.planes))
+    info, frame = sample(name)
+    frame = Frame(frame.format, tuple(p // 8 + info.format.peak // 9 * 4 for p in frame.planes))
     rgb = rgb_of(frame)
     low, high = ((end(rgb) + end(rgb, (0, 1))) / 2 for end in (np.min, np.max))
     black, white = np.add(low, [0.2, 0, 0]) / 2, (high + 1) / 2
     wanted = black + (rgb - low) / (high - low) * (white - black)
-    assert_rounded(through(device, "normalize=0x330000:white:0:0.5:0.5", form, frame), like(frame, wanted))
+    assert_rounded(through(device, "normalize=0x330000:white:0:0.5:0.5", info, frame), like(frame, wanted))
 
 
 @pytest.mark.parametrize("curve", CURVES)
 @pytest.mark.parametrize(("transfer", "light"), [(PQ, ref.pq_light), (HLG, ref.hlg_light)])
 @pytest.mark.parametrize(("name", "result"), [("yuv420p", "nv12"), ("yuv420p16le", "p010")])
 def test_tonemap_agrees_with_its_formula(device, curve, transfer, light, name, result):
-    form, frame = sample(name, transfer=transfer, **HDR)
+    info, frame = sample(name, transfer=transfer, **HDR)
     # Near the edge of the gamut, the power of 1 / 2.4 magnifies the least error without limit.
-    peak, (luma, *chroma) = form.format.peak, frame.planes
+    peak, (luma, *chroma) = info.format.peak, frame.planes
     frame = Frame(frame.format, (luma // 2 + peak // 4, *(p // 32 + peak // 64 * 32 for p in chroma)))
     for desaturation in (0, 2):
-        found = through(device, f"tonemap={curve}:format={result}:peak=10:desat={desaturation}", form, frame)
+        found = through(device, f"tonemap={curve}:format={result}:peak=10:desat={desaturation}", info, frame)
         rgb = ref.tonemap(light(ref.to_rgb(components(frame), peak, ref.BT2020)), curve, 10, desaturation)
         assert_rounded(found, ref.to_yuv420(rgb, found.format.peak, ref.BT709), slack=1e-4)
 
@@ -84,36 +84,36 @@ def test_tonemap_agrees_with_its_formula(device, curve, transfer, light, name, r
 @pytest.mark.parametrize(
     ("stated", "peak"),
     [
-        ({"light": (400, 100), "mastering": Mastering((), 0, 4000)}, 4),
-        ({"mastering": Mastering((), 0, 4000)}, 40),
-        ({"mastering": Mastering((), 0, 0.1)}, None),
+        ({"light": (400, 100), "mastering": MasteringDisplay((), 0, 4000)}, 4),
+        ({"mastering": MasteringDisplay((), 0, 4000)}, 40),
+        ({"mastering": MasteringDisplay((), 0, 0.1)}, None),
         ({}, None),
     ],
 )
 def test_the_peak_is_the_files_or_the_brightest_that_a_scan_finds(device, stated, peak):
-    form, frame = sample("yuv420p16le", transfer=PQ, **HDR, **stated)
+    info, frame = sample("yuv420p16le", transfer=PQ, **HDR, **stated)
     frame = Frame(
         frame.format, (frame.planes[0] // 4 * 3, *(np.full_like(p, 32768) for p in frame.planes[1:]))
     )
     peak = peak or ref.pq_light(ref.to_rgb(components(frame), 65535, ref.BT2020).max())
-    chain = Chain("tonemap=format=p010", form)
-    found = through(device, chain.filters, with_peak(form, chain.filters, device, [frame]), frame)
-    wanted = through(device, f"tonemap=format=p010:peak={peak}", form, frame)
+    chain = FilterChain("tonemap=format=p010", info)
+    found = through(device, chain.filters, with_peak(info, chain.filters, device, [frame]), frame)
+    wanted = through(device, f"tonemap=format=p010:peak={peak}", info, frame)
     assert np.abs(components(found)["y"] - components(wanted)["y"]).max() <= 1
-    assert chain.result.colour == Colour(LIMITED, BT709, BT709, BT709)
+    assert chain.result.colour == ColourInfo(LIMITED, BT709, BT709, BT709)
 
 
 def test_tonemap_leaves_other_video_alone(device):
-    form, frame = sample("yuv420p")
-    assert_rounded(through(device, "tonemap", form, frame), components(frame))
+    info, frame = sample("yuv420p")
+    assert_rounded(through(device, "tonemap", info, frame), components(frame))
 
 
 @pytest.mark.parametrize("name", [*DEPTHS, "bgra"])
 @pytest.mark.parametrize(("x", "y"), [(6, 4), (-3, 29), (41, -5), (60, 0)])
 def test_overlay_blends_by_alpha_wherever_it_lies(device, name, x, y, tmp_path):
-    (form, frame), logo = sample(name), noise((14, 19, 4), "uint8")
+    (info, frame), logo = sample(name), noise((14, 19, 4), "uint8")
     Image.fromarray(logo).save(tmp_path / "logo.png")
-    placed, peak = np.zeros((138, 154, 4)), form.format.peak
+    placed, peak = np.zeros((138, 154, 4)), info.format.peak
     placed[50 + y : 64 + y, 50 + x : 69 + x] = logo / 255
     rgb, alpha = placed[50:88, 50:104, :3], placed[50:88, 50:104, 3]
     luma = rgb @ [0.299, 0.587, 0.114]
@@ -131,15 +131,15 @@ def test_overlay_blends_by_alpha_wherever_it_lies(device, name, x, y, tmp_path):
         wanted[letter] = np.where(
             share, (added + under * kept * (1 - share)) / np.maximum(share + kept * (1 - share), 1e-9), under
         )
-    assert_rounded(through(device, [Overlay(x, y, tmp_path / "logo.png")], form, frame), wanted, slack=1.6e-5)
+    assert_rounded(through(device, [Overlay(x, y, tmp_path / "logo.png")], info, frame), wanted, slack=1.6e-5)
 
 
 @pytest.mark.parametrize("name", DEPTHS)
 @pytest.mark.parametrize("transition", TRANSITIONS)
 def test_xfade_starts_on_one_picture_and_ends_on_the_other(device, name, transition):
-    form, first = sample(name, (53, 41))
+    info, first = sample(name, (53, 41))
     second = Frame(first.format, tuple(~plane for plane in first.planes))
-    fader = Fader(XFade(transition, 2, 1), Canvas(device, form), Canvas(device, form))
+    fader = Fader(XFade(transition, 2, 1), DeviceFrame(device, info), DeviceFrame(device, info))
     for canvas, frame in zip(fader.sources, (first, second), strict=True):
         canvas.upload(frame)
     assert_rounded(fader.at(1).download(), components(first))

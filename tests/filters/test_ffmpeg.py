@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from stabilizer.core.frame import Frame
+from stabilizer.core.video_info import BT709, PQ
 from stabilizer.filters import Lut3D, Overlay, XFade
 from stabilizer.filters.tonemap import CURVES
 from stabilizer.filters.xfade import Fader
-from stabilizer.form import BT709, PQ
-from stabilizer.frame import Frame
-from stabilizer.imaging.canvas import Canvas
+from stabilizer.imaging.device_frame import DeviceFrame
 from stabilizer.opencl.discovery import open_device
-from stabilizer.values import TRANSITIONS
+from stabilizer.settings.values import TRANSITIONS
 from tests.filters import references as ref
 from tests.filters.harness import sample, through, write_cube
 from tests.planes import noise
@@ -36,8 +36,8 @@ def ffmpeg(graph, *frames):
     return np.frombuffer(done.stdout, layout.dtype).astype(float)
 
 
-def ours(chain, form, frame):
-    return packed(through(open_device(), chain, form, frame))
+def ours(chain, info, frame):
+    return packed(through(open_device(), chain, info, frame))
 
 
 @pytest.mark.parametrize(
@@ -48,52 +48,52 @@ def ours(chain, form, frame):
      *(f"transpose_opencl={way}" for way in range(4))],
 )  # fmt: skip
 def test_the_same_text_gives_the_same_picture_as_the_opencl_filter(chain):
-    form, frame = sample("yuv420p", SIZE)
+    info, frame = sample("yuv420p", SIZE)
     theirs = ffmpeg(f"hwupload,{chain},hwdownload,format=yuv420p", frame)
-    assert np.abs(ours(chain, form, frame) - theirs).max() <= 1
+    assert np.abs(ours(chain, info, frame) - theirs).max() <= 1
 
 
 def test_nlmeans_agrees_with_the_cpu_filter_inside():
-    form, frame = sample("gray", SIZE)
+    info, frame = sample("gray", SIZE)
     frame = Frame(frame.format, (frame.planes[0] // 4,))
-    found, theirs = ours("nlmeans=s=10:p=5:r=7", form, frame), ffmpeg("nlmeans=s=10:p=5:r=7", frame)
+    found, theirs = ours("nlmeans=s=10:p=5:r=7", info, frame), ffmpeg("nlmeans=s=10:p=5:r=7", frame)
     assert np.abs(found - theirs).reshape(SIZE[::-1])[8:-8, 8:-8].max() <= 1
     assert found.std() < 0.6 * packed(frame).std()
 
 
 @pytest.mark.parametrize("chain", ["colorkey=0x808080:0.2:0.1", "normalize=independence=0.5", "lut3d"])
 def test_colour_filters_agree_with_the_cpu_filters(chain, tmp_path):
-    form, frame = sample("rgba", SIZE)
+    info, frame = sample("rgba", SIZE)
     frame = Frame(
         frame.format, (frame.planes[0] // 2 + np.uint8([20, 60, 100, 0]) | np.uint8([0, 0, 0, 255]),)
     )
     if chain == "lut3d":
         chain = str(Lut3D(write_cube(tmp_path / "look.cube", noise((5, 5, 5, 3), "float64"))))
-    assert np.abs(ours(chain, form, frame) - ffmpeg(chain, frame)).max() <= 1
+    assert np.abs(ours(chain, info, frame) - ffmpeg(chain, frame)).max() <= 1
 
 
 def test_overlay_agrees_with_the_cpu_filter(tmp_path):
-    form, frame = sample("rgba", SIZE)
+    info, frame = sample("rgba", SIZE)
     Image.fromarray(noise((14, 19, 4), "uint8")).save(logo := tmp_path / "logo.png")
     theirs = ffmpeg(f"movie={logo}[logo];[0][logo]overlay=16:8:format=rgb", frame)
-    assert np.abs(ours([Overlay(16, 8, logo)], form, frame) - theirs).max() <= 1
+    assert np.abs(ours([Overlay(16, 8, logo)], info, frame) - theirs).max() <= 1
 
 
 @pytest.mark.parametrize("curve", list(CURVES)[1:])
 def test_the_curves_agree_with_the_cpu_tonemap(curve):
-    form, frame = sample("gbrpf32le", SIZE, transfer=PQ, primaries=BT709)
+    info, frame = sample("gbrpf32le", SIZE, transfer=PQ, primaries=BT709)
     signal = Frame(frame.format, tuple(0.1 + 0.65 * plane for plane in frame.planes))
     light = Frame(frame.format, tuple(np.float32(ref.pq_light(np.float64(plane))) for plane in signal.planes))
     chain = f"tonemap={curve}:peak=10:desat=0"
     theirs = ffmpeg(f"setparams=color_trc=linear,{chain}", light) ** (1 / 2.4)
-    assert np.abs(ours(chain, form, signal) - theirs).max() < 1e-4
+    assert np.abs(ours(chain, info, signal) - theirs).max() < 1e-4
 
 
 @pytest.mark.parametrize("transition", TRANSITIONS)
 def test_xfade_agrees_with_the_opencl_filter(transition):
-    (form, first), device = sample("yuv444p", SIZE), open_device()
+    (info, first), device = sample("yuv444p", SIZE), open_device()
     second = Frame(first.format, tuple(~plane for plane in first.planes))
-    fader = Fader(XFade(transition, 0.4), Canvas(device, form), Canvas(device, form))
+    fader = Fader(XFade(transition, 0.4), DeviceFrame(device, info), DeviceFrame(device, info))
     for canvas, frame in zip(fader.sources, (first, second), strict=True):
         canvas.upload(frame)
     graph = "split[a][b];[a]hwupload[c];[b]lut=c0=255-val:c1=255-val:c2=255-val,hwupload[d];[c][d]"

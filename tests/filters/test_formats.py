@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from stabilizer.core.frame import pixel_format
+from stabilizer.core.video_info import PQ
 from stabilizer.filters import Lut3D, Overlay
-from stabilizer.filters.chain import Chain
-from stabilizer.form import PQ
-from stabilizer.frame import pixel_format
+from stabilizer.filters.chain import FilterChain
 from stabilizer.opencl.discovery import open_device
 from tests.filters.harness import components, sample, through, write_cube
 
@@ -17,7 +17,7 @@ READ = sorted(name for name in av.video.format.names if pixel_format(name))
 
 @pytest.mark.parametrize("chain", ["colorkey", "transpose", "tonemap", "tonemap=format=p010", "tonemap=r=tv"])
 def test_whatever_is_read_becomes_a_format_that_ffmpeg_has(chain):
-    results = {name: Chain(chain, sample(name, transfer=PQ)[0]).result.format.name for name in READ}
+    results = {name: FilterChain(chain, sample(name, transfer=PQ)[0]).result.format.name for name in READ}
     assert len(results) > 80
     assert {name: result for name, result in results.items() if result not in READ} == {}
 
@@ -29,9 +29,9 @@ def test_whatever_is_read_becomes_a_format_that_ffmpeg_has(chain):
 def test_a_red_logo_through_a_negative_is_cyan(name, samples, tmp_path):
     Image.new("RGB", (60, 40), "red").save(tmp_path / "red.png")
     negative = write_cube(tmp_path / "negative.cube", 1.0 - np.moveaxis(np.indices((2, 2, 2)), 0, -1))
-    form, frame = sample(name)
+    info, frame = sample(name)
     found = components(
-        through(open_device(), [Overlay(file=tmp_path / "red.png"), Lut3D(negative)], form, frame)
+        through(open_device(), [Overlay(file=tmp_path / "red.png"), Lut3D(negative)], info, frame)
     )
     for letter, wanted in samples.items():
-        assert np.abs(found[letter] - wanted).max() <= form.format.peak / 255
+        assert np.abs(found[letter] - wanted).max() <= info.format.peak / 255

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from stabilizer.filters import Transpose
-from stabilizer.filters.chain import Chain
+from stabilizer.filters.chain import FilterChain
 from tests.filters import references as ref
 from tests.filters.harness import DEPTHS, assert_rounded, components, sample, through
 
@@ -46,67 +46,67 @@ FORMULAS = {
 @pytest.mark.parametrize("name", DEPTHS)
 @pytest.mark.parametrize("chain", FORMULAS, ids=lambda chain: chain[:24])
 def test_each_agrees_with_its_formula_up_to_the_borders(device, chain, name):
-    form, frame = sample(name)
-    wanted = {c: FORMULAS[chain](a, c, form.format.peak / 255) for c, a in components(frame).items()}
-    assert_rounded(through(device, chain, form, frame), wanted)
+    info, frame = sample(name)
+    wanted = {c: FORMULAS[chain](a, c, info.format.peak / 255) for c, a in components(frame).items()}
+    assert_rounded(through(device, chain, info, frame), wanted)
 
 
 @pytest.mark.parametrize("name", DEPTHS)
 def test_pyrup_doubles_as_opencv_does(device, name):
-    form, frame = sample(name, (54, 38))
+    info, frame = sample(name, (54, 38))
     assert_rounded(
-        through(device, "pyrup", form, frame), {c: cv2.pyrUp(a) for c, a in components(frame).items()}
+        through(device, "pyrup", info, frame), {c: cv2.pyrUp(a) for c, a in components(frame).items()}
     )
 
 
 @pytest.mark.parametrize("size", [(1, 1), (3, 2), (17, 5)])
 def test_pictures_smaller_than_the_window(device, size):
-    form, frame = sample("yuv420p", size)
+    info, frame = sample("yuv420p", size)
     for chain in ("avgblur=40", "roberts=15", "nlmeans=30:3:0:7:4", "unsharp=4.5:5:1.5:5:5:-1"):
         wanted = {c: FORMULAS[chain](a, c, 1) for c, a in components(frame).items()}
-        assert_rounded(through(device, chain, form, frame), wanted)
+        assert_rounded(through(device, chain, info, frame), wanted)
 
 
 @pytest.mark.parametrize("name", ["nv12", "yuv422p10le", "gray", "grayf32le", "bgra", "rgb48le", "yuva444p"])
 def test_every_layout_is_filtered_at_its_own_depth_and_keeps_its_chroma_and_alpha(device, name):
-    form, frame = sample(name)
+    info, frame = sample(name)
     wanted = {c: a if c in "uva" else ref.gradient(a, 2) for c, a in components(frame).items()}
-    assert_rounded(through(device, "sobel", form, frame), wanted)
+    assert_rounded(through(device, "sobel", info, frame), wanted)
 
 
 def test_interleaved_chroma_is_filtered_apart(device):
-    form, frame = sample("nv12")
+    info, frame = sample("nv12")
     wanted = {c: ref.dilation(a) if c == "v" else a for c, a in components(frame).items()}
-    assert_rounded(through(device, "dilation=0:0", form, frame), wanted)
+    assert_rounded(through(device, "dilation=0:0", info, frame), wanted)
 
 
 @pytest.mark.parametrize(("name", "level"), [("yuv420p", 1), ("yuv420p16le", 256), ("nv12", 1)])
 def test_pad_fills_by_the_clips_matrix_and_keeps_the_planes_together(device, name, level):
-    form, frame = sample(name)
+    info, frame = sample(name)
     red = {"y": 81.481, "u": 90.2032, "v": 240}
     wanted = {c: np.full((50, 70) if c == "y" else (25, 35), red[c] * level) for c in "yuv"}
     for letter, a in components(frame).items():
         x, y = (4, 6) if letter == "y" else (2, 3)
         wanted[letter][y : y + a.shape[0], x : x + a.shape[1]] = a
-    assert_rounded(through(device, "pad=iw+17:50:5:-1:red", form, frame), wanted)
+    assert_rounded(through(device, "pad=iw+17:50:5:-1:red", info, frame), wanted)
 
 
 @pytest.mark.parametrize("orientation", [((0, -1), (1, 0)), ((-1, 0), (0, 1)), ((-1, 0), (0, -1))])
 def test_a_rotated_clip_is_filtered_as_it_is_shown(device, orientation):
-    form, frame = sample("gray", orientation=orientation)
-    shown = form.geometry.upright(frame.planes[0])[..., 0]
-    result = through(device, "dilation=coordinates=2,pad=iw+3:ih+8:1:0", form, frame)
+    info, frame = sample("gray", orientation=orientation)
+    shown = info.geometry.upright(frame.planes[0])[..., 0]
+    result = through(device, "dilation=coordinates=2,pad=iw+3:ih+8:1:0", info, frame)
     wanted = np.pad(ref.dilation(shown.astype(float), bits=2), [(0, 8), (1, 2)])
-    assert np.array_equal(form.geometry.upright(result.planes[0])[..., 0], wanted)
+    assert np.array_equal(info.geometry.upright(result.planes[0])[..., 0], wanted)
 
 
 def test_transpose_inverts_the_pixel_aspect_and_loses_no_chroma_of_422(device):
-    form, frame = sample("yuv422p")
-    form = replace(form, geometry=replace(form.geometry, pixel_aspect=2.0))
-    result = Chain([Transpose()], form).result
+    info, frame = sample("yuv422p")
+    info = replace(info, geometry=replace(info.geometry, pixel_aspect=2.0))
+    result = FilterChain([Transpose()], info).result
     assert (result.size, result.geometry.pixel_aspect, result.format.name) == ((37, 53), 0.5, "yuv444p")
     assert np.array_equal(
-        components(through(device, "transpose", form, frame))["u"][::2], components(frame)["u"].T
+        components(through(device, "transpose", info, frame))["u"][::2], components(frame)["u"].T
     )
 
 
@@ -120,4 +120,4 @@ def test_transpose_inverts_the_pixel_aspect_and_loses_no_chroma_of_422(device):
     ],
 )
 def test_the_size_follows_the_filters(chain, size):
-    assert Chain(chain, sample("yuv420p", (1920, 1080))[0]).result.size == size
+    assert FilterChain(chain, sample("yuv420p", (1920, 1080))[0]).result.size == size

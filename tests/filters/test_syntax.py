@@ -20,7 +20,7 @@ from stabilizer.filters import (
     parse,
 )
 from stabilizer.filters.base import FILTERS
-from stabilizer.filters.chain import Chain
+from stabilizer.filters.chain import FilterChain
 from stabilizer.filters.cube import read_cube
 from stabilizer.filters.expression import evaluate
 from stabilizer.filters.syntax import files_in, with_files
@@ -88,7 +88,7 @@ def test_ffmpegs_syntax(text, wanted):
 )
 def test_a_mistake_is_refused_with_its_place(text, message):
     with pytest.raises(SettingsError, match=re.escape(message)):
-        Chain(text, FORM)
+        FilterChain(text, FORM)
 
 
 @pytest.mark.parametrize(
@@ -110,7 +110,7 @@ WORDS = st.sampled_from(
 def test_any_text_is_read_or_refused_and_what_is_read_can_be_written(name, words):
     text = f"{name}={''.join(words)}"
     with suppress(SettingsError):
-        Chain(text, FORM)
+        FilterChain(text, FORM)
     try:
         read = parse(text)
     except SettingsError:

@@ -10,8 +10,8 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QWidget
 
 from stabilizer import Settings
+from stabilizer.batch.cache import Cache
 from stabilizer.gui.widgets.window import Window
-from stabilizer.jobs.cache import Cache
 
 PATIENCE = 120_000  # milliseconds
 

@@ -8,9 +8,9 @@ import pytest
 
 from stabilizer import Settings, SettingsError, StabilizerError, gui
 from stabilizer.gui.models.entry import Entry
-from stabilizer.gui.models.lanes import Lane
 from stabilizer.gui.models.playhead import Playhead
 from stabilizer.gui.models.project import read_project, write_project
+from stabilizer.gui.models.tasks import LatestTaskRunner
 
 SAMPLE = Path(__file__).with_name("version-1.stabilizer")
 
@@ -73,7 +73,7 @@ def test_playback_keeps_the_clips_time_and_loops_in_its_range():
 
 def test_stale_work_is_dropped():
     posted, ran, delivered, gate = SimpleQueue(), [], [], threading.Event()
-    lane = Lane("test", posted.put, delivered.append)
+    lane = LatestTaskRunner("test", posted.put, delivered.append)
     lane.submit(lambda _: gate.wait(), delivered.append)
     for number in range(5):
         lane.submit(lambda _, number=number: ran.append(number) or number, delivered.append)

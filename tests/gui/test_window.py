@@ -25,12 +25,12 @@ from PyQt6.QtWidgets import (
 import stabilizer
 from benchmarks.window import measure
 from stabilizer import Settings
+from stabilizer.batch.cache import Cache
 from stabilizer.cli import run
 from stabilizer.gui.models.study import HELD
 from stabilizer.gui.widgets import speaker
 from stabilizer.gui.widgets.controls import Control
-from stabilizer.jobs.cache import Cache
-from stabilizer.settings import declarations
+from stabilizer.settings.schema import declarations
 from tests.media import colours, make_clip
 
 Key, Answer = Qt.Key, QMessageBox.StandardButton

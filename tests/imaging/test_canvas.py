@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from stabilizer import DeviceError
-from stabilizer.frame import Frame
-from stabilizer.imaging.canvas import Canvas, Painter
+from stabilizer.core.frame import Frame
+from stabilizer.imaging.device_frame import DeviceFrame, Painter
 from tests.planes import canvas_of, form_of, noise_frame
 
 
@@ -22,9 +22,9 @@ def test_lines_are_drawn_where_they_lie_and_cut_at_the_edge(device):
 def test_frames_come_back_from_their_layers_unchanged(device, name, count):
     first = noise_frame(name, 151, 31)  # so that the planes' strides differ
     frames = [Frame(first.format, tuple(np.roll(p, n, 0) for p in first.planes)) for n in range(count)]
-    canvas = Canvas(device, form_of(first), layers=3)
+    canvas = DeviceFrame(device, form_of(first), layers=3)
     canvas.upload(*frames)
-    canvas.download_layers(outs := [canvas.form.blank() for _ in frames])
+    canvas.download_layers(outs := [canvas.info.blank() for _ in frames])
     np.testing.assert_equal([each.planes for each in outs], [each.planes for each in frames])
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import stabilizer
-from stabilizer.clips.generate import Shot
+from stabilizer.clips.generate import SyntheticShot
 from tests.media import small_pictures
 
 SIZE = 320, 180
@@ -22,7 +22,7 @@ def shifts(motion):
 
 
 def true_shifts(count=6):
-    return (Shot(count, SIZE).steps() @ [160, 90, 1])[:, :2]
+    return (SyntheticShot(count, SIZE).steps() @ [160, 90, 1])[:, :2]
 
 
 @pytest.mark.parametrize(

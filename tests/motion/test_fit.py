@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 import stabilizer
-from stabilizer.clips.generate import Shot, write_clip
-from stabilizer.motion.fit import Fitter
-from stabilizer.motion.similarity import Sample, ransac, refit
+from stabilizer.clips.generate import SyntheticShot, write_clip
+from stabilizer.motion.fit.fitter import CameraFitter
+from stabilizer.motion.similarity import PointMoves, ransac, refit
 from stabilizer.motion.tracks import Tracks
 
 RANDOM = np.random.default_rng(0)
@@ -16,12 +16,12 @@ NOISE = RANDOM.normal(0, 0.1, (500, 2)) @ [1, 1j]
 @pytest.mark.parametrize(
     "shot",
     [
-        Shot(25),
-        Shot(25, shake=0.3, seed=1),
-        Shot(25, shake=15, pan=6, seed=2),
-        Shot(12, (1920, 1080), seed=3),
-        Shot(12, (854, 480), seed=4),
-        Shot(12, (480, 854), seed=5),
+        SyntheticShot(25),
+        SyntheticShot(25, shake=0.3, seed=1),
+        SyntheticShot(25, shake=15, pan=6, seed=2),
+        SyntheticShot(12, (1920, 1080), seed=3),
+        SyntheticShot(12, (854, 480), seed=4),
+        SyntheticShot(12, (480, 854), seed=5),
     ],
     ids=["shake", "tremor", "violent", "1080p", "480p", "upright"],
 )
@@ -30,7 +30,7 @@ def test_motion_is_recovered_within_a_twentieth_of_a_pixel_at_640(shot, tmp_path
 
 
 def test_so_is_that_of_a_clip_with_x264s_default_compression(tmp_path):
-    shot = Shot(25)
+    shot = SyntheticShot(25)
     assert error(shot, write_clip(tmp_path / "clip.mp4", shot.pictures(), crf=23, preset="medium")) < 0.05
 
 
@@ -49,21 +49,21 @@ def test_a_subject_and_wild_matches_do_not_pull_the_fit(seed):
     moves = truth + NOISE
     moves[np.abs(POINTS - 100) < 130] += 9 + 4j
     moves[:100] += 400 * NOISE[100:200]
-    sample = Sample.of(POINTS[None], moves[None])
+    sample = PointMoves.of(POINTS[None], moves[None])
     fit = refit(sample, EQUAL, ransac(sample, EQUAL, np.array([seed])), 10.0)
     assert fit.misses(POINTS, truth).max() < 0.15
 
 
 def test_the_same_seed_gives_the_same_fit():
     first, again, other = ransac(
-        Sample.of(*np.tile([[POINTS], [NOISE]], (3, 1))), np.ones((3, 500)), np.array([7, 7, 8])
+        PointMoves.of(*np.tile([[POINTS], [NOISE]], (3, 1))), np.ones((3, 500)), np.array([7, 7, 8])
     ).shift
     assert first == again != other
 
 
 def test_too_few_points_give_no_step():
     few = Tracks(POINTS[:5] - 1, POINTS[:5], POINTS[:5] + 1)
-    assert [fit.confidence for _, fit in Fitter(EXTENT).fit([few] * 3)] == [0, 0, 0]
+    assert [fit.confidence for _, fit in CameraFitter(EXTENT).fit([few] * 3)] == [0, 0, 0]
 
 
 def test_a_hop_between_layers_shows_as_excess():
@@ -76,6 +76,6 @@ def test_a_hop_between_layers_shows_as_excess():
         Tracks(POINTS - speed, POINTS, POINTS + lost),
         Tracks(POINTS + lost, POINTS, nowhere),
     ]
-    first, second, _ = (fit for _, fit in Fitter(EXTENT).fit(tracks))
+    first, second, _ = (fit for _, fit in CameraFitter(EXTENT).fit(tracks))
     assert first.step.shift - second.step.shift == pytest.approx(4, abs=0.2)
     assert second.step.shift - first.step.shift + second.excess.shift == pytest.approx(0, abs=0.02)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.lib.stride_tricks import as_strided
 
-from stabilizer.opencl.link import link_to
+from stabilizer.opencl.transfer import transfer_for
 
 LAYOUTS = {
     "packed": lambda pixels: pixels,
@@ -25,7 +25,7 @@ def test_layers_of_any_layout_come_back_as_they_went(device, dtype, layout):
     layers = [
         [LAYOUTS[layout](random.uniform(0, 250, each).astype(dtype)) for each in shapes] for _ in range(3)
     ]
-    link = link_to(device, device.planes(shapes, dtype, layers=4))
+    link = transfer_for(device, device.planes(shapes, dtype, layers=4))
     link.stage(layers[1:], 1)
     link.stage(layers[:1])
     link.send(3)

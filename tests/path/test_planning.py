@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stabilizer import Settings, plan
-from stabilizer.geometry import Geometry, as_complex, identity_mesh
+from stabilizer.core.geometry import Geometry, as_complex, identity_mesh
 from tests.motions import motion_of, tremor
 
 TIME = np.arange(300)

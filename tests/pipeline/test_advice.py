@@ -7,9 +7,9 @@ import pytest
 
 from stabilizer import Settings, stabilize
 from stabilizer.pipeline import advice, output
-from stabilizer.video.coder import Coder
-from stabilizer.video.encoding import choose_encoding
-from stabilizer.video.reader import Reader
+from stabilizer.video.read.reader import VideoReader
+from stabilizer.video.write.encode.encoder import VideoEncoder
+from stabilizer.video.write.encode.selection import choose_encoding
 
 NOTE = "the h264 encoder is what takes the time; --preset ultrafast, for a larger file, is quicker"
 
@@ -22,7 +22,7 @@ NOTE = "the h264 encoder is what takes the time; --preset ultrafast, for a large
 def test_a_slow_encoder_is_noted_once(
     making, encoding, free_frames, notes, clip, tmp_path, monkeypatch, caplog
 ):
-    now, encode = SimpleNamespace(seconds=0), Coder.encode
+    now, encode = SimpleNamespace(seconds=0), VideoEncoder.encode
 
     def made(frames):
         for frame in frames:
@@ -35,7 +35,7 @@ def test_a_slow_encoder_is_noted_once(
 
     monkeypatch.setattr(advice, "time", SimpleNamespace(perf_counter=lambda: now.seconds))
     monkeypatch.setattr(output, "watched", lambda frames, *rest: advice.watched(made(frames), *rest))
-    monkeypatch.setattr(Coder, "encode", encoded)
+    monkeypatch.setattr(VideoEncoder, "encode", encoded)
     stabilize(clip, tmp_path)
     assert caplog.messages == notes
 
@@ -55,6 +55,6 @@ def test_a_slow_encoder_is_noted_once(
 )
 def test_the_advice_is_the_smallest_change_that_can_be_followed(suffix, chosen, expected, clip, monkeypatch):
     monkeypatch.setattr(advice, "cores", lambda: 8)
-    with Reader(clip) as source:
-        encoding = choose_encoding(source, Path(f"out{suffix}"), source.form, settings := Settings(**chosen))
+    with VideoReader(clip) as source:
+        encoding = choose_encoding(source, Path(f"out{suffix}"), source.info, settings := Settings(**chosen))
     assert advice.quicker(encoding, settings) == expected

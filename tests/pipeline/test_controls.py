@@ -8,7 +8,7 @@ import pytest
 
 import stabilizer
 from stabilizer import Settings
-from stabilizer.geometry import as_pairs
+from stabilizer.core.geometry import as_pairs
 from tests import scenes
 from tests.filming import jolts, steadied
 from tests.scenes import SHOT, plain

@@ -6,15 +6,15 @@ import numpy as np
 import pytest
 
 import stabilizer
-from stabilizer.form import Form
-from stabilizer.frame import pixel_format
-from stabilizer.geometry import WHOLE, Geometry
+from stabilizer.core.frame import pixel_format
+from stabilizer.core.geometry import FULL_FRAME, Geometry
+from stabilizer.core.video_info import VideoInfo
 from stabilizer.motion.tracks import Tracks
 from stabilizer.opencl.discovery import open_device
-from stabilizer.pipeline import showing
-from stabilizer.pipeline.recipe import Recipe
-from stabilizer.settings import declarations
-from stabilizer.video.coder import Encoding
+from stabilizer.rendering import parallel
+from stabilizer.rendering.config import RenderConfig
+from stabilizer.settings.schema import declarations
+from stabilizer.video.write.encode.encoder import EncoderConfig
 from tests.media import make_clip, probe, small_pictures
 from tests.scenes import JELLO, dim, plain, subject
 
@@ -59,7 +59,7 @@ def test_frames_that_share_a_launch_look_as_they_do_alone(device, pixels, change
     source = make_clip(tmp_path / "in.mkv", small_pictures(frames=11), codec="ffv1", pixels=pixels)
     plan, seen = stabilizer.plan(stabilizer.analyze(source), stabilizer.Settings(**changes)), []
     for count in (1, 4):  # the last launch is not full
-        monkeypatch.setattr(showing, "handed_at_once", lambda *_, count=count: count)
+        monkeypatch.setattr(parallel, "handed_at_once", lambda *_, count=count: count)
         output = stabilizer.render(source, plan, tmp_path / f"{count}.mkv", device=device).output
         seen.append([frame.to_ndarray(format="rgba64le") for frame in probe(output).frames])
     assert len(seen[0]) == 11
@@ -70,14 +70,14 @@ def test_frames_that_share_a_launch_look_as_they_do_alone(device, pixels, change
 def test_a_software_encoder_gets_one_worker_unless_there_is_more_than_a_warp(
     device, post, in_software, clip, motion, tmp_path, monkeypatch
 ):
-    counts, spread = [], showing.spread
+    counts, spread = [], parallel.spread
 
     def counting(name, workers, *rest):
         counts.append(len(workers))
         return spread(name, workers, *rest)
 
-    monkeypatch.setattr(showing, "spread", counting)
-    monkeypatch.setattr(Encoding, "in_software", in_software)
+    monkeypatch.setattr(parallel, "spread", counting)
+    monkeypatch.setattr(EncoderConfig, "in_software", in_software)
     plan = stabilizer.plan(motion, stabilizer.Settings(post=post))
     assert stabilizer.render(clip, plan, tmp_path, device=device).frames == len(motion)
     assert counts == [device.tuning.in_flight if post else 1 if in_software else device.tuning.plain_warps]
@@ -86,9 +86,9 @@ def test_a_software_encoder_gets_one_worker_unless_there_is_more_than_a_warp(
 def test_each_setting_of_the_picture_is_known_to_the_shared_launch():
     """A new one would otherwise be passed over, and only on GPUs."""
     beyond = {"pre": "unsharp", "post": "unsharp", "compare": True, "debug_view": True, "size": "160x90"}
-    form = Form(pixel_format("yuv420p"), Geometry(320, 180))
+    info = VideoInfo(pixel_format("yuv420p"), Geometry(320, 180))
     for changes in (*({name: value} for name, value in beyond.items()), {"border": "mirror"}, {}):
-        assert Recipe(form, WHOLE, stabilizer.Settings(**changes)).is_one_warp == (not changes)
+        assert RenderConfig(info, FULL_FRAME, stabilizer.Settings(**changes)).is_plain_warp == (not changes)
     of_the_picture = {
         each.name for each in declarations() if each.heading in ("Framing", "Filters", "Picture")
     }

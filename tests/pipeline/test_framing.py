@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from stabilizer.clips.generate import photograph
-from stabilizer.geometry import as_pairs
+from stabilizer.core.geometry import as_pairs
 from tests.filming import greys, steadied
 from tests.media import probe
 from tests.scenes import SHOT, TRIPOD, plain

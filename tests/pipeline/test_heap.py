@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from stabilizer.jobs.worker import Worker
+from stabilizer.batch.worker import Worker
 
 pytestmark = pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="the heaps are glibc's")
 

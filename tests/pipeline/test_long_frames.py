@@ -8,8 +8,8 @@ import pytest
 
 import stabilizer
 from stabilizer import Settings, SettingsError
-from stabilizer.video.reader import Reader
-from stabilizer.video.seeker import Seeker
+from stabilizer.video.read.reader import VideoReader
+from stabilizer.video.read.seeker import Seeker
 from tests.media import colours, make_clip, probe, small_pictures
 
 # Thirty frames a second, but frame 10 shows from 1/3 to 2 s.
@@ -57,7 +57,7 @@ def test_a_range_of_the_whole_motion_has_the_same_frames(source, tmp_path):
 
 
 def test_a_seek_finds_a_long_frame(source):
-    with Reader(source) as clip:
+    with VideoReader(source) as clip:
         assert Seeker(clip).at(1.9).time == pytest.approx(1 / 3, abs=0.001)
 
 

@@ -9,7 +9,7 @@ import pytest
 
 import stabilizer
 from stabilizer import Settings, SettingsError
-from stabilizer.video.part import later_timecode
+from stabilizer.video.write.trim import later_timecode
 from tests.media import colours, jitter, make_clip, probe, small_pictures
 
 PART = Settings(start=1.5, end=2.5)

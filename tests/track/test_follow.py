@@ -10,7 +10,7 @@ from stabilizer.opencl.device import Device
 from stabilizer.opencl.discovery import candidates
 from stabilizer.opencl.tuning import CPU_TUNING
 from stabilizer.track.corners import NOWHERE
-from stabilizer.track.follow import SMALLEST_LEVEL, Follower
+from stabilizer.track.lucas_kanade import SMALLEST_LEVEL, LucasKanade
 from stabilizer.track.match import Pairs
 from tests.planes import scene
 
@@ -24,7 +24,7 @@ def follow(device, other, guess=(NOWHERE, NOWHERE), corners=CORNERS):
         pyramid.levels[0].some_layers(layer).upload(np.float32(picture))
     pyramid.rebuild(0, 2)
     moves, guesses = device.array(corners.T.shape), np.float32(np.broadcast_to(guess, corners.shape))
-    Follower(device).follow(pair, pyramid, device.array_of(corners.T), device.array_of(guesses.T), moves)
+    LucasKanade(device).follow(pair, pyramid, device.array_of(corners.T), device.array_of(guesses.T), moves)
     return moves.download().T
 
 

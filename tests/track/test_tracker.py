@@ -4,26 +4,26 @@ import cv2
 import numpy as np
 import pytest
 
-from stabilizer.clips.generate import Shot
-from stabilizer.geometry import Geometry
-from stabilizer.motion.fit import Fitter
-from stabilizer.track.pictures import DevicePictures, working_size
+from stabilizer.clips.generate import SyntheticShot
+from stabilizer.core.geometry import Geometry
+from stabilizer.motion.fit.fitter import CameraFitter
+from stabilizer.track.backend import OpenCLTracker, working_size
 from stabilizer.track.tracker import Tracker
 from tests.planes import form_of, grey_frame, scene
 
 
 def track(device, pictures, batch=16, keyframes=False, copiers=None):
     frames = [grey_frame(picture) for picture in pictures]
-    form = form_of(frames[0])
+    info = form_of(frames[0])
     tracker = Tracker(
-        DevicePictures(device, form, "harris", batch, copiers), form.geometry, keyframes=keyframes
+        OpenCLTracker(device, info, "harris", batch, copiers), info.geometry, keyframes=keyframes
     )
     batches = (frames[first : first + tracker.batch] for first in range(0, len(frames), tracker.batch))
     return [tracks for each in batches for tracks in tracker.push(each)] + tracker.flush()
 
 
 def fitted(tracks):
-    return Fitter(Geometry(640, 360).extent).fit(tracks)
+    return CameraFitter(Geometry(640, 360).extent).fit(tracks)
 
 
 def test_tracks_span_three_pictures(device):
@@ -47,7 +47,7 @@ def test_a_jump_of_a_quarter_of_the_width_is_found_at_any_size(device, width, ju
 
 
 def test_a_dim_clip_tracks_like_a_bright_one(device):
-    bright = [picture[..., 1] for picture in Shot(frames=3).pictures()]
+    bright = [picture[..., 1] for picture in SyntheticShot(frames=3).pictures()]
     dim = [np.round(108 + picture * (20 / 255)) for picture in bright]
     (tracks, fit), (dim_tracks, dim_fit) = (
         list(fitted(track(device, [picture / 255 for picture in clip])))[1] for clip in (bright, dim)
@@ -81,7 +81,7 @@ def test_tracking_works_on_square_pixels(geometry, expected):
 
 
 def test_the_size_of_a_batch_changes_nothing(device, monkeypatch):
-    monkeypatch.setattr("stabilizer.track.pictures.COPIED_PIXELS", 3 * 320 * 180)  # threads share the copies
+    monkeypatch.setattr("stabilizer.track.backend.COPIED_PIXELS", 3 * 320 * 180)  # threads share the copies
     pictures = [scene(320, 180, 200 + 30 * i, 400 + i) for i in range(19)]
     with ThreadPoolExecutor() as copiers:
         single, batched = (track(device, pictures, batch, True, copiers) for batch in (1, 16))

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from stabilizer.motion.wobble import Grower
+from stabilizer.motion.fit.residuals import IrlsMeshFit
 from stabilizer.opencl.discovery import open_device
-from stabilizer.track.wobble import DeviceGrower
+from stabilizer.track.mesh_fit import DeviceMeshFit
 
 WIDE = np.array([640.0, 360.0])
 
@@ -23,7 +23,7 @@ def test_fields_and_foreign_points_are_the_hosts(device, extent):
     extent = np.array(extent, float)
     given, subject = scene(extent)
     (fields, foreign), (expected, _) = (
-        each.grow(*given) for each in (DeviceGrower(device, extent), Grower(extent))
+        each.grow(*given) for each in (DeviceMeshFit(device, extent), IrlsMeshFit(extent))
     )
     assert np.abs(expected).max() > 0.9
     np.testing.assert_allclose(fields, expected, atol=1e-3)
@@ -32,12 +32,12 @@ def test_fields_and_foreign_points_are_the_hosts(device, extent):
 
 def test_they_are_a_cpus_to_the_last_bit(device):
     given, _ = scene(WIDE)
-    ours, theirs = (DeviceGrower(each, WIDE).grow(*given)[0] for each in (device, open_device("cpu")))
+    ours, theirs = (DeviceMeshFit(each, WIDE).grow(*given)[0] for each in (device, open_device("cpu")))
     np.testing.assert_array_equal(ours, theirs)
 
 
 def test_a_batch_leaves_nothing_behind_for_the_next(device):
-    grower = DeviceGrower(device, WIDE)
+    grower = DeviceMeshFit(device, WIDE)
     grower.grow(*scene(WIDE)[0])
     for pictures, count in (3, 500), (1, 2):
         (points, values, trust, gates), _ = scene(WIDE, pictures, count)
@@ -45,4 +45,4 @@ def test_a_batch_leaves_nothing_behind_for_the_next(device):
         fields, foreign = grower.grow(points, values, trust, gates)
         assert foreign.shape == points.shape
         assert not fields[0].any()
-        np.testing.assert_allclose(fields, Grower(WIDE).grow(points, values, trust, gates)[0], atol=1e-3)
+        np.testing.assert_allclose(fields, IrlsMeshFit(WIDE).grow(points, values, trust, gates)[0], atol=1e-3)

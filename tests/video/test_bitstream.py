@@ -10,7 +10,7 @@ from stabilizer import Settings, stabilize
 from stabilizer.cli import run
 from stabilizer.video.bitstream.messages import Message
 from stabilizer.video.bitstream.nal import header_messages
-from stabilizer.video.traits import side_data
+from stabilizer.video.read.frame_properties import side_data
 from tests.media import make_clip, probe, small_pictures
 from tests.video.cameras import add_boxes, avchd, box, captions, clip_with, hdr10_plus, picture_timing
 from tests.video.witness import exiftool, facts, ffmpeg

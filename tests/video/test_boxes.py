@@ -7,7 +7,7 @@ import struct
 import pytest
 
 from stabilizer import Settings, stabilize
-from stabilizer.video.mp4 import layout
+from stabilizer.video.write.mp4 import layout
 from tests.media import make_clip
 from tests.video.cameras import add_boxes, add_track, apple_keys, box, gpmf, gpmf_stream
 from tests.video.witness import differences, exiftool, facts, ffmpeg, packets

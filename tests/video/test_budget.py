@@ -7,9 +7,9 @@ import cv2
 import pytest
 
 from stabilizer import Settings, stabilize
-from stabilizer.video import budget, hardware_encoding
-from stabilizer.video.reader import Reader
-from stabilizer.video.samples import LENGTH, samples
+from stabilizer.video.read.reader import VideoReader
+from stabilizer.video.write.encode import hardware_encoders, size_budget
+from stabilizer.video.write.encode.excerpts import LENGTH, samples
 from tests.media import make_clip, probe, small_pictures
 
 SIZE = 320, 192
@@ -47,7 +47,7 @@ def size(found):
 def test_each_codec_keeps_near_its_sources_size(name, codec, options, tmp_path, monkeypatch):
     source = clip(tmp_path / name, codec=codec, options=options)
     before, fitted = size(packets(source)), size(written(source))
-    monkeypatch.setattr(budget, "AIM", 100)
+    monkeypatch.setattr(size_budget, "AIM", 100)
     unfitted = size(written(source))
     assert 0.8 < fitted / before <= 1.5 < unfitted / before
 
@@ -97,10 +97,10 @@ def test_dnxhr_keeps_its_profile(profile, tmp_path):
 def test_a_hardware_encoder_is_tried_on_its_own_scale(tmp_path, monkeypatch):
     """x264 at a constant quantizer stands in."""
     source = clip(tmp_path / "in.mp4", 12, options={"crf": "36"})
-    monkeypatch.setattr(budget.Encoding, "in_software", False)
-    monkeypatch.setattr(budget, "hardware_options", lambda _, crf: {"qp": str(crf)})
+    monkeypatch.setattr(size_budget.Encoding, "in_software", False)
+    monkeypatch.setattr(size_budget, "hardware_options", lambda _, crf: {"qp": str(crf)})
     monkeypatch.setattr(
-        hardware_encoding,
+        hardware_encoders,
         "candidates",
         lambda software, _: [replace(software, format=av.VideoFormat("nv12"), options={"qp": "20"})],
     )
@@ -110,7 +110,7 @@ def test_a_hardware_encoder_is_tried_on_its_own_scale(tmp_path, monkeypatch):
 @pytest.mark.parametrize("suffix", [".mp4", ".ts"])
 def test_samples_lie_in_the_range_and_do_not_overlap(suffix, tmp_path):
     source = clip(tmp_path / f"in{suffix}", 60, options={"x264-params": "keyint=15:scenecut=0:bframes=0"})
-    with Reader(source) as reader:
+    with VideoReader(source) as reader:
         found = list(samples(reader, 0.2, [0.2, 0.7]))
         numbers = [round((each.time - reader.origin) * 30) for sample in found for each in sample.pictures]
     assert len(numbers) == len(set(numbers)) == 2 * LENGTH

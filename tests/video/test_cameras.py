@@ -10,8 +10,8 @@ import av
 import pytest
 
 from stabilizer import SourceError
-from stabilizer.video import cameras
-from stabilizer.video.streams import open_feed
+from stabilizer.video.feeds import open_feed
+from stabilizer.video.read import cameras
 
 Y4M = b"YUV4MPEG2 W16 H16 F1000000:1 Ip C420\n" + b"".join(b"FRAME\n" + bytes([n]) * 384 for n in range(3))
 DEVICES = {

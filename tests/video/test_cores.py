@@ -8,11 +8,11 @@ from itertools import islice
 import pytest
 
 from stabilizer import Settings, stabilize
-from stabilizer.form import Form
-from stabilizer.frame import pixel_format
-from stabilizer.geometry import Geometry
-from stabilizer.video import cores
-from stabilizer.video.reader import Reader
+from stabilizer.core.frame import pixel_format
+from stabilizer.core.geometry import Geometry
+from stabilizer.core.video_info import VideoInfo
+from stabilizer.video import codec_threads
+from stabilizer.video.read.reader import VideoReader
 from tests.media import make_clip, probe, small_pictures
 
 
@@ -23,8 +23,8 @@ def told_x264(path):
 
 @pytest.mark.parametrize(("count", "alone", "beside"), [(1, 1, 1), (2, 3, 3), (16, 24, 6), (128, 24, 6)])
 def test_a_decoder_gets_fewer_threads_beside_an_encoder(count, alone, beside, clip, monkeypatch):
-    monkeypatch.setattr(cores, "cores", lambda: count)
-    with Reader(clip) as first, Reader(clip, beside_encoder=True) as second:
+    monkeypatch.setattr(codec_threads, "cores", lambda: count)
+    with VideoReader(clip) as first, VideoReader(clip, beside_encoder=True) as second:
         assert (first._context.thread_count, second._context.thread_count) == (alone, beside)
 
 
@@ -40,16 +40,16 @@ def test_a_decoder_gets_fewer_threads_beside_an_encoder(count, alone, beside, cl
     ],
 )
 def test_x264_is_limited_only_where_its_threads_would_fill_the_memory(count, size, threads, monkeypatch):
-    monkeypatch.setattr(cores, "cores", lambda: count)
-    limits = cores.x264_threads(Form(pixel_format("yuv420p"), Geometry(*size)), None)
+    monkeypatch.setattr(codec_threads, "cores", lambda: count)
+    limits = codec_threads.x264_threads(VideoInfo(pixel_format("yuv420p"), Geometry(*size)), None)
     assert [int(each.partition("=")[2]) for each in limits] == threads
 
 
 @pytest.mark.parametrize(("asked", "threads"), [(None, "4"), (1, "1"), (5, "5")])
 def test_x264_takes_the_limit_or_the_setting(asked, threads, clip, tmp_path, monkeypatch):
-    monkeypatch.setattr(cores, "cores", lambda: 16)
-    monkeypatch.setattr(cores, "X264_PIXELS", 0)
-    monkeypatch.setattr(cores, "X264_LEAST_LIMIT", 4)
+    monkeypatch.setattr(codec_threads, "cores", lambda: 16)
+    monkeypatch.setattr(codec_threads, "X264_PIXELS", 0)
+    monkeypatch.setattr(codec_threads, "X264_LEAST_LIMIT", 4)
     report = stabilize(clip, tmp_path, settings=Settings(encoder_threads=asked))
     assert (told_x264(report.output)["threads"], report.warnings) == (threads, ())
 
@@ -70,7 +70,7 @@ def test_every_codec_takes_the_most_threads_or_says_that_it_does_not(codec, tmp_
 def test_a_closed_reader_is_freed_without_a_collection(clip):
     gc.disable()
     try:
-        with Reader(clip) as reader:
+        with VideoReader(clip) as reader:
             assert len(list(islice(reader.frames(), 3))) == 3
         kept = weakref.ref(reader)
         del reader

@@ -8,8 +8,8 @@ import pytest
 
 import stabilizer
 from stabilizer import Settings
-from stabilizer.video.reader import Reader
-from stabilizer.video.seeker import Seeker
+from stabilizer.video.read.reader import VideoReader
+from stabilizer.video.read.seeker import Seeker
 from tests.media import make_clip, probe, with_clap, woven
 
 
@@ -35,8 +35,8 @@ def test_only_the_cropped_picture_is_read(crop, matroska, tmp_path):
     source = with_clap(make_clip(tmp_path / "in.mp4", aspect=Fraction(4, 3)), *crop)
     left, top, right, bottom = crop
     wanted = lumas(source)[:, top : 96 - bottom, left : 160 - right]
-    with Reader(as_matroska(source) if matroska else source) as clip:
-        assert clip.form.geometry.pixel_aspect == pytest.approx(4 / 3)
+    with VideoReader(as_matroska(source) if matroska else source) as clip:
+        assert clip.info.geometry.pixel_aspect == pytest.approx(4 / 3)
         frames = list(clip.frames())
         np.testing.assert_array_equal([timed.frame.planes[0][..., 0] for timed in frames], wanted)
         np.testing.assert_array_equal(Seeker(clip).at(0.35).frame.planes[0][..., 0], wanted[10])
@@ -55,8 +55,10 @@ def test_only_the_cropped_picture_is_read(crop, matroska, tmp_path):
     ],
 )
 def test_the_crop_is_found_for_any_codec(codec, pixels, tmp_path):
-    with Reader(with_clap(make_clip(tmp_path / "in.mov", codec=codec, pixels=pixels), 8, 0, 8, 16)) as clip:
-        assert clip.form.size == (144, 80)
+    with VideoReader(
+        with_clap(make_clip(tmp_path / "in.mov", codec=codec, pixels=pixels), 8, 0, 8, 16)
+    ) as clip:
+        assert clip.info.size == (144, 80)
 
 
 def test_the_output_and_the_renderer_show_what_a_player_showed(tmp_path):
@@ -77,8 +79,8 @@ def test_an_export_is_of_the_cropped_picture(tmp_path):
 
 def test_an_odd_number_of_rows_swaps_the_fields(tmp_path):
     source = make_clip(tmp_path / "in.mp4", woven((1, 0)), options={"flags": "+ildct+ilme"})
-    with Reader(with_clap(source, 0, 1, 0, 3)) as clip:
-        assert (clip.form.fields, clip.warnings) == ((0, 1), {})
+    with VideoReader(with_clap(source, 0, 1, 0, 3)) as clip:
+        assert (clip.info.fields, clip.warnings) == ((0, 1), {})
 
 
 @pytest.mark.parametrize("pictures", [None, woven((1, 0))], ids=["psf", "fields"])

@@ -10,8 +10,10 @@ import psutil
 import pytest
 
 from stabilizer import OutputError, Settings, stabilize
-from stabilizer.video import hardware, hardware_encoding, reader
-from stabilizer.video.source import open_source
+from stabilizer.video import hardware
+from stabilizer.video.read import reader
+from stabilizer.video.read.source import open_source
+from stabilizer.video.write.encode import hardware_encoders
 from tests.media import colours, make_clip, probe, small_pictures
 
 
@@ -73,7 +75,7 @@ def stand_in(monkeypatch, *choices):
     """x264 with each of these options takes the place of the hardware encoders."""
     nv12 = av.VideoFormat("nv12")
     monkeypatch.setattr(
-        hardware_encoding,
+        hardware_encoders,
         "candidates",
         lambda software, _: [replace(software, format=nv12, options=each) for each in choices],
     )
@@ -94,14 +96,14 @@ def test_hardware_that_does_not_open_changes_nothing_and_says_why(source, tmp_pa
 
 def test_hardware_that_opens_is_used(source, tmp_path, monkeypatch):
     """Software stands in: the decoder gives NV12 as hardware does, and the encoder takes it."""
-    decode = reader.Reader._decode
+    decode = reader.VideoReader._decode
 
     def as_nv12(self, **options):
         return (each.reformat(format="nv12") if self._device else each for each in decode(self, **options))
 
     monkeypatch.setattr(hardware, "decoders", lambda _, choice: ["cuda"] * (choice == "on"))
     monkeypatch.setattr(reader, "open_source", lambda path, device=None: open_source(path))
-    monkeypatch.setattr(reader.Reader, "_decode", as_nv12)
+    monkeypatch.setattr(reader.VideoReader, "_decode", as_nv12)
     stand_in(monkeypatch, {"preset": "absent"}, {"crf": "18", "profile": "baseline"})
     on, off = (stabilize(source, tmp_path / f"{x}.mp4", settings=Settings(hardware=x)) for x in ("on", "off"))
     ours, theirs = probe(on.output), probe(off.output)

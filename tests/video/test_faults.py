@@ -28,8 +28,8 @@ from stabilizer import (
     render,
     stabilize,
 )
-from stabilizer.errors import DiskFullError
-from stabilizer.motion import identity
+from stabilizer.core.errors import DiskFullError
+from stabilizer.motion import signature
 from tests.media import make_clip, probe, small_pictures
 
 AAC = [("aac", "eng")]
@@ -164,7 +164,7 @@ def test_all_that_is_readable_is_written_with_a_warning(name, harm, tmp_path):
 def test_the_analysed_file_may_decode_otherwise_but_a_changed_one_is_refused(tmp_path, monkeypatch):
     """Broken frames do decode otherwise, but that hangs on the timing of the decoder's threads."""
     planned = plan(analyze(source := make_clip(tmp_path / "in.mp4")))
-    monkeypatch.setattr(identity, "difference", lambda *_: 1.0)
+    monkeypatch.setattr(signature, "difference", lambda *_: 1.0)
     assert render(source, planned).frames == 12
     os.utime(source, (1, 1))
     with pytest.raises(MotionError, match="frame 0 shows another picture"):

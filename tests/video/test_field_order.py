@@ -10,9 +10,9 @@ import pytest
 import stabilizer
 from stabilizer import Settings
 from stabilizer.cli import run
-from stabilizer.clips.generate import Shot
-from stabilizer.video.reader import Reader
-from stabilizer.video.traits import fields_of
+from stabilizer.clips.generate import SyntheticShot
+from stabilizer.video.read.frame_properties import fields_of
+from stabilizer.video.read.reader import VideoReader
 from tests.media import colours, jitter, make_clip, probe, small_pictures, woven
 from tests.video.witness import ffmpeg
 
@@ -31,8 +31,8 @@ def pictures(order, frames=16):
 
 
 def order_of(path):
-    with Reader(path) as clip:
-        return clip.form.fields
+    with VideoReader(path) as clip:
+        return clip.info.fields
 
 
 def noisy(frames):
@@ -42,8 +42,8 @@ def noisy(frames):
 @pytest.mark.parametrize("flag", [WHOLE, BOTTOM])
 @pytest.mark.parametrize("order", [WHOLE, TOP, BOTTOM])
 def test_the_pictures_overrule_the_flag(order, flag, tmp_path):
-    with Reader(flagged(tmp_path / "in.mp4", pictures(order), flag)) as clip:
-        assert (clip.form.fields, clip.form.signalled_fields) == (order, order or flag)
+    with VideoReader(flagged(tmp_path / "in.mp4", pictures(order), flag)) as clip:
+        assert (clip.info.fields, clip.info.signalled_fields) == (order, order or flag)
         assert bool(clip.warnings) == (order not in (WHOLE, flag))
 
 
@@ -104,7 +104,7 @@ def field_jitter(frames, order, folder):
 @pytest.fixture(scope="module")
 def rumbling():
     moments = np.array(
-        [cv2.GaussianBlur(each, (0, 0), 1) for each in Shot(48, SIZE, rate=60, rumble=2).pictures()]
+        [cv2.GaussianBlur(each, (0, 0), 1) for each in SyntheticShot(48, SIZE, rate=60, rumble=2).pictures()]
     )
     moments[::2, ::2] = moments[1::2, ::2]
     return moments[::2]  # the bottom field comes first

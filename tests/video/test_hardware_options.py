@@ -7,11 +7,11 @@ import av
 import pytest
 
 from stabilizer import Settings
-from stabilizer.geometry import Geometry
-from stabilizer.video import hardware_encoding
-from stabilizer.video.encoding import choose_encoding
-from stabilizer.video.hardware_options import FAMILIES
-from stabilizer.video.reader import Reader
+from stabilizer.core.geometry import Geometry
+from stabilizer.video.read.reader import VideoReader
+from stabilizer.video.write.encode import hardware_encoders
+from stabilizer.video.write.encode.hardware_options import FAMILIES
+from stabilizer.video.write.encode.selection import choose_encoding
 from tests.media import make_clip, small_pictures
 
 BUILT = frozenset(av.codecs_available)
@@ -24,13 +24,13 @@ def chosen(tmp_path, monkeypatch):
     monkeypatch.setattr(av, "codecs_available", BUILT | {f"{a}_{b}" for a in CODECS for b in FAMILIES})
 
     def choose(family, size=(1920, 1080), pixels="yuv420p", name="out.mp4", **settings):
-        monkeypatch.setattr(hardware_encoding, "opens", lambda each: each.encoder.endswith(family))
+        monkeypatch.setattr(hardware_encoders, "opens", lambda each: each.encoder.endswith(family))
         source = tmp_path / f"{pixels}.mp4"
-        with Reader(
+        with VideoReader(
             source if source.exists() else make_clip(source, small_pictures(), pixels=pixels)
         ) as clip:
-            form = replace(clip.form, geometry=Geometry(*size))
-            return choose_encoding(clip, Path(name), form, Settings(**{"hardware": "on"} | settings))
+            info = replace(clip.info, geometry=Geometry(*size))
+            return choose_encoding(clip, Path(name), info, Settings(**{"hardware": "on"} | settings))
 
     return choose
 

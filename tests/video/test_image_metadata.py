@@ -13,11 +13,11 @@ from hypothesis import strategies as st
 from PIL import Image, ImageCms, ImageOps
 
 from stabilizer import Settings, stabilize
-from stabilizer.form import Form
-from stabilizer.frame import planar
-from stabilizer.geometry import Geometry
-from stabilizer.video.image_metadata import carry_metadata
-from stabilizer.video.tiff import EXIF, MAKER_NOTE, UNDEFINED, Field, write_tiff
+from stabilizer.core.frame import planar
+from stabilizer.core.geometry import Geometry
+from stabilizer.core.video_info import VideoInfo
+from stabilizer.video.write.metadata.image_metadata import carry_metadata
+from stabilizer.video.write.metadata.tiff import EXIF, MAKER_NOTE, UNDEFINED, Field, write_tiff
 from tests.media import small_pictures
 
 pytestmark = pytest.mark.usefixtures("never_copied")
@@ -148,7 +148,7 @@ def test_a_profile_for_grey_is_not_put_on_colour(tmp_path):
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
 def test_damaged_metadata_never_harms_the_image(suffix, shoot):
-    whole, form = shoot(suffix).read_bytes(), Form(planar("444", 8), Geometry(8, 8))
+    whole, info = shoot(suffix).read_bytes(), VideoInfo(planar("444", 8), Geometry(8, 8))
     plain = {
         codec: cv2.imencode(each, np.zeros((8, 8, 3), np.uint8))[1].tobytes()
         for codec, each in zip(("mjpeg", "png", "tiff"), SUFFIXES, strict=True)
@@ -161,7 +161,7 @@ def test_damaged_metadata_never_harms_the_image(suffix, shoot):
         for at, value in changes.items():
             damaged[at] = value
         for codec, image in plain.items():
-            result, _ = carry_metadata(bytes(damaged), image, codec, form, form, for_sharing=False)
+            result, _ = carry_metadata(bytes(damaged), image, codec, info, info, for_sharing=False)
             assert cv2.imdecode(np.frombuffer(result, np.uint8), cv2.IMREAD_UNCHANGED).shape == (8, 8, 3)
 
     check()

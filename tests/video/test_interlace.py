@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from stabilizer import Settings, stabilize
-from stabilizer.clips.generate import Shot
+from stabilizer.clips.generate import SyntheticShot
 from tests.media import jitter, make_clip, probe, woven
 from tests.video.witness import facts, ffmpeg
 
@@ -24,7 +24,7 @@ def fields(path, order):
 
 @pytest.mark.parametrize(("name", "order"), [("tff", (0, 1)), ("bff", (1, 0))])
 def test_each_field_is_steadied_for_its_own_moment(name, order, tmp_path):
-    shot = Shot(32, (320, 192), rate=60, rumble=8)
+    shot = SyntheticShot(32, (320, 192), rate=60, rumble=8)
     moments = np.array([cv2.GaussianBlur(picture, (0, 0), 1) for picture in shot.pictures()])
     woven = moments[::2].copy()
     woven[:, order[1] :: 2] = moments[1::2, order[1] :: 2]

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from stabilizer import OutputError, Settings, SettingsError, stabilize
-from stabilizer.clips.generate import Shot
-from stabilizer.settings import PRESETS
-from stabilizer.video.encoders import ENCODERS
+from stabilizer.clips.generate import SyntheticShot
+from stabilizer.settings.schema import PRESETS
+from stabilizer.video.write.encode.software import ENCODERS
 from tests.media import colours, jitter, make_clip, probe, small_pictures
 
 pytestmark = pytest.mark.usefixtures("never_copied")
@@ -16,7 +16,7 @@ pytestmark = pytest.mark.usefixtures("never_copied")
 HLG = {"color_range": 1, "colorspace": 9, "color_primaries": 9, "color_trc": 18}
 UNEVEN = [900_000 + 3000 * i + 131 * (i * i % 7) + 9000 * (i > 6) for i in range(12)]
 FILMED_UNEVENLY = {
-    "pictures": list(Shot(15, (160, 96)).pictures((stamp - UNEVEN[0]) / 3000 for stamp in UNEVEN)),
+    "pictures": list(SyntheticShot(15, (160, 96)).pictures((stamp - UNEVEN[0]) / 3000 for stamp in UNEVEN)),
     "stamps": UNEVEN,
     "time_base": Fraction(1, 90000),
 }

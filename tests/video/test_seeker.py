@@ -4,8 +4,8 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from stabilizer.video.reader import Reader
-from stabilizer.video.seeker import Seeker
+from stabilizer.video.read.reader import VideoReader
+from stabilizer.video.read.seeker import Seeker
 from tests.media import make_clip, probe, small_pictures
 
 REORDERED = {"g": "20", "bf": "3", "b_strategy": "0"}
@@ -28,11 +28,11 @@ SOURCES = {
 def test_any_frame_in_any_order_is_the_one_that_reading_through_gives(name, tmp_path):
     source = make_clip(tmp_path / name, small_pictures((96, 64), 90), **SOURCES[name])
     lumas = [frame.to_ndarray()[:64] for frame in probe(source).frames]
-    with Reader(source) as clip:
+    with VideoReader(source) as clip:
         times = [timed.time for timed in clip.frames()]
     assert len(times) == 90
     visits = [*random.Random(0).sample(range(90), 30), *range(89, 55, -1), 0, 89]
-    with Reader(source) as clip:
+    with VideoReader(source) as clip:
         seeker = Seeker(clip)
         for index in visits:
             timed = seeker.at(times[index] + 0.02 * (index % 2))

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from stabilizer import OutputError, Settings, stabilize
-from stabilizer.video.reader import Reader
-from stabilizer.video.sound import RATE, Sound
+from stabilizer.video.read.audio import RATE, AudioReader
+from stabilizer.video.read.reader import VideoReader
 from tests.media import make_clip, probe, small_pictures
 from tests.video.cameras import add_boxes, box
 from tests.video.witness import differences, facts, ffmpeg, packets
@@ -124,11 +124,11 @@ def test_a_very_short_recording_is_one_too(folder, tmp_path):
 
 def test_a_range_is_found_in_a_later_recording(folder, tmp_path):
     source = joined(folder, 0.3, (0, 0, 0))
-    with Reader(source) as clip:
+    with VideoReader(source) as clip:
         whole = [(timed.pts, timed.frame.planes[0].tobytes()) for timed in clip.frames()]
         assert [(each.pts, each.frame.planes[0].tobytes()) for each in clip.frames(0.9)] == whole[27:]
         assert clip.duration() == pytest.approx(1.2)
-    levels = np.abs(Sound(source, 1, 0.5).read(RATE // 2)).reshape(10, -1).mean(1)
+    levels = np.abs(AudioReader(source, 1, 0.5).read(RATE // 2)).reshape(10, -1).mean(1)
     assert "".join(".#"[int(each > 0.05)] for each in levels) == "####..####"
 
 

@@ -4,7 +4,7 @@ import av
 import pytest
 
 from stabilizer import SourceError
-from stabilizer.video.reader import Reader
+from stabilizer.video.read.reader import VideoReader
 from tests.media import make_clip, small_pictures
 from tests.video.witness import ffmpeg
 
@@ -37,23 +37,23 @@ def two_tracks(folder, name, first, second, marks):
     ],
 )
 def test_the_default_track_is_read(name, first, second, marks, index, folder):
-    with Reader(two_tracks(folder, name, first, second, marks)) as clip:
+    with VideoReader(two_tracks(folder, name, first, second, marks)) as clip:
         assert clip.stream.index == index
 
 
 def test_another_track_can_be_read(folder):
     path = two_tracks(folder, "two.mkv", "small", "large", "0 default")
-    with Reader(path, stream_index=0) as clip:
+    with VideoReader(path, stream_index=0) as clip:
         for _ in range(2):  # the second reading opens the file again
             assert [timed.frame.size for timed in clip.frames()] == [SMALL] * 12
     with pytest.raises(SourceError, match="has no video in stream 2"):
-        Reader(path, stream_index=2)
+        VideoReader(path, stream_index=2)
 
 
 def test_joined_recordings_follow_one_another(tmp_path):
     (path := tmp_path / "joined.ts").write_bytes(2 * make_clip(tmp_path / "one.ts").read_bytes())
     with av.open(tmp_path / "one.ts") as container:
         stamps = sorted(packet.pts for packet in container.demux() if packet.size)
-    with Reader(path) as clip:
+    with VideoReader(path) as clip:
         frames = list(clip.frames())
     assert [timed.pts for timed in frames] == [stamps[0] + 3000 * index for index in range(24)]

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from stabilizer.frame import Frame, pixel_format
-from stabilizer.geometry import Geometry, identity_mesh
-from stabilizer.imaging.canvas import Canvas
+from stabilizer.core.frame import Frame, pixel_format
+from stabilizer.core.geometry import Geometry, identity_mesh
+from stabilizer.imaging.device_frame import DeviceFrame
 from stabilizer.warp.compositor import Compositor
 from tests.planes import canvas_of, grey_frame, noise_frame, scene
 
@@ -16,7 +16,7 @@ def shift(x, y=0):
 
 def compose(device, frame, offsets, border, others=(), size=None, reduction=1, **colour):
     source = canvas_of(device, frame, **colour)
-    result = Canvas(device, source.form.with_geometry(Geometry(*size or frame.size)))
+    result = DeviceFrame(device, source.info.with_geometry(Geometry(*size or frame.size)))
     layers = (source.upload(each) or mesh for each, mesh in [*others, (frame, offsets)])
     Compositor(source, result, "bicubic", border, reduction).compose(offsets, layers)
     return result.download()

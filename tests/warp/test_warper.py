@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from scipy.ndimage import map_coordinates
 
-from stabilizer.form import SITINGS
-from stabilizer.frame import Frame, pixel_format
-from stabilizer.geometry import as_complex, as_pairs, identity_mesh
-from stabilizer.imaging.canvas import Canvas
+from stabilizer.core.frame import Frame, pixel_format
+from stabilizer.core.geometry import as_complex, as_pairs, identity_mesh
+from stabilizer.core.video_info import SITINGS
+from stabilizer.imaging.device_frame import DeviceFrame
 from stabilizer.warp.warper import TAPS, Warper
 from tests.planes import Guarded, form_of, noise_frame
 
@@ -27,8 +27,8 @@ WEIGHT = {
 
 def warp(device, frame, offsets, interpolation="bicubic", edge="REPEAT", siting=(0.0, 0.5)):
     source, result = ([Guarded.of(device, plane) for plane in frame.planes] for _ in range(2))
-    form = form_of(frame, location={value: key for key, value in SITINGS.items()}.get(siting, 1))
-    canvases = (Canvas(device, form, [each.plane for each in side]) for side in (source, result))
+    info = form_of(frame, location={value: key for key, value in SITINGS.items()}.get(siting, 1))
+    canvases = (DeviceFrame(device, info, [each.plane for each in side]) for side in (source, result))
     Warper(*canvases, interpolation, edge).warp(offsets)
     return replace(frame, planes=tuple(each.download() for each in result))
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ..source import open_bytes, open_source
+from ..read.source import open_bytes, open_source
 from .messages import DV_PACKS, Message
 
 _BLOCK, _SEQUENCE = 80, 150 * 80  # bytes

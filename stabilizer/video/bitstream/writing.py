@@ -5,7 +5,7 @@ from typing import Any
 
 import av
 
-from ..changes import Changes
+from ..write.changes import Changes
 from .messages import DOLBY_LAYER, JFIF, PICTURE_TIMING, TIME_CODE, Message, Topic
 from .syntax import SYNTAXES
 

@@ -1,0 +1,1 @@
+"""OpenCL and OpenCV behind one interface."""

@@ -1,0 +1,116 @@
+"""Reading and writing files so that nothing is lost: not the input, and not an earlier result."""
+
+import errno
+import os
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from .errors import DiskFullError, OutputError, SettingsError
+from .locks import check_not_in_use
+from .part_folders import claimed, discard_abandoned
+
+PathLike = str | os.PathLike[str]
+
+
+def place(destination: PathLike | None, source: Path, ending: str) -> Path:
+    """The file that `destination` means. A folder, or none, gets the source's name with a new ending."""
+    path = source.parent if destination is None else Path(destination)
+    with naming(path):
+        if path.is_dir():
+            return path / (source.stem + ending)
+    if os.fspath(destination or "").endswith(("/", os.sep)):
+        raise OutputError(f"{path}: there is no such folder")
+    return path
+
+
+def check_destination(path: Path, *, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
+    """Refuse now what would fail, or destroy something, after the work is done."""
+    with naming(path):
+        check_replaceable(path, overwrite=overwrite, inputs=inputs)
+        if not path.parent.is_dir():
+            raise OutputError(f"{path}: there is no folder {path.parent}")
+        with claimed(path) as trial:
+            trial.touch(exist_ok=False)
+
+
+def check_folder(folder: Path) -> None:
+    """Make a folder if need be, and refuse one in which no file can be made."""
+    with naming(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        with claimed(folder / secrets.token_hex()) as trial:
+            trial.touch(exist_ok=False)
+
+
+def check_replaceable(path: Path, *, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
+    if path.exists():
+        if any(other.exists() and path.samefile(other) for other in inputs):
+            raise OutputError(f"{path}: is the input, which is never overwritten")
+        if not path.is_file():
+            raise OutputError(f"{path}: is {'a folder' if path.is_dir() else 'not a regular file'}")
+        if not overwrite:
+            raise OutputError(f"{path}: already exists; ask to overwrite it, or choose another name")
+        check_not_in_use(path)
+
+
+@contextmanager
+def replacing(path: Path, *, overwrite: bool) -> Iterator[Path]:
+    """Yield a temporary file that takes the name `path` once the block has finished without an error."""
+    with scratch(path) as temporary:
+        with naming(path):
+            check_replaceable(path, overwrite=overwrite)  # another run may have finished meanwhile
+            temporary.touch(exist_ok=False)
+        yield temporary
+        with naming(path):
+            with temporary.open("rb+") as written:
+                os.fsync(written.fileno())  # or a power cut could leave the final name on an empty file
+            check_replaceable(path, overwrite=overwrite)
+            temporary.replace(path)
+
+
+def write_text(path: Path, text: str, *, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
+    check_destination(path, overwrite=overwrite, inputs=inputs)
+    with replacing(path, overwrite=overwrite) as temporary, naming(path):
+        temporary.write_bytes(text.encode("utf-8", "backslashreplace"))
+
+
+@contextmanager
+def scratch(path: Path) -> Iterator[Path]:
+    """Become the only writer of `path`, and yield a free name in a hidden folder beside it.
+
+    All that is in that folder is removed afterwards. Raises OutputError if another run is writing `path`.
+    """
+    with ExitStack() as claim:
+        with naming(path):
+            discard_abandoned(path.parent)
+            temporary = claim.enter_context(claimed(path))
+        yield temporary
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Turn the system's refusal into an OutputError about `path`."""
+    try:
+        yield
+    except OSError as error:
+        raise unwritable(error, f"{path}: cannot be written") from error
+
+
+def unwritable(error: OSError, what: str) -> OutputError:
+    kind = DiskFullError if error.errno in (errno.ENOSPC, errno.EDQUOT) else OutputError
+    return kind(f"{what}: {error.strerror}")
+
+
+def read_small(path: Path, what: str, megabytes: int) -> bytes:
+    """A file that a setting names."""
+    try:
+        if path.exists() and not path.is_file():
+            raise SettingsError(f"{path}: {what} is not a regular file")
+        if path.stat().st_size > megabytes << 20:
+            raise SettingsError(f"{path}: {what} is larger than the limit of {megabytes} MiB")
+        return path.read_bytes()
+    except OSError as error:
+        raise SettingsError(f"{path}: {what} cannot be read: {error.strerror}") from error
+    except ValueError as error:  # a null in the name
+        raise SettingsError(f"{path}: {what} cannot be read: {error}") from error

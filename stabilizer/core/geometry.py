@@ -1,0 +1,119 @@
+"""The coordinate conventions, stated once.
+
+Pixels      (x, y) in a stored plane, y down. The centre of the first pixel is (0, 0), so the
+            picture's edge is at -0.5.
+Fractions   Of the upright picture, as a player shows it: (0, 0) is its top left edge and (1, 1) its
+            bottom right edge.
+Units       Complex numbers x + iy in the upright picture, with square pixels, the origin in the centre
+            and a long side of 640. Motion is held in units, which frees it of resolution, pixel aspect
+            and rotation tags.
+Similarity  A pair of complex numbers (a, b) that takes z to a z + b. Motion takes a point of the scene
+            from one picture to the next. A correction takes a point of the output to the source.
+Mesh        An array (rows, columns, 2) of source positions in fractions, for output positions that are
+            evenly spaced from edge to edge. Between nodes it is bilinear.
+Area        The left, top, right and bottom of a rectangle, in fractions.
+Siting      Where a subsampled plane's first sample lies, in pixels of the full-size plane.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Orientation = tuple[tuple[int, int], tuple[int, int]]
+Area = tuple[float, float, float, float]
+
+FULL_FRAME: Area = (0.0, 0.0, 1.0, 1.0)
+LONG_SIDE = 640
+UPRIGHT: Orientation = ((1, 0), (0, 1))
+
+
+def as_complex(pairs: Array) -> Array:
+    points: Array = pairs[..., 0] + 1j * pairs[..., 1]
+    return points
+
+
+def as_pairs(points: Array) -> Array:
+    return np.stack([points.real, points.imag], -1)
+
+
+def is_orientation(*matrix: int) -> bool:
+    return tuple(map(abs, matrix)) in ((1, 0, 0, 1), (0, 1, 1, 0))
+
+
+def identity_mesh(rows: int, columns: int) -> Array:
+    return np.stack(np.meshgrid(np.linspace(0, 1, columns), np.linspace(0, 1, rows)), -1)
+
+
+def dense(mesh: Array, width: int, height: int) -> Array:
+    """A mesh at the centre of every pixel."""
+    down, across = (
+        np.maximum(1 - np.abs((np.arange(side)[:, None] + 0.5) * (nodes - 1) / side - np.arange(nodes)), 0)
+        for side, nodes in zip((height, width), mesh.shape, strict=False)
+    )
+    return np.dstack([(down @ mesh[..., axis] @ across.T).astype(np.float32) for axis in range(2)])
+
+
+@dataclass(frozen=True)
+class Geometry:
+    """A stored picture's size, and how a player shows it."""
+
+    width: int
+    height: int
+    pixel_aspect: float = 1.0
+    orientation: Orientation = UPRIGHT  # quarter turns and mirrors that take a stored (x, y) upright
+
+    @property
+    def shown_size(self) -> Array:
+        """The upright width and height, in square pixels as tall as a stored row."""
+        size: Array = np.abs(self.orientation) @ [self.width * self.pixel_aspect, self.height]
+        return size
+
+    @property
+    def extent(self) -> Array:
+        """The upright width and height in units."""
+        size = self.shown_size
+        extent: Array = size * LONG_SIDE / size.max()
+        return extent
+
+    def units(self, pixels: Array, size: tuple[int, int]) -> Array:
+        """Where `pixels` lie, of a copy of the stored picture that was scaled to `size`."""
+        centred = (pixels + 0.5) / size - 0.5
+        return as_complex(centred @ np.transpose(self.orientation) * self.extent)
+
+    def upright(self, picture: Array) -> Array:
+        """A view of a stored picture, turned as a player turns it."""
+        if self.sideways:
+            picture = picture.swapaxes(0, 1)
+        across, down = np.sum(self.orientation, axis=1)
+        return picture[::down, ::across]
+
+    def pixels(self, fractions: Array) -> Array:
+        """The stored pixel positions of points given in fractions."""
+        stored: Array = ((fractions - 0.5) @ self.orientation + 0.5) * self.size - 0.5
+        return stored
+
+    def stored_offsets(self, mesh: Array, output_size: tuple[int, int] | None = None) -> Array:
+        """A mesh, or many, as offsets from output to source, in stored order and stored pixels."""
+        across, down = np.sum(self.orientation, axis=1)
+        offsets = (mesh - identity_mesh(*mesh.shape[-3:-1]))[..., ::down, ::across, :]
+        if self.sideways:
+            offsets = offsets.swapaxes(-3, -2)
+        shrinkage = identity_mesh(*offsets.shape[-3:-1]) * np.subtract(self.size, output_size or self.size)
+        stored: Array = offsets @ self.orientation * self.size + shrinkage
+        return stored
+
+    def resized(self, shown: Array, pixel_aspect: float) -> "Geometry":
+        """A picture that is turned like this one, and has about this `shown_size`."""
+        width, height = np.maximum(np.round(shown @ np.abs(self.orientation) / [pixel_aspect, 1]), 1)
+        return Geometry(int(width), int(height), pixel_aspect, self.orientation)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.width, self.height
+
+    @property
+    def sideways(self) -> bool:
+        return self.orientation[0][0] == 0

@@ -1,0 +1,67 @@
+"""Overlapping the stages. PyAV and OpenCL release the GIL, so plain threads are enough.
+
+The threads have ended when a block is left, so whatever they read from may then be closed. An exception
+on one is raised again in the caller.
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import chain, islice, repeat, takewhile
+from queue import SimpleQueue
+from typing import TypeVar
+
+from . import profiling
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+@contextmanager
+def spread(
+    name: str, workers: Sequence[Callable[[T], R]], items: Iterable[T], depth: int
+) -> Iterator[Iterator[R]]:
+    """The workers' results for `items`, in order and at most `depth` ahead. Each does one at a time."""
+    idle: SimpleQueue[Callable[[T], R]] = SimpleQueue()
+    for worker in workers:
+        idle.put(worker)
+
+    def work(item: T) -> R:
+        worker = idle.get()
+        try:
+            with profiling.stage(name):
+                return worker(item)
+        finally:
+            idle.put(worker)
+
+    def oldest() -> R:
+        with profiling.stage(name, waiting=True):
+            return pending.popleft().result()
+
+    def results() -> Iterator[R]:
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) > depth:
+                yield oldest()
+        while pending:
+            yield oldest()
+
+    pending: deque[Future[R]] = deque()
+    pool = ThreadPoolExecutor(len(workers), "stabilizer", profiling.active.set, (profiling.active.get(),))
+    try:
+        yield results()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    remaining = iter(items)
+    return iter(lambda: list(islice(remaining, size)), [])
+
+
+@contextmanager
+def ahead(name: str, items: Iterator[T], batch: int = 1) -> Iterator[Iterator[T]]:
+    """Produce `items` on a thread of their own. Handing them over in batches costs less."""
+    with spread(name, [lambda _: list(islice(items, batch))], repeat(None), -(-3 // batch)) as batches:
+        yield chain.from_iterable(takewhile(bool, batches))

@@ -1,0 +1,146 @@
+"""All that the frames of a clip have in common: their format, their geometry and their colour."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from .frame import Frame, PixelFormat
+from .geometry import Array, Geometry
+
+# Tags go by FFmpeg's numbers, which for all but range and location are those of ITU-T H.273.
+LIMITED, FULL = 1, 2
+RGB, BT709, UNSPECIFIED, BT601, BT2020 = 0, 1, 2, 6, 9
+PQ, HLG = 16, 18
+# The shares of red and blue in luma, by matrix.
+LUMA_SHARES = {
+    1: (0.2126, 0.0722), 4: (0.30, 0.11), 5: (0.299, 0.114), 6: (0.299, 0.114), 7: (0.212, 0.087),
+    9: (0.2627, 0.0593), 10: (0.2627, 0.0593),
+}  # fmt: skip
+SITINGS = {2: (0.5, 0.5), 3: (0.0, 0.0), 4: (0.5, 0.0), 5: (0.0, 1.0), 6: (0.5, 1.0)}
+
+
+class MasteringDisplay(NamedTuple):
+    """The display that HDR10 was graded on."""
+
+    points: tuple[tuple[float, float], ...]  # the x and y of red, green, blue and white
+    darkest: float  # in nits
+    brightest: float
+
+
+@dataclass(frozen=True)
+class ColourInfo:
+    range: int = 0
+    matrix: int = UNSPECIFIED
+    primaries: int = UNSPECIFIED
+    transfer: int = UNSPECIFIED
+    location: int = 0  # of chroma
+    mastering: MasteringDisplay | None = None
+    light: tuple[int, int] | None = None  # MaxCLL and MaxFALL, in nits
+    scanned: float | None = None  # the brightest that a scan found, in nits
+
+    @property
+    def is_hdr(self) -> bool:
+        return self.transfer in (PQ, HLG)
+
+    @property
+    def siting(self) -> tuple[float, float]:
+        """Where chroma lies, as a share of the way across its block of pixels."""
+        return SITINGS.get(self.location, (0.0, 0.5))
+
+
+@dataclass(frozen=True)
+class VideoInfo:
+    format: PixelFormat
+    geometry: Geometry
+    colour: ColourInfo = ColourInfo()
+    fields: tuple[int, ...] = ()  # if it is interlaced, the first row of each field, in the order of time
+    segments: tuple[int, ...] = ()  # the same for progressive frames that are flagged as interlaced (PsF)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.geometry.size
+
+    @property
+    def signalled_fields(self) -> tuple[int, ...]:
+        """The field order that an output is flagged with, in the form of `fields`."""
+        divisible = self.geometry.height % (2 * self.format.block[1]) == 0  # or encoders refuse the flag
+        return self.fields or (self.segments if divisible else ())
+
+    @property
+    def full_range(self) -> bool:
+        """Whether black is 0, not 16 of 255."""
+        unmarked_grey = "u" not in self.format.letters and self.colour.range != LIMITED
+        marked = self.colour.range == FULL or self.format.name.startswith("yuvj")
+        return "r" in self.format.letters or unmarked_grey or marked
+
+    @property
+    def matrix(self) -> int:
+        """As tagged or, as players have it, by the size."""
+        by_size = BT709 if self.geometry.width >= 1280 or self.geometry.height > 576 else BT601
+        return self.colour.matrix if self.colour.matrix in LUMA_SHARES else by_size
+
+    @property
+    def block(self) -> tuple[int, int]:
+        """The smallest step by which a window can move, without splitting chroma or swapping fields."""
+        across, down = self.format.block
+        return across, down * (len(self.fields) or 1)
+
+    def with_geometry(self, geometry: Geometry) -> "VideoInfo":
+        """An untagged clip gets a tag if its new size would make players guess other colours.
+
+        Progressive frames of another height lose their interlace flag.
+        """
+        segments = self.segments if geometry.height == self.geometry.height else ()
+        resized = replace(self, geometry=geometry, segments=segments)
+        if resized.matrix == self.matrix or "u" not in self.format.letters:
+            return resized
+        return replace(resized, colour=replace(self.colour, matrix=self.matrix))
+
+    @property
+    def of_pictures(self) -> "VideoInfo":
+        """That of each field, if it has any."""
+        if not self.fields:
+            return self
+        whole = self.geometry
+        field = replace(whole, height=whole.height // 2, pixel_aspect=whole.pixel_aspect / 2)
+        return replace(self, geometry=field, fields=())
+
+    def blank(self) -> Frame:
+        layout = self.format
+        return Frame(layout, tuple(np.empty(shape, layout.dtype) for shape in layout.shapes(*self.size)))
+
+    def steps(self, letter: str) -> tuple[int, int]:
+        """The full-size pixels along each of this component's samples."""
+        return self.format.block if letter in "uv" else (1, 1)
+
+    def levels(self, letter: str) -> tuple[float, float]:
+        """The sample that means zero in this component, and how much more means one."""
+        peak = self.format.peak
+        level = 1 / 255 if self.format.dtype.kind == "f" else 2 ** int(peak).bit_length() / 256
+        if letter in "uv":
+            return 128 * level, peak if self.full_range else 224 * level
+        return (16 * level, 219 * level) if letter == "y" and not self.full_range else (0, peak)
+
+    def from_rgb(self, letter: str) -> Array:
+        """The weights of red, green, blue and one that give this component's sample."""
+        red, blue = LUMA_SHARES[self.matrix]
+        luma, unit = np.array([red, 1 - red - blue, blue, 0]), dict(zip("rgb1", np.eye(4), strict=True))
+        mixes = unit | {
+            "y": luma,
+            "u": (unit["b"] - luma) / (2 - 2 * blue),
+            "v": (unit["r"] - luma) / (2 - 2 * red),
+        }
+        zero, span = self.levels(letter)
+        weights: Array = span * mixes.get(letter, unit["1"]) + zero * unit["1"]
+        return weights
+
+    def samples_for(self, red: float, green: float, blue: float, alpha: float = 1) -> list[list[float]]:
+        """Each plane's channels for a colour."""
+        return [
+            [
+                float(self.from_rgb(letter) @ [red, green, blue, alpha if letter == "a" else 1])
+                for letter in plane.components
+            ]
+            for plane in self.format.planes
+        ]

@@ -1,0 +1,59 @@
+"""The plan as JSON and as CSV. See docs/exports.md."""
+
+import csv
+import io
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from .timeline import EditorTimeline
+
+VERSION = 1
+
+
+def as_json(timeline: EditorTimeline) -> str:
+    plan = timeline.plan
+    frames = [
+        row | {"matrix": plan.matrix(index).round(8).tolist(), "mesh": plan.mesh(index).round(6).tolist()}
+        for row, index in zip(_rows(timeline), timeline.pictures, strict=True)
+    ]
+    sizes = {
+        "source_size": timeline.source.round(3).tolist(),
+        "output_size": timeline.output.round(3).tolist(),
+    }
+    head = {
+        "format": "stabilizer-plan",
+        "version": VERSION,
+        "clip": timeline.clip.name,
+        "rate": float(timeline.rate),
+    }
+    return json.dumps(head | sizes | {"frames": frames}, separators=(",", ":")) + "\n"
+
+
+def as_csv(timeline: EditorTimeline) -> str:
+    # A spreadsheet would run a cell that begins like a formula.
+    name = "'" * timeline.clip.name.lstrip(" ").startswith(tuple("=+-@\t\r\n")) + timeline.clip.name
+    rows = [{"clip": name} | row | {"cut": int(row["cut"])} for row in _rows(timeline)]
+    writer = csv.DictWriter(text := io.StringIO(), rows[0])
+    writer.writeheader()
+    writer.writerows(rows)
+    return text.getvalue()
+
+
+def _rows(timeline: EditorTimeline) -> Iterator[dict[str, Any]]:
+    plan, pictures = timeline.plan, timeline.pictures
+    confidence, zooms = np.append(plan.confidence, plan.confidence[-1:] if len(plan) > 1 else 0), plan.zooms
+    times = plan.times
+    cuts = np.diff(np.searchsorted(plan.cuts, pictures, "right"), prepend=0) > 0
+    for frame, index, turn, shift, cut in zip(timeline.frames, pictures, *timeline.moves, cuts, strict=True):
+        numbers = {
+            "time": times[index], "x": shift.real, "y": shift.imag, "rotation": np.degrees(np.angle(turn)),
+            "scale": abs(turn), "zoom": zooms[index], "confidence": confidence[index],
+        }  # fmt: skip
+        yield (
+            {"frame": int(frame)}
+            | {key: round(float(value), 6) + 0 for key, value in numbers.items()}
+            | {"cut": bool(cut)}
+        )

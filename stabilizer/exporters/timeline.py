@@ -1,0 +1,64 @@
+"""A plan as it falls on an editor's timeline."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+
+from ..core.geometry import Array, Orientation
+from ..core.timing import TIME_TOLERANCE
+from ..path.planning import Plan
+
+
+@dataclass(frozen=True)
+class EditorTimeline:
+    plan: Plan
+    clip: Path
+    source: Array  # the upright width and height, in square pixels
+    output: Array
+    orientation: Orientation  # of the stored picture
+    clip_rate: Fraction
+    rate: Fraction
+    frames: Array  # counted from the clip's first frame
+    pictures: Array  # of the plan, that each of those shows
+    has_audio: bool
+
+    @property
+    def moves(self) -> tuple[Array, Array]:
+        """Each frame's turn and shift, as complex numbers with y down:
+
+        output - its centre = turn * (source - its centre) + shift
+        """
+        matrices = np.array([self.plan.matrix(index) for index in self.pictures])
+        in_pixels = matrices * self.source[:, None] / [*self.output, 1]
+        back = in_pixels[:, 0, 0] + 1j * in_pixels[:, 1, 0]
+        centres = (in_pixels @ [*self.output / 2, 1] - self.source / 2) @ [1, 1j]
+        return 1 / back, -centres / back
+
+
+def sampled(plan: Plan, rate: Fraction, clip_rate: Fraction, format: str) -> tuple[Array, Array]:
+    """The timeline's frames, and their pictures. Editors differ on which one a frame between two shows."""
+    stride = 2 if plan.motion._identity.fields else 1
+    times, interval = plan._elapsed[::stride], plan.motion._interval * stride
+    first = int(np.ceil((times[0] - TIME_TOLERANCE) * float(rate)))
+    stop = int((times[-1] + interval + TIME_TOLERANCE) * float(rate) + 0.5)
+    frames = np.arange(first, max(stop, first + 1))
+    if format == "vidstab":  # FFmpeg's fps filter rounds each picture to a frame, and the last one there wins
+        found = np.searchsorted(np.floor(times * float(rate) + 0.5 + 1e-6), frames, "right") - 1
+    elif format in (
+        "mlt",
+        "kdenlive",
+    ):  # MLT rounds each frame to a picture; this order of sums breaks its ties
+        wanted = np.floor(frames / float(rate) * float(clip_rate) + 0.5)
+        found = np.searchsorted(np.floor(times * float(clip_rate) + 0.5), wanted)
+    else:  # the one that is showing, by the clip's own beat if its stamps were only rounded
+        beats = np.round(times * float(clip_rate)) / float(clip_rate)
+        times = np.where(np.abs(beats - times) < TIME_TOLERANCE, beats, times)
+        shown = frames / float(rate)
+        if format == "blender":  # the script asks for a whole number of the clip's frames
+            shown = np.array([int(frame) * clip_rate // rate for frame in frames]) / float(clip_rate)
+        found = np.searchsorted(times, shown + 1e-7, "right") - 1
+        if found[-1] >= 0:  # a frame just before the range's first picture still shows the one before
+            frames, found = frames[found >= 0], found[found >= 0]
+    return frames, stride * np.clip(found, 0, len(times) - 1)

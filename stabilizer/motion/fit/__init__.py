@@ -1,0 +1,1 @@
+"""Robust fits of the camera motion to the tracks."""

@@ -1,0 +1,1 @@
+"""The frame renderer, with its configuration, requests and overlays."""

@@ -1,0 +1,1 @@
+"""The settings: their declarations, their value types, and TOML tables."""

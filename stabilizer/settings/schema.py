@@ -1,0 +1,235 @@
+"""Every setting, declared once. The command's flags and the checks derive from these declarations."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Literal, Self
+
+from ..core.errors import SettingsError
+from .values import Bitrate, ChainText, Choice, Number, Rate, Ratio, Region, Regions, Size, Switch, ValueType
+
+Stage = Literal["analyze", "plan", "render"]
+
+PRESETS = (
+    "ultrafast", "superfast", "veryfast", "faster", "fast", "medium", "slow", "slower", "veryslow", "placebo",
+)  # fmt: skip
+PRORES_PROFILES = ("proxy", "lt", "standard", "hq", "4444", "xq")
+STYLES: dict[str, dict[str, Any]] = {
+    "handheld": {},
+    "walking": {"smoothness": 1.2, "max_zoom": 1.25},
+    "action": {"smoothness": 0.35, "max_zoom": 1.3, "zoom": "adaptive"},
+    "tripod": {"mode": "lock", "max_zoom": 1.25},
+}
+_CONFLICTS = {"size": "aspect", "aspect": "size", "crf": "bitrate", "bitrate": "crf"}
+
+
+PERCENT = Number(0, 100, "percent")
+MOMENT = Number(0, 864000, "seconds")
+# The heading that a setting is listed under, and the stages that read it.
+Group = tuple[str, tuple[Stage, ...]]
+TRACKING: Group = "Tracking", ("analyze",)
+SHOT: Group = "Mode", ("analyze", "plan")
+STEADINESS: Group = "Steadiness", ("plan",)
+FRAMING: Group = "Framing", ("plan",)
+RANGE: Group = "The source", ("analyze", "plan")
+FILTERS: Group = "Filters", ("render",)
+PICTURE: Group = "Picture", ("render",)
+OUTPUT: Group = "File", ("render",)
+MACHINE: Group = "Machine", ("analyze", "render")
+ENCODER: Group = "Machine", ("render",)  # a change keeps the analysis
+
+
+@dataclass(frozen=True)
+class Declaration:
+    name: str
+    default: object
+    kind: ValueType
+    heading: str
+    stages: tuple[Stage, ...]  # a change invalidates the first of them
+    help: str
+
+
+def _setting(default: object, kind: ValueType, group: Group, help: str) -> Any:
+    return field(default=default, metadata={"details": (kind, *group, help)})
+
+
+def accept(name: str, kind: ValueType, value: object) -> Any:
+    try:
+        return kind.accept(value)
+    except (ValueError, TypeError):
+        raise SettingsError(f"{name.replace('_', ' ')} must be {kind.allowed}, not {value!r}") from None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """How to stabilize and how to encode. A bad value raises SettingsError."""
+
+    # fmt: off
+    mode: str = _setting(
+        "smooth", Choice(("smooth", "lock")), SHOT,
+        "Follow the camera smoothly, or hold the picture still as a tripod would.")
+    start: float = _setting(
+        0.0, MOMENT, RANGE,
+        "Where to begin, counted from the clip's first frame.")
+    end: float | None = _setting(
+        None, MOMENT, RANGE,
+        "Where to stop. By default, at the clip's end.")
+    fps: float | None = _setting(
+        None, Rate(), RANGE,
+        "The frame rate of numbered images (by default 25), or of arrays.")
+    detector: str = _setting(
+        "harris", Choice(("harris", "fast")), TRACKING,
+        "How corners are found. Harris copes better with blur.")
+    track_pre: str = _setting(
+        "", ChainText(), TRACKING,
+        "Filters for only what the tracker sees, for noisy footage.")
+
+    smoothness: float = _setting(
+        0.7, Number(0, 10, "seconds"), STEADINESS,
+        "Movement quicker than about this is shake. More is calmer, and needs more zoom.")
+    model: str = _setting(
+        "mesh", Choice(("translation", "similarity", "mesh")), STEADINESS,
+        "What is corrected: shift; also roll and scale; or also wobble and rolling shutter.")
+    strength: float = _setting(
+        100.0, PERCENT, STEADINESS,
+        "How much of the shake to take out.")
+    pan_strength: float = _setting(
+        100.0, PERCENT, STEADINESS,
+        "The share of that for left and right.")
+    tilt_strength: float = _setting(
+        100.0, PERCENT, STEADINESS,
+        "The share of that for up and down.")
+    roll_strength: float = _setting(
+        100.0, PERCENT, STEADINESS,
+        "The share of that for roll.")
+    zoom_strength: float = _setting(
+        100.0, PERCENT, STEADINESS,
+        "The share of that for quick changes of scale.")
+    mesh_strength: float = _setting(
+        100.0, PERCENT, STEADINESS,
+        "The share of that for wobble. Less is more rigid.")
+    readout: float | None = _setting(
+        None, Number(-100, 100, "milliseconds"), STEADINESS,
+        "The rolling shutter's time from the sensor's first row to its last. By default it is measured.")
+    ignore: tuple[Region, ...] = _setting(
+        (), Regions(), STEADINESS,
+        "A region that says nothing of the camera's motion. It may be given more than once.")
+    hold: tuple[Region, ...] = _setting(
+        (), Regions(), STEADINESS,
+        "A subject to steady in place of the background, marked in the first frame.")
+
+    max_zoom: float = _setting(
+        1.15, Number(1, 3), FRAMING,
+        "The most zoom allowed for hiding the borders. Only what the shot needs is used.")
+    zoom: str = _setting(
+        "constant", Choice(("constant", "adaptive", "none")), FRAMING,
+        "One zoom for each shot, one that changes slowly with the need, or none.")
+    border: str | None = _setting(
+        None, Choice(("black", "edge", "mirror", "blur", "fill")), FRAMING,
+        "Let a border show where the zoom falls short, and what to put there. With no zoom, black.")
+    roll: float = _setting(
+        0.0, Number(-45, 45, "degrees"), FRAMING,
+        "A fixed turn, clockwise, to level a horizon.")
+    size: tuple[int, int] | None = _setting(
+        None, Size(), FRAMING,
+        "The output's size in pixels, upright. By default the source's.")
+    aspect: float | None = _setting(
+        None, Ratio(), FRAMING,
+        "The output's shape, cut from the source at its own resolution.")
+
+    pre: str = _setting(
+        "", ChainText(), FILTERS,
+        "Filters before the warp. They may not change the size.")
+    post: str = _setting(
+        "", ChainText(), FILTERS,
+        "Filters after the warp.")
+
+    interpolation: str = _setting(
+        "bicubic", Choice(("bilinear", "bicubic", "lanczos")), PICTURE,
+        "How pixels are resampled, from the fastest to the sharpest.")
+    compare: bool = _setting(
+        False, Switch(), PICTURE,
+        "Write before and after side by side.")
+    debug_view: bool = _setting(
+        False, Switch(), PICTURE,
+        "Write the source with its tracks (green inliers, red outliers) and the crop drawn on it.")
+
+    codec: str | None = _setting(
+        None, Choice(("h264", "hevc", "av1", "vp9", "prores", "ffv1")), OUTPUT,
+        "The video codec. By default it follows the source.")
+    crf: int | None = _setting(
+        None, Number(0, 63, whole=True), OUTPUT,
+        "Quality on the encoder's own scale: lower is better and larger. H.264 and HEVC stop at 51.")
+    preset: str | None = _setting(
+        None, Choice(PRESETS), OUTPUT,
+        "The encoder's speed, by x264's names: slower gives a smaller file.")
+    bitrate: int | None = _setting(
+        None, Bitrate(), OUTPUT,
+        "An average bit rate, in place of a quality.")
+    prores_profile: str | None = _setting(
+        None, Choice(PRORES_PROFILES), OUTPUT,
+        "ProRes of this kind. By default the source's, or else hq; 4444 for alpha or full chroma.")
+    audio: str = _setting(
+        "copy", Choice(("copy", "pcm", "none")), OUTPUT,
+        "Copy the sound, write it uncompressed for an editor, or leave it out.")
+    metadata: str = _setting(
+        "copy", Choice(("copy", "none")), OUTPUT,
+        "Keep all that the camera wrote or, for sharing, only what the picture and the sound need.")
+    hardware: str = _setting(
+        "auto", Choice(("auto", "on", "off")), MACHINE,
+        "Hardware decoders and encoders: where they help, wherever they open, or never.")
+    encoder_threads: int | None = _setting(
+        None, Number(1, 64, whole=True), ENCODER,
+        "Threads for a software encoder. By default it uses every core, but H.264 is limited to save memory.")
+    # fmt: on
+
+    def __post_init__(self) -> None:
+        for each in declarations():
+            value = getattr(self, each.name)
+            if value is not None or each.default is not None:
+                object.__setattr__(self, each.name, accept(each.name, each.kind, value))
+        if self.end is not None and self.end <= self.start:
+            raise SettingsError(f"end must be later than start, but {self.end:g} is not after {self.start:g}")
+        if self.bitrate and self.crf is not None:
+            raise SettingsError("give a crf or a bitrate, not both")
+        if self.prores_profile and self.codec not in (None, "prores"):
+            raise SettingsError(f"a prores profile does not go with the codec {self.codec}")
+        if self.size and self.aspect:
+            raise SettingsError("give a size or an aspect, not both: a size has an aspect of its own")
+
+    @classmethod
+    def from_style(cls, style: str, **changes: Any) -> Self:
+        """A named set of settings (handheld, walking, action or tripod), with any changes on top."""
+        return cls(**style_values(style) | changes)
+
+
+def with_changes(settings: Settings, **values: Any) -> Settings:
+    """A copy with new values. Each clears any setting that it conflicts with, as `size` clears `aspect`."""
+    given = {name for name, value in values.items() if value is not None}
+    conflicting = [_CONFLICTS[name] for name in given & _CONFLICTS.keys()]
+    if "codec" in given and str(values["codec"]).strip().lower() != "prores":
+        conflicting.append("prores_profile")
+    if "prores_profile" in given and settings.codec != "prores":
+        conflicting.append("codec")
+    cleared: dict[str, Any] = dict.fromkeys(conflicting)
+    return replace(settings, **cleared | values)
+
+
+def requested_codec(settings: Settings) -> str | None:
+    """The codec that the settings ask for, by name or by a ProRes profile. None follows the source."""
+    return "prores" if settings.prores_profile else settings.codec
+
+
+def border_mode(settings: Settings) -> str | None:
+    """What fills the border, or None if no border may show."""
+    return settings.border or ("black" if settings.zoom == "none" else None)
+
+
+def style_values(style: str) -> dict[str, Any]:
+    """A value for each setting that any style sets, so that one style takes another's place whole."""
+    plain = {name: getattr(Settings, name) for each in STYLES.values() for name in each}
+    return plain | STYLES[accept("style", Choice(tuple(STYLES)), style)]
+
+
+def declarations() -> Iterator[Declaration]:
+    for setting in fields(Settings):
+        yield Declaration(setting.name, setting.default, *setting.metadata["details"])

@@ -1,0 +1,150 @@
+"""The kinds of value that a setting can have. Each takes what a program passes and what a person types."""
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any, Protocol
+
+LARGEST_SIDE = 16384
+# By format, how a name that is made up ends.
+EXPORTS = {
+    "json": ".json", "csv": ".csv", "vidstab": ".trf", "mlt": ".mlt", "kdenlive": ".kdenlive",
+    "blender": ".blender.py", "after-effects": ".after-effects.txt", "fusion": ".setting", "stmap": ".stmap",
+}  # fmt: skip
+TRANSITIONS = ("fade", *(kind + way for kind in ("wipe", "slide") for way in ("left", "right", "up", "down")))
+
+Rectangle = tuple[float, float, float, float]
+Region = Rectangle | Path
+
+
+def nearest(name: str, known: Iterable[str]) -> str:
+    """The end of a message about a name that is not known."""
+    by_lower = {each.lower(): each for each in known}
+    return f"the nearest is {by_lower[get_close_matches(name.lower(), by_lower, 1, 0)[0]]}"
+
+
+class ValueType(Protocol):
+    @property
+    def allowed(self) -> str:
+        """Ends the sentence "It must be ..."."""
+
+    def accept(self, value: Any) -> object:
+        """Return the value in its plain form. Raises ValueError or TypeError if it is not allowed."""
+
+
+@dataclass(frozen=True)
+class Number:
+    low: float
+    high: float
+    unit: str = ""
+    whole: bool = False
+
+    @property
+    def allowed(self) -> str:
+        return f"a {'whole ' * self.whole}number from {self.low:g} to {self.high:g} {self.unit}".rstrip()
+
+    def accept(self, value: Any) -> float:
+        numeric = isinstance(value, Integral if self.whole else Real) and not isinstance(value, bool)
+        if not (numeric and self.low <= value <= self.high):
+            raise ValueError
+        return int(value) if self.whole else float(value)
+
+
+@dataclass(frozen=True)
+class Choice:
+    names: tuple[str, ...]
+
+    @property
+    def allowed(self) -> str:
+        return "one of " + ", ".join(self.names)
+
+    def accept(self, value: Any) -> str:
+        return self.names[self.names.index(str.lower(value).strip())]
+
+
+class Switch:
+    allowed = "True or False"
+
+    def accept(self, value: Any) -> bool:
+        if not isinstance(value, bool):
+            raise TypeError
+        return value
+
+
+class Size:
+    allowed = f"a width and a height from 16 to {LARGEST_SIDE}, such as 1920x1080"
+
+    def accept(self, value: Any) -> tuple[float, float]:
+        width, height = map(int, re.split("[xX]", value)) if isinstance(value, str) else value
+        side = Number(16, LARGEST_SIDE, whole=True)
+        return side.accept(width), side.accept(height)
+
+
+class Ratio:
+    allowed = "a ratio from 1:10 to 10:1, such as 16:9 or 2.39"
+
+    def accept(self, value: Any) -> float:
+        if isinstance(value, str):
+            width, height = (
+                map(float, re.split("[:/]", value)) if re.search("[:/]", value) else (float(value), 1)
+            )
+            value = width / height if width > 0 and height > 0 else 0
+        return Number(0.1, 10).accept(value)
+
+
+class Bitrate:
+    allowed = "from 10k to 10000M bits a second, such as 20M"
+
+    def accept(self, value: Any) -> float:
+        if isinstance(value, str):
+            number, unit = re.findall(r"^(.*?) *([km]?)$", value.strip().lower(), re.DOTALL)[0]
+            value = float(number) * {"": 1, "k": 1e3, "m": 1e6}[unit]
+        return round(Number(1e4, 1e10).accept(value))
+
+
+class Rate:
+    allowed = "from 0.01 to 1000 frames a second, such as 25, 29.97 or 30000/1001"
+
+    def accept(self, value: Any) -> float:
+        if isinstance(value, str):
+            frames, _, seconds = value.partition("/")
+            value = float(frames) / (float(seconds or 1) or float("inf"))
+        return Number(0.01, 1000).accept(value)
+
+
+class ChainText:
+    """Kept as text. The filters package reads it, before any work begins."""
+
+    allowed = "filters in FFmpeg's syntax, such as nlmeans=s=4,unsharp"
+
+    def accept(self, value: Any) -> str:
+        parts = value if isinstance(value, list | tuple) else [value]
+        if not all(isinstance(part, str) or hasattr(part, "_options") for part in parts):
+            raise TypeError
+        return ",".join(map(str, parts)).strip()
+
+
+class Regions:
+    allowed = "a mask image, or a rectangle inside the picture as fractions: left,top,width,height"
+
+    def accept(self, value: Any) -> tuple[Region, ...]:
+        single = (
+            not isinstance(value, Sequence)
+            or isinstance(value, str)
+            or (value and isinstance(value[0], Real))
+        )
+        return tuple(map(self._region, [value] if single else value))
+
+    def _region(self, value: Any) -> Region:
+        if isinstance(value, str) and re.fullmatch(r"[-+\d\s.,%]*", value):
+            value = map(float, value.split(","))
+        elif isinstance(value, str | os.PathLike):
+            return Path(value)
+        left, top, width, height = map(Number(0, 1).accept, value)
+        if not (width and height and max(left + width, top + height) < 1 + 1e-6):
+            raise ValueError
+        return left, top, width, height

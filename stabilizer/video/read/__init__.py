@@ -1,0 +1,1 @@
+"""Decoding: video files, numbered images, cameras and the caller's own frames."""

@@ -1,0 +1,114 @@
+"""Opening a clip, with an error that names the cause when that fails."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import av
+from av.codec.hwaccel import HWAccel
+from av.container import InputContainer
+from av.stream import Disposition
+
+from ...core.errors import SourceError
+from ...settings.values import LARGEST_SIDE
+
+MOST_PIXELS = LARGEST_SIDE**2
+# Demuxers that read their own file and nothing else. Left to itself, FFmpeg follows playlists in
+# disguise to other files, and takes a text file for a video.
+DEMUXERS = (
+    "mov,matroska,mpegts,mpeg,avi,asf,flv,mxf,ogg,dv,gif,apng,nut,ivf,rm,wtv,yuv4mpegpipe,"
+    "h264,hevc,m4v,mpegvideo,obu,mjpeg,jpeg_pipe,png_pipe,tiff_pipe,webp_pipe,bmp_pipe,wav,mp3,flac,aac"
+)
+# By their names FFmpeg would give these to a demuxer that reads a percent sign as a pattern of other files.
+_STILLS = {b"\xff\xd8\xff": "jpeg_pipe", b"II*": "tiff_pipe", b"MM\0": "tiff_pipe"}
+_ARTWORK = Disposition.attached_pic | Disposition.timed_thumbnails
+# Only PyAV 18 needs, or takes, this to get past a tag that is not UTF-8.
+_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
+
+
+def local_url(path: Path) -> str:
+    """Without the prefix, FFmpeg takes what precedes a colon for a protocol."""
+    return f"file:{path.absolute()}"
+
+
+def open_source(path: Path, hardware: str | None = None) -> InputContainer:
+    try:
+        if path.is_dir():
+            raise SourceError(f"{path}: is a folder, not a video")
+        if path.exists() and not path.is_file():
+            raise SourceError(f"{path}: is not a regular file")
+        if not path.stat().st_size:
+            raise SourceError(f"{path}: is empty")
+        with path.open("rb") as file:
+            still = _STILLS.get(file.read(3))
+        options = {"protocol_whitelist": "file", "format_whitelist": DEMUXERS}
+        container: InputContainer = av.open(
+            local_url(path), "r", still, options={"max_pixels": str(MOST_PIXELS)}, container_options=options,
+            hwaccel=HWAccel(hardware, allow_software_fallback=False) if hardware else None, **_TAGS,
+        )  # fmt: skip
+    except (FileNotFoundError, PermissionError, NotADirectoryError) as error:
+        raise SourceError(f"{path}: cannot be read: {error.strerror}") from error
+    except (av.FFmpegError, OSError) as error:
+        raise SourceError(f"{path}: {_why_not(path)}") from error
+    return container
+
+
+def open_bytes(path: Path) -> BinaryIO:
+    try:
+        return path.open("rb")
+    except OSError as error:
+        raise SourceError(f"{path}: cannot be read: {error.strerror}") from error
+
+
+def readable(
+    container: InputContainer, at_fault: Callable[[], None] = lambda: None
+) -> Iterator["av.Packet[Any]"]:
+    """Its packets, up to any that cannot be read."""
+    try:
+        yield from (packet for packet in container.demux() if packet.size)
+    except (av.FFmpegError, LookupError):  # PyAV raises the latter for a stream that starts in mid-file
+        at_fault()
+
+
+def _why_not(path: Path) -> str:
+    with suppress(OSError), path.open("rb") as file:
+        if file.read(8)[4:] in (b"ftyp", b"mdat", b"wide"):
+            return "has no usable index (moov), as when a recording or a copy was interrupted"
+    return "is not a video, or is damaged or unfinished"
+
+
+def or_too_large(stream: av.VideoStream) -> str:
+    """For a message. FFmpeg does not tell a size that it has refused."""
+    return "" if stream.codec_context.width else f", or is over the limit of {LARGEST_SIDE} pixels a side"
+
+
+def video_tracks(container: InputContainer) -> list[av.VideoStream]:
+    """The video streams that are not cover art or thumbnails."""
+    return [stream for stream in container.streams.video if not stream.disposition & _ARTWORK]
+
+
+def main_video(container: InputContainer, path: Path) -> av.VideoStream:
+    """The video track that a player shows: the default one."""
+    tracks = video_tracks(container)
+    if not tracks:
+        raise SourceError(f"{path}: has no video{', only sound' if container.streams.audio else ''}")
+    return max(tracks, key=_precedence)
+
+
+def video_at(container: InputContainer, path: Path, index: int | None) -> av.VideoStream:
+    """The video track with this stream index, or the main one for None."""
+    if index is None:
+        return main_video(container, path)
+    for stream in container.streams.video:
+        if stream.index == index:
+            return stream
+    raise SourceError(f"{path}: has no video in stream {index}")
+
+
+def _precedence(stream: av.VideoStream) -> tuple[bool, bool, int]:
+    """A camera may mark its small preview as a default too. If the header counts no frames, order decides."""
+    context = stream.codec_context
+    still = stream.frames == 1 or stream.disposition & Disposition.still_image
+    pixels = context.width * context.height * stream.frames if context else 0
+    return not still, bool(stream.disposition & Disposition.default), pixels

@@ -1,0 +1,1 @@
+"""Choosing, configuring and running the video encoder."""

@@ -1,0 +1,1 @@
+"""Copying the source's tags and other metadata into the output."""

@@ -1,0 +1,97 @@
+"""A source that changes while it is read gives no result, and leaves nothing in the cache."""
+
+import os
+import shutil
+from pathlib import Path
+
+import cv2
+import pytest
+
+from stabilizer import Settings, SourceError, analyze, plan, render, stabilize
+from stabilizer.batch.cache import Cache
+from stabilizer.batch.job import Job, analysed, run_job
+from stabilizer.filters import XFade
+from stabilizer.pipeline.filtering import filter_clip
+from stabilizer.pipeline.joining import join_clips
+from stabilizer.pipeline.output import Target
+from tests.batch.watching import files
+from tests.media import make_clip, small_pictures
+
+SOURCE, PLAIN, CHANGED = Path("a.mp4"), Settings(), "changed while it was being read"
+CALLS = {
+    "stabilize": lambda tell: stabilize(SOURCE, progress=tell),
+    "to images": lambda tell: stabilize(SOURCE, "out/%d.png", progress=tell),
+    "analyze": lambda tell: analyze(SOURCE, progress=tell),
+    "render": lambda tell: render(SOURCE, plan(analyze(SOURCE)), progress=tell),
+    "cached": lambda tell: analysed(SOURCE, PLAIN, None, tell),
+    "filter": lambda tell: filter_clip(SOURCE, "sobel", Target(None), PLAIN, None, tell),
+    "join": lambda tell: join_clips(
+        [Path("b.mp4"), SOURCE], XFade("fade", 0), Target(None), PLAIN, None, tell
+    ),
+}
+
+
+def at_the_end_of(stage, change):
+    return lambda progress: stage in (None, progress.stage) and progress.done == progress.total and change()
+
+
+def grow():
+    with SOURCE.open("ab") as file:
+        file.write(bytes(8))
+
+
+def swap(first, second):
+    Path(first).rename("swap")
+    Path(second).rename(first)
+    Path("swap").rename(second)
+
+
+@pytest.mark.parametrize("call", CALLS.values(), ids=CALLS)
+def test_every_call_fails_if_its_source_grows(call, clips):
+    clips(SOURCE, "b.mp4")
+    with pytest.raises(SourceError, match=f"a.mp4: {CHANGED}"):
+        call(at_the_end_of(None, grow))
+    assert sorted(map(str, Path().iterdir())) == ["a.mp4", "b.mp4"]
+    assert files(Cache().folder) == []
+
+
+@pytest.mark.parametrize("stage", ["analyze", "render"])
+def test_a_clip_that_was_still_being_copied_fails_and_is_done_whole_next_time(stage):
+    whole = make_clip(Path("card.ts"), small_pictures(frames=24)).read_bytes()
+    (source := Path("a.ts")).write_bytes(whole[: len(whole) * 3 // 4])
+    job = Job(source, Path("out"), "a", PLAIN)
+    outcome = run_job(job, lambda at: (at.stage, at.done) == (stage, 1) and source.write_bytes(whole))
+    assert (outcome.status, CHANGED in outcome.error, files("out")) == ("failed", True, [])
+    assert run_job(job).report.frames == 24
+    assert run_job(job).status == "skipped"
+
+
+def test_a_clip_that_is_replaced_just_after_its_output_is_named_is_not_recorded_as_done(clips):
+    clips(SOURCE, output := Path("out.mp4"))
+    record = Cache().recorder(SOURCE, PLAIN, "here")
+    grow()
+    record(output, output)
+    assert Cache().finished(SOURCE, PLAIN, "here") is None
+
+
+def test_swapped_images_of_one_size_and_date_are_noticed():
+    for number, picture in enumerate(small_pictures(frames=6)):
+        cv2.imwrite(f"s{number}.tif", picture, [cv2.IMWRITE_TIFF_COMPRESSION, 1])
+        os.utime(f"s{number}.tif", (1, 1))
+    job = Job(Path("s0.tif"), Path("out"), "s", PLAIN, overwrite=True)
+    assert CHANGED in run_job(job, at_the_end_of("analyze", lambda: swap("s2.tif", "s3.tif"))).error
+    assert [run_job(job).status for _ in range(2)] == ["done", "skipped"]
+    swap("s2.tif", "s3.tif")
+    assert job.finished() is Cache().motion(job.source, PLAIN) is None
+    swap("s2.tif", "s3.tif")
+    assert job.finished()
+    swap("out/s.stable/s2.tif", "out/s.stable/s3.tif")
+    assert job.finished() is None
+
+
+def test_a_change_of_permissions_or_an_identical_copy_is_no_change(clips):
+    def touch_up():
+        Path(shutil.copy2(SOURCE, "copy")).replace(SOURCE).chmod(0o400)
+
+    clips(SOURCE)
+    assert stabilize(SOURCE, progress=at_the_end_of(None, touch_up)).frames == 6

@@ -1,0 +1,16 @@
+from types import SimpleNamespace
+
+from stabilizer.batch import job
+
+
+def test_workers_take_the_gpus_in_turn(monkeypatch):
+    def listed(name, kind):
+        return SimpleNamespace(kind=kind, fits=lambda choice: choice in (name, kind), open=lambda: name)
+
+    monkeypatch.setattr(
+        job, "candidates", lambda: [listed("a", "gpu"), listed("b", "gpu"), listed("c", "cpu")]
+    )
+    monkeypatch.setattr(job, "find_device", lambda choice: choice)
+    opened = job.worker_device.__wrapped__
+    assert [opened(None, slot) for slot in range(3)] == ["a", "b", "a"]
+    assert [opened("b", slot) for slot in range(2)] == ["b", "b"]
