@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from stabilizer.clips.generate import photograph
 from stabilizer.core.geometry import Array
-from stabilizer.filters import Filter, XFade, parse
+from stabilizer.filters import Filter, Tonemap, XFade, parse
 from stabilizer.filters.base import FILTERS
 
 from .filters_page import example
@@ -41,7 +41,7 @@ def as_pq(signal: Array) -> Array:
 def filtered(each: Filter, picture: Array) -> Array:
     if isinstance(each, XFade):
         return each.blend(picture, 255 - picture, each.duration / 2)
-    return each.apply(picture, transfer="pq" if each._name == "tonemap" else None)
+    return each.apply(picture, transfer="pq" if isinstance(each, Tonemap) else None)
 
 
 def side_by_side(*pictures: Array) -> Image.Image:
@@ -68,7 +68,7 @@ if __name__ == "__main__":
     FOLDER.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory() as folder, chdir(folder):
         write_files()
-        for name, kind in FILTERS.items():
+        for name, spec in FILTERS.items():
             before = suited(name)
-            sheet = side_by_side(before, filtered(*parse(example(kind)), before))
+            sheet = side_by_side(before, filtered(*parse(example(spec)), before))
             sheet.save(FOLDER / f"{name}.jpg", quality=70, optimize=True)

@@ -2,26 +2,25 @@
 
 from pathlib import Path
 
-from stabilizer.filters import Filter
-from stabilizer.filters.base import FILTERS
+from stabilizer.filters.base import FILTERS, FilterSpec
 
 
-def example(each: type[Filter]) -> str:
-    return f"{each._name}={each._example}" if each._example else each._name
+def example(spec: FilterSpec) -> str:
+    return f"{spec.name}={spec.example}" if spec.example else spec.name
 
 
-def section(each: type[Filter]) -> list[str]:
-    name = each._name
-    lines = ["", f"### {name}", "", f"{each.__doc__} In Python it is `{each.__name__}`.", ""]
-    lines += [f"![Before and after {name}](images/filters/{name}.jpg)", "", f"`{example(each)}`"]
-    if options := list(each._options()):
+def section(spec: FilterSpec) -> list[str]:
+    name = spec.name
+    lines = ["", f"### {name}", "", f"{spec.summary} In Python it is `{spec.filter_class.__name__}`.", ""]
+    lines += [f"![Before and after {name}](images/filters/{name}.jpg)", "", f"`{example(spec)}`"]
+    if spec.options:
         lines += [
             "",
             "| Option, in order | In Python | Default | Allowed | Meaning |",
             "|---|---|---|---|---|",
         ]
-    for option in options:
-        names, default, allowed, meaning = option.described
+    for option in spec.options:
+        names, default, allowed, meaning = option.help_row
         lines.append(f"| `{names}` | `{option.attribute}` | {default} | {allowed} | {meaning} |")
     return lines
 

@@ -9,7 +9,7 @@ from PyQt6.QtCore import QSignalBlocker, Qt
 from PyQt6.QtWidgets import QComboBox, QFileDialog, QListWidget, QListWidgetItem, QMenu, QPushButton, QWidget
 
 from stabilizer.filters import XFade
-from stabilizer.filters.base import FILTERS, Filter
+from stabilizer.filters.base import FILTERS, spec_of
 from stabilizer.filters.values import File
 
 from ..models.entry import Entry, Link
@@ -63,21 +63,21 @@ class FiltersPanel(QWidget):
 
     def _offer(self) -> None:
         self._offered.clear()
-        for name, kind in sorted(FILTERS.items()):
-            if kind is not XFade and not (kind._reshapes and self._chain.currentData() == "pre"):
+        for name, spec in sorted(FILTERS.items()):
+            if spec.filter_class is not XFade and not (spec.reshapes and self._chain.currentData() == "pre"):
                 self._offered.addAction(
-                    f"{name}:  {_about(kind).partition('. ')[0].rstrip('.')}", partial(self._add, name)
+                    f"{name}:  {spec.summary.partition('. ')[0].rstrip('.')}", partial(self._add, name)
                 )
         self._refresh()
 
     def _add(self, name: str) -> None:
         files = {
             each.attribute: QFileDialog.getOpenFileName(self, f"Choose the file for {name}")[0]
-            for each in FILTERS[name]._options()
+            for each in FILTERS[name].options
             if isinstance(each.kind, File)
         }
         if all(files.values()):
-            self._edit(lambda links, _: links.append(Link(FILTERS[name](**files))))
+            self._edit(lambda links, _: links.append(Link(FILTERS[name].filter_class(**files))))
             self._list.setCurrentRow(self._list.count() - 1)
 
     def _move(self, by: int) -> None:
@@ -119,9 +119,11 @@ class FiltersPanel(QWidget):
                     each.names[0].replace("_", " "), each.kind, each.default, each.help,
                     partial(self._set, each.attribute),
                 )
-                for each in (chosen._options() if chosen else ())
+                for each in (spec_of(chosen).options if chosen else ())
             }  # fmt: skip
-            about = _about(type(chosen)) if chosen else "Add a filter to sharpen, denoise, grade or overlay."
+            about = (
+                spec_of(chosen).summary if chosen else "Add a filter to sharpen, denoise, grade or overlay."
+            )
             old, self._editor = self._editor, boxed(column(label(about, wrap=True), *self._controls.values()))
             self._layout.replaceWidget(old, self._editor)
             old.hide()
@@ -129,7 +131,3 @@ class FiltersPanel(QWidget):
             old.deleteLater()
         for attribute, control in self._controls.items():
             control.display(getattr(chosen, attribute))
-
-
-def _about(kind: type[Filter]) -> str:
-    return (kind.__doc__ or "").partition("\n")[0]

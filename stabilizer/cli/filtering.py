@@ -75,9 +75,9 @@ def filters(name: Annotated[str | None, typer.Argument(metavar="[NAME]", show_de
     from ..filters.syntax import find
 
     if name is None:
-        show_table(("Filter", "Does"), [(key, FILTERS[key].__doc__ or "") for key in sorted(FILTERS)])
+        show_table(("Filter", "Does"), [(key, FILTERS[key].summary) for key in sorted(FILTERS)])
         return
-    chosen = find(name)
-    say(f"{chosen._name}: {chosen.__doc__}")
-    if rows := [each.described for each in chosen._options()]:
+    spec = find(name)
+    say(f"{spec.name}: {spec.summary}")
+    if rows := [option.help_row for option in spec.options]:
         show_table(("Option, in order", "Default", "Allowed", "Meaning"), rows)

@@ -1,79 +1,71 @@
-"""What a filter is. The parser, the help, the window's controls and the reference all read these classes."""
+"""The base classes of the filters, and the registry of all that there are.
 
-import re
-from collections.abc import Iterator
-from contextlib import ExitStack
-from dataclasses import dataclass, field, fields
+The filter classes are public, so they show only their options and `apply`. A subclass gives its name and
+traits in its class statement, and overrides the underscored hooks. The rest of the program uses neither:
+it asks `spec_of` or `FILTERS` what a filter is, and `stage_of` how to run it.
+"""
+
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, ClassVar, NamedTuple, dataclass_transform
+from typing import NamedTuple, dataclass_transform
 
-from ..core.errors import SettingsError
 from ..core.video_info import VideoInfo
 from ..imaging.device_frame import DeviceFrame
 from ..imaging.launches import Launcher, Launches
 from ..opencl.discovery import DeviceChoice
 from ..opencl.memory import Plane
-from ..settings.values import Choice, ValueType, nearest
+from ..settings.values import ChainItem
 from ..video.read.user_frames import UserFrame
-
-FILTERS: dict[str, type["Filter"]] = {}
-
-
-class Option(NamedTuple):
-    attribute: str
-    names: tuple[str, ...]  # FFmpeg's
-    default: Any
-    kind: ValueType
-    help: str
-
-    @property
-    def described(self) -> tuple[str, str, str, str]:
-        """Its names, default, allowed values and meaning."""
-        default = (
-            f"{self.default:g}"
-            if isinstance(self.default, float)
-            else ""
-            if self.default is None
-            else self.default
-        )
-        return ", ".join(self.names), str(default), self.kind.allowed, self.help
+from .options import Option, declared_options, quoted
+from .single import apply_once
+from .stages import FilterContext as FilterContext
+from .stages import Stage
 
 
-def option(default: Any, kind: ValueType, help: str, names: str = "") -> Any:
-    """`names` are FFmpeg's, with spaces between, if they are not just the attribute's."""
-    return field(default=default, metadata={"details": (tuple(names.split()), kind, help)})
+@dataclass(frozen=True)
+class FilterSpec:
+    """The description of a filter class, for the parser, the help, the window and the reference."""
+
+    name: str  # in a chain
+    filter_class: type["Filter"]
+    summary: str  # the class's docstring, which users read
+    options: tuple[Option, ...]  # in the order of a chain's unnamed values
+    reshapes: bool  # whether it changes the size or the orientation
+    recolours: bool  # whether it may change a frame's overall colour or brightness
+    example: str  # options that show it well
 
 
-class FilterContext(ExitStack):
-    """What a built filter may read as it runs. It closes what they open."""
-
-    time = 0.0  # of the frame, in seconds from the output's first
+FILTERS: dict[str, FilterSpec] = {}
 
 
 # `option` is no field specifier, so that type checkers take each call of it for the default.
 @dataclass_transform(frozen_default=True)
-class Filter:
-    """The base of the filters. Each is an immutable value, whose `str` is its place in a chain."""
+class Filter(ChainItem):
+    """The base class of the filters. Each is an immutable value, whose `str` is its text in a chain."""
 
-    _name: ClassVar[str]
-    _reshapes: ClassVar[bool] = False  # whether it changes the size or the orientation
-    _recolours: ClassVar[bool] = True  # whether it may change a frame's overall colour or brightness
-    _example: ClassVar[str] = ""  # options that show it well
-
-    def __init_subclass__(cls, name: str = "") -> None:
+    def __init_subclass__(
+        cls, name: str = "", reshapes: bool = False, recolours: bool = True, example: str = ""
+    ) -> None:
+        """Make the subclass a frozen dataclass and, if it has a name, register it. See `FilterSpec`."""
         dataclass(frozen=True)(cls)
         if name:
-            cls._name, FILTERS[name] = name, cls
+            options = declared_options(cls)
+            FILTERS[name] = FilterSpec(name, cls, cls.__doc__ or "", options, reshapes, recolours, example)
 
     def __post_init__(self) -> None:
-        for each in self._options():
-            if (value := getattr(self, each.attribute)) is not None or each.default is not None:
-                object.__setattr__(self, each.attribute, accepted(each, value))
+        for option in spec_of(self).options:
+            value = getattr(self, option.attribute)
+            if value is not None or option.default is not None:
+                object.__setattr__(self, option.attribute, option.checked(value))
 
     def __str__(self) -> str:
-        values = ((each, getattr(self, each.attribute)) for each in self._options())
-        given = [f"{each.names[0]}={quoted(value)}" for each, value in values if value != each.default]
-        return f"{self._name}={':'.join(given)}" if given else self._name
+        spec = spec_of(self)
+        changed = [
+            f"{option.names[0]}={quoted(value)}"
+            for option in spec.options
+            if (value := getattr(self, option.attribute)) != option.default
+        ]
+        return f"{spec.name}={':'.join(changed)}" if changed else spec.name
 
     def apply(
         self,
@@ -84,71 +76,62 @@ class Filter:
         device: DeviceChoice = None,
     ) -> UserFrame:
         """Filter one NumPy array or PyAV frame. `transfer` is "pq" or "hlg" for an array that is HDR."""
-        from .single import apply_once
+        return apply_once(self._stage(), frame, order, transfer, device)
 
-        return apply_once(self, frame, order, transfer, device)
-
-    @classmethod
-    def _options(cls) -> Iterator[Option]:
-        for each in fields(cls):  # type: ignore[arg-type]  # every subclass is a dataclass
-            names, kind, help = each.metadata["details"]
-            yield Option(each.name, names or (each.name,), each.default, kind, help)
-
-    def _output(self, info: VideoInfo) -> VideoInfo:
-        """The form of the result. Raises SettingsError if it cannot be made."""
+    def _output_info(self, info: VideoInfo) -> VideoInfo:
+        """Hook: the result's format and size, from the source's. Raises SettingsError if there is none."""
         return info
 
     def _build(self, source: DeviceFrame, result: DeviceFrame, context: FilterContext) -> Launches:
+        """Hook: allocate what is needed, and yield the launches that fill `result` from `source`."""
         raise NotImplementedError
+
+    def _needs_peak(self) -> bool:
+        """Hook: whether `_build` reads the source's HDR peak."""
+        return False
+
+    def _stage(self) -> Stage:
+        return Stage(spec_of(self).name, self._output_info, self._build, self._needs_peak())
+
+
+def spec_of(value: Filter) -> FilterSpec:
+    """The description of a filter's class, or of the registered class that it derives from."""
+    return next(spec for spec in reversed(FILTERS.values()) if isinstance(value, spec.filter_class))
+
+
+def stage_of(value: Filter) -> Stage:
+    """A filter's hooks, for a chain to run. This is the only way to them from outside the class."""
+    return value._stage()
 
 
 class Component(NamedTuple):
+    """One component (Y, U, V, R, G, B or alpha) of a filter's source and result."""
+
     source: Plane
     result: Plane
-    letter: str
-    number: int  # FFmpeg's plane; the colours of packed RGB are all plane 0
-    info: VideoInfo
+    letter: str  # one of "yuvrgba"
+    plane_number: int  # as FFmpeg's options count; the colours of packed RGB are all plane 0
+    info: VideoInfo  # of the whole source
 
 
 class PerComponent(Filter):
-    def _component(self, part: Component, launcher: Launcher) -> Launches:
-        """One that yields nothing is copied."""
+    """The base class of filters that treat each component by itself."""
+
+    def _build_component(self, component: Component, launcher: Launcher) -> Launches:
+        """Hook: yield the launches for one component, or none to have it copied."""
         raise NotImplementedError
 
     def _build(self, source: DeviceFrame, result: DeviceFrame, context: FilterContext) -> Launches:
-        ours, theirs, launcher, layouts = (
-            source.components,
-            result.components,
-            Launcher(result),
-            source.info.format.planes,
-        )
-        for index, layout in enumerate(layouts):
-            work = []
+        launcher = Launcher(result)
+        sources, results = source.components, result.components
+        for index, layout in enumerate(source.info.format.planes):
+            per_component = []
             for letter in layout.components:
                 number = {"u": 1, "v": 2, "a": 3}.get(letter, index)
-                part = Component(ours[letter], theirs[letter], letter, number, source.info)
-                work.append([] if letter == "0" else [*self._component(part, launcher)])
-            if not all(work):
+                component = Component(sources[letter], results[letter], letter, number, source.info)
+                is_padding = letter == "0"
+                per_component.append([] if is_padding else [*self._build_component(component, launcher)])
+            if not all(per_component):  # a copy takes the whole plane, so it has to come first
                 yield partial(result.planes[index].copy_from, source.planes[index])
-            for launches in work:
+            for launches in per_component:
                 yield from launches
-
-
-def accepted(option: Option, value: Any) -> Any:
-    try:
-        return option.kind.accept(value)
-    except SettingsError:
-        raise
-    except (ValueError, TypeError):
-        hint = f"; {nearest(str(value), option.kind.names)}" if isinstance(option.kind, Choice) else ""
-        raise SettingsError(f"{option.names[0]} must be {option.kind.allowed}, not {value!r}{hint}") from None
-
-
-def quoted(value: object) -> str:
-    text = str(value).removesuffix(".0") if isinstance(value, float) else str(value)
-    if re.fullmatch(r"[\w.+*/@#-]+( [\w.+-]+)*", text) or re.fullmatch(
-        r"[\w.+*/-]*\([\w.+*/-]+\)[\w.+*/-]*", text
-    ):
-        return text
-    # The empty quotes keep a name's own `\:` from being read as a drive's escaped colon.
-    return "'" + text.replace("'", "'\\''").replace("\\:", "\\'':") + "'"

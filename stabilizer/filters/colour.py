@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from math import ceil
 from pathlib import Path
 
 import numpy as np
@@ -10,30 +9,29 @@ import numpy as np
 from ..core.errors import SettingsError
 from ..core.frame import planar
 from ..core.video_info import FULL, RGB, VideoInfo
-from ..imaging.convert import RgbReading, convert, read_rgb, through_rgb, write_rgb
+from ..imaging.convert import convert, read_rgb, through_rgb, write_rgb
 from ..imaging.device_frame import DeviceFrame
-from ..imaging.launches import Launch, Launcher, Launches
-from ..imaging.minmax import MinMax
-from ..opencl.memory import DeviceArray
+from ..imaging.launches import Launcher, Launches
+from ..imaging.minmax import rgb_extremes
 from ..settings.values import Number
-from .base import Filter, FilterContext, option
+from .base import Filter
 from .cube import read_cube
+from .options import option
+from .stages import FilterContext
 from .values import File, Numbered, Paint, rgba
 
 _SHARE = Number(0, 1)
-_BLOCK_ROWS = 16
 _METHODS = ("nearest", "trilinear", "tetrahedral")
 
 
-class ColorKey(Filter, name="colorkey"):
+class ColorKey(Filter, name="colorkey", example="white:0.3:0.1"):
     """Makes one colour transparent."""
 
-    _example = "white:0.3:0.1"
     color: str = option("black", Paint(), "The colour to take out.")
     similarity: float = option(0.01, Number(0.01, 1), "How far from it still counts. 1 takes out everything.")
     blend: float = option(0.0, _SHARE, "How gradually the rest comes in.")
 
-    def _output(self, info: VideoInfo) -> VideoInfo:
+    def _output_info(self, info: VideoInfo) -> VideoInfo:
         kind, depth = info.format.kind, info.format.depth
         if "a" in info.format.letters:
             return info
@@ -58,14 +56,13 @@ class ColorKey(Filter, name="colorkey"):
         yield launcher.pixels("colorkey", alpha, *planes, had or planes[0], alpha, into, opacity, *key)
 
 
-class Lut3D(Filter, name="lut3d"):
+class Lut3D(Filter, name="lut3d", example="warm.cube"):
     """Grades through a .cube table, as log footage needs."""
 
-    _example = "warm.cube"
     file: str | Path | None = option(None, File(), "The table.")
     interp: str = option("tetrahedral", Numbered(_METHODS), "How colours between its entries are found.")
 
-    def _output(self, info: VideoInfo) -> VideoInfo:
+    def _output_info(self, info: VideoInfo) -> VideoInfo:
         if not self.file:
             raise SettingsError("needs a table, as in lut3d=look.cube")
         read_cube(Path(self.file))
@@ -99,13 +96,3 @@ class Normalize(Filter, name="normalize"):
         options = rgba(self.blackpt), rgba(self.whitept), self.independence, self.strength
         yield from write_rgb(rgb, result, kernel, extremes, *options)
         yield from convert(source, result, only="a0")
-
-
-def rgb_extremes(rgb: RgbReading, launcher: Launcher) -> tuple[list[Launch], DeviceArray]:
-    """What to queue, from the reading on, and minmax.cl's extremes of red, green and blue."""
-    first = rgb.planes[0]
-    columns, rows = launcher.vectors(first.width), ceil(first.height / _BLOCK_ROWS)
-    blocks = launcher.device.plane(columns, 2 * rows, layers=3)
-    finder, size = MinMax(launcher.device, blocks), (columns, rows)
-    shrink = launcher.grid("normalize.block_extremes", size, *rgb.planes, blocks, rgb.matrix, _BLOCK_ROWS)
-    return [*rgb.launches, shrink, partial(finder.find, 3)], finder.extremes

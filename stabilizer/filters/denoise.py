@@ -4,30 +4,29 @@ from math import e, log2
 
 from ..imaging.launches import Launcher, Launches
 from ..settings.values import Number
-from .base import Component, PerComponent, option
+from .base import Component, PerComponent
+from .options import option
 
 ROWS = 8
 _SIDE = Number(0, 99, "pixels", whole=True)
 
 
-class NLMeans(PerComponent, name="nlmeans"):
+class NLMeans(PerComponent, name="nlmeans", recolours=False, example="s=8"):
     """Takes out noise, by averaging places that look alike. It is slow without a GPU."""
 
-    _recolours = False
-    _example = "s=8"
     s: float = option(1.0, Number(1, 30), "The strength.")
     p: int = option(7, _SIDE, "The side of the patches that are compared.")
     pc: int = option(0, _SIDE, "That for chroma. 0 is the same.")
     r: int = option(15, _SIDE, "The side of the window that is searched.")
     rc: int = option(0, _SIDE, "That for chroma. 0 is the same.")
 
-    def _component(self, part: Component, launcher: Launcher) -> Launches:
-        if part.letter == "a":
+    def _build_component(self, component: Component, launcher: Launcher) -> Launches:
+        if component.letter == "a":
             return
-        patch, window = (self.pc or self.p, self.rc or self.r) if part.number else (self.p, self.r)
+        patch, window = (self.pc or self.p, self.rc or self.r) if component.plane_number else (self.p, self.r)
         source, result, margin, shape = (
-            part.source,
-            part.result,
+            component.source,
+            component.result,
             patch // 2 + window // 2,
             {"PATCH": patch | 1, "ROWS": ROWS},
         )

@@ -7,8 +7,9 @@ import numpy as np
 
 from ..imaging.launches import Launcher, Launches
 from ..settings.values import Number
-from .base import Component, PerComponent, option
+from .base import Component, PerComponent
 from .blur import PLANES, PLANES_HELP
+from .options import option
 from .values import Matrix
 
 _IDENTITY = "0 0 0 0 1 0 0 0 0"
@@ -19,10 +20,9 @@ _FACTOR, _LEVELS, _LIMIT = (
 )
 
 
-class Convolution(PerComponent, name="convolution"):
+class Convolution(PerComponent, name="convolution", example="0m=-2 -1 0 -1 1 1 0 1 2"):
     """A weighted sum of the pixels around each."""
 
-    _example = "0m=-2 -1 0 -1 1 1 0 1 2"
     m0: str = option(_IDENTITY, Matrix(), "The matrix for plane 0.", "0m")
     m1: str = option(_IDENTITY, Matrix(), "The matrix for plane 1.", "1m")
     m2: str = option(_IDENTITY, Matrix(), "The matrix for plane 2.", "2m")
@@ -36,15 +36,19 @@ class Convolution(PerComponent, name="convolution"):
     bias2: float = option(0.0, _LEVELS, "What is then added to plane 2.", "2bias")
     bias3: float = option(0.0, _LEVELS, "What is then added to plane 3.", "3bias")
 
-    def _component(self, part: Component, launcher: Launcher) -> Launches:
-        text, factor, bias = (getattr(self, f"{name}{part.number}") for name in ("m", "rdiv", "bias"))
+    def _build_component(self, component: Component, launcher: Launcher) -> Launches:
+        text, factor, bias = (
+            getattr(self, f"{name}{component.plane_number}") for name in ("m", "rdiv", "bias")
+        )
         if (text, factor, bias) != (_IDENTITY, 1, 0):
             matrix = np.array(text.split(), float)
             weights = launcher.device.array_of(
                 np.float32(factor or 1 / (matrix.sum() or 1)) * matrix.astype("f")
             )
-            arguments = part.source, part.result, weights, bias * launcher.level
-            yield launcher.pixels("convolution.convolve", part.result, *arguments, SIDE=isqrt(len(matrix)))
+            arguments = component.source, component.result, weights, bias * launcher.level
+            yield launcher.pixels(
+                "convolution.convolve", component.result, *arguments, SIDE=isqrt(len(matrix))
+            )
 
 
 class _Edges(PerComponent):
@@ -53,10 +57,20 @@ class _Edges(PerComponent):
     scale: float = option(1.0, _FACTOR, "What the gradient is multiplied by.")
     delta: float = option(0.0, _LEVELS, "What is then added.")
 
-    def _component(self, part: Component, launcher: Launcher) -> Launches:
-        if part.letter not in "uva" if self.planes is None else self.planes >> part.number & 1:
-            arguments = part.source, part.result, float(self._middle), self.scale, self.delta * launcher.level
-            yield launcher.pixels("neighbours.gradient", part.result, *arguments)
+    def _build_component(self, component: Component, launcher: Launcher) -> Launches:
+        if (
+            component.letter not in "uva"
+            if self.planes is None
+            else self.planes >> component.plane_number & 1
+        ):
+            arguments = (
+                component.source,
+                component.result,
+                float(self._middle),
+                self.scale,
+                self.delta * launcher.level,
+            )
+            yield launcher.pixels("neighbours.gradient", component.result, *arguments)
 
 
 class Sobel(_Edges, name="sobel"):
@@ -71,10 +85,10 @@ class Prewitt(_Edges, name="prewitt"):
     _middle = 1
 
 
-class Roberts(_Edges, name="roberts"):
+class Roberts(_Edges, name="roberts", example="scale=4"):
     """Edges, by Roberts's cross."""
 
-    _middle, _example = 0, "scale=4"
+    _middle = 0
 
 
 class _Morphology(PerComponent):
@@ -87,10 +101,16 @@ class _Morphology(PerComponent):
         255, Number(0, 255, whole=True), "The neighbours that count: a bit for each, in reading order."
     )
 
-    def _component(self, part: Component, launcher: Launcher) -> Launches:
-        if limit := getattr(self, f"threshold{part.number}"):
-            arguments = part.source, part.result, self.coordinates, self._sign, limit * launcher.level
-            yield launcher.pixels("neighbours.morph", part.result, *arguments)
+    def _build_component(self, component: Component, launcher: Launcher) -> Launches:
+        if limit := getattr(self, f"threshold{component.plane_number}"):
+            arguments = (
+                component.source,
+                component.result,
+                self.coordinates,
+                self._sign,
+                limit * launcher.level,
+            )
+            yield launcher.pixels("neighbours.morph", component.result, *arguments)
 
 
 class Erosion(_Morphology, name="erosion"):

@@ -13,23 +13,23 @@ from ..imaging.device_frame import DeviceFrame
 from ..imaging.launches import Launch, Launcher, Launches
 from ..video.read.reader import VideoReader
 from ..video.read.seeker import Seeker
-from .base import Filter, FilterContext, option
+from .base import Filter
 from .expression import Expression, evaluate
+from .options import option
+from .stages import FilterContext
 from .values import File
 
 _PLACE = Expression(("W", "H", "w", "h", "main_w", "main_h", "overlay_w", "overlay_h"))
 
 
-class Overlay(Filter, name="overlay"):
+class Overlay(Filter, name="overlay", recolours=False, example="W-w-10:H-h-10:file=logo.png"):
     """Lays a still or a clip on top, by its alpha. A clip's last frame stays when it ends."""
 
-    _recolours = False
-    _example = "W-w-10:H-h-10:file=logo.png"
     x: str | float = option("0", _PLACE, "Its left. W and H are the picture's size; w and h, its own.")
     y: str | float = option("0", _PLACE, "Its top.")
     file: str | Path | None = option(None, File(), "The still or the clip.")
 
-    def _output(self, info: VideoInfo) -> VideoInfo:
+    def _output_info(self, info: VideoInfo) -> VideoInfo:
         with self._open() as clip:
             self._place(info, rotated_info(clip.info, clip.info.geometry.orientation))
         return info

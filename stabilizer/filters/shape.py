@@ -11,8 +11,10 @@ from ..imaging.device_frame import DeviceFrame, Painter
 from ..imaging.launches import Launches
 from ..imaging.pyramid import Resampler
 from ..settings.values import LARGEST_SIDE, Number
-from .base import Filter, FilterContext, option
+from .base import Filter
 from .expression import Expression, evaluate
+from .options import option
+from .stages import FilterContext
 from .values import Numbered, Paint, rgba
 
 _PLACE = Expression(
@@ -26,11 +28,9 @@ _TURNS: dict[str, Orientation] = {
 }
 
 
-class Pad(Filter, name="pad"):
+class Pad(Filter, name="pad", reshapes=True, recolours=False, example="iw:iw:0:(oh-ih)/2"):
     """Puts the picture on a larger frame."""
 
-    _recolours = False
-    _reshapes, _example = True, "iw:iw:0:(oh-ih)/2"
     width: str | float = option("iw", _PLACE, "The frame's. 0 is the picture's.", "width w")
     height: str | float = option("ih", _PLACE, "The frame's. 0 is the picture's.", "height h")
     x: str | float = option("0", _PLACE, "The picture's left. One that does not fit centres it.")
@@ -38,7 +38,7 @@ class Pad(Filter, name="pad"):
     color: str = option("black", Paint(), "The frame's colour.")
     aspect: float = option(0.0, Number(0, 100), "Enlarges one side to this shape, such as 9/16. 0 is off.")
 
-    def _output(self, info: VideoInfo) -> VideoInfo:
+    def _output_info(self, info: VideoInfo) -> VideoInfo:
         width, height, _, _ = self._layout(info)
         return info.with_geometry(replace(info.geometry, width=width, height=height))
 
@@ -78,11 +78,9 @@ class Pad(Filter, name="pad"):
         return ow, oh, x - x % across, y - y % down
 
 
-class Transpose(Filter, name="transpose"):
+class Transpose(Filter, name="transpose", reshapes=True, recolours=False, example="clock"):
     """Turns the picture a quarter."""
 
-    _recolours = False
-    _reshapes, _example = True, "clock"
     dir: str | int = option(
         "cclock_flip", Numbered(tuple(_TURNS)), "Which way, and whether it is mirrored too."
     )
@@ -90,7 +88,7 @@ class Transpose(Filter, name="transpose"):
         "none", Numbered(("none", "landscape", "portrait")), "Leaves a picture of this shape alone."
     )
 
-    def _output(self, info: VideoInfo) -> VideoInfo:
+    def _output_info(self, info: VideoInfo) -> VideoInfo:
         return rotated_info(info, self._turn(info))
 
     def _build(self, source: DeviceFrame, result: DeviceFrame, context: FilterContext) -> Launches:
@@ -102,13 +100,10 @@ class Transpose(Filter, name="transpose"):
         return UPRIGHT if left_alone else _TURNS[str(self.dir)]
 
 
-class PyrDown(Filter, name="pyrdown"):
+class PyrDown(Filter, name="pyrdown", reshapes=True, recolours=False):
     """Halves the size, through a Gaussian blur."""
 
-    _recolours = False
-    _reshapes = True
-
-    def _output(self, info: VideoInfo) -> VideoInfo:
+    def _output_info(self, info: VideoInfo) -> VideoInfo:
         return _resized(info, *((side + 1) // 2 for side in info.size))
 
     def _build(self, source: DeviceFrame, result: DeviceFrame, context: FilterContext) -> Launches:
@@ -116,13 +111,10 @@ class PyrDown(Filter, name="pyrdown"):
             yield partial(Resampler(source.device, old).pyr_down, old, new)
 
 
-class PyrUp(Filter, name="pyrup"):
+class PyrUp(Filter, name="pyrup", reshapes=True, recolours=False):
     """Doubles the size, smoothly."""
 
-    _recolours = False
-    _reshapes = True
-
-    def _output(self, info: VideoInfo) -> VideoInfo:
+    def _output_info(self, info: VideoInfo) -> VideoInfo:
         return _resized(info, *(2 * side for side in info.size))
 
     def _build(self, source: DeviceFrame, result: DeviceFrame, context: FilterContext) -> Launches:

@@ -11,8 +11,9 @@ from typing import Any
 
 from ..core.errors import SettingsError
 from ..settings.values import Number, nearest
-from .base import FILTERS, Filter, Option, accepted
+from .base import FILTERS, Filter, FilterSpec, spec_of
 from .expression import evaluate
+from .options import Option
 from .values import File
 
 LONGEST = 10_000
@@ -36,7 +37,7 @@ def with_files(chain: str, change: Callable[[Path], Path]) -> str:
     """The chain with each file that it names changed."""
 
     def changed(each: Filter) -> Filter:
-        named = (option.attribute for option in each._options() if isinstance(option.kind, File))
+        named = (option.attribute for option in spec_of(each).options if isinstance(option.kind, File))
         files = {name: os.fspath(change(Path(value))) for name in named if (value := getattr(each, name))}
         return replace(each, **files)  # type: ignore[type-var]  # every filter is a dataclass
 
@@ -47,7 +48,7 @@ def with_files(chain: str, change: Callable[[Path], Path]) -> str:
 
 def recolours(*texts: str) -> bool:
     """Whether any filter in these chains changes the colours, so that HDR metadata no longer holds."""
-    return any(each._recolours for text in texts for each in parse(text))
+    return any(spec_of(each).recolours for text in texts for each in parse(text))
 
 
 def files_in(*chains: str) -> list[Path]:
@@ -62,7 +63,7 @@ def files_in(*chains: str) -> list[Path]:
     return found
 
 
-def find(name: str) -> type[Filter]:
+def find(name: str) -> FilterSpec:
     plain = name.strip().lower().removesuffix("_opencl")
     if plain not in FILTERS:
         advice = (text for names, text in _ADVICE.items() if re.fullmatch(names, plain))
@@ -74,8 +75,8 @@ def _filter(text: str, start: int) -> Filter:
     name, _, rest = text.partition("=")
     at, label = start + len(name) - len(name.lstrip()), ""
     try:
-        kind, values, keyed = find(name), {}, False
-        label, options = f"{kind._name}: ", list(kind._options())
+        spec, values, keyed = find(name), {}, False
+        label, options = f"{spec.name}: ", spec.options
         by_name = {key.lower(): option for option in options for key in (*option.names, option.attribute)}
         parts = deque(_split(rest, start + len(name) + 1, ":"))
         for position in count():
@@ -98,19 +99,19 @@ def _filter(text: str, start: int) -> Filter:
                 option = options[position]
             text = _file_name(part, parts) if isinstance(option.kind, File) else _unquoted(part)
             values[option.attribute] = _value(option, text)
-        return kind(**values)
+        return spec.filter_class(**values)
     except SettingsError as error:
         raise SettingsError(f"at character {at + 1}: {label}{error}") from None
 
 
 def _value(option: Option, text: str) -> Any:
     if not isinstance(option.kind, Number):
-        return accepted(option, text)
+        return option.checked(text)
     try:
         number = int(text, 16) if text.lower().startswith("0x") else evaluate(text, {})
     except (ValueError, IndexError):
-        return accepted(option, text)
-    return accepted(option, int(number) if number == int(number) else number)
+        return option.checked(text)
+    return option.checked(int(number) if number == int(number) else number)
 
 
 def _split(text: str, start: int, separator: str) -> Iterator[tuple[str, int]]:

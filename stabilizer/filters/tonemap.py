@@ -9,19 +9,20 @@ import numpy as np
 
 from ..core.frame import Frame, planar
 from ..core.geometry import Array
-from ..core.video_info import BT709, BT2020, FULL, HLG, LIMITED, PQ, ColourInfo, VideoInfo
-from ..imaging.convert import read_rgb, through_rgb
+from ..core.video_info import BT709, BT2020, FULL, HLG, LIMITED, ColourInfo, VideoInfo
+from ..imaging.convert import through_rgb
 from ..imaging.device_frame import DeviceFrame
 from ..imaging.launches import Launcher, Launches
 from ..opencl.device import Device
 from ..settings.values import Choice, Number
-from .base import Filter, FilterContext, option
-from .colour import rgb_extremes
+from .base import Filter, stage_of
+from .hdr_peak import stated_peak, with_scanned_peak
+from .options import option
+from .stages import FilterContext
 from .values import Numbered
 
 CURVES = {"none": 1.0, "linear": 1.0, "gamma": 1.8, "clip": 1.0, "reinhard": 0.5, "hable": 1.0, "mobius": 0.3}
 NOMINAL_PEAK = 1000  # nits
-LEAST_PEAK = 50  # some phones state theirs in the wrong unit
 _STANDARDS = Choice(("bt709", "bt2020"))
 _FORMATS = Numbered(("nv12", "p010"), 0, (("yuv420p", "nv12"), ("p010le", "p010"), ("yuv420p10le", "p010")))
 _TAGS = {"bt709": BT709, "bt2020": BT2020}
@@ -56,7 +57,7 @@ class Tonemap(Filter, name="tonemap"):
         0.2, Number(0, 100), "Does nothing: the peak does not change from frame to frame."
     )
 
-    def _output(self, info: VideoInfo) -> VideoInfo:
+    def _output_info(self, info: VideoInfo) -> VideoInfo:
         if not info.colour.is_hdr:
             return info
         layout, colour = info.format, info.colour
@@ -68,11 +69,14 @@ class Tonemap(Filter, name="tonemap"):
         tags = levels, matrix, _TAGS[self.primaries], BT709 if self.transfer == "bt709" else 14
         return replace(info, format=layout, colour=ColourInfo(*tags, colour.location))
 
+    def _needs_peak(self) -> bool:
+        return not self.peak
+
     def _build(self, source: DeviceFrame, result: DeviceFrame, context: FilterContext) -> Launches:
         colour = source.info.colour
         if not colour.is_hdr:
             return iter([partial(result.copy_from, source)])
-        peak = max(self.peak or (_stated_peak(colour) or colour.scanned or NOMINAL_PEAK) / 100, 1.001)
+        peak = max(self.peak or (stated_peak(colour) or colour.scanned or NOMINAL_PEAK) / 100, 1.001)
         ours, theirs = _to_xyz(colour.primaries), _to_xyz(result.info.colour.primaries)
         gamut = np.pad([*np.linalg.solve(theirs, ours), theirs[1]], [(0, 0), (0, 1)]).ravel()
         contrast = max(0.2 + 0.42 * log10(peak / 10), 0.0)
@@ -87,29 +91,9 @@ class Tonemap(Filter, name="tonemap"):
 def with_peak(
     info: VideoInfo, filters: Sequence[Filter], device: Device, frames: Iterable[Frame]
 ) -> VideoInfo:
-    """If a tone map needs a peak that the file does not state, find it in these frames.
-
-    HLG needs none: its signal is relative to the display.
-    """
-    unknown = info.colour.transfer == PQ and not _stated_peak(info.colour)
-    if not (unknown and any(isinstance(each, Tonemap) and not each.peak for each in filters)):
-        return info
-    source, signal = DeviceFrame(device, info), 0.0
-    launcher = Launcher(source)
-    launches, extremes = rgb_extremes(read_rgb(source, launcher), launcher)
-    for frame in frames:
-        source.upload(frame)
-        for launch in launches:
-            launch()
-        signal = max(signal, float(extremes.download()[1::2, 0].max()))
-    p = min(signal, 1) ** (1 / 78.84375)
-    nits = 10000 * (max(p - 0.8359375, 0) / (18.8515625 - 18.6875 * p)) ** (1 / 0.1593017578125)
-    return replace(info, colour=replace(info.colour, scanned=max(nits, 100)))
-
-
-def _stated_peak(colour: ColourInfo) -> float:
-    stated = colour.light[0] if colour.light else 0, colour.mastering.brightest if colour.mastering else 0
-    return next((nits for nits in stated if nits >= LEAST_PEAK), 0)
+    """`info` with the HDR peak of these frames, if a filter needs one that the file does not state."""
+    needed = any(stage_of(each).needs_peak for each in filters)
+    return with_scanned_peak(info, device, frames) if needed else info
 
 
 def _to_xyz(primaries: int) -> Array:

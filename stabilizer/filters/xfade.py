@@ -7,14 +7,14 @@ from ..imaging.launches import Launcher
 from ..opencl.discovery import DeviceChoice, open_device
 from ..settings.values import TRANSITIONS, Number
 from ..video.read.user_frames import UserFrame, as_frame, as_user_frame, blank_like, describe
-from .base import Filter, option
+from .base import Filter
+from .options import option
 from .values import Numbered
 
 
-class XFade(Filter, name="xfade"):
+class XFade(Filter, name="xfade", example="wipeleft"):
     """A transition between two clips. `stabilizer join` uses it."""
 
-    _example = "wipeleft"
     transition: str = option("fade", Numbered(TRANSITIONS, 1), "How the second takes over.")
     duration: float = option(1.0, Number(0, 60, "seconds"), "How long that takes.")
     offset: float = option(0.0, Number(0, 864000, "seconds"), "When it begins.")
@@ -36,7 +36,7 @@ class XFade(Filter, name="xfade"):
                 canvas.upload(as_frame(picture, info, order))
             return as_user_frame(fader.at(time).download(blank_like(first, info)), first, order)
 
-    def _output(self, info: VideoInfo) -> VideoInfo:
+    def _output_info(self, info: VideoInfo) -> VideoInfo:
         raise SettingsError("takes two clips, so it has no place in a chain; use `stabilizer join`")
 
 

@@ -88,6 +88,12 @@ def write_rgb(
             yield _resample(launcher, target, components[letter], _FULL, _lattice(info, letter))
 
 
+def inverse_orientation(orientation: Orientation) -> Orientation:
+    """The rotation or flip that undoes this one, which is its transpose."""
+    (a, b), (c, d) = orientation
+    return (a, c), (b, d)
+
+
 def rotated_info(info: VideoInfo, turn: Orientation, orientation: Orientation = UPRIGHT) -> VideoInfo:
     """After `turn` takes each (x, y) elsewhere. Chroma that is wider than it is tall becomes full."""
     geometry, layout = info.geometry, info.format

@@ -14,9 +14,8 @@ from ..core.errors import SettingsError, SourceError
 from ..core.geometry import UPRIGHT, identity_mesh
 from ..core.threads import ahead
 from ..core.video_info import VideoInfo
-from ..filters.chain import laid_back
 from ..filters.xfade import Fader, XFade
-from ..imaging.convert import convert, rotated_info, turn
+from ..imaging.convert import convert, inverse_orientation, rotated_info, turn
 from ..imaging.device_frame import DeviceFrame
 from ..imaging.launches import Launches
 from ..opencl.device import Device
@@ -152,7 +151,8 @@ class _Player:
         ours, theirs = self._result.info.geometry.orientation, info.geometry.orientation
         if ours != theirs:
             yield from turn(*step(rotated_info(self._result.info, ours, UPRIGHT)), ours)
-            yield from turn(*step(laid_back(theirs)._output(self._result.info)), laid_back(theirs).by)
+            back = inverse_orientation(theirs)
+            yield from turn(*step(rotated_info(self._result.info, back, theirs)), back)
         geometry = self._result.info.geometry
         if (alike := info.with_geometry(geometry)) != self._result.info:
             yield from convert(*step(alike))

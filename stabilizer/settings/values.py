@@ -116,14 +116,18 @@ class Rate:
         return Number(0.01, 1000).accept(value)
 
 
+class ChainItem:
+    """An object whose `str` is one filter of a chain. It lets this layer recognise a `filters.Filter`."""
+
+
 class ChainText:
-    """Kept as text. The filters package reads it, before any work begins."""
+    """The type of a setting that holds a filter chain. It is kept as text, for the filters to parse."""
 
     allowed = "filters in FFmpeg's syntax, such as nlmeans=s=4,unsharp"
 
     def accept(self, value: Any) -> str:
         parts = value if isinstance(value, list | tuple) else [value]
-        if not all(isinstance(part, str) or hasattr(part, "_options") for part in parts):
+        if not all(isinstance(part, str | ChainItem) for part in parts):
             raise TypeError
         return ",".join(map(str, parts)).strip()
 

@@ -155,10 +155,10 @@ def test_join_refuses_to_mix_hdr_with_sdr(command):
 
 def test_filters_lists_them_and_shows_the_options_of_each(command):
     listing = command("filters")[1]
-    for name, each in FILTERS.items():
+    for name, spec in FILTERS.items():
         status, out, _ = command("filters", name)
         assert (status, name in listing) == (0, True)
-        assert all(option.names[0] in out for option in each._options())
+        assert all(option.names[0] in out for option in spec.options)
     assert "the nearest is nlmeans" in command("filters", "nlmean")[2]
 
 

@@ -99,7 +99,7 @@ def test_expressions(text, value):
     assert evaluate(text, {"w": 4}) == pytest.approx(value)
 
 
-NAMES = sorted({name for each in FILTERS.values() for option in each._options() for name in option.names})
+NAMES = sorted({name for spec in FILTERS.values() for option in spec.options for name in option.names})
 WORDS = st.sampled_from(
     [*"=:,'\\()-/*^.@ 01", "iw", "oh", "max", "1e308", "1e-320", "nan", "0x", "red", "\0", *NAMES]
 )
@@ -166,7 +166,10 @@ def test_the_files_of_a_chain_can_be_listed_and_moved():
 
 
 def test_every_filter_is_public_and_checks_its_values():
-    assert {each.__name__ for each in FILTERS.values()} == set(filters.__all__) - {"Filter", "parse"}
+    assert {spec.filter_class.__name__ for spec in FILTERS.values()} == set(filters.__all__) - {
+        "Filter",
+        "parse",
+    }
     with pytest.raises(SettingsError, match="luma_amount must be a number from -10 to 10, not '1'"):
         Unsharp(luma_amount="1")
 
