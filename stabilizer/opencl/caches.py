@@ -5,37 +5,57 @@ import os
 import shutil
 import tempfile
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
-LEAST_ROOM = 32 << 20  # bytes
+MIN_FREE_BYTES = 32 << 20
 
 
-@cache
-def prepare() -> str | None:
-    """Call it before PyOpenCL is imported. Returns what will stop PoCL from working, if anything will."""
-    os.environ.setdefault("PYOPENCL_CACHE_FAILURE_FATAL", "")  # unset, it turns a full disk into a KeyError
-    if _obstacle(user_cache_path("pyopencl")):
-        os.environ.setdefault("PYOPENCL_NO_CACHE", "1")
-
-    # PoCL builds in its cache folder, so it needs one even with caching turned off.
-    usual = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "pocl")  # noqa: PTH111
-    folder = Path(os.environ.get("POCL_CACHE_DIR") or usual)
-    if not (obstacle := _obstacle(folder)):
-        return None
-    with suppress(OSError):
-        if not _obstacle(Path(tempfile.gettempdir())):
-            os.environ["POCL_CACHE_DIR"] = temporary = tempfile.mkdtemp(prefix="stabilizer-")
-            atexit.register(shutil.rmtree, temporary, ignore_errors=True)
-            return None
-    return f"{folder} {obstacle}, and the temporary folder is no better"
+def pyopencl_environment() -> dict[str, str]:
+    """The variables to set while PyOpenCL is imported: they turn its caches off if they cannot be kept."""
+    if "PYOPENCL_NO_CACHE" not in os.environ and _folder_problem(user_cache_path("pyopencl")):
+        return {"PYOPENCL_NO_CACHE": "1"}
+    return {}
 
 
-def _obstacle(folder: Path) -> str | None:
-    """Why files cannot be kept in a folder, which need not exist yet."""
+def pocl_environment() -> dict[str, str]:
+    """The variables to set while PoCL starts: they give it a temporary folder if its own is unusable.
+
+    PoCL builds in its cache folder, so it needs one even with caching turned off, until the process ends.
+    """
+    if _folder_problem(_pocl_folder()) and _has_temporary_room():
+        with suppress(OSError):
+            folder = tempfile.mkdtemp(prefix="stabilizer-")
+            atexit.register(shutil.rmtree, folder, ignore_errors=True)
+            return {"POCL_CACHE_DIR": folder}
+    return {}
+
+
+def pocl_problem() -> str | None:
+    """Why PoCL has nowhere to build kernels, or None if it has somewhere."""
+    folder = _pocl_folder()
+    if (problem := _folder_problem(folder)) and not _has_temporary_room():
+        return f"{folder} {problem}, and the temporary folder is no better"
+    return None
+
+
+def _pocl_folder() -> Path:
+    # Unlike pathlib's, this `expanduser` does not raise when there is no home.
+    caches = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
+    return Path(os.environ.get("POCL_CACHE_DIR") or Path(caches, "pocl"))
+
+
+def _has_temporary_room() -> bool:
+    try:
+        return not _folder_problem(Path(tempfile.gettempdir()))
+    except OSError:
+        return False
+
+
+def _folder_problem(folder: Path) -> str | None:
+    """Why files cannot be kept in a folder, which need not exist yet. None if they can."""
     nearest = next(each for each in (folder, *folder.absolute().parents) if os.path.exists(each))  # noqa: PTH110
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
         return "cannot be written"
-    return "is on a full disk" if shutil.disk_usage(nearest).free < LEAST_ROOM else None
+    return "is on a full disk" if shutil.disk_usage(nearest).free < MIN_FREE_BYTES else None

@@ -1,11 +1,7 @@
-"""Which devices there are, which of them work, and which to use."""
+"""Listing the OpenCL devices, testing them, and choosing one."""
 
 import logging
-import os
-from contextlib import suppress
 from dataclasses import dataclass
-from importlib import metadata
-from pathlib import Path
 
 import numpy as np
 import pyopencl as cl
@@ -13,13 +9,15 @@ import pyopencl as cl
 from ..core.errors import DeviceError
 from . import caches
 from .device import Device, device_name
+from .runtimes import device_handles
 
+# A number, "gpu", "cpu", part of a name or OPENCV; the caller's own context or device; None for the best.
 DeviceChoice = str | int | cl.Context | Device | None
 OPENCV = "opencv"  # the choice of no device at all
 
 HOW_TO_GET_ONE = (
-    f"give the runtime a folder to build kernels in: {_obstacle}; free some room, or set POCL_CACHE_DIR"
-    if (_obstacle := caches.prepare())
+    f"give the runtime a folder to build kernels in: {_problem}; free some room, or set POCL_CACHE_DIR"
+    if (_problem := caches.pocl_problem())
     else "install your graphics driver, or a runtime for the CPU: "
     "this package's [cpu] extra, or PoCL (pocl-opencl-icd on Debian and Ubuntu)"
 )
@@ -27,9 +25,9 @@ HOW_TO_GET_ONE = (
 
 @dataclass(frozen=True)
 class Candidate:
-    """A device that a runtime lists. That is no proof that it works."""
+    """A device that a runtime lists, and that has not yet been shown to work."""
 
-    number: int
+    number: int  # its place in `candidates`, by which a user can choose it
     handle: cl.Device
 
     @property
@@ -43,12 +41,13 @@ class Candidate:
         return "cpu" if self.handle.type & cl.device_type.CPU else "other"
 
     def fits(self, choice: str) -> bool:
+        """Whether this lower-case text is its number, its kind or a part of its name."""
         if choice.isdecimal():
             return choice == str(self.number)
         return choice == self.kind if choice in ("gpu", "cpu") else choice in self.name.lower()
 
     def open(self) -> Device:
-        """Return the device once it has built and run a kernel."""
+        """Open the device, and test it by building and running a kernel. Raises DeviceError."""
         device = Device(self.handle)
         with device.reporting_failure():
             ramp = np.arange(3 * 37, dtype=np.uint8).reshape(3, 37, 1)
@@ -62,13 +61,7 @@ class Candidate:
 
 def candidates() -> list[Candidate]:
     """Every listed device, once, best first: GPUs with their own memory, other GPUs, CPUs, the rest."""
-    _announce_intel_runtime()
-    handles: list[cl.Device] = []
-    with suppress(cl.Error):  # how the loader says that there is no platform
-        for platform in cl.get_platforms():
-            with suppress(cl.Error):
-                handles += platform.get_devices()
-    ranked = sorted(dict.fromkeys(handles), key=_rank)
+    ranked = sorted(dict.fromkeys(device_handles()), key=_rank)
     return [Candidate(number, handle) for number, handle in enumerate(ranked)]
 
 
@@ -112,18 +105,8 @@ def find_device(choice: DeviceChoice = None) -> Device | None:
 
 
 def _rank(handle: cl.Device) -> tuple[bool, bool, bool]:
-    gpu, cpu = handle.type & cl.device_type.GPU, handle.type & cl.device_type.CPU
-    return not gpu, not (gpu or cpu), bool(gpu and handle.host_unified_memory)
-
-
-def _announce_intel_runtime() -> None:
-    """Add the [cpu] extra's library to the loader's list: the .icd file in its wheel holds a wrong path.
-
-    The loader reads the list once, on the process's first OpenCL call.
-    """
-    with suppress(metadata.PackageNotFoundError):
-        for file in metadata.files("intel-opencl-rt") or ():
-            if file.name in ("libintelocl.so", "intelocl64.dll"):
-                listed = os.environ.get("OCL_ICD_FILENAMES", "").split(os.pathsep)
-                libraries = dict.fromkeys([*listed, str(Path(file.locate()).resolve())])
-                os.environ["OCL_ICD_FILENAMES"] = os.pathsep.join(filter(None, libraries))
+    """A sort key that puts the best device first."""
+    is_gpu = bool(handle.type & cl.device_type.GPU)
+    is_cpu = bool(handle.type & cl.device_type.CPU)
+    is_integrated = is_gpu and bool(handle.host_unified_memory)
+    return not is_gpu, not (is_gpu or is_cpu), is_integrated

@@ -18,22 +18,32 @@ Argument = Plane | DeviceArray | int | float | tuple[float, ...] | Array
 
 
 class Kernel:
-    """It remembers its arguments and sets only those that change, so it serves one thread at a time."""
+    """A built kernel on one queue. Its methods queue a launch, each in one of the shapes that kernels use.
+
+    It remembers its arguments and sets only those that change, so it serves one thread at a time.
+    A launch is rounded up to whole work-groups, so a kernel must check its own bounds.
+    """
 
     def __init__(self, queue: cl.CommandQueue, tuning: Tuning, kernel: cl.Kernel, profile: Profile | None):
-        self._queue, self._tuning, self._kernel, self._profile = queue, tuning, kernel, profile
-        self._values: list[object] = [None] * kernel.num_args
-        self._arguments: Sequence[Argument] = ()
+        self._queue = queue
+        self._tuning = tuning
+        self._kernel = kernel
+        self._profile = profile
+        self._arguments: Sequence[Argument] = ()  # of the last launch
+        self._values: list[object] = [None] * kernel.num_args  # the same, as OpenCL was given them
 
     def over_pixels(self, plane: Plane, *arguments: Argument) -> None:
         """Queue one work-item for each vector of pixels, in each layer of `plane`."""
         self.over_grid(-(-plane.width // self._tuning.lanes), plane.height, *arguments, layers=plane.layers)
 
     def over_strips(self, plane: Plane, *arguments: Argument) -> None:
-        columns, rows = -(-plane.width // self._tuning.lanes), -(-plane.height // self._tuning.strip)
+        """Queue one work-item for each strip (a vector wide, `Tuning.strip` rows tall) in each layer."""
+        columns = -(-plane.width // self._tuning.lanes)
+        rows = -(-plane.height // self._tuning.strip)
         self.over_grid(columns, rows, *arguments, layers=plane.layers)
 
     def over_grid(self, columns: int, rows: int, *arguments: Argument, layers: int = 1) -> None:
+        """Queue `columns` by `rows` work-items for each layer."""
         across, down = self._tuning.group
         self._launch((columns + -columns % across, rows + -rows % down, layers), (across, down, 1), arguments)
 
@@ -46,25 +56,37 @@ class Kernel:
         """Queue one work-group for each layer."""
         self._launch((self._tuning.team, 1, layers), (self._tuning.team, 1, 1), arguments)
 
-    def _launch(self, items: tuple[int, ...], group: tuple[int, ...], arguments: Sequence[Argument]) -> None:
+    def _launch(
+        self, global_size: tuple[int, ...], local_size: tuple[int, ...], arguments: Sequence[Argument]
+    ) -> None:
         if not (self._arguments and all(map(is_, arguments, self._arguments))):
-            values = [value for argument in arguments for value in _values(argument)]
-            for index, (old, new) in enumerate(zip(self._values, values, strict=True)):
-                if new is not old and not (isinstance(new, bytes) and new == old):
-                    self._kernel.set_arg(index, new)
-            self._values[:], self._arguments = values, arguments
-        event = cl.enqueue_nd_range_kernel(self._queue, self._kernel, items, group)
+            self._set_arguments(arguments)
+        event = cl.enqueue_nd_range_kernel(self._queue, self._kernel, global_size, local_size)
         if self._profile:
-            event.wait()
-            planes = [each for each in arguments if isinstance(each, Plane) and items[1] > 1]
-            with self._profile.lock:
-                use = self._profile.kernels[self._kernel.function_name]
-                use.launches += 1
-                use.seconds += (event.profile.end - event.profile.start) * 1e-9
-                use.bytes += items[2] * sum(plane.row_bytes * plane.height for plane in set(planes))
+            self._record(self._profile, event, global_size)
+
+    def _set_arguments(self, arguments: Sequence[Argument]) -> None:
+        values = [value for argument in arguments for value in _opencl_values(argument)]
+        for index, (old, new) in enumerate(zip(self._values, values, strict=True)):
+            if new is not old and not (isinstance(new, bytes) and new == old):
+                self._kernel.set_arg(index, new)
+        self._values[:] = values
+        self._arguments = arguments
+
+    def _record(self, profile: Profile, event: cl.Event, global_size: tuple[int, ...]) -> None:
+        """Wait for a launch, and add its time to the profile; also its planes' bytes, if it is a 2D one."""
+        event.wait()
+        _, rows, layers = global_size
+        planes = {each for each in self._arguments if isinstance(each, Plane) and rows > 1}
+        with profile.lock:
+            use = profile.kernels[self._kernel.function_name]
+            use.launches += 1
+            use.seconds += (event.profile.end - event.profile.start) * 1e-9
+            use.bytes += layers * sum(plane.row_bytes * plane.height for plane in planes)
 
 
-def _values(argument: Argument) -> tuple[cl.Buffer | bytes, ...]:
+def _opencl_values(argument: Argument) -> tuple[cl.Buffer | bytes, ...]:
+    """What OpenCL is given for an argument. A plane takes two parameters, as PLANE in pixels.h says."""
     if isinstance(argument, Plane):
         return argument.buffer, argument.packed_layout
     if isinstance(argument, DeviceArray):

@@ -1,4 +1,7 @@
-"""Device memory. Transfers keep the queue's order, so they need no other synchronisation."""
+"""Arrays and image planes in device memory.
+
+Transfers keep the queue's order, so they need no other synchronisation.
+"""
 
 import struct
 from dataclasses import dataclass, replace
@@ -16,18 +19,18 @@ _TYPE_NAMES = {"uint8": "U8", "uint16": "U16", "float16": "F16", "float32": "F32
 
 @dataclass(eq=False)
 class DeviceArray:
-    """A packed array. A kernel takes it as a pointer."""
+    """A contiguous array in device memory. A kernel takes it as a pointer."""
 
     queue: cl.CommandQueue
     buffer: cl.Buffer
     shape: tuple[int, ...]
     dtype: np.dtype[Any]
-    _sending: cl.Event | None = None  # PyOpenCL waits for a transfer when its event is dropped
+    _upload_event: cl.Event | None = None  # PyOpenCL waits for a transfer when its event is dropped
 
     def upload(self, values: Array) -> None:
         """Fill it from its start, without waiting."""
         copy = np.array(values, self.dtype, order="C")
-        self._sending = cl.enqueue_copy(self.queue, self.buffer, copy, is_blocking=False)
+        self._upload_event = cl.enqueue_copy(self.queue, self.buffer, copy, is_blocking=False)
 
     def download(self) -> Array:
         values = np.empty(self.shape, self.dtype)
@@ -37,13 +40,16 @@ class DeviceArray:
 
 @dataclass(frozen=True)
 class Plane:
-    """Pixels in rows, and perhaps in layers that follow one another. A kernel takes it as PLANE(name)."""
+    """A view of an image plane in a device buffer. A kernel takes it as PLANE(name).
+
+    It may have several layers: planes of the same shape, each below the last, one for each frame of a batch.
+    """
 
     queue: cl.CommandQueue
     buffer: cl.Buffer
     width: int
-    height: int
-    channels: int
+    height: int  # of one layer
+    channels: int  # interleaved
     dtype: np.dtype[Any]
     stride: int  # in bytes, like the offset
     offset: int = 0
@@ -51,6 +57,7 @@ class Plane:
 
     @property
     def layout(self) -> Array:
+        """The offset, stride, width and height, as `open_plane` in pixels.h takes them."""
         return np.frombuffer(self.packed_layout, np.int32)
 
     @cached_property
@@ -59,7 +66,7 @@ class Plane:
 
     @property
     def defines(self) -> dict[str, object]:
-        """What specialises a kernel for this plane."""
+        """The defines that specialise a kernel for this sample type and channel count."""
         return {"TYPE": _TYPE_NAMES[self.dtype.name], "CHANNELS": self.channels}
 
     @property
@@ -68,58 +75,63 @@ class Plane:
 
     def __getitem__(self, window: tuple[slice, slice]) -> "Plane":
         """A view of some rows and columns, as in NumPy. Only rows may have a step."""
-        rows, columns = range(self.height)[window[0]], range(self.width)[window[1]]
+        rows = range(self.height)[window[0]]
+        columns = range(self.width)[window[1]]
         offset = self.offset + rows.start * self.stride + columns.start * self.channels * self.dtype.itemsize
         return replace(
             self, width=len(columns), height=len(rows), stride=self.stride * rows.step, offset=offset
         )
 
     def some_layers(self, first: int, count: int = 1) -> "Plane":
+        """A view of `count` layers."""
         return replace(self, offset=self.offset + first * self.stride * self.height, layers=count)
 
-    def within(self, copy: Array) -> Array:
-        """Its pixels in a copy of its buffer's bytes, with each layer's rows below the last one's."""
-        shape, size = (self.layers * self.height, self.width, self.channels), self.dtype.itemsize
-        return np.ndarray(shape, self.dtype, copy, self.offset, (self.stride, self.channels * size, size))
+    def host_view(self, host_bytes: Array) -> Array:
+        """Its pixels, as (layers * height, width, channels), in a host copy of its whole buffer."""
+        shape = self.layers * self.height, self.width, self.channels
+        strides = self.stride, self.channels * self.dtype.itemsize, self.dtype.itemsize
+        return np.ndarray(shape, self.dtype, host_bytes, self.offset, strides)
 
     def upload(self, pixels: Array) -> None:
-        """Take rows, columns and (optionally) channels, with any strides."""
+        """Copy in (height, width) or (height, width, channels) pixels, with any strides. It waits."""
         if pixels.dtype != self.dtype:
             raise TypeError(f"expected {self.dtype} pixels, not {pixels.dtype}")
         rows = pixels.reshape(self.height, self.width * self.channels)
         if rows.strides[1] != rows.itemsize or rows.strides[0] < self.row_bytes:
             rows = rows.copy()
-        self._copy(self.buffer, self._block(rows), rows.strides[0])
+        self._copy_rect(self.buffer, self._contiguous_bytes(rows), rows.strides[0])
 
     def download(self, out: Array | None = None) -> Array:
-        """`out` may have padded rows, but its pixels must be packed."""
+        """The pixels, as (height, width, channels). `out` may have padded rows, but no other gaps."""
         pixels = np.empty((self.height, self.width, self.channels), self.dtype) if out is None else out
         stride = max(pixels.strides[0], self.row_bytes)
-        self._copy(self._block(pixels), self.buffer, stride)
+        self._copy_rect(self._contiguous_bytes(pixels), self.buffer, stride)
         return pixels
 
     def copy_from(self, other: "Plane") -> None:
+        """Queue a copy from a plane of the same shape."""
         if self.width and self.height:
             cl.enqueue_copy(
-                self.queue, self.buffer, other.buffer, src_origin=other._origin, dst_origin=self._origin,
+                self.queue, self.buffer, other.buffer, src_origin=other.origin, dst_origin=self.origin,
                 region=(self.row_bytes, self.height), src_pitches=(other.stride,), dst_pitches=(self.stride,),
             )  # fmt: skip
 
     @property
-    def _origin(self) -> tuple[int, int]:
+    def origin(self) -> tuple[int, int]:
+        """Where it starts in its buffer, as the byte in a row and the row, for rectangular copies."""
         return self.offset % self.stride, self.offset // self.stride
 
-    def _block(self, rows: Array) -> Array:
-        """PyOpenCL wants one unbroken block, so the rows' padding is included and then skipped."""
+    def _contiguous_bytes(self, rows: Array) -> Array:
+        """The bytes from the first row to the last, padding included, since PyOpenCL takes no strides."""
         span = (self.height - 1) * rows.strides[0] + self.row_bytes
         return as_strided(rows[0].reshape(-1).view(np.uint8), (span,), (1,))
 
-    def _copy(self, target: Any, source: Any, host_stride: int) -> None:
+    def _copy_rect(self, target: Any, source: Any, host_stride: int) -> None:
         cl.enqueue_copy(  # type: ignore[call-overload]  # the stubs misname buffer_origin
             self.queue,
             target,
             source,
-            buffer_origin=self._origin,
+            buffer_origin=self.origin,
             host_origin=(0, 0),
             region=(self.row_bytes, self.height),
             buffer_pitches=(self.stride,),

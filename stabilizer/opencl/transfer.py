@@ -1,4 +1,4 @@
-"""Moving pixels frame after frame.
+"""Repeated transfers of frames between the host and a device.
 
 A GPU's bus is several times quicker from page-locked memory. Each transfer also costs its driver as much
 as a launch, so planes that share a buffer cross together.
@@ -20,69 +20,79 @@ Layers = Sequence[Sequence[Array]]  # for each layer, the pixels of each plane
 
 
 class Transfer:
-    """For all the planes of one buffer, with their layers. This one copies directly, as suits a CPU."""
+    """Uploads and downloads all the planes of one buffer, with their layers.
+
+    An upload is `stage` and then `send`. This class copies directly, as suits a CPU device.
+    """
 
     def __init__(self, planes: Sequence[Plane]) -> None:
         self._layers = [[plane.some_layers(layer) for plane in planes] for layer in range(planes[0].layers)]
 
     def stage(self, layers: Layers, first: int = 0) -> None:
-        """Threads may stage different layers at once. The pixels are free to change when this returns."""
+        """Take the pixels for the layers from `first` on. They are free to change when this returns.
+
+        Threads may stage different layers at once.
+        """
         for plane, pixels in zip(chain(*self._layers[first:]), chain(*layers), strict=False):
             plane.upload(pixels)
 
     def send(self, count: int) -> None:
-        """Queue what was staged for the first `count` layers."""
+        """Queue the upload of what was staged for the first `count` layers."""
 
     def fetch(self, layers: Layers) -> None:
-        """Fill these from the first layers."""
+        """Download the first layers into these arrays."""
         for plane, pixels in zip(chain(*self._layers), chain(*layers), strict=False):
             plane.download(pixels)
 
 
 class PinnedTransfer(Transfer):
+    """A transfer through a page-locked staging buffer, in one copy for all planes, as suits a GPU."""
+
     def __init__(self, planes: Sequence[Plane]) -> None:
-        self._planes, self._queue, self._buffer = planes, planes[0].queue, planes[0].buffer
+        self._planes = planes
+        self._queue = planes[0].queue
+        self._buffer = planes[0].buffer
         size = self._buffer.size
         pinned = cl.Buffer(self._queue.context, cl.mem_flags.READ_WRITE | cl.mem_flags.ALLOC_HOST_PTR, size)
-        both_ways: Any = cl.map_flags.READ | cl.map_flags.WRITE
-        self._bytes: Array
-        self._sending: cl.Event
-        mapped: Any = cl.enqueue_map_buffer(self._queue, pinned, both_ways, 0, (size,), np.dtype(np.uint8))
-        self._bytes, self._sending = mapped
-        self._pixels = [plane.within(self._bytes) for plane in planes]
+        read_write: Any = cl.map_flags.READ | cl.map_flags.WRITE
+        mapped: Any = cl.enqueue_map_buffer(self._queue, pinned, read_write, 0, (size,), np.dtype(np.uint8))
+        self._staging: Array = mapped[0]
+        self._pending: cl.Event = mapped[1]  # the last command that uses the staging buffer
+        self._staged_planes = [plane.host_view(self._staging) for plane in planes]
 
     def stage(self, layers: Layers, first: int = 0) -> None:
         # Waiting gives up the GIL even when there is no need, and getting it back is what costs.
-        if self._sending.command_execution_status != cl.command_execution_status.COMPLETE:
-            self._sending.wait()
-        for rows, *pictures in zip(self._rows(first, len(layers)), *layers, strict=True):
-            # One call, as NumPy would take the GIL back after each picture.
-            filled = cv2.vconcat([*map(_in_plain_rows, pictures)], rows)
-            assert filled is rows, "the pixels are not of the plane's shape and type"
+        if self._pending.command_execution_status != cl.command_execution_status.COMPLETE:
+            self._pending.wait()
+        for staged, *each_layer in zip(self._staged_rows(first, len(layers)), *layers, strict=True):
+            # One call, as NumPy would take the GIL back after each layer.
+            filled = cv2.vconcat([*map(_with_plain_rows, each_layer)], staged)
+            assert filled is staged, "the pixels are not of the plane's shape and type"
 
     def send(self, count: int) -> None:
-        staged = self._bytes[: max(each.offset + count * each.height * each.stride for each in self._planes)]
-        self._sending = cl.enqueue_copy(self._queue, self._buffer, staged, is_blocking=False)
+        end = max(plane.offset + count * plane.height * plane.stride for plane in self._planes)
+        self._pending = cl.enqueue_copy(self._queue, self._buffer, self._staging[:end], is_blocking=False)
 
     def fetch(self, layers: Layers) -> None:
-        cl.enqueue_copy(self._queue, self._bytes, self._buffer)
-        for layer, pictures in enumerate(layers):
-            for staged, pixels in zip(self._rows(layer, 1), pictures, strict=True):
+        cl.enqueue_copy(self._queue, self._staging, self._buffer)
+        for layer, planes in enumerate(layers):
+            for staged, pixels in zip(self._staged_rows(layer, 1), planes, strict=True):
                 np.copyto(pixels, staged)
 
-    def _rows(self, first: int, count: int) -> list[Array]:
-        """Of these layers, for each plane."""
+    def _staged_rows(self, first: int, count: int) -> list[Array]:
+        """For each plane, the rows of these layers in the staging buffer."""
         return [
-            pixels[first * plane.height : (first + count) * plane.height]
-            for plane, pixels in zip(self._planes, self._pixels, strict=True)
+            staged[first * plane.height : (first + count) * plane.height]
+            for plane, staged in zip(self._planes, self._staged_planes, strict=True)
         ]
 
 
-def _in_plain_rows(pixels: Array) -> Array:
-    """OpenCV misreads rows that overlap."""
+def _with_plain_rows(pixels: Array) -> Array:
+    """The pixels, copied unless their rows are contiguous and apart. OpenCV misreads rows that overlap."""
     plain = pixels.flags.aligned and pixels[0].flags.c_contiguous and pixels.strides[0] >= pixels[0].nbytes
     return pixels if plain else np.array(pixels, order="C")
 
 
 def transfer_for(device: Device, planes: Sequence[Plane]) -> Transfer:
+    """The kind of transfer that suits the device. The planes must share one buffer."""
     return PinnedTransfer(planes) if device.tuning.pinned else Transfer(planes)

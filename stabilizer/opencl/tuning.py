@@ -1,4 +1,4 @@
-"""How work is shaped for each kind of device."""
+"""Vector widths, work-group sizes and batch sizes for each kind of device."""
 
 from dataclasses import dataclass, replace
 
@@ -7,11 +7,13 @@ import pyopencl as cl
 
 @dataclass(frozen=True)
 class Tuning:
-    lanes: int  # see lanes.h
-    clang_vectors: bool
+    """The parameters that fit kernels and launches to a device."""
+
+    lanes: int  # pixels in a vector; see lanes.h
+    clang_vectors: bool  # whether kernels use Clang's vector extensions
     strip: int  # rows for each work-item, in kernels that take strips
-    group: tuple[int, int]  # fixed, because PoCL compiles a kernel again for each work-group shape
-    team: int  # work-items that share a picture, in kernels that use local memory
+    group: tuple[int, int]  # the work-group's shape; fixed, since PoCL compiles a kernel again for each
+    team: int  # the size of the work-group that takes a whole layer, in kernels that use local memory
     batch: int  # frames that share each of the tracker's launches
     in_flight: int = 1  # threads that filter or warp at once, each with its own queue
     plain_warps: int = 1  # the same for a warp alone, which is mostly copying on the host
@@ -33,6 +35,7 @@ GPU_TUNING = Tuning(
 
 
 def tuning_for(handle: cl.Device) -> Tuning:
+    """The tuning for a device's kind, held within its limits."""
     tuning = GPU_TUNING
     if handle.type & cl.device_type.CPU:  # a vector wider than a register has no quick permutation
         tuning = replace(CPU_TUNING, lanes=16 if handle.native_vector_width_float >= 16 else 8)

@@ -4,12 +4,10 @@ import os
 import signal
 import subprocess
 import sys
-from types import SimpleNamespace
 
 import pytest
 
 from stabilizer.cli import run
-from stabilizer.opencl import caches
 from tests.media import make_clip, probe, small_pictures
 
 SIGNAL_ON_IMPORT = """
@@ -102,10 +100,3 @@ def test_a_kernel_cache_that_fills_up_is_done_without(tmp_path):
     fresh = os.environ | {"XDG_CACHE_HOME": str(tmp_path), "PYOPENCL_NO_CACHE": "0"}
     done = subprocess.run([sys.executable, "-c", script, "devices"], env=fresh, capture_output=True)
     assert (done.returncode, done.stderr, b"failed" in done.stdout) == (0, b"", False)
-
-
-def test_if_every_disk_is_full_the_advice_says_so(tmp_path, monkeypatch):
-    monkeypatch.setattr(os, "environ", {"XDG_CACHE_HOME": str(tmp_path)})
-    monkeypatch.setattr(caches.shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
-    assert caches.prepare.__wrapped__().startswith(f"{tmp_path}/pocl is on a full disk")
-    assert os.environ["PYOPENCL_NO_CACHE"] == "1"

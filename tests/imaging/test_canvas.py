@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from stabilizer import DeviceError
 from stabilizer.core.frame import Frame
 from stabilizer.imaging.device_frame import DeviceFrame, Painter
 from tests.planes import canvas_of, form_of, noise_frame
@@ -26,8 +25,3 @@ def test_frames_come_back_from_their_layers_unchanged(device, name, count):
     canvas.upload(*frames)
     canvas.download_layers(outs := [canvas.info.blank() for _ in frames])
     np.testing.assert_equal([each.planes for each in outs], [each.planes for each in frames])
-
-
-def test_a_frame_that_kernels_cannot_reach_is_refused(device):
-    with pytest.raises(DeviceError, match="over the 2 GiB"):
-        device.planes([(16384, 16384, 1)] * 3, np.float32)

@@ -1,29 +1,83 @@
+import os
+import subprocess
+import sys
 from importlib import metadata
 from types import SimpleNamespace
 
-import numpy as np
 import pyopencl as cl
 import pytest
 
 from stabilizer import DeviceError
-from stabilizer.opencl import device as device_module
-from stabilizer.opencl import discovery
+from stabilizer.opencl import discovery, programs
 from stabilizer.opencl.discovery import Candidate, candidates, open_device
 
 
+class FakeHandle:
+    """Stands in for a device that a runtime lists."""
+
+    def __init__(self, name, kind, integrated=False):
+        self.name, self.type, self.host_unified_memory = name, kind, integrated
+        self.platform = SimpleNamespace(name="Runtime")
+
+
+@pytest.fixture
+def fake_devices(monkeypatch):
+    """Four devices, worst first and each listed twice. Opening one gives its name."""
+    handles = [
+        FakeHandle("Fpga", cl.device_type.ACCELERATOR),
+        FakeHandle("Chip 1", cl.device_type.CPU, integrated=True),
+        FakeHandle("Built-in", cl.device_type.GPU, integrated=True),
+        FakeHandle("Card with CPU link", cl.device_type.GPU),
+    ]
+    platform = SimpleNamespace(get_devices=lambda: handles)
+    monkeypatch.setattr(cl, "get_platforms", lambda: [platform, platform])
+    monkeypatch.setattr(Candidate, "open", lambda candidate: candidate.handle.name)
+
+
 def test_every_listed_device_passes_its_self_test():
-    assert [each.open().name for each in candidates()] == [each.name for each in candidates()]
+    assert candidates()
+    for candidate in candidates():
+        candidate.open()
 
 
-def test_the_cpu_extra_is_found_when_it_is_installed():
-    installed = any(each.name.replace("_", "-") == "intel-opencl-rt" for each in metadata.distributions())
-    assert not installed or any("Intel(R) OpenCL" in each.name for each in candidates())
+def test_a_device_that_computes_wrongly_fails_its_self_test(monkeypatch):
+    wrong = programs.program_source("selftest").replace("(255.0f) -", "(254.0f) -")
+    monkeypatch.setattr(programs, "program_source", lambda _: wrong)
+    with pytest.raises(DeviceError, match="gave a wrong result in the self-test"):
+        candidates()[0].open()
 
 
-def test_a_device_is_chosen_by_number_kind_or_name():
-    first, last = candidates()[0], candidates()[-1]
-    assert open_device().name == open_device(first.kind.upper()).name == first.name
-    assert open_device(last.number).name == open_device(last.name.upper()).name == last.name
+def test_the_cpu_extra_is_found_with_no_help_from_the_system(tmp_path):
+    """With an empty vendors folder, only our own pointer to the library can make the loader find it."""
+    if not any(metadata.distributions(name="intel-opencl-rt")):
+        pytest.skip("the [cpu] extra is not installed")
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("OCL_ICD_")}
+    environment["OCL_ICD_VENDORS"] = str(tmp_path)
+    script = "from stabilizer.opencl.discovery import candidates; print([each.name for each in candidates()])"
+    assert "(Intel(R) OpenCL)" in subprocess.check_output(
+        [sys.executable, "-c", script], env=environment, text=True
+    )
+
+
+@pytest.mark.usefixtures("fake_devices")
+def test_devices_are_listed_once_each_and_best_first():
+    assert [each.handle.name for each in candidates()] == ["Card with CPU link", "Built-in", "Chip 1", "Fpga"]
+
+
+@pytest.mark.usefixtures("fake_devices")
+@pytest.mark.parametrize(
+    ("choice", "name"),
+    [
+        (None, "Card with CPU link"),
+        ("gpu", "Card with CPU link"),
+        (" CPU ", "Chip 1"),
+        (1, "Built-in"),
+        ("3", "Fpga"),
+        ("BUILT", "Built-in"),
+    ],
+)
+def test_a_device_is_chosen_by_number_kind_or_name(choice, name):
+    assert open_device(choice) == name
 
 
 def test_an_unknown_choice_lists_the_devices():
@@ -31,25 +85,11 @@ def test_an_unknown_choice_lists_the_devices():
         open_device("abacus")
 
 
-def test_a_gpu_comes_before_a_cpu_and_each_is_listed_once(monkeypatch):
-    class Handle:
-        def __init__(self, kind, shared):
-            self.type, self.host_unified_memory = kind, shared
-
-    cpu, built_in, card = (
-        Handle(cl.device_type.CPU, 1),
-        Handle(cl.device_type.GPU, 1),
-        Handle(cl.device_type.GPU, 0),
-    )
-    platform = SimpleNamespace(get_devices=lambda: [cpu, built_in, card])
-    monkeypatch.setattr(cl, "get_platforms", lambda: [platform, platform])
-    assert [each.handle for each in candidates()] == [card, built_in, cpu]
-
-
 def test_a_device_that_cannot_build_is_passed_over(monkeypatch):
-    real, sources = candidates()[0], iter(["not OpenCL", device_module._source("selftest.cl", set())])
+    real = candidates()[0]
+    sources = iter(["not OpenCL", programs.program_source("selftest")])
     monkeypatch.setattr(discovery, "candidates", lambda: [real, Candidate(1, real.handle)])
-    monkeypatch.setattr(device_module, "_source", lambda *_: next(sources))
+    monkeypatch.setattr(programs, "program_source", lambda _: next(sources))
     assert open_device().name == real.name
     assert next(sources, None) is None
 
@@ -58,11 +98,3 @@ def test_no_device_says_how_to_get_one(monkeypatch):
     monkeypatch.setattr(cl, "get_platforms", list)
     with pytest.raises(DeviceError, match=r"no OpenCL device was found.*\[cpu\]"):
         open_device()
-
-
-@pytest.mark.parametrize("view", [np.s_[:, :7], np.s_[::-1, :7], np.s_[:, ::2], np.s_[:, 13:6:-1]])
-def test_a_plane_takes_an_array_with_any_strides(device, view):
-    pixels = np.arange(5 * 14 * 3, dtype=np.uint16).reshape(5, 14, 3)[view]
-    plane = device.plane(7, 5, 3, np.uint16)
-    plane.upload(pixels)
-    np.testing.assert_array_equal(plane.download(), pixels)

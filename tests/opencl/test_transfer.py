@@ -25,9 +25,9 @@ def test_layers_of_any_layout_come_back_as_they_went(device, dtype, layout):
     layers = [
         [LAYOUTS[layout](random.uniform(0, 250, each).astype(dtype)) for each in shapes] for _ in range(3)
     ]
-    link = transfer_for(device, device.planes(shapes, dtype, layers=4))
-    link.stage(layers[1:], 1)
-    link.stage(layers[:1])
-    link.send(3)
-    link.fetch(back := [[np.empty(each, dtype) for each in shapes] for _ in range(3)])
+    transfer = transfer_for(device, device.planes(shapes, dtype, layers=4))
+    transfer.stage(layers[1:], 1)
+    transfer.stage(layers[:1])
+    transfer.send(3)
+    transfer.fetch(back := [[np.empty(each, dtype) for each in shapes] for _ in range(3)])
     np.testing.assert_equal(back, layers)

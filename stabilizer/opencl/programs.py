@@ -1,0 +1,79 @@
+"""Compiling the files of kernels/ for a device."""
+
+import re
+import sqlite3
+import threading
+import warnings
+from collections.abc import Mapping
+from importlib.resources import files
+
+import pyopencl as cl
+
+from ..core import profiling
+from ..process import temporary_environment
+from .runtimes import keeping_signal_handlers
+
+_build_lock = threading.Lock()  # warning filters and PyOpenCL's caches belong to the whole process
+
+
+class ProgramCache:
+    """The programs built for one device in one context: one for each file and set of defines."""
+
+    def __init__(self, context: cl.Context, handle: cl.Device) -> None:
+        self._context = context
+        self._handle = handle
+        self._programs: dict[tuple[str, ...], cl.Program] = {}
+
+    def kernel(self, file: str, name: str, defines: Mapping[str, object]) -> cl.Kernel:
+        """A new instance of the kernel `name` in kernels/`file`.cl, which is built on first use."""
+        options = _compiler_options(self._handle)
+        options += [f"-D{key}={value}" for key, value in sorted(defines.items())]
+        key = (file, *options)
+        with _build_lock:
+            if key not in self._programs:
+                with profiling.stage("build kernels"), keeping_signal_handlers(), warnings.catch_warnings():
+                    warnings.simplefilter("ignore")  # runtimes log successes, and a cache may be unwritable
+                    self._programs[key] = self._build(program_source(file), options)
+            return _create_kernel(self._programs[key], name)
+
+    def _build(self, source: str, options: list[str]) -> cl.Program:
+        program = cl.Program(self._context, source)
+        try:
+            program.build(options, [self._handle])
+        except KeyError:  # when its cache fails, PyOpenCL looks this variable up with no default
+            with temporary_environment(PYOPENCL_CACHE_FAILURE_FATAL=""):
+                program.build(options, [self._handle])
+        return program
+
+
+def program_source(file: str) -> str:
+    """The text of kernels/`file`.cl with its headers pasted in, once each.
+
+    `-I` would hide a changed header from the runtimes' caches, and breaks on paths with spaces.
+    """
+    included: set[str] = set()
+
+    def expanded(name: str) -> str:
+        if name in included:
+            return ""
+        included.add(name)
+        text = files("stabilizer.kernels").joinpath(name).read_text(encoding="utf-8")
+        return re.sub(r'^#include "(.+)"', lambda line: expanded(line[1]), text, flags=re.MULTILINE)
+
+    return expanded(f"{file}.cl")
+
+
+def _compiler_options(handle: cl.Device) -> list[str]:
+    options = ["-cl-std=CL1.2", "-w"]
+    # A GPU's quick division differs in the last bit, which can change a track and move a plan by pixels.
+    if handle.single_fp_config & cl.device_fp_config.CORRECTLY_ROUNDED_DIVIDE_SQRT:
+        options.append("-cl-fp32-correctly-rounded-divide-sqrt")
+    return options
+
+
+def _create_kernel(program: cl.Program, name: str) -> cl.Kernel:
+    try:
+        return cl.Kernel(program, name)
+    except (sqlite3.Error, OSError):  # PyOpenCL's cache has filled its disk or its quota, or is damaged
+        cl._PYOPENCL_NO_CACHE = True  # the public switch is read only on import
+        return cl.Kernel(program, name)
