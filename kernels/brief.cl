@@ -1,9 +1,10 @@
-// BRIEF: 256 brightness comparisons around each corner, as eight 32-bit words. Edges repeat.
+// BRIEF descriptors: 256 brightness comparisons around each corner, as eight 32-bit words. Edges repeat.
 
 #include "exact.h"
 #include "pixels.h"
 #include "points.h"
 
+// LANES samples around `centre`. The y offsets lie 256 after the x offsets.
 INLINE floatv sample_around(Plane p, int2 centre, __global const int *offsets) {
     const intv x = (intv)(centre.x) + LOAD(int, offsets),
                y = (intv)(centre.y) + LOAD(int, offsets + 256);
@@ -11,12 +12,12 @@ INLINE floatv sample_around(Plane p, int2 centre, __global const int *offsets) {
                   CLAMP(y, (intv)(0), (intv)(p.height - 1)), 0);
 }
 
-// `halved` is the pyramid's second level, whose blur is the smoothing that BRIEF needs.
+// `half_size` is the pyramid's second level, whose blur is the smoothing that BRIEF needs.
 // `pattern` is four rows of 256: x and y of each comparison's first sample, then of its second.
 // Word w of slot i goes to descriptors[w * count + i]. Launch: one work-item per slot.
-KERNEL describe(PLANE(halved), __global const float *corners, __global const int *pattern,
-                __global uint *descriptors, const int first, const int count) {
-    const Plane halved = OPEN(halved, F32, 1);
+KERNEL brief(PLANE(half_size), __global const float *corners, __global const int *pattern,
+             __global uint *descriptors, const int first, const int count) {
+    const Plane half_size = OPEN(half_size, F32, 1);
     FOR_SLOT(i, count);
     corners = LIST(corners, first + LAYER, 2);
     descriptors = LIST(descriptors, first + LAYER, 8);
@@ -27,8 +28,8 @@ KERNEL describe(PLANE(halved), __global const float *corners, __global const int
         UintLanes bits = {(uintv)(0u)};
         for (int bit = 0; bit < 32; bit += LANES) {
             __global const int *offsets = pattern + 32 * word + bit;
-            const intv darker = sample_around(halved, centre, offsets) <
-                                sample_around(halved, centre, offsets + 512);
+            const intv darker = sample_around(half_size, centre, offsets) <
+                                sample_around(half_size, centre, offsets + 512);
             bits.all |= darker ? (uintv)(1u) << CONVERT(uint, count_from(bit)) : (uintv)(0u);
         }
         uint merged = 0u;

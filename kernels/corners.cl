@@ -1,52 +1,53 @@
-// Harris corners, and the best corner of each cell: those spread over the whole picture, in a fixed order.
-// Edges repeat.
+// The Harris corner response, and bucketing: the strongest corner of each cell of a grid. Such corners spread
+// over the whole picture, in a fixed order. Edges repeat.
 
 #include "exact.h"
 #include "peak.h"
 #include "points.h"
 
 #define HARRIS_K 0.04f
-#define RADIUS 2
+#define RADIUS 2 // of the box window over which the structure tensor is averaged
 #define SIDE (2 * RADIUS + 1)
 
 // Sobel's operator, scaled to levels per pixel. Launch: one work-item per LANES pixels.
-KERNEL gradients(PLANE(grey), PLANE(along_x), PLANE(along_y)) {
+KERNEL sobel_gradients(PLANE(grey), PLANE(gradient_x), PLANE(gradient_y)) {
     const Plane grey = OPEN(grey, F32, 1);
     FOR_LANES_OF(grey, x, y);
-    floatv slope[3], mean[3];
+    floatv difference[3], smoothed[3];
     UNROLL for (int i = 0; i < 3; i++) {
         const floatv left = load_clamped(grey, x - 1, y + i - 1, 0),
                      middle = load_clamped(grey, x, y + i - 1, 0),
                      right = load_clamped(grey, x + 1, y + i - 1, 0);
-        slope[i] = right - left;
-        mean[i] = left + middle + middle + right;
+        difference[i] = right - left;
+        smoothed[i] = left + middle + middle + right;
     }
     const floatv eighth = (floatv)(0.125f);
-    store_lanes(OPEN(along_x, F32, 1), x, y, 0, (slope[0] + slope[1] + slope[1] + slope[2]) * eighth);
-    store_lanes(OPEN(along_y, F32, 1), x, y, 0, (mean[2] - mean[0]) * eighth);
+    store_lanes(OPEN(gradient_x, F32, 1), x, y, 0,
+                (difference[0] + difference[1] + difference[1] + difference[2]) * eighth);
+    store_lanes(OPEN(gradient_y, F32, 1), x, y, 0, (smoothed[2] - smoothed[0]) * eighth);
 }
 
-// det - k trace^2 of the gradients' mean products. Each row's sums serve all the rows around it.
-// Launch: one work-item per strip.
-KERNEL harris(PLANE(along_x), PLANE(along_y), PLANE(response)) {
-    const Plane along_x = OPEN(along_x, F32, 1), along_y = OPEN(along_y, F32, 1),
+// det - k trace^2 of the structure tensor, whose entries xx, xy and yy are numbered 0 to 2. The window slides
+// down a strip, so each row's sums serve all the rows around it. Launch: one work-item per strip.
+KERNEL harris_response(PLANE(gradient_x), PLANE(gradient_y), PLANE(response)) {
+    const Plane gradient_x = OPEN(gradient_x, F32, 1), gradient_y = OPEN(gradient_y, F32, 1),
                 response = OPEN(response, F32, 1);
     FOR_STRIP_OF(response, x, top, bottom);
     floatv rows[SIDE][3];
     UNROLL for (int k = 0; k < 3 * SIDE; k++) rows[k / 3][k % 3] = (floatv)(0.0f);
     for (int y = top - 2 * RADIUS; y < bottom; y++) {
-        floatv latest[3] = {(floatv)(0.0f), (floatv)(0.0f), (floatv)(0.0f)}, sums[3];
+        floatv row_sums[3] = {(floatv)(0.0f), (floatv)(0.0f), (floatv)(0.0f)}, sums[3];
         UNROLL for (int i = -RADIUS; i <= RADIUS; i++) {
-            const floatv gx = load_clamped(along_x, x + i, y + RADIUS, 0),
-                         gy = load_clamped(along_y, x + i, y + RADIUS, 0);
-            latest[0] += gx * gx;
-            latest[1] += gx * gy;
-            latest[2] += gy * gy;
+            const floatv gx = load_clamped(gradient_x, x + i, y + RADIUS, 0),
+                         gy = load_clamped(gradient_y, x + i, y + RADIUS, 0);
+            row_sums[0] += gx * gx;
+            row_sums[1] += gx * gy;
+            row_sums[2] += gy * gy;
         }
         UNROLL for (int k = 0; k < 3; k++) {
-            sums[k] = latest[k];
+            sums[k] = row_sums[k];
             UNROLL for (int i = 0; i + 1 < SIDE; i++) sums[k] += rows[i][k] = rows[i + 1][k];
-            rows[SIDE - 1][k] = latest[k];
+            rows[SIDE - 1][k] = row_sums[k];
         }
         const floatv trace = sums[0] + sums[2],
                      score = sums[0] * sums[2] - sums[1] * sums[1] - (floatv)(HARRIS_K) * trace * trace;
@@ -54,8 +55,9 @@ KERNEL harris(PLANE(along_x), PLANE(along_y), PLANE(response)) {
     }
 }
 
-// `grid` columns and rows of cells share the picture inside `margin`. The lists are written from
-// number `first` on. Launch: one work-item per slot.
+// The position of each cell's highest response, or NOWHERE if that is not over `threshold`. `grid` columns
+// and rows of cells share the picture inside `margin`. The point lists are written from number `first` on.
+// Launch: one work-item per slot.
 KERNEL best_per_cell(PLANE(response), const int2 grid, const int margin, const float threshold,
                      __global float *corners, const int first, const int count) {
     const Plane response = OPEN(response, F32, 1);

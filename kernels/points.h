@@ -1,9 +1,11 @@
-// A list of points is `count` x values, then `count` y values. It has one slot per cell of the
+// Point lists, in which the tracker's kernels pass corners and moves, in pixels.
+//
+// A list is `count` x values, then `count` y values. It has one slot per cell of the
 // picture, and `count` is padded to a multiple of 16 so that it reads in whole vectors.
 
 #include "lanes.h"
 
-// Both values of an empty slot. It is out of every search's reach, so searches need no other test.
+// Both values of an empty slot. It is outside every search radius, so searches need no other test.
 #define NOWHERE (-1.0e6f)
 
 INLINE float2 load_point(__global const float *points, int count, int i) {
@@ -17,7 +19,7 @@ INLINE void store_point(__global float *points, int count, int i, float2 point) 
 
 INLINE bool is_nowhere(float2 point) { return point.x == NOWHERE; }
 
-// From `point` to the LANES points from slot `first` on.
+// The squared distances from `point` to the LANES points from slot `first` on.
 INLINE floatv squared_distances(__global const float *points, int count, int first, float2 point) {
     const floatv dx = LOAD(float, points + first) - (floatv)(point.x),
                  dy = LOAD(float, points + count + first) - (floatv)(point.y);

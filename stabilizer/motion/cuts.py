@@ -1,27 +1,35 @@
-"""Finding hard cuts."""
+"""Hard-cut detection, from the fitted steps alone."""
 
 import numpy as np
 from scipy.ndimage import median_filter
 
 from ..core.geometry import Array
 
-COLLAPSE = 0.25  # of the support on both sides
-SOUND = 120  # points
-CALM = 25.0  # units a picture; any faster, and a lost step is more likely blur
-PRINTED = 0.5  # units; a logo moves less
-LEAP = 40.0  # units
-RARE = 6.0  # times the usual change of speed
+MIN_NEIGHBOUR_SUPPORT = 120  # inliers, in each of the two steps around a cut
+MAX_NEIGHBOUR_SPEED = 25.0  # units a picture; any faster, and a lost step is more likely motion blur
+COLLAPSE_RATIO = 0.25  # of the neighbours' support
+MAX_LOGO_SHIFT = 0.5  # units
+MIN_JUMP = 40.0  # units
+JUMP_RATIO = 6.0  # times the median change of speed nearby
+MEDIAN_WINDOW = 15  # steps
 
 
 def find_cuts(shifts: Array, support: Array) -> Array:
-    """The pictures that begin a new shot.
+    """The indices of the pictures that begin a new shot.
 
-    A cut is one step, between two sound and calm ones, in which tracking collapses. A logo may survive
-    it. So may the scene, in a jump cut; then the step is a leap that its neighbours know nothing of.
+    `shifts` (complex, in units) and `support` (inlier counts) have a value for each step.
+
+    A cut is one step between two slow, well-tracked ones. Either tracking collapses in it, and at most a
+    static logo survives; or, in a jump cut, the scene survives and its shift is far from both neighbours'.
     """
-    around = np.minimum(support[:-2], support[2:])
-    calm = np.maximum(np.abs(shifts[:-2]), np.abs(shifts[2:])) < CALM
-    collapse = (support[1:-1] < COLLAPSE * around) & (np.abs(shifts[1:-1]) < PRINTED)
+    neighbour_support = np.minimum(support[:-2], support[2:])
+    neighbour_speed = np.maximum(np.abs(shifts[:-2]), np.abs(shifts[2:]))
+    isolated = (neighbour_support > MIN_NEIGHBOUR_SUPPORT) & (neighbour_speed < MAX_NEIGHBOUR_SPEED)
+
+    collapsed = (support[1:-1] < COLLAPSE_RATIO * neighbour_support) & (np.abs(shifts[1:-1]) < MAX_LOGO_SHIFT)
+
     changes = np.abs(np.diff(shifts))
-    leap = np.minimum(changes[:-1], changes[1:]) > np.maximum(LEAP, RARE * median_filter(changes, 15)[1:])
-    return np.flatnonzero((around > SOUND) & calm & (leap | collapse)) + 2
+    threshold = np.maximum(MIN_JUMP, JUMP_RATIO * median_filter(changes, MEDIAN_WINDOW)[1:])
+    jumped = np.minimum(changes[:-1], changes[1:]) > threshold
+
+    return np.flatnonzero(isolated & (jumped | collapsed)) + 2  # entry 0 is step 1, which ends at picture 2

@@ -1,37 +1,50 @@
-"""A coarse grid over the upright picture, for motion that a similarity cannot describe."""
+"""The coarse grid that holds the motion which a similarity cannot describe."""
 
 import numpy as np
 
 from ..core.geometry import Array, as_complex, identity_mesh
 
-CELLS_ALONG = 12  # the long side
+CELLS_ON_LONG_SIDE = 12
 
 
 class Grid:
-    """A field is an array with a value for each node, in reading order. Between nodes it is bilinear."""
+    """Nodes at the corners of near-square cells, from edge to edge of an upright frame.
+
+    A displacement grid is an array with a complex value for each node, in reading order. It is bilinear
+    between nodes.
+    """
 
     def __init__(self, extent: Array) -> None:
-        self.extent = extent
-        self.columns, self.rows = map(int, np.maximum(np.round(CELLS_ALONG * extent / extent.max()), 1) + 1)
+        self.extent = extent  # the frame's width and height in units
+        cells = np.maximum(np.round(CELLS_ON_LONG_SIDE * extent / extent.max()), 1)
+        self.columns, self.rows = map(int, cells + 1)  # of nodes
+        # Their positions, (nodes,) complex, in units.
         self.nodes = as_complex((identity_mesh(self.rows, self.columns) - 0.5) * extent).ravel()
-        self.corners = np.array([0, 1, self.columns, self.columns + 1])  # of a cell, from its first
+        # From a cell's top left node to its top left, top right, bottom left and bottom right ones.
+        self.corner_offsets = np.array([0, 1, self.columns, self.columns + 1])
 
     def __len__(self) -> int:
         return len(self.nodes)
 
     def locate(self, points: Array) -> tuple[Array, Array, Array]:
-        """The first node of each point's cell, and how far right and down in that cell it lies."""
-        (width, height), inside = self.extent.tolist(), 1 - 1e-6
-        x = np.clip(points.real / width + 0.5, 0, inside) * (self.columns - 1)
-        y = np.clip(points.imag / height + 0.5, 0, inside) * (self.rows - 1)
+        """Each point's cell, by its top left node, and how far across and down it the point lies, 0 to 1.
+
+        `points` are complex, in units, of any shape. One outside the frame is clamped to the edge.
+        """
+        width, height = self.extent.tolist()
+        just_inside = 1 - 1e-6
+        x = np.clip(points.real / width + 0.5, 0, just_inside) * (self.columns - 1)
+        y = np.clip(points.imag / height + 0.5, 0, just_inside) * (self.rows - 1)
         column, row = np.floor(x), np.floor(y)
         return (row * self.columns + column).astype(np.int32), x - column, y - row
 
-    def sample(self, fields: Array, points: Array) -> Array:
-        """Each row of `fields` at its row of `points`. Beyond the edge a field is constant."""
-        first, right, lower = self.locate(points)
-        first += len(self) * np.arange(len(fields), dtype=np.int32)[:, None]
-        a, b, c, d = (fields.ravel()[corner:].take(first) for corner in self.corners)
-        top = a + right * (b - a)
-        values: Array = top + lower * (c + right * (d - c) - top)
+    def sample(self, displacements: Array, points: Array) -> Array:
+        """Bilinear interpolation of `displacements` (pictures, nodes) at `points` (pictures, points)."""
+        cells, across, down = self.locate(points)
+        cells += len(self) * np.arange(len(displacements), dtype=np.int32)[:, None]
+        top_left, top_right, bottom_left, bottom_right = (
+            displacements.ravel()[offset:].take(cells) for offset in self.corner_offsets
+        )
+        top = top_left + across * (top_right - top_left)
+        values: Array = top + down * (bottom_left + across * (bottom_right - bottom_left) - top)
         return values

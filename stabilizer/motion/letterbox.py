@@ -1,4 +1,4 @@
-"""Finding black bars and dead edges, which are not part of the picture."""
+"""Letterbox detection: the black bars and dead edges around a clip's active area."""
 
 import numpy as np
 
@@ -6,42 +6,56 @@ from ..core.frame import Frame
 from ..core.geometry import FULL_FRAME, Area, Array
 from ..core.video_info import VideoInfo
 
-ABOVE_BLACK = 10 / 255
-SOFTNESS = 0.004  # of the picture's side: how gradual a bar's edge may be
-LEAST_PICTURE = 0.25
-LEAST_SAMPLES = 90  # along each row and column
+LIT_THRESHOLD = 10 / 255  # above the black level
+MAX_EDGE_WIDTH = 0.004  # of the frame's side: how gradual a bar's edge may be
+MIN_ACTIVE_FRACTION = 0.25  # of the frame's side
+MIN_SAMPLES = 90  # along each row and column
 
 
 class LetterboxDetector:
-    """A bar is dark in every frame, a caption aside, and ends in a sharp, straight edge."""
+    """Finds the active area of a clip from a sample of its frames.
+
+    A bar is dark in every frame, a caption aside, and ends in a sharp, straight edge.
+    """
 
     def __init__(self, info: VideoInfo) -> None:
-        self._geometry, self._black = info.geometry, 0 if info.full_range else 16 / 255
-        self._lit: list[Array] = []  # for each column, then each row: the most of it that was ever lit
+        self._geometry = info.geometry
+        self._black = 0 if info.full_range else 16 / 255
+        # Two profiles of the upright frame, (width,) and (height,): the largest fraction of each column,
+        # and of each row, that was lit in any one frame.
+        self._profiles: list[Array] = []
 
     def add(self, frame: Frame) -> None:
-        if self._lit and all(min(lit[0], lit[-1]) > 0.5 for lit in self._lit):
+        if self._profiles and all(min(profile[0], profile[-1]) > 0.5 for profile in self._profiles):
             return  # no side can have a bar
-        across, down = (max(side // LEAST_SAMPLES, 1) for side in frame.size)
-        whole_rows, whole_columns = (
-            self._geometry.upright(frame.brightness(*steps) > ABOVE_BLACK + self._black)
-            for steps in ((1, down), (across, 1))
-        )
+        x_stride, y_stride = (max(side // MIN_SAMPLES, 1) for side in frame.size)
+        whole_rows, whole_columns = self._lit(frame, 1, y_stride), self._lit(frame, x_stride, 1)
         if self._geometry.sideways:
             whole_rows, whole_columns = whole_columns, whole_rows
-        shares = [whole_rows.mean(0), whole_columns.mean(1)]
-        self._lit = [*map(np.maximum, shares, self._lit or shares)]
+        profiles = [whole_rows.mean(0), whole_columns.mean(1)]
+        self._profiles = [*map(np.maximum, profiles, self._profiles or profiles)]
 
     @property
     def picture(self) -> Area:
-        if not self._lit:
+        """The area inside the bars. It is the full frame if they would leave too little."""
+        if not self._profiles:
             return FULL_FRAME
-        (left, right), (top, bottom) = ((_bar(lit), 1 - _bar(lit[::-1])) for lit in self._lit)
-        return (left, top, right, bottom) if min(right - left, bottom - top) > LEAST_PICTURE else FULL_FRAME
+        columns, rows = self._profiles
+        left, right = _bar_width(columns), 1 - _bar_width(columns[::-1])
+        top, bottom = _bar_width(rows), 1 - _bar_width(rows[::-1])
+        if min(right - left, bottom - top) > MIN_ACTIVE_FRACTION:
+            return left, top, right, bottom
+        return FULL_FRAME
+
+    def _lit(self, frame: Frame, x_stride: int, y_stride: int) -> Array:
+        """An upright, subsampled mask of the pixels that are brighter than black."""
+        return self._geometry.upright(frame.brightness(x_stride, y_stride) > LIT_THRESHOLD + self._black)
 
 
-def _bar(lit: Array) -> float:
-    """The share of the side that the bar at its start takes."""
-    edge, soft = int(np.argmax(lit > 0.6 * lit.max())), 1 + round(SOFTNESS * len(lit))
-    sharp = lit.max() > LEAST_PICTURE and lit[max(edge - soft, 0)] < 0.1 * lit.max()
-    return edge / len(lit) if sharp else 0.0
+def _bar_width(profile: Array) -> float:
+    """The width of the bar at the start of a profile, as a fraction of its length, or 0 if there is none."""
+    peak = profile.max()
+    edge = int(np.argmax(profile > 0.6 * peak))
+    edge_width = 1 + round(MAX_EDGE_WIDTH * len(profile))
+    is_sharp = peak > MIN_ACTIVE_FRACTION and profile[max(edge - edge_width, 0)] < 0.1 * peak
+    return edge / len(profile) if is_sharp else 0.0

@@ -1,4 +1,4 @@
-"""Points followed through three pictures, and their compact form."""
+"""Feature tracks that span three pictures, and their compact form in the motion file."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,78 +7,85 @@ import numpy as np
 
 from ..core.geometry import Array
 
-QUANTUM = 1 / 32  # units
-LOST = -32768
+QUANTUM = 1 / 32  # units: the resolution of a stored position
+LOST = -32768  # the stored value of a move that was not found
 
 
 @dataclass(frozen=True)
 class Tracks:
-    """Where one picture's corners lie in it and in its neighbours, in units. NaN where one was lost.
+    """The positions of one picture's corners in the picture before, in itself and in the picture after.
 
-    A batch has a row for each picture.
+    Each array is (points,) or, for a batch, (pictures, points): complex, in units, and NaN where the corner
+    was lost.
     """
 
     before: Array
     now: Array
     after: Array
-    # For lock mode: where a keyframe's corners lie in it (`before`) and in this picture (`now`).
+    # In lock mode, the reference picture's corners: in that picture (`before`) and in this one (`now`).
     anchor: "Tracks | None" = None
-    keyframe: int = -1
+    keyframe: int = -1  # the index of that reference picture, or -1
 
     @classmethod
     def of(cls, before: Array, now: Array, after: Array) -> "Tracks":
-        """Rounded as a file holds them. A corner that was never found again is lost itself."""
-        placed = np.where(np.isnan(before) & np.isnan(after), np.nan, _rounded(now))
-        return cls(placed + _rounded(before - now), placed, placed + _rounded(after - now))
+        """Tracks quantised as a file stores them. A corner found in neither neighbour becomes NaN itself."""
+        corners = np.where(np.isnan(before) & np.isnan(after), np.nan, _quantised(now))
+        return cls(corners + _quantised(before - now), corners, corners + _quantised(after - now))
 
     @classmethod
     def batch(cls, pictures: Sequence["Tracks"]) -> "Tracks":
-        rows = np.full(
-            (3, len(pictures), max(2, *(len(each.now) for each in pictures))), np.nan, np.complex64
-        )
-        for index, each in enumerate(pictures):
-            rows[:, index, : len(each.now)] = each.places
-        return cls(*rows)
+        """Several pictures' tracks as rows, padded with NaN to one length, without reference matches."""
+        length = max(2, *(len(tracks.now) for tracks in pictures))
+        positions = np.full((3, len(pictures), length), np.nan, np.complex64)
+        for row, tracks in enumerate(pictures):
+            positions[:, row, : len(tracks.now)] = tracks.places
+        return cls(*positions)
 
     @property
     def places(self) -> tuple[Array, Array, Array]:
         return self.before, self.now, self.after
 
+    def where(self, chosen: Array | slice) -> "Tracks":
+        """All three arrays under one index or mask, without reference matches."""
+        return Tracks(self.before[chosen], self.now[chosen], self.after[chosen])
+
     def pack(self) -> Array:
-        """Rows of 16-bit integers: x and y, the move to the picture before, the move to the one after."""
+        """The tracks that were not lost, as (tracks, 6) int16 in steps of `QUANTUM`.
+
+        A row is the x and y of the corner, of its move to the picture before, and of its move to the next.
+        """
         found = self.where(~np.isnan(self.now))
-        places = np.stack([found.now, found.before - found.now, found.after - found.now], 1)
-        steps = np.where(np.isnan(places), LOST * (1 + 1j), places / QUANTUM).astype(np.complex64)
-        return np.rint(steps.view(np.float32)).astype(np.int16)
+        values = np.stack([found.now, found.before - found.now, found.after - found.now], 1)
+        quanta = np.where(np.isnan(values), LOST * (1 + 1j), values / QUANTUM).astype(np.complex64)
+        return np.rint(quanta.view(np.float32)).astype(np.int16)
 
     @classmethod
     def unpack(cls, rows: Array) -> "Tracks":
+        """The inverse of `pack`."""
         pairs = np.where(rows == LOST, np.nan, rows * np.float32(QUANTUM)).astype(np.float32, order="C")
-        now, back, onward = pairs.view(np.complex64).T
-        return cls(now + back, now, now + onward)
-
-    def whole(self) -> "Tracks":
-        """Those that span all three pictures."""
-        return self.where(~np.isnan(self.before + self.after))
-
-    def where(self, chosen: Array | slice) -> "Tracks":
-        return Tracks(self.before[chosen], self.now[chosen], self.after[chosen])
+        now, backward, forward = pairs.view(np.complex64).T
+        return cls(now + backward, now, now + forward)
 
 
 NO_TRACKS = Tracks.unpack(np.empty((0, 6)))
 
 
-def _rounded(points: Array) -> Array:
+def _quantised(points: Array) -> Array:
     pairs = np.ascontiguousarray(points, np.complex64).view(np.float32)
-    rounded: Array = (np.rint(pairs / QUANTUM) * QUANTUM).view(np.complex64)
-    return rounded
+    quantised: Array = (np.rint(pairs / QUANTUM) * QUANTUM).view(np.complex64)
+    return quantised
 
 
 def shuffle(rows: Array) -> Array:
-    """Packed rows as bytes that compress well: each row less the one before, low bytes apart from high."""
-    changes = np.diff(rows, axis=0, prepend=np.zeros((1, 6), np.int16)).astype("<i2")
-    return np.ascontiguousarray(changes.view(np.uint8).T)
+    """Delta and byte-shuffle coding: packed tracks (tracks, 6) int16 as byte planes (12, tracks) uint8.
+
+    Neighbouring tracks are alike, so the planes of high bytes are nearly constant and compress well.
+    """
+    deltas = np.diff(rows, axis=0, prepend=np.zeros((1, 6), np.int16)).astype("<i2")
+    return np.ascontiguousarray(deltas.view(np.uint8).T)
 
 
 def unshuffle(planes: Array) -> Array:
-    return np.cumsum(np.ascontiguousarray(planes.T).view("<i2"), axis=0, dtype=np.int16)
+    """Packed tracks (tracks, 6) int16, decoded from their byte planes (12, tracks) uint8."""
+    deltas = np.ascontiguousarray(planes.T).view("<i2")
+    return np.cumsum(deltas, axis=0, dtype=np.int16)

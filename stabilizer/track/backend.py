@@ -1,4 +1,4 @@
-"""What the tracker asks of a device: to find corners in pictures, and to follow them from one to another."""
+"""The tracker's interface to a device, and its OpenCL implementation."""
 
 from collections.abc import Sequence
 from concurrent.futures import Executor
@@ -14,94 +14,117 @@ from ..imaging.grey import GreyReducer
 from ..imaging.minmax import MinMax
 from ..imaging.pyramid import Pyramid
 from ..opencl.device import Device
-from .brief import WORDS, Describer
-from .corners import NOWHERE, CornerFinder
-from .lucas_kanade import MARGIN, SMALLEST_LEVEL, LucasKanade
-from .match import Features, Matcher, Pairs
+from .brief import DESCRIPTOR_WORDS, BriefExtractor
+from .corners import NOWHERE, CornerDetector
+from .lucas_kanade import MARGIN, MIN_LEVEL_SIDE, LucasKanade
+from .match import Features, LayerPairs, Matcher
 
-REACH = 1 / 3  # of the long side
-LEAST_CONTRAST = 8 / 255
-MOST_BATCH_BYTES = 128 << 20
-COPIED_PIXELS = 16_500_000  # of a batch, by each thread: fewer would not repay the handover
+SEARCH_RADIUS = 1 / 3  # of the long side: the largest move that matching finds
+LEAST_CONTRAST = 8 / 255  # a narrower range of grey is stretched no more than this one
+MAX_BATCH_BYTES = 128 << 20
+PIXELS_PER_COPY_TASK = 16_500_000  # fewer would not repay the handover to another thread
 
 
 def working_size(geometry: Geometry) -> tuple[int, int]:
-    """The size to track at: square pixels, at most 640 long, and enlarged only if it is tiny."""
+    """The width and height to track at: square pixels, at most 640 long, and enlarged only if it is tiny."""
     square = np.array([geometry.width * geometry.pixel_aspect, geometry.height])
     scale = min(LONG_SIDE / square.max(), 1 / geometry.pixel_aspect, 1)
-    width, height = np.maximum(np.round(square * scale), 2 * SMALLEST_LEVEL)
+    width, height = np.maximum(np.round(square * scale), 2 * MIN_LEVEL_SIDE)
     return int(width), int(height)
 
 
 class TrackerBackend(Protocol):
-    """Holds 2 * batch + 1 pictures, in numbered layers. Points are complex pixels of `size`; NaN is none."""
+    """Detects corners in pictures, and tracks them from one picture into another.
 
-    batch: int
-    size: tuple[int, int]
+    It holds 2 * batch + 1 pictures, in numbered layers. Points and moves are complex, in pixels at `size`.
+    NaN stands for an empty slot or a lost corner.
+    """
+
+    batch: int  # the most pictures, or pairs of pictures, in one call
+    size: tuple[int, int]  # the working size
 
     def detect(self, frames: Sequence[Frame], first: int) -> None:
-        """Put at most `batch` frames in the layers from `first` on."""
+        """Load `frames` into the layers from `first` on, and detect their corners."""
 
     def corners(self, first: int, count: int) -> Array:
-        """A row for each of these layers."""
+        """The corners (count, slots) of the layers from `first` on."""
 
-    def follow(self, ours: Sequence[int], theirs: Sequence[int]) -> tuple[Array, Array]:
-        """For each pair of layers, how our corners move into theirs, and how theirs move into ours."""
+    def follow(self, sources: Sequence[int], targets: Sequence[int]) -> tuple[Array, Array]:
+        """Sparse optical flow between pairs of layers, as two arrays (pairs, slots).
+
+        The first has the moves of each source's corners into its target, and the second those of each
+        target's corners into its source.
+        """
 
 
 class OpenCLTracker:
+    """The `TrackerBackend` on an OpenCL device: BRIEF matches give a first guess for pyramidal Lucas-Kanade.
+
+    `detector` is "harris" or "fast". `copiers` are threads that help to copy a large batch for upload.
+    """
+
     def __init__(
-        self, device: Device, info: VideoInfo, detector: str, most_batch: int, copiers: Executor | None = None
+        self, device: Device, info: VideoInfo, detector: str, max_batch: int, copiers: Executor | None = None
     ) -> None:
-        self._map = copiers.map if copiers else map
-        frame_bytes = sum(map(np.prod, info.format.shapes(*info.size))) * info.format.dtype.itemsize
-        self.batch = batch = int(
-            np.clip(MOST_BATCH_BYTES // frame_bytes, 1, min(device.tuning.batch, most_batch))
-        )
+        frame_bytes = sum(map(prod, info.format.shapes(*info.size))) * info.format.dtype.itemsize
+        self.batch = int(np.clip(MAX_BATCH_BYTES // frame_bytes, 1, min(device.tuning.batch, max_batch)))
         self.size = working_size(info.geometry)
-        self._grey = GreyReducer(device, info.format, info.size, self.size, batch)
+        layers = 2 * self.batch + 1
+        max_pairs = 2 * self.batch  # each goes both ways
+
+        self._map = copiers.map if copiers else map
+        self._grey = GreyReducer(device, info.format, info.size, self.size, self.batch)
         self._contrast = MinMax(device, self._grey.result)
-        self._pyramid = Pyramid(device, *self.size, SMALLEST_LEVEL, 2 * batch + 1)
-        self._finder = CornerFinder(device, *self.size, MARGIN, detector, batch)
-        slots = self._finder.slots
+        self._pyramid = Pyramid(device, *self.size, MIN_LEVEL_SIDE, layers)
+        self._detector = CornerDetector(device, *self.size, MARGIN, detector, self.batch)
+        slots = self._detector.slots
         self._features = Features(
-            device.array((2 * batch + 1, 2, slots)), device.array((2 * batch + 1, WORDS, slots), np.uint32)
+            corners=device.array((layers, 2, slots)),
+            descriptors=device.array((layers, DESCRIPTOR_WORDS, slots), np.uint32),
         )
-        self._describer, self._follower = Describer(device), LucasKanade(device)
-        self._matcher = Matcher(device, slots, REACH * max(self.size), 2 * batch)
-        self._pairs = device.array((2 * batch, 2), np.int32)
-        self._guesses, self._moves = (device.array((2 * batch, 2, slots)) for _ in range(2))
+        self._brief = BriefExtractor(device)
+        self._lucas_kanade = LucasKanade(device)
+        self._matcher = Matcher(device, slots, SEARCH_RADIUS * max(self.size), max_pairs)
+        self._pair_layers = device.array((max_pairs, 2), np.int32)
+        self._guesses = device.array((max_pairs, 2, slots))
+        self._moves = device.array((max_pairs, 2, slots))
 
     def detect(self, frames: Sequence[Frame], first: int) -> None:
         self._stage(frames)
-        full, halved = (level.some_layers(first, len(frames)) for level in self._pyramid.levels[:2])
+        full_size, half_size = (level.some_layers(first, len(frames)) for level in self._pyramid.levels[:2])
         self._grey.reduce(len(frames))
-        self._contrast.normalise(full, LEAST_CONTRAST)
+        self._contrast.normalise(full_size, LEAST_CONTRAST)
         self._pyramid.rebuild(first, len(frames))
-        self._finder.find(full, self._features.corners, first)
-        self._describer.describe(halved, *self._features, first)
+        self._detector.detect(full_size, self._features.corners, first)
+        self._brief.describe(half_size, self._features.corners, self._features.descriptors, first)
 
     def corners(self, first: int, count: int) -> Array:
-        return _points(self._features.corners.download()[first : first + count])
+        return _complex_points(self._features.corners.download()[first : first + count])
 
-    def follow(self, ours: Sequence[int], theirs: Sequence[int]) -> tuple[Array, Array]:
-        self._pairs.upload(np.transpose([[*ours, *theirs], [*theirs, *ours]]))
-        pairs, corners = Pairs(self._pairs, 2 * len(ours)), self._features.corners
-        self._matcher.guess(pairs, corners, self._matcher.match(pairs, self._features), self._guesses)
-        self._follower.follow(pairs, self._pyramid, corners, self._guesses, self._moves)
-        onward, back = np.split(_points(self._moves.download()[: pairs.length]), 2)
-        return onward, back
+    def follow(self, sources: Sequence[int], targets: Sequence[int]) -> tuple[Array, Array]:
+        self._pair_layers.upload(np.transpose([[*sources, *targets], [*targets, *sources]]))
+        pairs = LayerPairs(self._pair_layers, 2 * len(sources))
+        corners = self._features.corners
+        matched_moves = self._matcher.match(pairs, self._features)
+        self._matcher.guess_moves(pairs, corners, matched_moves, self._guesses)
+        self._lucas_kanade.track(pairs, self._pyramid, corners, self._guesses, self._moves)
+        forward, backward = np.split(_complex_points(self._moves.download()[: pairs.length]), 2)
+        return forward, backward
 
     def _stage(self, frames: Sequence[Frame]) -> None:
-        share = -(-COPIED_PIXELS // prod(frames[0].size))
-        others = self._map(
-            lambda at: self._grey.stage(frames[at : at + share], at), range(share, len(frames), share)
-        )
-        self._grey.stage(frames[:share])
-        list(others)
+        """Copy the frames for upload: the first few on this thread, and the rest on the copiers."""
+        per_task = -(-PIXELS_PER_COPY_TASK // prod(frames[0].size))
+
+        def stage_from(first: int) -> None:
+            self._grey.stage(frames[first : first + per_task], first)
+
+        tasks = self._map(stage_from, range(per_task, len(frames), per_task))
+        stage_from(0)
+        list(tasks)  # waits for them
 
 
-def _points(lists: Array) -> Array:
-    points = np.ascontiguousarray(lists.swapaxes(1, 2)).view(np.complex64)[..., 0]
+def _complex_points(point_lists: Array) -> Array:
+    """Point lists (lists, 2, slots) as (lists, slots) complex, with NaN in the empty slots."""
+    points = np.ascontiguousarray(point_lists.swapaxes(1, 2)).view(np.complex64)[..., 0]
     points[points.real == NOWHERE] = np.nan
     return points

@@ -1,62 +1,75 @@
-"""Harris or FAST corners, one for each cell of the picture."""
+"""Harris and FAST corner detection, bucketed on a grid, by kernels/corners.cl and kernels/fast.cl."""
 
 import numpy as np
 
 from ..opencl.device import Device
 from ..opencl.memory import DeviceArray, Plane
 
-NOWHERE = -1.0e6  # an empty slot; points.h has the same value
-CELLS_ALONG = 32  # the long side
-SMALLEST_CELL = 8
-# In a picture stretched to 0..1, a corner about one 8-bit level high. Tracking judges the weak ones.
-THRESHOLD = 1e-13
+NOWHERE = -1.0e6  # both coordinates of an empty slot; points.h has the same value
+CELLS_ALONG = 32  # along the picture's long side
+SMALLEST_CELL = 8  # pixels a side
+SLOT_ALIGNMENT = 16  # so that the kernels read a point list in whole vectors
+# In a picture stretched to 0..1, a Harris corner about one 8-bit level high. Tracking rejects the weak ones.
+MIN_RESPONSE = 1e-13
 FAST_THRESHOLD = 2  # 8-bit levels
 
 
-class _Harris:
+class _HarrisResponse:
+    """The Harris corner measure at every pixel."""
+
     def __init__(self, device: Device, width: int, height: int, layers: int) -> None:
-        self._slopes = [device.plane(width, height, layers=layers) for _ in range(2)]
-        self._gradients, self._harris = (
-            device.kernel("corners", "gradients"),
-            device.kernel("corners", "harris"),
-        )
+        self._gradients = [device.plane(width, height, layers=layers) for _ in "xy"]
+        self._sobel = device.kernel("corners", "sobel_gradients")
+        self._harris = device.kernel("corners", "harris_response")
 
-    def respond(self, grey: Plane, response: Plane) -> None:
-        self._gradients.over_pixels(grey, grey, *self._slopes)
-        self._harris.over_strips(grey, *self._slopes, response)
+    def compute(self, grey: Plane, response: Plane) -> None:
+        self._sobel.over_pixels(grey, grey, *self._gradients)
+        self._harris.over_strips(grey, *self._gradients, response)
 
 
-class _Fast:
+class _FastResponse:
+    """The FAST-9 corner score at every pixel, after non-maximum suppression."""
+
     def __init__(self, device: Device, width: int, height: int, layers: int) -> None:
         self._scores = device.plane(width, height, layers=layers)
-        self._score, self._suppress = device.kernel("fast", "fast_score"), device.kernel("fast", "suppress")
+        self._score = device.kernel("fast", "fast_score")
+        self._suppress = device.kernel("fast", "suppress_non_maxima")
 
-    def respond(self, grey: Plane, response: Plane) -> None:
+    def compute(self, grey: Plane, response: Plane) -> None:
         self._score.over_pixels(grey, grey, FAST_THRESHOLD, self._scores)
         self._suppress.over_pixels(grey, self._scores, response)
 
 
-class CornerFinder:
+class CornerDetector:
+    """Finds the strongest corner in each cell of a grid, so that corners spread by area, in a fixed order.
+
+    The grid lies `margin` pixels inside the picture. `method` is "harris" or "fast".
+    """
+
     def __init__(
-        self, device: Device, width: int, height: int, margin: int, detector: str = "harris", layers: int = 1
+        self, device: Device, width: int, height: int, margin: int, method: str = "harris", layers: int = 1
     ) -> None:
-        cell = max(max(width, height) / CELLS_ALONG, SMALLEST_CELL)
-        self.grid = np.maximum((np.array([width, height]) - 2 * margin) / cell, 1).round().astype(int)
-        self.slots = -(-int(self.grid.prod()) // 16) * 16
+        cell_side = max(max(width, height) / CELLS_ALONG, SMALLEST_CELL)
+        inner_size = np.array([width, height]) - 2 * margin
+        self.grid = np.maximum(inner_size / cell_side, 1).round().astype(int)  # columns and rows of cells
+        cells = int(self.grid.prod())
+        self.slots = cells + -cells % SLOT_ALIGNMENT  # the length of a point list
         self._margin = margin
-        self._detector = (_Fast if detector == "fast" else _Harris)(device, width, height, layers)
-        self.response = device.plane(width, height, layers=layers)
+        self._measure = (_FastResponse if method == "fast" else _HarrisResponse)(
+            device, width, height, layers
+        )
+        self.response = device.plane(width, height, layers=layers)  # of the latest pictures
         self._best_per_cell = device.kernel("corners", "best_per_cell")
 
-    def find(self, grey: Plane, corners: DeviceArray, first: int = 0) -> None:
-        """Each layer of `grey` fills a list of `corners`, from number `first` on."""
-        self._detector.respond(grey, self.response)
+    def detect(self, grey: Plane, corners: DeviceArray, first: int = 0) -> None:
+        """Fill `corners` (layers, 2, slots), from list `first` on, with a list for each layer of `grey`."""
+        self._measure.compute(grey, self.response)
         self._best_per_cell.over_items(
             self.slots,
             self.response,
             self.grid,
             self._margin,
-            THRESHOLD,
+            MIN_RESPONSE,
             corners,
             first,
             self.slots,

@@ -1,23 +1,36 @@
-"""Sub-pixel refinement of every corner's move."""
+"""Pyramidal Lucas-Kanade optical flow at the corners, by kernels/lucas_kanade.cl."""
 
 from ..imaging.pyramid import Pyramid
 from ..opencl.device import Device
 from ..opencl.memory import DeviceArray
-from .match import Pairs
+from .match import LayerPairs
 
-PATCH = 16
-MARGIN = PATCH // 2 + 2  # how far inside the picture a corner must lie
-SMALLEST_LEVEL = PATCH + 6  # a patch, and room to search
+PATCH_SIDE = 16  # pixels
+MARGIN = PATCH_SIDE // 2 + 2  # how far inside the picture a corner must lie
+MIN_LEVEL_SIDE = PATCH_SIDE + 6  # of a pyramid level: a patch, and room to search
 
 
 class LucasKanade:
-    def __init__(self, device: Device) -> None:
-        self._follow = device.kernel("follow", "follow", SIDE=PATCH)
+    """Tracks corners from one picture into another, to a fraction of a pixel."""
 
-    def follow(
-        self, pairs: Pairs, pyramid: Pyramid, corners: DeviceArray, guesses: DeviceArray, moves: DeviceArray
+    def __init__(self, device: Device) -> None:
+        self._kernel = device.kernel("lucas_kanade", "lucas_kanade", SIDE=PATCH_SIDE)
+
+    def track(
+        self,
+        pairs: LayerPairs,
+        pyramid: Pyramid,
+        corners: DeviceArray,
+        guesses: DeviceArray,
+        moves: DeviceArray,
     ) -> None:
-        slots, levels = corners.shape[-1], (pyramid.storage, pyramid.layouts, len(pyramid.levels))
-        self._follow.over_items(
+        """Fill `moves` with the move of each source corner into its target, or NOWHERE if it is lost.
+
+        `corners` is (layers, 2, slots). `guesses` and `moves` are (pairs, 2, slots), in pixels. A guess may
+        be NOWHERE.
+        """
+        slots = corners.shape[-1]
+        levels = pyramid.storage, pyramid.layouts, len(pyramid.levels)
+        self._kernel.over_items(
             slots, pairs.layers, *levels, corners, guesses, moves, slots, layers=pairs.length
         )

@@ -1,4 +1,4 @@
-"""Matching by Hamming distance, which finds motion too large for patches to follow."""
+"""Descriptor matching, by kernels/match.cl. It finds the motion that is too large for Lucas-Kanade."""
 
 from typing import NamedTuple
 
@@ -8,43 +8,61 @@ from ..opencl.device import Device
 from ..opencl.kernel import Argument, Kernel
 from ..opencl.memory import DeviceArray
 
-WORST_DISTANCE = 72  # of 256 bits; unrelated corners differ in about 128
-RATIO = 0.85
+MAX_HAMMING_DISTANCE = 72  # of 256 bits; unrelated corners differ in about 128
+LOWE_RATIO = 0.85  # the best distance must be under this fraction of the second best
+MAX_SLOTS = 2048  # the keys in match.cl have 11 bits for a slot
 
 
 class Features(NamedTuple):
-    corners: DeviceArray
-    descriptors: DeviceArray
+    """The corners of every layer, and their BRIEF descriptors."""
+
+    corners: DeviceArray  # (layers, 2, slots) float32
+    descriptors: DeviceArray  # (layers, DESCRIPTOR_WORDS, slots) uint32
 
 
-class Pairs(NamedTuple):
-    """Rows of two layers: ours and theirs. The second half is the first the other way round."""
+class LayerPairs(NamedTuple):
+    """The pairs of pictures to compare. For matching, the second half is the first with each pair swapped."""
 
-    layers: DeviceArray
-    length: int
+    layers: DeviceArray  # (pairs, 2) int32: the source's layer and the target's
+    length: int  # the rows in use
 
 
 class Matcher:
-    def __init__(self, device: Device, slots: int, reach: float, most_pairs: int = 2) -> None:
-        assert slots <= 2048, "more slots than the keys in match.cl can number"
-        self._slots, self._reach = slots, float(reach)
-        self._choices = device.array((most_pairs, slots), np.int32)
-        self._moves, self._anchors = (device.array((most_pairs, 2, slots)) for _ in range(2))
-        self._nearest = device.kernel("match", "nearest")
-        self._mutual = device.kernel("match", "mutual")
-        self._confirm = device.kernel("match", "confirm")
-        self._spread = device.kernel("match", "spread")
+    """A brute-force Hamming matcher, with Lowe's ratio test and a check for mutual nearest neighbours.
 
-    def match(self, pairs: Pairs, features: Features) -> DeviceArray:
-        """For each pair, the moves of our matched corners into theirs, valid until the next call."""
-        self._launch(self._nearest, pairs, *features, self._reach, WORST_DISTANCE, RATIO, self._choices)
-        self._launch(self._mutual, pairs, features.corners, self._choices, self._moves)
+    It compares only corners that lie within `search_radius` pixels of one another.
+    """
+
+    def __init__(self, device: Device, slots: int, search_radius: float, max_pairs: int = 2) -> None:
+        assert slots <= MAX_SLOTS, "more slots than the keys in match.cl can number"
+        self._slots = slots
+        self._criteria = float(search_radius), MAX_HAMMING_DISTANCE, LOWE_RATIO
+        self._nearest_slots = device.array((max_pairs, slots), np.int32)
+        self._moves = device.array((max_pairs, 2, slots))
+        self._verified = device.array((max_pairs, 2, slots))
+        self._match_nearest = device.kernel("match", "match_nearest")
+        self._keep_mutual = device.kernel("match", "keep_mutual")
+        self._verify = device.kernel("match", "verify_by_neighbours")
+        self._propagate = device.kernel("match", "propagate_moves")
+
+    def match(self, pairs: LayerPairs, features: Features) -> DeviceArray:
+        """The move of each source corner to its match, or NOWHERE, as (pairs, 2, slots) in pixels.
+
+        The array is valid until the next call.
+        """
+        self._launch(self._match_nearest, pairs, *features, *self._criteria, self._nearest_slots)
+        self._launch(self._keep_mutual, pairs, features.corners, self._nearest_slots, self._moves)
         return self._moves
 
-    def guess(self, pairs: Pairs, corners: DeviceArray, moves: DeviceArray, guesses: DeviceArray) -> None:
-        """Give every corner the move of the nearest match that its neighbours bear out."""
-        self._launch(self._confirm, pairs, corners, moves, self._anchors)
-        self._launch(self._spread, pairs, corners, self._anchors, moves, guesses)
+    def guess_moves(
+        self, pairs: LayerPairs, corners: DeviceArray, moves: DeviceArray, guesses: DeviceArray
+    ) -> None:
+        """Fill `guesses`: every corner gets the move of the nearest match whose neighbours move with it.
 
-    def _launch(self, kernel: Kernel, pairs: Pairs, *arguments: Argument) -> None:
+        `moves` is a result of `match`, and `guesses` has its shape.
+        """
+        self._launch(self._verify, pairs, corners, moves, self._verified)
+        self._launch(self._propagate, pairs, corners, self._verified, moves, guesses)
+
+    def _launch(self, kernel: Kernel, pairs: LayerPairs, *arguments: Argument) -> None:
         kernel.over_items(self._slots, pairs.layers, *arguments, self._slots, layers=pairs.length)

@@ -1,40 +1,79 @@
-"""The wobble's fields on a device. In NumPy they take half of the fit's time."""
+"""The IRLS mesh fit on an OpenCL device, by kernels/mesh_fit.cl. In NumPy it takes half of the fit's time."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from ..core.geometry import Array
 from ..motion.fit.fitter import BATCH
-from ..motion.fit.residuals import SCALES, IrlsMeshFit
+from ..motion.fit.residuals import CAUCHY_SCALES, IrlsMeshFit
 from ..opencl.device import Device
 from ..opencl.memory import DeviceArray
 
 
+class _PointBuffers(NamedTuple):
+    """The kernel's arrays that have an entry for each point."""
+
+    points: DeviceArray  # (BATCH, points, 8) float32: the kernel's `Point`
+    scratch: DeviceArray  # (BATCH, points, 2) of 32 bits: its `Scratch`
+    outliers: DeviceArray  # (BATCH, points) bool
+
+
 class DeviceMeshFit(IrlsMeshFit):
-    """It has a queue of its own, since the tracker's is another thread's."""
+    """An `IrlsMeshFit` that runs on an OpenCL device, for up to `BATCH` pictures at once.
+
+    It has a queue of its own, since the tracker's belongs to another thread.
+    """
 
     def __init__(self, device: Device, extent: Array) -> None:
         super().__init__(extent)
-        plate, nodes = self._plate, len(self._plate.grid)
+        spline = self._spline
+        nodes = len(spline.grid)
+        _, across, down, _ = spline.unknown_of_node[spline.grid.corner_offsets]
         self._device = device = device.fork()
-        _, across, down, _ = plate.place[plate.grid.corners]
-        shape = {"NODES": nodes, "BANDS": plate.bands, "ACROSS": across, "DOWN": down}
-        scales = ",".join(f"{scale}f" for scale in SCALES)
-        self._grow = device.kernel("wobble", "grow", **shape, SCALES=scales, TEAM=device.tuning.team)
-        self._prior, self._gates = device.array_of(plate.prior.astype(np.float32)), device.array((BATCH,))
-        self._fields = device.array((BATCH, nodes), np.complex64)
-        self._by_count: dict[int, tuple[DeviceArray, ...]] = {}
+        self._kernel = device.kernel(
+            "mesh_fit",
+            "fit_mesh",
+            NODES=nodes,
+            DIAGONALS=spline.diagonals,
+            ACROSS=across,
+            DOWN=down,
+            CAUCHY_SCALES=",".join(f"{scale}f" for scale in CAUCHY_SCALES),
+            GROUP_SIZE=device.tuning.team,
+        )
+        self._regulariser = device.array_of(spline.regulariser.astype(np.float32))
+        self._squared_cutoffs = device.array((BATCH,))
+        self._accelerations = device.array((BATCH, nodes), np.complex64)
+        self._buffers_by_count: dict[int, _PointBuffers] = {}
 
-    def grow(self, points: Array, values: Array, trust: Array, gates: Array) -> tuple[Array, Array]:
-        (pictures, count), array, place = points.shape, self._device.array, self._plate.place
-        if count not in self._by_count:
-            self._by_count[count] = (
-                array((BATCH, count, 8)),
-                array((BATCH, count, 2)),
-                array((BATCH, count), bool),
+    def fit(
+        self, points: Array, values: Array, weights: Array, squared_cutoffs: Array
+    ) -> tuple[Array, Array]:
+        pictures, count = points.shape
+        buffers = self._buffers(count)
+        unknown_of_node = self._spline.unknown_of_node  # the kernel numbers the nodes as unknowns
+        cells, across, down = self._spline.grid.locate(points)
+        cells = unknown_of_node.astype(np.float32).take(cells)
+        buffers.points.upload(np.dstack([values, across, down, weights, cells]))
+        self._squared_cutoffs.upload(squared_cutoffs)
+        self._kernel.in_teams(
+            pictures,
+            self._regulariser,
+            buffers.points,
+            buffers.scratch,
+            count,
+            self._squared_cutoffs,
+            self._accelerations,
+            buffers.outliers,
+        )
+        accelerations = self._accelerations.download()[:pictures, unknown_of_node]
+        return accelerations, buffers.outliers.download()[:pictures]
+
+    def _buffers(self, count: int) -> _PointBuffers:
+        if count not in self._buffers_by_count:
+            self._buffers_by_count[count] = _PointBuffers(
+                points=self._device.array((BATCH, count, 8)),
+                scratch=self._device.array((BATCH, count, 2)),
+                outliers=self._device.array((BATCH, count), bool),
             )
-        given, notes, foreign = self._by_count[count]
-        first, right, lower = self._plate.grid.locate(points)
-        given.upload(np.dstack([values, right, lower, trust, place.astype(np.float32).take(first)]))
-        self._gates.upload(gates)
-        self._grow.in_teams(pictures, self._prior, given, notes, count, self._gates, self._fields, foreign)
-        return self._fields.download()[:pictures, place], foreign.download()[:pictures]
+        return self._buffers_by_count[count]

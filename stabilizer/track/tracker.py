@@ -1,7 +1,6 @@
-"""The whole tracker: frames go in, and three-picture tracks come out."""
+"""The feature tracker: pictures go in, and tracks that span three pictures come out."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,103 +10,176 @@ from ..core.geometry import Array, Geometry
 from ..motion.tracks import Tracks
 from .backend import TrackerBackend
 
-WORN = 0.6  # a keyframe that holds fewer corners than this share of what a neighbour does is replaced
+# A reference picture is replaced when it matches under this fraction of the corners that a neighbour does.
+MIN_REFERENCE_FRACTION = 0.6
 
-Anchor = tuple[Tracks | None, int]  # a picture's matches to a keyframe, and that keyframe's number
+
+class ReferenceMatches(NamedTuple):
+    """One picture's matches to lock mode's reference picture, as `Tracks` holds them."""
+
+    tracks: Tracks | None
+    reference_index: int
 
 
-class Sighting(NamedTuple):
-    """Each has a row for each frame of a batch."""
+NO_REFERENCE = ReferenceMatches(None, -1)
+
+
+class BatchFlow(NamedTuple):
+    """What a backend measured in one batch. The arrays are (pictures, slots) complex, in working pixels."""
 
     corners: Array
-    onward: Array  # how the corners of the frame before move into this one
-    back: Array  # and how its own move into that
-    anchors: list[Anchor]
+    forward: Array  # the moves of the previous picture's corners into this one
+    backward: Array  # the moves of this picture's corners into the previous one
+    references: list[ReferenceMatches]
+
+
+class _PendingPicture(NamedTuple):
+    """The latest picture's row of a `BatchFlow`. Its tracks are incomplete until the next picture comes."""
+
+    corners: Array
+    backward: Array
+    reference: ReferenceMatches
 
 
 class Tracker:
-    """Takes a clip's frames in order, once. The size of the batches makes no difference to the tracks."""
+    """Tracks each picture's corners into the picture before and the picture after.
 
-    def __init__(self, pictures: TrackerBackend, geometry: Geometry, *, keyframes: bool = False) -> None:
-        self._pictures, self.batch, self._seen, self._layer = pictures, pictures.batch, 0, -1
-        places = geometry.units(np.array([[0, 0], [1, 0], [0, 1]]), pictures.size).astype(np.complex64)
-        self._origin, (self._across, self._down) = places[0], places[1:] - places[0]
-        self._keyframe = _Keyframe(pictures) if keyframes else None
-        self._latest: tuple[Array, Array] | None = None  # its corners, and their moves back
-        self._anchor: Anchor = None, -1
+    It takes a clip's pictures in order, once. The size of the batches makes no difference to the tracks. For
+    lock mode, it can also match each picture with a reference picture.
+    """
+
+    def __init__(self, backend: TrackerBackend, geometry: Geometry, *, keyframes: bool = False) -> None:
+        self.batch = backend.batch  # the most pictures in one call
+        self._backend = backend
+        self._units = _PixelsToUnits(geometry, backend.size)
+        self._reference = _ReferencePicture(backend, self._units) if keyframes else None
+        # `measure` and `assemble` may be on different threads, so they share no state that changes.
+        self._measured = 0  # pictures
+        self._latest_layer: int | None = None
+        self._pending: _PendingPicture | None = None
 
     def push(self, frames: Sequence[Frame]) -> list[Tracks]:
-        """Take at most `batch` frames, and return the tracks of each whose next has now been seen."""
+        """Take a batch of pictures, and return the tracks of each picture whose successor has been seen."""
         return self.join(self.look(frames))
 
-    def look(self, frames: Sequence[Frame]) -> Sighting:
-        """The device's half of `push`. One thread may look ahead while another joins."""
-        pictures, count = self._pictures, len(frames)
-        first = pictures.batch if 0 <= self._layer < pictures.batch else 0  # the half without the latest
-        layers = range(first, first + count)
-        pictures.detect(frames, first)
-        onward, back = pictures.follow([self._layer if self._seen else first, *layers[:-1]], layers)
-        corners = pictures.corners(first, count)
-        anchors: list[Anchor] = [(None, -1)] * count
-        if self._keyframe:
-            matches = self._keyframe.match(frames, layers, self._seen, corners, np.isfinite(onward).sum(1))
-            anchors = [(places and self._in_units(*places), index) for places, index in matches]
-        self._seen, self._layer = self._seen + count, layers[-1]
-        return Sighting(corners, onward, back, anchors)
-
-    def join(self, sighting: Sighting) -> list[Tracks]:
-        corners, onward, back, anchors = sighting
-        if self._latest:
-            corners, back = (np.vstack(pair) for pair in zip(self._latest, (corners, back), strict=True))
-            anchors = [self._anchor, *anchors]
+    def look(self, frames: Sequence[Frame]) -> BatchFlow:
+        """The device's half of `push`: corners and their moves. It may run ahead, on another thread."""
+        layers = self._free_layers(len(frames))
+        self._backend.detect(frames, layers.start)
+        # The clip's first picture has none before it, and is paired with itself.
+        previous = layers.start if self._latest_layer is None else self._latest_layer
+        forward, backward = self._backend.follow([previous, *layers[:-1]], layers)
+        corners = self._backend.corners(layers.start, len(layers))
+        if self._reference:
+            tracked_counts = np.isfinite(forward).sum(1)
+            references = self._reference.match(frames, layers, self._measured, corners, tracked_counts)
         else:
-            back[0], onward = np.nan, onward[1:]
-        self._latest, self._anchor = (corners[-1], back[-1]), anchors[-1]
-        done = self._in_units(corners[:-1] + back[:-1], corners[:-1], corners[:-1] + onward)
+            references = [NO_REFERENCE] * len(frames)
+        self._measured += len(frames)
+        self._latest_layer = layers[-1]
+        return BatchFlow(corners, forward, backward, references)
+
+    def join(self, flow: BatchFlow) -> list[Tracks]:
+        """The host's half of `push`: tracks in units. The batch's last picture waits for the next call."""
+        corners, forward, backward, references = flow
+        if self._pending:
+            corners = np.vstack([self._pending.corners, corners])
+            backward = np.vstack([self._pending.backward, backward])
+            references = [self._pending.reference, *references]
+        else:  # drop the first picture's moves into itself
+            backward[0] = np.nan
+            forward = forward[1:]
+        self._pending = _PendingPicture(corners[-1], backward[-1], references[-1])
+
+        corners, backward = corners[:-1], backward[:-1]
+        batch = self._units.tracks(corners + backward, corners, corners + forward)
         return [
-            Tracks(before, now, after, *anchor)
-            for before, now, after, anchor in zip(*done.places, anchors, strict=False)
+            Tracks(before, now, after, *reference)
+            for before, now, after, reference in zip(*batch.places, references[:-1], strict=True)
         ]
 
     def flush(self) -> list[Tracks]:
-        """Those of the last frame."""
-        if self._latest is None:
+        """The latest picture's tracks, with no picture after it. The list is empty if there was none."""
+        if self._pending is None:
             return []
-        (corners, back), (anchor, keyframe) = self._latest, self._anchor
-        last = self._in_units(corners + back, corners, corners * np.nan)
-        return [replace(last, anchor=anchor, keyframe=keyframe)]
+        corners, backward, reference = self._pending
+        tracks = self._units.tracks(corners + backward, corners, corners * np.nan)
+        return [Tracks(*tracks.places, *reference)]
 
-    def _in_units(self, *places: Array) -> Tracks:
-        return Tracks.of(
-            *(self._origin + self._across * each.real + self._down * each.imag for each in places)
-        )
+    def _free_layers(self, count: int) -> range:
+        """Layers for the next batch. Batches take two banks in turn, so the latest picture stays loaded."""
+        first_bank_in_use = self._latest_layer is not None and self._latest_layer < self.batch
+        first = self.batch if first_bank_in_use else 0
+        return range(first, first + count)
 
 
-class _Keyframe:
-    """It has the last layer to itself."""
+class _PixelsToUnits:
+    """The affine map from complex pixels at the working size to units."""
 
-    def __init__(self, pictures: TrackerBackend) -> None:
-        self._pictures, self._layer = pictures, 2 * pictures.batch
-        self._index, self._corners = -1, np.empty(0)
-        self._best_hold = 0  # the most corners that it has matched
+    def __init__(self, geometry: Geometry, size: tuple[int, int]) -> None:
+        origin, right, below = geometry.units(np.array([[0, 0], [1, 0], [0, 1]]), size).astype(np.complex64)
+        self._origin = origin
+        self._x_axis, self._y_axis = right - origin, below - origin
+
+    def tracks(self, before: Array, now: Array, after: Array) -> Tracks:
+        """Quantised tracks in units, from positions in pixels."""
+        return Tracks.of(self._convert(before), self._convert(now), self._convert(after))
+
+    def _convert(self, pixels: Array) -> Array:
+        units: Array = self._origin + self._x_axis * pixels.real + self._y_axis * pixels.imag
+        return units
+
+
+class _ReferencePicture:
+    """Lock mode's reference picture, in the backend's last layer. It is replaced once it matches poorly."""
+
+    def __init__(self, backend: TrackerBackend, units: _PixelsToUnits) -> None:
+        self._backend = backend
+        self._units = units
+        self._layer = 2 * backend.batch
+        self._index = -1  # in the clip; -1 until there is one
+        self._corners = np.empty(0)
+        self._peak_matches = 0  # the most corners that it has matched in one picture
 
     def match(
-        self, frames: Sequence[Frame], layers: range, first: int, corners: Array, followed: Array
-    ) -> Iterator[tuple[tuple[Array, Array, Array] | None, int]]:
-        """For each frame, where the keyframe's corners lie in both, and the keyframe's number."""
-        moves: list[Array] = []
-        for at, frame in enumerate(frames):
-            if worn := self._index < 0:
-                yield None, -1
-            else:
-                rest = layers[at:]
-                moves = moves or [*self._pictures.follow([self._layer] * len(rest), rest)[0]]
-                places = self._corners + moves.pop(0)
-                yield (self._corners, places, places * np.nan), self._index
-                held = np.isfinite(places).sum()
-                self._best_hold = max(self._best_hold, held)
-                # Each change of keyframe adds a little error. A covered lens is no reason for one.
-                worn = held < WORN * followed[at] and followed[at] > WORN * self._best_hold / 2
-            if worn:
-                self._pictures.detect([frame], self._layer)
-                self._index, self._corners, self._best_hold, moves = first + at, corners[at], 0, []
+        self, frames: Sequence[Frame], layers: range, first_index: int, corners: Array, tracked_counts: Array
+    ) -> list[ReferenceMatches]:
+        """The matches of each picture of a batch, which is loaded in `layers` and starts at `first_index`.
+
+        `corners` is (pictures, slots). `tracked_counts` says how many corners reached each picture from the
+        one before.
+        """
+        results = []
+        moves_ahead: list[Array] = []  # into the rest of the batch, measured in one call
+        for row, frame in enumerate(frames):
+            if self._index < 0:
+                results.append(NO_REFERENCE)
+                self._load(frame, first_index + row, corners[row])
+                continue
+            moves_ahead = moves_ahead or self._moves_into(layers[row:])
+            positions = self._corners + moves_ahead.pop(0)
+            tracks = self._units.tracks(self._corners, positions, positions * np.nan)
+            results.append(ReferenceMatches(tracks, self._index))
+
+            matched = np.isfinite(positions).sum()
+            self._peak_matches = max(self._peak_matches, matched)
+            if self._is_stale(matched, tracked_counts[row]):
+                self._load(frame, first_index + row, corners[row])
+                moves_ahead = []
+        return results
+
+    def _moves_into(self, layers: range) -> list[Array]:
+        forward, _ = self._backend.follow([self._layer] * len(layers), layers)
+        return list(forward)
+
+    def _is_stale(self, matched: int, tracked: int) -> bool:
+        """Whether it `matched` too few corners in a picture, beside those `tracked` from the one before."""
+        # Each change of reference adds a little error. A covered lens is no reason for one.
+        view_is_clear = tracked > MIN_REFERENCE_FRACTION * self._peak_matches / 2
+        return view_is_clear and matched < MIN_REFERENCE_FRACTION * tracked
+
+    def _load(self, frame: Frame, index: int, corners: Array) -> None:
+        self._backend.detect([frame], self._layer)
+        self._index = index
+        self._corners = corners
+        self._peak_matches = 0

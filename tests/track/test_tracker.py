@@ -12,14 +12,17 @@ from stabilizer.track.tracker import Tracker
 from tests.planes import form_of, grey_frame, scene
 
 
-def track(device, pictures, batch=16, keyframes=False, copiers=None):
+def track(device, pictures, batch=16, lock=False, copiers=None):
     frames = [grey_frame(picture) for picture in pictures]
     info = form_of(frames[0])
-    tracker = Tracker(
-        OpenCLTracker(device, info, "harris", batch, copiers), info.geometry, keyframes=keyframes
-    )
+    tracker = Tracker(OpenCLTracker(device, info, "harris", batch, copiers), info.geometry, keyframes=lock)
     batches = (frames[first : first + tracker.batch] for first in range(0, len(frames), tracker.batch))
     return [tracks for each in batches for tracks in tracker.push(each)] + tracker.flush()
+
+
+def complete(tracks):
+    """The tracks that span all three pictures."""
+    return tracks.where(~np.isnan(tracks.before + tracks.after))
 
 
 def fitted(tracks):
@@ -30,10 +33,10 @@ def test_tracks_span_three_pictures(device):
     first, middle, last = track(device, [scene(640, 360, 200 - 3 * i * i, 400 + i) for i in range(3)])
     assert np.isnan(first.before).all()
     assert np.isnan(last.after).all()
-    whole = middle.whole()
-    assert len(whole.now) > 450
-    np.testing.assert_allclose(whole.now - whole.before, 3 - 1j, atol=0.04)
-    np.testing.assert_allclose(whole.after - whole.now, 9 - 1j, atol=0.04)
+    spanning = complete(middle)
+    assert len(spanning.now) > 450
+    np.testing.assert_allclose(spanning.now - spanning.before, 3 - 1j, atol=0.04)
+    np.testing.assert_allclose(spanning.after - spanning.now, 9 - 1j, atol=0.04)
 
 
 @pytest.mark.parametrize("width", [320, 640, 3840])
@@ -52,7 +55,7 @@ def test_a_dim_clip_tracks_like_a_bright_one(device):
     (tracks, fit), (dim_tracks, dim_fit) = (
         list(fitted(track(device, [picture / 255 for picture in clip])))[1] for clip in (bright, dim)
     )
-    assert len(dim_tracks.whole().now) > 0.85 * len(tracks.whole().now)
+    assert len(complete(dim_tracks).now) > 0.85 * len(complete(tracks).now)
     assert abs(dim_fit.step.shift - fit.step.shift) < 0.03
 
 
@@ -81,7 +84,8 @@ def test_tracking_works_on_square_pixels(geometry, expected):
 
 
 def test_the_size_of_a_batch_changes_nothing(device, monkeypatch):
-    monkeypatch.setattr("stabilizer.track.backend.COPIED_PIXELS", 3 * 320 * 180)  # threads share the copies
+    # So few that threads share the copies.
+    monkeypatch.setattr("stabilizer.track.backend.PIXELS_PER_COPY_TASK", 3 * 320 * 180)
     pictures = [scene(320, 180, 200 + 30 * i, 400 + i) for i in range(19)]
     with ThreadPoolExecutor() as copiers:
         single, batched = (track(device, pictures, batch, True, copiers) for batch in (1, 16))

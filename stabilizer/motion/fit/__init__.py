@@ -1,1 +1,9 @@
-"""Robust fits of the camera motion to the tracks."""
+"""Robust fits of the camera's motion to the tracks. Start at `fitter`, which runs the rest.
+
+steps       the similarity from each picture to the next, by the estimators in `robust`
+reference   lock mode: steps corrected against a reference picture
+subject     steps that follow a held subject
+residuals   the acceleration that the steps leave: a similarity, and a mesh from `thin_plate`
+background  each point's weight in those fits
+masks       the regions that the user ignores or holds
+"""

@@ -1,56 +1,67 @@
-"""Telling the scene from what moves across it, or is printed on it."""
+"""Weights that favour the background over whatever moves across it or is printed on it."""
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from ...core.geometry import Array
 
-CELL = 20.0  # units
-LEARN, FORGET = 0.3, 0.15  # shares a picture
-DISTRUST = 1.6  # a place is ignored once 1 / DISTRUST of its points have been foreign
-CENTRE = 0.25  # the say of a point in the centre, where one at a typical distance has 1 more
+CELL_SIDE = 20.0  # units
+BLUR_SIGMA = 0.7  # cells
+RISE_RATE, DECAY_RATE = 0.3, 0.15  # of a cell's outlier rate toward the latest picture's
+OUTLIER_PENALTY = 1.6  # a cell is ignored once its outlier rate reaches 1 / OUTLIER_PENALTY
+CENTRE_WEIGHT = 0.25  # the prior weight in the centre; the mean over the frame is 1 more
 
 
 class BackgroundWeights:
-    """Remembers where points have lately moved against the scene.
+    """A coarse map of where points have lately been outliers, and the weights that it gives to new points.
 
-    A passer-by, or a caption, keeps pace with the scene for a moment now and then. It is still not the scene.
+    A passer-by, or a caption, keeps pace with the scene for a moment now and then. The map's memory keeps it
+    out of the fit even then. All arrays are (pictures, points), and points are complex, in units.
     """
 
     def __init__(self, extent: Array) -> None:
         self._width, self._height = extent.tolist()
-        self._foreign = np.zeros(np.maximum(np.round(extent[::-1] / CELL), 1).astype(int), np.float32)
-        self._down, self._across = (
-            gaussian_filter1d(np.eye(side, dtype=np.float32), 0.7, mode="mirror")
-            for side in self._foreign.shape
-        )
+        rows, columns = np.maximum(np.round(extent[::-1] / CELL_SIDE), 1).astype(int)
+        self._outlier_rates = np.zeros((rows, columns), np.float32)
+        self._blur_down, self._blur_across = _blur_matrix(rows), _blur_matrix(columns)
 
-    def say(self, points: Array) -> Array:
-        """More for the rim, because a background lies around its subject."""
-        say: Array = CENTRE + np.square(np.abs(points)) * (12 / (self._width**2 + self._height**2))
-        return say
+    def prior_weights(self, points: Array) -> Array:
+        """Each point's weight by its position: higher near the edge, where the background usually is."""
+        inverse_mean_square = 12 / (self._width**2 + self._height**2)  # of the distance from the centre
+        weights: Array = CENTRE_WEIGHT + np.square(np.abs(points)) * inverse_mean_square
+        return weights
 
-    def trust(self, points: Array) -> Array:
-        trust: Array = np.square(np.maximum(1 - DISTRUST * self._foreign, 1e-3)).take(self._cells(points))
-        return trust
+    def learned_weights(self, points: Array) -> Array:
+        """Each point's weight by its cell's history: from 1, with no outliers, down to nearly 0."""
+        cell_weights = np.square(np.maximum(1 - OUTLIER_PENALTY * self._outlier_rates, 1e-3))
+        weights: Array = cell_weights.take(self._cells(points))
+        return weights
 
-    def learn(self, points: Array, seen: Array, foreign: Array) -> None:
-        """Each has a row for each picture, in order."""
-        size, shape = self._foreign.size, (len(points), *self._foreign.shape)
-        cells = self._cells(points) + size * np.arange(len(points))[:, None]
-        strangers, everyone = (
-            self._down.T
-            @ np.bincount(cells[which], minlength=shape[0] * size).astype("f").reshape(shape)
-            @ self._across
-            for which in (seen & foreign, seen)
-        )
-        for shares in (strangers / (everyone + 0.05))[seen.any(1)]:
-            change = shares - self._foreign
-            self._foreign += np.maximum(LEARN * change, FORGET * change)
+    def update(self, points: Array, valid: Array, outliers: Array) -> None:
+        """Blend each picture's outliers into the map in turn, as an exponential moving average."""
+        cells = self._cells(points) + self._outlier_rates.size * np.arange(len(points))[:, None]
+        rates = self._density(cells, valid & outliers) / (self._density(cells, valid) + 0.05)
+        for picture_rates in rates[valid.any(1)]:
+            change = picture_rates - self._outlier_rates
+            self._outlier_rates += np.maximum(RISE_RATE * change, DECAY_RATE * change)
 
     def _cells(self, points: Array) -> Array:
-        rows, columns = self._foreign.shape
+        """The flat index in the map of each point's cell."""
+        rows, columns = self._outlier_rates.shape
         x = np.clip(points.real * (columns / self._width) + columns / 2, 0, columns - 1).astype(np.int32)
         y = np.clip(points.imag * (rows / self._height) + rows / 2, 0, rows - 1).astype(np.int32)
         cells: Array = y * columns + x
         return cells
+
+    def _density(self, cells: Array, chosen: Array) -> Array:
+        """A blurred histogram (pictures, rows, columns) of the chosen `cells`, which are flat indices."""
+        counts = np.bincount(cells[chosen], minlength=len(cells) * self._outlier_rates.size)
+        histogram = counts.astype(np.float32).reshape(len(cells), *self._outlier_rates.shape)
+        density: Array = self._blur_down.T @ histogram @ self._blur_across
+        return density
+
+
+def _blur_matrix(size: int) -> Array:
+    """A Gaussian blur along one axis, as a matrix (size, size)."""
+    matrix: Array = gaussian_filter1d(np.eye(size, dtype=np.float32), BLUR_SIGMA, mode="mirror")
+    return matrix

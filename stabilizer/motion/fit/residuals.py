@@ -1,76 +1,96 @@
-"""The acceleration that rigid steps leave at a picture.
+"""Fitting the acceleration that the steps leave in the tracks.
 
-Over three pictures of the same points, steady parallax and steadily moving subjects cancel. What
-remains is shake: a rigid part, because the two steps were fitted to different points, and a part
-that varies over the picture, from parallax, the shutter and the lens.
+Over three pictures of the same points, steady parallax and steadily moving subjects cancel. What remains is
+shake, in two parts. The rigid residual is a similarity; it arises because the two steps were fitted to
+different points. The mesh residual varies over the frame; it comes from parallax, the shutter and the lens.
 """
 
 import numpy as np
 
 from ...core.geometry import Array
 from ..grid import Grid
-from ..similarity import IDENTITY, PointMoves, SimilarityDelta, refit
+from ..similarity import IDENTITY, PointMoves, SimilarityDelta
 from ..tracks import Tracks
 from .background import BackgroundWeights
-from .thin_plate import SplineFitter, ThinPlateSpline
+from .robust import irls
+from .thin_plate import CHANNELS, SplineFitter, ThinPlateSpline
 
 STIFFNESS = 0.2
-SLACK = 0.01
-SCALES = (6.0, 3.0, 1.5)  # units of acceleration at which a point's weight halves, round by round
-# A point is foreign if it misses by GATE times what the best SHARE of points miss a rigid motion by.
-GATE, SHARE, LEAST_GATE = 4.0, 0.3, 0.15
-_SUMS = np.array([[1, 1, 1, 1], [1, 1, 0, 0]], np.float32)  # of all the squares, and of the acceleration's
+RIDGE = 0.01
+CAUCHY_SCALES = (6.0, 3.0, 1.5)  # one for each iteration: the error in acceleration that halves a weight
+# An outlier's error is over MIN_CUTOFF, in units, plus CUTOFF_PER_NOISE times a low quantile of the errors
+# that the rigid residual leaves.
+MIN_CUTOFF = 0.15
+CUTOFF_PER_NOISE = 4.0
+NOISE_QUANTILE = 0.3
+_CHANNEL_SUMS = np.array([[1, 1, 1, 1], [1, 1, 0, 0]], np.float32)  # all of them; the acceleration's
 
 
 class IrlsMeshFit:
-    """Grows fields from the points that are nearly rigid.
+    """Fits the mesh residual: a thin-plate spline, by iteratively reweighted least squares.
 
-    So they reach the near ground, whose speed changes by degrees, and not a subject, whose speed has an edge.
+    A point's weight is Tukey's biweight of its whole error, in acceleration and velocity, times a Cauchy
+    weight of its error in acceleration. The spline starts at zero, so it grows out from the points that are
+    nearly rigid. It reaches near ground, whose speed changes by degrees, and not a subject, whose speed has
+    an edge.
     """
 
     def __init__(self, extent: Array) -> None:
-        self._plate = ThinPlateSpline(Grid(extent), STIFFNESS, SLACK)
+        self._spline = ThinPlateSpline(Grid(extent), STIFFNESS, RIDGE)
 
-    def grow(self, points: Array, values: Array, trust: Array, gates: Array) -> tuple[Array, Array]:
-        """For each picture: the acceleration's field, and the points whose squared miss is over its gate.
+    def fit(
+        self, points: Array, values: Array, weights: Array, squared_cutoffs: Array
+    ) -> tuple[Array, Array]:
+        """The acceleration at the nodes, (pictures, nodes) complex, and an outlier mask (pictures, points).
 
-        `values` has four reals for each point: its acceleration, then its velocity.
+        points           (pictures, points) complex, in units
+        values           (pictures, points, 4): x and y of the acceleration, then of the velocity, in units
+        weights          (pictures, points), zero for a point that is not valid
+        squared_cutoffs  (pictures, 1): the squared error at which the biweight reaches zero
         """
-        fitter, (missed, jolted) = SplineFitter(self._plate, points, values), _squares(values)
-        for scale in SCALES:
-            fields = fitter.fit(
-                trust * np.square(np.maximum(1 - missed / gates, 0)) / (1 + jolted / scale**2)
-            )
-            missed, jolted = _squares(values - fitter.at_points(fields))
-        return fields.view(np.complex64)[..., 0], missed > gates
+        fitter = SplineFitter(self._spline, points, values)
+        squared_errors, squared_acceleration_errors = _squared_norms(values)
+        for scale in CAUCHY_SCALES:
+            biweights = np.square(np.maximum(1 - squared_errors / squared_cutoffs, 0))
+            node_values = fitter.fit(weights * biweights / (1 + squared_acceleration_errors / scale**2))
+            errors = values - fitter.at_points(node_values)
+            squared_errors, squared_acceleration_errors = _squared_norms(errors)
+        return node_values.view(np.complex64)[..., 0], squared_errors > squared_cutoffs
 
 
 class ResidualFitter:
-    def __init__(self, grower: IrlsMeshFit, ground: BackgroundWeights) -> None:
-        self._grower, self._ground = grower, ground
+    """Fits the rigid residual and then the mesh residual, and reports outliers to the background weights."""
+
+    def __init__(self, mesh_fit: IrlsMeshFit, background: BackgroundWeights) -> None:
+        self._mesh_fit = mesh_fit
+        self._background = background
 
     def fit(
-        self, tracks: Tracks, allowed: Array, step_in: SimilarityDelta, step_out: SimilarityDelta
+        self, tracks: Tracks, allowed: Array, steps_in: SimilarityDelta, steps_out: SimilarityDelta
     ) -> Array:
-        """For each picture of a batch: the rigid part's slope and shift, then the field.
+        """A row for each picture: the rigid residual's slope and shift, then the mesh residual at each node.
 
-        The ground learns which points fit neither.
+        `tracks` is a batch, and `allowed` is a mask of it. The steps lead into and out of each picture. The
+        result is (pictures, 2 + nodes) complex, in units a picture squared.
         """
-        before, after = step_in.carry(tracks.before), step_out.inverse.carry(tracks.after)
-        sample = points, acceleration, valid = PointMoves.of(
-            tracks.now, before + after - 2 * tracks.now, allowed
-        )
-        trust = self._ground.trust(points) * valid
-        excess = refit(sample, trust * self._ground.say(points), IDENTITY)
+        # With the steps taken out, a point that they explain has the same position three times.
+        before = steps_in.carry(tracks.before)
+        after = steps_out.inverse.carry(tracks.after)
+        measured = PointMoves.of(tracks.now, before + after - 2 * tracks.now, allowed)
+        points, accelerations, valid = measured
+        weights = self._background.learned_weights(points) * valid
+        rigid = irls(measured, weights * self._background.prior_weights(points), IDENTITY)
 
-        velocity = np.where(valid, (after - before) / 2, 0)  # it is fitted only to judge the points
-        values = np.stack([acceleration - excess.at(points), velocity], 2).view(np.float32)
-        gates = np.square(LEAST_GATE + GATE * np.sqrt(sample.quantile(_squares(values)[0], SHARE)))
-        fields, foreign = self._grower.grow(points, values, trust, gates)
-        self._ground.learn(points, valid, foreign)
-        return np.hstack([*excess, fields])
+        velocities = np.where(valid, (after - before) / 2, 0)  # fitted only to tell the outliers
+        values = np.stack([accelerations - rigid.at(points), velocities], 2).view(np.float32)
+        noise = np.sqrt(measured.quantile(_squared_norms(values)[0], NOISE_QUANTILE))
+        squared_cutoffs = np.square(MIN_CUTOFF + CUTOFF_PER_NOISE * noise)
+        mesh, outliers = self._mesh_fit.fit(points, values, weights, squared_cutoffs)
+        self._background.update(points, valid, outliers)
+        return np.hstack([rigid.slope, rigid.shift, mesh])
 
 
-def _squares(values: Array) -> Array:
-    sums: Array = (_SUMS @ np.square(values).reshape(-1, 4).T).reshape(2, *values.shape[:2])
-    return sums
+def _squared_norms(values: Array) -> Array:
+    """The squared norms (2, pictures, points) of `values`: of all four channels, and of the first two."""
+    sums: Array = _CHANNEL_SUMS @ np.square(values).reshape(-1, CHANNELS).T
+    return sums.reshape(2, *values.shape[:2])

@@ -1,49 +1,73 @@
-"""The scene's step between two pictures, for a batch of them."""
+"""Fitting the step from one picture to the next, and judging whether it can be believed.
+
+All functions take a batch. Steps are columns (pictures, 1), and their support is (pictures,) inlier counts.
+"""
 
 import numpy as np
 
 from ...core.geometry import Array
-from ..similarity import PointMoves, SimilarityDelta, ransac, refit
+from ..similarity import PointMoves, SimilarityDelta
 from .background import BackgroundWeights
+from .robust import irls, ransac
 
-FEWEST_POINTS = 15
-AGREEMENT = 3.0  # units
-LARGEST_SLOPE = 0.5  # about 30 degrees, or a zoom of a half, between two pictures
-CLOSEST = 0.3  # the share of the points that shows how closely points can agree here
-APART, REACHES = 15.0, (0.3, 20.0)  # times that agreement; and its limits, in units
-MOST_NOISE, NOISE_PER_UNIT = 0.75, 0.12  # units between neighbours' moves; and more for each unit moved
-
-
-def fit_steps(sample: PointMoves, ground: BackgroundWeights, seeds: Array) -> tuple[SimilarityDelta, Array]:
-    """Each step, and the number of points that bear it out. Both are zero where it is unknown."""
-    points, moves, valid = sample
-    say, trust = ground.say(points), ground.trust(points)
-    # Distrusted points keep half a vote, so that a wrong choice of background can be undone.
-    fit = ransac(sample, say * (1 + trust), seeds)
-    # Where many agree closely, the others are a thing apart, and no compromise with them is wanted.
-    scatter = sample.quantile(fit.misses(points, moves), CLOSEST)
-    fit = refit(sample, say * trust, fit, np.clip(APART * scatter, *REACHES))
-    agreeing = (valid & (fit.misses(points, moves) < AGREEMENT)).sum(1)
-    return known(fit, agreeing * ((agreeing >= FEWEST_POINTS) & (np.abs(fit.slope[:, 0]) <= LARGEST_SLOPE)))
+FEWEST_POINTS = 15  # for any fit to be believed
+SUPPORT_THRESHOLD = 3.0  # units: the error under which a point supports a step
+MAX_SLOPE = 0.5  # about 30 degrees, or a zoom of a half, between two pictures
+NOISE_QUANTILE = 0.3  # of the errors; low enough to lie among the inliers
+CAUCHY_SCALE_PER_NOISE = 15.0
+MIN_CAUCHY_SCALE, MAX_CAUCHY_SCALE = 0.3, 20.0  # units
+MAX_NOISE = 0.75  # units between the moves of neighbouring points, with the camera at rest
+MAX_NOISE_PER_SPEED = 0.12  # more for each unit moved
+NEIGHBOUR_STRIDE = 8  # the nearest neighbour is sought for one point in this many
 
 
-def known(steps: SimilarityDelta, support: Array) -> tuple[SimilarityDelta, Array]:
-    return SimilarityDelta(*(np.where(support[:, None] > 0, each, 0) for each in steps)), support
+def fit_steps(
+    matches: PointMoves, background: BackgroundWeights, seeds: Array
+) -> tuple[SimilarityDelta, Array]:
+    """Each step, by RANSAC and then IRLS, and its support. Both are zero where the step is unknown."""
+    points, moves, valid = matches
+    prior, learned = background.prior_weights(points), background.learned_weights(points)
+    # Recent outliers keep half a vote, so that a wrong choice of background can be undone.
+    initial = ransac(matches, prior * (1 + learned), seeds)
+    # Where many points agree closely, the others are another object, and must not pull the fit.
+    noise = matches.quantile(initial.misses(points, moves), NOISE_QUANTILE)
+    cauchy_scale = np.clip(CAUCHY_SCALE_PER_NOISE * noise, MIN_CAUCHY_SCALE, MAX_CAUCHY_SCALE)
+    steps = irls(matches, prior * learned, initial, cauchy_scale)
+
+    inliers = (valid & (steps.misses(points, moves) < SUPPORT_THRESHOLD)).sum(1)
+    plausible = (inliers >= FEWEST_POINTS) & (np.abs(steps.slope[:, 0]) <= MAX_SLOPE)
+    support = inliers * plausible
+    return zero_unsupported(steps, support), support
 
 
-def focus(sample: PointMoves, steps: SimilarityDelta) -> Array:
-    """From 1 to 0, as even neighbours disagree. Parallax is smooth, and motion blur comes with speed."""
-    points, moves, valid = sample
-    misses, limit = (
-        moves - steps.at(points),
-        MOST_NOISE + NOISE_PER_UNIT * sample.quantile(np.abs(moves), 0.5),
-    )
+def zero_unsupported(steps: SimilarityDelta, support: Array) -> SimilarityDelta:
+    """The steps, with the identity in place of each that has no support."""
+    supported = support[:, None] > 0
+    return SimilarityDelta(np.where(supported, steps.slope, 0), np.where(supported, steps.shift, 0))
+
+
+def focus_scores(matches: PointMoves, steps: SimilarityDelta) -> Array:
+    """How well each picture is in focus, (pictures,) from 0 to 1, judged by the noise in its tracks.
+
+    The noise is the difference between the residuals of neighbouring points, in which parallax cancels
+    because it is smooth. More is allowed at speed, which brings motion blur. The score falls from 1 at half
+    the allowed noise to 0 at all of it.
+    """
+    points, moves, valid = matches
+    residuals = moves - steps.at(points)
+    max_noise = MAX_NOISE + MAX_NOISE_PER_SPEED * matches.quantile(np.abs(moves), 0.5)
     # The next point in the list is seldom the nearest, but it is quick to find, and clears most pictures.
-    noise = sample.quantile(np.abs(misses - np.roll(misses, 1, 1)), CLOSEST)
-    for row in np.flatnonzero((2 * noise > limit)[:, 0] & (valid.sum(1) >= FEWEST_POINTS)):
-        places, errors = points[row, valid[row]], misses[row, valid[row]]
-        apart = np.abs(places[::8, None] - places)
-        differences = np.abs(errors[::8] - errors[np.where(apart > 0, apart, np.inf).argmin(1)])
-        noise[row] = np.sort(differences)[int(CLOSEST * len(differences))]
-    shares: Array = np.clip(2 - 2 * noise / limit, 0, 1)[:, 0]
-    return shares
+    noise = matches.quantile(np.abs(residuals - np.roll(residuals, 1, 1)), NOISE_QUANTILE)
+    doubtful = (2 * noise > max_noise)[:, 0] & (valid.sum(1) >= FEWEST_POINTS)
+    for row in np.flatnonzero(doubtful):
+        noise[row] = _nearest_neighbour_noise(points[row, valid[row]], residuals[row, valid[row]])
+    scores: Array = np.clip(2 - 2 * noise / max_noise, 0, 1)[:, 0]
+    return scores
+
+
+def _nearest_neighbour_noise(points: Array, residuals: Array) -> float:
+    """A low quantile of how far a point's residual is from its nearest neighbour's. Both are (points,)."""
+    distances = np.abs(points[::NEIGHBOUR_STRIDE, None] - points)
+    nearest = np.where(distances > 0, distances, np.inf).argmin(1)
+    differences = np.abs(residuals[::NEIGHBOUR_STRIDE] - residuals[nearest])
+    return float(np.sort(differences)[int(NOISE_QUANTILE * len(differences))])

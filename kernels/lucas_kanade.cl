@@ -1,5 +1,6 @@
-// Follows each corner into another picture, to a fraction of a pixel: Lucas-Kanade on a pyramid.
-// Patches are compared after their mean and contrast are taken out, so light may change.
+// Pyramidal Lucas-Kanade: tracks each corner from a source picture into a target, to a fraction of a pixel.
+// It is the inverse compositional form for a translation, so gradients and Hessian are the template's, and
+// are computed once. Patches are compared after their mean and contrast are taken out, so light may change.
 //
 // SIDE: a patch's side in pixels, a power of two from 16 up.
 
@@ -12,17 +13,17 @@
 #define VECTORS (STRIPS * SIDE)
 #define AREA ((float)(SIDE * SIDE))
 #define GUIDED_LEVELS 2 // a guess from a match is within a few pixels
-#define MOST_ROUNDS 10
-#define LEAST_LIKENESS 0.7f // correlation of the two patches
-#define MOST_DOUBT 0.25f    // standard error in pixels, along the direction that is least sure
+#define MAX_ITERATIONS 10
+#define MIN_CORRELATION 0.7f     // zero-mean normalised cross-correlation (ZNCC) of the two patches
+#define MAX_STANDARD_ERROR 0.25f // of the move, in pixels; the least certain direction dominates it
 
-// Patches are stored as strips LANES wide, each from top to bottom.
+// The source patch and its gradients. Patches are stored as strips LANES wide, each from top to bottom.
 typedef struct {
     floatv value[VECTORS], gx[VECTORS], gy[VECTORS]; // each less its mean
-    float energy, xx, xy, yy, value_gx, value_gy;
-} Patch;
+    float energy, xx, xy, yy, value_gx, value_gy;    // inner products; xx, xy and yy are the Hessian
+} Template;
 
-typedef struct { float2 move; float likeness, doubt; } Fit;
+typedef struct { float2 move; float correlation, standard_error; } Alignment;
 
 // Every sum runs down each column and then folds the columns in halves, whatever LANES is. Another order
 // would round otherwise, and a corner that only some devices lose moves the plan by hundredths of a pixel.
@@ -43,7 +44,7 @@ INLINE void remove_mean(floatv *values) {
     for (int i = 0; i < VECTORS; i++) values[i] -= (floatv)(mean);
 }
 
-INLINE float inner(const floatv *a, const floatv *b) {
+INLINE float inner_product(const floatv *a, const floatv *b) {
     floatv sums[STRIPS];
     UNROLL for (int strip = 0; strip < STRIPS; strip++) {
         sums[strip] = (floatv)(0.0f);
@@ -53,7 +54,7 @@ INLINE float inner(const floatv *a, const floatv *b) {
 }
 
 // The patch and one pixel around it must lie inside the plane.
-INLINE void cut_patch(Plane p, int2 origin, Patch *patch) {
+INLINE void load_template(Plane p, int2 origin, Template *patch) {
     for (int i = 0; i < VECTORS; i++) {
         const int x = origin.x + i / SIDE * LANES, y = origin.y + i % SIDE;
         patch->value[i] = load_inside(p, x, y, 0);
@@ -63,20 +64,20 @@ INLINE void cut_patch(Plane p, int2 origin, Patch *patch) {
     remove_mean(patch->value);
     remove_mean(patch->gx);
     remove_mean(patch->gy);
-    patch->energy = inner(patch->value, patch->value);
-    patch->xx = inner(patch->gx, patch->gx);
-    patch->xy = inner(patch->gx, patch->gy);
-    patch->yy = inner(patch->gy, patch->gy);
-    patch->value_gx = inner(patch->value, patch->gx);
-    patch->value_gy = inner(patch->value, patch->gy);
+    patch->energy = inner_product(patch->value, patch->value);
+    patch->xx = inner_product(patch->gx, patch->gx);
+    patch->xy = inner_product(patch->gx, patch->gy);
+    patch->yy = inner_product(patch->gy, patch->gy);
+    patch->value_gx = inner_product(patch->value, patch->gx);
+    patch->value_gy = inner_product(patch->value, patch->gy);
 }
 
-INLINE floatv blend_row(Plane p, int x, int y, const floatv *w) {
+INLINE floatv interpolate_row(Plane p, int x, int y, const floatv *w) {
     return w[0] * load_inside(p, x - 1, y, 0) + w[1] * load_inside(p, x, y, 0) +
            w[2] * load_inside(p, x + 1, y, 0) + w[3] * load_inside(p, x + 2, y, 0);
 }
 
-// Samples a patch between pixels. False if it does not lie inside the plane. Bilinear sampling
+// Samples a patch by bicubic interpolation. False if it does not lie inside the plane. Bilinear sampling
 // would blur it by an amount that depends on the move, and so bias every corner alike.
 INLINE bool sample_patch(Plane p, float2 at, floatv *values) {
     if (!(at.x >= 1.0f && at.y >= 1.0f && at.x < (float)(p.width - SIDE - 1) &&
@@ -88,10 +89,10 @@ INLINE bool sample_patch(Plane p, float2 at, floatv *values) {
     cubic_weights((floatv)(at.y - (float)top), wy);
     for (int strip = 0; strip < STRIPS; strip++) {
         const int x = left + strip * LANES;
-        floatv a = blend_row(p, x, top - 1, wx), b = blend_row(p, x, top, wx),
-               c = blend_row(p, x, top + 1, wx);
+        floatv a = interpolate_row(p, x, top - 1, wx), b = interpolate_row(p, x, top, wx),
+               c = interpolate_row(p, x, top + 1, wx);
         for (int row = 0; row < SIDE; row++) {
-            const floatv d = blend_row(p, x, top + row + 2, wx);
+            const floatv d = interpolate_row(p, x, top + row + 2, wx);
             values[strip * SIDE + row] = wy[0] * a + wy[1] * b + wy[2] * c + wy[3] * d;
             a = b;
             b = c;
@@ -101,36 +102,37 @@ INLINE bool sample_patch(Plane p, float2 at, floatv *values) {
     return true;
 }
 
-// Improves `move` until it changes by less than `precision`. The likeness is 0 if that fails.
-INLINE Fit align(Plane from, Plane to, int2 origin, float2 move, float precision) {
-    const Fit failed = {move, 0.0f, INFINITY};
-    Patch patch;
-    cut_patch(from, origin, &patch);
+// Refines `move` on one level by Gauss-Newton iterations, until an update is under `tolerance` pixels or
+// MAX_ITERATIONS are done. The correlation is 0 if that fails.
+INLINE Alignment align(Plane source, Plane target, int2 origin, float2 move, float tolerance) {
+    const Alignment failed = {move, 0.0f, INFINITY};
+    Template patch;
+    load_template(source, origin, &patch);
     const float determinant = patch.xx * patch.yy - patch.xy * patch.xy, trace = patch.xx + patch.yy;
-    if (!(determinant > 1.0e-3f * trace * trace)) return failed; // flat, or one straight edge
+    if (!(determinant > 1.0e-3f * trace * trace)) return failed; // flat, or the aperture problem
 
-    float2 last = (float2)(0.0f);
-    for (int attempt = 0; attempt < MOST_ROUNDS; attempt++) {
-        floatv seen[VECTORS];
+    float2 last_update = (float2)(0.0f);
+    for (int iteration = 0; iteration < MAX_ITERATIONS; iteration++) {
+        floatv warped[VECTORS];
         const float2 at = (float2)((float)origin.x, (float)origin.y) + move;
-        if (!sample_patch(to, at, seen)) return failed;
-        remove_mean(seen);
-        const float energy = inner(seen, seen);
+        if (!sample_patch(target, at, warped)) return failed;
+        remove_mean(warped);
+        const float energy = inner_product(warped, warped);
         if (!(energy > 0.0f)) return failed;
         const float gain = SQRT(patch.energy / energy),
-                    ex = patch.value_gx - gain * inner(seen, patch.gx),
-                    ey = patch.value_gy - gain * inner(seen, patch.gy);
-        float2 change = (float2)(patch.yy * ex - patch.xy * ey, patch.xx * ey - patch.xy * ex) /
+                    ex = patch.value_gx - gain * inner_product(warped, patch.gx),
+                    ey = patch.value_gy - gain * inner_product(warped, patch.gy);
+        float2 update = (float2)(patch.yy * ex - patch.xy * ey, patch.xx * ey - patch.xy * ex) /
                         (float2)(determinant);
-        // Fine texture is steeper than its central differences say, which makes steps overshoot.
-        if (change.x * last.x + change.y * last.y < 0.0f) change *= (float2)(0.6f);
-        move += change;
-        last = change;
-        if (change.x * change.x + change.y * change.y < precision * precision ||
-            attempt == MOST_ROUNDS - 1) {
-            const float likeness = gain * inner(seen, patch.value) / patch.energy,
-                        noise = 2.0f * MAX(1.0f - likeness, 0.0f) * patch.energy / AREA;
-            const Fit fit = {move, likeness, SQRT(noise * trace / determinant)};
+        // Fine texture is steeper than its central differences say, which makes updates too long.
+        if (update.x * last_update.x + update.y * last_update.y < 0.0f) update *= (float2)(0.6f);
+        move += update;
+        last_update = update;
+        if (update.x * update.x + update.y * update.y < tolerance * tolerance ||
+            iteration == MAX_ITERATIONS - 1) {
+            const float correlation = gain * inner_product(warped, patch.value) / patch.energy,
+                        noise_variance = 2.0f * MAX(1.0f - correlation, 0.0f) * patch.energy / AREA;
+            const Alignment fit = {move, correlation, SQRT(noise_variance * trace / determinant)};
             return fit;
         }
     }
@@ -144,13 +146,14 @@ INLINE int slide_inside(int origin, float move, int size) {
     return CLAMP(origin, 1, room);
 }
 
+// Writes each corner's move, or NOWHERE if it is lost.
 // `levels` has the layout of each level of the pyramids. A corner lies more than SIDE / 2 from the
 // edges. With no guess, or one that fails, the search starts from rest at the coarsest level: that
 // is what still works on blurred pictures. Launch: one work-item per slot, and a layer for each
-// of `pairs`, which number the picture to follow from and the one to follow into.
-KERNEL follow(__global const int2 *pairs, PLANE(pyramids), __global const int4 *levels,
-              const int level_count, __global const float *corners, __global const float *guesses,
-              __global float *moves, const int count) {
+// of `pairs`, which number the source and the target.
+KERNEL lucas_kanade(__global const int2 *pairs, PLANE(pyramids), __global const int4 *levels,
+                    const int level_count, __global const float *corners, __global const float *guesses,
+                    __global float *moves, const int count) {
     FOR_SLOT(i, count);
     const int2 pair = pairs[LAYER];
     corners = LIST(corners, pair.x, 2), guesses = LIST(guesses, LAYER, 2), moves = LIST(moves, LAYER, 2);
@@ -159,20 +162,20 @@ KERNEL follow(__global const int2 *pairs, PLANE(pyramids), __global const int4 *
     if (is_nowhere(corner)) return;
 
     for (int guided = !is_nowhere(guess); guided >= 0; guided--) {
-        Fit fit = {guided ? guess : (float2)(0.0f), 0.0f, INFINITY};
+        Alignment fit = {guided ? guess : (float2)(0.0f), 0.0f, INFINITY};
         for (int level = (guided ? MIN(GUIDED_LEVELS, level_count) : level_count) - 1; level >= 0; level--) {
-            const Plane from = open_plane(pyramids_data, levels[level], pair.x, F32, 1),
-                        to = open_plane(pyramids_data, levels[level], pair.y, F32, 1);
+            const Plane source = open_plane(pyramids_data, levels[level], pair.x, F32, 1),
+                        target = open_plane(pyramids_data, levels[level], pair.y, F32, 1);
             const float2 scale = (float2)((float)(1 << level)), move = fit.move / scale;
             int2 origin = (int2)((int)corner.x >> level, (int)corner.y >> level) - (int2)(SIDE / 2);
             // Coarse levels only lead the way, so a patch beside the corner serves as well.
             if (level > 0)
-                origin = (int2)(slide_inside(origin.x, move.x, from.width),
-                                slide_inside(origin.y, move.y, from.height));
-            fit = align(from, to, origin, move, level > 0 ? 0.1f : 0.01f);
+                origin = (int2)(slide_inside(origin.x, move.x, source.width),
+                                slide_inside(origin.y, move.y, source.height));
+            fit = align(source, target, origin, move, level > 0 ? 0.1f : 0.01f);
             fit.move *= scale;
         }
-        if (fit.likeness >= LEAST_LIKENESS && fit.doubt <= MOST_DOUBT) {
+        if (fit.correlation >= MIN_CORRELATION && fit.standard_error <= MAX_STANDARD_ERROR) {
             store_point(moves, count, i, fit.move);
             return;
         }

@@ -1,0 +1,83 @@
+"""Lock mode: measuring each picture against a reference picture, so that the steps' errors do not add up."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...core.geometry import Array
+from ..similarity import IDENTITY, SimilarityDelta
+from ..tracks import NO_TRACKS, Tracks
+from .background import BackgroundWeights
+from .masks import Mask, unmasked_moves
+from .residuals import ResidualFitter
+from .steps import FEWEST_POINTS, MAX_SLOPE, fit_steps
+
+MIN_MESH_MATCHES = 4 * FEWEST_POINTS
+MAX_SUPPORT_RATIO = 5  # of a step's own support to the reference's; beyond it the matches may be lookalikes
+
+
+class DriftCorrector:
+    """Corrects steps and residuals by the matches to a reference picture. Takes batches in order, once."""
+
+    def __init__(self, background: BackgroundWeights, residuals: ResidualFitter, ignore: Mask | None) -> None:
+        self._background = background
+        self._residuals = residuals
+        self._ignore = ignore
+        self._from_reference = IDENTITY  # the motion from the reference picture to the latest picture
+        self._recent_displacements: list[Array] = []  # of up to three consecutive pictures
+
+    def correct(
+        self, following: Sequence[Tracks], indices: Array, steps: SimilarityDelta, support: Array
+    ) -> dict[int, Array]:
+        """Correct `steps` and `support` in place, and return residuals (2 + nodes,) by row.
+
+        Each row is the step from picture `indices[row]` to the one whose tracks are `following[row]`. A row
+        has a residual if three pictures around it match one reference well. Summed over time, the errors of
+        such residuals cancel, where those from the tracks would not.
+        """
+        batch = Tracks.batch([tracks.anchor or NO_TRACKS for tracks in following])
+        matches = unmasked_moves(batch.now, batch.before, self._ignore)
+        to_reference, reference_support = fit_steps(matches, self._background, indices)
+        # Whether the step starts at the reference picture itself.
+        is_new_reference = [
+            tracks.keyframe == index for tracks, index in zip(following, indices, strict=True)
+        ]
+
+        slopes, shifts = np.zeros((2, len(following), 1), np.complex64)
+        for row, tracks in enumerate(following):
+            if not tracks.anchor:
+                continue
+            so_far = IDENTITY if is_new_reference[row] else self._from_reference
+            step = so_far.inverse.then(to_reference.row(row).inverse)
+            if reference_support[row] > support[row] / MAX_SUPPORT_RATIO and abs(step.slope) < MAX_SLOPE:
+                steps.slope[row], steps.shift[row] = step
+                support[row] = max(reference_support[row], support[row])
+            self._from_reference = so_far.then(steps.row(row))
+            slopes[row], shifts[row] = self._from_reference
+
+        well_matched = matches.valid.sum(1) >= MIN_MESH_MATCHES
+        allowed = matches.valid & well_matched[:, None]
+        displacements = self._displacements(batch, allowed, SimilarityDelta(slopes, shifts))
+        return self._second_differences(displacements, well_matched, is_new_reference)
+
+    def _displacements(self, batch: Tracks, allowed: Array, from_reference: SimilarityDelta) -> Array:
+        """How far each picture lies from where `from_reference` puts it, as (pictures, 2 + nodes)."""
+        # For a track that rests after `now`, the acceleration is minus the displacement up to `now`.
+        resting = Tracks(batch.before, batch.now, batch.now)
+        return -self._residuals.fit(resting, allowed, from_reference, IDENTITY)
+
+    def _second_differences(
+        self, displacements: Array, well_matched: Array, is_new_reference: Sequence[bool]
+    ) -> dict[int, Array]:
+        """The acceleration by row, wherever three consecutive displacements are from one reference."""
+        accelerations = {}
+        for row, displacement in enumerate(displacements):
+            if not well_matched[row]:
+                self._recent_displacements = []
+            elif is_new_reference[row]:
+                self._recent_displacements = [0 * displacement, displacement]  # the reference's own is zero
+            else:
+                self._recent_displacements = [*self._recent_displacements[-2:], displacement]
+            if len(self._recent_displacements) == 3:
+                accelerations[row] = np.diff(self._recent_displacements, 2, axis=0)[0]
+        return accelerations

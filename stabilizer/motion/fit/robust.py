@@ -1,0 +1,88 @@
+"""Robust estimators of a similarity: RANSAC for a first guess, and IRLS to refine it.
+
+Both fit a batch at once. Weights are (pictures, points), and a result holds columns (pictures, 1).
+"""
+
+import numpy as np
+
+from ...core.geometry import Array
+from ..similarity import PointMoves, SimilarityDelta
+
+HYPOTHESES = 48
+SCORING_POINTS = 160  # an even sample of the points, on which every hypothesis is scored
+INLIER_THRESHOLD = 1.0  # units
+MIN_BASELINE = 20.0  # units; two points closer than this say little about roll and scale
+IRLS_ITERATIONS = 6
+L1_EPSILON = 0.05  # units; it bounds the weight of a point that fits exactly
+
+# A row of random numbers for each seed. RandomState, because its stream is frozen: a new NumPy must not
+# change anyone's result.
+_RANDOM_DRAWS = np.random.RandomState(0).random_sample((61, 2 * HYPOTHESES))
+
+
+def ransac(matches: PointMoves, weights: Array, seeds: Array) -> SimilarityDelta:
+    """The best of some similarities through two random points each. `seeds` is (pictures,) integers.
+
+    As in MSAC, a hypothesis costs the sum of its truncated errors; here they are weighted and not squared.
+    """
+    slopes, shifts = _two_point_hypotheses(matches, seeds)
+    scoring = _valid_indices(matches.valid, np.arange(SCORING_POINTS) / SCORING_POINTS)
+    # One matrix product gives slope * point + shift - move, for every hypothesis and every point.
+    hypotheses = np.stack([slopes, shifts, np.full_like(slopes, -1)], 2)
+    ones = np.ones(scoring.shape, slopes.dtype)
+    observations = np.stack([matches.points.take(scoring), ones, matches.moves.take(scoring)], 1)
+    errors = np.abs(hypotheses @ observations)
+    costs = np.minimum(errors, INLIER_THRESHOLD, out=errors) @ weights.take(scoring)[..., None]
+    best = costs.argmin(1)
+    return SimilarityDelta(np.take_along_axis(slopes, best, 1), np.take_along_axis(shifts, best, 1))
+
+
+def irls(
+    matches: PointMoves, weights: Array, initial: SimilarityDelta, cauchy_scale: Array | float = 20.0
+) -> SimilarityDelta:
+    """A least-absolute-error fit, by iteratively reweighted least squares from `initial`.
+
+    A point with the error e has the L1 weight 1 / e times the Cauchy weight 1 / (e² + cauchy_scale²), so
+    far outliers count for ever less. The scale is in units, one for all or (pictures, 1). Unlike a hard set
+    of inliers, such weights cannot hop between near and far from one picture to the next.
+    """
+    points, moves, valid = matches
+    weights = weights * valid
+    # The normal equations need the weighted means of z, m, conj(z) m and |z|², for points z and moves m.
+    # The last term's imaginary part is 1, so the same real matrix product also sums the weights.
+    conjugates = points.conj()
+    terms = np.stack([points, moves, conjugates * moves, conjugates * points + 1j], 2).view(points.real.dtype)
+    fit = initial
+    for _ in range(IRLS_ITERATIONS):
+        errors = fit.misses(points, moves)
+        reweighted = weights / ((errors + L1_EPSILON) * (errors * errors + cauchy_scale * cauchy_scale))
+        sums = (reweighted[:, None] @ terms).view(points.dtype)
+        means = sums / (sums[..., 3:].imag + 1e-30)
+        centroid, mean_move, mean_product, mean_square = means.transpose(2, 0, 1)
+        covariance = mean_product - centroid.conj() * mean_move
+        variance = mean_square.real - np.abs(centroid) ** 2
+        slope = covariance / (variance + 1)  # the ridge holds it at zero if the points are all in one place
+        fit = SimilarityDelta(slope, mean_move - slope * centroid)
+    return fit
+
+
+def _two_point_hypotheses(matches: PointMoves, seeds: Array) -> tuple[Array, Array]:
+    """The slopes and shifts, each (pictures, HYPOTHESES), that fit random pairs of points exactly."""
+    drawn = _valid_indices(matches.valid, _RANDOM_DRAWS[seeds % len(_RANDOM_DRAWS)])
+    points = matches.points.take(drawn).reshape(-1, 2, HYPOTHESES).swapaxes(0, 1)
+    moves = matches.moves.take(drawn).reshape(-1, 2, HYPOTHESES).swapaxes(0, 1)
+    baselines = points[0] - points[1]
+    # A pair that is too close gives a pure shift.
+    slopes = (moves[0] - moves[1]) / np.where(np.abs(baselines) < MIN_BASELINE, 1e18, baselines)
+    return slopes, moves[0] - slopes * points[0]
+
+
+def _valid_indices(valid: Array, fractions: Array) -> Array:
+    """The flat indices (pictures, n) of the points that lie `fractions` of the way through the valid ones.
+
+    `fractions` is (n,) or (pictures, n), from 0 up to 1. A picture with no valid point gets arbitrary ones.
+    """
+    counts = valid.sum(1, keepdims=True)
+    starts = np.cumsum(counts, 0) - counts
+    indices: Array = np.append(np.flatnonzero(valid), 0)[starts + (fractions * counts).astype(int)]
+    return indices
