@@ -1,4 +1,4 @@
-"""Between PyAV's frames and ours."""
+"""Frames in PyAV's memory: viewing them as arrays, and converting their pixel format, size and range."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,112 +11,134 @@ from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 from ..core.errors import OutputError
 from ..core.frame import Frame, PixelFormat, pixel_format
 from ..core.geometry import Array
-from ..core.video_info import BT601, VideoInfo
+from ..core.video_info import BT601, BT2020, VideoInfo
 from .track_header import Crop
 
-COLOUR_TAGS = ("color_range", "colorspace", "color_primaries", "color_trc")
-
-
-def views(picture: av.VideoFrame, layout: PixelFormat) -> tuple[Array, ...]:
-    """A frame's planes as arrays, without a copy."""
-    size = layout.dtype.itemsize
-    return tuple(
-        np.ndarray(shape, layout.dtype, memoryview(plane), strides=(plane.line_size, shape[2] * size, size))
-        for plane, shape in zip(picture.planes, layout.shapes(picture.width, picture.height), strict=True)
-    )
+COLOUR_TAGS = ("color_range", "colorspace", "color_primaries", "color_trc")  # PyAV's attribute names
+_BT2020_CONSTANT_LUMINANCE = 10
+# H.273's matrices that PyAV's `Colorspace` has no number for, and the nearest that it has.
+_SUBSTITUTE_MATRICES = {BT601: Colorspace.ITU601, _BT2020_CONSTANT_LUMINANCE: BT2020}
 
 
 @dataclass(frozen=True)
 class AvFrame(Frame):
-    """A frame in PyAV's memory, which an encoder takes without a copy."""
+    """A frame whose planes are views of a PyAV frame, so that an encoder takes it without a copy."""
 
     picture: av.VideoFrame
 
 
+def views(av_frame: av.VideoFrame, layout: PixelFormat) -> tuple[Array, ...]:
+    """A PyAV frame's planes as arrays (rows, columns, channels), without a copy."""
+    itemsize, shapes = layout.dtype.itemsize, layout.shapes(av_frame.width, av_frame.height)
+    return tuple(
+        np.ndarray(
+            shape, layout.dtype, memoryview(plane), strides=(plane.line_size, shape[2] * itemsize, itemsize)
+        )
+        for plane, shape in zip(av_frame.planes, shapes, strict=True)
+    )
+
+
 def blank(info: VideoInfo) -> AvFrame:
-    """Always a new one: encoders hold on to a frame's memory after they return."""
+    """A new frame with `info`'s colour tags and undefined pixels.
+
+    Frames are not pooled, because encoders hold on to a frame's memory after they return.
+    """
     try:
-        picture, colour = av.VideoFrame(*info.size, info.format.name), info.colour
+        av_frame = av.VideoFrame(*info.size, info.format.name)
     except av.ArgumentError as error:
         raise OutputError(
             "a picture of {}x{} is over FFmpeg's limit of about 264 million pixels".format(*info.size)
         ) from error
-    for tag, value in zip(
-        COLOUR_TAGS, (colour.range, colour.matrix, colour.primaries, colour.transfer), strict=True
-    ):
-        setattr(picture, tag, value)
-    return AvFrame(info.format, views(picture, info.format), picture)
+    colour = info.colour
+    values = colour.range, colour.matrix, colour.primaries, colour.transfer
+    for tag, value in zip(COLOUR_TAGS, values, strict=True):
+        setattr(av_frame, tag, value)
+    return AvFrame(info.format, views(av_frame, info.format), av_frame)
 
 
-def frame_of(picture: av.VideoFrame, info: VideoInfo) -> AvFrame:
-    """Without a copy, if it has that format and size already."""
-    picture = converted(picture, info.format.name, info.size)
-    return AvFrame(info.format, views(picture, info.format), picture)
+def frame_of(av_frame: av.VideoFrame, info: VideoInfo) -> AvFrame:
+    """A PyAV frame in `info`'s pixel format and size. Nothing is copied if it has them already."""
+    av_frame = converted(av_frame, info.format.name, info.size)
+    return AvFrame(info.format, views(av_frame, info.format), av_frame)
 
 
-def cropped_frame(picture: av.VideoFrame, info: VideoInfo, crop: Crop) -> AvFrame:
-    """Like `frame_of`, for a picture that has `form` once it is cropped. It keeps its timestamp."""
+def cropped_frame(av_frame: av.VideoFrame, info: VideoInfo, crop: Crop) -> AvFrame:
+    """A PyAV frame without the edges in `crop`, and with its timestamp. `info` describes the result."""
     if not any(crop):
-        return frame_of(picture, info)
-    whole = converted(picture, info.format.name, crop.whole_size(info.size))
-    result, windows = blank(info), info.format.windows(crop.left, crop.top, whole.width, whole.height)
-    for target, plane, window in zip(result.planes, views(whole, info.format), windows, strict=True):
+        return frame_of(av_frame, info)
+    uncropped = converted(av_frame, info.format.name, crop.whole_size(info.size))
+    windows = info.format.windows(crop.left, crop.top, uncropped.width, uncropped.height)
+    result = blank(info)
+    for target, plane, window in zip(result.planes, views(uncropped, info.format), windows, strict=True):
         target[...] = plane[window][: target.shape[0], : target.shape[1]]
-    result.picture.pts = picture.pts
+    result.picture.pts = av_frame.pts
     return result
 
 
-def to_rgb(frame: Frame, info: VideoInfo, name: str, size: tuple[int, int] | None = None) -> Array:
-    """Upright pixels of the packed format `name`. `size` is a stored one."""
+def to_rgb(frame: Frame, info: VideoInfo, format_name: str, size: tuple[int, int] | None = None) -> Array:
+    """A frame as an upright array (rows, columns, channels) in a packed format, such as "rgb24".
+
+    `size` is the width and height to scale to, before the frame is turned upright.
+    """
     assert isinstance(frame, AvFrame)
-    layout = pixel_format(name)
+    layout = pixel_format(format_name)
     assert layout is not None
-    picture = full_range(frame.picture, info, name, size)
-    return info.geometry.upright(views(picture, layout)[0])
+    packed = full_range(frame.picture, info, format_name, size)
+    return info.geometry.upright(views(packed, layout)[0])
 
 
 def full_range(
-    picture: av.VideoFrame, info: VideoInfo, name: str, size: tuple[int, int] | None = None
+    av_frame: av.VideoFrame, info: VideoInfo, format_name: str, size: tuple[int, int] | None = None
 ) -> av.VideoFrame:
-    """As RGB, or as JPEG's YUV, with the colours that a player shows even if the clip has no tags."""
-    levels = ColorRange.JPEG if info.full_range else ColorRange.MPEG
-    matrix = {BT601: Colorspace.ITU601, 10: 9}.get(info.matrix, info.matrix)
+    """Convert to full-range RGB, or to JPEG's YUV (full-range BT.601).
+
+    The source's matrix and range come from `info`, so an untagged clip has the colours that a player shows.
+    """
+    source_range = ColorRange.JPEG if info.full_range else ColorRange.MPEG
+    source_matrix = _SUBSTITUTE_MATRICES.get(info.matrix, info.matrix)
     return VideoReformatter().reformat(
-        picture, *size or info.size, name,
-        src_colorspace=None if is_rgb(picture.format) else matrix,
-        dst_colorspace=None if is_rgb(av.VideoFormat(name)) else Colorspace.ITU601,
-        src_color_range=levels, dst_color_range=ColorRange.JPEG,
-    )  # fmt: skip
-
-
-def is_rgb(layout: av.VideoFormat) -> bool:
-    return layout.is_rgb or layout.has_palette
-
-
-def has_alpha(layout: av.VideoFormat) -> bool:
-    return len(layout.components) in (2, 4)
-
-
-def nearest_format(names: Sequence[str], source: av.VideoFormat) -> str:
-    """The one of `names` that loses least of `source`."""
-    best, _ = find_best_pix_fmt_of_list(names, source, has_alpha(source))
-    return best.name if best else names[0]
+        av_frame,
+        *(size or info.size),
+        format_name,
+        src_colorspace=None if is_rgb(av_frame.format) else source_matrix,
+        dst_colorspace=None if is_rgb(av.VideoFormat(format_name)) else Colorspace.ITU601,
+        src_color_range=source_range,
+        dst_color_range=ColorRange.JPEG,
+    )
 
 
 def converted(
-    picture: av.VideoFrame, name: str, size: tuple[int, int] | None = None, *, limited: bool = False
+    av_frame: av.VideoFrame, format_name: str, size: tuple[int, int] | None = None, *, limited: bool = False
 ) -> av.VideoFrame:
-    """The picture in another pixel format or size, with its colours and tags still true.
+    """Convert to another pixel format or size, keeping the colours and leaving the colour tags true.
 
-    `limited` asks for limited range even if the picture has full range.
+    `limited` asks for limited range even if the frame has full range.
     """
-    size = size or (picture.width, picture.height)
-    levels = ColorRange.JPEG if picture.format.name.startswith("yuvj") else picture.color_range
-    wanted = ColorRange.MPEG if limited else levels
-    if (picture.format.name, picture.width, picture.height, levels) == (name, *size, wanted):
-        return picture
-    if is_rgb(av.VideoFormat(name)):
-        return picture.reformat(*size, name, src_color_range=picture.color_range, dst_color_range="JPEG")
-    if is_rgb(picture.format):  # left alone, the result would stay tagged as RGB
-        return picture.reformat(*size, name, dst_colorspace=Colorspace.ITU709, dst_color_range="MPEG")
-    return picture.reformat(*size, name, src_color_range=levels, dst_color_range=wanted)
+    source_size = av_frame.width, av_frame.height
+    size = size or source_size
+    source_range = ColorRange.JPEG if av_frame.format.name.startswith("yuvj") else av_frame.color_range
+    target_range = ColorRange.MPEG if limited else source_range
+    if (av_frame.format.name, source_size, source_range) == (format_name, tuple(size), target_range):
+        return av_frame
+    if is_rgb(av.VideoFormat(format_name)):
+        return av_frame.reformat(
+            *size, format_name, src_color_range=av_frame.color_range, dst_color_range="JPEG"
+        )
+    if is_rgb(av_frame.format):  # left alone, the result would stay tagged as RGB
+        return av_frame.reformat(*size, format_name, dst_colorspace=Colorspace.ITU709, dst_color_range="MPEG")
+    return av_frame.reformat(*size, format_name, src_color_range=source_range, dst_color_range=target_range)
+
+
+def is_rgb(av_format: av.VideoFormat) -> bool:
+    """Whether a pixel format holds RGB, directly or through a palette."""
+    return av_format.is_rgb or av_format.has_palette
+
+
+def has_alpha(av_format: av.VideoFormat) -> bool:
+    return len(av_format.components) in (2, 4)
+
+
+def nearest_format(names: Sequence[str], source: av.VideoFormat) -> str:
+    """The pixel format among `names` that loses least of `source`."""
+    best, _ = find_best_pix_fmt_of_list(names, source, has_alpha(source))
+    return best.name if best else names[0]

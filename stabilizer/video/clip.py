@@ -1,4 +1,4 @@
-"""What every source of frames has in common: a file, numbered images, or a caller's own frames."""
+"""The base class of every source of frames, and the selection and trimming of a range of them."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
@@ -13,44 +13,50 @@ from ..core.frame import Frame
 from ..core.timing import TIME_TOLERANCE, is_long_frame
 from ..core.video_info import VideoInfo
 from ..settings.values import LARGEST_SIDE
-from .bitstream.messages import BY_SIDE_DATA, Message, Topic
+from .bitstream.messages import KIND_BY_SIDE_DATA, Message, Topic
 from .track_header import Crop
 
-DAMAGE = "the source is damaged or cut short"
+DAMAGE = "the source is damaged or cut short"  # every warning about damage begins with this
 
 
 class TimedFrame(NamedTuple):
-    """A frame and when it shows."""
+    """A frame of a clip, with when and for how long it shows."""
 
     frame: Frame
     time: float  # in seconds from the first frame
-    pts: int  # in the clip's time base, like the duration
+    pts: int  # in ticks of the clip's time base, like the duration
     duration: int
-    messages: tuple[Message, ...] = ()  # the metadata in its packet, if it was read beside an encoder
+    messages: tuple[Message, ...] = ()  # its packet's metadata, if the clip was opened `beside_encoder`
 
 
 class Clip(ABC):
-    """Its frames have one form, and rising timestamps."""
+    """An open source of frames: a video file, numbered images, or the caller's own frames.
+
+    All its frames match `info`, and their timestamps rise strictly.
+    """
 
     info: VideoInfo
-    rate: Fraction
-    time_base: Fraction
-    codec = "raw"
-    decoder = "software"
+    rate: Fraction  # nominal, in frames a second
+    time_base: Fraction  # seconds a tick
+    codec = "raw"  # by FFmpeg's name
+    decoder = "software"  # or the name of the hardware
     has_audio = False
-    display_matrix: tuple[int, ...] | None = None
-    crop = Crop()  # the container's, which its frames and its form already have
-    flagged_fields: tuple[int, ...] = ()  # what its first frame claims `form.fields` to be
-    extras: frozenset[str] = frozenset()  # the kinds of side data that its first frame has
-    timecode: str | None = None  # of its first frame, if the bitstream has one
-    stated_duration = 0.0  # of its longest stream, if a header gives that
+    stated_duration = 0.0  # seconds of its longest stream, if a header gives that
+    crop = Crop()  # the container's, which is already applied to the frames and to `info`
+
+    # These come from the first frame.
+    display_matrix: tuple[int, ...] | None = None  # FFmpeg's 3x3, row by row
+    flagged_fields: tuple[int, ...] = ()  # the field order of its flag, which `info.fields` may overrule
+    extras: frozenset[str] = frozenset()  # the types of its side data, by FFmpeg's names
+    timecode: str | None = None  # if the bitstream has one
     first_messages: tuple[Message, ...] = ()
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self.first_pts = 0
-        self.stopped_early = False
-        self.warnings: dict[str, str] = {}  # by topic, so that each stands once
+        self.stopped_early = False  # whether frames follow the range that was read last
+        self.warnings: dict[str, str] = {}  # by subject, so that each is given once
+        self._latest_messages: tuple[Message, ...] = ()  # of the frame that `_read` has just yielded
 
     def __enter__(self) -> Self:
         return self
@@ -64,15 +70,15 @@ class Clip(ABC):
 
     @property
     def files(self) -> list[Path]:
+        """The files that it reads."""
         return [self.path]
 
     @property
     def topics(self) -> list[Topic]:
-        """The kinds of metadata about the picture that its first frame has."""
-        found = {BY_SIDE_DATA.get(name) for name in self.extras} | {
-            each.topic for each in self.first_messages
-        }
-        return [topic for topic in BY_SIDE_DATA.values() if topic in found]
+        """The kinds of HDR, colour and caption metadata that its first frame has."""
+        in_side_data = {KIND_BY_SIDE_DATA.get(name) for name in self.extras}
+        in_bitstream = {message.kind for message in self.first_messages}
+        return [kind for kind in KIND_BY_SIDE_DATA.values() if kind in in_side_data | in_bitstream]
 
     @property
     def origin(self) -> float:
@@ -81,6 +87,7 @@ class Clip(ABC):
 
     @property
     def interval(self) -> int:
+        """The nominal duration of a frame, in ticks."""
         return max(round(1 / (self.rate * self.time_base)), 1)
 
     def frames(self, start: float = 0, end: float | None = None) -> Iterator[TimedFrame]:
@@ -90,47 +97,59 @@ class Clip(ABC):
             yield trim(timed)
 
     def whole_frames(self, start: float = 0, end: float | None = None) -> Iterator[TimedFrame]:
-        """The frames that begin in a range, with their own times.
+        """The frames that begin in a range, with their own times and durations.
 
+        This is the streaming form of the rule in `core.timing`, for times that are not known in advance:
+        it yields the frames from `count_before(times, start)` up to `count_before(times, end)`.
         Before them comes the frame that is showing at `start`, if it is a long one or there is no other.
         """
-        found, time, tick = False, 0.0, float(self.time_base)
+        tick = float(self.time_base)
+        earliest = start - TIME_TOLERANCE
         limit = inf if end is None else end - TIME_TOLERANCE
-        for timed, following in pairwise(chain(self._timed(start), [None])):
+        found, time = False, 0.0
+        for timed, following in pairwise(chain(self._timed_frames(start), [None])):
             assert timed
-            time, duration = timed.time, following.pts - timed.pts if following else timed.duration
+            time = timed.time
+            duration = following.pts - timed.pts if following else timed.duration
             self.stopped_early = (following or timed).time >= limit
-            # Many containers state only the usual duration.
+            # Many containers state only the nominal duration.
             if self.stopped_early or abs(duration - timed.duration) > self.interval / 2:
                 timed = timed._replace(duration=duration)
-            showing = time + duration * tick > start + TIME_TOLERANCE
-            needed = self._is_long(timed) or self.stopped_early or not following
-            if time < limit and (time >= start - TIME_TOLERANCE or (showing and needed)):
+            ends_after_start = time + duration * tick > start + TIME_TOLERANCE
+            is_last = self.stopped_early or not following
+            if time < limit and (
+                time >= earliest or (ends_after_start and (is_last or self._is_long(timed)))
+            ):
                 found = True
                 yield timed
             if self.stopped_early:
                 break
         if not found:
+            until = f"{end:g} s" if end else "its end"
             last = "" if self.stopped_early else f"; its last is at {time:.2f} s"
-            raise SourceError(
-                f"{self.path}: has no frame from {start:g} s to {f'{end:g} s' if end else 'its end'}{last}"
-            )
+            raise SourceError(f"{self.path}: has no frame from {start:g} s to {until}{last}")
 
     def trimmer(self, start: float, end: float | None) -> Callable[[TimedFrame], TimedFrame]:
-        """A function that takes a range's whole frames in order, and shortens those at its ends."""
-        tick, uneven = float(self.time_base), False
+        """A function that takes a range's whole frames in order, and shortens those at its ends.
+
+        Frames stay whole while that keeps the frame rate constant.
+        """
+        tick = float(self.time_base)
+        variable_rate = False
+
+        def whole_ticks(seconds: float) -> int:
+            return floor(seconds / tick + 1e-6) if seconds > TIME_TOLERANCE else 0
 
         def trim(timed: TimedFrame) -> TimedFrame:
-            nonlocal uneven
-            before = start - timed.time
-            after = 0 if end is None else timed.time + timed.duration * tick - end
-            # Once the rate is uneven, nothing is gained by keeping the last frame whole.
-            uneven = uneven or self._is_long(timed) or min(before, after) > TIME_TOLERANCE
-            head, tail = (
-                floor(each / tick + 1e-6) if each > TIME_TOLERANCE else 0 for each in (before, after)
-            )
-            if not uneven:
+            nonlocal variable_rate
+            before_start = start - timed.time
+            after_end = 0 if end is None else timed.time + timed.duration * tick - end
+            covers_range = min(before_start, after_end) > TIME_TOLERANCE
+            # Once the rate is variable, nothing is gained by keeping the last frame whole.
+            variable_rate = variable_rate or self._is_long(timed) or covers_range
+            if not variable_rate:
                 return timed
+            head, tail = whole_ticks(before_start), whole_ticks(after_end)
             return timed._replace(
                 time=timed.time + head * tick,
                 pts=timed.pts + head,
@@ -140,33 +159,32 @@ class Clip(ABC):
         return trim
 
     def expected_frames(self, start: float = 0, end: float | None = None) -> int | None:
-        """An estimate, good enough for a progress bar."""
+        """An estimate of the frames in a range, good enough for a progress bar. None if there is none."""
         total = min(self._expected_frames(), end * self.rate) if end else self._expected_frames()
         return max(round(total - start * self.rate), 0) or None
 
-    def check_size(self, width: int, height: int) -> None:
+    def _check_size(self, width: int, height: int) -> None:
         if max(width, height) > LARGEST_SIDE:
             raise SourceError(
                 f"{self.path}: is {width}x{height}, over the limit of {LARGEST_SIDE} pixels a side"
             )
 
-    def _timed(self, start: float) -> Iterator[TimedFrame]:
+    def _timed_frames(self, start: float) -> Iterator[TimedFrame]:
         tick = float(self.time_base)
         for pts, duration, frame in self._read(start):
             time = (pts - self.first_pts) * tick
-            yield TimedFrame(frame, time, pts, duration or self.interval, self._messages(frame))
+            yield TimedFrame(frame, time, pts, duration or self.interval, self._latest_messages)
 
     def _is_long(self, timed: TimedFrame) -> bool:
         return is_long_frame(float(timed.duration * self.time_base), float(1 / self.rate))
 
-    def _messages(self, frame: Frame) -> tuple[Message, ...]:
-        """Those of the frame that it has just read."""
-        return ()
-
     @abstractmethod
     def _expected_frames(self) -> float:
-        """0 if there is no telling."""
+        """About how many frames the whole clip has, or 0 if that is not known."""
 
     @abstractmethod
     def _read(self, start: float) -> Iterator[tuple[int, int, Frame]]:
-        """The timestamp, duration and pixels of each frame, from the one showing at `start` or earlier."""
+        """The timestamp, duration and pixels of each frame, from the one showing at `start` or earlier.
+
+        `start` is in seconds, and the results in ticks. A duration of 0 stands for the nominal one.
+        """

@@ -1,38 +1,49 @@
-"""How many threads the codecs get. Each holds pictures of its own, so many cores would cost much memory."""
+"""How many threads the codecs get.
+
+Each thread holds frames of its own, so a thread for every core of a large machine would cost much memory.
+"""
 
 import os
 
 from ..core.video_info import VideoInfo
 
-MOST_DECODING = 24
-MOST_BESIDE_ENCODER = 6  # these decode faster than software encodes
-X264_PIXELS = 25_000_000  # over all its threads, at about 9 bytes each
-X264_LEAST_LIMIT = 10
+MAX_DECODER_THREADS = 24
+MAX_DECODER_THREADS_BESIDE_ENCODER = 6  # these decode faster than software encodes
+X264_PIXEL_BUDGET = 25_000_000  # over all its threads, at about 9 bytes each
+X264_MIN_THREAD_LIMIT = 10  # it may have this many even where they exceed the budget
 
 
 def cores() -> int:
+    """The number of cores that this process may run on."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def busy_threads() -> int:
-    """A codec's threads wait for each other's pictures, so it takes more than one to fill a core."""
-    return cores() * 3 // 2
-
-
 def decoder_threads(*, beside_encoder: bool) -> int:
-    return min(busy_threads(), MOST_BESIDE_ENCODER if beside_encoder else MOST_DECODING)
+    """The threads for one decoder. `beside_encoder` is whether its frames go on to be encoded."""
+    limit = MAX_DECODER_THREADS_BESIDE_ENCODER if beside_encoder else MAX_DECODER_THREADS
+    return min(_threads_to_fill_cores(), limit)
 
 
-def x264_threads(info: VideoInfo, asked: int | None) -> list[str]:
-    """Its parameters for the number that was asked for, or where it would take too many by itself."""
+def x264_threads(info: VideoInfo, requested: int | None) -> list[str]:
+    """x264's parameters for a number of threads: the `requested` one, or a limit that saves memory.
+
+    There are none if no number is requested and x264's default is within the limit.
+    """
     width, height = info.size
-    its_own = min(busy_threads(), -(-height // 16) // 2)  # it gives each at least two rows of blocks
-    fitting = X264_PIXELS // (width * height)
-    most = max(fitting, X264_LEAST_LIMIT)
-    if not asked and its_own <= most:
+    macroblock_rows = -(-height // 16)
+    default = min(_threads_to_fill_cores(), macroblock_rows // 2)  # it gives each at least two rows
+    within_budget = X264_PIXEL_BUDGET // (width * height)
+    limit = max(within_budget, X264_MIN_THREAD_LIMIT)
+    if not requested and default <= limit:
         return []
-    threads = asked or most
-    # Its look-ahead is what limits it, and threads for that cost little memory.
-    limits = [f"threads={threads}", f"lookahead-threads={max(threads // 2, 1)}"]
-    # A short queue for the look-ahead costs speed, so it is for pictures too large for the least limit.
-    return [*limits, "sync-lookahead=2"] if fitting < most else limits
+    threads = requested or limit
+    # Its look-ahead is the bottleneck, and threads for that cost little memory.
+    parameters = [f"threads={threads}", f"lookahead-threads={max(threads // 2, 1)}"]
+    if within_budget < limit:  # a short look-ahead queue costs speed, so it is the last resort
+        parameters.append("sync-lookahead=2")
+    return parameters
+
+
+def _threads_to_fill_cores() -> int:
+    """One and a half for each core, because a codec's threads wait for each other's frames."""
+    return cores() * 3 // 2

@@ -1,4 +1,4 @@
-"""Hardware decoders. A build lists them all, so each counts only once it has opened."""
+"""Choosing the hardware decoders to try for a video stream."""
 
 from functools import cache
 
@@ -7,26 +7,30 @@ from av.codec.hwaccel import HWAccel, hwdevices_available
 
 from .codec_threads import cores
 
+# FFmpeg's device types in order of preference, with the names that reports show.
 # Intel's and AMD's decoders are reached through the last two: FFmpeg's own codecs do not take QSV or AMF.
 # PyAV's wheels have no VA-API; a PyAV that is built against the system's FFmpeg may.
-DECODERS = {"cuda": "NVDEC", "videotoolbox": "VideoToolbox", "d3d11va": "Direct3D", "vaapi": "VA-API"}
+DECODER_NAMES = {"cuda": "NVDEC", "videotoolbox": "VideoToolbox", "d3d11va": "Direct3D", "vaapi": "VA-API"}
 LEAST_PIXELS = 1280 * 720  # below this, starting the hardware takes longer than it saves
-FEW_CORES = 6  # more decode as quickly as the hardware does
+MAX_CORES = 6  # more decode as quickly as the hardware does
+_BIT_EXACT_CODECS = ("h264", "hevc", "av1", "vp9")  # others, such as MPEG-2, vary with the decoder
 
 
 def decoders(context: av.VideoCodecContext, choice: str) -> list[str]:
-    """The kinds of device to try, in order."""
-    helps = context.width * context.height >= LEAST_PIXELS and cores() <= FEW_CORES
-    # Others, such as MPEG-2, are not bit-exact from one decoder to the next.
-    exact = context.codec.canonical_name in ("h264", "hevc", "av1", "vp9")
-    if choice == "off" or not exact or not (helps or choice == "on"):
+    """FFmpeg's device types to try for a stream, in order. `choice` is the `hardware` setting."""
+    is_faster = context.width * context.height >= LEAST_PIXELS and cores() <= MAX_CORES
+    is_wanted = choice == "on" or (choice != "off" and is_faster)
+    if not is_wanted or context.codec.canonical_name not in _BIT_EXACT_CODECS:
         return []
-    return [name for name in DECODERS if name in hwdevices_available() and _is_there(name, context.name)]
+    return [name for name in DECODER_NAMES if name in hwdevices_available() and _opens(name, context.name)]
 
 
 @cache
-def _is_there(device: str, decoder: str) -> bool:
-    """Trying it on the file instead would first decode a frame, for each device that is missing."""
+def _opens(device: str, decoder: str) -> bool:
+    """Whether this machine has the device: FFmpeg lists all that it was built for.
+
+    Trying it on the file instead would first decode a frame, for each device that is missing.
+    """
     try:
         return av.CodecContext.create(decoder, "r", HWAccel(device, allow_software_fallback=False)).is_hwaccel
     except (av.FFmpegError, RuntimeError, ValueError):

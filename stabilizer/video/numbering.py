@@ -1,4 +1,4 @@
-"""The names of numbered images."""
+"""The file names of an image sequence, such as shot_0001.png, shot_0002.png and so on."""
 
 import os
 import re
@@ -10,24 +10,26 @@ IMAGE_CODECS = {".png": "png", ".tif": "tiff", ".tiff": "tiff", ".jpg": "mjpeg",
 
 @dataclass(frozen=True)
 class Numbering:
+    """The pattern of an image sequence's file names: a prefix, a number padded with zeros, and a suffix."""
+
     folder: Path
     before: str
-    digits: int
-    after: str
+    digits: int  # the width that numbers are padded to
+    after: str  # with the extension
 
     @classmethod
     def of_pattern(cls, path: Path) -> "Numbering | None":
-        """From a name such as shot_%04d.png or shot_####.png."""
+        """Parse a name such as shot_%04d.png or shot_####.png. None if it has no such placeholder."""
         # The least ambiguous form counts, so that the rest of the name may have such signs too.
-        for place in (r"%0(\d\d?)d", r"%(\d{0,2})d", r"(?<!#)(#+)"):
-            if found := re.fullmatch(f"(.*){place}(.*)", path.name, re.DOTALL):
+        for placeholder in (r"%0(\d\d?)d", r"%(\d{0,2})d", r"(?<!#)(#+)"):
+            if found := re.fullmatch(f"(.*){placeholder}(.*)", path.name, re.DOTALL):
                 digits = found[2].count("#") or int(found[2] or 0)
                 return cls(path.parent, found[1], digits, found[3])
         return None
 
     @classmethod
     def of_source(cls, path: Path) -> "Numbering | None":
-        """From a pattern, or from any one of the images."""
+        """The numbering of a source that is named by a pattern or by any one of its images, or else None."""
         if path.suffix.lower() not in IMAGE_CODECS:
             return None
         if not os.path.exists(path):  # noqa: PTH110, as Path.exists raises for some names
@@ -39,9 +41,10 @@ class Numbering:
         return self.folder / f"{self.before}{number:0{self.digits}}{self.after}"
 
     def existing(self) -> list[tuple[int, Path]]:
-        wanted = re.compile(f"{re.escape(self.before)}([0-9]+)(?i:{re.escape(self.after)})")
+        """The number and path of each image that exists, in order, however its number is padded."""
+        pattern = re.compile(f"{re.escape(self.before)}([0-9]+)(?i:{re.escape(self.after)})")
         paths = self.folder.iterdir() if self.folder.is_dir() else ()
-        return sorted((int(found[1]), path) for path in paths if (found := wanted.fullmatch(path.name)))
+        return sorted((int(found[1]), path) for path in paths if (found := pattern.fullmatch(path.name)))
 
     @property
     def stem(self) -> str:

@@ -1,4 +1,4 @@
-"""Timestamps that a muxer accepts. Those that already rise are left exactly as they are."""
+"""Repairing timestamps so that they rise strictly, as a muxer demands."""
 
 import heapq
 from collections import deque
@@ -10,42 +10,46 @@ T = TypeVar("T")
 
 
 def fraction(rational: Any) -> Fraction:
-    """PyAV 19 has a class of its own for rationals."""
+    """One of PyAV's rationals as a Fraction. PyAV 19 has a class of its own for them."""
     return Fraction(rational)
 
 
-def in_order(stamped: Iterable[tuple[int | None, T]], interval: int, depth: int) -> Iterator[tuple[int, T]]:
-    """Keep the items in their order, and give them strictly rising timestamps.
+def with_rising_timestamps(
+    items: Iterable[tuple[int | None, T]], interval: int, depth: int
+) -> Iterator[tuple[int, T]]:
+    """Pairs of a timestamp and an item, with the items in their order and the timestamps rising strictly.
 
-    Stamps that are shuffled by up to `depth` places are sorted, a missing one follows the one before by
-    `interval`, equal ones are set a tick apart, and one far in the future is brought back. Where the
-    clock starts again, as in joined recordings, the rest of the clip is moved to follow on.
+    Timestamps that already rise are left exactly as they are. Those that are shuffled by up to `depth`
+    places are sorted, a missing one follows the one before by `interval`, equal ones are set a tick apart,
+    and one far in the future is brought back. Where the clock starts again, as in joined recordings, the
+    rest of the clip is shifted to follow on. It reads `depth` items ahead.
     """
-    items: deque[T] = deque()
-    stamps: list[int] = []
-    latest = given = None
+    queue: deque[T] = deque()
+    heap: list[int] = []  # the timestamps of the items in the queue
+    highest = last_yielded = None
     shift = 0
 
-    def oldest() -> tuple[int, T]:
-        nonlocal given
-        stamp = heapq.heappop(stamps)
-        given = stamp if given is None else max(stamp, given + 1)
-        return given, items.popleft()
+    def pop_oldest() -> tuple[int, T]:
+        nonlocal last_yielded
+        lowest = heapq.heappop(heap)
+        last_yielded = lowest if last_yielded is None else max(lowest, last_yielded + 1)
+        return last_yielded, queue.popleft()
 
-    for raw, item in stamped:
-        expected = 0 if latest is None else latest + interval
-        stamp = expected if raw is None else raw + shift
-        if latest is not None and stamp < latest - 2 * depth * interval:
-            others = sorted(stamps)[:-1]
-            if others and others[-1] < stamp:  # it was the latest stamp that was astray
-                stamps[:], latest = [*others, (others[-1] + stamp) // 2], stamp
-            else:
-                shift += expected - stamp
-                stamp = expected
-        latest = stamp if latest is None else max(latest, stamp)
-        heapq.heappush(stamps, stamp)
-        items.append(item)
-        if len(items) > depth:
-            yield oldest()
-    while items:
-        yield oldest()
+    for original, item in items:
+        expected = 0 if highest is None else highest + interval
+        timestamp = expected if original is None else original + shift
+        if highest is not None and timestamp < highest - 2 * depth * interval:
+            others = sorted(heap)[:-1]
+            if others and others[-1] < timestamp:  # the highest was an outlier
+                heap[:] = [*others, (others[-1] + timestamp) // 2]
+                highest = timestamp
+            else:  # the clock has started again
+                shift += expected - timestamp
+                timestamp = expected
+        highest = timestamp if highest is None else max(highest, timestamp)
+        heapq.heappush(heap, timestamp)
+        queue.append(item)
+        if len(queue) > depth:
+            yield pop_oldest()
+    while queue:
+        yield pop_oldest()

@@ -1,18 +1,13 @@
-"""Bad input, and faults while writing. Each is caused for real where that is possible."""
+"""Faults while rendering and writing. Each is caused for real where that is possible."""
 
 import errno
 import os
-import random
 import resource
 import signal
-import struct
 import subprocess
 import sys
-import zlib
 from pathlib import Path
 
-import av
-import numpy as np
 import pyopencl as cl
 import pytest
 
@@ -20,9 +15,6 @@ from stabilizer import (
     DeviceError,
     MotionError,
     OutputError,
-    Settings,
-    SettingsError,
-    SourceError,
     analyze,
     plan,
     render,
@@ -30,16 +22,9 @@ from stabilizer import (
 )
 from stabilizer.core.errors import DiskFullError
 from stabilizer.motion import signature
-from tests.media import make_clip, probe, small_pictures
+from tests.media import make_clip
 
 AAC = [("aac", "eng")]
-KINDS = {
-    "in.mp4": {"muxing": {"movflags": "faststart"}, "sound": AAC},
-    "in.mkv": {"sound": AAC},
-    "in.ts": {"sound": AAC},
-    "in.flv": {"options": {"bf": "3"}},
-    "in.avi": {"codec": "mjpeg", "pixels": "yuvj420p"},
-}
 
 
 def contents(folder):
@@ -56,111 +41,6 @@ def earlier(tmp_path):
     assert contents(tmp_path) == before
 
 
-def sound_only(path):
-    with av.open(path, "w") as output:
-        track = output.add_stream("aac", 48000, layout="mono")
-        frame = av.AudioFrame.from_ndarray(np.zeros((1, 4800), np.int16), "s16", "mono")
-        frame.sample_rate = 48000
-        output.mux([*track.encode(frame), *track.encode(None)])
-
-
-def playlist(text):
-    def write(path):
-        make_clip(path.with_name("other.ts"))
-        path.write_text(text)
-
-    return write
-
-
-@pytest.mark.parametrize(
-    ("make", "cause"),
-    [
-        (lambda path: None, "cannot be read: No such file"),
-        (Path.touch, "is empty"),
-        (Path.mkdir, "is a folder"),
-        (os.mkfifo, "is not a regular file"),
-        (lambda path: path.write_text("words\n" * 99), "is not a video"),
-        (lambda path: path.write_bytes(make_clip(path).read_bytes()[:5000]), "has no usable index"),
-        (sound_only, "has no video, only sound"),
-        (playlist("ffconcat version 1.0\nfile other.ts\n"), "is not a video"),
-        (
-            playlist("#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\nother.ts\n#EXT-X-ENDLIST\n"),
-            "is not a video",
-        ),
-    ],
-)
-def test_bad_input_gets_one_line_and_no_output(make, cause, tmp_path):
-    make(source := tmp_path / "in.mp4")
-    before = set(tmp_path.iterdir())
-    with pytest.raises(SourceError, match=f"^{source}: {cause}.*$"):
-        stabilize(source)
-    assert set(tmp_path.iterdir()) == before
-
-
-def test_a_name_like_a_protocol_is_only_a_name(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    make_clip("other.ts")
-    with pytest.raises(SourceError, match="No such file"):
-        stabilize("concat:other.ts")
-
-
-def png_header(width, height):
-    chunks = (
-        b"IHDR" + struct.pack(">2I5B", width, height, 8, 2, 0, 0, 0),
-        b"IDAT" + zlib.compress(b""),
-        b"IEND",
-    )
-    return b"\x89PNG\r\n\x1a\n" + b"".join(
-        (len(each) - 4).to_bytes(4) + each + zlib.crc32(each).to_bytes(4) for each in chunks
-    )
-
-
-@pytest.mark.parametrize(
-    ("name", "data", "size"),
-    [
-        ("wide.y4m", b"YUV4MPEG2 W16386 H16 F25:1 C420\nFRAME\n", "16386x16,"),
-        ("wide_1.png", png_header(16385, 8), "16385x8,"),
-        ("vast_1.png", png_header(60000, 60000), "not an image that can be decoded, or is"),
-    ],
-    ids=["video", "image", "vast"],
-)
-def test_a_size_over_the_limit_is_refused_by_its_header(name, data, size, tmp_path):
-    (tmp_path / name).write_bytes(data)
-    with pytest.raises(SourceError, match=f"is {size} over the limit of 16384 pixels a side"):
-        stabilize(tmp_path / name)
-
-
-def test_a_mask_over_the_limit_is_not_read(clip, tmp_path):
-    with (mask := tmp_path / "mask.png").open("wb") as file:
-        file.truncate(1 << 30)
-    with pytest.raises(SettingsError, match="the mask is larger than the limit of"):
-        stabilize(clip, tmp_path, settings=Settings(ignore=(mask,)))
-
-
-def readable_frames(path):
-    count = 0
-    with av.open(path) as container:
-        for packet in container.demux(video=0):
-            try:
-                count += len(packet.decode())
-            except av.InvalidDataError:
-                continue
-    return count
-
-
-@pytest.mark.parametrize("harm", ["cut", "noise"])
-@pytest.mark.parametrize("name", KINDS)
-def test_all_that_is_readable_is_written_with_a_warning(name, harm, tmp_path):
-    source = make_clip(tmp_path / name, small_pictures(frames=40), **{"options": {"g": "8"}} | KINDS[name])
-    data = source.read_bytes()
-    middle, length = len(data) // 2 | 1, len(data) // 10
-    rest = random.Random(1).randbytes(length) + data[middle + length :] if harm == "noise" else b""
-    source.write_bytes(data[:middle] + rest)
-    report = stabilize(source)
-    assert report.frames == len(probe(report.output).frames) >= readable_frames(source) > 10
-    assert report.warnings[0].startswith("the source is damaged or cut short: ")
-
-
 def test_the_analysed_file_may_decode_otherwise_but_a_changed_one_is_refused(tmp_path, monkeypatch):
     """Broken frames do decode otherwise, but that hangs on the timing of the decoder's threads."""
     planned = plan(analyze(source := make_clip(tmp_path / "in.mp4")))
@@ -169,31 +49,6 @@ def test_the_analysed_file_may_decode_otherwise_but_a_changed_one_is_refused(tmp
     os.utime(source, (1, 1))
     with pytest.raises(MotionError, match="frame 0 shows another picture"):
         render(source, planned, overwrite=True)
-
-
-def test_reordered_frames_lost_from_the_end_of_matroska_are_noticed(tmp_path):
-    source = make_clip(tmp_path / "in.mkv")
-    with av.open(source) as container:
-        last = [packet for packet in container.demux() if packet.size][-1].pos
-    source.write_bytes(source.read_bytes()[:last])
-    report = stabilize(source)
-    assert (report.frames, "cut short" in report.warnings[0]) == (11, True)
-
-
-def test_streamed_matroska_is_not_taken_for_cut_short(tmp_path):
-    assert stabilize(make_clip(tmp_path / "in.mkv", muxing={"live": "1"})).warnings == ()
-
-
-def test_damage_near_the_end_costs_no_later_frame(tmp_path):
-    source = make_clip(tmp_path / "in.mp4", options={"g": "1"})
-    with av.open(source) as container:
-        at = container.streams.video[0].index_entries[10].pos
-    with source.open("rb+") as file:
-        file.seek(at)
-        file.write(b"\xff" * 8)
-    report = stabilize(source)
-    assert [time * 30 for time in probe(report.output).times] == [*range(10), 11]
-    assert report.warnings[0].startswith("the source is damaged or cut short: ")
 
 
 @pytest.mark.parametrize("link", [None, os.link, os.symlink])
@@ -266,7 +121,7 @@ def test_a_device_that_runs_out_of_memory_leaves_nothing(stage, device, clip, ea
         if not progress or progress.stage == stage:
             monkeypatch.setattr(cl, "enqueue_nd_range_kernel", exhausted)
 
-    if stage == "analyze":  # so short a clip is tracked before any progress is told
+    if stage == "analyze":  # so short a clip is tracked before any progress is reported
         fail()
     with pytest.raises(DeviceError, match="MEM_OBJECT_ALLOCATION_FAILURE"):
         stabilize(clip, earlier[1], overwrite=True, device=device, progress=fail)

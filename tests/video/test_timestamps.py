@@ -1,18 +1,24 @@
+"""Timestamps are repaired so that they rise, and left alone where they already do."""
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stabilizer.video.timestamps import in_order
+from stabilizer.video.timestamps import with_rising_timestamps
 
 
-def mended(stamps):
-    pairs = list(in_order(((stamp, index) for index, stamp in enumerate(stamps)), interval=10, depth=4))
-    assert [index for _, index in pairs] == list(range(len(stamps)))
-    return [stamp for stamp, _ in pairs]
+def repaired(timestamps):
+    pairs = list(
+        with_rising_timestamps(
+            ((timestamp, index) for index, timestamp in enumerate(timestamps)), interval=10, depth=4
+        )
+    )
+    assert [index for _, index in pairs] == list(range(len(timestamps)))
+    return [timestamp for timestamp, _ in pairs]
 
 
 @pytest.mark.parametrize(
-    ("stamps", "expected"),
+    ("timestamps", "expected"),
     [
         ([-7, 3, 4, 900, 910], [-7, 3, 4, 900, 910]),
         ([10, 40, 30, 50, 20, 60], [10, 20, 30, 40, 50, 60]),
@@ -23,11 +29,11 @@ def mended(stamps):
         ([900, 910, 0, 10, 25], [900, 910, 920, 930, 945]),
     ],
 )
-def test_timestamps_are_kept_or_mended(stamps, expected):
-    assert mended(stamps) == expected
+def test_timestamps_are_kept_or_repaired(timestamps, expected):
+    assert repaired(timestamps) == expected
 
 
 @given(st.lists(st.none() | st.integers(-500, 500)))
-def test_timestamps_always_rise(stamps):
-    result = mended(stamps)
+def test_timestamps_always_rise(timestamps):
+    result = repaired(timestamps)
     assert result == sorted(set(result))

@@ -1,1 +1,5 @@
-"""Metadata inside a video bitstream, which an encoder would drop: reading it, and putting it back."""
+"""Per-frame metadata inside a video bitstream, which an encoder would drop: reading it, and putting it back.
+
+`messages` has the data. `reading` takes it from the source's packets, and `writing` adds it to the encoder's.
+Both go through `syntax`, which has an implementation for each codec.
+"""

@@ -10,48 +10,58 @@ from numpy.typing import NDArray
 from ..read.source import open_bytes, open_source
 from .messages import DV_PACKS, Message
 
-_BLOCK, _SEQUENCE = 80, 150 * 80  # bytes
-# Where each pack of five bytes begins in a sequence: six in each subcode block, and 15 in each VAUX block.
-_STARTS = [
-    *(block * _BLOCK + 6 + 8 * pack for block in (1, 2) for pack in range(6)),
-    *(block * _BLOCK + 3 + 5 * pack for block in (3, 4, 5) for pack in range(15)),
+_BLOCK_SIZE = 80  # bytes of a DIF block
+_SEQUENCE_SIZE = 150 * _BLOCK_SIZE
+_PACK_SIZE = 5  # the first byte is the pack's type
+# Where each pack begins in a DIF sequence: six in each subcode block, and 15 in each VAUX block.
+_PACK_STARTS = [
+    *(block * _BLOCK_SIZE + 6 + 8 * pack for block in (1, 2) for pack in range(6)),
+    *(block * _BLOCK_SIZE + 3 + _PACK_SIZE * pack for block in (3, 4, 5) for pack in range(15)),
 ]
-_PACKS = np.add.outer(_STARTS, np.arange(5))
-_OF_THE_PICTURE = (0x60, 0x61)  # its format, aspect and fields
-_DATE, _NOTHING = 0x62, 0xFF
+_PACK_OFFSETS = np.add.outer(_PACK_STARTS, np.arange(_PACK_SIZE))  # (packs, bytes)
+_VIDEO_SOURCE, _VIDEO_CONTROL, _RECORDING_DATE, _NO_INFO = 0x60, 0x61, 0x62, 0xFF  # types of pack
 
 
 class DvSyntax:
-    def read(self, packet: bytes, extradata: bytes) -> Iterator[Message]:
-        packs = _sequences(packet)[:, _PACKS]
-        if (packs[..., 0] == _DATE).any():
+    """The bitstream syntax of DV. All the packs of a frame make one message, if they include a date."""
+
+    def parse(self, packet: bytes, extradata: bytes) -> Iterator[Message]:
+        packs = _dif_sequences(packet)[:, _PACK_OFFSETS]
+        if (packs[..., 0] == _RECORDING_DATE).any():
             yield Message(DV_PACKS, packs.tobytes())
 
-    def holds(self, message: Message, same_codec: bool) -> bool:
+    def supports(self, message: Message, same_codec: bool) -> bool:
         return message.type == DV_PACKS
 
-    def write(self, packet: bytes, added: Sequence[Message]) -> bytes:
-        """The encoder's description of the picture stays, as that may have changed."""
-        frame = _sequences(packet).copy()
-        own = frame[:, _PACKS]
-        for message in added:
-            if len(message.payload) == own.size:  # or it is of another system
-                packs = np.frombuffer(message.payload, np.uint8).reshape(own.shape)
-                taken = ~np.isin(packs[..., :1], (*_OF_THE_PICTURE, _NOTHING))
-                frame[:, _PACKS] = np.where(taken, packs, own)
-        return frame.tobytes()
+    def insert(self, packet: bytes, messages: Sequence[Message]) -> bytes:
+        """Overwrite the encoder's packs, except those of format, aspect and fields, which may differ."""
+        sequences = _dif_sequences(packet).copy()
+        encoder_packs = sequences[:, _PACK_OFFSETS]
+        for message in messages:
+            if len(message.payload) == encoder_packs.size:  # or it is of another system, as PAL is to NTSC
+                source_packs = np.frombuffer(message.payload, np.uint8).reshape(encoder_packs.shape)
+                copied = ~np.isin(source_packs[..., :1], (_VIDEO_SOURCE, _VIDEO_CONTROL, _NO_INFO))
+                sequences[:, _PACK_OFFSETS] = np.where(copied, source_packs, encoder_packs)
+        return sequences.tobytes()
 
 
-def restore_packs(source: Path, written: Path, first: int) -> None:
-    """For a raw DV file that begins at the source's frame `first`. Its muxer puts its own date in each."""
-    with open_source(written) as container:
-        size, syntax = next(container.demux(video=0)).size, DvSyntax()
-    with open_bytes(source) as old, written.open("r+b") as new:
-        old.seek(first * size)
-        while len(frame := new.read(size)) == size:
-            new.seek(-size, io.SEEK_CUR)
-            new.write(syntax.write(frame, [*syntax.read(old.read(size), b"")]))
+def restore_packs(source: Path, output: Path, first: int) -> None:
+    """Copy a raw DV source's packs into a finished raw DV file that begins at its frame `first`.
+
+    This must follow the muxer, which puts its own date in each frame.
+    """
+    with open_source(output) as container:
+        frame_size = next(container.demux(video=0)).size
+    syntax = DvSyntax()
+    with open_bytes(source) as source_file, output.open("r+b") as output_file:
+        source_file.seek(first * frame_size)
+        while len(frame := output_file.read(frame_size)) == frame_size:
+            messages = list(syntax.parse(source_file.read(frame_size), b""))
+            output_file.seek(-frame_size, io.SEEK_CUR)
+            output_file.write(syntax.insert(frame, messages))
 
 
-def _sequences(frame: bytes) -> NDArray[np.uint8]:
-    return np.frombuffer(frame, np.uint8, len(frame) // _SEQUENCE * _SEQUENCE).reshape(-1, _SEQUENCE)
+def _dif_sequences(frame: bytes) -> NDArray[np.uint8]:
+    """A frame's whole DIF sequences as an array (sequences, bytes), without a copy."""
+    count = len(frame) // _SEQUENCE_SIZE
+    return np.frombuffer(frame, np.uint8, count * _SEQUENCE_SIZE).reshape(-1, _SEQUENCE_SIZE)

@@ -3,27 +3,33 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from .messages import ATSC, MPEG2_USER_DATA, REGISTERED, Message
+from .messages import ATSC_PREFIX, MPEG2_USER_DATA, USER_DATA_REGISTERED, Message
 
-_USER_DATA, _FIRST_SLICE = b"\0\0\1\xb2", b"\0\0\1\1"
-_DVD_CAPTIONS = b"CC\x01\xf8"  # these count the frames of the old group of pictures
+_START_CODE = b"\0\0\1"
+_USER_DATA, _FIRST_SLICE = _START_CODE + b"\xb2", _START_CODE + b"\1"
+_USER_DATA_BODY = re.compile(_USER_DATA + b"(.+?)(?=" + _START_CODE + b")", re.DOTALL)
+_ATSC_IDENTIFIERS = (b"GA94", b"DTG1")
+_DVD_CAPTIONS = b"CC\x01\xf8"  # left out, as they count the frames of the source's group of pictures
 
 
 class Mpeg2Syntax:
-    def read(self, packet: bytes, extradata: bytes) -> Iterator[Message]:
-        headers = packet[: packet.find(_FIRST_SLICE) + 3]
-        for data in re.findall(_USER_DATA + b"(.+?)(?=\0\0\1)", headers, re.DOTALL):
-            if data.startswith((b"GA94", b"DTG1")):
-                yield Message(REGISTERED, ATSC + data)
+    """The bitstream syntax of MPEG-2 video. ATSC user data is parsed into the form that it has in SEI."""
+
+    def parse(self, packet: bytes, extradata: bytes) -> Iterator[Message]:
+        headers = packet[: packet.find(_FIRST_SLICE) + len(_START_CODE)]
+        for data in _USER_DATA_BODY.findall(headers):
+            if data.startswith(_ATSC_IDENTIFIERS):
+                yield Message(USER_DATA_REGISTERED, ATSC_PREFIX + data)
             elif not data.startswith(_DVD_CAPTIONS):
                 yield Message(MPEG2_USER_DATA, data)
 
-    def holds(self, message: Message, same_codec: bool) -> bool:
-        if message.type == REGISTERED:  # nothing here escapes a start code
-            return message.payload.startswith(ATSC) and b"\0\0\1" not in message.payload
+    def supports(self, message: Message, same_codec: bool) -> bool:
+        if message.type == USER_DATA_REGISTERED:  # MPEG-2 has no way to escape a start code
+            return message.payload.startswith(ATSC_PREFIX) and _START_CODE not in message.payload
         return message.type == MPEG2_USER_DATA
 
-    def write(self, packet: bytes, added: Sequence[Message]) -> bytes:
-        headers, start, slices = packet.partition(_FIRST_SLICE)
-        data = (_USER_DATA + each.payload.removeprefix(ATSC) for each in added)
-        return b"".join([headers, *data, start, slices])
+    def insert(self, packet: bytes, messages: Sequence[Message]) -> bytes:
+        """Add user data between the headers and the first slice."""
+        headers, slice_code, slices = packet.partition(_FIRST_SLICE)
+        user_data = (_USER_DATA + each.payload.removeprefix(ATSC_PREFIX) for each in messages)
+        return b"".join([headers, *user_data, slice_code, slices])

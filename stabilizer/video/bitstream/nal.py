@@ -4,92 +4,141 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from . import messages
-from .messages import DOLBY_LAYER, DOLBY_RPU, PICTURE_TIMING, UNREGISTERED, Message
-from .timing import picture_timing
+from .messages import (
+    AMBIENT_VIEWING,
+    DISPLAY_ORIENTATION,
+    DOLBY_ENHANCEMENT_LAYER,
+    DOLBY_RPU,
+    PICTURE_TIMING,
+    TIME_CODE,
+    USER_DATA_REGISTERED,
+    USER_DATA_UNREGISTERED,
+    Message,
+)
+from .picture_timing import with_timecode
 
-_START = b"\0\0\1"
-_DOLBY = {b"\x7c\x01": DOLBY_RPU, b"\x7e\x01": DOLBY_LAYER}  # by their headers, in either codec
-# The types that mean the same in both codecs, and in any bitstream of theirs.
-_COMMON = {messages.REGISTERED, UNREGISTERED, messages.AMBIENT_VIEWING}
-_TYPES = _COMMON | {messages.ORIENTATION, messages.TIME_CODE}
-_SUFFIX_SEI = 40  # in HEVC
-_BARE_TIMING = re.compile(_START + b"\6\1\1(.)\x80", re.DOTALL)  # a picture timing message of one byte
+_START_CODE = b"\0\0\1"
+_LONG_START_CODE = b"\0" + _START_CODE
+_ANY_START_CODE = re.compile(b"\0?" + _START_CODE)
+_H264_SEI, _HEVC_PREFIX_SEI, _HEVC_SUFFIX_SEI = 6, 39, 40  # types of NAL unit
+_DOLBY_BY_HEADER = {b"\x7c\x01": DOLBY_RPU, b"\x7e\x01": DOLBY_ENHANCEMENT_LAYER}  # in either codec
+
+# The SEI types that mean the same in both codecs, and in any bitstream of theirs.
+_PORTABLE_SEI_TYPES = {USER_DATA_REGISTERED, USER_DATA_UNREGISTERED, AMBIENT_VIEWING}
+_SEI_TYPES = _PORTABLE_SEI_TYPES | {DISPLAY_ORIENTATION, TIME_CODE}
+_SAME_CODEC_TYPES = _SEI_TYPES | {DOLBY_RPU, PICTURE_TIMING}
+# An SEI message's type and size. Each is a sum of bytes, which goes on while they are 255.
+_SEI_TYPE_AND_SIZE = re.compile(rb"(\xff*[^\xff])(\xff*[^\xff])")
+_BARE_PICTURE_TIMING = re.compile(_START_CODE + b"\6\1\1(.)\x80", re.DOTALL)  # with a payload of one byte
 
 
 @dataclass(frozen=True)
 class NalSyntax:
+    """The bitstream syntax of H.264 or HEVC, whose packets are runs of NAL units."""
+
     is_hevc: bool
 
-    def read(self, packet: bytes, extradata: bytes) -> Iterator[Message]:
+    def parse(self, packet: bytes, extradata: bytes) -> Iterator[Message]:
         for unit in self._units(packet, extradata):
             if self._is_sei(unit):
-                body = unit[1 + self.is_hevc :].replace(b"\0\0\3", b"\0\0")
-                yield from (each for each in _sei_messages(body) if each.type in _TYPES)
-            elif kind := _DOLBY.get(unit[:2]):
-                yield Message(kind, unit if kind == DOLBY_RPU else b"")
+                rbsp = unit[self._header_size :].replace(b"\0\0\3", b"\0\0")  # less emulation prevention
+                yield from (each for each in _parse_sei(rbsp) if each.type in _SEI_TYPES)
+            elif dolby_type := _DOLBY_BY_HEADER.get(unit[:2]):
+                yield Message(dolby_type, unit if dolby_type == DOLBY_RPU else b"")
 
-    def holds(self, message: Message, same_codec: bool) -> bool:
-        return message.type in (_TYPES | {DOLBY_RPU, PICTURE_TIMING} if same_codec else _COMMON)
+    def supports(self, message: Message, same_codec: bool) -> bool:
+        return message.type in (_SAME_CODEC_TYPES if same_codec else _PORTABLE_SEI_TYPES)
 
-    def write(self, packet: bytes, added: Sequence[Message]) -> bytes:
-        """Encoders give start codes. Ours go before an encoder's signature, as ExifTool reads only one."""
-        for timecode in (each.payload.decode() for each in added if each.type == PICTURE_TIMING):
-            if own := _BARE_TIMING.search(packet):
-                timing = _sei_body(Message(PICTURE_TIMING, picture_timing(own[1], timecode)))
-                packet = packet[: own.start() + 4] + timing + packet[own.end() :]
-        starts = [
-            (each.start(), packet[each.end() : each.end() + 3])
-            for each in re.finditer(b"\0?" + _START, packet)
+    def insert(self, packet: bytes, messages: Sequence[Message]) -> bytes:
+        """Add SEI before the first slice and RPUs at the end. The packet has start codes (Annex B)."""
+        for message in messages:
+            if message.type == PICTURE_TIMING:
+                packet = _add_timecode(packet, message.payload.decode())
+        # The offset and first three bytes of each NAL unit.
+        heads = [
+            (code.start(), packet[code.end() : code.end() + 3]) for code in _ANY_START_CODE.finditer(packet)
         ]
-        slices = [(at, head) for at, head in starts if self._is_slice(head)]
+        slices = [(at, head) for at, head in heads if self._is_slice(head)]
         if not slices:
             return packet
-        signed = (at for at, head in starts if self._is_sei(head) and head[1 + self.is_hevc] == UNREGISTERED)
-        at, header = min([slices[0][0], *signed]), bytes([39 << 1, slices[0][1][1]] if self.is_hevc else [6])
-        sei = (b"\0" + _START + header + _sei_body(each) for each in added if each.type in _TYPES)
-        rpu = (b"\0" + _START + each.payload for each in added if each.type == DOLBY_RPU)
-        return b"".join([packet[:at], *sei, packet[at:], *rpu])
+        slice_offset, slice_head = slices[0]
+        # The source's user data goes before the encoder's signature, as ExifTool reads only the first.
+        offset = min([slice_offset, *(at for at, head in heads if self._is_unregistered_sei(head))])
+        # In HEVC, the second byte of the header has the slice's layer and temporal ID.
+        header = bytes([_HEVC_PREFIX_SEI << 1, slice_head[1]] if self.is_hevc else [_H264_SEI])
+        sei = (_LONG_START_CODE + header + _sei_body(each) for each in messages if each.type in _SEI_TYPES)
+        rpus = (_LONG_START_CODE + each.payload for each in messages if each.type == DOLBY_RPU)
+        return b"".join([packet[:offset], *sei, packet[offset:], *rpus])
+
+    @property
+    def _header_size(self) -> int:
+        return 2 if self.is_hevc else 1
 
     def _units(self, packet: bytes, extradata: bytes) -> Iterator[bytes]:
-        """Each follows a start code or, in MP4 and Matroska, a length whose size is in the extradata."""
-        where = 21 if self.is_hevc else 4
-        if len(extradata) <= where or extradata.startswith((_START, b"\0" + _START)):
-            yield from filter(None, (unit.rstrip(b"\0") for unit in packet.split(_START)))
+        """A packet's NAL units. Each follows a start code or, in MP4 and Matroska, its length."""
+        size_offset = 21 if self.is_hevc else 4  # of `lengthSizeMinusOne` in hvcC and avcC
+        if len(extradata) <= size_offset or extradata.startswith((_START_CODE, _LONG_START_CODE)):
+            yield from filter(None, (unit.rstrip(b"\0") for unit in packet.split(_START_CODE)))
             return
-        size, at = (extradata[where] & 3) + 1, 0
-        while length := int.from_bytes(packet[at : at + size]):
-            if unit := packet[at + size : at + size + length]:
+        length_size = (extradata[size_offset] & 3) + 1
+        offset = 0
+        while length := int.from_bytes(packet[offset : offset + length_size]):
+            offset += length_size
+            if unit := packet[offset : offset + length]:
                 yield unit
-            at += size + length
+            offset += length
+
+    def _unit_type(self, unit: bytes) -> int:
+        return unit[0] >> 1 if self.is_hevc else unit[0] & 31
 
     def _is_sei(self, unit: bytes) -> bool:
-        return len(unit) > 2 and (unit[0] >> 1 in (39, _SUFFIX_SEI) if self.is_hevc else unit[0] & 31 == 6)
+        sei_types = (_HEVC_PREFIX_SEI, _HEVC_SUFFIX_SEI) if self.is_hevc else (_H264_SEI,)
+        return len(unit) > 2 and self._unit_type(unit) in sei_types
+
+    def _is_unregistered_sei(self, unit: bytes) -> bool:
+        return self._is_sei(unit) and unit[self._header_size] == USER_DATA_UNREGISTERED
 
     def _is_slice(self, unit: bytes) -> bool:
-        return unit[0] >> 1 < 32 if self.is_hevc else 1 <= unit[0] & 31 <= 5
+        return self._unit_type(unit) in (range(32) if self.is_hevc else range(1, 6))
 
 
-def header_messages(hvcc: bytes) -> Iterator[Message]:
-    """Those in HEVC's decoder configuration record, which lists NAL units by their type."""
-    syntax, at = NalSyntax(is_hevc=True), 23
-    for _ in range(hvcc[22] if len(hvcc) > 22 and hvcc[0] else 0):
-        count, at = int.from_bytes(hvcc[at + 1 : at + 3]), at + 3
-        for _ in range(count):
-            start, at = at + 2, at + 2 + int.from_bytes(hvcc[at : at + 2])
-            yield from syntax.read(hvcc[start:at], b"")
+def hvcc_messages(hvcc: bytes) -> Iterator[Message]:
+    """The messages in HEVC's decoder configuration record, which has an array of NAL units for each type."""
+    syntax = NalSyntax(is_hevc=True)
+    arrays = hvcc[22] if len(hvcc) > 22 and hvcc[0] else 0  # a first byte of zero begins a start code
+    offset = 23
+    for _ in range(arrays):
+        units = int.from_bytes(hvcc[offset + 1 : offset + 3])
+        offset += 3
+        for _ in range(units):
+            length = int.from_bytes(hvcc[offset : offset + 2])
+            offset += 2
+            yield from syntax.parse(hvcc[offset : offset + length], b"")
+            offset += length
 
 
-def _sei_messages(body: bytes) -> Iterator[Message]:
-    """A type and a size are each a sum of bytes, which goes on while they are 255."""
-    header, at = re.compile(rb"(\xff*[^\xff])(\xff*[^\xff])"), 0
-    while found := header.match(body, at):
-        at = found.end() + sum(found[2])
-        if at <= len(body):
-            yield Message(sum(found[1]), body[found.end() : at])
+def _add_timecode(packet: bytes, timecode: str) -> bytes:
+    """An H.264 packet with a timecode in its picture timing message, if it has a bare one."""
+    bare = _BARE_PICTURE_TIMING.search(packet)
+    if not bare:
+        return packet
+    body = _sei_body(Message(PICTURE_TIMING, with_timecode(bare[1], timecode)))
+    header_end = bare.start() + len(_START_CODE) + 1
+    return packet[:header_end] + body + packet[bare.end() :]
+
+
+def _parse_sei(rbsp: bytes) -> Iterator[Message]:
+    offset = 0
+    while header := _SEI_TYPE_AND_SIZE.match(rbsp, offset):
+        payload_type, size = sum(header[1]), sum(header[2])
+        offset = header.end() + size
+        if offset <= len(rbsp):
+            yield Message(payload_type, rbsp[header.end() : offset])
 
 
 def _sei_body(message: Message) -> bytes:
+    """What follows the header in an SEI NAL unit that holds one message."""
     numbers = (b"\xff" * (each // 255) + bytes([each % 255]) for each in (message.type, len(message.payload)))
-    # Two zeros are followed by a 3 wherever they could otherwise be taken for a start code.
-    return re.sub(rb"\0\0(?=[\0-\3])", b"\0\0\3", b"".join([*numbers, message.payload, b"\x80"]))
+    rbsp = b"".join([*numbers, message.payload, b"\x80"])
+    # Emulation prevention: a 3 follows two zeros wherever they could be taken for a start code.
+    return re.sub(rb"\0\0(?=[\0-\3])", b"\0\0\3", rbsp)

@@ -1,63 +1,82 @@
-"""Following each packet's messages through a decoder, which reorders frames, to its picture."""
+"""Reading each frame's messages from the source's packets."""
 
 from itertools import count
 from typing import Any
 
 import av
 
-from .messages import AMBIENT_VIEWING, ORIENTATION, PICTURE_TIMING, UNREGISTERED, Message
-from .nal import header_messages
-from .syntax import SYNTAXES
+from .messages import (
+    AMBIENT_VIEWING,
+    DISPLAY_ORIENTATION,
+    PICTURE_TIMING,
+    USER_DATA_UNREGISTERED,
+    UUID_SIZE,
+    Message,
+)
+from .nal import hvcc_messages
+from .syntax import SYNTAX_BY_CODEC
 
-MOST_WAITING = 128  # packets; more than a decoder's threads and reordering can hold
-_STAND_INS = -(2**60)  # timestamps from here on mark the packets that have none
-_LASTING = (AMBIENT_VIEWING, ORIENTATION, UNREGISTERED)
-_MOST_LASTING = 16
+MAX_PENDING = 128  # packets; more than a decoder's threads and reordering can hold
+_FIRST_PLACEHOLDER_PTS = -(2**60)  # timestamps from here on mark the packets that have none
+# A message of these types holds for later frames too, until another replaces it.
+_PERSISTENT_TYPES = (AMBIENT_VIEWING, DISPLAY_ORIENTATION, USER_DATA_UNREGISTERED)
+_MAX_PERSISTENT = 16
 
 
 class MessageReader:
-    """Shown a stream's packets before they are decoded, and then the pictures. `interval` is a frame's."""
+    """Parses the messages in a stream's packets, and matches them by timestamp to the decoded frames.
+
+    A decoder reorders frames. So call `add_packet` before decoding each packet, and `take` on each frame.
+    `interval` is the nominal duration of a frame, in ticks.
+    """
 
     def __init__(self, codec: str, extradata: bytes, interval: int) -> None:
-        self._syntax, self._extradata, self._interval = SYNTAXES.get(codec), extradata, interval
         self._codec = codec
-        self._waiting: dict[int, list[Message]] = {}  # by timestamp
-        opening = header_messages(extradata) if codec == "hevc" else ()
-        self._lasting = {
-            _key(each): each for each in opening if each.type in _LASTING and not each.is_of_the_encoding
-        }
-        self._stand_ins = count(_STAND_INS)
+        self._syntax = SYNTAX_BY_CODEC.get(codec)
+        self._extradata = extradata
+        self._interval = interval
+        self._pending: dict[int, list[Message]] = {}  # by timestamp
+        self._placeholder_pts = count(_FIRST_PLACEHOLDER_PTS)
+        in_header = hvcc_messages(extradata) if codec == "hevc" else ()
+        self._persistent = _persistent_by_key([each for each in in_header if not each.is_encoder_specific])
 
-    def see(self, packet: "av.Packet[Any]") -> None:
+    def add_packet(self, packet: "av.Packet[Any]") -> None:
+        """Keep a packet's messages for its frame. A packet with no timestamp is given a placeholder."""
         if not self._syntax:
             return
         if packet.pts is None:
-            packet.pts = next(self._stand_ins)
-        found = [
-            each for each in self._syntax.read(bytes(packet), self._extradata) if not each.is_of_the_encoding
+            packet.pts = next(self._placeholder_pts)
+        parsed = self._syntax.parse(bytes(packet), self._extradata)
+        messages = [each for each in parsed if not each.is_encoder_specific]
+        renewed = _persistent_by_key(messages)
+        messages += [
+            old._replace(repeated=True) for key, old in self._persistent.items() if key not in renewed
         ]
-        own = {_key(each): each for each in found if each.type in _LASTING}
-        found += [each._replace(repeated=True) for key, each in self._lasting.items() if key not in own]
-        self._lasting = dict([*(self._lasting | own).items()][-_MOST_LASTING:])
-        self._waiting[packet.pts] = found
-        if len(self._waiting) > MOST_WAITING:
-            del self._waiting[next(iter(self._waiting))]
+        self._persistent = dict(list((self._persistent | renewed).items())[-_MAX_PERSISTENT:])
+        self._pending[packet.pts] = messages
+        if len(self._pending) > MAX_PENDING:
+            oldest = next(iter(self._pending))
+            del self._pending[oldest]
 
-    def take(self, picture: av.VideoFrame) -> tuple[Message, ...]:
-        """A picture's messages. It gets its packet's own timestamp back."""
-        if not self._syntax or (stamp := picture.pts) is None:
+    def take(self, frame: av.VideoFrame) -> tuple[Message, ...]:
+        """A decoded frame's messages. This also clears its timestamp, if that is a placeholder."""
+        if not self._syntax or (pts := frame.pts) is None:
             return ()
-        found = self._waiting.pop(stamp, [])
-        if stamp < _STAND_INS // 2:
-            picture.pts = None
-        elif picture.interlaced_frame:  # its second field may be a packet of its own
-            for later in [each for each in self._waiting if 0 < each - stamp < 0.75 * self._interval]:
-                found += [each for each in self._waiting.pop(later) if not each.repeated]
-        if self._codec == "h264" and (timecode := picture.metadata.get("timecode")):
-            found.append(Message(PICTURE_TIMING, timecode.encode()))
-        return tuple(found)
+        messages = self._pending.pop(pts, [])
+        if pts < _FIRST_PLACEHOLDER_PTS // 2:
+            frame.pts = None
+        elif frame.interlaced_frame:  # its second field may be a packet of its own
+            for later in [each for each in self._pending if 0 < each - pts < 0.75 * self._interval]:
+                messages += [each for each in self._pending.pop(later) if not each.repeated]
+        if self._codec == "h264" and (timecode := frame.metadata.get("timecode")):
+            messages.append(Message(PICTURE_TIMING, timecode.encode()))
+        return tuple(messages)
 
 
-def _key(message: Message) -> tuple[int, bytes]:
-    """Unregistered data begins with an identifier of its kind."""
-    return message.type, message.payload[:16] if message.type == UNREGISTERED else b""
+def _persistent_by_key(messages: list[Message]) -> dict[tuple[int, bytes], Message]:
+    """The persistent messages, by what a replacement shares with them: the type, and any UUID."""
+    return {
+        (each.type, each.payload[:UUID_SIZE] if each.type == USER_DATA_UNREGISTERED else b""): each
+        for each in messages
+        if each.type in _PERSISTENT_TYPES
+    }

@@ -1,4 +1,4 @@
-"""The codecs whose bitstreams can hold messages."""
+"""The interface for reading and writing a codec's messages, and the codecs that have it."""
 
 from collections.abc import Iterator, Sequence
 from typing import Protocol
@@ -11,20 +11,20 @@ from .nal import NalSyntax
 from .obu import ObuSyntax
 
 
-class Syntax(Protocol):
-    """How one codec's packets hold messages."""
+class BitstreamSyntax(Protocol):
+    """Parses and inserts the metadata messages in one codec's packets."""
 
-    def read(self, packet: bytes, extradata: bytes) -> Iterator[Message]:
+    def parse(self, packet: bytes, extradata: bytes) -> Iterator[Message]:
         """The messages in a demuxer's packet."""
 
-    def holds(self, message: Message, same_codec: bool) -> bool:
-        """Whether a message can be written, given whether it was read from this codec."""
+    def supports(self, message: Message, same_codec: bool) -> bool:
+        """Whether a message can be inserted, given whether it was parsed from this codec."""
 
-    def write(self, packet: bytes, added: Sequence[Message]) -> bytes:
-        """An encoder's packet with these messages."""
+    def insert(self, packet: bytes, messages: Sequence[Message]) -> bytes:
+        """An encoder's packet with these messages added."""
 
 
-SYNTAXES: dict[str, Syntax] = {
+SYNTAX_BY_CODEC: dict[str, BitstreamSyntax] = {
     "h264": NalSyntax(is_hevc=False),
     "hevc": NalSyntax(is_hevc=True),
     "av1": ObuSyntax(),

@@ -1,4 +1,4 @@
-"""Putting a source frame's messages into the packet that is encoded from it, where they still hold."""
+"""Adding a source frame's messages to the packet that is encoded from it, where they are still true."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,16 +6,20 @@ from typing import Any
 import av
 
 from ..write.changes import Changes
-from .messages import DOLBY_LAYER, JFIF, PICTURE_TIMING, TIME_CODE, Message, Topic
-from .syntax import SYNTAXES
+from .messages import DOLBY_ENHANCEMENT_LAYER, JPEG_JFIF, PICTURE_TIMING, TIME_CODE, Message, Topic
+from .syntax import SYNTAX_BY_CODEC
 
-_OF_BRIGHTNESS = (Topic.DOLBY_VISION, Topic.HDR10_PLUS, Topic.HDR_VIVID)
-_OF_THE_COLOUR_SPACE = (*_OF_BRIGHTNESS, Topic.VIEWING, Topic.ICC_PROFILE)
-_TIMECODES = (PICTURE_TIMING, TIME_CODE)
+_DYNAMIC_HDR_KINDS = (Topic.DOLBY_VISION, Topic.HDR10_PLUS, Topic.HDR_VIVID)
+_COLOUR_KINDS = (*_DYNAMIC_HDR_KINDS, Topic.VIEWING, Topic.ICC_PROFILE)
+_TIMECODE_TYPES = (PICTURE_TIMING, TIME_CODE)
 
 
 class MessageWriter:
-    """For one encoded stream. `written` has the topics that it has carried, and `dropped` why others not."""
+    """Adds the source's messages to the packets of one encoded stream, and records what it had to drop.
+
+    `first` has the messages of the source's first frame. `keeps_metadata` is whether the camera's data is
+    wanted, and `signals_dolby` whether the container can hold Dolby Vision's configuration.
+    """
 
     def __init__(
         self,
@@ -26,37 +30,41 @@ class MessageWriter:
         keeps_metadata: bool,
         signals_dolby: bool,
     ) -> None:
-        """`first` has the messages of the source's first frame."""
-        self._codec, self._changes, self._keeps_metadata = codec, changes, keeps_metadata
-        self._syntax, self._first, self._signals_dolby = SYNTAXES.get(codec), True, signals_dolby
-        self._layered = any(each.type == DOLBY_LAYER for each in first)
+        self._codec = codec
+        self._syntax = SYNTAX_BY_CODEC.get(codec)
+        self._changes = changes
+        self._keeps_metadata = keeps_metadata
+        self._signals_dolby = signals_dolby
+        self._has_enhancement_layer = any(each.type == DOLBY_ENHANCEMENT_LAYER for each in first)
+        self._at_first_packet = True
         self.written: set[Topic] = set()
-        self.dropped: dict[Topic, str] = {}
+        self.dropped: dict[Topic, str] = {}  # with the reason, for a warning
 
-    def objection(self, topic: Topic) -> str | None:
-        """Why the changes to the picture make a topic untrue, if they do."""
+    def objection(self, kind: Topic) -> str | None:
+        """Why a kind of metadata must be dropped whatever the codec can hold, or None if it need not be."""
         changes = self._changes
         if changes.joined:
             return "it is of only one of the clips"
-        if topic in _OF_THE_COLOUR_SPACE and changes.colour_space:
+        if kind in _COLOUR_KINDS and changes.colour_space:
             return "the colour space has changed"
-        if topic in _OF_BRIGHTNESS and changes.recoloured:
+        if kind in _DYNAMIC_HDR_KINDS and changes.recoloured:
             return "a filter has changed the colours that it describes"
-        if topic == Topic.DOLBY_VISION and changes.codec:
-            return "it holds only for the source's codec and bit depth"
-        if topic == Topic.DOLBY_VISION and self._layered:
-            return "its enhancement layer fits only the source's pictures"
-        if topic == Topic.DOLBY_VISION and not self._signals_dolby:
-            return "this kind of file has no place for its configuration"
+        if kind == Topic.DOLBY_VISION:
+            if changes.codec:
+                return "it holds only for the source's codec and bit depth"
+            if self._has_enhancement_layer:
+                return "its enhancement layer fits only the source's pictures"
+            if not self._signals_dolby:
+                return "this kind of file has no place for its configuration"
         return None
 
     def add(self, packet: "av.Packet[Any]", messages: Sequence[Message]) -> "av.Packet[Any]":
         """An encoder's packet with the messages of its frame. It has no timestamps if it is a new one."""
-        kept = [each for each in messages if self._is_due(each, packet.is_keyframe) and self._holds(each)]
-        self._first = False
+        kept = [each for each in messages if self._is_due(each, packet.is_keyframe) and self._admit(each)]
+        self._at_first_packet = False
         if not (kept and self._syntax):
             return packet
-        data = self._syntax.write(bytes(packet), kept)
+        data = self._syntax.insert(bytes(packet), kept)
         result = av.Packet(len(data))  # with the padding that FFmpeg expects
         result.update(data)
         result.is_keyframe = packet.is_keyframe
@@ -64,21 +72,26 @@ class MessageWriter:
             result.set_sidedata(side_data)
         return result
 
-    def _is_due(self, message: Message, is_keyframe: bool) -> bool:
-        """What lasts is said again wherever playing can start. The camera's data only opens a range."""
-        if message.topic == Topic.CAMERA:
-            return self._keeps_metadata and (self._first or not message.repeated)
-        if message.type == JFIF:  # it has the pixel aspect
-            return not self._changes.format
-        return is_keyframe or not message.repeated
+    def _is_due(self, message: Message, is_sync_frame: bool) -> bool:
+        """Whether a message belongs in this packet.
 
-    def _holds(self, message: Message) -> bool:
-        topic = message.topic
-        if reason := self.objection(topic):
-            self.dropped[topic] = reason
-        elif self._syntax and self._syntax.holds(message, not self._changes.codec):
-            self.written.add(topic)
+        A persistent one is repeated wherever playback can start, but the camera's only in the first packet.
+        """
+        if message.kind == Topic.CAMERA:
+            return self._keeps_metadata and (self._at_first_packet or not message.repeated)
+        if message.type == JPEG_JFIF:  # it has the pixel aspect
+            return not self._changes.format
+        return is_sync_frame or not message.repeated
+
+    def _admit(self, message: Message) -> bool:
+        """Whether a message can be written. The answer is recorded in `written` or `dropped`."""
+        kind = message.kind
+        if reason := self.objection(kind):
+            self.dropped[kind] = reason
+            return False
+        if self._syntax and self._syntax.supports(message, same_codec=not self._changes.codec):
+            self.written.add(kind)
             return True
-        elif topic != Topic.SHAPE and message.type not in _TIMECODES:  # containers have those
-            self.dropped[topic] = f"{self._codec} has no place for it"
+        if kind != Topic.SHAPE and message.type not in _TIMECODE_TYPES:  # containers have those
+            self.dropped[kind] = f"{self._codec} has no place for it"
         return False

@@ -1,4 +1,4 @@
-"""A clip's first sound track as samples, on the clock of its pictures."""
+"""Reading a clip's first audio track as samples, on the clock of its video."""
 
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import suppress
@@ -15,19 +15,26 @@ from .discontinuities import SPLICED, demuxed
 from .reader import VideoReader
 from .source import open_source, video_at
 
-RATE = 48000
-SLIP = RATE // 20  # samples by which the sound may drift from its timestamps before that is mended
+RATE = 48000  # samples a second
+MAX_DRIFT = RATE // 20  # samples by which the audio may stray from its timestamps before that is corrected
+MAX_GAP = 600 * RATE  # samples of silence that one frame's timestamp may call for
+PREROLL = 1  # seconds that are decoded before the start
 
 
 class AudioReader:
-    """Reads on from `start` seconds after the first picture. Where there is no sound, it is silence."""
+    """A file's first audio track as float samples at 48 kHz, from `start` seconds after the first frame.
+
+    Gaps, the time after the track's end, and a file with no audio read as silence.
+    """
 
     def __init__(self, path: Path, channels: int, start: float = 0) -> None:
-        self._channels, self._blocks = channels, self._decode(path, start)
-        self._held = np.zeros((0, channels), np.float32)
+        self._channels = channels
+        self._blocks = self._aligned_blocks(path, start)
+        self._buffered = np.zeros((0, channels), np.float32)
 
     @staticmethod
     def channels_of(path: Path) -> int:
+        """The channels of a file's first audio track that can be decoded, or 0 if it has none."""
         with suppress(SourceError), open_source(path) as container:
             return next(
                 (each.codec_context.channels for each in container.streams.audio if each.codec_context), 0
@@ -35,41 +42,52 @@ class AudioReader:
         return 0
 
     def read(self, count: int) -> Array:
-        parts, have = [self._held], len(self._held)
-        while have < count:
-            parts.append(next(self._blocks, np.zeros((count - have, self._channels), np.float32)))
-            have += len(parts[-1])
-        samples, self._held = np.split(np.concatenate(parts), [count])
+        """The next samples, as float32 (count, channels)."""
+        blocks, available = [self._buffered], len(self._buffered)
+        while available < count:
+            block = next(self._blocks, None)
+            if block is None:
+                block = np.zeros((count - available, self._channels), np.float32)
+            blocks.append(block)
+            available += len(block)
+        samples, self._buffered = np.split(np.concatenate(blocks), [count])
         return samples
 
     def close(self) -> None:
         self._blocks.close()
 
-    def _decode(self, path: Path, start: float) -> Generator[Array, None, None]:
+    def _aligned_blocks(self, path: Path, start: float) -> Generator[Array, None, None]:
+        """Blocks (samples, channels) that follow on from `start`, padded or cut to fit their timestamps."""
         if not self.channels_of(path):
             return
         with VideoReader(path) as clip:
-            origin, video = clip.origin + start, clip.stream.index
+            origin = clip.origin + start
+            video_index = clip.stream.index
+        earliest = origin - PREROLL
         with open_source(path) as container, suppress(av.FFmpegError, LookupError):
             stream = next(each for each in container.streams.audio if each.codec_context)
-            given = 0
-            if start > 1 and container.format.name not in SPLICED:  # there, a timestamp may occur twice
-                container.seek(int((origin - 1) * av.time_base))
-            packets = demuxed(container, video_at(container, path, video), {stream.index})
-            near = dropwhile(lambda each: (each.pts or 0) * fraction(each.time_base) < origin - 1, packets)
-            decoded = (frame for packet in chain(near, [None]) for frame in stream.decode(packet))
-            for frame in resampled(decoded, "flt", f"{self._channels}c", RATE):
+            if start > PREROLL and container.format.name not in SPLICED:  # there, a timestamp may recur
+                container.seek(int(earliest * av.time_base))
+            packets = demuxed(container, video_at(container, path, video_index), {stream.index})
+            packets = dropwhile(lambda each: (each.pts or 0) * fraction(each.time_base) < earliest, packets)
+            decoded = (frame for packet in chain(packets, [None]) for frame in stream.decode(packet))
+            position = 0  # in samples from `origin`
+            for frame in _resampled(decoded, self._channels):
                 samples: Array = frame.to_ndarray().reshape(-1, self._channels)
-                late = 0 if frame.time is None else round((frame.time - origin) * RATE) - given
-                if not given or abs(late) > SLIP:
-                    samples = np.pad(samples[max(-late, 0) :], [(min(max(late, 0), 600 * RATE), 0), (0, 0)])
-                given += len(samples)
+                gap = 0 if frame.time is None else round((frame.time - origin) * RATE) - position
+                if not position or abs(gap) > MAX_DRIFT:
+                    overlap, silence = max(-gap, 0), min(max(gap, 0), MAX_GAP)
+                    samples = np.pad(samples[overlap:], [(silence, 0), (0, 0)])
+                position += len(samples)
                 yield samples
 
 
-def resampled(frames: Iterable[av.AudioFrame], kind: str, layout: str, rate: int) -> Iterator[av.AudioFrame]:
-    """A resampler takes one format, and a broadcast may change its own at any time."""
-    for _, alike in groupby(frames, lambda frame: (frame.format.name, frame.layout.name, frame.sample_rate)):
-        resampler = av.AudioResampler(kind, layout, rate)
-        for frame in chain(alike, [None]):
+def _resampled(frames: Iterable[av.AudioFrame], channels: int) -> Iterator[av.AudioFrame]:
+    """The frames as interleaved floats at 48 kHz.
+
+    A broadcast may change its format at any time, and a resampler takes only one, so each run gets its own.
+    """
+    for _, run in groupby(frames, lambda frame: (frame.format.name, frame.layout.name, frame.sample_rate)):
+        resampler = av.AudioResampler("flt", f"{channels}c", RATE)
+        for frame in chain(run, [None]):
             yield from resampler.resample(frame)

@@ -24,9 +24,8 @@ def open_camera(name: str) -> tuple[InputContainer, Fraction | None]:
         case "darwin":
             return _open_on_mac(_address(name, "avfoundation"))
         case _:
-            return av.open(
-                f"/dev/video{name}" if name.isdecimal() else _address(name, "v4l2"), "r", "v4l2"
-            ), None
+            address = f"/dev/video{name}" if name.isdecimal() else _address(name, "v4l2")
+            return av.open(address, "r", "v4l2"), None
 
 
 def camera_frames(container: InputContainer) -> Iterator[av.VideoFrame]:
@@ -39,11 +38,11 @@ def camera_frames(container: InputContainer) -> Iterator[av.VideoFrame]:
             time.sleep(POLL_SECONDS)
 
 
-def _address(name: str, format: str) -> str:
-    """What FFmpeg calls the camera. A name that is not listed, such as a path, is passed on as it is."""
+def _address(name: str, device_format: str) -> str:
+    """FFmpeg's name for a camera. A name that is not listed, such as a path, is passed on as it is."""
     cameras = [
         each
-        for each in av.enumerate_input_devices(format)
+        for each in av.enumerate_input_devices(device_format)
         # Microphones are listed too, and on macOS screens. V4L2 does not give the kinds.
         if each.media_types != ["audio"] and not each.description.startswith("Capture screen ")
     ]
@@ -56,6 +55,8 @@ def _address(name: str, format: str) -> str:
 
 
 def _open_on_mac(address: str) -> tuple[InputContainer, Fraction]:
+    """Open a camera at the first of MAC_RATES that it has."""
+
     def open_at(rate: Fraction) -> tuple[InputContainer, Fraction]:
         return av.open(address, "r", "avfoundation", {"framerate": str(rate)}), rate
 

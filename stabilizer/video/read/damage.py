@@ -1,4 +1,4 @@
-"""Telling that a file is damaged or cut short, which demuxers seldom say."""
+"""Detecting that a file is damaged or truncated, which demuxers seldom report."""
 
 from pathlib import Path
 from typing import Any
@@ -8,89 +8,119 @@ from av.container import InputContainer
 
 from ..clip import DAMAGE
 
-HOLE = 256  # bytes between packets, which is more than any headers take
+MAX_HEADER_SIZE = 256  # bytes; where more lie between two packets, the demuxer has skipped some
+_TS_PACKET_SIZES = (188, 192, 204)
+_MATROSKA_SEGMENT_ID = b"\x18\x53\x80\x67"
 
 
-class Damage:
-    """Watches one reading of a file, from its start or from a seek."""
+class DamageDetector:
+    """Looks for lost or broken frames in one pass over a file's packets, and words the warning.
+
+    The pass begins at the file's start or at a seek. `interval` is a frame's nominal duration in seconds.
+    With `checks_gaps`, a gap in both bytes and time is damage: some demuxers skip bad data in silence.
+    """
 
     def __init__(
-        self, container: InputContainer, video: av.VideoStream, interval: float, holes: bool
+        self, container: InputContainer, video: av.VideoStream, interval: float, *, checks_gaps: bool
     ) -> None:
-        """`holes` is whether a gap in both bytes and time counts, as some demuxers leave."""
-        self._container, self._video, self._interval, self._holes = container, video, interval, holes
+        self._container = container
+        self._video = video
+        self._interval = interval
+        self._checks_gaps = checks_gaps
         self._origin = (container.start_time or 0) / av.time_base
         self._ticks = {stream.index: float(stream.time_base or 0) for stream in container.streams}
-        self._reached = self._shown = 0.0  # seconds of any stream, and of the video
-        self._read_to = self._block = self._decoded_to = 0
-        self._after_hole = False
-        self._first_fault: float | None = None
+        # How far the packets have reached.
+        self._any_stream_end = 0.0  # in seconds from the origin, like the next
+        self._video_end = 0.0
+        self._next_dts = 0  # of the video, in ticks
+        self._packet_start = self._packet_end = 0  # in the file
+        self._after_byte_gap = False
+        self._first_fault: float | None = None  # in seconds
 
-    def see(self, packet: "av.Packet[Any]") -> None:
+    def add_packet(self, packet: "av.Packet[Any]") -> None:
+        """Take the next packet of any stream."""
+        self._follow_position(packet)
         is_video = packet.stream_index == self._video.index
-        if packet.pos is not None and packet.size:
-            self._after_hole |= self._holes and 0 < self._read_to < packet.pos - HOLE
-            self._read_to = (self._read_to if packet.pos == self._block else packet.pos) + packet.size
-            self._block = packet.pos
+        tick = self._ticks[packet.stream_index]
         if is_video and packet.dts is not None:
-            late = (packet.dts - self._decoded_to) * self._ticks[packet.stream_index] > self._interval / 2
-            if self._after_hole and late:  # reordered frames can hide the gap from the check below
+            # Reordered frames can hide a gap from the check of presentation times below.
+            if self._after_byte_gap and (packet.dts - self._next_dts) * tick > self._interval / 2:
                 self.note_fault()
-            self._decoded_to = packet.dts + (packet.duration or 1)
+            self._next_dts = packet.dts + (packet.duration or 1)
         if packet.pts is not None:
-            tick = self._ticks[packet.stream_index]
             start = packet.pts * tick - self._origin
             end = start + (packet.duration or 0) * tick
             if is_video:
-                if self._after_hole and start > self._shown + self._interval / 2:
+                if self._after_byte_gap and start > self._video_end + self._interval / 2:
                     self.note_fault()
-                self._shown, self._after_hole = max(self._shown, end), False
-            self._reached = max(self._reached, end)
+                self._video_end = max(self._video_end, end)
+                self._after_byte_gap = False
+            self._any_stream_end = max(self._any_stream_end, end)
         if is_video and packet.is_corrupt:
             self.note_fault()
 
     def note_fault(self) -> None:
-        self._first_fault = self._shown if self._first_fault is None else self._first_fault
+        """Record damage at the time that the video has reached, unless there is earlier damage."""
+        if self._first_fault is None:
+            self._first_fault = self._video_end
 
-    def forgive(self) -> None:
+    def clear_faults(self) -> None:
         self._first_fault = None
 
     def warning(self, *, at_end: bool) -> str | None:
-        whole = (self._container.duration or 0) / av.time_base
-        if at_end and self._is_cut(whole):
-            rest = f"the rest of its {whole:.1f} s" if whole > self._shown + 0.1 else "whatever followed"
-            return f"{DAMAGE}: it ends at {self._shown:.1f} s, and {rest} is missing"
-        if at_end and self._after_hole:
+        """What has been found so far, if anything. `at_end` is whether all packets have been read."""
+        duration = (self._container.duration or 0) / av.time_base
+        if at_end and self._is_truncated(duration):
+            states_more = duration > self._video_end + 0.1
+            rest = f"the rest of its {duration:.1f} s" if states_more else "whatever followed"
+            return f"{DAMAGE}: it ends at {self._video_end:.1f} s, and {rest} is missing"
+        if at_end and self._after_byte_gap:
             self.note_fault()
         if self._first_fault is not None:
             return f"{DAMAGE}: frames near {self._first_fault:.1f} s are missing or broken"
-        # AVI's demuxer closes up the gap, so there is no telling where it was.
-        spare = (
-            round(self._interval / (self._ticks[self._video.index] or 1)) - 1
-        )  # empty frames after the last
-        if at_end and self._container.format.name == "avi" and self._decoded_to + spare < self._video.frames:
+        if at_end and self._is_avi_short_of_frames():
             return f"{DAMAGE}: frames are missing, or there are fewer than its header says"
         return None
 
-    def _is_cut(self, whole: float) -> bool:
-        """A file that ends early raises no error, but its header still tells of the rest."""
-        kind, size = self._container.format.name, self._container.size or 0
-        if kind.startswith(("matroska", "mxf")):
-            early = self._origin + self._reached < whole - max(1.5 * self._interval, 0.1)
+    def _follow_position(self, packet: "av.Packet[Any]") -> None:
+        if packet.pos is None or not packet.size:
+            return
+        if self._checks_gaps and 0 < self._packet_end < packet.pos - MAX_HEADER_SIZE:
+            self._after_byte_gap = True
+        if packet.pos != self._packet_start:  # packets from one block share its position
+            self._packet_start = self._packet_end = packet.pos
+        self._packet_end += packet.size
+
+    def _is_truncated(self, stated_duration: float) -> bool:
+        """Whether the file ends early. That raises no error, but its header or its size gives it away."""
+        demuxer = self._container.format.name
+        size = self._container.size or 0
+        if demuxer.startswith(("matroska", "mxf")):
+            tolerance = max(1.5 * self._interval, 0.1)
+            if self._origin + self._any_stream_end < stated_duration - tolerance:
+                return True
             # Reordered frames can be lost from the end though the latest is there.
-            return early or (kind != "mxf" and _segment_end(self._container) > size)
-        if kind == "mpegts":
-            return all(size % packet for packet in (188, 192, 204))
-        if kind == "yuv4mpegpipe":
-            return self._read_to < size
+            return demuxer != "mxf" and _matroska_segment_end(self._container) > size
+        if demuxer == "mpegts":
+            return all(size % packet_size for packet_size in _TS_PACKET_SIZES)
+        if demuxer == "yuv4mpegpipe":
+            return self._packet_end < size
         return any(entry.pos + entry.size > size for entry in self._video.index_entries[-4:])
 
+    def _is_avi_short_of_frames(self) -> bool:
+        """Whether an AVI has fewer frames than its header counts. Its demuxer closes up any gap."""
+        if self._container.format.name != "avi":
+            return False
+        empty_frames_at_end = round(self._interval / (self._ticks[self._video.index] or 1)) - 1
+        return self._next_dts + empty_frames_at_end < self._video.frames
 
-def _segment_end(container: InputContainer) -> int:
-    """Where a Matroska file says that it ends, or 0 if it was streamed and does not say."""
+
+def _matroska_segment_end(container: InputContainer) -> int:
+    """The offset at which a Matroska file says that it ends, or 0 if it was streamed and does not say."""
     with Path(container.name.removeprefix("file:")).open("rb") as file:
-        before, mark, after = file.read(256).partition(b"\x18\x53\x80\x67")
+        before, segment_id, after = file.read(256).partition(_MATROSKA_SEGMENT_ID)
     length = 9 - after[0].bit_length() if after else 1  # the leading zeros count the bytes of a size
-    unknown = (1 << 7 * length) - 1
-    size = int.from_bytes(after[:length]) & unknown
-    return 0 if size == unknown else len(before + mark) + length + size
+    value_bits = (1 << 7 * length) - 1
+    size = int.from_bytes(after[:length]) & value_bits
+    is_unknown = size == value_bits
+    return 0 if is_unknown else len(before + segment_id) + length + size

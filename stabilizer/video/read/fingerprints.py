@@ -1,4 +1,4 @@
-"""Telling whether a clip's files have changed, without reading all of them."""
+"""Detecting that a clip's files have changed, without reading all of them."""
 
 import hashlib
 from collections.abc import Callable, Iterator
@@ -8,7 +8,17 @@ from pathlib import Path
 from ...core.errors import CancelledError, SourceError, StabilizerError
 from ..numbering import files_of
 
-SAMPLE = 1 << 14  # bytes
+SAMPLE_SIZE = 1 << 14  # bytes that are read at each place in a file
+
+
+def file_state(path: Path) -> tuple[int, ...]:
+    """A file's device, inode, size, and modification and change times in nanoseconds.
+
+    It reads no content, and is for comparing within one run; `fingerprint` is for storing.
+    Raises OSError if the file is missing.
+    """
+    stat = path.stat()
+    return stat.st_dev, stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
 
 
 def fingerprint(path: Path) -> str:
@@ -18,14 +28,16 @@ def fingerprint(path: Path) -> str:
     Raises OSError if a file is missing.
     """
     digest = hashlib.sha256()
-    for each in (files := files_of(path)):
-        facts = each.stat()
-        digest.update(ascii((each.name * (files != [path]), facts.st_size, facts.st_mtime_ns)).encode())
+    files = files_of(path)
+    is_sequence = files != [path]
+    for each in files:
+        stat = each.stat()
+        digest.update(ascii((each.name if is_sequence else "", stat.st_size, stat.st_mtime_ns)).encode())
         if each.is_file():  # opening a pipe would wait for ever
             with each.open("rb", buffering=0) as file:
-                for start in (0, facts.st_size // 2, max(facts.st_size - SAMPLE, 0)):
+                for start in (0, stat.st_size // 2, max(stat.st_size - SAMPLE_SIZE, 0)):
                     file.seek(start)
-                    digest.update(file.read(SAMPLE))
+                    digest.update(file.read(SAMPLE_SIZE))
     return digest.hexdigest()
 
 
@@ -36,11 +48,11 @@ def watching(*sources: Path) -> Iterator[Callable[[], None]]:
     Enter it before opening the sources, and call the check before keeping a result. If the block fails
     after a source has changed, the change is reported as the cause.
     """
-    before = {source: _stamp_if_readable(source) for source in sources}
+    before = {source: _fingerprint_if_readable(source) for source in sources}
 
     def check() -> None:
         for source, known in before.items():
-            if _stamp_if_readable(source) != known:
+            if _fingerprint_if_readable(source) != known:
                 raise SourceError(
                     f"{source}: changed while it was being read; if it is being copied, wait and try again"
                 )
@@ -53,7 +65,7 @@ def watching(*sources: Path) -> Iterator[Callable[[], None]]:
         raise
 
 
-def _stamp_if_readable(path: Path) -> str | None:
+def _fingerprint_if_readable(path: Path) -> str | None:
     try:
         return fingerprint(path)
     except (OSError, ValueError):  # opening the clip says what is wrong

@@ -1,4 +1,4 @@
-"""What a decoded frame says of its clip: its orientation, its colour and its fields."""
+"""Reading a PyAV frame's properties: its format, colour, orientation, side data and interlace flag."""
 
 import struct
 from contextlib import suppress
@@ -10,90 +10,102 @@ from ...core.frame import pixel_format
 from ...core.geometry import UPRIGHT, Geometry, Orientation, is_orientation
 from ...core.video_info import ColourInfo, MasteringDisplay, VideoInfo
 from ..av_frames import COLOUR_TAGS, converted, nearest_format
+from .interlace import BOTTOM_FIRST, PROGRESSIVE, TOP_FIRST, FieldOrder
 
-# What a format that the kernels cannot address is turned into.
-_PLAIN_FORMATS = (
+# A pixel format that the kernels cannot address is converted to the nearest of these.
+_FALLBACK_FORMATS = (
     "gray", "gray16le", "yuv420p", "yuv422p", "yuv444p", "yuva444p", "yuv422p10le", "yuv444p10le",
     "yuv444p16le", "yuva444p16le", "gbrp", "gbrap", "gbrp10le", "gbrp16le", "gbrap16le",
 )  # fmt: skip
 _PNG_FORMATS = ("rgb", "gray", "ya", "pal8", "monob")
 
 
-def side_data(picture: av.VideoFrame) -> dict[str, bytes]:
-    """By FFmpeg's names. For a picture that may be a PNG's, an ICC profile is listed, but with no bytes."""
+def video_info_of(
+    av_frame: av.VideoFrame,
+    pixel_aspect: Fraction = Fraction(1),
+    chroma_location: int = 0,
+    format_name: str | None = None,
+) -> VideoInfo:
+    """The format, geometry and colour of a clip, from one of its frames.
+
+    `chroma_location` counts if the frame does not state one. `format_name` replaces the frame's format.
+    """
+    layout = pixel_format(format_name or av_frame.format.name)
+    layout = layout or pixel_format(nearest_format(_FALLBACK_FORMATS, av_frame.format))
+    assert layout is not None
+    in_layout = converted(av_frame, layout.name)
+    colour_range, matrix, primaries, transfer = (int(getattr(in_layout, tag)) for tag in COLOUR_TAGS)
+    location = int(getattr(av_frame, "chroma_location", 0)) or chroma_location
+    data = side_data(av_frame)
+    mastering = _mastering_display(data.get("MASTERING_DISPLAY_METADATA"))
+    light = struct.unpack("2I", levels) if (levels := data.get("CONTENT_LIGHT_LEVEL")) else None
+    colour = ColourInfo(colour_range, matrix, primaries, transfer, location, mastering, light)
+    orientation = _orientation(display_matrix(av_frame))
+    geometry = Geometry(av_frame.width, av_frame.height, float(pixel_aspect), orientation)
+    return VideoInfo(layout, geometry, colour)
+
+
+def side_data(av_frame: av.VideoFrame) -> dict[str, bytes]:
+    """A frame's side data, by FFmpeg's names. If it may be a PNG's, an ICC profile is listed as empty."""
     # PyAV frees the name that the PNG decoder gives a profile twice, and crashes.
-    plain = _without_profile(picture) if picture.format.name.startswith(_PNG_FORMATS) else None
-    found = {kind.name: bytes(data) for kind, data in (plain or picture).side_data.items()}
-    return found | {"ICC_PROFILE": b""} if plain else found
+    stripped = _without_icc_profile(av_frame) if av_frame.format.name.startswith(_PNG_FORMATS) else None
+    found = {kind.name: bytes(data) for kind, data in (stripped or av_frame).side_data.items()}
+    return found | {"ICC_PROFILE": b""} if stripped else found
 
 
-def _without_profile(picture: av.VideoFrame) -> av.VideoFrame | None:
-    """None if it has no ICC profile."""
-    with suppress(av.BlockingIOError):
-        _pushed_through(picture, "sidedata", "mode=select:type=ICC_PROFILE").vpull()
-        return _pushed_through(picture, "sidedata", "mode=delete:type=ICC_PROFILE").vpull()
-    return None
-
-
-def display_matrix(picture: av.VideoFrame) -> tuple[int, ...] | None:
-    matrix = side_data(picture).get("DISPLAYMATRIX")
+def display_matrix(av_frame: av.VideoFrame) -> tuple[int, ...] | None:
+    """FFmpeg's 3x3 display matrix, row by row and in fixed point, if the frame has one."""
+    matrix = side_data(av_frame).get("DISPLAYMATRIX")
     return struct.unpack("9i", matrix) if matrix else None
 
 
-def form_of(
-    picture: av.VideoFrame, pixel_aspect: Fraction = Fraction(1), location: int = 0, name: str | None = None
-) -> VideoInfo:
-    """`location` is chroma's, if the picture does not tell. `name` is another format to work in."""
-    name = name or picture.format.name
-    layout = pixel_format(name) or pixel_format(nearest_format(_PLAIN_FORMATS, picture.format))
-    assert layout is not None
-    plain, extras = converted(picture, layout.name), side_data(picture)
-    levels, matrix, primaries, transfer = (int(getattr(plain, tag)) for tag in COLOUR_TAGS)
-    light = extras.get("CONTENT_LIGHT_LEVEL")
-    colour = ColourInfo(
-        levels, matrix, primaries, transfer, int(getattr(picture, "chroma_location", 0)) or location,
-        _mastering(extras.get("MASTERING_DISPLAY_METADATA")), struct.unpack("2I", light) if light else None,
-    )  # fmt: skip
-    size = picture.width, picture.height
-    return VideoInfo(
-        layout, Geometry(*size, float(pixel_aspect), _orientation(display_matrix(picture))), colour
-    )
-
-
-def fields_of(picture: av.VideoFrame) -> tuple[int, ...]:
-    """PyAV does not give a frame's field order, but a filter can choose frames by it."""
-    if not picture.interlaced_frame or picture.height < 8:
-        return ()
-    graph = _pushed_through(picture, "select", "eq(interlace_type,TOPFIRST)")
+def flagged_field_order(av_frame: av.VideoFrame) -> FieldOrder:
+    """The field order that a frame is flagged with. PyAV does not give it, but a filter can select by it."""
+    if not av_frame.interlaced_frame or av_frame.height < 8:
+        return PROGRESSIVE
+    graph = _push_to_filter(av_frame, "select", "eq(interlace_type,TOPFIRST)")
     with suppress(av.BlockingIOError):
         graph.pull()
-        return 0, 1
-    return 1, 0
+        return TOP_FIRST
+    return BOTTOM_FIRST
 
 
-def with_fields(picture: av.VideoFrame, fields: tuple[int, ...]) -> av.VideoFrame:
+def with_field_order(av_frame: av.VideoFrame, fields: FieldOrder) -> av.VideoFrame:
     """The same pixels, flagged as interlaced in this order. PyAV cannot set that, but a filter can."""
-    flagged = _pushed_through(picture, "setfield", "bff" if fields[0] else "tff").pull()
+    flagged = _push_to_filter(av_frame, "setfield", "bff" if fields[0] else "tff").pull()
     assert isinstance(flagged, av.VideoFrame)
     return flagged
 
 
-def _pushed_through(picture: av.VideoFrame, name: str, options: str) -> av.filter.Graph:
+def _without_icc_profile(av_frame: av.VideoFrame) -> av.VideoFrame | None:
+    """The frame with its ICC profile removed, or None if it has none."""
+    with suppress(av.BlockingIOError):
+        _push_to_filter(av_frame, "sidedata", "mode=select:type=ICC_PROFILE").vpull()
+        return _push_to_filter(av_frame, "sidedata", "mode=delete:type=ICC_PROFILE").vpull()
+    return None
+
+
+def _push_to_filter(av_frame: av.VideoFrame, name: str, options: str) -> av.filter.Graph:
+    """A graph of one FFmpeg filter that has been given the frame. Pulling fails if the filter dropped it."""
     graph = av.filter.Graph()
     graph.threads = 1  # or it starts one for each core
     source = graph.add_buffer(
-        width=picture.width, height=picture.height, format=picture.format, time_base=Fraction(1)
+        width=av_frame.width, height=av_frame.height, format=av_frame.format, time_base=Fraction(1)
     )
     graph.link_nodes(source, graph.add(name, options), graph.add("buffersink")).configure()
-    graph.push(picture)
+    graph.push(av_frame)
     return graph
 
 
-def _mastering(data: bytes | None) -> MasteringDisplay | None:
-    """Ten rationals. The flags after them are ignored, as FFmpeg clears them for some phones' values."""
+def _mastering_display(data: bytes | None) -> MasteringDisplay | None:
+    """Parse FFmpeg's mastering display metadata, which begins with ten rationals.
+
+    The flags after them are ignored, as FFmpeg clears them for some phones' values.
+    """
     if not data:
         return None
-    *xy, darkest, brightest = (top / (bottom or 1) for top, bottom in struct.iter_unpack("2i", data[:80]))
+    rationals = struct.iter_unpack("2i", data[:80])
+    *xy, darkest, brightest = (numerator / (denominator or 1) for numerator, denominator in rationals)
     if not brightest:  # a PNG's primaries
         return None
     return MasteringDisplay(tuple(zip(xy[::2], xy[1::2], strict=True)), darkest, brightest)

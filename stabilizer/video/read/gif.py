@@ -1,4 +1,4 @@
-"""What FFmpeg does not tell of a GIF."""
+"""Reading a GIF's loop count, which FFmpeg does not expose."""
 
 import mmap
 import re
@@ -10,7 +10,7 @@ _LOOP_EXTENSION = re.compile(rb"!\xff\x0b(?:NETSCAPE2\.0|ANIMEXTS1\.0)\x03\x01(.
 
 
 def loop_count(path: Path) -> int:
-    """How often it repeats, as FFmpeg's muxer takes it: 0 for ever, and -1 to play once."""
+    """How often a GIF repeats, as FFmpeg's muxer takes it: 0 for ever, and -1 to play once."""
     with open_bytes(path) as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
         found = _LOOP_EXTENSION.search(data)
         return int.from_bytes(found[1], "little") if found else -1

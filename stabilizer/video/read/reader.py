@@ -1,4 +1,4 @@
-"""Decoding a video file."""
+"""Reading a video file as a clip."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
@@ -6,40 +6,40 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, cast
 
 import av
 
 from ...core.errors import SourceError
 from ...core.frame import Frame
-from ...core.video_info import VideoInfo
 from .. import hardware
-from ..av_frames import COLOUR_TAGS, cropped_frame
-from ..bitstream.messages import Message
+from ..av_frames import cropped_frame
 from ..bitstream.reading import MessageReader
 from ..clip import Clip
 from ..codec_threads import decoder_threads
-from ..timestamps import fraction, in_order
+from ..timestamps import fraction, with_rising_timestamps
 from ..track_header import Crop, track_header
-from .damage import Damage
-from .discontinuities import SPLICED, Splicer, SyncFrameIndex, demuxed
-from .field_order import SampledTrack, field_order
-from .frame_properties import display_matrix, form_of, side_data
-from .source import MOST_PIXELS, open_source, or_too_large, readable, video_at
+from .decoder import TrackDecoder, messages_of
+from .discontinuities import SyncFrameIndex, demuxed
+from .field_order import SampledTrack, detect_field_order
+from .frame_properties import display_matrix, side_data, video_info_of
+from .source import open_source, size_limit_hint, video_at
 
-BACK_OFF = (0, 1, 4, 16)  # seconds; a seek may land late, and is then tried again earlier
-NEAR = 0.3  # seconds before the frame that is wanted, from which every frame is decoded
-_INDEXED = ("mov", "matroska", "flv", "avi")
-_SEEKERS = ("mov", "matroska", "mpegts", "dv", "mxf")  # other files are decoded from their start
-_WITH_ALPHA = {"vp8": "libvpx", "vp9": "libvpx-vp9"}  # FFmpeg's own decoders pass over it
-MOST_STRANDED = 48  # frames; more than a decoder's threads and reordering can hold
-_FULL_SPHERE = (".360", ".insv", ".osv")  # cameras' own files, with a fisheye or a cube's faces in each track
+SEEK_BACK_OFFS = (0, 1, 4, 16)  # seconds; a seek may land late, and is then tried again earlier
+SEEK_MARGIN = 0.3  # seconds before the frame that is wanted, from which every frame is decoded
+REORDER_DEPTH = 4  # frames that are read ahead to put timestamps in order
+AVI_REORDER_DEPTH = 17  # there, B-frames shuffle the timestamps
+_SEEKABLE_DEMUXERS = ("mov", "matroska", "mpegts", "dv", "mxf")  # other files are decoded from their start
+_SPHERICAL_SUFFIXES = (".360", ".insv", ".osv")  # cameras' own files, with a fisheye or cube faces a track
+
+_TimestampedFrames = Iterator[tuple[int, av.VideoFrame]]
 
 
 class VideoReader(Clip):
-    """Opening it decodes the first frame, which holds what the headers leave out.
+    """A clip that is decoded from a video file: its default video track, or the one with `stream_index`.
 
-    It reads the default video track, or the one with `stream_index`.
+    Opening it decodes the first frames, which hold what the headers leave out. `use_hardware` is the
+    `hardware` setting. `beside_encoder` is for frames that go on to be encoded: they come with their
+    bitstream messages, and the decoder has fewer threads.
     """
 
     def __init__(
@@ -52,13 +52,12 @@ class VideoReader(Clip):
     ) -> None:
         super().__init__(path)
         self._stream_index = stream_index
-        self._closing, self._threads = ExitStack(), decoder_threads(beside_encoder=beside_encoder)
-        self._device: str | None = None
+        self._threads = decoder_threads(beside_encoder=beside_encoder)
         self._reads_messages = beside_encoder
-        self._keyframes: SyncFrameIndex | None = None
-        self._latest_messages: tuple[Message, ...] = ()
-        self._pictures: Iterator[av.VideoFrame]
-        self._unread: Iterator[tuple[int, av.VideoFrame]] | None
+        self._device: str | None = None  # FFmpeg's type of hardware that decodes
+        self._open_file = ExitStack()
+        self._sync_frames: SyncFrameIndex | None = None  # kept when the file is opened again
+        self._unread: _TimestampedFrames | None = None  # from the first frame, until the first reading
         try:
             self._open(use_hardware)
         except BaseException:
@@ -66,59 +65,120 @@ class VideoReader(Clip):
             raise
 
     def close(self) -> None:
-        self._closing.close()
-        if self._keyframes:
-            self._keyframes.close()
-        # These refer back to the reader, and would keep its decoder's pictures until a collection.
-        self._pictures, self._unread = iter(()), None
+        self._open_file.close()
+        if self._sync_frames:
+            self._sync_frames.close()
+        # This refers back to the reader, and would keep its decoder's frames until a garbage collection.
+        self._unread = None
+
+    def duration(self) -> float:
+        """The length in seconds. It is found from the packets, since headers are often wrong."""
+        end = count = 0
+        with open_source(self.path) as container:
+            video = video_at(container, self.path, self.stream.index)
+            for packet in demuxed(container, video, {video.index}):
+                count += 1
+                if packet.pts is not None:
+                    end = max(end, packet.pts + (packet.duration or self.interval) - self._first_decoded_pts)
+        return float(end * self.time_base or count / self.rate)
+
+    def has_sync_frame_between(self, after: float, until: float) -> bool:
+        """Whether a seek to `until` would skip frames that reading on from `after` must decode (seconds)."""
+        entries = self.stream.index_entries
+        index = entries.search_timestamp(self._first_decoded_pts + self._ticks(until))
+        if index < 0 or self.demuxer == "mpegts":
+            return until > after + 1
+        sync_time = (entries[index].timestamp - self._first_decoded_pts) * self.time_base
+        return bool(sync_time > after + SEEK_MARGIN)
 
     def _open(self, use_hardware: str) -> None:
-        self._restart()
+        """Set the clip's attributes from the file's headers and its first frames."""
+        self._reopen()
+        # Trying hardware opens the file again, so all that the headers say is taken first.
         stream, context = self.stream, self.stream.codec_context
-        self.codec, declared = context.codec.canonical_name, context.format
+        self.codec = context.codec.canonical_name
         self.time_base = fraction(stream.time_base or Fraction(1, 90000))
         self.rate = fraction(stream.guessed_rate or stream.average_rate or 25)
-        average = fraction(stream.average_rate or 0)
         self.has_audio = bool(self.container.streams.audio)
-        self.tags, self.stream_tags = dict(self.container.metadata), dict(stream.metadata)
-        aspect, (location, crop) = fraction(stream.sample_aspect_ratio or 1), track_header(stream)
-        first = self._first_picture(hardware.decoders(context, use_hardware))
-        self.check_size(first.width, first.height)
-        self.extras, self.display_matrix = frozenset(side_data(first)), display_matrix(first)
-        self.first_messages = _messages_of(first)
-        self.timecode = first.metadata.get("timecode")
+        self.stream_tags = dict(stream.metadata)
+        average_rate = fraction(stream.average_rate or 0)
+        pixel_aspect = fraction(stream.sample_aspect_ratio or 1)
+        coded_format = context.format
+        header = track_header(stream)
+
+        first, rest = self._start_decoding(hardware.decoders(context, use_hardware))
         self.stated_duration = (self.container.duration or 0) / av.time_base
-        if "SPHERICAL" in self.extras or self.path.suffix.lower() in _FULL_SPHERE:
+        self._inspect_first_frame(first)
+        # Hardware gives its own pixel formats, such as NV12, which are converted back to the file's.
+        format_name = coded_format.name if self._device and coded_format else None
+        self.info = video_info_of(first, pixel_aspect, header.chroma_location, format_name)
+        self._apply_crop(header.crop)
+
+        opening = [first, *islice(rest, REORDER_DEPTH)]  # these would be read ahead in any case
+        self._detect_fields(opening)
+        if (self.info.fields or self.flagged_fields) and self.rate == 2 * average_rate:
+            self.rate /= 2  # FFmpeg's guess counted fields
+
+        frames = self._timestamped(chain(opening, rest))
+        first_pts, first = next(frames)
+        self._unread = chain([(first_pts, first)], frames)
+        self._first_decoded_pts = self.first_pts = first_pts
+        if self.demuxer == "avi":  # it has no timestamps, and FFmpeg's guesses start late
+            self.first_pts = self.stream.start_time or 0
+
+    def _reopen(self) -> None:
+        """Open the file at its start, with a new decoder on the current device."""
+        self._open_file.close()
+        self.container = self._open_file.enter_context(open_source(self.path, self._device))
+        self.demuxer = self.container.format.name
+        self.stream = video_at(self.container, self.path, self._stream_index)
+        context = self.stream.codec_context
+        if context is None:
+            raise SourceError(f"{self.path}: its video codec is not one that can be decoded")
+        self._check_size(context.width, context.height)
+        self._track = TrackDecoder(self.path, self.container, self.stream, self._threads)
+
+    def _start_decoding(self, devices: list[str]) -> tuple[av.VideoFrame, Iterator[av.VideoFrame]]:
+        """The first frame and the rest, from the first of `devices` that gives one, or else from software."""
+        for device in (*devices, None):
+            self._device = device
+            with suppress(av.FFmpegError, RuntimeError, ValueError, SourceError):
+                if devices:
+                    self._reopen()
+                frames = self._decode(strict=device is not None)
+                if first := next(frames, None):
+                    self.decoder = hardware.DECODER_NAMES.get(device or "", "software")
+                    return first, frames
+        raise SourceError(f"{self.path}: has no frame that can be decoded{size_limit_hint(self.stream)}")
+
+    def _inspect_first_frame(self, first: av.VideoFrame) -> None:
+        """Keep the first frame's metadata, and refuse a clip that cannot be stabilized."""
+        self._check_size(first.width, first.height)
+        self.extras = frozenset(side_data(first))
+        self.display_matrix = display_matrix(first)
+        self.first_messages = messages_of(first)
+        self.timecode = first.metadata.get("timecode")
+        if "SPHERICAL" in self.extras or self.path.suffix.lower() in _SPHERICAL_SUFFIXES:
             raise SourceError(
                 f"{self.path}: is 360 degree video, which a flat warp and a crop would tear; "
                 "export a flat view first"
             )
-        info = form_of(first, aspect, location, declared.name if self._device and declared else None)
-        self.info = self._cropped(info, crop)
-        pictures = [first, *islice(self._pictures, 4)]  # as many as putting them in order reads ahead
-        self._find_fields(pictures)
-        if (self.info.fields or self.flagged_fields) and self.rate == 2 * average:
-            self.rate /= 2  # FFmpeg's guess counted fields
 
-        stamped = self._stamped(chain(pictures, self._pictures))
-        opening = next(stamped)
-        self._unread = chain([opening], stamped)
-        self._raw_origin = self.first_pts = opening[0]
-        if self.demuxer == "avi":  # it has no timestamps, and FFmpeg's guesses start late
-            self.first_pts = self.stream.start_time or 0
-
-    def _cropped(self, info: VideoInfo, crop: Crop) -> VideoInfo:
+    def _apply_crop(self, crop: Crop) -> None:
         """Adopt the container's crop, unless it leaves nothing."""
-        width, height = info.size[0] - crop.left - crop.right, info.size[1] - crop.top - crop.bottom
-        if min(width, height) < 1:
-            return info
-        self.crop = crop
-        return info.with_geometry(replace(info.geometry, width=width, height=height))
+        width = self.info.size[0] - crop.left - crop.right
+        height = self.info.size[1] - crop.top - crop.bottom
+        if min(width, height) >= 1:
+            self.crop = crop
+            self.info = self.info.with_geometry(replace(self.info.geometry, width=width, height=height))
 
-    def _find_fields(self, opening: list[av.VideoFrame]) -> None:
-        frames, rate = round(self._expected_frames()), float(self.rate)
-        track = SampledTrack(self.path, self.stream.index, self.info, self.crop, frames, rate)
-        self.flagged_fields, fields = track.flag(opening[0]), field_order(track, opening)
+    def _detect_fields(self, opening: list[av.VideoFrame]) -> None:
+        frame_count = round(self._expected_frames())
+        track = SampledTrack(
+            self.path, self.stream.index, self.info, self.crop, frame_count, float(self.rate)
+        )
+        self.flagged_fields = track.flagged_order(opening[0])
+        fields = detect_field_order(track, opening)
         self.info = replace(self.info, fields=fields, segments=() if fields else self.flagged_fields)
         if fields and fields != self.flagged_fields:
             self.warnings["fields"] = (
@@ -126,182 +186,59 @@ class VideoReader(Clip):
                 "and are treated so, though the first frame's flag says otherwise"
             )
 
-    def _first_picture(self, devices: list[str]) -> av.VideoFrame:
-        for self._device in (*devices, None):
-            with suppress(av.FFmpegError, RuntimeError, ValueError, SourceError):
-                if devices:
-                    self._restart()
-                self._pictures = self._decode(strict=bool(self._device))
-                if first := next(self._pictures, None):
-                    self.decoder = hardware.DECODERS.get(self._device or "", "software")
-                    return first
-        raise SourceError(f"{self.path}: has no frame that can be decoded{or_too_large(self.stream)}")
-
-    def _restart(self) -> None:
-        self._closing.close()
-        self.container = self._closing.enter_context(open_source(self.path, self._device))
-        self.demuxer = self.container.format.name
-        self.stream = video_at(self.container, self.path, self._stream_index)
-        context = self.stream.codec_context
-        if context is None:
-            raise SourceError(f"{self.path}: its video codec is not one that can be decoded")
-        self.check_size(context.width, context.height)
-        tags = {name.lower(): value for name, value in self.stream.metadata.items()}
-        if context.name in _WITH_ALPHA and tags.get("alpha_mode") == "1":
-            declared, created = context, av.CodecContext.create(_WITH_ALPHA[context.name], "r")
-            assert isinstance(created, av.VideoCodecContext)
-            context = created
-            for tag in COLOUR_TAGS:
-                setattr(context, tag, getattr(declared, tag))
-        context.options["max_pixels"] = str(MOST_PIXELS)
-        context.thread_type, context.thread_count = "AUTO", self._threads
-        self._context = context
-
     def _expected_frames(self) -> float:
         return float(self.stream.frames or (self.container.duration or 0) / av.time_base * self.rate)
 
-    def duration(self) -> float:
-        """From the packets, since headers are often wrong. Nothing is decoded."""
-        end = count = 0
-        with open_source(self.path) as container:
-            video = video_at(container, self.path, self.stream.index)
-            for packet in demuxed(container, video, {video.index}):
-                count += 1
-                if packet.pts is not None:
-                    end = max(end, packet.pts + (packet.duration or self.interval) - self._raw_origin)
-        return float(end * self.time_base or count / self.rate)
-
-    def keyframe_between(self, after: float, until: float) -> bool:
-        """Whether a seek to `until` would pass over frames that reading on from `after` must decode."""
-        entries = self.stream.index_entries
-        at = entries.search_timestamp(self._raw_origin + int(until / self.time_base))
-        if at < 0 or self.demuxer == "mpegts":
-            return until > after + 1
-        return bool((entries[at].timestamp - self._raw_origin) * self.time_base > after + NEAR)
-
     def _read(self, start: float) -> Iterator[tuple[int, int, Frame]]:
-        stamped, self._unread = self._unread, None
-        if start > NEAR and self.demuxer.startswith(_SEEKERS):
-            stamped = self._seek(start)
-        if stamped is None:
-            self._restart()
-            stamped = self._stamped(self._decode())
-        stored = self.crop.whole_size(self.info.size)
-        for pts, picture in stamped:
-            if (size := (picture.width, picture.height)) != stored:
+        frames, self._unread = self._unread, None
+        if start > SEEK_MARGIN and self.demuxer.startswith(_SEEKABLE_DEMUXERS):
+            frames = self._seek(start)
+        if frames is None:
+            self._reopen()
+            frames = self._timestamped(self._decode())
+        stored_size = self.crop.whole_size(self.info.size)
+        for pts, av_frame in frames:
+            if (size := (av_frame.width, av_frame.height)) != stored_size:
                 self.warnings.setdefault(
-                    "size", "the size changes to {}x{}; it is scaled to {}x{}".format(*size, *stored)
+                    "size", "the size changes to {}x{}; it is scaled to {}x{}".format(*size, *stored_size)
                 )
-            self._latest_messages, picture.opaque = _messages_of(picture), None
-            frame = cropped_frame(picture, self.info, self.crop)
-            # Where each field has its own packet, a frame is given the duration of its first.
-            halved = picture.interlaced_frame and abs(2 * picture.duration - self.interval) <= 1
-            yield pts - self._raw_origin + self.first_pts, 0 if halved else picture.duration, frame
+            self._latest_messages = messages_of(av_frame)
+            av_frame.opaque = None
+            frame = cropped_frame(av_frame, self.info, self.crop)
+            # Where each field has its own packet, the decoder gives a frame the duration of its first.
+            is_halved = av_frame.interlaced_frame and abs(2 * av_frame.duration - self.interval) <= 1
+            duration = 0 if is_halved else av_frame.duration
+            yield pts - self._first_decoded_pts + self.first_pts, duration, frame
 
-    def _messages(self, frame: Frame) -> tuple[Message, ...]:
-        return self._latest_messages
-
-    def _seek(self, start: float) -> Iterator[tuple[int, av.VideoFrame]] | None:
-        wanted = self._raw_origin + int(start / self.time_base)
-        for early in BACK_OFF:
+    def _seek(self, start: float) -> _TimestampedFrames | None:
+        """The frames from an intact one at or before `start` seconds, or None if no seek finds one."""
+        target = self._first_decoded_pts + self._ticks(start)
+        self._sync_frames = self._sync_frames or SyncFrameIndex(self.path, self.stream.index)
+        for back_off in SEEK_BACK_OFFS:
             with suppress(av.FFmpegError):
-                shift = self._go_before(max(wanted - int(early / self.time_base), self._raw_origin))
-                self._context.flush_buffers()
-                pictures = self._decode(skim_until=wanted - int(NEAR / self.time_base), shift=shift)
-                first = next(pictures, None)
-                if first and first.pts is not None and first.pts <= wanted and not first.is_corrupt:
-                    return self._stamped(chain([first], pictures))
+                pts = max(target - self._ticks(back_off), self._first_decoded_pts)
+                self._track.seek(pts, self._sync_frames)
+                frames = self._decode(seek_target=target - self._ticks(SEEK_MARGIN))
+                first = next(frames, None)
+                if first and first.pts is not None and first.pts <= target and not first.is_corrupt:
+                    return self._timestamped(chain([first], frames))
         return None
 
-    def _go_before(self, pts: int) -> int:
-        """Seek to a keyframe before a timestamp. Returns the shift of the recording that it is in."""
-        if self.demuxer != "mpegts":
-            self.container.seek(pts, stream=self.stream)
-            return 0
-        self._keyframes = self._keyframes or SyncFrameIndex(self.path, self.stream.index)
-        _, position, shift = self._keyframes.before(pts) or (0, 0, 0)
-        self.container.seek(position, unsupported_byte_offset=True)
-        return shift
+    def _decode(self, *, strict: bool = False, seek_target: int | None = None) -> Iterator[av.VideoFrame]:
+        """The frames from the current position; see `TrackDecoder.frames`."""
+        messages = None
+        if self._reads_messages:
+            messages = MessageReader(self.codec, self.stream.codec_context.extradata or b"", self.interval)
+        return self._track.frames(
+            self.rate, messages, self._warn_of_damage, strict=strict, seek_target=seek_target
+        )
 
-    def _stamped(self, pictures: Iterator[av.VideoFrame]) -> Iterator[tuple[int, av.VideoFrame]]:
-        depth = 17 if self.demuxer == "avi" else 4  # there, B-frames shuffle the stamps
-        return in_order(((picture.pts, picture) for picture in pictures), self.interval, depth)
+    def _warn_of_damage(self, warning: str) -> None:
+        self.warnings["damage"] = warning
 
-    def _decode(
-        self, *, strict: bool = False, skim_until: int | None = None, shift: int = 0
-    ) -> Iterator[av.VideoFrame]:
-        """`strict` raises an error that comes before the first frame."""
-        plain = self._context is self.stream.codec_context  # or alpha lies between the packets
-        holes = plain and self.demuxer.startswith(("matroska", "flv"))
-        damage = Damage(self.container, self.stream, float(1 / self.rate), holes)
-        sent = given = None  # the latest timestamps
-        codec = self.stream.codec_context.codec.canonical_name if self._reads_messages else ""
-        messages = MessageReader(codec, self.stream.codec_context.extradata or b"", self.interval)
-        for packet in chain(self._packets(damage, shift), [None]):  # None drains the decoder
-            stamp = packet.pts if packet and not packet.is_discard else None
-            sent = _later(sent, stamp)
-            # Only a frame that is known to end in time is skipped, as a long one may still be showing.
-            skimming = skim_until is not None and stamp is not None and stamp < (sent or 0) < skim_until
-            self._context.skip_frame = "NONREF" if skimming else "DEFAULT"
-            if packet:
-                messages.see(packet)
-            try:
-                pictures = self._context.decode(packet)
-            except av.FFmpegError:
-                if strict:
-                    raise
-                damage.note_fault()
-                pictures = []
-            if packet is None and plain and sent is not None:
-                pictures += self._stranded(_later(given, *(each.pts for each in pictures)), sent, damage)
-            for picture in pictures:
-                picture.opaque = messages.take(picture) or None
-                if skim_until is not None and given is None:
-                    damage.forgive()  # landing between keyframes is no fault of the file
-                elif picture.is_corrupt:
-                    damage.note_fault()
-                strict, given = False, _later(given, picture.pts)
-                self._report(damage)
-                yield picture
-        self._report(damage, at_end=True)
+    def _timestamped(self, frames: Iterator[av.VideoFrame]) -> _TimestampedFrames:
+        depth = AVI_REORDER_DEPTH if self.demuxer == "avi" else REORDER_DEPTH
+        return with_rising_timestamps(((each.pts, each) for each in frames), self.interval, depth)
 
-    def _packets(self, damage: Damage, shift: int) -> Iterator["av.Packet[Any]"]:
-        packets = readable(self.container, damage.note_fault)
-        for packet in Splicer(self.stream, shift).retimed(packets) if self.demuxer in SPLICED else packets:
-            damage.see(packet)
-            if packet.stream_index == self.stream.index:
-                yield packet
-
-    def _stranded(self, given: int | None, sent: int, damage: Damage) -> list[av.VideoFrame]:
-        """The last frames, if an error that PyAV hides has stopped the decoder's threads from draining."""
-        found: list[av.VideoFrame] = []
-        if (given is not None and given >= sent) or not self.demuxer.startswith(_INDEXED):
-            return found
-        with open_source(self.path) as again, suppress(av.FFmpegError, LookupError):
-            stream = video_at(again, self.path, self.stream.index)
-            stream.codec_context.thread_count = 1
-            stream.codec_context.options["max_pixels"] = str(MOST_PIXELS)
-            if given is not None:
-                again.seek(given, stream=stream)
-            for packet in again.demux(stream):
-                try:
-                    pictures = stream.decode(packet)
-                except av.FFmpegError:
-                    damage.note_fault()
-                    continue
-                found += [each for each in pictures if _later(given, each.pts) != given]
-                if len(found) > MOST_STRANDED:
-                    break
-        return found
-
-    def _report(self, damage: Damage, *, at_end: bool = False) -> None:
-        if warning := damage.warning(at_end=at_end):
-            self.warnings["damage"] = warning
-
-
-def _messages_of(picture: av.VideoFrame) -> tuple[Message, ...]:
-    return cast(tuple[Message, ...], picture.opaque or ())
-
-
-def _later(*stamps: int | None) -> int | None:
-    return max((each for each in stamps if each is not None), default=None)
+    def _ticks(self, seconds: float) -> int:
+        return int(seconds / self.time_base)

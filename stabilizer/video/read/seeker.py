@@ -1,54 +1,70 @@
-"""Frames of a clip by their time, in any order."""
+"""Random access to a clip's frames, by time."""
 
 from collections import deque
 from collections.abc import Iterator
 
 from ...core.errors import SourceError
-from ...core.timing import TIME_TOLERANCE
+from ...core.timing import TIME_TOLERANCE, index_at
 from ..clip import TimedFrame
 from .image_sequence import ImageSequence
 from .reader import VideoReader
 
-KEPT_BYTES = 200 << 20  # of the latest frames, so that a step back needs no seek
-BEHIND = 0.2  # seconds
+# The latest frames are cached, so that a step back needs no seek: this many, as far as they fit.
+CACHED_FRAMES, MAX_CACHED_BYTES = 8, 200 << 20
+PREROLL = 0.2  # seconds before the wanted frame at which reading starts after a seek
 
 
 class Seeker:
-    def __init__(self, clip: VideoReader | ImageSequence, keep: int = 8) -> None:
+    """Gives a clip's frame at any time, from a cache of the latest frames, by reading on, or by seeking.
+
+    The cache holds at least `keep` frames, whatever their size. Times are in seconds from the first frame.
+    """
+
+    def __init__(self, clip: VideoReader | ImageSequence, keep: int = CACHED_FRAMES) -> None:
         self.clip = clip
-        size = sum(plane.nbytes for plane in clip.info.blank().planes)
-        self._recent: deque[TimedFrame] = deque(maxlen=max(min(KEPT_BYTES // size, 8), keep, 2))
-        self._frames: Iterator[TimedFrame] = iter(())
-        self._ended = False
+        frame_bytes = sum(plane.nbytes for plane in clip.info.blank().planes)
+        fitting = min(MAX_CACHED_BYTES // frame_bytes, CACHED_FRAMES)
+        self._cache: deque[TimedFrame] = deque(maxlen=max(fitting, keep, 2))
+        self._unread: Iterator[TimedFrame] = iter(())
+        self._at_end = False
 
     def at(self, time: float) -> TimedFrame:
-        """The frame that shows at `time` from the first. Beyond either end it is the nearest."""
-        time, recent = max(time, 0) + TIME_TOLERANCE, self._recent
-        if not recent or time < recent[0].time or (not self._ended and self._is_far(recent[-1].time, time)):
-            self._jump(time)
-        while not self._ended and recent[-1].time < time - 2 * TIME_TOLERANCE:
-            following = next(self._frames, None)
-            self._ended = following is None
-            recent.extend([following] if following else [])
-        return next((each for each in reversed(recent) if each.time <= time), recent[0])
+        """The frame that shows at `time`. Beyond either end it is the nearest."""
+        time = max(time, 0)
+        latest_start = time + TIME_TOLERANCE  # of a frame that shows at `time`
+        if self._needs_seek(latest_start):
+            self._seek(latest_start)
+        # Read until a frame begins at `time`, to within the tolerance, or after it.
+        while not self._at_end and self._cache[-1].time < latest_start - 2 * TIME_TOLERANCE:
+            if following := next(self._unread, None):
+                self._cache.append(following)
+            else:
+                self._at_end = True
+        return self._cache[index_at([each.time for each in self._cache], time)]
 
-    def _is_far(self, after: float, until: float) -> bool:
-        if until < after + 2 * BEHIND:
+    def _needs_seek(self, time: float) -> bool:
+        """Whether `time` lies before the cached frames, or so far after them that a seek is quicker."""
+        if not self._cache or time < self._cache[0].time:
+            return True
+        reached = self._cache[-1].time
+        if self._at_end or time < reached + 2 * PREROLL:
             return False
-        return not isinstance(self.clip, VideoReader) or self.clip.keyframe_between(after, until)
+        return not isinstance(self.clip, VideoReader) or self.clip.has_sync_frame_between(reached, time)
 
-    def _jump(self, time: float) -> None:
-        early = BEHIND
+    def _seek(self, time: float) -> None:
+        """Start reading again at a frame that begins at or before `time`, backing off until one does."""
+        preroll = PREROLL
         while True:
-            self._frames = self.clip.whole_frames(start := max(time - early, 0))
+            start = max(time - preroll, 0)
+            self._unread = self.clip.whole_frames(start)
             try:
-                first = next(self._frames)
+                first = next(self._unread)
                 if first.time <= time or not start:
                     break
             except SourceError:  # past the end
                 if not start:
                     raise
-            early *= 4
-        self._recent.clear()
-        self._recent.append(first)
-        self._ended = False
+            preroll *= 4
+        self._cache.clear()
+        self._cache.append(first)
+        self._at_end = False

@@ -1,4 +1,4 @@
-"""Opening a clip, with an error that names the cause when that fails."""
+"""Opening a media file for demuxing, and finding its video track. Each failure names its cause."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -20,66 +20,84 @@ DEMUXERS = (
     "mov,matroska,mpegts,mpeg,avi,asf,flv,mxf,ogg,dv,gif,apng,nut,ivf,rm,wtv,yuv4mpegpipe,"
     "h264,hevc,m4v,mpegvideo,obu,mjpeg,jpeg_pipe,png_pipe,tiff_pipe,webp_pipe,bmp_pipe,wav,mp3,flac,aac"
 )
-# By their names FFmpeg would give these to a demuxer that reads a percent sign as a pattern of other files.
-_STILLS = {b"\xff\xd8\xff": "jpeg_pipe", b"II*": "tiff_pipe", b"MM\0": "tiff_pipe"}
+# Still images, by their first bytes. Going by the file's name, FFmpeg would choose a demuxer that reads
+# a percent sign as a pattern of other files.
+_STILL_DEMUXERS = {b"\xff\xd8\xff": "jpeg_pipe", b"II*": "tiff_pipe", b"MM\0": "tiff_pipe"}
 _ARTWORK = Disposition.attached_pic | Disposition.timed_thumbnails
 # Only PyAV 18 needs, or takes, this to get past a tag that is not UTF-8.
-_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
+_OPEN_OPTIONS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
 
 
 def local_url(path: Path) -> str:
-    """Without the prefix, FFmpeg takes what precedes a colon for a protocol."""
+    """FFmpeg's URL for a file. Without the prefix, it takes what precedes a colon for a protocol."""
     return f"file:{path.absolute()}"
 
 
 def open_source(path: Path, hardware: str | None = None) -> InputContainer:
+    """Open a media file, or raise SourceError. `hardware` is FFmpeg's type of device to decode on."""
     try:
-        if path.is_dir():
-            raise SourceError(f"{path}: is a folder, not a video")
-        if path.exists() and not path.is_file():
-            raise SourceError(f"{path}: is not a regular file")
-        if not path.stat().st_size:
-            raise SourceError(f"{path}: is empty")
+        _check_is_file(path)
         with path.open("rb") as file:
-            still = _STILLS.get(file.read(3))
-        options = {"protocol_whitelist": "file", "format_whitelist": DEMUXERS}
+            demuxer = _STILL_DEMUXERS.get(file.read(3))
         container: InputContainer = av.open(
-            local_url(path), "r", still, options={"max_pixels": str(MOST_PIXELS)}, container_options=options,
-            hwaccel=HWAccel(hardware, allow_software_fallback=False) if hardware else None, **_TAGS,
-        )  # fmt: skip
+            local_url(path),
+            "r",
+            demuxer,
+            options={"max_pixels": str(MOST_PIXELS)},
+            container_options={"protocol_whitelist": "file", "format_whitelist": DEMUXERS},
+            hwaccel=HWAccel(hardware, allow_software_fallback=False) if hardware else None,
+            **_OPEN_OPTIONS,
+        )
     except (FileNotFoundError, PermissionError, NotADirectoryError) as error:
         raise SourceError(f"{path}: cannot be read: {error.strerror}") from error
     except (av.FFmpegError, OSError) as error:
-        raise SourceError(f"{path}: {_why_not(path)}") from error
+        raise SourceError(f"{path}: {_why_unreadable(path)}") from error
     return container
 
 
 def open_bytes(path: Path) -> BinaryIO:
+    """Open a source as plain bytes, or raise SourceError."""
     try:
         return path.open("rb")
     except OSError as error:
         raise SourceError(f"{path}: cannot be read: {error.strerror}") from error
 
 
-def readable(
-    container: InputContainer, at_fault: Callable[[], None] = lambda: None
+def configure_decoder(context: av.VideoCodecContext, threads: int) -> None:
+    """Give a decoder its threads, and make it refuse frames over the size limit."""
+    context.options["max_pixels"] = str(MOST_PIXELS)
+    context.thread_type = "AUTO"
+    context.thread_count = threads
+
+
+def readable_packets(
+    container: InputContainer, on_error: Callable[[], None] = lambda: None
 ) -> Iterator["av.Packet[Any]"]:
-    """Its packets, up to any that cannot be read."""
+    """A container's packets that have data. At one that cannot be read, it calls `on_error` and ends."""
     try:
         yield from (packet for packet in container.demux() if packet.size)
     except (av.FFmpegError, LookupError):  # PyAV raises the latter for a stream that starts in mid-file
-        at_fault()
+        on_error()
 
 
-def _why_not(path: Path) -> str:
+def _check_is_file(path: Path) -> None:
+    if path.is_dir():
+        raise SourceError(f"{path}: is a folder, not a video")
+    if path.exists() and not path.is_file():
+        raise SourceError(f"{path}: is not a regular file")
+    if not path.stat().st_size:
+        raise SourceError(f"{path}: is empty")
+
+
+def _why_unreadable(path: Path) -> str:
     with suppress(OSError), path.open("rb") as file:
         if file.read(8)[4:] in (b"ftyp", b"mdat", b"wide"):
             return "has no usable index (moov), as when a recording or a copy was interrupted"
     return "is not a video, or is damaged or unfinished"
 
 
-def or_too_large(stream: av.VideoStream) -> str:
-    """For a message. FFmpeg does not tell a size that it has refused."""
+def size_limit_hint(stream: av.VideoStream) -> str:
+    """An ending for an error's text, if the cause may be the size limit: FFmpeg gives a refused size as 0."""
     return "" if stream.codec_context.width else f", or is over the limit of {LARGEST_SIDE} pixels a side"
 
 
@@ -107,7 +125,10 @@ def video_at(container: InputContainer, path: Path, index: int | None) -> av.Vid
 
 
 def _precedence(stream: av.VideoStream) -> tuple[bool, bool, int]:
-    """A camera may mark its small preview as a default too. If the header counts no frames, order decides."""
+    """A sort key that is highest for the main track: not a still, marked as default, and the largest.
+
+    A camera may mark its small preview as a default too. If the header counts no frames, order decides.
+    """
     context = stream.codec_context
     still = stream.frames == 1 or stream.disposition & Disposition.still_image
     pixels = context.width * context.height * stream.frames if context else 0

@@ -1,4 +1,7 @@
-"""A caller's own frames: NumPy arrays and PyAV frames."""
+"""The caller's own frames, as NumPy arrays or PyAV frames: converting them to `Frame` and back.
+
+Throughout, `order` is that of an array's channels: "rgb" or "bgr". A fourth channel is alpha.
+"""
 
 from collections.abc import Iterable, Iterator, Sized
 from fractions import Fraction
@@ -17,115 +20,133 @@ from ...core.video_info import FULL, RGB, ColourInfo, VideoInfo
 from ...settings.values import LARGEST_SIDE
 from ..av_frames import AvFrame, blank, frame_of
 from ..clip import Clip
-from .frame_properties import fields_of, form_of, with_fields
+from .frame_properties import flagged_field_order, video_info_of, with_field_order
+from .interlace import PROGRESSIVE, FieldOrder
 
-UserFrame: TypeAlias = Array | av.VideoFrame
-TICK = Fraction(1, 10**9)
-_DEPTHS = {"uint8": "", "uint16": "16le", "float16": "f16le", "float32": "f32le"}
+UserFrame: TypeAlias = Array | av.VideoFrame  # an array is (rows, columns) or (rows, columns, channels)
+TIME_BASE = Fraction(1, 10**9)
+_FORMAT_SUFFIXES = {"uint8": "", "uint16": "16le", "float16": "f16le", "float32": "f32le"}  # by dtype
 
 
 def checked_order(order: str) -> str:
+    """`order` itself, or SettingsError if it is not a channel order."""
     if order not in ("rgb", "bgr"):
         raise SettingsError(f"order must be rgb or bgr, not {order!r}")
     return order
 
 
-def describe(picture: UserFrame, order: str) -> VideoInfo:
-    """`order` is that of an array's channels: "rgb" or "bgr". A fourth channel is alpha."""
+def describe(user_frame: UserFrame, order: str) -> VideoInfo:
+    """The format, geometry and colour of a caller's frame. Raises SourceError if it is not a frame."""
     checked_order(order)
-    if isinstance(picture, av.VideoFrame):
-        return form_of(picture)
-    if not isinstance(picture, np.ndarray):
-        raise SourceError(f"a frame must be a NumPy array or a PyAV frame, not {type(picture).__name__}")
-    name = {(): "gray", (1,): "gray", (3,): order, (4,): order + "a"}.get(picture.shape[2:])
-    if not name or picture.ndim < 2 or not picture.size or max(picture.shape) > LARGEST_SIDE:
+    if isinstance(user_frame, av.VideoFrame):
+        return video_info_of(user_frame)
+    if not isinstance(user_frame, np.ndarray):
+        raise SourceError(f"a frame must be a NumPy array or a PyAV frame, not {type(user_frame).__name__}")
+    shape, dtype = user_frame.shape, user_frame.dtype
+    channels = {(): "gray", (1,): "gray", (3,): order, (4,): order + "a"}.get(shape[2:])
+    if not channels or user_frame.ndim < 2 or not user_frame.size or max(shape) > LARGEST_SIDE:
         raise SourceError(
             f"a frame must have 1 to {LARGEST_SIDE} rows and columns, and 1, 3 or 4 channels, "
-            f"not the shape {picture.shape}"
+            f"not the shape {shape}"
         )
-    if picture.dtype.name not in _DEPTHS:
-        raise SourceError(f"a frame must be of {', '.join(_DEPTHS)}, not {picture.dtype}")
-    layout = pixel_format(ffmpeg_name(name + _DEPTHS[picture.dtype.name]))
+    if dtype.name not in _FORMAT_SUFFIXES:
+        raise SourceError(f"a frame must be of {', '.join(_FORMAT_SUFFIXES)}, not {dtype}")
+    layout = pixel_format(ffmpeg_name(channels + _FORMAT_SUFFIXES[dtype.name]))
     assert layout is not None
-    return VideoInfo(layout, Geometry(picture.shape[1], picture.shape[0]), ColourInfo(FULL, RGB))
+    return VideoInfo(layout, Geometry(shape[1], shape[0]), ColourInfo(FULL, RGB))
 
 
-def as_frame(picture: UserFrame, info: VideoInfo, order: str, *, copy: bool = False) -> Frame:
-    if isinstance(picture, av.VideoFrame):
-        frame = frame_of(picture, info)
+def as_frame(user_frame: UserFrame, info: VideoInfo, order: str, *, copy: bool = False) -> Frame:
+    """A caller's frame as a `Frame`. A PyAV frame is converted to `info`, and an array must match it.
+
+    Without `copy`, the result may share the caller's memory.
+    """
+    if isinstance(user_frame, av.VideoFrame):
+        frame = frame_of(user_frame, info)
         return Frame(info.format, tuple(map(np.array, frame.planes))) if copy else frame
-    found = describe(picture, order)
-    if (found.format, found.size) != (info.format, info.size):
-        sizes = ("{}x{} {}".format(*each.size, each.format.name) for each in (found, info))
-        raise SourceError("a frame is {}, but those before it were {}".format(*sizes))
-    return Frame(info.format, (np.atleast_3d(np.asarray(picture)).astype(info.format.dtype, copy=copy),))
+    actual = describe(user_frame, order)
+    if (actual.format, actual.size) != (info.format, info.size):
+        descriptions = ("{}x{} {}".format(*each.size, each.format.name) for each in (actual, info))
+        raise SourceError("a frame is {}, but those before it were {}".format(*descriptions))
+    plane = np.atleast_3d(np.asarray(user_frame)).astype(info.format.dtype, copy=copy)
+    return Frame(info.format, (plane,))
 
 
-def token_for(picture: UserFrame) -> UserFrame:
-    """Enough of a picture to make a result like it, once its owner has moved on."""
-    if not isinstance(picture, av.VideoFrame):
-        return np.empty((0,) * picture.ndim)
-    return _stamped(av.VideoFrame(2, 2, "gray"), picture)
-
-
-def _stamped(picture: av.VideoFrame, like: av.VideoFrame) -> av.VideoFrame:
-    picture.pts, picture.duration = like.pts, like.duration
-    if like.time_base:
-        picture.time_base = like.time_base
-    return picture
-
-
-def blank_like(picture: UserFrame, info: VideoInfo) -> Frame:
-    return blank(info) if isinstance(picture, av.VideoFrame) else info.blank()
-
-
-def flag_of(picture: UserFrame) -> tuple[int, ...]:
-    """The field order that a picture is flagged with, as `Form.fields`. An array has none."""
-    return fields_of(picture) if isinstance(picture, av.VideoFrame) else ()
-
-
-def as_user_frame(frame: Frame, like: UserFrame, order: str, fields: tuple[int, ...] = ()) -> UserFrame:
-    """A result of the same kind as its source picture. A PyAV frame is flagged with `fields`."""
+def as_user_frame(frame: Frame, like: UserFrame, order: str, fields: FieldOrder = PROGRESSIVE) -> UserFrame:
+    """A frame as the same type as `like`. A PyAV frame gets its timing, and is flagged with `fields`."""
     if isinstance(like, av.VideoFrame):
         assert isinstance(frame, AvFrame)
-        return _stamped(with_fields(frame.picture, fields) if fields else frame.picture, like)
-    array = as_array(frame, order)
+        return _with_timing_of(with_field_order(frame.picture, fields) if fields else frame.picture, like)
+    array = _as_array(frame, order)
     return array[..., 0] if like.ndim == 2 and array.shape[2] == 1 else array
 
 
-def as_array(frame: Frame, order: str) -> Array:
-    """From a frame of RGB or grey."""
-    layout = frame.format
-    if len(frame.planes) == 1:
-        return frame.planes[0]
-    return np.dstack(
-        [frame.planes[layout.letters.index(letter)] for letter in order + "a" * ("a" in layout.letters)]
-    )
+def token_for(user_frame: UserFrame) -> UserFrame:
+    """A placeholder with a frame's type and timing but not its pixels, to pass as `like` later.
+
+    By then the caller may have reused the frame itself.
+    """
+    if not isinstance(user_frame, av.VideoFrame):
+        return np.empty((0,) * user_frame.ndim)
+    return _with_timing_of(av.VideoFrame(2, 2, "gray"), user_frame)
 
 
-def time_of(picture: UserFrame, index: int, given: float | None, rate: float | None) -> float:
-    if given is None and rate is None and isinstance(picture, av.VideoFrame):
-        given = picture.time
-    if given is None and rate is None:
+def blank_like(like: UserFrame, info: VideoInfo) -> Frame:
+    """A new frame with undefined pixels, which `as_user_frame` can turn into the type of `like`."""
+    return blank(info) if isinstance(like, av.VideoFrame) else info.blank()
+
+
+def flag_of(user_frame: UserFrame) -> FieldOrder:
+    """The field order that a caller's frame is flagged with. An array has no flag."""
+    return flagged_field_order(user_frame) if isinstance(user_frame, av.VideoFrame) else PROGRESSIVE
+
+
+def time_of(user_frame: UserFrame, index: int, timestamp: float | None, rate: float | None) -> float:
+    """A frame's time in seconds: `timestamp`, or else `index` at `rate`, or else a PyAV frame's own."""
+    if timestamp is None and rate is None and isinstance(user_frame, av.VideoFrame):
+        timestamp = user_frame.time
+    if timestamp is None and rate is None:
         raise SourceError("frames need timestamps, or a rate")
     try:
-        return float(index / (rate or 1) if given is None else given)
+        return float(index / (rate or 1) if timestamp is None else timestamp)
     except (TypeError, ValueError):
-        raise SourceError(f"a timestamp must be a number of seconds, not {given!r:.40}") from None
+        raise SourceError(f"a timestamp must be a number of seconds, not {timestamp!r:.40}") from None
+
+
+def _with_timing_of(av_frame: av.VideoFrame, like: av.VideoFrame) -> av.VideoFrame:
+    av_frame.pts, av_frame.duration = like.pts, like.duration
+    if like.time_base:
+        av_frame.time_base = like.time_base
+    return av_frame
+
+
+def _as_array(frame: Frame, order: str) -> Array:
+    """A frame of RGB or grey as one array (rows, columns, channels)."""
+    if len(frame.planes) == 1:
+        return frame.planes[0]
+    letters = frame.format.letters
+    channels = order + "a" if "a" in letters else order
+    return np.dstack([frame.planes[letters.index(letter)] for letter in channels])
 
 
 class UserFrames(Clip):
-    """Items are pictures, or pairs of a time in seconds and a picture. They can be read once."""
+    """A clip of the caller's own frames, which can be read once.
+
+    Each of `items` is a frame, or a pair of a time in seconds and a frame.
+    """
 
     def __init__(self, items: Iterable[Any], rate: float | None, order: str) -> None:
         super().__init__(Path("the frames"))
-        self._count = len(items) if isinstance(items, Sized) else 0
-        self._given_rate, self._order, self.time_base = rate, order, TICK
         self.rate = Fraction(rate or 30)
-        timed = (each if isinstance(each, tuple) and len(each) == 2 else (None, each) for each in items)
-        if (first := next(timed, None)) is None:
+        self.time_base = TIME_BASE
+        self._count = len(items) if isinstance(items, Sized) else 0
+        self._stated_rate = rate
+        self._order = order
+        pairs = (each if isinstance(each, tuple) and len(each) == 2 else (None, each) for each in items)
+        if (first := next(pairs, None)) is None:
             raise SourceError("there are no frames")
-        self._items, self.info = chain([first], timed), describe(first[1], order)
+        self._pairs = chain([first], pairs)
+        self.info = describe(first[1], order)
 
     @property
     def files(self) -> list[Path]:
@@ -135,15 +156,17 @@ class UserFrames(Clip):
         return self._count
 
     def _read(self, start: float) -> Iterator[tuple[int, int, Frame]]:
-        latest = None
-        for index, (given, picture) in enumerate(self._items):
-            # An array is copied, because its owner may fill it again while we are still at work.
-            frame = as_frame(picture, self.info, self._order, copy=isinstance(picture, np.ndarray))
-            time = time_of(picture, index, given, self._given_rate)
-            if not isfinite(time) or (latest is not None and time < latest + 1e-6):
+        previous = None  # the time of the frame before
+        for index, (timestamp, user_frame) in enumerate(self._pairs):
+            # An array is copied, because the caller may fill it again while it is still in use.
+            frame = as_frame(user_frame, self.info, self._order, copy=isinstance(user_frame, np.ndarray))
+            time = time_of(user_frame, index, timestamp, self._stated_rate)
+            if not isfinite(time) or (previous is not None and time < previous + 1e-6):
                 raise SourceError(f"timestamps must rise, but frame {index} has {time:g} s")
-            if latest is None:
-                self.first_pts = round(time / TICK)
+            pts = round(time / TIME_BASE)
+            if previous is None:
+                self.first_pts = pts
             # A caller states no durations, so a frame is taken to last as long as the one before.
-            duration, latest = 0 if latest is None else round((time - latest) / TICK), time
-            yield round(time / TICK), duration, frame
+            duration = 0 if previous is None else round((time - previous) / TIME_BASE)
+            previous = time
+            yield pts, duration, frame

@@ -31,7 +31,7 @@ def lumas(path):
 
 @pytest.mark.parametrize("matroska", [False, True])
 @pytest.mark.parametrize("crop", [(24, 4, 16, 12), (3, 1, 0, 8)])
-def test_only_the_cropped_picture_is_read(crop, matroska, tmp_path):
+def test_only_the_cropped_area_is_read(crop, matroska, tmp_path):
     source = with_clap(make_clip(tmp_path / "in.mp4", aspect=Fraction(4, 3)), *crop)
     left, top, right, bottom = crop
     wanted = lumas(source)[:, top : 96 - bottom, left : 160 - right]
@@ -71,7 +71,7 @@ def test_the_output_and_the_renderer_show_what_a_player_showed(tmp_path):
         assert renderer.render(index=3).shape == (80, 120, 3)
 
 
-def test_an_export_is_of_the_cropped_picture(tmp_path):
+def test_an_export_is_of_the_cropped_frame(tmp_path):
     plan = stabilizer.plan(stabilizer.analyze(with_clap(make_clip(tmp_path / "in.mp4"), 24, 4, 16, 12)))
     [warning] = stabilizer.export(plan, "json", tmp_path / "plan.json")
     assert "crops it to 120x80" in warning
@@ -83,7 +83,7 @@ def test_an_odd_number_of_rows_swaps_the_fields(tmp_path):
         assert (clip.info.fields, clip.warnings) == ((0, 1), {})
 
 
-@pytest.mark.parametrize("pictures", [None, woven((1, 0))], ids=["psf", "fields"])
-def test_a_flagged_clip_can_be_written_at_any_cropped_height(pictures, tmp_path):
-    source = with_clap(make_clip(tmp_path / "in.mp4", pictures, options={"flags": "+ildct+ilme"}), 0, 0, 0, 6)
+@pytest.mark.parametrize("frames", [None, woven((1, 0))], ids=["psf", "fields"])
+def test_a_flagged_clip_can_be_written_at_any_cropped_height(frames, tmp_path):
+    source = with_clap(make_clip(tmp_path / "in.mp4", frames, options={"flags": "+ildct+ilme"}), 0, 0, 0, 6)
     assert probe(stabilizer.stabilize(source).output).size == (160, 90)

@@ -30,7 +30,7 @@ DEVICES = {
 }
 
 
-class Unready(ExitStack):
+class NonBlockingContainer(ExitStack):
     """A container that has no frame yet at every other read, as AVFoundation's."""
 
     def __init__(self, container):
@@ -55,7 +55,7 @@ def system(monkeypatch):
             if format == "avfoundation" and Fraction((options or {}).get("framerate", "30000/1001")) != rate:
                 raise av.error.OSError(errno.EIO, "Input/output error")
             opened.append((format, address))
-            return Unready(real_open(io.BytesIO(Y4M)))
+            return NonBlockingContainer(real_open(io.BytesIO(Y4M)))
 
         def listed(format):
             return [av.DeviceInfo(name, label, False, kinds) for name, label, kinds in DEVICES[format]]

@@ -1,3 +1,5 @@
+"""Interlaced clips are stabilized field by field, and their outputs are flagged truly."""
+
 import subprocess
 
 import cv2
@@ -11,21 +13,19 @@ from tests.video.witness import facts, ffmpeg
 
 
 def fields(path, order):
-    """Each as a whole picture, with its rows back where they belong."""
+    """Each field at the height of a frame, with its rows back where they belong."""
     for frame in probe(path).frames:
-        picture = frame.to_ndarray(format="rgb24", interpolation="POINT")
+        image = frame.to_ndarray(format="rgb24", interpolation="POINT")
         for parity in order:
             stretch = np.float32([[1, 0, 0], [0, 2, parity]])
             size = frame.width, frame.height
-            yield cv2.warpAffine(
-                picture[parity::2], stretch, size, None, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE
-            )
+            yield cv2.warpAffine(image[parity::2], stretch, size, None, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE)
 
 
 @pytest.mark.parametrize(("name", "order"), [("tff", (0, 1)), ("bff", (1, 0))])
 def test_each_field_is_steadied_for_its_own_moment(name, order, tmp_path):
     shot = SyntheticShot(32, (320, 192), rate=60, rumble=8)
-    moments = np.array([cv2.GaussianBlur(picture, (0, 0), 1) for picture in shot.pictures()])
+    moments = np.array([cv2.GaussianBlur(image, (0, 0), 1) for image in shot.pictures()])
     woven = moments[::2].copy()
     woven[:, order[1] :: 2] = moments[1::2, order[1] :: 2]
     make_clip(tmp_path / "woven.mkv", woven, codec="ffv1", pixels="yuv422p")
@@ -41,7 +41,7 @@ def test_each_field_is_steadied_for_its_own_moment(name, order, tmp_path):
     assert after < 0.2
 
 
-def test_a_codec_without_fields_says_so(tmp_path):
+def test_a_codec_without_fields_warns(tmp_path):
     source = make_clip(tmp_path / "in.mp4", woven((1, 0)), options={"flags": "+ildct+ilme"})
     [warning] = stabilize(source, settings=Settings(codec="vp9")).warnings
     assert warning == "vp9 is written with its fields woven together, and is not marked as interlaced"

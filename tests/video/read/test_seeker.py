@@ -1,3 +1,5 @@
+"""Random access gives the same frames as reading through."""
+
 import random
 from fractions import Fraction
 
@@ -9,10 +11,10 @@ from stabilizer.video.read.seeker import Seeker
 from tests.media import make_clip, probe, small_pictures
 
 REORDERED = {"g": "20", "bf": "3", "b_strategy": "0"}
-UNEVEN = {"stamps": [90000 + 3000 * i + 170 * (i % 5) + 50000 * (i > 40) for i in range(90)]}
+VARIABLE_RATE = {"stamps": [90000 + 3000 * i + 170 * (i % 5) + 50000 * (i > 40) for i in range(90)]}
 SOURCES = {
     "in.mp4": {"options": REORDERED},
-    "uneven.mp4": {"options": REORDERED, "time_base": Fraction(1, 90000), **UNEVEN},
+    "variable_rate.mp4": {"options": REORDERED, "time_base": Fraction(1, 90000), **VARIABLE_RATE},
     "open.mp4": {"options": REORDERED | {"x264-params": "open-gop=1"}},
     "open.mov": {"codec": "libx265", "options": {"g": "20"}},
     "in.mkv": {"options": REORDERED},

@@ -17,16 +17,17 @@ DISPLAY = "G(8500,39850)B(6550,2300)R(35400,14600)WP(15635,16450)"
 X265 = f"-c:v libx265 -preset ultrafast {PQ} -chroma_sample_location topleft -x265-params log-level=none"
 VP9 = "-c:v libvpx-vp9 -deadline realtime -cpu-used 8"
 FADING = "-vf format=yuva420p,fade=in:0:12:alpha=1"
-FIELDS = "-flags +ildct+ilme -vf setfield"
-FULL = (
+INTERLACED = "-flags +ildct+ilme -vf setfield"
+ALL_TRACKS = (
     "-i lines.srt -i chapters.txt -map 0 -map 0:a -map 1 -map_chapters 2 -c copy "
     "-metadata:s:a:1 language=jpn -metadata:s:s language=swe -disposition:a:0 0 -disposition:a:1 default "
     "-metadata title=Bröllop -metadata creation_time=2019-08-03T14:00:00Z "
     "-metadata location=+59.3293+018.0686/"
 )
-WHOLE = {
-    "full.mp4": f"{FULL} -c:s mov_text",
-    "full.mkv": f"{FULL} -attach cover.jpg -metadata:s:t mimetype=image/jpeg",
+# What ffmpeg is given to make each file from base.mp4.
+ARGUMENTS = {
+    "full.mp4": f"{ALL_TRACKS} -c:s mov_text",
+    "full.mkv": f"{ALL_TRACKS} -attach cover.jpg -metadata:s:t mimetype=image/jpeg",
     "two.mp4": "-map 0 -map 0:v -c copy",
     "two.ts": "-map 0 -map 0:v -c copy",
     "cover.mp4": "-i cover.jpg -map 0 -map 1 -c copy -disposition:v:1 attached_pic",
@@ -35,22 +36,22 @@ WHOLE = {
     "timecode.mov": "-c:v prores_ks -profile:v 0 -c:a pcm_s24le -timecode 09:59:58:07",
     "late.mp4": "-c copy -output_ts_offset 7",
     "trimmed.mp4": "-c copy -output_ts_offset -0.1 -avoid_negative_ts disabled",
-    "early_sound.mkv": "-itsoffset -0.2 -i base.mp4 -map 0:v -map 1:a -c copy -avoid_negative_ts disabled",
-    "long_sound.mp4": "-f lavfi -i sine=d=1.5 -map 0:v -map 1 -c:v copy",
+    "early_audio.mkv": "-itsoffset -0.2 -i base.mp4 -map 0:v -map 1:a -c copy -avoid_negative_ts disabled",
+    "long_audio.mp4": "-f lavfi -i sine=d=1.5 -map 0:v -map 1 -c:v copy",
     "ntsc.mp4": "-r 30000/1001",
     "odd.mp4": "-vf format=yuv444p,crop=159:95",
     "odd.webm": f"-vf scale=159:95,setsar=1 {VP9}",
     "stretched.mkv": "-c copy -aspect 20:9",
     "hdr10.mp4": f"{X265}:master-display={DISPLAY}L(40000000,1):max-cll=2500,300",
     "hdr10_in_wrong_units.mp4": f"{X265}:master-display={DISPLAY}L(1000,50)",
-    "top_first.ts": f"{FIELDS}=tff -c:v mpeg2video -bf 2 -c:a mp2",
-    "top_first.mts": f"{FIELDS}=tff -c:a ac3 -mpegts_m2ts_mode 1",
-    "bottom_first.mp4": f"{FIELDS}=bff",
-    "bottom_first.mov": f"{FIELDS}=bff -c:v prores_ks",
+    "top_first.ts": f"{INTERLACED}=tff -c:v mpeg2video -bf 2 -c:a mp2",
+    "top_first.mts": f"{INTERLACED}=tff -c:a ac3 -mpegts_m2ts_mode 1",
+    "bottom_first.mp4": f"{INTERLACED}=bff",
+    "bottom_first.mov": f"{INTERLACED}=bff -c:v prores_ks",
     "tape.dv": "-t 0.15 -vf scale=720:480,setfield=bff -aspect 4:3 -r 30000/1001 -pix_fmt yuv411p -ac 2",
     "reordered.avi": "-c:v libx264 -bf 2 -c:a libmp3lame",
     "surround.avi": "-c:v mpeg4 -c:a ac3",
-    "sound_first.mkv": "-map 0:a -map 0:v -c copy",
+    "audio_first.mkv": "-map 0:a -map 0:v -c copy",
     "compact.avi": "-c:v mjpeg -c:a pcm_u8 -ar 11025",
     "disc.mpg": "-c:v mpeg2video",
     "edit.mov": "-s 256x128 -c:v dnxhd -profile:v dnxhr_hq -pix_fmt yuv422p",
@@ -61,7 +62,8 @@ WHOLE = {
 
 @pytest.fixture(scope="module")
 def made(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("awkward")
+    """A function that makes a file once, by its name in ARGUMENTS or with other arguments for ffmpeg."""
+    folder = tmp_path_factory.mktemp("sources")
     make_clip(folder / "base.mp4", sound=[("aac", "eng")])
     (folder / "lines.srt").write_text("1\n00:00:00,100 --> 00:00:00,300\nSkål, <i>alla</i>\n", "utf-8")
     chapters = [f"[CHAPTER]\nTIMEBASE=1/10\nSTART={at}\nEND={at + 2}\ntitle=Part {at}\n" for at in (0, 2)]
@@ -70,14 +72,14 @@ def made(tmp_path_factory):
 
     def make(name, arguments=None):
         if not (folder / name).exists():
-            ffmpeg(folder, f"-i base.mp4 {arguments or WHOLE[name]} {name}")
+            ffmpeg(folder, f"-i base.mp4 {arguments or ARGUMENTS[name]} {name}")
             os.utime(folder / name, (1e9, 1e9))
         return folder / name
 
     return make
 
 
-@pytest.mark.parametrize("name", WHOLE)
+@pytest.mark.parametrize("name", ARGUMENTS)
 def test_ffprobe_sees_the_same_file(name, made, tmp_path):
     report = stabilize(made(name), tmp_path)
     assert report.warnings == ()
@@ -85,11 +87,11 @@ def test_ffprobe_sees_the_same_file(name, made, tmp_path):
 
 
 def test_tracks_keep_their_order(made, tmp_path):
-    with av.open(stabilize(made("sound_first.mkv"), tmp_path).output) as container:
+    with av.open(stabilize(made("audio_first.mkv"), tmp_path).output) as container:
         assert [stream.type for stream in container.streams] == ["audio", "video"]
 
 
-def test_float_sound_is_uncompressed_already(made, tmp_path):
+def test_float_audio_is_uncompressed_already(made, tmp_path):
     source = made("float.mov", "-c:v copy -c:a pcm_f32le")
     assert differences(source, stabilize(source, tmp_path, settings=Settings(audio="pcm")).output) == {}
 
@@ -161,7 +163,7 @@ def test_what_is_lost_is_named(name, arguments, output, wanted, made, tmp_path):
         ("card.mxf", "-r 25 -c:v mpeg2video -timecode 10:00:00:00", ".mov"),
     ],
 )
-def test_a_kind_that_cannot_be_written_gets_the_nearest(name, arguments, suffix, made, tmp_path):
+def test_a_container_that_cannot_be_written_gets_the_nearest(name, arguments, suffix, made, tmp_path):
     report = stabilize(made(name, arguments), tmp_path)
     assert report.warnings == (f"{name[-4:]} files cannot be written, so the output is {suffix}",)
     before, after = facts(made(name)), facts(report.output)
@@ -172,12 +174,12 @@ def test_a_kind_that_cannot_be_written_gets_the_nearest(name, arguments, suffix,
 @pytest.mark.parametrize("codec", ["h264", "av1"])
 def test_hdr10_data_goes_into_other_codecs(codec, made, tmp_path):
     output = stabilize(made("hdr10.mp4"), tmp_path, settings=Settings(codec=codec, preset="ultrafast")).output
-    extras = probe(output).frames[0].side_data
-    values = [a / b for a, b in struct.iter_unpack("2i", bytes(extras["MASTERING_DISPLAY_METADATA"])[:80])]
+    side_data = probe(output).frames[0].side_data
+    values = [a / b for a, b in struct.iter_unpack("2i", bytes(side_data["MASTERING_DISPLAY_METADATA"])[:80])]
     np.testing.assert_allclose(
         values, [0.708, 0.292, 0.17, 0.797, 0.131, 0.046, 0.3127, 0.329, 0, 4000], 0, 2e-4
     )
-    assert struct.unpack("2I", bytes(extras["CONTENT_LIGHT_LEVEL"])) == (2500, 300)
+    assert struct.unpack("2I", bytes(side_data["CONTENT_LIGHT_LEVEL"])) == (2500, 300)
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,6 @@
 """The codecs' threads, and the memory that they hold."""
 
-import gc
 import re
-import weakref
-from itertools import islice
 
 import pytest
 
@@ -16,8 +13,8 @@ from stabilizer.video.read.reader import VideoReader
 from tests.media import make_clip, probe, small_pictures
 
 
-def told_x264(path):
-    """It writes its options into the stream."""
+def x264_options(path):
+    """The options that x264 was run with, which it writes into the stream."""
     return dict(re.findall(r" (\w+)=(\S+)", path.read_bytes().decode("latin-1")))
 
 
@@ -25,7 +22,7 @@ def told_x264(path):
 def test_a_decoder_gets_fewer_threads_beside_an_encoder(count, alone, beside, clip, monkeypatch):
     monkeypatch.setattr(codec_threads, "cores", lambda: count)
     with VideoReader(clip) as first, VideoReader(clip, beside_encoder=True) as second:
-        assert (first._context.thread_count, second._context.thread_count) == (alone, beside)
+        assert [each.stream.codec_context.thread_count for each in (first, second)] == [alone, beside]
 
 
 @pytest.mark.parametrize(
@@ -45,13 +42,13 @@ def test_x264_is_limited_only_where_its_threads_would_fill_the_memory(count, siz
     assert [int(each.partition("=")[2]) for each in limits] == threads
 
 
-@pytest.mark.parametrize(("asked", "threads"), [(None, "4"), (1, "1"), (5, "5")])
-def test_x264_takes_the_limit_or_the_setting(asked, threads, clip, tmp_path, monkeypatch):
+@pytest.mark.parametrize(("requested", "threads"), [(None, "4"), (1, "1"), (5, "5")])
+def test_x264_takes_the_limit_or_the_setting(requested, threads, clip, tmp_path, monkeypatch):
     monkeypatch.setattr(codec_threads, "cores", lambda: 16)
-    monkeypatch.setattr(codec_threads, "X264_PIXELS", 0)
-    monkeypatch.setattr(codec_threads, "X264_LEAST_LIMIT", 4)
-    report = stabilize(clip, tmp_path, settings=Settings(encoder_threads=asked))
-    assert (told_x264(report.output)["threads"], report.warnings) == (threads, ())
+    monkeypatch.setattr(codec_threads, "X264_PIXEL_BUDGET", 0)
+    monkeypatch.setattr(codec_threads, "X264_MIN_THREAD_LIMIT", 4)
+    report = stabilize(clip, tmp_path, settings=Settings(encoder_threads=requested))
+    assert (x264_options(report.output)["threads"], report.warnings) == (threads, ())
 
 
 def test_x265_takes_the_setting_for_its_pool(tmp_path):
@@ -60,20 +57,8 @@ def test_x265_takes_the_setting_for_its_pool(tmp_path):
 
 
 @pytest.mark.parametrize("codec", ["h264", "hevc", "av1", "vp9", "prores", "ffv1"])
-def test_every_codec_takes_the_most_threads_or_says_that_it_does_not(codec, tmp_path):
+def test_every_codec_takes_the_maximum_threads_or_warns_that_it_does_not(codec, tmp_path):
     source = make_clip(tmp_path / "in.mp4", small_pictures((256, 128), 3))
     report = stabilize(source, settings=Settings(codec=codec, encoder_threads=64))
     assert len(probe(report.output).frames) == 3
     assert any("threads" in each for each in report.warnings) == (codec == "av1")
-
-
-def test_a_closed_reader_is_freed_without_a_collection(clip):
-    gc.disable()
-    try:
-        with VideoReader(clip) as reader:
-            assert len(list(islice(reader.frames(), 3))) == 3
-        kept = weakref.ref(reader)
-        del reader
-        assert kept() is None
-    finally:
-        gc.enable()

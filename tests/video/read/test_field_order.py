@@ -1,4 +1,4 @@
-"""The pictures decide whether a clip is interlaced, and its flag only where they cannot."""
+"""The pixels decide whether a clip is interlaced, and its flag only where they cannot."""
 
 from functools import cache
 
@@ -11,23 +11,23 @@ import stabilizer
 from stabilizer import Settings
 from stabilizer.cli import run
 from stabilizer.clips.generate import SyntheticShot
-from stabilizer.video.read.frame_properties import fields_of
+from stabilizer.video.read.frame_properties import flagged_field_order
 from stabilizer.video.read.reader import VideoReader
 from tests.media import colours, jitter, make_clip, probe, small_pictures, woven
 from tests.video.witness import ffmpeg
 
-WHOLE, TOP, BOTTOM = (), (0, 1), (1, 0)
+PROGRESSIVE, TOP, BOTTOM = (), (0, 1), (1, 0)
 SIZE = (320, 192)
 
 
-def flagged(path, pictures, flag, **options):
-    """With interlaced coding, PyAV's frames come out with the bottom field first."""
-    return make_clip(path, pictures, options=options | ({"flags": "+ildct+ilme"} if flag else {}))
+def flagged(path, frames, flag, **options):
+    """A clip flagged as progressive or as bottom field first, the only order that PyAV codes by itself."""
+    return make_clip(path, frames, options=options | ({"flags": "+ildct+ilme"} if flag else {}))
 
 
 @cache
-def pictures(order, frames=16):
-    return woven(order, SIZE, frames) if order else np.array(small_pictures(SIZE, frames))
+def frames_in(order, count=16):
+    return woven(order, SIZE, count) if order else np.array(small_pictures(SIZE, count))
 
 
 def order_of(path):
@@ -39,36 +39,36 @@ def noisy(frames):
     return np.uint8(np.clip(frames + np.random.default_rng(0).normal(0, 4, frames.shape), 0, 255))
 
 
-@pytest.mark.parametrize("flag", [WHOLE, BOTTOM])
-@pytest.mark.parametrize("order", [WHOLE, TOP, BOTTOM])
-def test_the_pictures_overrule_the_flag(order, flag, tmp_path):
-    with VideoReader(flagged(tmp_path / "in.mp4", pictures(order), flag)) as clip:
+@pytest.mark.parametrize("flag", [PROGRESSIVE, BOTTOM])
+@pytest.mark.parametrize("order", [PROGRESSIVE, TOP, BOTTOM])
+def test_the_pixels_overrule_the_flag(order, flag, tmp_path):
+    with VideoReader(flagged(tmp_path / "in.mp4", frames_in(order), flag)) as clip:
         assert (clip.info.fields, clip.info.signalled_fields) == (order, order or flag)
-        assert bool(clip.warnings) == (order not in (WHOLE, flag))
+        assert bool(clip.warnings) == (order not in (PROGRESSIVE, flag))
 
 
-@pytest.mark.parametrize("flag", [WHOLE, BOTTOM])
+@pytest.mark.parametrize("flag", [PROGRESSIVE, BOTTOM])
 def test_a_still_scene_keeps_its_flag(flag, tmp_path):
-    assert order_of(flagged(tmp_path / "in.mp4", noisy(pictures(WHOLE)[[0] * 16]), flag)) == flag
+    assert order_of(flagged(tmp_path / "in.mp4", noisy(frames_in(PROGRESSIVE)[[0] * 16]), flag)) == flag
 
 
-@pytest.mark.parametrize(("order", "flag"), [(TOP, WHOLE), (WHOLE, BOTTOM), (BOTTOM, BOTTOM)])
+@pytest.mark.parametrize(("order", "flag"), [(TOP, PROGRESSIVE), (PROGRESSIVE, BOTTOM), (BOTTOM, BOTTOM)])
 @pytest.mark.parametrize("opening", ["black", "still", "fade"])
-def test_an_opening_that_tells_nothing_is_passed_over(opening, order, flag, tmp_path):
+def test_an_opening_that_shows_nothing_is_skipped(opening, order, flag, tmp_path):
     gains = {"black": np.zeros(30), "still": np.ones(30), "fade": np.linspace(0, 1, 30)}[opening]
-    first = np.uint8(gains[:, None, None, None] * pictures(WHOLE)[0])
-    assert order_of(flagged(tmp_path / "in.mp4", [*first, *pictures(order)], flag)) == order
+    first = np.uint8(gains[:, None, None, None] * frames_in(PROGRESSIVE)[0])
+    assert order_of(flagged(tmp_path / "in.mp4", [*first, *frames_in(order)], flag)) == order
 
 
 @pytest.mark.parametrize("name", ["in.ts", "in.mp4"])
 def test_fields_after_a_progressive_title_count(name, tmp_path):
-    frames = [*pictures(WHOLE), *pictures(TOP, 32)]
-    assert order_of(flagged(tmp_path / name, frames, WHOLE, g="8")) == TOP
+    frames = [*frames_in(PROGRESSIVE), *frames_in(TOP, 32)]
+    assert order_of(flagged(tmp_path / name, frames, PROGRESSIVE, g="8")) == TOP
 
 
 @pytest.mark.parametrize("detail", ["fixed lines", "drifting lines", "repeated rows"])
 def test_fine_horizontal_detail_is_not_taken_for_fields(detail, tmp_path):
-    scene, rows = cv2.resize(pictures(WHOLE)[0], (320, 240)), np.arange(192)[:, None, None]
+    scene, rows = cv2.resize(frames_in(PROGRESSIVE)[0], (320, 240)), np.arange(192)[:, None, None]
     frames = np.array(
         [cv2.warpAffine(scene, np.float32([[1, 0, 0], [0, 1, -0.8 * n]]), SIZE) for n in range(24)]
     )
@@ -77,28 +77,32 @@ def test_fine_horizontal_detail_is_not_taken_for_fields(detail, tmp_path):
     else:
         drift = np.arange(24)[:, None, None, None] * 0.3 * (detail == "drifting lines")
         frames = np.uint8(0.6 * frames + 50 + 50 * np.cos(np.pi * (rows + drift)))
-    assert order_of(flagged(tmp_path / "in.mp4", frames, WHOLE)) == WHOLE
+    assert order_of(flagged(tmp_path / "in.mp4", frames, PROGRESSIVE)) == PROGRESSIVE
 
 
-def test_progressive_pictures_keep_their_detail_and_their_flag(tmp_path):
-    source, settings = flagged(tmp_path / "psf.mp4", pictures(WHOLE), BOTTOM), Settings(crf=0)
+def test_progressive_frames_keep_their_detail_and_their_flag(tmp_path):
+    source, settings = flagged(tmp_path / "psf.mp4", frames_in(PROGRESSIVE), BOTTOM), Settings(crf=0)
     ffmpeg(tmp_path, "-i psf.mp4 -vf setfield=prog -crf 0 plain.mp4")
     psf, plain = (stabilizer.stabilize(each, settings=settings) for each in (source, tmp_path / "plain.mp4"))
     lumas = [
         np.array([each.to_ndarray(format="gray") for each in probe(r.output).frames]) for r in (psf, plain)
     ]
     assert np.abs(lumas[0] - lumas[1].astype(int)).mean() < 0.5
-    assert [fields_of(probe(each.output).frames[0]) for each in (psf, plain)] == [BOTTOM, WHOLE]
+    assert [flagged_field_order(probe(each.output).frames[0]) for each in (psf, plain)] == [
+        BOTTOM,
+        PROGRESSIVE,
+    ]
 
 
 def field_jitter(frames, order, folder):
+    """The jitter from field to field, with each stretched to the height of a frame."""
     shifts = [np.float32([[1, 0, 0], [0, 2, parity]]) for parity in order]
-    whole = [
+    fields = [
         cv2.warpAffine(frame[parity::2], shift, SIZE, None, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE)
         for frame in frames
         for parity, shift in zip(order, shifts, strict=True)
     ]
-    return jitter(make_clip(folder / "fields.mp4", whole))
+    return jitter(make_clip(folder / "fields.mp4", fields))
 
 
 @pytest.fixture(scope="module")
@@ -121,12 +125,12 @@ def test_live_steadies_each_field_of_arrays(lookahead, rumbling, tmp_path):
 
 @pytest.mark.parametrize("real", [True, False], ids=["fields", "psf"])
 def test_the_live_command_keeps_the_flag(real, rumbling, tmp_path):
-    flagged(tmp_path / "in.mp4", rumbling if real else pictures(WHOLE), BOTTOM)
+    flagged(tmp_path / "in.mp4", rumbling if real else frames_in(PROGRESSIVE), BOTTOM)
     ffmpeg(tmp_path, "-i in.mp4 -vf setfield=bff in.y4m")
     output = tmp_path / "out.y4m"
     assert run(["live", str(tmp_path / "in.y4m"), "-o", str(output)]) == 0
     with av.open(output) as container:
-        assert fields_of(next(container.decode())) == BOTTOM
+        assert flagged_field_order(next(container.decode())) == BOTTOM
     if real:
         assert field_jitter(colours(output), BOTTOM, tmp_path) < 0.3 * field_jitter(
             rumbling, BOTTOM, tmp_path

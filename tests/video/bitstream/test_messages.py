@@ -1,4 +1,4 @@
-"""What travels inside the video comes back with the frame that it belongs to."""
+"""Metadata in the bitstream comes back with the frame that it belongs to."""
 
 import re
 import struct
@@ -8,8 +8,6 @@ import pytest
 
 from stabilizer import Settings, stabilize
 from stabilizer.cli import run
-from stabilizer.video.bitstream.messages import Message
-from stabilizer.video.bitstream.nal import header_messages
 from stabilizer.video.read.frame_properties import side_data
 from tests.media import make_clip, probe, small_pictures
 from tests.video.cameras import add_boxes, avchd, box, captions, clip_with, hdr10_plus, picture_timing
@@ -19,11 +17,12 @@ HLG = {"color_range": 1, "colorspace": 9, "color_primaries": 9, "color_trc": 18}
 DOLBY_BOX = box(b"dvvC", bytes([1, 0, 8 << 1, 1 << 3 | 5, 4 << 4]), bytes(19))  # profile 8.4
 
 
-def of_each_frame(path, kind):
+def side_data_by_frame(path, kind):
     return [side_data(frame).get(kind) for frame in probe(path).frames]
 
 
 def rpus(path):
+    """The frame numbers that the Dolby Vision RPUs of a test clip hold, in display order."""
     with av.open(path) as container:
         shown = sorted((each.pts, bytes(each)) for each in container.demux(video=0) if each.size)
     return [int(number) for _, data in shown for number in re.findall(rb"\x7c\x01...frame (..)\x80$", data)]
@@ -46,9 +45,9 @@ def test_dynamic_hdr_and_captions_stay_with_their_frames(suffix, settings, hdr, 
     assert rpus(report.output) == [*range(3, 12)]
     assert DOLBY_BOX in report.output.read_bytes()
     for kind in ("DYNAMIC_HDR_PLUS", "A53_CC"):
-        before = of_each_frame(hdr, kind)
+        before = side_data_by_frame(hdr, kind)
         assert len(set(before)) == 12
-        assert of_each_frame(report.output, kind) == before[3:]
+        assert side_data_by_frame(report.output, kind) == before[3:]
 
 
 def test_dolby_vision_goes_through_matroska_and_back(hdr, tmp_path):
@@ -59,13 +58,13 @@ def test_dolby_vision_goes_through_matroska_and_back(hdr, tmp_path):
         assert rpus(path) == [*range(12)]
 
 
-def test_a_colour_filter_ends_what_describes_brightness(hdr, tmp_path):
+def test_a_colour_filter_drops_dynamic_hdr(hdr, tmp_path):
     report = stabilize(hdr, tmp_path, settings=Settings(post="normalize"))
     why = "is left out: a filter has changed the colours that it describes"
     assert set(report.warnings) == {f"Dolby Vision {why}", f"HDR10+ data {why}"}
     assert b"dvvC" not in report.output.read_bytes()
-    assert (rpus(report.output), set(of_each_frame(report.output, "DYNAMIC_HDR_PLUS"))) == ([], {None})
-    assert of_each_frame(report.output, "A53_CC") == of_each_frame(hdr, "A53_CC")
+    assert (rpus(report.output), set(side_data_by_frame(report.output, "DYNAMIC_HDR_PLUS"))) == ([], {None})
+    assert side_data_by_frame(report.output, "A53_CC") == side_data_by_frame(hdr, "A53_CC")
 
 
 @pytest.mark.parametrize("codec", ["h264", "av1"])
@@ -77,19 +76,19 @@ def test_another_codec_keeps_all_but_dolby_vision(codec, hdr, tmp_path):
     assert b"dvvC" not in report.output.read_bytes()
     again = stabilize(report.output, settings=Settings(codec="hevc", preset="ultrafast")).output
     for kind in ("DYNAMIC_HDR_PLUS", "A53_CC"):
-        assert of_each_frame(again, kind) == of_each_frame(hdr, kind)
+        assert side_data_by_frame(again, kind) == side_data_by_frame(hdr, kind)
 
 
 @pytest.mark.parametrize(
     ("name", "arguments"), [("in.ts", "-c:v mpeg2video -bf 2"), ("in.h264", "-c copy"), ("in.avi", "-c copy")]
 )
 def test_captions_survive_other_streams(name, arguments, tmp_path):
-    wanted = of_each_frame(clip_with(tmp_path / "first.ts", lambda frame: [captions(frame)]), "A53_CC")
+    wanted = side_data_by_frame(clip_with(tmp_path / "first.ts", lambda frame: [captions(frame)]), "A53_CC")
     ffmpeg(tmp_path, f"-i first.ts {arguments} {name}")
-    assert of_each_frame(stabilize(tmp_path / name).output, "A53_CC") == wanted
+    assert side_data_by_frame(stabilize(tmp_path / name).output, "A53_CC") == wanted
 
 
-def test_a_codec_with_no_place_for_captions_says_so(hdr, tmp_path):
+def test_a_codec_with_no_place_for_captions_warns(hdr, tmp_path):
     report = stabilize(hdr, tmp_path, settings=Settings(codec="prores"))
     assert "the closed caption data is left out: prores has no place for it" in report.warnings
 
@@ -118,10 +117,10 @@ def test_a_transport_stream_keeps_its_descriptors(tmp_path):
     assert b"Drone" not in shared.read_bytes()
 
 
-def test_motion_jpeg_keeps_each_pictures_segments(tmp_path):
+def test_motion_jpeg_keeps_each_frames_segments(tmp_path):
     make_clip(tmp_path / "plain.mjpeg", codec="mjpeg", pixels="yuvj420p")
-    pictures = (tmp_path / "plain.mjpeg").read_bytes().split(b"\xff\xd8")[1:]
-    marked = (b"\xff\xd8\xff\xe5\0\x0aframe %02d" % number + each for number, each in enumerate(pictures))
+    images = (tmp_path / "plain.mjpeg").read_bytes().split(b"\xff\xd8")[1:]
+    marked = (b"\xff\xd8\xff\xe5\0\x0aframe %02d" % number + each for number, each in enumerate(images))
     (source := tmp_path / "in.mjpeg").write_bytes(b"".join(marked))
     assert re.findall(rb"frame (..)", stabilize(source).output.read_bytes()) == [
         b"%02d" % n for n in range(12)
@@ -173,7 +172,7 @@ def test_hdr10_that_only_the_container_holds_is_kept(tmp_path):
         assert facts(report.output)["video1 Mastering display metadata"]["max_luminance"].startswith("4000")
 
 
-def test_a_tape_whose_sound_is_short_keeps_every_frame(tmp_path):
+def test_a_tape_whose_audio_is_short_keeps_every_frame(tmp_path):
     make_clip(tmp_path / "first.mp4", small_pictures()[:4], sound=[("aac", "eng")])
     ffmpeg(
         tmp_path,
@@ -187,9 +186,3 @@ def test_joined_clips_claim_no_dolby_vision(hdr, tmp_path, capsys):
     assert run(["join", str(hdr), str(hdr), "--duration", "0.1", "-o", str(tmp_path / "out.mp4")]) == 0
     assert "Dolby Vision is left out: it is of only one of the clips" in capsys.readouterr().err
     assert b"dvvC" not in (tmp_path / "out.mp4").read_bytes()
-
-
-def test_messages_in_hevcs_header_are_read():
-    sei = b"\x4e\x01\x94\x08" + bytes(range(1, 9)) + b"\x80"
-    hvcc = b"\1" + bytes(21) + bytes([1, 39, 0, 1, 0, len(sei)]) + sei
-    assert [*header_messages(hvcc)] == [Message(148, bytes(range(1, 9)))]
