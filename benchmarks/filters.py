@@ -7,7 +7,6 @@ import re
 import shutil
 import subprocess
 import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -24,11 +23,12 @@ from stabilizer.clips.generate import photograph
 from stabilizer.core.frame import planar
 from stabilizer.core.geometry import Geometry
 from stabilizer.core.video_info import BT709, BT2020, LIMITED, PQ, ColourInfo, VideoInfo
-from stabilizer.filters.base import FilterContext
 from stabilizer.filters.chain import FilterChain
+from stabilizer.filters.stages import FilterContext
 from stabilizer.filters.xfade import Fader, XFade
 from stabilizer.imaging.convert import convert
 from stabilizer.imaging.device_frame import DeviceFrame
+from stabilizer.imaging.launches import Launch, enqueue
 from stabilizer.opencl.device import Device
 from stabilizer.opencl.discovery import open_device
 from stabilizer.video.read.user_frames import as_frame, describe
@@ -45,11 +45,11 @@ _HABLE = (
 
 
 class Case(NamedTuple):
-    """FFmpeg's chains are ours unless given. An empty one is not timed."""
+    """One row of the table: a chain, and the equivalent chains of FFmpeg's."""
 
-    ours: str
-    opencl: str | None = None
-    cpu: str | None = None
+    chain: str
+    opencl: str | None = None  # by default, the same with _opencl; an empty one is not timed
+    cpu: str | None = None  # by default, the same
     info: VideoInfo = SDR
 
 
@@ -78,30 +78,29 @@ CASES = [
 ]
 
 
-def picture(device: Device, info: VideoInfo) -> DeviceFrame:
+def noisy_frame(device: Device, info: VideoInfo) -> DeviceFrame:
     """The photograph with a camera's noise, on which the time of nlmeans depends."""
     noise = np.random.default_rng(0).normal(0, 2, (*info.size[::-1], 3))
     pixels = np.clip(Image.fromarray(photograph()).resize(info.size) + noise, 0, 255).astype(np.uint8)
     source, result = DeviceFrame(device, describe(pixels, "rgb")), DeviceFrame(device, info)
     source.upload(as_frame(pixels, source.info, "rgb"))
-    for launch in convert(source, result):
-        launch()
+    enqueue(convert(source, result))
     return result
 
 
-def our_seconds(chain: str, source: DeviceFrame) -> float:
+def time_chain(chain: str, source: DeviceFrame) -> float:
+    """The time for a frame: the best of three batches."""
     device = source.device
     with FilterContext() as context:
-        launches: list[Callable[[], object]]
+        launches: list[Launch]
         if chain.startswith("xfade"):
-            launches = [partial(Fader(XFade(), source, picture(device, source.info)).at, 0.5)]
+            launches = [partial(Fader(XFade(), source, noisy_frame(device, source.info)).at, 0.5)]
         else:
             launches, _ = FilterChain(chain, source.info).build(source, context)
 
         def batch(frames: int) -> float:
             start = time.perf_counter()
-            for launch in launches * frames:
-                launch()
+            enqueue(launches * frames)
             device.queue.finish()
             return (time.perf_counter() - start) / frames
 
@@ -110,48 +109,29 @@ def our_seconds(chain: str, source: DeviceFrame) -> float:
         return min(batch(frames) for _ in range(3))
 
 
-def their_seconds(chain: str, raw: Path, info: VideoInfo, opencl: str | None) -> float | None:
-    """One frame is uploaded and repeated. The time between results is read from FFmpeg's log."""
-    name, frames = chain.partition("=")[0], 1 if "nlmeans" in chain else 4 if opencl else 12
+def time_ffmpeg(chain: str, raw: Path, info: VideoInfo, opencl: str | None) -> float | None:
+    """FFmpeg's time for a frame, from the gaps in its log. One frame is uploaded and repeated."""
+    name = chain.partition("=")[0]
+    frames = 1 if "nlmeans" in chain else 4 if opencl else 12
     upload, hardware = "", []
     if opencl:
-        upload, hardware = (
-            "hwupload,",
-            ["-init_hw_device", f"opencl=ocl:{opencl}", "-filter_hw_device", "ocl"],
-        )
+        upload = "hwupload,"
+        hardware = ["-init_hw_device", f"opencl=ocl:{opencl}", "-filter_hw_device", "ocl"]
     repeat = f"{upload}loop={frames}:1,setpts=N"
     second = {"xfade": "", "overlay": "crop=480:270,format=yuva420p,"}.get(name.removesuffix("_opencl"))
     graph = f"{repeat},{chain}"
     if second is not None:
         graph = f"split[a][b];[a]{repeat}[c];[b]{second}{repeat}[d];[c][d]{chain}"
-    source = [
-        "-f",
-        "rawvideo",
-        "-pix_fmt",
-        info.format.name,
-        "-s",
-        "{}x{}".format(*info.size),
-        "-i",
-        str(raw),
-    ]
+    size = "{}x{}".format(*info.size)
+    source = ["-f", "rawvideo", "-pix_fmt", info.format.name, "-s", size, "-i", str(raw)]
 
-    # `bench` logs the time since the frame's stamp. With a stamp of zero, that is the clock.
+    # `bench` logs the time since the frame's start_time. With one of zero, that is the clock.
     graph += ",metadata=add:lavfi.bench.start_time:0,bench=stop"
-    command = [
-        "ffmpeg",
-        "-nostdin",
-        "-nostats",
-        *hardware,
-        *source,
-        "-filter_complex",
-        graph,
-        "-f",
-        "null",
-        "-",
-    ]
+    command = ["ffmpeg", "-nostdin", "-nostats", *hardware, *source]
+    command += ["-filter_complex", graph, "-f", "null", "-"]
     log = subprocess.run(command, capture_output=True, text=True, check=False).stderr
-    stamps = [float(each) for each in re.findall(r"\] t:([\d.]+)", log)]
-    return float(median(np.diff(stamps))) if len(stamps) > 1 else None
+    times = [float(each) for each in re.findall(r"\] t:([\d.]+)", log)]
+    return float(median(np.diff(times))) if len(times) > 1 else None
 
 
 def ffmpeg_device(device: Device) -> str:
@@ -169,12 +149,13 @@ def write_inputs(folder: Path) -> dict[str, Path]:
     return {"logo": logo, "table": table}
 
 
-def peers(case: Case, chain: str, source: DeviceFrame, raw: Path) -> list[float | None]:
+def time_peers(case: Case, chain: str, source: DeviceFrame, raw: Path) -> list[float | None]:
+    """The seconds for a frame in FFmpeg's OpenCL filter, and in its CPU filter."""
     raw.write_bytes(b"".join(plane.download().tobytes() for plane in source.planes))
     opencl = re.sub(r"^\w+", r"\g<0>_opencl", chain) if case.opencl is None else case.opencl
     return [
-        their_seconds(opencl, raw, case.info, ffmpeg_device(source.device)) if opencl else None,
-        their_seconds(case.cpu or chain, raw, case.info, None),
+        time_ffmpeg(opencl, raw, case.info, ffmpeg_device(source.device)) if opencl else None,
+        time_ffmpeg(case.cpu or chain, raw, case.info, None),
     ]
 
 
@@ -188,16 +169,26 @@ def main(
     if with_peers := with_peers and bool(shutil.which("ffmpeg")):
         columns += ["FFmpeg OpenCL, ms", "Our speed", "FFmpeg CPU, ms", "Our speed"]
     table = Table(*columns, title=f"Filters at 1080p on {opened.name}")
-    sources = {info: picture(opened, info) for info in (SDR, HDR, RGBA)}
+    sources = {info: noisy_frame(opened, info) for info in (SDR, HDR, RGBA)}
     with TemporaryDirectory() as folder:
         files = write_inputs(Path(folder))
         for case in CASES:
-            if not names or case.ours.partition("=")[0] in names:
-                chain, source = case.ours.format(**files), sources[case.info]
-                ours = our_seconds(chain, source)
-                cells = [re.sub(r"=.{17,}|={.*", "", case.ours), case.info.format.name, f"{ours * 1e3:.3f}"]
-                for theirs in peers(case, chain, source, Path(folder, "frame.raw")) if with_peers else ():
-                    cells += [f"{theirs * 1e3:.1f}", f"{theirs / ours:.1f}x"] if theirs else ["", ""]
+            if not names or case.chain.partition("=")[0] in names:
+                chain, source = case.chain.format(**files), sources[case.info]
+                seconds = time_chain(chain, source)
+                cells = [
+                    re.sub(r"=.{17,}|={.*", "", case.chain),
+                    case.info.format.name,
+                    f"{seconds * 1e3:.3f}",
+                ]
+                for peer_seconds in (
+                    time_peers(case, chain, source, Path(folder, "frame.raw")) if with_peers else ()
+                ):
+                    cells += (
+                        [f"{peer_seconds * 1e3:.1f}", f"{peer_seconds / seconds:.1f}x"]
+                        if peer_seconds
+                        else ["", ""]
+                    )
                 table.add_row(*cells)
     Console(width=120).print(table)
 

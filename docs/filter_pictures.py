@@ -19,34 +19,34 @@ SIZE = (240, 160)
 GAP = 8
 
 
-def suited(name: str) -> Array:
-    """The photograph, with the fault that this filter mends."""
-    picture = np.array(ImageOps.fit(Image.fromarray(photograph()), SIZE, centering=(0.5, 0.2)), float)
+def input_for(name: str) -> Array:
+    """The photograph, with the flaw that this filter corrects."""
+    image = np.array(ImageOps.fit(Image.fromarray(photograph()), SIZE, centering=(0.5, 0.2)), float)
     if name == "nlmeans":
-        picture += np.random.default_rng(0).normal(0, 12, picture.shape)
+        image += np.random.default_rng(0).normal(0, 12, image.shape)
     elif name == "normalize":
-        picture = 90 + picture * 0.35
+        image = 90 + image * 0.35
     elif name == "tonemap":
-        picture = 255 * as_pq(picture / 255)
-    return np.clip(picture, 0, 255).astype(np.uint8)
+        image = 255 * as_pq(image / 255)
+    return np.clip(image, 0, 255).astype(np.uint8)
 
 
 def as_pq(signal: Array) -> Array:
-    """In BT.2020, with white stretched to 1000 nits."""
+    """R'G'B' from 0 to 1 as PQ in BT.2020, with white stretched to 1000 nits."""
     light = signal**2.4 @ np.transpose([[0.627, 0.329, 0.043], [0.069, 0.92, 0.011], [0.016, 0.088, 0.896]])
     powered = (0.023 * light / (1 - 0.77 * light.max(-1, keepdims=True))) ** 0.1593
     return ((0.8359 + 18.8516 * powered) / (1 + 18.6875 * powered)) ** 78.84
 
 
-def filtered(each: Filter, picture: Array) -> Array:
+def filtered(each: Filter, image: Array) -> Array:
     if isinstance(each, XFade):
-        return each.blend(picture, 255 - picture, each.duration / 2)
-    return each.apply(picture, transfer="pq" if isinstance(each, Tonemap) else None)
+        return each.blend(image, 255 - image, each.duration / 2)
+    return each.apply(image, transfer="pq" if isinstance(each, Tonemap) else None)
 
 
-def side_by_side(*pictures: Array) -> Image.Image:
-    """What is transparent shows as magenta."""
-    images = [Image.fromarray(each).convert("RGBA") for each in pictures]
+def side_by_side(*arrays: Array) -> Image.Image:
+    """The images in a row. What is transparent shows as magenta."""
+    images = [Image.fromarray(each).convert("RGBA") for each in arrays]
     size = sum(each.width + GAP for each in images) - GAP, max(each.height for each in images)
     sheet, left = Image.new("RGB", size, "white"), 0
     for image in images:
@@ -56,7 +56,7 @@ def side_by_side(*pictures: Array) -> Image.Image:
 
 
 def write_files() -> None:
-    """Those that the examples name."""
+    """Write the files that the examples name, in the current folder."""
     logo = Image.new("RGBA", (80, 36), (0, 0, 0, 128))
     ImageDraw.Draw(logo).text((40, 18), "LOGO", "white", ImageFont.load_default(22), anchor="mm")
     logo.save("logo.png")
@@ -69,6 +69,6 @@ if __name__ == "__main__":
     with TemporaryDirectory() as folder, chdir(folder):
         write_files()
         for name, spec in FILTERS.items():
-            before = suited(name)
+            before = input_for(name)
             sheet = side_by_side(before, filtered(*parse(example(spec)), before))
             sheet.save(FOLDER / f"{name}.jpg", quality=70, optimize=True)

@@ -6,6 +6,7 @@ from stabilizer.filters.base import FILTERS, FilterSpec
 
 
 def example(spec: FilterSpec) -> str:
+    """The chain that a filter's picture is made with."""
     return f"{spec.name}={spec.example}" if spec.example else spec.name
 
 

@@ -1,4 +1,4 @@
-// Between YUV and RGB, or from one matrix to another.
+// Converts between YUV and RGB, or from one YUV matrix to another. Arguments and launch: see rgb.h.
 
 #include "rgb.h"
 

@@ -1,4 +1,4 @@
-// The Catmull-Rom cubic: the only one of its family that puts a slope exactly where it belongs.
+// Catmull-Rom interpolation: the only cubic of its family that reproduces a linear ramp exactly.
 
 #include "lanes.h"
 

@@ -1,4 +1,5 @@
-// Grey conversion with reduction by any ratio: each result is the mean of the area that it covers.
+// Conversion to grey, with area-averaged reduction by any ratio: each result is the mean of the area that
+// it covers, so no edge rule is needed.
 // Rows go first, because that pass reads whole vectors and leaves less for the one that cannot.
 //
 // TYPE, CHANNELS: the source planes'. COMPONENTS: 1 for luma, 3 for RGB. RATIO: the source's
@@ -7,6 +8,7 @@
 #include "exact.h"
 #include "pixels.h"
 
+// Takes the weighted sum of the components, and reduces the height, and the width by RATIO.
 // The three sources may be one packed plane; `channels` and `weights` have an entry for each.
 // Launch: one work-item per LANES pixels of `rows`, which is RATIO times narrower than the source.
 KERNEL grey_rows(PLANE(first), PLANE(second), PLANE(third), const int4 channels,
@@ -39,6 +41,7 @@ KERNEL grey_rows(PLANE(first), PLANE(second), PLANE(third), const int4 channels,
     store_lanes(rows, x, y, 0, sum * (floatv)(1.0f / (float)(first.height * RATIO)));
 }
 
+// Reduces the width by any ratio.
 // Launch: one work-item per LANES pixels of `grey`, which has the height of `rows`.
 KERNEL grey_columns(PLANE(rows), PLANE(grey)) {
     const Plane rows = OPEN(rows, F32, 1), grey = OPEN(grey, F32, 1);

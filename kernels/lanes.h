@@ -1,4 +1,4 @@
-// Vectors of LANES values (4, 8 or 16), so that one source suits CPUs and GPUs.
+// SIMD vectors of LANES values (4, 8 or 16), so that one source suits CPUs and GPUs.
 //
 // CPU runtimes do not vectorise these kernels by themselves, and they call the built-in library
 // instead of inlining it. So kernels use only operators and the helpers below. With CLANG_VECTORS
@@ -16,7 +16,7 @@ typedef VECTOR(uint) uintv;
 typedef VECTOR(ushort) ushortv;
 typedef VECTOR(uchar) ucharv;
 
-// A launch's third dimension is a batch of pictures, each in its own layer.
+// A launch's third dimension is a batch of images, each in its own layer.
 #define LAYER ((int)get_global_id(2))
 
 // For reaching a lane whose number is not a literal.
@@ -29,6 +29,7 @@ typedef union { uintv all; uint lane[LANES]; } UintLanes;
 // The hint stops Intel's runtime from vectorising across work-items as well.
 #define KERNEL __kernel __attribute__((vec_type_hint(VECTOR(float)))) void
 
+// LOAD and STORE move a vector, and LOAD_WORD 32 bits, at an address that need not be aligned.
 #if CLANG_VECTORS && defined(__clang__)
 #define UNALIGNED(type) struct __attribute__((packed, may_alias)) { type value; }
 #define CONVERT(type, v) __builtin_convertvector(v, VECTOR(type))
@@ -54,6 +55,7 @@ typedef union { uintv all; uint lane[LANES]; } UintLanes;
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define CLAMP(x, low, high) MIN(MAX(x, low), high)
 
+// FOLD_TO_4 reduces a vector to four lanes by a binary operation.
 #if LANES == 4
 #define LANE_NUMBERS ((intv)(0, 1, 2, 3))
 #define FOLD_TO_4(v, op) (v)
@@ -80,7 +82,7 @@ INLINE int least_lane(intv v) {
     return MIN(two.x, two.y);
 }
 
-// A vector comparison gives -1 where it holds.
+// Whether a vector comparison, which gives -1 where it holds, held in any lane.
 #if CLANG_VECTORS && defined(__clang__) && __clang_major__ >= 14
 INLINE bool any_lane(intv mask) { return __builtin_reduce_or(mask) < 0; }
 #else
@@ -90,6 +92,7 @@ INLINE bool any_lane(intv mask) { return least_lane(mask) < 0; }
 // first, first + 1, first + 2, ...
 INLINE intv count_from(int first) { return (intv)(first) + LANE_NUMBERS; }
 
+// The floor as an integer, without the built-in library.
 INLINE intv floor_lanes(floatv v) {
     const intv toward_zero = CONVERT(int, v);
     return toward_zero + (CONVERT(float, toward_zero) > v);

@@ -4,7 +4,7 @@
 #include "lanes.h"
 
 #if CLANG_VECTORS && defined(__clang__)
-INLINE floatv root(floatv v) {
+INLINE floatv vector_sqrt(floatv v) {
 #if __has_builtin(__builtin_elementwise_sqrt)
     return __builtin_elementwise_sqrt(v);
 #else
@@ -14,7 +14,7 @@ INLINE floatv root(floatv v) {
 #endif
 }
 
-INLINE floatv two_to(floatv v) {
+INLINE floatv vector_exp2(floatv v) {
     v = CLAMP(v, (floatv)(-126.0f), (floatv)(126.0f));
     const intv whole = floor_lanes(v + (floatv)(0.5f));
     const floatv t = (v - CONVERT(float, whole)) * (floatv)(M_LN2_F);
@@ -24,7 +24,7 @@ INLINE floatv two_to(floatv v) {
 }
 
 // The mantissa is brought within a factor of root two from 1, where the series of atanh is short.
-INLINE floatv log_two(floatv v) {
+INLINE floatv vector_log2(floatv v) {
     const intv bits = VECTOR(as_int)(v), exponent = (bits - (intv)(0x3f3504f3)) >> (intv)(23);
     const floatv m = VECTOR(as_float)(bits - (exponent << (intv)(23))),
                  t = (m - (floatv)(1.0f)) / (m + (floatv)(1.0f)), tt = t * t;
@@ -33,12 +33,12 @@ INLINE floatv log_two(floatv v) {
     return CONVERT(float, exponent) + sum * t * (floatv)(2.0f / M_LN2_F);
 }
 #else
-INLINE floatv root(floatv v) { return sqrt(v); }
-INLINE floatv two_to(floatv v) { return exp2(v); }
-INLINE floatv log_two(floatv v) { return log2(v); }
+INLINE floatv vector_sqrt(floatv v) { return sqrt(v); }
+INLINE floatv vector_exp2(floatv v) { return exp2(v); }
+INLINE floatv vector_log2(floatv v) { return log2(v); }
 #endif
 
-// Zero, or near it, where the base is not positive.
-INLINE floatv power(floatv base, float exponent) {
-    return two_to(log_two(MAX(base, (floatv)(1.0e-30f))) * (floatv)(exponent));
+// Gives zero, or nearly, where the base is not positive.
+INLINE floatv vector_pow(floatv base, float exponent) {
+    return vector_exp2(vector_log2(MAX(base, (floatv)(1.0e-30f))) * (floatv)(exponent));
 }

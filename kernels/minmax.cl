@@ -11,33 +11,34 @@ KERNEL row_extremes(PLANE(source), const int channel, PLANE(partial)) {
     const Plane source = OPEN(source, TYPE, CHANNELS), partial = OPEN(partial, F32, 1);
     const int y = (int)get_global_id(0);
     if (y >= source.height) return;
-    for (int side = 0; side < 2; side++) {
-        const Peak peak = find_peak(source, channel, 0, y, source.width, y + 1, side ? 1.0f : -1.0f);
-        store_sample(partial, y, 2 * side, 0, peak.value);
-        store_sample(partial, y, 2 * side + 1, 0, (float)peak.x);
+    for (int is_max = 0; is_max < 2; is_max++) {
+        const Peak peak = find_peak(source, channel, 0, y, source.width, y + 1, is_max ? 1.0f : -1.0f);
+        store_sample(partial, y, 2 * is_max, 0, peak.value);
+        store_sample(partial, y, 2 * is_max + 1, 0, (float)peak.x);
     }
 }
 
+// Reduces `partial` to the six floats of `extremes`, for each layer.
 // Launch: two work-items, for the minimum and the maximum.
 KERNEL merge_extremes(PLANE(partial), __global float *extremes) {
     const Plane partial = OPEN(partial, F32, 1);
-    const int side = (int)get_global_id(0), row = 2 * side;
-    if (side >= 2) return;
+    const int is_max = (int)get_global_id(0), row = 2 * is_max;
+    if (is_max >= 2) return;
     extremes += 6 * LAYER;
-    const Peak peak = find_peak(partial, 0, 0, row, partial.width, row + 1, side ? 1.0f : -1.0f);
-    extremes[3 * side] = peak.value;
-    extremes[3 * side + 1] = load_sample(partial, peak.x, row + 1, 0);
-    extremes[3 * side + 2] = (float)peak.x;
+    const Peak peak = find_peak(partial, 0, 0, row, partial.width, row + 1, is_max ? 1.0f : -1.0f);
+    extremes[3 * is_max] = peak.value;
+    extremes[3 * is_max + 1] = load_sample(partial, peak.x, row + 1, 0);
+    extremes[3 * is_max + 2] = (float)peak.x;
 }
 
-// Maps the extremes to 0 and 1. `least_span` limits the gain on a blank picture.
+// Maps the extremes to 0 and 1. `min_span` limits the gain on a flat image.
 // Launch: one work-item per LANES pixels.
 KERNEL stretch(PLANE(source), const int channel, __global const float *extremes,
-               const float least_span, PLANE(result)) {
+               const float min_span, PLANE(result)) {
     const Plane source = OPEN(source, TYPE, CHANNELS), result = OPEN(result, F32, 1);
     FOR_LANES_OF(result, x, y);
     extremes += 6 * LAYER;
-    const float low = extremes[0], gain = 1.0f / MAX(extremes[3] - low, least_span);
+    const float low = extremes[0], gain = 1.0f / MAX(extremes[3] - low, min_span);
     const floatv value = load_clamped(source, x, y, channel);
     store_lanes(result, x, y, 0, (value - (floatv)(low)) * (floatv)(gain));
 }

@@ -1,4 +1,4 @@
-// The search for the largest sample in a rectangle.
+// Finding the largest (or smallest) sample in a rectangle, and its position.
 
 #include "pixels.h"
 

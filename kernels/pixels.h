@@ -1,5 +1,5 @@
-// Typed loads and stores. Every kernel reaches pixels through this header, and so is written once
-// for every format.
+// Image planes, with typed loads and stores. Every kernel reaches pixels through this header, and so
+// is written once for every format.
 //
 // A Plane's type and channel count are constants at each use, so the branches on them fold away.
 // Samples are floats in their own range (0..255 for U8), not scaled to 0..1. Integer stores round
@@ -34,7 +34,7 @@ INLINE __global uchar *address(Plane p, int x, int y, int channel) {
     return p.data + (long)y * p.stride + (x * p.channels + channel) * sample_bytes(p);
 }
 
-// Asks for what the work-items to the right will need. Left to itself, a CPU that walks several rows at
+// Prefetches what the work-items to the right will need. Left to itself, a CPU that walks several rows at
 // once spends most of its time waiting for memory. The address need not be valid.
 INLINE void prefetch_row(Plane p, int x, int y) { PREFETCH(address(p, x, y, 0) + 256); }
 
@@ -64,9 +64,9 @@ INLINE void store_sample(Plane p, int x, int y, int channel, float value) {
 
 INLINE floatv gather(Plane p, intv x, intv y, int channel) {
     const IntLanes xs = {x}, ys = {y};
-    FloatLanes found;
-    for (int i = 0; i < LANES; i++) found.lane[i] = load_sample(p, xs.lane[i], ys.lane[i], channel);
-    return found.all;
+    FloatLanes samples;
+    for (int i = 0; i < LANES; i++) samples.lane[i] = load_sample(p, xs.lane[i], ys.lane[i], channel);
+    return samples.all;
 }
 
 // Pixels that must follow a run in its row, because a run is read in whole 32-bit words.
@@ -109,7 +109,7 @@ INLINE floatv load_inside(Plane p, int x, int y, int channel) {
     }
 }
 
-// `xs` are clamped to the plane. They must then lie within the vector that is nearest to `x`.
+// Loads columns `xs`, clamped to the plane. They must then lie within the vector that is nearest to `x`.
 INLINE floatv load_near_edge(Plane p, intv xs, int x, int y, int channel) {
     xs = CLAMP(xs, (intv)(0), (intv)(p.width - 1));
     if (!CLANG_VECTORS || p.width < LANES) return gather(p, xs, (intv)(y), channel);
@@ -137,7 +137,8 @@ INLINE floatv load_mirrored(Plane p, int x, int y, int channel) {
     return load_near_edge(p, xs, x, y, channel);
 }
 
-INLINE intv round_within(floatv v, float peak) {
+// Clamps to 0..peak, and rounds to nearest.
+INLINE intv round_saturated(floatv v, float peak) {
     return CONVERT(int, CLAMP(v, (floatv)(0.0f), (floatv)(peak)) + (floatv)(0.5f));
 }
 
@@ -152,20 +153,21 @@ INLINE void store_lanes(Plane p, int x, int y, int channel, floatv v) {
     }
     __global uchar *at = address(p, x, y, 0);
     switch (p.type) {
-    case U8: STORE(uchar, at, CONVERT(uchar, round_within(v, 255.0f))); break;
-    case U16: STORE(ushort, at, CONVERT(ushort, round_within(v, 65535.0f))); break;
+    case U8: STORE(uchar, at, CONVERT(uchar, round_saturated(v, 255.0f))); break;
+    case U16: STORE(ushort, at, CONVERT(ushort, round_saturated(v, 65535.0f))); break;
     case F16: PASTE(VECTOR(vstore_half), _rte)(v, 0, (__global half *)at); break;
     default: STORE(float, at, v);
     }
 }
 
-// Opens a kernel that is launched with one work-item per LANES pixels of `plane`.
-#define FOR_LANES_OF(plane, x, y)                                             \
+// Begins a kernel that is launched with one work-item per LANES pixels of `plane`: declares the first
+// pixel's x and y, and returns if it lies outside.
+#define FOR_LANES_OF(plane, x, y)                                           \
     const int x = (int)get_global_id(0) * LANES, y = (int)get_global_id(1); \
     if (x >= plane.width || y >= plane.height) return
 
 // The same for strips of STRIP rows, from `top` up to `bottom`. Their rows can share work.
-#define FOR_STRIP_OF(plane, x, top, bottom)                                                 \
+#define FOR_STRIP_OF(plane, x, top, bottom)                                           \
     const int x = (int)get_global_id(0) * LANES, top = (int)get_global_id(1) * STRIP, \
-              bottom = MIN(top + STRIP, plane.height);                                      \
+              bottom = MIN(top + STRIP, plane.height);                                \
     if (x >= plane.width || top >= plane.height) return

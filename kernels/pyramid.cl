@@ -1,4 +1,5 @@
-// Halving and doubling with the binomial filter 1 4 6 4 1, and with OpenCV's edge rules.
+// Gaussian pyramid steps: halving and doubling with the binomial filter 1 4 6 4 1,
+// and with OpenCV's edge rules.
 //
 // TYPE, CHANNELS: those of both planes.
 
@@ -15,7 +16,7 @@ INLINE floatv blur_column(Plane p, int x, int y, int channel) {
     return binomial(rows[0], rows[1], rows[2], rows[3], rows[4]);
 }
 
-// Edges are mirrored. Launch: one work-item per LANES pixels of `result`.
+// Blurs and halves. Edges are mirrored. Launch: one work-item per LANES pixels of `result`.
 KERNEL pyr_down(PLANE(source), PLANE(result)) {
     const Plane source = OPEN(source, TYPE, CHANNELS), result = OPEN(result, TYPE, CHANNELS);
     FOR_LANES_OF(result, x, y);
@@ -32,13 +33,13 @@ KERNEL pyr_down(PLANE(source), PLANE(result)) {
     }
 }
 
-// What the filter leaves of three neighbours at an even or an odd position of the doubled plane.
-INLINE floatv between(floatv before, floatv here, floatv after, int odd) {
+// The value at an even or an odd position of the doubled plane, from the three nearest source samples.
+INLINE floatv doubled_at(floatv before, floatv here, floatv after, int odd) {
     if (odd) return (here + after) * (floatv)(0.5f);
     return (before + after + (floatv)(6.0f) * here) * (floatv)(0.125f);
 }
 
-// Edges are mirrored at the top and left, and repeat at the bottom and right.
+// Doubles. Edges are mirrored at the top and left, and repeat at the bottom and right.
 // Launch: one work-item per LANES pixels of `result`.
 KERNEL pyr_up(PLANE(source), PLANE(result)) {
     const Plane source = OPEN(source, TYPE, CHANNELS), result = OPEN(result, TYPE, CHANNELS);
@@ -47,13 +48,13 @@ KERNEL pyr_up(PLANE(source), PLANE(result)) {
     for (int channel = 0; channel < CHANNELS; channel++) {
         floatv columns[3];
         for (int i = 0; i < 3; i++)
-            columns[i] = between(load_clamped(source, x / 2 + i - 1, above, channel),
-                                 load_clamped(source, x / 2 + i - 1, row, channel),
-                                 load_clamped(source, x / 2 + i - 1, row + 1, channel), y & 1);
+            columns[i] = doubled_at(load_clamped(source, x / 2 + i - 1, above, channel),
+                                    load_clamped(source, x / 2 + i - 1, row, channel),
+                                    load_clamped(source, x / 2 + i - 1, row + 1, channel), y & 1);
         if (x == 0) columns[0].s0 = columns[2].s0;
         floatv doubled;
-        doubled.even = between(columns[0], columns[1], columns[2], 0).lo;
-        doubled.odd = between(columns[0], columns[1], columns[2], 1).lo;
+        doubled.even = doubled_at(columns[0], columns[1], columns[2], 0).lo;
+        doubled.odd = doubled_at(columns[0], columns[1], columns[2], 1).lo;
         store_lanes(result, x, y, channel, doubled);
     }
 }

@@ -1,19 +1,22 @@
-// From PQ or HLG to standard dynamic range. Light is in units of 100 nits.
+// Tone mapping, from PQ or HLG to standard dynamic range. Light is in units of 100 nits.
+// The first arguments and the launch are as in rgb.h.
 
 #include "maths.h"
 #include "rgb.h"
 
 enum { NONE, LINEAR, GAMMA, CLIP, REINHARD, HABLE, MOBIUS };
 
-// SMPTE ST 2084, or the inverse of ITU-R BT.2100's HLG curve onto 0 to 1.
-INLINE floatv linear(floatv signal, int hlg) {
+// Signal to linear light: the EOTF of SMPTE ST 2084, or the inverse of ITU-R BT.2100's HLG curve onto 0 to 1.
+INLINE floatv linearise(floatv signal, int hlg) {
     signal = CLAMP(signal, V(0.0f), V(1.0f));
     if (hlg) {
-        const floatv high = two_to((signal - V(0.55991073f)) * V(M_LOG2E_F / 0.17883277f)) + V(0.28466892f);
+        const floatv high =
+            vector_exp2((signal - V(0.55991073f)) * V(M_LOG2E_F / 0.17883277f)) + V(0.28466892f);
         return signal > V(0.5f) ? high * V(1.0f / 12.0f) : signal * signal * V(1.0f / 3.0f);
     }
-    const floatv p = power(signal, 1.0f / 78.84375f);
-    return V(100.0f) * power((p - V(0.8359375f)) / (V(18.8515625f) - V(18.6875f) * p), 1.0f / 0.1593017578125f);
+    const floatv p = vector_pow(signal, 1.0f / 78.84375f);
+    return V(100.0f) *
+           vector_pow((p - V(0.8359375f)) / (V(18.8515625f) - V(18.6875f) * p), 1.0f / 0.1593017578125f);
 }
 
 INLINE floatv hable(floatv v) {
@@ -21,10 +24,11 @@ INLINE floatv hable(floatv v) {
            V(0.02f / 0.3f);
 }
 
+// The tone curve of this `kind` at light `s`, for a source with this `peak`. `q` is its parameter.
 INLINE floatv curve(int kind, floatv s, float peak, float q) {
     switch (kind) {
     case LINEAR: return s * V(q / peak);
-    case GAMMA: return power(MAX(s, V(0.05f)) * V(1.0f / peak), 1.0f / q) * MIN(s * V(20.0f), V(1.0f));
+    case GAMMA: return vector_pow(MAX(s, V(0.05f)) * V(1.0f / peak), 1.0f / q) * MIN(s * V(20.0f), V(1.0f));
     case CLIP: return s * V(q);
     case REINHARD: return s / (s + V((1.0f - q) / q)) * V((peak + (1.0f - q) / q) / peak);
     case HABLE: return hable(s) / hable(V(peak));
@@ -37,27 +41,31 @@ INLINE floatv curve(int kind, floatv s, float peak, float q) {
     }
 }
 
-INLINE floatv encoded(floatv light) { return power(light, 1.0f / 2.4f); }
+// Linear light to signal: the inverse of BT.1886's EOTF.
+INLINE floatv encode_gamma(floatv light) { return vector_pow(light, 1.0f / 2.4f); }
 
 // `gamut` changes the primaries; its last row is luma's weights after that. HLG's light is scaled by
-// its luma to the power `contrast`.
-KERNEL tonemap(RGB_PLANES, const float16 gamut, const float peak, const int hlg, const float contrast,
+// its luma to the power `ootf_exponent`.
+KERNEL tonemap(RGB_PLANES, const float16 gamut, const float peak, const int hlg, const float ootf_exponent,
                const int kind, const float parameter, const float desaturation) {
     READ_RGB(signal);
-    Rgb light = {linear(signal.r, hlg), linear(signal.g, hlg), linear(signal.b, hlg)};
+    Rgb light = {linearise(signal.r, hlg), linearise(signal.g, hlg), linearise(signal.b, hlg)};
     floatv gain = V(1.0f);
     if (hlg)
-        gain = V(peak) * power(weighed((float4)(0.2627f, 0.6780f, 0.0593f, 0.0f), light.r, light.g, light.b), contrast);
+        gain = V(peak) * vector_pow(affine_row((float4)(0.2627f, 0.6780f, 0.0593f, 0.0f),
+                                               light.r, light.g, light.b),
+                                    ootf_exponent);
     light = transform(gamut, light.r * gain, light.g * gain, light.b * gain);
 
-    // Highlights are paled after encoding. In linear light, that would turn a blue sky violet.
+    // Highlights are desaturated after encoding. In linear light, that would turn a blue sky violet.
     const floatv brightest = MAX(MAX(MAX(light.r, light.g), light.b), V(1.0e-6f)),
-                 luma = MAX(weighed(gamut.scdef, light.r, light.g, light.b), V(0.0f)),
+                 luma = MAX(affine_row(gamut.scdef, light.r, light.g, light.b), V(0.0f)),
                  ratio = MIN(curve(kind, brightest, peak, parameter), V(1.0f)) / brightest,
-                 grey = encoded(MIN(curve(kind, luma, peak, parameter), V(1.0f))),
-                 paler = desaturation > 0.0f ? power(V(1.0f) - V(0.18f) / brightest, 10.0f / desaturation) : V(0.0f);
-    signal.r = paler * grey + (V(1.0f) - paler) * encoded(light.r * ratio);
-    signal.g = paler * grey + (V(1.0f) - paler) * encoded(light.g * ratio);
-    signal.b = paler * grey + (V(1.0f) - paler) * encoded(light.b * ratio);
+                 grey = encode_gamma(MIN(curve(kind, luma, peak, parameter), V(1.0f))),
+                 greyness = desaturation > 0.0f
+                                ? vector_pow(V(1.0f) - V(0.18f) / brightest, 10.0f / desaturation) : V(0.0f);
+    signal.r = greyness * grey + (V(1.0f) - greyness) * encode_gamma(light.r * ratio);
+    signal.g = greyness * grey + (V(1.0f) - greyness) * encode_gamma(light.g * ratio);
+    signal.b = greyness * grey + (V(1.0f) - greyness) * encode_gamma(light.b * ratio);
     WRITE_RGB(signal);
 }

@@ -1,10 +1,11 @@
-// Quarter turns and mirrors. The result's pixel (x, y) is the source's origin + x * along + y * down.
-// Launch: one work-item per strip, which keeps the source's rows in the cache.
+// Quarter turns and flips of a whole plane.
+// The result's pixel (x, y) is the source's origin + x * along + y * down, which is always inside it.
+// Launch: one work-item per strip of `result`, which keeps the source's rows in the cache.
 
 #include "filter.h"
 
 KERNEL transpose(PLANE(source), PLANE(result), const int2 origin, const int2 along, const int2 down) {
-    const Plane source = NTH(source, 0), result = NTH(result, 1);
+    const Plane source = OPEN_NTH(source, 0), result = OPEN_NTH(result, 1);
     FOR_STRIP_OF(result, x, top, bottom);
     const int step = along.x * source.channels * sample_bytes(source) + along.y * source.stride;
     for (int y = top; y < bottom; y++) {

@@ -1,4 +1,4 @@
-"""Pictures for the kernels' tests."""
+"""Images, frames and guarded planes for the kernels' tests."""
 
 from dataclasses import replace
 
@@ -16,6 +16,7 @@ CANARY = 0xA5
 
 
 def noise(shape, dtype, peak=None, seed=0):
+    """Uniform noise: from 0 to 1 in floats, and otherwise up to `peak` or the type's maximum."""
     values = np.random.default_rng(seed).random(shape)
     if np.dtype(dtype).kind == "f":
         return values.astype(dtype)
@@ -23,7 +24,7 @@ def noise(shape, dtype, peak=None, seed=0):
 
 
 def noise_frame(name, width, height):
-    """Its rows are padded, as a decoder's are."""
+    """A frame of noise in the pixel format `name`. Its rows are padded, as a decoder's are."""
     layout = pixel_format(name)
     planes = (
         noise((h, w + 5, c), layout.dtype, layout.peak, seed)[:, :w]
@@ -36,14 +37,14 @@ def form_of(frame, **colour):
     return VideoInfo(frame.format, Geometry(*frame.size), ColourInfo(**colour))
 
 
-def canvas_of(device, frame, **colour):
-    canvas = DeviceFrame(device, form_of(frame, **colour))
-    canvas.upload(frame)
-    return canvas
+def uploaded(device, frame, **colour):
+    device_frame = DeviceFrame(device, form_of(frame, **colour))
+    device_frame.upload(frame)
+    return device_frame
 
 
-def grey_frame(picture):
-    return Frame(pixel_format("grayf32le"), (np.float32(picture)[..., None],))
+def grey_frame(image):
+    return Frame(pixel_format("grayf32le"), (np.float32(image)[..., None],))
 
 
 def scene(width, height, left=200, top=400):

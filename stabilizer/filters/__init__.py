@@ -1,4 +1,4 @@
-"""The filters, as typed values. Each works in a chain of settings, and by itself on an array.
+"""Video filters, as typed values. Each works in a chain in the settings, and by itself on an array.
 
     Settings(post=[Unsharp(luma_amount=0.8), Pad(height="iw", y=-1)])
     sharper = Unsharp().apply(array)

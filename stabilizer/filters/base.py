@@ -113,6 +113,10 @@ class Component(NamedTuple):
     plane_number: int  # as FFmpeg's options count; the colours of packed RGB are all plane 0
     info: VideoInfo  # of the whole source
 
+    def is_among(self, planes: int) -> bool:
+        """Whether a `planes` option, which has a bit for each plane, selects it."""
+        return bool(planes >> self.plane_number & 1)
+
 
 class PerComponent(Filter):
     """The base class of filters that treat each component by itself."""

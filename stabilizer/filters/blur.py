@@ -1,4 +1,4 @@
-"""Blurring and sharpening."""
+"""The blurring and sharpening filters."""
 
 from math import ceil
 
@@ -12,27 +12,13 @@ from ..settings.values import Number
 from .base import Component, PerComponent
 from .expression import Expression, evaluate
 from .options import option
+from .values import PLANES, PLANES_HELP
 
-PLANES = Number(0, 15, whole=True)
-PLANES_HELP = "The planes to filter, as a sum: 1 is luma, 2 and 4 are chroma, 8 is alpha."
-_RADIUS, _POWER = Expression(("w", "h", "cw", "ch", "hsub", "vsub")), Number(-1, 100, whole=True)
-_ROWS = 8  # see box.cl
-_SIZE, _AMOUNT = Number(1, 23, "pixels"), Number(-10, 10)
-
-
-def _boxes(component: Component, launcher: Launcher, across: int, down: int, times: int = 1) -> Launches:
-    """Only the last pass rounds."""
-    source, tuning = component.source, launcher.device.tuning
-    middle, spare = launcher.floats(source), launcher.floats(source) if times > 1 else component.result
-    along = launcher.vectors(max(2 * across + 1, tuning.lanes**2)) * tuning.lanes
-    rows = ceil(max(2 * down + 1, 2 * tuning.strip) / _ROWS) * _ROWS
-    by_rows = ceil(source.width / along), source.height
-    by_columns = launcher.vectors(source.width), ceil(source.height / rows)
-    for left in reversed(range(times)):
-        result = spare if left else component.result
-        yield launcher.grid("box.box_across", by_rows, source, middle, across, along, ROWS=_ROWS)
-        yield launcher.grid("box.box_down", by_columns, middle, result, down, rows, ROWS=_ROWS)
-        source = result
+_RADIUS = Expression(("w", "h", "cw", "ch", "hsub", "vsub"))
+_POWER = Number(-1, 100, whole=True)
+_SIZE = Number(1, 23, "pixels")
+_AMOUNT = Number(-10, 10)
+_BOX_ROWS = 8  # ROWS in box.cl
 
 
 class AvgBlur(PerComponent, name="avgblur", recolours=False, example="4"):
@@ -43,8 +29,8 @@ class AvgBlur(PerComponent, name="avgblur", recolours=False, example="4"):
     size_y: int = option(0, Number(0, 1024, "pixels", whole=True), "The radius down. 0 is the same.", "sizeY")
 
     def _build_component(self, component: Component, launcher: Launcher) -> Launches:
-        if self.planes >> component.plane_number & 1:
-            yield from _boxes(component, launcher, self.size_x, self.size_y or self.size_x)
+        if component.is_among(self.planes):
+            yield from _box_blur(component, launcher, self.size_x, self.size_y or self.size_x)
 
 
 class BoxBlur(PerComponent, name="boxblur", recolours=False):
@@ -59,23 +45,27 @@ class BoxBlur(PerComponent, name="boxblur", recolours=False):
 
     def _output_info(self, info: VideoInfo) -> VideoInfo:
         for letter in info.format.letters:
-            self._reach(letter, info)
+            self._radius_and_passes(letter, info)  # for its errors
         return info
 
     def _build_component(self, component: Component, launcher: Launcher) -> Launches:
-        radius, power = self._reach(component.letter, component.info)
-        if radius and power:
-            yield from _boxes(component, launcher, radius, radius, power)
+        radius, passes = self._radius_and_passes(component.letter, component.info)
+        if radius and passes:
+            yield from _box_blur(component, launcher, radius, radius, passes)
 
-    def _reach(self, letter: str, info: VideoInfo) -> tuple[int, int]:
-        chroma, alpha = (self.chroma_radius, self.chroma_power), (self.alpha_radius, self.alpha_power)
-        text, power = {"u": chroma, "v": chroma, "a": alpha}.get(letter, (None, -1))
-        (w, h), (across, down) = info.size, info.format.block
-        names = {"w": w, "h": h, "cw": -(-w // across), "ch": -(-h // down), "hsub": across, "vsub": down}
-        radius = int(evaluate(str(text or self.luma_radius), names))
-        most = min(names["cw"], names["ch"]) // 2 if letter in "uv" else min(w, h) // 2
-        if not 0 <= radius <= most:
-            raise SettingsError(f"a radius must be from 0 to {most} for this picture, not {radius}")
+    def _radius_and_passes(self, letter: str, info: VideoInfo) -> tuple[int, int]:
+        """The radius in the samples of this component, and how many times it is blurred."""
+        chroma = self.chroma_radius, self.chroma_power
+        alpha = self.alpha_radius, self.alpha_power
+        expression, power = {"u": chroma, "v": chroma, "a": alpha}.get(letter, (None, -1))
+        w, h = info.size
+        hsub, vsub = info.format.block
+        cw, ch = -(-w // hsub), -(-h // vsub)
+        variables = {"w": w, "h": h, "cw": cw, "ch": ch, "hsub": hsub, "vsub": vsub}
+        radius = int(evaluate(str(expression or self.luma_radius), variables))
+        max_radius = min(cw, ch) // 2 if letter in "uv" else min(w, h) // 2
+        if not 0 <= radius <= max_radius:
+            raise SettingsError(f"a radius must be from 0 to {max_radius} for this picture, not {radius}")
         return radius, self.luma_power if power < 0 else power
 
 
@@ -90,19 +80,44 @@ class Unsharp(PerComponent, name="unsharp", recolours=False, example="7:7:2"):
     chroma_amount: float = option(0.0, _AMOUNT, "How much.", "chroma_amount ca")
 
     def _build_component(self, component: Component, launcher: Launcher) -> Launches:
-        *sizes, amount = self.luma_msize_x, self.luma_msize_y, self.luma_amount
         if component.letter in "uva":
-            *sizes, amount = self.chroma_msize_x, self.chroma_msize_y, self.chroma_amount
-        if amount:
-            across, down = (launcher.device.array_of(_gaussian(size)) for size in sizes)
-            source, middle, result = component.source, launcher.floats(component.source), component.result
-            yield launcher.pixels("unsharp.blur_across", middle, source, middle, across, TAPS=across.shape[0])
-            yield launcher.pixels(
-                "unsharp.sharpen", result, source, middle, result, down, amount, TAPS=down.shape[0]
-            )
+            size_x, size_y, amount = self.chroma_msize_x, self.chroma_msize_y, self.chroma_amount
+        else:
+            size_x, size_y, amount = self.luma_msize_x, self.luma_msize_y, self.luma_amount
+        if not amount:
+            return
+        across = launcher.device.array_of(_gaussian(size_x))
+        down = launcher.device.array_of(_gaussian(size_y))
+        source, result = component.source, component.result
+        blurred = launcher.float_plane(source)
+        yield launcher.pixels("unsharp.blur_across", blurred, source, blurred, across, TAPS=across.shape[0])
+        yield launcher.pixels(
+            "unsharp.sharpen", result, source, blurred, result, down, amount, TAPS=down.shape[0]
+        )
+
+
+def _box_blur(
+    component: Component, launcher: Launcher, radius_x: int, radius_y: int, passes: int = 1
+) -> Launches:
+    """The launches of a separable box blur. Passes meet in floats, so that only the last one rounds."""
+    source = component.source
+    tuning = launcher.device.tuning
+    blurred_rows = launcher.float_plane(source)
+    between_passes = launcher.float_plane(source) if passes > 1 else component.result
+    # The pixels that one work-item takes: at least a window, so that starting its sum costs little.
+    run_x = launcher.vectors(max(2 * radius_x + 1, tuning.lanes**2)) * tuning.lanes
+    run_y = ceil(max(2 * radius_y + 1, 2 * tuning.strip) / _BOX_ROWS) * _BOX_ROWS
+    grid_x = ceil(source.width / run_x), source.height
+    grid_y = launcher.vectors(source.width), ceil(source.height / run_y)
+    for index in range(passes):
+        result = component.result if index == passes - 1 else between_passes
+        yield launcher.grid("box.box_across", grid_x, source, blurred_rows, radius_x, run_x, ROWS=_BOX_ROWS)
+        yield launcher.grid("box.box_down", grid_y, blurred_rows, result, radius_y, run_y, ROWS=_BOX_ROWS)
+        source = result
 
 
 def _gaussian(size: float) -> Array:
-    reach = ceil(size) // 2
-    weights = np.exp(-16 * (np.arange(-reach, reach + 1) / size) ** 2)
+    """An odd number of weights that sum to 1, for a blur `size` pixels wide."""
+    radius = ceil(size) // 2
+    weights = np.exp(-16 * (np.arange(-radius, radius + 1) / size) ** 2)
     return np.asarray(weights / weights.sum(), np.float32)

@@ -18,18 +18,18 @@ from .base import Filter
 from .cube import read_cube
 from .options import option
 from .stages import FilterContext
-from .values import File, Numbered, Paint, rgba
+from .values import ColourText, File, NumberedChoice, rgba
 
-_SHARE = Number(0, 1)
-_METHODS = ("nearest", "trilinear", "tetrahedral")
+_FRACTION = Number(0, 1)
+_METHODS = ("nearest", "trilinear", "tetrahedral")  # as lut3d.cl numbers them
 
 
 class ColorKey(Filter, name="colorkey", example="white:0.3:0.1"):
     """Makes one colour transparent."""
 
-    color: str = option("black", Paint(), "The colour to take out.")
+    color: str = option("black", ColourText(), "The colour to take out.")
     similarity: float = option(0.01, Number(0.01, 1), "How far from it still counts. 1 takes out everything.")
-    blend: float = option(0.0, _SHARE, "How gradually the rest comes in.")
+    blend: float = option(0.0, _FRACTION, "How gradually the rest comes in.")
 
     def _output_info(self, info: VideoInfo) -> VideoInfo:
         kind, depth = info.format.kind, info.format.depth
@@ -40,27 +40,35 @@ class ColorKey(Filter, name="colorkey", example="white:0.3:0.1"):
             kind, colour = "rgb", replace(colour, range=FULL, matrix=RGB)
         # FFmpeg has alpha with only some subsamplings and depths.
         depth = {9: 10, 14: 16, 12: 16 if kind == "420" else 12}.get(depth, depth)
-        return replace(
-            info,
-            format=planar(kind if kind in ("rgb", "420", "422") else "444", depth, alpha=True),
-            colour=colour,
-        )
+        kind = kind if kind in ("rgb", "420", "422") else "444"
+        return replace(info, format=planar(kind, depth, alpha=True), colour=colour)
 
     def _build(self, source: DeviceFrame, result: DeviceFrame, context: FilterContext) -> Launches:
-        launcher, had, alpha = Launcher(result), source.components.get("a"), result.components["a"]
-        launches, planes, into = read_rgb(source, launcher)
-        yield from launches
-        yield from [partial(result.copy_from, source)] if had else convert(source, result, only="yuvrgb")
-        opacity = (1.0, 0.0) if had else (0.0, launcher.peak)
+        launcher = Launcher(result)
+        rgb = read_rgb(source, launcher)
+        yield from rgb.launches
+        # The kernel scales the old alpha by a gain and a bias. With none, any plane stands in for it.
+        if old_alpha := source.components.get("a"):
+            yield partial(result.copy_from, source)
+            gain_and_bias = 1.0, 0.0
+        else:
+            yield from convert(source, result, only="yuvrgb")
+            old_alpha = rgb.planes[0]
+            gain_and_bias = 0.0, launcher.peak
+        alpha = result.components["a"]
         key = rgba(self.color), self.similarity, self.blend
-        yield launcher.pixels("colorkey", alpha, *planes, had or planes[0], alpha, into, opacity, *key)
+        yield launcher.pixels(
+            "colorkey", alpha, *rgb.planes, old_alpha, alpha, rgb.matrix, gain_and_bias, *key
+        )
 
 
 class Lut3D(Filter, name="lut3d", example="warm.cube"):
     """Grades through a .cube table, as log footage needs."""
 
     file: str | Path | None = option(None, File(), "The table.")
-    interp: str = option("tetrahedral", Numbered(_METHODS), "How colours between its entries are found.")
+    interp: str = option(
+        "tetrahedral", NumberedChoice(_METHODS), "How colours between its entries are found."
+    )
 
     def _output_info(self, info: VideoInfo) -> VideoInfo:
         if not self.file:
@@ -69,23 +77,26 @@ class Lut3D(Filter, name="lut3d", example="warm.cube"):
         return info
 
     def _build(self, source: DeviceFrame, result: DeviceFrame, context: FilterContext) -> Launches:
-        cube, launcher = read_cube(Path(self.file or "")), Launcher(result)
+        cube = read_cube(Path(self.file or ""))
+        launcher = Launcher(result)
+        # Each triple is padded to a float4.
         table = launcher.device.array_of(np.pad(cube.entries, [(0, 0), (0, 1)]).astype(np.float32))
-        scale = (cube.size - 1) / (cube.high - cube.low)
+        scale = (cube.size - 1) / (cube.domain_max - cube.domain_min)
+        origin = -cube.domain_min * scale
         kernel = partial(launcher.pixels, "lut3d", METHOD=_METHODS.index(self.interp))
         return through_rgb(
-            source, result, kernel, table, cube.size, np.append(scale, 0), np.append(-cube.low * scale, 0)
+            source, result, kernel, table, cube.size, np.append(scale, 0), np.append(origin, 0)
         )
 
 
 class Normalize(Filter, name="normalize"):
     """Stretches each frame to full contrast."""
 
-    blackpt: str = option("black", Paint(), "What the darkest becomes.")
-    whitept: str = option("white", Paint(), "What the brightest becomes.")
+    blackpt: str = option("black", ColourText(), "What the darkest becomes.")
+    whitept: str = option("white", ColourText(), "What the brightest becomes.")
     smoothing: int = option(0, Number(0, 0, whole=True), "Only 0: each frame is filtered by itself.")
-    independence: float = option(1.0, _SHARE, "1 stretches each colour by itself; 0 keeps their balance.")
-    strength: float = option(1.0, _SHARE, "How far to go.")
+    independence: float = option(1.0, _FRACTION, "1 stretches each colour by itself; 0 keeps their balance.")
+    strength: float = option(1.0, _FRACTION, "How far to go.")
 
     def _build(self, source: DeviceFrame, result: DeviceFrame, context: FilterContext) -> Launches:
         launcher = Launcher(result)

@@ -1,4 +1,4 @@
-"""Taking out noise."""
+"""The non-local means denoiser."""
 
 from math import e, log2
 
@@ -7,7 +7,7 @@ from ..settings.values import Number
 from .base import Component, PerComponent
 from .options import option
 
-ROWS = 8
+_ROWS = 8  # for each work-item; see nlmeans.cl
 _SIDE = Number(0, 99, "pixels", whole=True)
 
 
@@ -23,17 +23,19 @@ class NLMeans(PerComponent, name="nlmeans", recolours=False, example="s=8"):
     def _build_component(self, component: Component, launcher: Launcher) -> Launches:
         if component.letter == "a":
             return
-        patch, window = (self.pc or self.p, self.rc or self.r) if component.plane_number else (self.p, self.r)
-        source, result, margin, shape = (
-            component.source,
-            component.result,
-            patch // 2 + window // 2,
-            {"PATCH": patch | 1, "ROWS": ROWS},
-        )
-        size = launcher.vectors(source.width), -(-source.height // ROWS)
+        if component.plane_number == 0:
+            patch, window = self.p, self.r
+        else:
+            patch, window = self.pc or self.p, self.rc or self.r
+        source, result = component.source, component.result
+        defines = {"PATCH": patch | 1, "ROWS": _ROWS}
+        columns, rows = launcher.vectors(source.width), -(-source.height // _ROWS)  # of work-items
+        margin = patch // 2 + window // 2
         padded = launcher.device.plane(
-            size[0] * launcher.device.tuning.lanes + 2 * margin, size[1] * ROWS + 2 * margin
+            columns * launcher.device.tuning.lanes + 2 * margin, rows * _ROWS + 2 * margin
         )
         falloff = -log2(e) / (10 * self.s * launcher.level) ** 2
-        yield launcher.pixels("nlmeans.surround", padded, source, padded, margin, **shape)
-        yield launcher.grid("nlmeans", size, padded, result, margin, window // 2, falloff, **shape)
+        yield launcher.pixels("nlmeans.surround", padded, source, padded, margin, **defines)
+        yield launcher.grid(
+            "nlmeans", (columns, rows), padded, result, margin, window // 2, falloff, **defines
+        )

@@ -1,4 +1,7 @@
-"""FFmpeg's arithmetic, as far as sizes and places need it. Nothing is ever executed."""
+"""Evaluating FFmpeg's arithmetic expressions, as far as sizes and positions need them.
+
+Python's parser reads them, and the tree is walked here. Nothing is ever executed.
+"""
 
 import ast
 import math
@@ -12,7 +15,7 @@ from typing import Any
 from ..core.errors import SettingsError
 from ..settings.values import nearest
 
-LONGEST = 300
+MAX_LENGTH = 300
 _OPERATORS: dict[type, Callable[..., float]] = {
     ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv,
     ast.Pow: math.pow, ast.USub: operator.neg, ast.UAdd: operator.pos,
@@ -25,22 +28,24 @@ _FUNCTIONS: dict[str, Callable[..., float]] = {
 }  # fmt: skip
 
 
-def evaluate(text: str, names: Mapping[str, float]) -> float:
+def evaluate(text: str, variables: Mapping[str, float]) -> float:
+    """The value of an expression. Raises SettingsError if it has none, or a huge one."""
     try:
-        value = _value(_tree(text), names)
-    except (ArithmeticError, ValueError, TypeError) as error:
-        if isinstance(error, SettingsError):
-            raise
+        value = _evaluate_node(_parse(text), variables)
+    except SettingsError:
+        raise
+    except (ArithmeticError, ValueError, TypeError):
         value = math.nan
     if not abs(value) < 1e9:
         raise SettingsError(f"{text} has no usable value")
     return value
 
 
-def _tree(text: str) -> ast.expr:
-    python = re.sub(r"\bif\b", "if_", re.sub(r"(?<![\w.])0+(?=\d)", "", text.strip())).replace("^", "**")
+def _parse(text: str) -> ast.expr:
+    python = re.sub(r"(?<![\w.])0+(?=\d)", "", text.strip())  # Python refuses leading zeros
+    python = re.sub(r"\bif\b", "if_", python).replace("^", "**")
     try:
-        if len(text) > LONGEST or not re.fullmatch(r"[\w .,()*/+^-]+", text, re.ASCII):
+        if len(text) > MAX_LENGTH or not re.fullmatch(r"[\w .,()*/+^-]+", text, re.ASCII):
             raise SyntaxError
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(python, mode="eval").body
@@ -48,22 +53,24 @@ def _tree(text: str) -> ast.expr:
         raise SettingsError(f"{text!r} is not an expression") from None
 
 
-def _value(node: ast.expr, names: Mapping[str, float], check_only: bool = False) -> float:
+def _evaluate_node(node: ast.expr, variables: Mapping[str, float], check_only: bool = False) -> float:
+    """The value of a tree. With `check_only`, its syntax and names are checked and nothing is computed."""
+
     def apply(function: Callable[..., float], *operands: ast.expr) -> float:
-        values = [_value(each, names, check_only) for each in operands]
+        values = [_evaluate_node(each, variables, check_only) for each in operands]
         return 1.0 if check_only else float(function(*values))
 
     match node:
         case ast.Constant(value=int() | float() as number):
             return 1.0 if check_only else float(number)
         case ast.Name(id=name):
-            if name not in names:
-                raise SettingsError(f"there is no variable {name!r}; {nearest(name, names)}")
-            return float(names[name])
-        case ast.BinOp(left, sign, right) if type(sign) in _OPERATORS:
-            return apply(_OPERATORS[type(sign)], left, right)
-        case ast.UnaryOp(sign, operand) if type(sign) in _OPERATORS:
-            return apply(_OPERATORS[type(sign)], operand)
+            if name not in variables:
+                raise SettingsError(f"there is no variable {name!r}; {nearest(name, variables)}")
+            return float(variables[name])
+        case ast.BinOp(left, op, right) if type(op) in _OPERATORS:
+            return apply(_OPERATORS[type(op)], left, right)
+        case ast.UnaryOp(op, operand) if type(op) in _OPERATORS:
+            return apply(_OPERATORS[type(op)], operand)
         case ast.Call(ast.Name(id=name), operands, []):
             if name not in _FUNCTIONS:
                 raise SettingsError(
@@ -75,16 +82,16 @@ def _value(node: ast.expr, names: Mapping[str, float], check_only: bool = False)
 
 @dataclass(frozen=True)
 class Expression:
-    """The kind of an option that is worked out once the picture's size is known."""
+    """The value type of an option that is an expression, evaluated once the frame's size is known."""
 
-    names: tuple[str, ...]
+    variables: tuple[str, ...]
 
     @property
     def allowed(self) -> str:
-        return "an expression in " + ", ".join(self.names)
+        return "an expression in " + ", ".join(self.variables)
 
     def accept(self, value: Any) -> str:
         if isinstance(value, bool) or not isinstance(value, str | int | float):
             raise TypeError
-        _value(_tree(str(value)), dict.fromkeys(self.names, 1), check_only=True)
+        _evaluate_node(_parse(str(value)), dict.fromkeys(self.variables, 1), check_only=True)
         return str(value).strip()

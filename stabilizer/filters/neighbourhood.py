@@ -8,16 +8,13 @@ import numpy as np
 from ..imaging.launches import Launcher, Launches
 from ..settings.values import Number
 from .base import Component, PerComponent
-from .blur import PLANES, PLANES_HELP
 from .options import option
-from .values import Matrix
+from .values import PLANES, PLANES_HELP, Matrix
 
 _IDENTITY = "0 0 0 0 1 0 0 0 0"
-_FACTOR, _LEVELS, _LIMIT = (
-    Number(0, 65535),
-    Number(-65535, 65535, "8-bit levels"),
-    Number(0, 65535, "8-bit levels"),
-)
+_FACTOR = Number(0, 65535)
+_LEVELS = Number(-65535, 65535, "8-bit levels")
+_LIMIT = Number(0, 65535, "8-bit levels")
 
 
 class Convolution(PerComponent, name="convolution", example="0m=-2 -1 0 -1 1 1 0 1 2"):
@@ -37,62 +34,56 @@ class Convolution(PerComponent, name="convolution", example="0m=-2 -1 0 -1 1 1 0
     bias3: float = option(0.0, _LEVELS, "What is then added to plane 3.", "3bias")
 
     def _build_component(self, component: Component, launcher: Launcher) -> Launches:
-        text, factor, bias = (
-            getattr(self, f"{name}{component.plane_number}") for name in ("m", "rdiv", "bias")
-        )
-        if (text, factor, bias) != (_IDENTITY, 1, 0):
-            matrix = np.array(text.split(), float)
-            weights = launcher.device.array_of(
-                np.float32(factor or 1 / (matrix.sum() or 1)) * matrix.astype("f")
-            )
-            arguments = component.source, component.result, weights, bias * launcher.level
-            yield launcher.pixels(
-                "convolution.convolve", component.result, *arguments, SIDE=isqrt(len(matrix))
-            )
+        text = getattr(self, f"m{component.plane_number}")
+        factor = getattr(self, f"rdiv{component.plane_number}")
+        bias = getattr(self, f"bias{component.plane_number}")
+        if (text, factor, bias) == (_IDENTITY, 1, 0):
+            return
+        matrix = np.array(text.split(), float)
+        factor = factor or 1 / (matrix.sum() or 1)
+        weights = launcher.device.array_of(np.float32(factor) * matrix.astype(np.float32))
+        arguments = component.source, component.result, weights, bias * launcher.level
+        yield launcher.pixels("convolution.convolve", component.result, *arguments, SIDE=isqrt(len(matrix)))
 
 
-class _Edges(PerComponent):
-    _middle: ClassVar[int]
+class _EdgeDetector(PerComponent):
+    """The base class of the filters that give the magnitude of the gradient."""
+
+    _centre_weight: ClassVar[float]  # see `gradient` in neighbours.cl
     planes: int | None = option(None, PLANES, PLANES_HELP + " By default, luma or RGB.")
     scale: float = option(1.0, _FACTOR, "What the gradient is multiplied by.")
     delta: float = option(0.0, _LEVELS, "What is then added.")
 
     def _build_component(self, component: Component, launcher: Launcher) -> Launches:
-        if (
-            component.letter not in "uva"
-            if self.planes is None
-            else self.planes >> component.plane_number & 1
-        ):
-            arguments = (
-                component.source,
-                component.result,
-                float(self._middle),
-                self.scale,
-                self.delta * launcher.level,
-            )
-            yield launcher.pixels("neighbours.gradient", component.result, *arguments)
+        selected = component.letter not in "uva" if self.planes is None else component.is_among(self.planes)
+        if selected:
+            source, result = component.source, component.result
+            arguments = self._centre_weight, self.scale, self.delta * launcher.level
+            yield launcher.pixels("neighbours.gradient", result, source, result, *arguments)
 
 
-class Sobel(_Edges, name="sobel"):
+class Sobel(_EdgeDetector, name="sobel"):
     """Edges, by Sobel's operator."""
 
-    _middle = 2
+    _centre_weight = 2.0
 
 
-class Prewitt(_Edges, name="prewitt"):
+class Prewitt(_EdgeDetector, name="prewitt"):
     """Edges, by Prewitt's operator."""
 
-    _middle = 1
+    _centre_weight = 1.0
 
 
-class Roberts(_Edges, name="roberts", example="scale=4"):
+class Roberts(_EdgeDetector, name="roberts", example="scale=4"):
     """Edges, by Roberts's cross."""
 
-    _middle = 0
+    _centre_weight = 0.0
 
 
 class _Morphology(PerComponent):
-    _sign: ClassVar[float]
+    """The base class of erosion and dilation, over a pixel's eight neighbours."""
+
+    _sign: ClassVar[float]  # 1 takes the maximum, and -1 the minimum
     threshold0: float = option(65535.0, _LIMIT, "The most that plane 0 may change.")
     threshold1: float = option(65535.0, _LIMIT, "The most that plane 1 may change.")
     threshold2: float = option(65535.0, _LIMIT, "The most that plane 2 may change.")
@@ -103,14 +94,9 @@ class _Morphology(PerComponent):
 
     def _build_component(self, component: Component, launcher: Launcher) -> Launches:
         if limit := getattr(self, f"threshold{component.plane_number}"):
-            arguments = (
-                component.source,
-                component.result,
-                self.coordinates,
-                self._sign,
-                limit * launcher.level,
-            )
-            yield launcher.pixels("neighbours.morph", component.result, *arguments)
+            source, result = component.source, component.result
+            arguments = self.coordinates, self._sign, limit * launcher.level
+            yield launcher.pixels("neighbours.morph", result, source, result, *arguments)
 
 
 class Erosion(_Morphology, name="erosion"):

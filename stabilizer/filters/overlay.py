@@ -1,16 +1,16 @@
-"""A still or a clip on top of the picture."""
+"""The filter that lays a still or a clip over the video."""
 
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from ..core.errors import SettingsError, SourceError
-from ..core.frame import PixelFormat, PlaneLayout, planar
+from ..core.frame import PlaneLayout, planar
 from ..core.geometry import UPRIGHT
 from ..core.video_info import VideoInfo
 from ..imaging.convert import convert, rotated_info, turn
 from ..imaging.device_frame import DeviceFrame
-from ..imaging.launches import Launch, Launcher, Launches
+from ..imaging.launches import Launch, Launcher, Launches, enqueue
 from ..video.read.reader import VideoReader
 from ..video.read.seeker import Seeker
 from .base import Filter
@@ -19,48 +19,38 @@ from .options import option
 from .stages import FilterContext
 from .values import File
 
-_PLACE = Expression(("W", "H", "w", "h", "main_w", "main_h", "overlay_w", "overlay_h"))
+_POSITION = Expression(("W", "H", "w", "h", "main_w", "main_h", "overlay_w", "overlay_h"))
+_ON_OPAQUE, _ON_ALPHA, _IS_ALPHA = range(3)  # the roles of overlay.cl
 
 
 class Overlay(Filter, name="overlay", recolours=False, example="W-w-10:H-h-10:file=logo.png"):
     """Lays a still or a clip on top, by its alpha. A clip's last frame stays when it ends."""
 
-    x: str | float = option("0", _PLACE, "Its left. W and H are the picture's size; w and h, its own.")
-    y: str | float = option("0", _PLACE, "Its top.")
+    x: str | float = option("0", _POSITION, "Its left. W and H are the picture's size; w and h, its own.")
+    y: str | float = option("0", _POSITION, "Its top.")
     file: str | Path | None = option(None, File(), "The still or the clip.")
 
     def _output_info(self, info: VideoInfo) -> VideoInfo:
         with self._open() as clip:
-            self._place(info, rotated_info(clip.info, clip.info.geometry.orientation))
+            self._position(info, rotated_info(clip.info, clip.info.geometry.orientation))
         return info
 
     def _build(self, source: DeviceFrame, result: DeviceFrame, context: FilterContext) -> Launches:
-        device, info = source.device, result.info
         seeker = Seeker(context.enter_context(self._open()), keep=2)
-        stored = upright = DeviceFrame(device, seeker.clip.info)
-        loading: list[Launch] = []
-        if (orientation := stored.info.geometry.orientation) != UPRIGHT:
-            upright = DeviceFrame(device, rotated_info(stored.info, orientation))
-            loading += turn(stored, upright, orientation)
-        # It gets the picture's own components and levels, all at full size.
-        letters = info.format.letters.replace("a", "").replace("0", "") + "a"
-        layout = PixelFormat(
-            info.format.name, tuple(map(PlaneLayout, letters)), info.format.dtype, info.format.peak
-        )
-        over = DeviceFrame(device, replace(info, format=layout).with_geometry(upright.info.geometry))
-        loading += convert(upright, over)
-        shown = None
+        stored = DeviceFrame(source.device, seeker.clip.info)
+        conversion, overlay = _converted(stored, result.info)
+        loaded = None
 
-        def load() -> None:
-            nonlocal shown
-            if (timed := seeker.at(context.time)) is not shown:
-                shown = timed
+        def load_current_frame() -> None:
+            nonlocal loaded
+            if (timed := seeker.at(context.time)) is not loaded:
+                loaded = timed
                 stored.upload(timed.frame)
-                for launch in loading:
-                    launch()
+                enqueue(conversion)
 
-        yield from (load, partial(result.copy_from, source))
-        yield from _blend(over, result, *self._place(info, over.info))
+        yield load_current_frame
+        yield partial(result.copy_from, source)
+        yield from _blend(overlay, result, *self._position(result.info, overlay.info))
 
     def _open(self) -> VideoReader:
         if not self.file:
@@ -73,21 +63,47 @@ class Overlay(Filter, name="overlay", recolours=False, example="W-w-10:H-h-10:fi
             clip.info = replace(clip.info, format=planar("rgb", 8, alpha=True))
         return clip
 
-    def _place(self, main: VideoInfo, own: VideoInfo) -> tuple[int, int]:
-        names = dict(zip(_PLACE.names, (*main.size, *own.size) * 2, strict=True))
-        return int(evaluate(str(self.x), names)), int(evaluate(str(self.y), names))
+    def _position(self, main: VideoInfo, overlay: VideoInfo) -> tuple[int, int]:
+        """The overlay's top left corner in the main frame."""
+        variables = dict(zip(_POSITION.variables, (*main.size, *overlay.size) * 2, strict=True))
+        return int(evaluate(str(self.x), variables)), int(evaluate(str(self.y), variables))
 
 
-def _blend(over: DeviceFrame, result: DeviceFrame, x: int, y: int) -> Launches:
-    info, launcher, above = result.info, Launcher(result), over.components
-    (width, height), (across, down) = over.info.size, info.format.block
-    left, top = max(x - x % across, 0), max(y - y % down, 0)
+def _converted(stored: DeviceFrame, main: VideoInfo) -> tuple[list[Launch], DeviceFrame]:
+    """The launches that make an overlay ready to blend, and their result.
+
+    That is upright, with the main frame's components and levels, all at full size, and alpha last.
+    """
+    launches: list[Launch] = []
+    upright = stored
+    if (orientation := stored.info.geometry.orientation) != UPRIGHT:
+        upright = DeviceFrame(stored.device, rotated_info(stored.info, orientation))
+        launches += turn(stored, upright, orientation)
+    letters = main.format.letters.replace("a", "").replace("0", "") + "a"
+    layout = replace(main.format, planes=tuple(map(PlaneLayout, letters)))
+    overlay = DeviceFrame(stored.device, replace(main, format=layout).with_geometry(upright.info.geometry))
+    launches += convert(upright, overlay)
+    return launches, overlay
+
+
+def _blend(overlay: DeviceFrame, result: DeviceFrame, x: int, y: int) -> Launches:
+    """The launches that blend a converted overlay into `result`, with its top left corner at (x, y)."""
+    info = result.info
+    width, height = overlay.info.size
+    block_x, block_y = info.format.block
+    left, top = max(x - x % block_x, 0), max(y - y % block_y, 0)
     right, bottom = min(x + width, info.size[0]), min(y + height, info.size[1])
     if left >= right or top >= bottom:
         return
-    touched = result.window(left, top, right, bottom).components
-    for letter in above if "a" in touched else list(above)[:-1]:  # alpha is last, since the colours read it
-        role = ("a" in touched) + (letter == "a")  # as overlay.cl numbers them
-        planes = above[letter], above["a"], touched.get("a", above["a"]), touched[letter]
-        steps = dict(zip(("STEP_X", "STEP_Y"), info.steps(letter), strict=True))
-        yield launcher.pixels("overlay", touched[letter], *planes, (x - left, y - top), role, **steps)
+    launcher = Launcher(result)
+    above = overlay.components
+    below = result.window(left, top, right, bottom).components
+    for letter in above:  # alpha comes last, since the colours read its old value
+        if letter not in below:
+            continue
+        role = _IS_ALPHA if letter == "a" else _ON_ALPHA if "a" in below else _ON_OPAQUE
+        planes = above[letter], above["a"], below.get("a", above["a"]), below[letter]
+        step_x, step_y = info.steps(letter)
+        yield launcher.pixels(
+            "overlay", below[letter], *planes, (x - left, y - top), role, STEP_X=step_x, STEP_Y=step_y
+        )

@@ -1,4 +1,4 @@
-"""Reading a chain in FFmpeg's syntax: name=value:key=value,name."""
+"""Parsing a chain of filters in FFmpeg's syntax: name=value:key=value,name."""
 
 import os
 import re
@@ -16,7 +16,7 @@ from .expression import evaluate
 from .options import Option
 from .values import File
 
-LONGEST = 10_000
+MAX_LENGTH = 10_000
 # What a chain brought from FFmpeg often holds, and where the nearest name would mislead.
 _ADVICE = {
     r"hw(upload|download|map)|format": "leave it out, since frames are moved and converted as needed",
@@ -28,17 +28,16 @@ _ADVICE = {
 
 def parse(chain: str) -> tuple[Filter, ...]:
     """The filters in a chain. A mistake raises SettingsError, with its place and the nearest valid name."""
-    if len(chain) > LONGEST:
-        raise SettingsError(f"a chain of filters may have at most {LONGEST} characters")
-    return tuple(_filter(text, at) for text, at in _split(chain, 0, ",") if text.strip())
+    if len(chain) > MAX_LENGTH:
+        raise SettingsError(f"a chain of filters may have at most {MAX_LENGTH} characters")
+    return tuple(_parse_filter(text, start) for text, start in _split(chain, 0, ",") if text.strip())
 
 
 def with_files(chain: str, change: Callable[[Path], Path]) -> str:
-    """The chain with each file that it names changed."""
+    """The chain with `change` applied to each path in it. If none differs, the text is kept as it was."""
 
     def changed(each: Filter) -> Filter:
-        named = (option.attribute for option in spec_of(each).options if isinstance(option.kind, File))
-        files = {name: os.fspath(change(Path(value))) for name in named if (value := getattr(each, name))}
+        files = {name: os.fspath(change(path)) for name, path in _files_of(each).items()}
         return replace(each, **files)  # type: ignore[type-var]  # every filter is a dataclass
 
     filters = parse(chain)
@@ -52,18 +51,12 @@ def recolours(*texts: str) -> bool:
 
 
 def files_in(*chains: str) -> list[Path]:
-    found: list[Path] = []
-
-    def noted(path: Path) -> Path:
-        found.append(path)
-        return path
-
-    for chain in chains:
-        with_files(chain, noted)
-    return found
+    """The files that these chains read."""
+    return [path for chain in chains for each in parse(chain) for path in _files_of(each).values()]
 
 
 def find(name: str) -> FilterSpec:
+    """The filter with this name. If there is none, the SettingsError gives advice or the nearest name."""
     plain = name.strip().lower().removesuffix("_opencl")
     if plain not in FILTERS:
         advice = (text for names, text in _ADVICE.items() if re.fullmatch(names, plain))
@@ -71,40 +64,56 @@ def find(name: str) -> FilterSpec:
     return FILTERS[plain]
 
 
-def _filter(text: str, start: int) -> Filter:
-    name, _, rest = text.partition("=")
-    at, label = start + len(name) - len(name.lstrip()), ""
+def _files_of(each: Filter) -> dict[str, Path]:
+    """The paths that a filter has been given, by attribute."""
+    attributes = (option.attribute for option in spec_of(each).options if isinstance(option.kind, File))
+    return {name: Path(value) for name in attributes if (value := getattr(each, name))}
+
+
+def _parse_filter(text: str, start: int) -> Filter:
+    """One filter, from the text at index `start` of its chain."""
+    name, _, arguments = text.partition("=")
+    index = start + len(name) - len(name.lstrip())  # of what is being read, for errors
+    label = ""
     try:
-        spec, values, keyed = find(name), {}, False
-        label, options = f"{spec.name}: ", spec.options
-        by_name = {key.lower(): option for option in options for key in (*option.names, option.attribute)}
-        parts = deque(_split(rest, start + len(name) + 1, ":"))
+        spec = find(name)
+        label = f"{spec.name}: "
+        pieces = deque(_split(arguments, start + len(name) + 1, ":"))
+        values = {}
+        seen_key = False
         for position in count():
-            if not parts:
+            if not pieces:
                 break
-            part, at = parts.popleft()
-            if found := re.fullmatch(r"\s*(\w+)\s*=(.*)", part, re.DOTALL):
-                if found[1].lower() not in by_name:
-                    known = [key for option in options for key in option.names]
-                    hint = nearest(found[1], known) if known else "it has none"
-                    raise SettingsError(f"there is no option {found[1]!r}; {hint}")
-                option, part, keyed = by_name[found[1].lower()], found[2], True
-            elif not part.strip():
+            piece, index = pieces.popleft()
+            if keyed := re.fullmatch(r"\s*(\w+)\s*=(.*)", piece, re.DOTALL):
+                option, piece = _find_option(spec, keyed[1]), keyed[2]
+                seen_key = True
+            elif not piece.strip():
                 continue
-            elif keyed or position >= len(options):
-                raise SettingsError(
-                    f"{part.strip()!r} needs an option's name" if keyed else "has too many values"
-                )
+            elif seen_key:
+                raise SettingsError(f"{piece.strip()!r} needs an option's name")
+            elif position >= len(spec.options):
+                raise SettingsError("has too many values")
             else:
-                option = options[position]
-            text = _file_name(part, parts) if isinstance(option.kind, File) else _unquoted(part)
-            values[option.attribute] = _value(option, text)
+                option = spec.options[position]
+            value_text = _file_name(piece, pieces) if isinstance(option.kind, File) else _unquoted(piece)
+            values[option.attribute] = _parse_value(option, value_text)
         return spec.filter_class(**values)
     except SettingsError as error:
-        raise SettingsError(f"at character {at + 1}: {label}{error}") from None
+        raise SettingsError(f"at character {index + 1}: {label}{error}") from None
 
 
-def _value(option: Option, text: str) -> Any:
+def _find_option(spec: FilterSpec, key: str) -> Option:
+    """The option with this name in FFmpeg or in Python, in any case."""
+    by_name = {name.lower(): option for option in spec.options for name in (*option.names, option.attribute)}
+    if key.lower() not in by_name:
+        names = [name for option in spec.options for name in option.names]
+        raise SettingsError(f"there is no option {key!r}; {nearest(key, names) if names else 'it has none'}")
+    return by_name[key.lower()]
+
+
+def _parse_value(option: Option, text: str) -> Any:
+    """An option's checked value. A number may be written in hexadecimal, or as a constant expression."""
     if not isinstance(option.kind, Number):
         return option.checked(text)
     try:
@@ -115,7 +124,10 @@ def _value(option: Option, text: str) -> Any:
 
 
 def _split(text: str, start: int, separator: str) -> Iterator[tuple[str, int]]:
-    """The parts and their places. A separator counts only outside quotes and brackets, and unescaped."""
+    """The pieces between separators, each with its index in the whole chain, where `text` is at `start`.
+
+    A separator counts only outside quotes and brackets, and unescaped.
+    """
     first = depth = 0
     for found in re.finditer(r"\\.|'[^']*'|.", text, re.DOTALL):
         if found[0] == "'":
@@ -144,5 +156,5 @@ def _file_name(text: str, following: deque[tuple[str, int]]) -> str:
 
 
 def _unquoted(text: str) -> str:
-    """A backslash before a letter stays, as in a Windows path."""
+    """A value without its quotes and escapes. A backslash before a letter stays, as in a Windows path."""
     return re.sub(r"\\([,:='\\ ])|'([^']*)'", lambda found: found[1] or found[2], text.strip())

@@ -1,4 +1,4 @@
-"""The kinds of option that only filters have."""
+"""The value types of options that only filters have. Each is a `settings.values.ValueType`."""
 
 import math
 import os
@@ -6,10 +6,15 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from ..settings.values import Choice
+from ..settings.values import Choice, Number
+
+PLANES = Number(0, 15, whole=True)  # a bit for each plane
+PLANES_HELP = "The planes to filter, as a sum: 1 is luma, 2 and 4 are chroma, 8 is alpha."
 
 
-class Paint:
+class ColourText:
+    """A colour in FFmpeg's notation, kept as text."""
+
     allowed = "a colour's name or 0xRRGGBB, perhaps with @ and an opacity from 0 to 1"
 
     def accept(self, value: Any) -> str:
@@ -18,32 +23,37 @@ class Paint:
 
 
 def rgba(text: str) -> tuple[float, ...]:
+    """Red, green, blue and alpha from 0 to 1, for a colour in FFmpeg's notation. Raises ValueError."""
     from PIL import ImageColor
 
     name, _, opacity = str.strip(text).partition("@")
-    name = re.sub(r"(?i)^(0x|#)?(?=([0-9a-f]{2}){3,4}$)", "#", name)
+    name = re.sub(r"(?i)^(0x|#)?(?=([0-9a-f]{2}){3,4}$)", "#", name)  # Pillow wants # before hex digits
     *colour, alpha = (each / 255 for each in (*ImageColor.getrgb(name), 255)[:4])
-    if not 0 <= (alpha := float(opacity or alpha)) <= 1:
+    alpha = float(opacity or alpha)
+    if not 0 <= alpha <= 1:
         raise ValueError
     return (*colour, alpha)
 
 
 class Matrix:
+    """A square convolution matrix, given as text, numbers or rows, and kept as text."""
+
     allowed = "9, 25 or 49 numbers, row by row"
 
     def accept(self, value: Any) -> str:
-        words = re.split(r"[\s|]+", value.strip()) if isinstance(value, str) else value
-        numbers = [
-            float(each)
-            for word in words
-            for each in ([word] if not hasattr(word, "__len__") or isinstance(word, str) else word)
-        ]
+        items = re.split(r"[\s|]+", value.strip()) if isinstance(value, str) else value
+        numbers: list[float] = []
+        for item in items:
+            is_row = hasattr(item, "__len__") and not isinstance(item, str)
+            numbers += map(float, item if is_row else [item])
         if len(numbers) not in (9, 25, 49) or not all(map(math.isfinite, numbers)):
             raise ValueError
         return " ".join(f"{each:.9g}" for each in numbers)
 
 
 class File:
+    """The path of a file that a filter reads, kept as text."""
+
     allowed = "a file's name"
 
     def accept(self, value: Any) -> str:
@@ -53,11 +63,11 @@ class File:
 
 
 @dataclass(frozen=True)
-class Numbered(Choice):
-    """FFmpeg takes a choice's number too, and other names for some."""
+class NumberedChoice(Choice):
+    """A choice that may also be given by its number or by an alias, as in FFmpeg."""
 
-    first: int = 0
-    aliases: tuple[tuple[str, str], ...] = ()
+    first: int = 0  # the number of the first name
+    aliases: tuple[tuple[str, str], ...] = ()  # each with the name that it stands for
 
     def accept(self, value: Any) -> str:
         text = str(value).strip().lower()

@@ -1,4 +1,4 @@
-"""From one clip to the next."""
+"""Transitions from one clip to the next."""
 
 from ..core.errors import SettingsError
 from ..core.video_info import VideoInfo
@@ -9,13 +9,15 @@ from ..settings.values import TRANSITIONS, Number
 from ..video.read.user_frames import UserFrame, as_frame, as_user_frame, blank_like, describe
 from .base import Filter
 from .options import option
-from .values import Numbered
+from .values import NumberedChoice
+
+_DIRECTIONS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
 
 
 class XFade(Filter, name="xfade", example="wipeleft"):
     """A transition between two clips. `stabilizer join` uses it."""
 
-    transition: str = option("fade", Numbered(TRANSITIONS, 1), "How the second takes over.")
+    transition: str = option("fade", NumberedChoice(TRANSITIONS, 1), "How the second takes over.")
     duration: float = option(1.0, Number(0, 60, "seconds"), "How long that takes.")
     offset: float = option(0.0, Number(0, 864000, "seconds"), "When it begins.")
 
@@ -28,12 +30,13 @@ class XFade(Filter, name="xfade", example="wipeleft"):
         order: str = "rgb",
         device: DeviceChoice = None,
     ) -> UserFrame:
-        """The picture at `time`, from two arrays or PyAV frames of one size and format."""
-        info, opened = describe(first, order), open_device(device)
+        """The frame at `time` in seconds, from two arrays or PyAV frames of one size and format."""
+        info = describe(first, order)
+        opened = open_device(device)
         with opened.reporting_failure():
             fader = Fader(self, DeviceFrame(opened, info), DeviceFrame(opened, info))
-            for canvas, picture in zip(fader.sources, (first, second), strict=True):
-                canvas.upload(as_frame(picture, info, order))
+            for source, user_frame in zip(fader.sources, (first, second), strict=True):
+                source.upload(as_frame(user_frame, info, order))
             return as_user_frame(fader.at(time).download(blank_like(first, info)), first, order)
 
     def _output_info(self, info: VideoInfo) -> VideoInfo:
@@ -41,36 +44,55 @@ class XFade(Filter, name="xfade", example="wipeleft"):
 
 
 class Fader:
+    """Runs an XFade on the device, between whatever its two `sources` hold."""
+
     def __init__(self, fade: XFade, first: DeviceFrame, second: DeviceFrame) -> None:
-        self._fade, self.sources, self._result = fade, (first, second), DeviceFrame(first.device, first.info)
-        parts = [each.components for each in (first, second, self._result)]
-        self._planes = {letter: tuple(each[letter] for each in parts) for letter in parts[0]}
-        self._kernels = {key: Launcher(first).kernel("xfade", planes) for key, planes in self._planes.items()}
+        self.sources = first, second
+        self._fade = fade
+        self._result = DeviceFrame(first.device, first.info)
+        components = [frame.components for frame in (first, second, self._result)]
+        self._planes = {letter: tuple(each[letter] for each in components) for letter in components[0]}
+        launcher = Launcher(first)
+        self._kernels = {letter: launcher.kernel("xfade", planes) for letter, planes in self._planes.items()}
 
     def at(self, time: float) -> DeviceFrame:
-        fade, info = self._fade, self._result.info
-        left = 1 - (time - fade.offset) / fade.duration if fade.duration else float(time < fade.offset)
-        if not 1e-9 < left < 1 - 1e-9:
-            self._result.copy_from(self.sources[left < 0.5])
+        """Queue the frame at `time` in seconds. Each call overwrites the result of the last."""
+        fade = self._fade
+        remaining = 1 - (time - fade.offset) / fade.duration if fade.duration else float(time < fade.offset)
+        if not 1e-9 < remaining < 1 - 1e-9:
+            self._result.copy_from(self.sources[1 if remaining < 0.5 else 0])
             return self._result
-        # The way that the edge moves, in the stored picture.
-        name = fade.transition.removeprefix("wipe").removeprefix("slide")
-        way = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}.get(name, (0, 0))
-        moves = [way[0] * a + way[1] * b for a, b in zip(*info.geometry.orientation, strict=True)]
-        axis = int(bool(moves[1]))
-        sign, side, block = moves[axis], info.size[axis], info.format.block[axis]
-        window, shifts = [0, 0, *info.size], [0, 0, 0, 0]
-        if fade.transition.startswith("wipe"):
-            window[axis + 2 * (sign < 0)] = int(side * (left if sign < 0 else 1 - left) + 1e-6) + 1
-        elif sign:
-            rest = int(side * left + 1e-6) // block * block
-            shifts[axis], shifts[axis + 2] = sign * (side - rest), -sign * rest
-            window[axis + 2 * (sign < 0)] = rest if sign < 0 else side - rest
-        for letter, planes in self._planes.items():
-            steps = info.steps(letter) * 2
-            own = (
-                tuple(-(-each // step) for each, step in zip(values, steps, strict=True))
-                for values in (shifts, window)
+        shifts, window, weight = self._layout(remaining)
+        for letter, (first, second, result) in self._planes.items():
+            steps = self._result.info.steps(letter)
+            self._kernels[letter].over_pixels(
+                result, first, second, result, _in_samples(shifts, steps), _in_samples(window, steps), weight
             )
-            self._kernels[letter].over_pixels(planes[2], *planes, *own, 1.0 if sign else left)
         return self._result
+
+    def _layout(self, remaining: float) -> tuple[list[int], list[int], float]:
+        """The `shifts`, `window` and `weight` of xfade.cl in luma pixels, with this fraction still to go."""
+        info, transition = self._result.info, self._fade.transition
+        shifts, window = [0, 0, 0, 0], [0, 0, *info.size]
+        shown = _DIRECTIONS.get(transition.removeprefix("wipe").removeprefix("slide"))
+        if not shown:
+            return shifts, window, remaining
+
+        # The way that the edge between the two moves, in the frame as it is stored.
+        stored = [shown[0] * a + shown[1] * b for a, b in zip(*info.geometry.orientation, strict=True)]
+        axis = 1 if stored[1] else 0
+        sign, side, block = stored[axis], info.size[axis], info.format.block[axis]
+        moving_edge = axis + 2 if sign < 0 else axis
+        if transition.startswith("wipe"):
+            window[moving_edge] = int(side * (remaining if sign < 0 else 1 - remaining) + 1e-6) + 1
+        else:
+            visible = int(side * remaining + 1e-6) // block * block  # of the first
+            shifts[axis] = sign * (side - visible)
+            shifts[axis + 2] = -sign * visible
+            window[moving_edge] = visible if sign < 0 else side - visible
+        return shifts, window, 1.0
+
+
+def _in_samples(points: list[int], steps: tuple[int, int]) -> tuple[int, ...]:
+    """Two points (x, y, x, y) in luma pixels, as a component's samples, rounded up."""
+    return tuple(-(-value // step) for value, step in zip(points, steps * 2, strict=True))

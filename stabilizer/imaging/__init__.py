@@ -1,1 +1,1 @@
-"""General operations on pictures that are on the device. Each allocates once and runs often."""
+"""General image operations on an OpenCL device. Each allocates once and runs for every frame."""

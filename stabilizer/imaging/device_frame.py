@@ -1,4 +1,4 @@
-"""A whole frame on the device, and drawing on it."""
+"""A frame in device memory, and drawing on it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,13 +17,18 @@ Rgb = tuple[float, float, float]
 
 
 class DeviceFrame:
-    """One with several layers holds that many frames, and has no windows or fields."""
+    """A frame in device memory: its planes, in the format that `info` gives.
+
+    It allocates them unless it is given `planes`. One with several layers holds that many frames, and has
+    no `window` or `field`.
+    """
 
     def __init__(
         self, device: Device, info: VideoInfo, planes: list[Plane] | None = None, layers: int = 1
     ) -> None:
-        self.device, self.info, layout = device, info, info.format
-        self.planes = planes or device.planes(layout.shapes(*info.size), layout.dtype, layers)
+        self.device = device
+        self.info = info
+        self.planes = planes or device.planes(info.format.shapes(*info.size), info.format.dtype, layers)
 
     def window(self, left: int, top: int, right: int, bottom: int) -> "DeviceFrame":
         """A view of a rectangle that starts on a block of chroma."""
@@ -35,7 +40,7 @@ class DeviceFrame:
 
     @property
     def components(self) -> dict[str, Plane]:
-        """Each by its letter. An interleaved one is channel 0 of its view."""
+        """A view of each component, by its letter in "yuvrgba0". An interleaved one is channel 0."""
         return {
             letter: replace(plane, offset=plane.offset + channel * plane.dtype.itemsize)
             for plane, layout in zip(self.planes, self.info.format.planes, strict=True)
@@ -43,22 +48,27 @@ class DeviceFrame:
         }
 
     def copy_from(self, other: "DeviceFrame") -> None:
-        for ours, theirs in zip(self.planes, other.planes, strict=True):
-            ours.copy_from(theirs)
+        """Queue a copy from a frame of the same format and size."""
+        for result, source in zip(self.planes, other.planes, strict=True):
+            result.copy_from(source)
 
     def upload(self, *frames: Frame) -> None:
-        self._link.stage([frame.planes for frame in frames])
-        self._link.send(len(frames))
+        """Fill the first layers. The frames are free to change when this returns."""
+        self._transfer.stage([frame.planes for frame in frames])
+        self._transfer.send(len(frames))
 
     def download(self, out: Frame | None = None) -> Frame:
-        self.download_layers([out := out or self.info.blank()])
+        """Wait for the queue, and return the first layer: in `out`, or else in a new frame."""
+        out = out or self.info.blank()
+        self.download_layers([out])
         return out
 
     def download_layers(self, outs: Sequence[Frame]) -> None:
-        self._link.fetch([out.planes for out in outs])
+        """Wait for the queue, and fill these frames from the first layers."""
+        self._transfer.fetch([out.planes for out in outs])
 
     @cached_property
-    def _link(self) -> Transfer:
+    def _transfer(self) -> Transfer:
         return transfer_for(self.device, self.planes)
 
     def _view(self, windows: list[tuple[slice, slice]]) -> "DeviceFrame":
@@ -68,34 +78,39 @@ class DeviceFrame:
 
 
 class Painter:
-    BATCH = 1024  # lines
+    """Fills a device frame, or draws lines on it. Colours are R'G'B', and perhaps alpha, from 0 to 1."""
 
-    def __init__(self, canvas: DeviceFrame) -> None:
-        self._canvas, device = canvas, canvas.device
-        self._ends = device.array((self.BATCH, 4))
-        self._floods, self._lines = (
-            [device.kernel("draw", name, **plane.defines) for plane in canvas.planes]
-            for name in ("flood", "lines")
-        )
-        self._paints: dict[tuple[float, ...], list[Array]] = {}
+    LINES_PER_LAUNCH = 1024
+
+    def __init__(self, frame: DeviceFrame) -> None:
+        device = frame.device
+        self._frame = frame
+        self._segments = device.array((self.LINES_PER_LAUNCH, 4))
+        self._fill_kernels = [device.kernel("draw", "flood", **plane.defines) for plane in frame.planes]
+        self._line_kernels = [device.kernel("draw", "lines", **plane.defines) for plane in frame.planes]
+        self._samples_by_colour: dict[tuple[float, ...], list[Array]] = {}
 
     def flood(self, colour: tuple[float, ...]) -> None:
-        for plane, flood, paint in zip(self._canvas.planes, self._floods, self._paint(colour), strict=True):
-            flood.over_pixels(plane, plane, paint)
+        """Fill the whole frame."""
+        per_plane = zip(self._frame.planes, self._fill_kernels, self._samples(colour), strict=True)
+        for plane, kernel, samples in per_plane:
+            kernel.over_pixels(plane, plane, samples)
 
     def lines(self, starts: Array, ends: Array, colour: Rgb, width: int) -> None:
-        """`starts` and `ends` are in pixels."""
-        canvas = self._canvas
-        for first in range(0, len(starts), self.BATCH):
-            batch = np.hstack([starts, ends])[first : first + self.BATCH]
-            self._ends.upload(batch)
-            for plane, lines, paint, layout in zip(
-                canvas.planes, self._lines, self._paint(colour), canvas.info.format.planes, strict=True
+        """Draw lines between (n, 2) points, in stored pixels. What lies outside the frame is left out."""
+        frame = self._frame
+        for first in range(0, len(starts), self.LINES_PER_LAUNCH):
+            batch = np.hstack([starts, ends])[first : first + self.LINES_PER_LAUNCH]
+            self._segments.upload(batch)
+            for plane, kernel, samples, layout in zip(
+                frame.planes, self._line_kernels, self._samples(colour), frame.info.format.planes, strict=True
             ):
-                density = 1 / layout.step_x, 1 / layout.step_y
-                lines.over_items(len(batch), plane, self._ends, len(batch), density, width, paint)
+                scale = 1 / layout.step_x, 1 / layout.step_y
+                kernel.over_items(len(batch), plane, self._segments, len(batch), scale, width, samples)
 
-    def _paint(self, colour: tuple[float, ...]) -> list[Array]:
-        if colour not in self._paints:
-            self._paints[colour] = [np.resize(each, 4) for each in self._canvas.info.samples_for(*colour)]
-        return self._paints[colour]
+    def _samples(self, colour: tuple[float, ...]) -> list[Array]:
+        """For each plane, the colour's sample in each channel, as a float4."""
+        if colour not in self._samples_by_colour:
+            per_plane = self._frame.info.samples_for(*colour)
+            self._samples_by_colour[colour] = [np.resize(samples, 4) for samples in per_plane]
+        return self._samples_by_colour[colour]

@@ -1,4 +1,4 @@
-"""Grey conversion with reduction."""
+"""Converting frames to small grey images, as the tracker's input."""
 
 from collections.abc import Sequence
 
@@ -8,11 +8,14 @@ from ..core.frame import Frame, PixelFormat
 from ..opencl.device import Device
 from ..opencl.transfer import transfer_for
 
-MOST_RATIO = 12  # a whole ratio up to this takes one pass
+MAX_ONE_PASS_RATIO = 12  # a whole ratio of widths up to this takes one pass
 
 
 class GreyReducer:
-    """Turns frames of one format and size into brightness from 0 to 1, averaged down to a smaller size."""
+    """Converts frames of one format and `size` to luma from 0 to 1, area-averaged down to `reduced`.
+
+    Sizes are (width, height). `result` is a float plane with a layer for each frame of a batch.
+    """
 
     def __init__(
         self,
@@ -24,28 +27,31 @@ class GreyReducer:
     ) -> None:
         terms = layout.luma_terms
         channels = len(layout.planes[terms[0].plane].components)
-        # Only planes that hold brightness cross the bus.
+        # Only planes that hold luma or RGB cross the bus.
         planes = {i: device.plane(*size, channels, layout.dtype, layers) for i in {t.plane for t in terms}}
-        self._links = {index: transfer_for(device, [plane]) for index, plane in planes.items()}
+        self._transfers = {index: transfer_for(device, [plane]) for index, plane in planes.items()}
+
         padded = (terms * 4)[:4]  # the kernel takes vectors of four, and reads only the real terms
         self._sources = [planes[term.plane] for term in padded[:3]]
         self._channels = np.array([term.channel for term in padded])
         self._weights = np.array([term.weight for term in padded])
         self.result = device.plane(*reduced, layers=layers)
-        fused = size[0] % reduced[0] == 0 and size[0] <= MOST_RATIO * reduced[0]
-        self._rows = self.result if fused else device.plane(size[0], reduced[1], layers=layers)
+
+        one_pass = size[0] % reduced[0] == 0 and size[0] <= MAX_ONE_PASS_RATIO * reduced[0]
+        self._rows = self.result if one_pass else device.plane(size[0], reduced[1], layers=layers)
         defines = {**self._sources[0].defines, "COMPONENTS": len(terms), "RATIO": size[0] // self._rows.width}
         self._reduce_rows = device.kernel("grey", "grey_rows", **defines)
         self._reduce_columns = device.kernel("grey", "grey_columns", **defines)
 
     def stage(self, frames: Sequence[Frame], first: int = 0) -> None:
-        for index, link in self._links.items():
-            link.stage([[frame.planes[index]] for frame in frames], first)
+        """Take the frames for the layers from `first` on. Threads may stage different layers at once."""
+        for index, transfer in self._transfers.items():
+            transfer.stage([[frame.planes[index]] for frame in frames], first)
 
     def reduce(self, layers: int = 1) -> None:
-        """Fill as many layers of `result` as were staged."""
-        for link in self._links.values():
-            link.send(layers)
+        """Queue the work that fills the first `layers` layers of `result` from the staged frames."""
+        for transfer in self._transfers.values():
+            transfer.send(layers)
         rows, result = self._rows.some_layers(0, layers), self.result.some_layers(0, layers)
         self._reduce_rows.over_pixels(rows, *self._sources, self._channels, self._weights, rows)
         if self._rows is not self.result:

@@ -1,40 +1,43 @@
-"""A plane's extremes, and contrast normalised by them."""
+"""Finding a plane's minimum and maximum, and stretching its contrast between them."""
 
 from functools import partial
 from math import ceil
 
 from ..opencl.device import Device
 from ..opencl.memory import DeviceArray, Plane
-from .convert import RgbReading
+from .convert import RgbInput
 from .launches import Launch, Launcher
 
 _BLOCK_ROWS = 16
 
 
 class MinMax:
-    """Works on one channel of whatever `source` holds at the time."""
+    """Finds the minimum and maximum in one channel of `source`, for whatever it holds at the time."""
 
     def __init__(self, device: Device, source: Plane, channel: int = 0) -> None:
-        self._source, self._channel = source, channel
-        self._partial = device.plane(source.height, 4, layers=source.layers)
+        self._source = source
+        self._channel = channel
+        self._per_row = device.plane(source.height, 4, layers=source.layers)
         self.extremes = device.array((2 * source.layers, 3))
-        self._rows = device.kernel("minmax", "row_extremes", **source.defines)
+        self._reduce_rows = device.kernel("minmax", "row_extremes", **source.defines)
         self._merge = device.kernel("minmax", "merge_extremes", **source.defines)
         self._stretch = device.kernel("minmax", "stretch", **source.defines)
 
     def find(self, layers: int = 1) -> DeviceArray:
-        """The value, x and y of the minimum, then of the maximum, for each layer. They stay on the device."""
-        self._rows.over_items(self._source.height, self._source, self._channel, self._partial, layers=layers)
-        self._merge.over_items(2, self._partial, self.extremes, layers=layers)
+        """Queue the search. Each layer gets two rows of `extremes`: (value, x, y) of its min, then max."""
+        self._reduce_rows.over_items(
+            self._source.height, self._source, self._channel, self._per_row, layers=layers
+        )
+        self._merge.over_items(2, self._per_row, self.extremes, layers=layers)
         return self.extremes
 
-    def normalise(self, result: Plane, least_span: float) -> None:
-        """Stretch the source over 0 to 1, treating a span under `least_span` as that span."""
+    def normalise(self, result: Plane, min_span: float) -> None:
+        """Stretch the source over 0 to 1, treating a span under `min_span` as that span."""
         extremes = self.find(result.layers)
-        self._stretch.over_pixels(result, self._source, self._channel, extremes, least_span, result)
+        self._stretch.over_pixels(result, self._source, self._channel, extremes, min_span, result)
 
 
-def rgb_extremes(rgb: RgbReading, launcher: Launcher) -> tuple[list[Launch], DeviceArray]:
+def rgb_extremes(rgb: RgbInput, launcher: Launcher) -> tuple[list[Launch], DeviceArray]:
     """The launches (those of `rgb` included) that find the extremes of R', G' and B', and their result.
 
     The result is (6, 3): red's minimum and maximum, then green's and blue's, with the value in column 0.

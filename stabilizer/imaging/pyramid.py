@@ -1,4 +1,4 @@
-"""Halving and doubling, as OpenCV's pyrDown and pyrUp do them."""
+"""Gaussian pyramids: halving and doubling, as OpenCV's pyrDown and pyrUp do them."""
 
 from dataclasses import replace
 from itertools import pairwise
@@ -9,8 +9,13 @@ from ..opencl.device import Device
 from ..opencl.memory import Plane
 
 
+def halved(width: int, height: int) -> tuple[int, int]:
+    """The size of the next level of a pyramid."""
+    return (width + 1) // 2, (height + 1) // 2
+
+
 class Resampler:
-    """For planes with the type and channel count of `like`. A halved side is rounded up."""
+    """Halves or doubles planes with the type and channel count of `like`. A halved side is rounded up."""
 
     def __init__(self, device: Device, like: Plane) -> None:
         self._down = device.kernel("pyramid", "pyr_down", **like.defines)
@@ -24,14 +29,14 @@ class Resampler:
 
 
 class Pyramid:
-    """Grey pictures and their halvings, down to `least_side`.
+    """A Gaussian pyramid of float planes, whose smallest level has no side under `min_side`.
 
     The levels share one buffer, so that a kernel can walk them all with `storage` and `layouts`.
     """
 
-    def __init__(self, device: Device, width: int, height: int, least_side: int, layers: int = 1) -> None:
+    def __init__(self, device: Device, width: int, height: int, min_side: int, layers: int = 1) -> None:
         sizes = [(width, height)]
-        while min(half := ((sizes[-1][0] + 1) // 2, (sizes[-1][1] + 1) // 2)) >= least_side:
+        while min(half := halved(*sizes[-1])) >= min_side:
             sizes.append(half)
         self.storage = device.plane(width, layers * sum(rows for _, rows in sizes))
         self.levels: list[Plane] = []
@@ -45,19 +50,19 @@ class Pyramid:
         self._resampler = Resampler(device, self.storage)
 
     def rebuild(self, first: int = 0, count: int = 1) -> None:
-        """Fill the other levels of these layers from the first."""
+        """Fill the smaller levels from level 0, in `count` layers from `first` on."""
         for larger, smaller in pairwise(level.some_layers(first, count) for level in self.levels):
             self._resampler.pyr_down(larger, smaller)
 
 
-class Blur:
-    """Blurs a plane in place, by halving it until it is about `least_side` long and doubling it again."""
+class PyramidBlur:
+    """Blurs a plane in place, by halving it until it is about `min_side` long and doubling it again."""
 
-    def __init__(self, device: Device, plane: Plane, least_side: int) -> None:
-        self._levels, self._resampler = [plane], Resampler(device, plane)
-        while max((last := self._levels[-1]).width, last.height) >= 2 * least_side:
-            size = (last.width + 1) // 2, (last.height + 1) // 2
-            self._levels.append(device.plane(*size, plane.channels, plane.dtype))
+    def __init__(self, device: Device, plane: Plane, min_side: int) -> None:
+        self._resampler = Resampler(device, plane)
+        self._levels = [plane]
+        while max((last := self._levels[-1]).width, last.height) >= 2 * min_side:
+            self._levels.append(device.plane(*halved(last.width, last.height), plane.channels, plane.dtype))
 
     def apply(self) -> None:
         pairs = list(pairwise(self._levels))

@@ -1,1 +1,1 @@
-"""The one resampling that every correction goes through."""
+"""The mesh warp on an OpenCL device: the one resampling that every correction goes through."""

@@ -1,4 +1,4 @@
-"""One warp of a frame, over whatever is to show where the frame does not reach."""
+"""Warping a frame together with its border: what shows where the warped frame does not reach."""
 
 from collections.abc import Iterable
 
@@ -6,14 +6,20 @@ import numpy as np
 
 from ..core.geometry import Array
 from ..imaging.device_frame import DeviceFrame, Painter
-from ..imaging.pyramid import Blur
+from ..imaging.pyramid import PyramidBlur
 from .warper import Warper
 
-BLURRED_SIDE = 24
-FEATHER = 0.015  # of the long side
+BLURRED_SIDE = 24  # pixels: a blurred border has the detail of an image about this long
+FEATHER = 0.015  # the width of a filled border's seams, as a fraction of the long side
 
 
 class Compositor:
+    """Warps `source` into `result`, over a background that the border mode chooses.
+
+    `border` is None (the edge repeats), "black", "mirror", "blur" or "fill" (from other frames).
+    `reduction` is as for `Warper`.
+    """
+
     def __init__(
         self,
         source: DeviceFrame,
@@ -22,41 +28,48 @@ class Compositor:
         border: str | None = None,
         reduction: float = 1,
     ) -> None:
-        self._border, self._sizes = border, np.array([source.info.size, result.info.size])
-        edge = "MIRROR" if border in ("mirror", "blur") else "REPEAT"
-        if border != "black":
-            self._plain = Warper(source, result, interpolation, edge, reduction)
+        self._border = border
+        self._source_size = np.array(source.info.size)
+        self._result_size = np.array(result.info.size)
+        if border == "black":
+            self._painter = Painter(result)
+        else:
+            edge = "MIRROR" if border in ("mirror", "blur") else "REPEAT"
+            self._extending_warper = Warper(source, result, interpolation, edge, reduction)
         if border in ("black", "blur", "fill"):
-            self._over = Warper(source, result, interpolation, "OVER", reduction)
-        self._painter = Painter(result) if border == "black" else None
+            self._blending_warper = Warper(source, result, interpolation, "OVER", reduction)
         self._blurs = [
-            Blur(result.device, plane, BLURRED_SIDE) for plane in result.planes if border == "blur"
+            PyramidBlur(result.device, plane, BLURRED_SIDE) for plane in result.planes if border == "blur"
         ]
 
     def compose(self, offsets: Array, layers: Iterable[Array] = ()) -> None:
-        """`layers` fill the border, each over the last. It loads the source with a frame, then yields that
-        frame's offsets, and it ends with our own."""
-        if self._painter:
+        """Queue the warp by a mesh of `offsets`, as `Warper.warp` takes it.
+
+        `layers` is for "fill", and is read only if some border shows. Each step loads `source` with a frame
+        and yields that frame's offsets. Each is drawn over the last, so the current frame comes last.
+        """
+        if self._border == "black":
             self._painter.flood((0, 0, 0))
         else:
-            self._plain.warp(offsets)
+            self._extending_warper.warp(offsets)
         for blur in self._blurs:
             blur.apply()
         if self._border == "fill":
             self._fill(offsets, layers)
         elif self._border in ("black", "blur"):
-            self._over.warp(offsets)
+            self._blending_warper.warp(offsets)
 
     def _fill(self, offsets: Array, layers: Iterable[Array]) -> None:
-        source, result = self._sizes
-        # The outermost source position of each of the result's edges: left and top, then right and bottom.
-        near = np.array([offsets[:, 0, 0].min(), offsets[0, :, 1].min()])
-        far = result + np.array([offsets[:, -1, 0].max(), offsets[-1, :, 1].max()])
-        if min(*near, *(source - far)) > -0.01:
+        source_size, result_size = self._source_size, self._result_size
+        # The bounding box, in the source, of the result's edges: left and top, then right and bottom.
+        low = np.array([offsets[:, 0, 0].min(), offsets[0, :, 1].min()])
+        high = result_size + np.array([offsets[:, -1, 0].max(), offsets[-1, :, 1].max()])
+        if min(*low, *(source_size - high)) > -0.01:  # no border shows
             return
-        feather = float(FEATHER * source.max())
+        feather = float(FEATHER * source_size.max())
         # The middle is already right. Twice the inset is ample for a mesh that is not quite affine.
-        inset = 2 * np.maximum([feather - near, far - source + feather], 0) * result / (far - near)
+        inset = 2 * np.maximum([feather - low, high - source_size + feather], 0) * result_size / (high - low)
         (left, top), (right, bottom) = np.ceil(inset).astype(int).tolist()
-        for mesh in layers:
-            self._over.warp(mesh, feather, (left, top, int(result[0]) - right, int(result[1]) - bottom))
+        middle = left, top, int(result_size[0]) - right, int(result_size[1]) - bottom
+        for layer_offsets in layers:
+            self._blending_warper.warp(layer_offsets, feather, middle)

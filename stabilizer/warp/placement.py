@@ -1,4 +1,4 @@
-"""Where the warp reads and writes: the output's size, and the bars that stay as they are."""
+"""Where the warp reads and writes: the active area, the output's size, and the letterbox that is kept."""
 
 from dataclasses import dataclass, replace
 
@@ -14,63 +14,70 @@ PixelRect = tuple[int, int, int, int]  # left, top, right and bottom, in stored 
 
 @dataclass(frozen=True)
 class Placement:
+    """The geometry of a clip's warp, in stored pixels. It is the same for every frame."""
+
     source: VideoInfo
     result: VideoInfo
-    read: PixelRect
-    bars: tuple[PixelRect, ...]  # copied from the source, with any captions in them
+    read: PixelRect  # the part of the source that the warp samples
+    bars: tuple[PixelRect, ...]  # the letterbox, which is copied from the source with any captions in it
     reduction: float  # the most source pixels that lie along one of the result's
 
     @classmethod
     def of(cls, source: VideoInfo, picture: Area, settings: Settings, least_zoom: float = 1) -> "Placement":
+        """The placement for a clip with this active area. The warp reduces most at the smallest zoom."""
         geometry = source.geometry
-        framing = CropLimits.of(geometry.extent, picture, settings)
-        result = _output_geometry(geometry, framing, settings)
+        limits = CropLimits.of(geometry.extent, picture, settings)
+        result = _output_geometry(geometry, limits, settings)
 
-        # The warp reads only blocks that are all picture, and writes all that have any.
-        block, size = np.array(source.block), np.array(source.size)
-        low, high = np.sort(geometry.pixels(np.reshape(picture, (2, 2))) + 0.5, axis=0).round(3)
-        read = _window(np.ceil(low / block) * block, np.where(high < size, high // block * block, size))
-        left, top, right, bottom = _window(
-            low // block * block, np.minimum(np.ceil(high / block) * block, size)
-        )
-        width, height = source.size
-        sides = (
-            (0, 0, left, height),
-            (right, 0, width, height),
-            (0, 0, width, top),
-            (0, bottom, width, height),
-        )
-        bars = [
-            (a, b, c, d)
-            for a, b, c, d in sides
-            if a < c and b < d and picture != FULL_FRAME and not framing.reframes
-        ]
+        # The warp reads only blocks that lie wholly in the active area, and writes all that touch it.
+        inner, outer = _in_whole_blocks(source, picture)
+        keeps_letterbox = picture != FULL_FRAME and not limits.reframes
+        bars = _around(outer, *source.size) if keeps_letterbox else ()
 
-        seen = np.abs(geometry.orientation).T @ (2 * framing.view / geometry.extent) * size
-        reduction = float(np.max(seen / result.size) / least_zoom) if settings.size else 1
-        return cls(source, source.with_geometry(result), read, tuple(bars), reduction)
+        viewed_size = np.abs(geometry.orientation).T @ (2 * limits.view / geometry.extent) * source.size
+        reduction = float(np.max(viewed_size / result.size) / least_zoom) if settings.size else 1
+        return cls(source, source.with_geometry(result), inner, bars, reduction)
 
     def offsets(self, meshes: Array) -> Array:
-        """From the result to the part of the source that is read."""
+        """A plan's meshes, (..., rows, columns, 2), as offsets in pixels from the result to `read`."""
         offsets = self.source.geometry.stored_offsets(meshes, self.result.size) - self.read[:2]
         return np.ascontiguousarray(offsets, np.float32)
 
 
 def in_field(offsets: Array, parity: int, height: int) -> Array:
-    """A frame's offsets for one of its fields, whose rows lie a quarter of their own pitch off centre."""
+    """A frame's offsets, (rows, columns, 2), in the pixels of one of its fields. `height` is the frame's.
+
+    A field's rows lie a quarter of their own pitch off centre, which matters under a zoom.
+    """
     slope = np.mean(offsets[-1, :, 1] - offsets[0, :, 1]) / height
     halved: Array = (offsets + np.array([0, (parity - 0.5) * slope])) * [1, 0.5]
     return halved
 
 
-def _output_geometry(source: Geometry, framing: CropLimits, settings: Settings) -> Geometry:
+def _output_geometry(source: Geometry, limits: CropLimits, settings: Settings) -> Geometry:
     if settings.size:
         return source.resized(np.array(settings.size), 1.0)
     if not settings.aspect:
         return source
-    exact = source.resized(2 * framing.view * source.shown_size / source.extent, source.pixel_aspect)
+    exact = source.resized(2 * limits.view * source.shown_size / source.extent, source.pixel_aspect)
     return replace(exact, width=max(exact.width // 2, 1) * 2, height=max(exact.height // 2, 1) * 2)
 
 
-def _window(low: Array, high: Array) -> PixelRect:
+def _in_whole_blocks(info: VideoInfo, area: Area) -> tuple[PixelRect, PixelRect]:
+    """An area in stored pixels, rounded inwards and outwards to blocks of chroma."""
+    block, size = np.array(info.block), np.array(info.size)
+    low, high = np.sort(info.geometry.pixels(np.reshape(area, (2, 2))) + 0.5, axis=0).round(3)
+    inner = _rect(np.ceil(low / block) * block, np.where(high < size, high // block * block, size))
+    outer = _rect(low // block * block, np.minimum(np.ceil(high / block) * block, size))
+    return inner, outer
+
+
+def _around(rect: PixelRect, width: int, height: int) -> tuple[PixelRect, ...]:
+    """The bars of a frame that lie left of, right of, above and below a rectangle, if they are not empty."""
+    left, top, right, bottom = rect
+    bars = (0, 0, left, height), (right, 0, width, height), (0, 0, width, top), (0, bottom, width, height)
+    return tuple((x0, y0, x1, y1) for x0, y0, x1, y1 in bars if x0 < x1 and y0 < y1)
+
+
+def _rect(low: Array, high: Array) -> PixelRect:
     return int(low[0]), int(low[1]), int(high[0]), int(high[1])

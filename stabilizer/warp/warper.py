@@ -1,4 +1,4 @@
-"""Warps frames on their native planes, at their native depth."""
+"""Resampling a frame through a mesh, on its own planes and at its own depth."""
 
 from collections.abc import Iterator
 
@@ -9,66 +9,75 @@ from ..imaging.device_frame import DeviceFrame
 from ..opencl.kernel import Argument
 from ..opencl.memory import DeviceArray
 
-TAPS = {"bilinear": 2, "bicubic": 4, "lanczos": 6}
-MOST_TAPS = 64
-SLIGHT = 1.05  # a reduction that does not alias enough to see
+TAPS = {"bilinear": 2, "bicubic": 4, "lanczos": 6}  # along each axis
+MAX_TAPS = 64
+MAX_UNFILTERED_REDUCTION = 1.05  # up to this, the aliasing is too slight to see
 
-Hole = tuple[int, int, int, int]
+Hole = tuple[int, int, int, int]  # left, top, right and bottom of a part that need not be written
 
 
 class Warper:
-    """From one canvas to another. It keeps no history, so frames may come in any order.
+    """Warps one device frame into another through a mesh. Frames may come in any order.
 
     `edge` is REPEAT, MIRROR or OVER, as in warp.cl. `reduction` is the most source pixels that lie along
-    one of the result's.
+    one of the result's. If it is well over 1, an anti-aliasing filter takes the place of `interpolation`.
     """
 
     def __init__(
         self, source: DeviceFrame, result: DeviceFrame, interpolation: str, edge: str, reduction: float = 1
     ):
-        self._source, self._result, self._reduces = source, result, reduction > SLIGHT
-        self._taps = min(2 * int(np.ceil(2 * reduction)), MOST_TAPS) if self._reduces else TAPS[interpolation]
+        self._source = source
+        self._result = result
+        self._reduces = reduction > MAX_UNFILTERED_REDUCTION
+        self._taps = min(2 * int(np.ceil(2 * reduction)), MAX_TAPS) if self._reduces else TAPS[interpolation]
         defines = {"TAPS": self._taps, "REDUCE": int(self._reduces), "EDGE": edge}
         self._kernels = [source.device.kernel("warp", "warp", **defines, **p.defines) for p in source.planes]
-        self._meshes: dict[tuple[int, ...], DeviceArray] = {}
-        self._latest: tuple[object, list[tuple[Argument, ...]]] = (
-            None,
-            [],
-        )  # most frames need the same arguments
+        self._meshes: dict[tuple[int, ...], DeviceArray] = {}  # by shape
+        # Most frames need the same arguments, so the last are kept, with what they were made from.
+        self._arguments: list[tuple[Argument, ...]] = []
+        self._arguments_key: object = None
 
     def warp(self, offsets: Array, feather: float = 1.0, hole: Hole = (0, 0, 0, 0)) -> None:
-        """`offsets` is a mesh as Geometry.stored_offsets gives it, or a stack with one for each layer.
+        """Queue the warp. `feather` is the width of an OVER edge. All lengths are in luma pixels.
 
-        Lengths are in luma pixels.
+        `offsets` is a mesh from result to source, (rows, columns, 2), as `Geometry.stored_offsets` gives it,
+        or a stack with one for each layer.
         """
         if offsets.shape not in self._meshes:
             self._meshes[offsets.shape] = self._source.device.array(offsets.shape)
-        self._meshes[offsets.shape].upload(offsets)
-        given = self._meshes[offsets.shape], self._stretch(offsets), feather, hole
-        if given != self._latest[0]:
-            self._latest = given, [*self._arguments(*given)]
-        for kernel, result, arguments in zip(
-            self._kernels, self._result.planes, self._latest[1], strict=True
-        ):
-            kernel.over_strips(result, *arguments)
+        mesh = self._meshes[offsets.shape]
+        mesh.upload(offsets)
+        key = mesh, self._filter_scale(offsets), feather, hole
+        if key != self._arguments_key:
+            self._arguments = [*self._plane_arguments(*key)]
+            self._arguments_key = key
+        for kernel, plane, arguments in zip(self._kernels, self._result.planes, self._arguments, strict=True):
+            kernel.over_strips(plane, *arguments)
 
-    def _arguments(
-        self, mesh: DeviceArray, stretch: tuple[float, ...], feather: float, hole: Hole
+    def _plane_arguments(
+        self, mesh: DeviceArray, filter_scale: tuple[float, ...], feather: float, hole: Hole
     ) -> Iterator[tuple[Argument, ...]]:
-        info, (*_, rows, columns, _), (left, top, end, bottom) = self._result.info, mesh.shape, hole
-        across, down = (columns - 1) / info.size[0], (rows - 1) / info.size[1]  # cells a pixel
-        levels = (-np.inf, np.inf) if info.format.dtype.kind == "f" else (0.0, info.format.peak)
-        right, lower = info.colour.siting
-        for (_, x, y), *planes in zip(
-            info.format.planes, self._source.planes, self._result.planes, strict=True
-        ):
-            first = ((x - 1) * right + 0.5) * across, ((y - 1) * lower + 0.5) * down
-            sampling = mesh, (columns, rows), (x * across, y * down, *first), (1 / x, 1 / y), levels, stretch
-            seam = max(feather / x, 1.0), max(feather / y, 1.0)
-            yield *planes, *sampling, seam, (-(-left // x), -(-top // y), end // x, bottom // y)
+        """The kernel's arguments for each plane, under the names that warp.cl gives them."""
+        info = self._result.info
+        rows, columns = mesh.shape[-3:-1]
+        cells_x, cells_y = (columns - 1) / info.size[0], (rows - 1) / info.size[1]  # for each luma pixel
+        siting_x, siting_y = info.colour.siting
+        sample_range = (-np.inf, np.inf) if info.format.dtype.kind == "f" else (0.0, info.format.peak)
+        left, top, right, bottom = hole
+        planes = zip(info.format.planes, self._source.planes, self._result.planes, strict=True)
+        for (_, step_x, step_y), source, result in planes:
+            origin = ((step_x - 1) * siting_x + 0.5) * cells_x, ((step_y - 1) * siting_y + 0.5) * cells_y
+            to_cell = step_x * cells_x, step_y * cells_y, *origin
+            plane_scale = 1 / step_x, 1 / step_y
+            plane_feather = max(feather / step_x, 1.0), max(feather / step_y, 1.0)
+            plane_hole = -(-left // step_x), -(-top // step_y), right // step_x, bottom // step_y
+            yield (
+                source, result, mesh, (columns, rows), to_cell, plane_scale, sample_range, filter_scale,
+                plane_feather, plane_hole,
+            )  # fmt: skip
 
-    def _stretch(self, offsets: Array) -> tuple[float, ...]:
-        """How many source pixels lie along one of the result's, across and down."""
+    def _filter_scale(self, offsets: Array) -> tuple[float, ...]:
+        """How many source pixels lie along one of the result's, across and down, as far as the taps allow."""
         if not self._reduces:
             return 1.0, 1.0
         widening = (

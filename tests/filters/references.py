@@ -1,4 +1,4 @@
-"""The filters' formulas in NumPy. They share no code with the product."""
+"""The filters' formulas in NumPy. They similarity no code with the product."""
 
 import numpy as np
 from scipy import ndimage
@@ -19,8 +19,8 @@ def box(a, across, down):
 
 def unsharp(a, across, down, amount):
     def taps(size):
-        reach = (int(np.ceil(size)) | 1) // 2
-        weights = np.exp(-16 * (np.arange(-reach, reach + 1) / size) ** 2)
+        radius = (int(np.ceil(size)) | 1) // 2
+        weights = np.exp(-16 * (np.arange(-radius, radius + 1) / size) ** 2)
         return weights / weights.sum()
 
     return a + amount * (a - correlate(a, np.outer(taps(down), taps(across))))
@@ -41,32 +41,33 @@ def dilation(a, limit=np.inf, bits=255):
 
 
 def nlmeans(a, strength, patch, window):
-    half, reach = patch // 2, window // 2
-    padded, inner = np.pad(a, half + reach, "edge"), np.s_[half:-half, half:-half]
-    ours, total, weight = padded[reach:-reach, reach:-reach], 0, 0
+    half, radius = patch // 2, window // 2
+    padded, inner = np.pad(a, half + radius, "edge"), np.s_[half:-half, half:-half]
+    centre, total, weight = padded[radius:-radius, radius:-radius], 0, 0
     for dy, dx in np.ndindex(window, window):
-        theirs = padded[dy : dy + ours.shape[0], dx : dx + ours.shape[1]]
-        share = np.exp(
-            -correlate((ours - theirs) ** 2, np.ones((patch, patch)))[inner] / (10 * strength) ** 2
+        shifted = padded[dy : dy + centre.shape[0], dx : dx + centre.shape[1]]
+        similarity = np.exp(
+            -correlate((centre - shifted) ** 2, np.ones((patch, patch)))[inner] / (10 * strength) ** 2
         )
-        total, weight = total + share * theirs[inner], weight + share
+        total, weight = total + similarity * shifted[inner], weight + similarity
     return total / weight
 
 
-def to_rgb(parts, peak, shares):
+def to_rgb(components, peak, luma_weights):
     """From limited-range YUV. Chroma lies at the left of its block, half way down."""
-    level, (red, blue), (rows, columns) = (peak + 1) / 256, shares, np.indices(parts["y"].shape)
-    places = [rows, columns] if parts["u"].shape == rows.shape else [rows / 2 - 0.25, columns / 2]
-    y = (parts["y"] / level - 16) / 219
+    level, (red, blue), (rows, columns) = (peak + 1) / 256, luma_weights, np.indices(components["y"].shape)
+    positions = [rows, columns] if components["u"].shape == rows.shape else [rows / 2 - 0.25, columns / 2]
+    y = (components["y"] / level - 16) / 219
     u, v = (
-        (ndimage.map_coordinates(parts[c], places, order=1, mode="nearest") / level - 128) / 224 for c in "uv"
+        (ndimage.map_coordinates(components[c], positions, order=1, mode="nearest") / level - 128) / 224
+        for c in "uv"
     )
     r, b = y + (2 - 2 * red) * v, y + (2 - 2 * blue) * u
     return np.dstack([r, (y - red * r - blue * b) / (1 - red - blue), b])
 
 
-def to_yuv420(rgb, peak, shares):
-    level, (red, blue) = (peak + 1) / 256, shares
+def to_yuv420(rgb, peak, luma_weights):
+    level, (red, blue) = (peak + 1) / 256, luma_weights
     y = rgb @ [red, 1 - red - blue, blue]
     tent = np.outer([0, 1, 3, 3, 1], [1, 2, 1]) / 32
     u, v = (correlate((rgb[..., c] - y) / (2 - 2 * k), tent)[::2, ::2] for c, k in ((2, blue), (0, red)))
@@ -74,14 +75,14 @@ def to_yuv420(rgb, peak, shares):
 
 
 def lookup(rgb, table, method):
-    place = np.clip(rgb, 0, 1) * (len(table) - 1)
+    position = np.clip(rgb, 0, 1) * (len(table) - 1)
     if method != "tetrahedral":
-        places, order = np.moveaxis(place, -1, 0), int(method == "trilinear")
-        return np.dstack([ndimage.map_coordinates(table[..., c], places, order=order) for c in range(3)])
+        positions, order = np.moveaxis(position, -1, 0), int(method == "trilinear")
+        return np.dstack([ndimage.map_coordinates(table[..., c], positions, order=order) for c in range(3)])
     result = np.zeros_like(rgb)
     for pixel in np.ndindex(rgb.shape[:2]):
-        corner = np.minimum(place[pixel].astype(int), len(table) - 2)
-        fractions, result[pixel] = place[pixel] - corner, table[tuple(corner)]
+        corner = np.minimum(position[pixel].astype(int), len(table) - 2)
+        fractions, result[pixel] = position[pixel] - corner, table[tuple(corner)]
         for axis in np.argsort(-fractions):
             before = table[tuple(corner)]
             corner[axis] += 1
@@ -121,6 +122,6 @@ def tonemap(light, name, peak, desaturation):
     light = light @ np.transpose(TO_BT709)
     brightest = np.maximum(light.max(-1, keepdims=True), 1e-6)
     luma = np.maximum(light @ [[0.212639], [0.715169], [0.072192]], 0)
-    paler = np.maximum(1 - 0.18 / brightest, 0) ** (10 / desaturation) if desaturation else 0
+    greyness = np.maximum(1 - 0.18 / brightest, 0) ** (10 / desaturation) if desaturation else 0
     colour = np.maximum(light * curve(name, brightest, peak) / brightest, 0) ** (1 / 2.4)
-    return colour + paler * (curve(name, luma, peak) ** (1 / 2.4) - colour)
+    return colour + greyness * (curve(name, luma, peak) ** (1 / 2.4) - colour)

@@ -21,7 +21,7 @@ PQ = {"color_range": 1, "colorspace": 9, "color_primaries": 9, "color_trc": 16}
 
 @pytest.fixture
 def command(tmp_path, monkeypatch, capfd):
-    """Runs the command in a folder that holds in.mp4, which has sound."""
+    """Runs the command in a folder that holds in.mp4, which has audio."""
     monkeypatch.chdir(tmp_path)
     make_clip("in.mp4", sound=[("aac", "eng")])
 
@@ -46,7 +46,7 @@ def loudness(path):
     return samples[: len(samples) // 1600 * 1600].reshape(-1, 1600).std(1) * 2**0.5 * 32768 / 8000
 
 
-def test_filter_changes_the_pictures_and_keeps_the_times_and_the_sound(command):
+def test_filter_changes_the_frames_and_keeps_the_timestamps_and_the_audio(command):
     status, _, err = command("filter", "in.mp4", "--chain", "transpose=clock", "--crf", "4")
     before, after = probe("in.mp4"), probe("in.filtered.mp4")
     assert (status, err, after.times, after.sound) == (0, "", before.times, before.sound)
@@ -121,7 +121,7 @@ def test_an_overlaid_clip_plays_and_then_holds_its_last_frame(command):
     assert colours("out.mp4")[:, 4:28, -28:].mean((1, 2, 3)) == pytest.approx([40, 120] + [200] * 10, abs=4)
 
 
-def test_join_fades_pictures_and_sound_together(command):
+def test_join_fades_video_and_audio_together(command):
     make_clip("a.mov", flat(*[200] * 8), sound=[("pcm_s16le", "eng")])
     make_clip("b.mp4", flat(*[0] * 10))
     status, _, err = command(
@@ -140,9 +140,9 @@ def test_join_fits_a_clip_of_another_size_format_and_rotation(command):
     make_clip("tall.mp4", [halves] * 3, pixels="yuv444p", matrix=(0, 1, -1, 0))
     status, out, _ = command("join", "in.mp4", "tall.mp4", "--duration", "0", "--json")
     assert (status, json.loads(out)["warnings"]) == (0, ["tall.mp4 has another size, and is scaled to fit"])
-    pictures = colours("in.joined.mp4").astype(int)
-    assert pictures.shape == (15, 96, 160, 3)
-    assert pictures[-1, [20, 76, 48, 48], [80, 80, 50, 110], 1] == pytest.approx([60, 220, 0, 0], abs=5)
+    frames = colours("in.joined.mp4").astype(int)
+    assert frames.shape == (15, 96, 160, 3)
+    assert frames[-1, [20, 76, 48, 48], [80, 80, 50, 110], 1] == pytest.approx([60, 220, 0, 0], abs=5)
     assert loudness("in.joined.mp4")[[5, 13]] == pytest.approx([1, 0], abs=0.05)
 
 

@@ -15,7 +15,7 @@ from stabilizer.imaging.device_frame import DeviceFrame
 from stabilizer.opencl.discovery import open_device
 from stabilizer.settings.values import TRANSITIONS
 from tests.filters import references as ref
-from tests.filters.harness import sample, through, write_cube
+from tests.filters.harness import run_chain, sample, write_cube
 from tests.planes import noise
 
 SIZE = (64, 48)
@@ -36,8 +36,8 @@ def ffmpeg(graph, *frames):
     return np.frombuffer(done.stdout, layout.dtype).astype(float)
 
 
-def ours(chain, info, frame):
-    return packed(through(open_device(), chain, info, frame))
+def filtered(chain, info, frame):
+    return packed(run_chain(open_device(), chain, info, frame))
 
 
 @pytest.mark.parametrize(
@@ -47,17 +47,17 @@ def ours(chain, info, frame):
      "unsharp_opencl=5:4.5:1", "pad_opencl=96:96:8:4:black",
      *(f"transpose_opencl={way}" for way in range(4))],
 )  # fmt: skip
-def test_the_same_text_gives_the_same_picture_as_the_opencl_filter(chain):
+def test_the_same_text_gives_the_same_frame_as_the_opencl_filter(chain):
     info, frame = sample("yuv420p", SIZE)
-    theirs = ffmpeg(f"hwupload,{chain},hwdownload,format=yuv420p", frame)
-    assert np.abs(ours(chain, info, frame) - theirs).max() <= 1
+    expected = ffmpeg(f"hwupload,{chain},hwdownload,format=yuv420p", frame)
+    assert np.abs(filtered(chain, info, frame) - expected).max() <= 1
 
 
 def test_nlmeans_agrees_with_the_cpu_filter_inside():
     info, frame = sample("gray", SIZE)
     frame = Frame(frame.format, (frame.planes[0] // 4,))
-    found, theirs = ours("nlmeans=s=10:p=5:r=7", info, frame), ffmpeg("nlmeans=s=10:p=5:r=7", frame)
-    assert np.abs(found - theirs).reshape(SIZE[::-1])[8:-8, 8:-8].max() <= 1
+    found, expected = filtered("nlmeans=s=10:p=5:r=7", info, frame), ffmpeg("nlmeans=s=10:p=5:r=7", frame)
+    assert np.abs(found - expected).reshape(SIZE[::-1])[8:-8, 8:-8].max() <= 1
     assert found.std() < 0.6 * packed(frame).std()
 
 
@@ -69,14 +69,14 @@ def test_colour_filters_agree_with_the_cpu_filters(chain, tmp_path):
     )
     if chain == "lut3d":
         chain = str(Lut3D(write_cube(tmp_path / "look.cube", noise((5, 5, 5, 3), "float64"))))
-    assert np.abs(ours(chain, info, frame) - ffmpeg(chain, frame)).max() <= 1
+    assert np.abs(filtered(chain, info, frame) - ffmpeg(chain, frame)).max() <= 1
 
 
 def test_overlay_agrees_with_the_cpu_filter(tmp_path):
     info, frame = sample("rgba", SIZE)
     Image.fromarray(noise((14, 19, 4), "uint8")).save(logo := tmp_path / "logo.png")
-    theirs = ffmpeg(f"movie={logo}[logo];[0][logo]overlay=16:8:format=rgb", frame)
-    assert np.abs(ours([Overlay(16, 8, logo)], info, frame) - theirs).max() <= 1
+    expected = ffmpeg(f"movie={logo}[logo];[0][logo]overlay=16:8:format=rgb", frame)
+    assert np.abs(filtered([Overlay(16, 8, logo)], info, frame) - expected).max() <= 1
 
 
 @pytest.mark.parametrize("curve", list(CURVES)[1:])
@@ -85,8 +85,8 @@ def test_the_curves_agree_with_the_cpu_tonemap(curve):
     signal = Frame(frame.format, tuple(0.1 + 0.65 * plane for plane in frame.planes))
     light = Frame(frame.format, tuple(np.float32(ref.pq_light(np.float64(plane))) for plane in signal.planes))
     chain = f"tonemap={curve}:peak=10:desat=0"
-    theirs = ffmpeg(f"setparams=color_trc=linear,{chain}", light) ** (1 / 2.4)
-    assert np.abs(ours(chain, info, signal) - theirs).max() < 1e-4
+    expected = ffmpeg(f"setparams=color_trc=linear,{chain}", light) ** (1 / 2.4)
+    assert np.abs(filtered(chain, info, signal) - expected).max() < 1e-4
 
 
 @pytest.mark.parametrize("transition", TRANSITIONS)
@@ -94,9 +94,11 @@ def test_xfade_agrees_with_the_opencl_filter(transition):
     (info, first), device = sample("yuv444p", SIZE), open_device()
     second = Frame(first.format, tuple(~plane for plane in first.planes))
     fader = Fader(XFade(transition, 0.4), DeviceFrame(device, info), DeviceFrame(device, info))
-    for canvas, frame in zip(fader.sources, (first, second), strict=True):
-        canvas.upload(frame)
+    for device_frame, frame in zip(fader.sources, (first, second), strict=True):
+        device_frame.upload(frame)
     graph = "split[a][b];[a]hwupload[c];[b]lut=c0=255-val:c1=255-val:c2=255-val,hwupload[d];[c][d]"
-    theirs = ffmpeg(f"{graph}xfade_opencl={transition}:duration=0.4,hwdownload,format=yuv444p", *[first] * 5)
+    expected = ffmpeg(
+        f"{graph}xfade_opencl={transition}:duration=0.4,hwdownload,format=yuv444p", *[first] * 5
+    )
     found = packed(fader.at(0.1).download())
-    assert np.abs(found - theirs.reshape(-1, len(found))[1]).max() <= 1
+    assert np.abs(found - expected.reshape(-1, len(found))[1]).max() <= 1

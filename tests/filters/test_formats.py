@@ -10,7 +10,7 @@ from stabilizer.core.video_info import PQ
 from stabilizer.filters import Lut3D, Overlay
 from stabilizer.filters.chain import FilterChain
 from stabilizer.opencl.discovery import open_device
-from tests.filters.harness import components, sample, through, write_cube
+from tests.filters.harness import components, run_chain, sample, write_cube
 
 READ = sorted(name for name in av.video.format.names if pixel_format(name))
 
@@ -31,7 +31,7 @@ def test_a_red_logo_through_a_negative_is_cyan(name, samples, tmp_path):
     negative = write_cube(tmp_path / "negative.cube", 1.0 - np.moveaxis(np.indices((2, 2, 2)), 0, -1))
     info, frame = sample(name)
     found = components(
-        through(open_device(), [Overlay(file=tmp_path / "red.png"), Lut3D(negative)], info, frame)
+        run_chain(open_device(), [Overlay(file=tmp_path / "red.png"), Lut3D(negative)], info, frame)
     )
-    for letter, wanted in samples.items():
-        assert np.abs(found[letter] - wanted).max() <= info.format.peak / 255
+    for letter, expected in samples.items():
+        assert np.abs(found[letter] - expected).max() <= info.format.peak / 255

@@ -9,7 +9,7 @@ import pytest
 from stabilizer.filters import Transpose
 from stabilizer.filters.chain import FilterChain
 from tests.filters import references as ref
-from tests.filters.harness import DEPTHS, assert_rounded, components, sample, through
+from tests.filters.harness import DEPTHS, assert_rounded, components, run_chain, sample
 
 MATRIX = np.arange(-10, 15).reshape(5, 5)
 # By chain, the result for a component `a` whose letter is `c`. `level` is one 8-bit level.
@@ -47,57 +47,57 @@ FORMULAS = {
 @pytest.mark.parametrize("chain", FORMULAS, ids=lambda chain: chain[:24])
 def test_each_agrees_with_its_formula_up_to_the_borders(device, chain, name):
     info, frame = sample(name)
-    wanted = {c: FORMULAS[chain](a, c, info.format.peak / 255) for c, a in components(frame).items()}
-    assert_rounded(through(device, chain, info, frame), wanted)
+    expected = {c: FORMULAS[chain](a, c, info.format.peak / 255) for c, a in components(frame).items()}
+    assert_rounded(run_chain(device, chain, info, frame), expected)
 
 
 @pytest.mark.parametrize("name", DEPTHS)
 def test_pyrup_doubles_as_opencv_does(device, name):
     info, frame = sample(name, (54, 38))
     assert_rounded(
-        through(device, "pyrup", info, frame), {c: cv2.pyrUp(a) for c, a in components(frame).items()}
+        run_chain(device, "pyrup", info, frame), {c: cv2.pyrUp(a) for c, a in components(frame).items()}
     )
 
 
 @pytest.mark.parametrize("size", [(1, 1), (3, 2), (17, 5)])
-def test_pictures_smaller_than_the_window(device, size):
+def test_frames_smaller_than_the_window(device, size):
     info, frame = sample("yuv420p", size)
     for chain in ("avgblur=40", "roberts=15", "nlmeans=30:3:0:7:4", "unsharp=4.5:5:1.5:5:5:-1"):
-        wanted = {c: FORMULAS[chain](a, c, 1) for c, a in components(frame).items()}
-        assert_rounded(through(device, chain, info, frame), wanted)
+        expected = {c: FORMULAS[chain](a, c, 1) for c, a in components(frame).items()}
+        assert_rounded(run_chain(device, chain, info, frame), expected)
 
 
 @pytest.mark.parametrize("name", ["nv12", "yuv422p10le", "gray", "grayf32le", "bgra", "rgb48le", "yuva444p"])
 def test_every_layout_is_filtered_at_its_own_depth_and_keeps_its_chroma_and_alpha(device, name):
     info, frame = sample(name)
-    wanted = {c: a if c in "uva" else ref.gradient(a, 2) for c, a in components(frame).items()}
-    assert_rounded(through(device, "sobel", info, frame), wanted)
+    expected = {c: a if c in "uva" else ref.gradient(a, 2) for c, a in components(frame).items()}
+    assert_rounded(run_chain(device, "sobel", info, frame), expected)
 
 
 def test_interleaved_chroma_is_filtered_apart(device):
     info, frame = sample("nv12")
-    wanted = {c: ref.dilation(a) if c == "v" else a for c, a in components(frame).items()}
-    assert_rounded(through(device, "dilation=0:0", info, frame), wanted)
+    expected = {c: ref.dilation(a) if c == "v" else a for c, a in components(frame).items()}
+    assert_rounded(run_chain(device, "dilation=0:0", info, frame), expected)
 
 
 @pytest.mark.parametrize(("name", "level"), [("yuv420p", 1), ("yuv420p16le", 256), ("nv12", 1)])
 def test_pad_fills_by_the_clips_matrix_and_keeps_the_planes_together(device, name, level):
     info, frame = sample(name)
     red = {"y": 81.481, "u": 90.2032, "v": 240}
-    wanted = {c: np.full((50, 70) if c == "y" else (25, 35), red[c] * level) for c in "yuv"}
+    expected = {c: np.full((50, 70) if c == "y" else (25, 35), red[c] * level) for c in "yuv"}
     for letter, a in components(frame).items():
         x, y = (4, 6) if letter == "y" else (2, 3)
-        wanted[letter][y : y + a.shape[0], x : x + a.shape[1]] = a
-    assert_rounded(through(device, "pad=iw+17:50:5:-1:red", info, frame), wanted)
+        expected[letter][y : y + a.shape[0], x : x + a.shape[1]] = a
+    assert_rounded(run_chain(device, "pad=iw+17:50:5:-1:red", info, frame), expected)
 
 
 @pytest.mark.parametrize("orientation", [((0, -1), (1, 0)), ((-1, 0), (0, 1)), ((-1, 0), (0, -1))])
 def test_a_rotated_clip_is_filtered_as_it_is_shown(device, orientation):
     info, frame = sample("gray", orientation=orientation)
     shown = info.geometry.upright(frame.planes[0])[..., 0]
-    result = through(device, "dilation=coordinates=2,pad=iw+3:ih+8:1:0", info, frame)
-    wanted = np.pad(ref.dilation(shown.astype(float), bits=2), [(0, 8), (1, 2)])
-    assert np.array_equal(info.geometry.upright(result.planes[0])[..., 0], wanted)
+    result = run_chain(device, "dilation=coordinates=2,pad=iw+3:ih+8:1:0", info, frame)
+    expected = np.pad(ref.dilation(shown.astype(float), bits=2), [(0, 8), (1, 2)])
+    assert np.array_equal(info.geometry.upright(result.planes[0])[..., 0], expected)
 
 
 def test_transpose_inverts_the_pixel_aspect_and_loses_no_chroma_of_422(device):
@@ -106,7 +106,7 @@ def test_transpose_inverts_the_pixel_aspect_and_loses_no_chroma_of_422(device):
     result = FilterChain([Transpose()], info).result
     assert (result.size, result.geometry.pixel_aspect, result.format.name) == ((37, 53), 0.5, "yuv444p")
     assert np.array_equal(
-        components(through(device, "transpose", info, frame))["u"][::2], components(frame)["u"].T
+        components(run_chain(device, "transpose", info, frame))["u"][::2], components(frame)["u"].T
     )
 
 

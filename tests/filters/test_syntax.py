@@ -26,11 +26,11 @@ from stabilizer.filters.expression import evaluate
 from stabilizer.filters.syntax import files_in, with_files
 from tests.filters.harness import sample
 
-FORM = sample("yuv420p")[0]
+INFO = sample("yuv420p")[0]
 
 
 @pytest.mark.parametrize(
-    ("text", "wanted"),
+    ("text", "expected"),
     [
         ("", []),
         ("nlmeans=s=4, unsharp_opencl=5:5:0.8", [NLMeans(4), Unsharp(luma_amount=0.8)]),
@@ -45,8 +45,8 @@ FORM = sample("yuv420p")[0]
         ("lut3d=file=a(1.cube,transpose", [Lut3D("a(1.cube"), Transpose()]),
     ],
 )
-def test_ffmpegs_syntax(text, wanted):
-    assert parse(text) == tuple(wanted)
+def test_ffmpegs_syntax(text, expected):
+    assert parse(text) == tuple(expected)
 
 
 @pytest.mark.parametrize(
@@ -86,9 +86,9 @@ def test_ffmpegs_syntax(text, wanted):
         ("xfade", "use `stabilizer join`"),
     ],
 )
-def test_a_mistake_is_refused_with_its_place(text, message):
+def test_a_mistake_is_refused_with_its_position(text, message):
     with pytest.raises(SettingsError, match=re.escape(message)):
-        FilterChain(text, FORM)
+        FilterChain(text, INFO)
 
 
 @pytest.mark.parametrize(
@@ -110,7 +110,7 @@ WORDS = st.sampled_from(
 def test_any_text_is_read_or_refused_and_what_is_read_can_be_written(name, words):
     text = f"{name}={''.join(words)}"
     with suppress(SettingsError):
-        FilterChain(text, FORM)
+        FilterChain(text, INFO)
     try:
         read = parse(text)
     except SettingsError:
@@ -146,8 +146,8 @@ def test_any_file_name_and_number_survive_the_settings(name, amount):
 def test_a_windows_path_is_one_value(written, name):
     name = name or written
     chain = f"lut3d={written}:nearest,lut3d=file={written},overlay=w:h:{written},overlay=file={written}:x=2"
-    wanted = Lut3D(name, "nearest"), Lut3D(name), Overlay("w", "h", name), Overlay(2, file=name)
-    assert parse(chain) == parse(Settings(post=wanted).post) == wanted
+    expected = Lut3D(name, "nearest"), Lut3D(name), Overlay("w", "h", name), Overlay(2, file=name)
+    assert parse(chain) == parse(Settings(post=expected).post) == expected
 
 
 def test_only_a_file_has_a_drive():

@@ -42,5 +42,5 @@ def test_grey_is_the_mean_luma_of_each_area(device, name, reduced):
     check(device, name, (111, 57), reduced)
 
 
-def test_the_widest_picture_loses_no_precision(device):
+def test_the_widest_frame_loses_no_precision(device):
     check(device, "yuv420p", (16383, 5), (640, 2))

@@ -23,9 +23,9 @@ def test_negative_values_count_and_nans_do_not(device):
     ]
 
 
-@pytest.mark.parametrize(("least_span", "top"), [(0.01, 1.0), (0.5, 0.2)])
-def test_contrast_is_stretched_up_to_a_limit(device, least_span, top):
+@pytest.mark.parametrize(("min_span", "top"), [(0.01, 1.0), (0.5, 0.2)])
+def test_contrast_is_stretched_up_to_a_limit(device, min_span, top):
     ramp = np.linspace(0, 1, 9 * 35, dtype=np.float32).reshape(9, 35, 1)
     result = Guarded(device, ramp.shape, "float32")
-    MinMax(device, Guarded.of(device, 0.3 + 0.1 * ramp).plane).normalise(result.plane, least_span)
+    MinMax(device, Guarded.of(device, 0.3 + 0.1 * ramp).plane).normalise(result.plane, min_span)
     np.testing.assert_allclose(result.download(), top * ramp, atol=1e-5)

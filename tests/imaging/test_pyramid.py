@@ -33,8 +33,8 @@ def test_halving_and_doubling_agree_with_opencv(device, dtype, channels):
             np.testing.assert_allclose(result.download(), expected, rtol=0, atol=TOLERANCE[dtype])
 
 
-def test_a_pyramid_halves_down_to_its_least_side(device):
-    pyramid, expected = Pyramid(device, 181, 99, least_side=22), noise((99, 181), "float32")
+def test_a_pyramid_halves_down_to_its_min_side(device):
+    pyramid, expected = Pyramid(device, 181, 99, min_side=22), noise((99, 181), "float32")
     pyramid.levels[0].upload(expected)
     pyramid.rebuild()
     assert [(level.width, level.height) for level in pyramid.levels] == [(181, 99), (91, 50), (46, 25)]

@@ -5,7 +5,7 @@ from stabilizer.core.frame import Frame, pixel_format
 from stabilizer.core.geometry import Geometry, identity_mesh
 from stabilizer.imaging.device_frame import DeviceFrame
 from stabilizer.warp.compositor import Compositor
-from tests.planes import canvas_of, grey_frame, noise_frame, scene
+from tests.planes import grey_frame, noise_frame, scene, uploaded
 
 SIZE = 203, 117
 
@@ -15,7 +15,7 @@ def shift(x, y=0):
 
 
 def compose(device, frame, offsets, border, others=(), size=None, reduction=1, **colour):
-    source = canvas_of(device, frame, **colour)
+    source = uploaded(device, frame, **colour)
     result = DeviceFrame(device, source.info.with_geometry(Geometry(*size or frame.size)))
     layers = (source.upload(each) or mesh for each, mesh in [*others, (frame, offsets)])
     Compositor(source, result, "bicubic", border, reduction).compose(offsets, layers)
@@ -40,21 +40,21 @@ def test_a_black_border_is_black_in_every_format(device, name, full_range, black
         np.testing.assert_array_equal(after[:, border:], before[:, :-border])
 
 
-def test_a_blurred_border_is_the_picture_without_its_detail(device):
-    picture = scene(*SIZE)
-    result = compose(device, grey_frame(picture), shift(-40), "blur").planes[0][..., 0]
-    np.testing.assert_array_equal(result[:, 40:], picture[:, :-40])
-    assert result[:, :40].mean() == pytest.approx(picture[:, :40].mean(), abs=0.02)
-    assert np.abs(np.diff(result[:, :40])).mean() < 0.1 * np.abs(np.diff(picture[:, :40])).mean()
+def test_a_blurred_border_is_the_frame_without_its_detail(device):
+    image = scene(*SIZE)
+    result = compose(device, grey_frame(image), shift(-40), "blur").planes[0][..., 0]
+    np.testing.assert_array_equal(result[:, 40:], image[:, :-40])
+    assert result[:, :40].mean() == pytest.approx(image[:, :40].mean(), abs=0.02)
+    assert np.abs(np.diff(result[:, :40])).mean() < 0.1 * np.abs(np.diff(image[:, :40])).mean()
 
 
 def test_a_border_is_filled_from_other_frames_with_a_soft_seam(device):
-    ours, earlier = grey_frame(scene(*SIZE)), grey_frame(scene(*SIZE, left=150) + 0.1)
-    result = compose(device, ours, shift(-20), "fill", [(earlier, shift(30))]).planes[0][..., 0]
-    share_of_earlier = (result - scene(*SIZE, left=180))[58] / 0.1
-    np.testing.assert_allclose(share_of_earlier[:20], 1, atol=1e-4)
-    np.testing.assert_allclose(share_of_earlier[24:], 0, atol=1e-4)
-    assert np.diff(share_of_earlier).min() > -0.4
+    current, earlier = grey_frame(scene(*SIZE)), grey_frame(scene(*SIZE, left=150) + 0.1)
+    result = compose(device, current, shift(-20), "fill", [(earlier, shift(30))]).planes[0][..., 0]
+    weight_of_earlier = (result - scene(*SIZE, left=180))[58] / 0.1
+    np.testing.assert_allclose(weight_of_earlier[:20], 1, atol=1e-4)
+    np.testing.assert_allclose(weight_of_earlier[24:], 0, atol=1e-4)
+    assert np.diff(weight_of_earlier).min() > -0.4
 
 
 @pytest.mark.parametrize("size", [(400, 20), (133, 16)])

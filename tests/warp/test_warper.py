@@ -28,8 +28,8 @@ WEIGHT = {
 def warp(device, frame, offsets, interpolation="bicubic", edge="REPEAT", siting=(0.0, 0.5)):
     source, result = ([Guarded.of(device, plane) for plane in frame.planes] for _ in range(2))
     info = form_of(frame, location={value: key for key, value in SITINGS.items()}.get(siting, 1))
-    canvases = (DeviceFrame(device, info, [each.plane for each in side]) for side in (source, result))
-    Warper(*canvases, interpolation, edge).warp(offsets)
+    device_frames = (DeviceFrame(device, info, [each.plane for each in side]) for side in (source, result))
+    Warper(*device_frames, interpolation, edge).warp(offsets)
     return replace(frame, planes=tuple(each.download() for each in result))
 
 
@@ -107,7 +107,7 @@ def test_a_mirrored_edge_is_numpys(device):
 
 @pytest.mark.parametrize("name", ["yuv420p", "yuv422p10le"])
 @pytest.mark.parametrize("roll", [0.0, 0.02, -0.06])
-def test_a_gentle_mesh_agrees_too(device, name, roll):
+def test_a_slightly_rolled_mesh_agrees_too(device, name, roll):
     """A CPU takes another path through the kernel for those."""
     frame = noise_frame(name, 203, 61)
     offsets = as_pairs(

@@ -3,17 +3,17 @@ import pytest
 
 from stabilizer.core.frame import Frame
 from stabilizer.imaging.device_frame import DeviceFrame, Painter
-from tests.planes import canvas_of, form_of, noise_frame
+from tests.planes import form_of, noise_frame, uploaded
 
 
 def test_lines_are_drawn_where_they_lie_and_cut_at_the_edge(device):
     frame = noise_frame("rgb24", 45, 31)
-    canvas = canvas_of(device, frame)
+    device_frame = uploaded(device, frame)
     starts, ends = np.array([[5.0, 4], [40, -9]]), np.array([[15.0, 4], [40, 99]])
-    Painter(canvas).lines(starts, ends, (1, 0, 0), 3)
+    Painter(device_frame).lines(starts, ends, (1, 0, 0), 3)
     expected = frame.planes[0].copy()
     expected[3:6, 4:17] = expected[:, 39:42] = 255, 0, 0
-    np.testing.assert_array_equal(canvas.download().planes[0], expected)
+    np.testing.assert_array_equal(device_frame.download().planes[0], expected)
 
 
 @pytest.mark.parametrize("name", ["yuv420p", "yuv422p10le", "nv12", "yuva444p", "rgb24", "gbrpf32le"])
@@ -21,7 +21,7 @@ def test_lines_are_drawn_where_they_lie_and_cut_at_the_edge(device):
 def test_frames_come_back_from_their_layers_unchanged(device, name, count):
     first = noise_frame(name, 151, 31)  # so that the planes' strides differ
     frames = [Frame(first.format, tuple(np.roll(p, n, 0) for p in first.planes)) for n in range(count)]
-    canvas = DeviceFrame(device, form_of(first), layers=3)
-    canvas.upload(*frames)
-    canvas.download_layers(outs := [canvas.info.blank() for _ in frames])
+    device_frame = DeviceFrame(device, form_of(first), layers=3)
+    device_frame.upload(*frames)
+    device_frame.download_layers(outs := [device_frame.info.blank() for _ in frames])
     np.testing.assert_equal([each.planes for each in outs], [each.planes for each in frames])
