@@ -7,6 +7,7 @@ import numpy as np
 from rich.table import Table
 
 import stabilizer
+from stabilizer.api.motion import motion_data
 from stabilizer.core.geometry import FULL_FRAME
 from stabilizer.motion.archive import ArchiveWriter
 from stabilizer.motion.fit.fitter import PictureFit
@@ -19,17 +20,18 @@ RATE = 30
 
 
 def lengthened(motion: stabilizer.Motion, pictures: int) -> stabilizer.Motion:
-    wobble = motion._wobble(range(len(motion)))
+    data = motion_data(motion)
+    meshes = data.fit.mesh_residuals.read(range(len(data)))
     fits = [
-        PictureFit(SimilarityDelta(*step), 500, SimilarityDelta(*excess), field)
-        for step, excess, field in zip(motion._steps, motion._excess, wobble, strict=False)
+        PictureFit(SimilarityDelta(*step), 500, SimilarityDelta(*rigid), mesh)
+        for step, rigid, mesh in zip(data.fit.steps, data.fit.rigid_residuals, meshes, strict=False)
     ]
     fits += [fit._replace(step=fit.step.inverse) for fit in reversed(fits)]
     with ArchiveWriter() as archive, MotionRecorder(archive) as recorder:
         for fit in islice(cycle(fits), pictures):
             recorder.add(NO_TRACKS, fit)
-        identity = ClipSignature(motion._geometry, 0, np.arange(pictures) / RATE, motion._identity.thumbnails)
-        return recorder.finish("lengthened motion", identity, FULL_FRAME)
+        signature = ClipSignature(data.geometry, 0, np.arange(pictures) / RATE, data.signature.thumbnails)
+        return stabilizer.Motion(recorder.finish("lengthened motion", signature, FULL_FRAME))
 
 
 def table(motions: dict[str, stabilizer.Motion], minutes: tuple[int, ...] = (1, 60)) -> Table:

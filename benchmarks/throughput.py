@@ -18,15 +18,14 @@ from tempfile import TemporaryDirectory
 import av
 
 import stabilizer
+from stabilizer.backends.selection import select_backend
 from stabilizer.clips.generate import SyntheticShot, write_clip
 from stabilizer.core.frame import pixel_format
-from stabilizer.core.threads import ahead
 from stabilizer.opencl.discovery import open_device
 from stabilizer.pipeline.analysis import analyze_clip
-from stabilizer.pipeline.pairing import paired
-from stabilizer.pipeline.rendering import recipe_for
-from stabilizer.rendering.parallel import handed_at_once, shown
-from stabilizer.rendering.requests import RequestBuilder
+from stabilizer.pipeline.planning import plan_motion
+from stabilizer.pipeline.rendering import rendered_frames
+from stabilizer.rendering.config import RenderConfig
 from stabilizer.video.av_frames import frame_of
 from stabilizer.video.clip import Clip
 from stabilizer.video.codec_threads import decoder_threads
@@ -86,19 +85,16 @@ class InMemory(Clip):
 
 def unencoded(open_clip, device):
     """Milliseconds a frame to analyse, to plan and to render."""
+    backend = select_backend(device)
     marks = [time.perf_counter()]
     with open_clip() as clip:
-        motion = analyze_clip(clip, stabilizer.Settings(), device, None)
+        motion = analyze_clip(clip, stabilizer.Settings(), backend, None)
     marks.append(time.perf_counter())
-    plan = stabilizer.plan(motion)
+    plan = plan_motion(motion, stabilizer.Settings())
     marks.append(time.perf_counter())
-    with (
-        open_clip() as clip,
-        ahead("decode", paired(clip, plan), handed_at_once(device, clip.info)) as decoded,
-    ):
-        recipe = recipe_for(plan, clip.info)
-        tasks = RequestBuilder(plan, recipe.placement).all((index, timed.frame) for index, timed in decoded)
-        with shown(device, recipe, tasks) as results:
+    with open_clip() as clip:
+        config = RenderConfig.for_plan(plan, clip.info)
+        with rendered_frames(clip, plan, config, backend, for_software_encoder=False) as results:
             count = sum(1 for _ in results)
     marks.append(time.perf_counter())
     return [1000 * (later - earlier) / count for earlier, later in pairwise(marks)]

@@ -26,15 +26,15 @@ from .core.errors import (
 )
 
 if TYPE_CHECKING:
-    from .motion.motion import Motion
-    from .path.planning import Plan, plan
-    from .pipeline.analysis import analyze
-    from .pipeline.exporting import export
-    from .pipeline.live import Live
-    from .pipeline.renderer import Renderer
-    from .pipeline.rendering import render, stabilize
+    from .api.analysis import analyze
+    from .api.exporting import export
+    from .api.live import Live
+    from .api.motion import Motion
+    from .api.planning import Plan, plan
+    from .api.renderer import Renderer
+    from .api.rendering import render, stabilize
+    from .api.settings_file import load_settings, save_settings
     from .pipeline.report import Progress, Report
-    from .pipeline.settings_file import load_settings, save_settings
     from .settings.schema import Settings
 
 __all__ = [
@@ -64,20 +64,20 @@ __all__ = [
 
 # Loaded on first use: NumPy, SciPy, PyAV and OpenCL take most of a second to import.
 _HOMES = {
-    "Live": ".pipeline.live",
-    "Motion": ".motion.motion",
-    "Plan": ".path.planning",
+    "Live": ".api.live",
+    "Motion": ".api.motion",
+    "Plan": ".api.planning",
     "Progress": ".pipeline.report",
-    "Renderer": ".pipeline.renderer",
+    "Renderer": ".api.renderer",
     "Report": ".pipeline.report",
     "Settings": ".settings.schema",
-    "analyze": ".pipeline.analysis",
-    "export": ".pipeline.exporting",
-    "load_settings": ".pipeline.settings_file",
-    "plan": ".path.planning",
-    "render": ".pipeline.rendering",
-    "save_settings": ".pipeline.settings_file",
-    "stabilize": ".pipeline.rendering",
+    "analyze": ".api.analysis",
+    "export": ".api.exporting",
+    "load_settings": ".api.settings_file",
+    "plan": ".api.planning",
+    "render": ".api.rendering",
+    "save_settings": ".api.settings_file",
+    "stabilize": ".api.rendering",
 }
 
 logging.getLogger(__name__).addHandler(logging.NullHandler())

@@ -2,13 +2,15 @@
 
 import numpy as np
 
+from stabilizer import Motion
 from stabilizer.core.geometry import FULL_FRAME, Geometry
 from stabilizer.core.video_info import VideoInfo
 from stabilizer.motion.archive import ArchiveWriter
 from stabilizer.motion.fit.fitter import PictureFit
 from stabilizer.motion.grid import Grid
-from stabilizer.motion.recorder import FrameSurvey, MotionRecorder
+from stabilizer.motion.recorder import MotionRecorder
 from stabilizer.motion.similarity import IDENTITY, SimilarityDelta
+from stabilizer.motion.survey import FrameSurvey
 from stabilizer.motion.tracks import NO_TRACKS
 from tests.planes import grey_frame
 
@@ -27,7 +29,7 @@ def motion_of(shift, roll=0.0, scale=0.0, rate=30, lost=(), geometry=GEOMETRY, t
             survey.add(index / rate if times is None else times[index], blank)
             fit = (IDENTITY, 0) if index in lost else (step, 600)
             recorder.add(tracks[index] if tracks else NO_TRACKS, PictureFit(*fit, IDENTITY, calm))
-        return recorder.finish("made-up motion", survey.identity(0.0, to_the_end=True), FULL_FRAME)
+        return Motion(recorder.finish("made-up motion", survey.signature(0.0, to_the_end=True), FULL_FRAME))
 
 
 def tremor(count, size=3.0, seed=0):

@@ -9,11 +9,11 @@ from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from stabilizer.api.settings_file import with_files
 from stabilizer.batch.job import Job
 from stabilizer.batch.scan import find_jobs
 from stabilizer.filters.base import Filter
 from stabilizer.filters.syntax import parse
-from stabilizer.pipeline.settings_file import with_files
 from stabilizer.settings.schema import STYLES, Settings, Stage, declarations, style_values, with_changes
 from stabilizer.settings.values import Regions, Size
 

@@ -10,16 +10,17 @@ from typing import NamedTuple
 
 from platformdirs import user_videos_path
 
+from stabilizer.api.exporting import export
+from stabilizer.api.planning import plan
 from stabilizer.batch.dry_run import existing_output
 from stabilizer.batch.job import Job, analysed, cached_analyser
 from stabilizer.batch.worker import Work
 from stabilizer.core.files import naming, scratch
 from stabilizer.filters import XFade
-from stabilizer.path.planning import plan
-from stabilizer.pipeline.exporting import check_old_stmaps, export, export_path
+from stabilizer.pipeline.exporting import check_old_stmaps, export_path
 from stabilizer.pipeline.joining import join_clips
-from stabilizer.pipeline.output import Target
-from stabilizer.pipeline.rendering import stabilize_to
+from stabilizer.pipeline.output import OutputTarget
+from stabilizer.pipeline.rendering import stabilize_file
 from stabilizer.pipeline.report import Progress, ProgressCallback
 from stabilizer.settings.values import EXPORTS
 
@@ -54,8 +55,8 @@ def export_clip(entry: Entry, device: str | None, overwrite: bool, progress: Pro
     if entry.format == VIDEO:
         if place.is_dir() and not overwrite:
             stem = _free(source.stem, lambda stem: existing_output(Job(source, place, stem, settings)))
-        target = Target(place, overwrite, None if stem == source.stem else stem)
-        report = stabilize_to(source, target, settings, device, progress, cached_analyser(source, settings))
+        target = OutputTarget(place, overwrite, None if stem == source.stem else stem)
+        report = stabilize_file(source, target, settings, device, progress, cached_analyser(source, settings))
         copied = ("it needs no correction, so it was copied packet for packet",) * report.copied
         return Written(report.output, (*copied, *report.warnings))
     named, ending = source, EXPORTS[entry.format]
@@ -83,7 +84,7 @@ def export_joined(
             export_clip(replace(each, format=VIDEO, destination=temporary), device, False, progress)
             for each in entries
         ]
-        target = Target(place, overwrite, _free(first.source.stem, taken.__contains__))
+        target = OutputTarget(place, overwrite, _free(first.source.stem, taken.__contains__))
         report = join_clips([part.path for part in parts], fade, target, first.settings, device, progress)
     return Written(report.output, (*(each for part in parts for each in part.warnings), *report.warnings))
 

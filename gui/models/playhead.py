@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from stabilizer.core.geometry import Array
-from stabilizer.core.timing import TIME_TOLERANCE
+from stabilizer.core.timing import TIME_TOLERANCE, count_before, index_at
 
 FASTEST = 8
 
@@ -21,7 +21,7 @@ class Playhead:
 
     @property
     def index(self) -> int:
-        return self._index_at(self.time)
+        return index_at(self.times, self.time)
 
     @property
     def running_time(self) -> float:
@@ -33,7 +33,7 @@ class Playhead:
         self._moved()
 
     def seek(self, moment: float) -> None:
-        self.time = float(self.times[self._index_at(moment)])
+        self.time = float(self.times[index_at(self.times, moment)])
         self.anchor = self.time, self._clock()
         self._moved()
 
@@ -58,17 +58,14 @@ class Playhead:
             at_first = (self.speed > 0) == self.loops
             self.speed *= self.loops
             self.seek(first if at_first else last)
-        elif (moment := float(self.times[self._index_at(now)])) != self.time:
+        elif (moment := float(self.times[index_at(self.times, now)])) != self.time:
             self.time = moment
             self._moved()
 
     def _ends(self) -> tuple[float, float]:
-        first = min(int(np.searchsorted(self.times, self.range[0] - TIME_TOLERANCE)), len(self.times) - 1)
-        last = self._index_at((self.range[1] or np.inf) - 2 * TIME_TOLERANCE)
+        first = min(count_before(self.times, self.range[0]), len(self.times) - 1)
+        last = index_at(self.times, (self.range[1] or np.inf) - 2 * TIME_TOLERANCE)
         return float(self.times[min(first, last)]), float(self.times[last])  # a range may lie within a frame
-
-    def _index_at(self, moment: float) -> int:
-        return max(int(np.searchsorted(self.times, moment + TIME_TOLERANCE, "right")) - 1, 0)
 
 
 def clock_text(seconds: float, decimals: int = 2) -> str:

@@ -8,19 +8,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from stabilizer.api.planning import Plan, plan_data
+from stabilizer.backends.base import Backend
+from stabilizer.backends.selection import select_backend
 from stabilizer.core.errors import DeviceError, SourceError, StabilizerError
 from stabilizer.core.frame import Frame
 from stabilizer.core.geometry import Array
 from stabilizer.core.timing import TIME_TOLERANCE
 from stabilizer.core.video_info import VideoInfo
 from stabilizer.filters.chain import FilterChain
-from stabilizer.opencl.device import Device
-from stabilizer.opencl.discovery import find_device
-from stabilizer.path.planning import Plan
-from stabilizer.pipeline.renderer import PlanRenderer
+from stabilizer.pipeline.plan_renderer import PlanRenderer
 from stabilizer.rendering.filtering import ChainRunner, with_scanned_peak
 from stabilizer.rendering.overlay import DebugOverlay
-from stabilizer.rendering.requests import KEPT_FOR_FILL
+from stabilizer.rendering.requests import FILL_WINDOW
 from stabilizer.video.av_frames import AvFrame, blank, frame_of, to_rgb
 from stabilizer.video.read.audio import AudioReader
 from stabilizer.video.read.image_sequence import open_clip
@@ -93,7 +93,7 @@ class Previewer:
         self._seeker: Seeker | None = None
         self._stills: dict[VideoInfo, PlanRenderer] = {}
         self._mappers: dict[VideoInfo, ChainRunner] = {}
-        self._devices: dict[str | None, Device | None] = {}
+        self._devices: dict[str | None, Backend] = {}
         self._infos: dict[tuple[str, ...], VideoInfo] = {}
         self._opened: object = None
         self._plan: Plan | None = None
@@ -103,8 +103,9 @@ class Previewer:
     def picture(self, request: PreviewRequest) -> PreviewFrame:
         seeker, plan, wish = self._open(request), request.plan, request.wish
         frame, picture = seeker.at(request.time).frame, PreviewFrame(request)
-        if plan and plan._elapsed[0] - TIME_TOLERANCE <= request.time < plan._until - TIME_TOLERANCE:
-            index = int(np.searchsorted(plan._elapsed, request.time + TIME_TOLERANCE, "right")) - 1
+        data = plan_data(plan) if plan else None
+        if plan and data and data.times[0] - TIME_TOLERANCE <= request.time < data.end - TIME_TOLERANCE:
+            index = data.index_at(request.time)
             try:
                 picture.result = self._result(request, plan, index, frame) if wish.result else None
             except StabilizerError as error:
@@ -147,26 +148,30 @@ class Previewer:
         fills = bool(request.plan and request.plan.settings.border == "fill")
         if not self._seeker or self._opened != (request.source, request.fps, request.device, fills):
             self.close()
-            self._seeker = Seeker(open_clip(request.source, request.fps), fills * KEPT_FOR_FILL)
+            self._seeker = Seeker(open_clip(request.source, request.fps), fills * FILL_WINDOW)
             self._opened, self._choice = (request.source, request.fps, request.device, fills), request.device
         if request.plan is not self._plan:
             self._forget_plan()
             self._plan = request.plan
             self._marker = (
-                DebugOverlay(request.plan, self._seeker.clip.info.geometry) if request.plan else None
+                DebugOverlay(plan_data(request.plan), self._seeker.clip.info.geometry)
+                if request.plan
+                else None
             )
         return self._seeker
 
     @property
-    def _device(self) -> Device | None:
+    def _device(self) -> Backend:
         if self._choice not in self._devices:
-            self._devices[self._choice] = find_device(self._choice)
+            self._devices[self._choice] = select_backend(self._choice)
         return self._devices[self._choice]
 
     def _info(self, *chains: str) -> VideoInfo:
         assert self._seeker
         clip = self._seeker.clip
-        if not (clip.info.colour.is_hdr and any("tonemap" in each for each in chains) and self._device):
+        if not (
+            clip.info.colour.is_hdr and any("tonemap" in each for each in chains) and self._device.has_filters
+        ):
             return clip.info
         if chains not in self._infos:
             self._infos[chains] = with_scanned_peak(clip, self._device, *chains)
@@ -181,20 +186,20 @@ class Previewer:
             frame, info = _reduced(frame, info, request.wish.box)
         if info not in self._stills:
             self._stills[info] = PlanRenderer(
-                plan, info, self._device, self._seeker if info is whole else None
+                plan_data(plan), info, self._device, self._seeker if info is whole else None
             )
         stills = self._stills[info]
-        pixels = self._shown(stills.render(index, frame), stills.recipe.result, request.wish.box)
+        pixels = self._shown(stills.render(index, frame), stills.config.result, request.wish.box)
         growth = whole.geometry.shown_size[1] / info.geometry.shown_size[1]
         return pixels._replace(size=(pixels.size[0] * growth, pixels.size[1] * growth))
 
     def _shown(self, frame: Frame, info: VideoInfo, box: Box) -> PreviewImage:
         width, height = info.geometry.shown_size
-        if info.colour.is_hdr and (device := self._device):
+        if info.colour.is_hdr and (device := self._device).has_filters:
             frame, info = _reduced(frame, info, box)
             with device.reporting_failure():
                 if info not in self._mappers:
-                    self._mappers[info] = ChainRunner(device.fork(), FilterChain("tonemap", info))
+                    self._mappers[info] = ChainRunner(device, FilterChain("tonemap", info))
                 mapper = self._mappers[info]
                 frame, info = mapper.filter(frame, 0, blank(mapper.info)), mapper.info
         scale = _fit(info, box)

@@ -9,19 +9,16 @@ from typing import Any
 
 import tomli_w
 
+from stabilizer.api.settings_file import (
+    from_table,
+    relative,
+    to_table,
+)
 from stabilizer.core.errors import OutputError, SettingsError
 from stabilizer.core.files import write_text
 from stabilizer.filters.syntax import with_files
-from stabilizer.pipeline.settings_file import (
-    from_table,
-    known_keys,
-    plain_keys,
-    read_toml,
-    relative,
-    to_table,
-    versioned,
-)
 from stabilizer.settings.schema import accept
+from stabilizer.settings.tables import known_keys, plain_keys, read_toml, versioned
 from stabilizer.settings.values import EXPORTS, Choice, Number, Rate
 
 from .entry import DECLARED, VIDEO, Entry

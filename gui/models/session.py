@@ -9,11 +9,11 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from stabilizer.api.motion import Motion, motion_data
 from stabilizer.core.errors import StabilizerError
 from stabilizer.core.files import naming
 from stabilizer.core.timing import TIME_TOLERANCE
 from stabilizer.filters import XFade
-from stabilizer.motion.motion import Motion
 from stabilizer.opencl.discovery import HOW_TO_GET_ONE, OPENCV, candidates
 from stabilizer.pipeline.report import Progress
 
@@ -310,11 +310,11 @@ class Session:
         self.say(error)
 
     def _analysed(self, motion: Motion) -> None:
-        self.motion, stride = motion, 1 + motion._identity.fields
+        self.motion, data = motion, motion_data(motion)
         self._analysing(None)
-        self.playhead.measure(motion._elapsed[::stride], motion._interval * stride)
-        if motion._warnings:
-            self.say("; ".join(motion._warnings), bad=False)
+        self.playhead.measure(data.frame_times, data.frame_interval)
+        if data.warnings:
+            self.say("; ".join(data.warnings), bad=False)
         self._plan()
 
     def _plan(self) -> None:

@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from stabilizer.api.motion import Motion
+from stabilizer.api.planning import Plan, plan, plan_data
 from stabilizer.batch.cache import Cache
 from stabilizer.batch.job import analysed
 from stabilizer.core.geometry import LONG_SIDE, Array
-from stabilizer.motion.motion import Motion
-from stabilizer.path.planning import Plan, plan
+from stabilizer.motion.file import load_motion
+from stabilizer.path.data import PlanData
 from stabilizer.path.shake import measure_shake
-from stabilizer.pipeline.rendering import share_kept
 from stabilizer.pipeline.report import ProgressCallback, share_removed
 from stabilizer.settings.schema import Settings
 
@@ -53,8 +54,8 @@ def motion_of(
         with TemporaryDirectory() as folder:  # the cache may be full, or not writable
             handed = Path(folder, "clip.motion")
             in_process(_analyse, (source, settings, device, handed), stale, tell)
-            motion = Motion.load(handed)._of(source)
-    return motion
+            motion = load_motion(handed, source)
+    return Motion(motion)
 
 
 def _analyse(
@@ -70,37 +71,38 @@ def study_of(motion: Motion, settings: Settings, last: PlanSummary | None) -> Pl
         and last.plan.motion is motion
         and read_by("plan", last.plan.settings) == read_by("plan", settings)
     ):
-        return replace(last, plan=last.plan._rendered_with(settings))
+        return replace(last, plan=Plan(replace(plan_data(last.plan), settings=settings), motion))
     made = plan(motion, settings)
-    return PlanSummary(made, *_paths(made), _marks(made), share_kept(made))
+    data = plan_data(made)
+    return PlanSummary(made, *_paths(data), _marks(data), data.share_kept)
 
 
 def settled_shake(made: Plan, stale: Stale) -> float:
     """The share that is removed. It waits a little, so as not to slow a slider that is still moving."""
     time.sleep(SETTLING)
-    return 0 if stale() else share_removed(*measure_shake(made))
+    return 0 if stale() else share_removed(*measure_shake(plan_data(made)))
 
 
-def _paths(made: Plan) -> tuple[Array, Array]:
+def _paths(made: PlanData) -> tuple[Array, Array]:
     """In percent of the long side, degrees, and percent."""
 
     def axes(shift: Array, log_scale: Array) -> Array:
         shift = shift * 100 / LONG_SIDE
         return np.array([-shift.real, shift.imag, -np.degrees(log_scale.imag), 100 * log_scale.real])
 
-    steps = np.stack([made._steps[:, 1], np.log(1 + made._steps[:, 0])])
-    shift, log_scale = (np.cumsum(steps, axis=1) - steps)[:, made._shows]
-    a, b = made._corrections.a[made._shows], made._corrections.b[made._shows]
+    steps = np.stack([made.steps[:, 1], np.log(1 + made.steps[:, 0])])
+    shift, log_scale = (np.cumsum(steps, axis=1) - steps)[:, made.distinct_index]
+    a, b = made.corrections.a[made.distinct_index], made.corrections.b[made.distinct_index]
     return axes(shift, log_scale), axes(shift - b, log_scale - np.log(a * made.zooms + 0j))
 
 
-def _marks(made: Plan) -> list[Mark]:
-    times = np.append(made._elapsed, made._elapsed[-1] + made.motion._interval)
-    held = times[np.flatnonzero(np.diff(made._held.astype(bool), prepend=False, append=False))]
+def _marks(made: PlanData) -> list[Mark]:
+    times = np.append(made.times, made.times[-1] + made.motion.interval)
+    held = times[np.flatnonzero(np.diff(made.crop_limited.astype(bool), prepend=False, append=False))]
     return sorted(
         [
             *(Mark(float(times[cut]), float(times[cut]), CUT) for cut in made.cuts),
-            *(Mark(*ends, UNTRACKED) for ends in made._fitted.untracked),
+            *(Mark(*ends, UNTRACKED) for ends in made.fit.untracked_spans(made.motion.times)),
             *(Mark(start, end, HELD) for start, end in held.reshape(-1, 2).tolist()),
         ]
     )

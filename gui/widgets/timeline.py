@@ -6,6 +6,8 @@ from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PyQt6.QtWidgets import QGraphicsItem, QWidget
 
+from stabilizer.api.planning import plan_data
+
 from ..models.playhead import clock_text
 from ..models.preview import THUMBNAILS
 from ..models.session import Session
@@ -99,7 +101,7 @@ class Timeline(QWidget):
                 middle, span = (np.max(pair) + np.min(pair)) / 2, max(np.ptp(pair), LEAST_SPAN)
                 for curves, values in zip(self.curves, pair, strict=True):
                     curves[lane].setData(
-                        study.plan._elapsed[some], 0.88 * (values[some] - middle) / span - lane - 0.5
+                        plan_data(study.plan).times[some], 0.88 * (values[some] - middle) / span - lane - 0.5
                     )
             self._plot.setRange(
                 xRange=(0, self._session.playhead.duration), yRange=(-len(AXES), 0), padding=0

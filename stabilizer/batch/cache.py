@@ -12,9 +12,10 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from ..api.settings_file import with_files
 from ..core.errors import SettingsError, StabilizerError
-from ..motion.motion import Motion
-from ..pipeline.settings_file import with_files
+from ..motion.data import MotionData
+from ..motion.file import load_motion, save_motion
 from ..settings.schema import Settings, declarations
 from ..video.read.fingerprints import fingerprint
 
@@ -39,17 +40,18 @@ class Cache:
         }
         return self.folder / f"{_key(source, Settings(**wanted))}.motion"
 
-    def motion(self, source: Path, settings: Settings) -> Motion | None:
+    def motion(self, source: Path, settings: Settings) -> MotionData | None:
         with suppress(StabilizerError, OSError):
-            motion = Motion.load(path := self.motion_path(source, settings))
+            motion = load_motion(path := self.motion_path(source, settings), source)
             os.utime(path)  # it is the least recently used that go
-            return motion._of(source)
+            return motion
         return None
 
-    def motion_keeper(self, source: Path, settings: Settings) -> Callable[[Motion], None]:
+    def motion_keeper(self, source: Path, settings: Settings) -> Callable[[MotionData], None]:
         """A function that keeps an analysis of the source as it is now, unless it has changed by then."""
         return self._keeper(
-            lambda: self.motion_path(source, settings), lambda path, motion: motion.save(path, overwrite=True)
+            lambda: self.motion_path(source, settings),
+            lambda path, motion: save_motion(motion, path, overwrite=True),
         )
 
     def finished(self, source: Path, settings: Settings, place: object) -> Path | None:

@@ -7,9 +7,9 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from ..api.settings_file import with_files
 from ..core.errors import StabilizerError
 from ..pipeline.report import Progress
-from ..pipeline.settings_file import with_files
 from .cache import Cache, Recorder
 from .connection import connect
 from .dry_run import existing_output

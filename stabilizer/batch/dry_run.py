@@ -5,8 +5,8 @@ from pathlib import Path
 from ..core.errors import StabilizerError
 from ..core.files import check_replaceable, naming
 from ..core.geometry import FULL_FRAME
-from ..pipeline.output import Target
-from ..rendering.config import RenderConfig, view_name
+from ..pipeline.output import OutputTarget
+from ..rendering.config import RenderConfig, output_label
 from ..video.numbering import files_of
 from ..video.read.image_sequence import open_clip
 from ..video.write.encode.selection import own_suffix
@@ -17,8 +17,8 @@ def planned_output(job: Job) -> Path:
     """Raises StabilizerError for a clip that cannot be opened."""
     with open_clip(job.source, job.settings.fps) as clip:
         recipe = RenderConfig(clip.info, FULL_FRAME, job.settings)
-        path = Target(None if job.stem else job.destination, stem=job.stem).path(
-            clip, recipe.result, job.settings, recipe.name
+        path = OutputTarget(None if job.stem else job.destination, stem=job.stem).path(
+            clip, recipe.result, job.settings, output_label(job.settings)
         )
     return job.destination / path.relative_to(job.source.parent) if job.stem else path
 
@@ -28,7 +28,7 @@ def existing_output(job: Job) -> Path | None:
     try:
         suffix = own_suffix(job.source, job.settings)
         path = (
-            job.destination / f"{job.stem}.{view_name(job.settings)}{suffix}"
+            job.destination / f"{job.stem}.{output_label(job.settings)}{suffix}"
             if job.stem and suffix
             else planned_output(job)
         )

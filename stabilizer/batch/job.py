@@ -9,15 +9,18 @@ from functools import cache as remembered
 from pathlib import Path
 from typing import Literal
 
+from ..api.motion import Motion
+from ..backends.base import Backend
+from ..backends.opencl import OpenCLBackend
+from ..backends.selection import select_backend
 from ..core.errors import CancelledError, DeviceError, DiskFullError, StabilizerError, one_line
 from ..core.files import naming
 from ..core.profiling import profiling
-from ..motion.motion import Motion
-from ..opencl.device import Device
-from ..opencl.discovery import OPENCV, candidates, find_device
+from ..motion.data import MotionData
+from ..opencl.discovery import candidates
 from ..pipeline.analysis import analyze_clip
-from ..pipeline.output import Target
-from ..pipeline.rendering import Analyser, stabilize_to
+from ..pipeline.output import OutputTarget
+from ..pipeline.rendering import Analyser, stabilize_file
 from ..pipeline.report import ProgressCallback, Report
 from ..settings.schema import Settings
 from ..video.clip import Clip
@@ -88,17 +91,17 @@ def _run(job: Job, progress: ProgressCallback | None, slot: int) -> Outcome:
                 job.destination.mkdir(parents=True, exist_ok=True)
         # The record comes before the name, so that no interruption leaves an output that we do not know.
         record = cache.recorder(job.source, job.settings, job.place)
-        target = Target(job.destination, job.overwrite, job.stem, record)
-        device = worker_device(job.device, slot) or OPENCV
+        target = OutputTarget(job.destination, job.overwrite, job.stem, record)
+        backend = worker_backend(job.device, slot)
         analyser = cached_analyser(job.source, job.settings, redo=job.redo)
-        report = stabilize_to(job.source, target, job.settings, device, progress, analyser)
+        report = stabilize_file(job.source, target, job.settings, backend, progress, analyser)
         record(report.output, report.output)
         return Outcome(job.source, "done", report.output, report, seconds=time.perf_counter() - start)
     except CancelledError:
         raise
     except StabilizerError as error:
         if isinstance(error, DeviceError):
-            worker_device.cache_clear()  # a context that has failed may never work again
+            worker_backend.cache_clear()  # a context that has failed may never work again
         return failure(job, str(error), disk_full=isinstance(error, DiskFullError))
     except Exception as error:
         logging.getLogger(__name__).debug("%s failed", job.source, exc_info=True)
@@ -115,10 +118,10 @@ def cached_analyser(source: Path, settings: Settings, *, redo: bool = False) -> 
     keep = Cache().motion_keeper(source, settings)
 
     def analyse(
-        clip: Clip, settings: Settings, device: Device | None, progress: ProgressCallback | None
-    ) -> Motion:
+        clip: Clip, settings: Settings, backend: Backend, progress: ProgressCallback | None
+    ) -> MotionData:
         if (motion := None if redo else Cache().motion(source, settings)) is None:
-            keep(motion := analyze_clip(clip, settings, device, progress))
+            keep(motion := analyze_clip(clip, settings, backend, progress))
         return motion
 
     return analyse
@@ -129,16 +132,16 @@ def analysed(source: Path, settings: Settings, device: str | None, progress: Pro
     with watching(source) as check:
         analyse = cached_analyser(source, settings)
         with open_clip(source, settings.fps, settings.hardware) as clip:
-            motion = analyse(clip, settings, find_device(device), progress)
+            motion = analyse(clip, settings, select_backend(device), progress)
         check()
-    return motion
+    return Motion(motion)
 
 
 @remembered
-def worker_device(choice: str | None, slot: int = 0) -> Device | None:
+def worker_backend(choice: str | None, slot: int = 0) -> Backend:
     """Opened once for each process, so that its kernels are built once."""
     gpus = [each for each in candidates() if each.kind == "gpu" and each.fits((choice or "gpu").lower())]
     if len(gpus) > 1:
         with suppress(DeviceError):
-            return gpus[slot % len(gpus)].open()
-    return find_device(choice)
+            return OpenCLBackend(gpus[slot % len(gpus)].open())
+    return select_backend(choice)

@@ -7,6 +7,7 @@ from contextlib import closing
 from dataclasses import asdict, replace
 from pathlib import Path
 
+from ..backends.selection import select_backend
 from ..batch.cluster import run_on_cluster
 from ..batch.dry_run import rehearse
 from ..batch.job import Job, Outcome
@@ -15,7 +16,6 @@ from ..batch.scan import find_jobs, is_many
 from ..core.errors import DiskFullError, OutputError
 from ..core.files import check_folder
 from ..core.profiling import active
-from ..opencl.discovery import find_device
 from ..pipeline.report import Progress, share_removed
 from ..video.write.containers import CONTAINERS, IMAGES
 from .display import DISK_FULL, FAILED, complain, say, show_table
@@ -43,7 +43,7 @@ def run_batch(
     if dry_run:
         return _dry_run(jobs, as_json)
     if like.device and not cluster:
-        find_device(like.device)  # a wrong choice would fail every clip
+        select_backend(like.device)  # a wrong choice would fail every clip
     if folder:
         try:
             check_folder(folder)

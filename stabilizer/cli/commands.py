@@ -62,10 +62,10 @@ def run(
     ] = None,
 ) -> None:
     """Write a steadier copy of each clip."""
+    from ..api.rendering import stabilize
     from ..batch.job import Job
     from ..batch.scan import is_many
     from ..core.profiling import active
-    from ..pipeline.rendering import stabilize
 
     if jobs and cluster:
         warn_unused("jobs", "with --cluster, whose workers set their own number")
@@ -96,7 +96,8 @@ def analyze(
     as_json: Json = False,
 ) -> None:
     """Measure a clip's motion and save it, to render from as often as you like."""
-    from ..pipeline import analysis
+    from ..api import analysis
+    from ..api.motion import motion_data
     from ..pipeline.output import unused_rate
 
     path = place(output, source, ".motion")
@@ -104,7 +105,7 @@ def analyze(
     with progress_bar() as progress:
         motion = analysis.analyze(source, settings, device=device, progress=progress)
     motion.save(path, overwrite=overwrite)
-    warnings = (*motion._warnings, *unused_rate(settings, source))
+    warnings = (*motion_data(motion).warnings, *unused_rate(settings, source))
     for warning in warnings:
         complain("warning", f"{source}: {warning}")
     if as_json:
@@ -130,9 +131,9 @@ def render(
     as_json: Json = False,
 ) -> None:
     """Write a steadier copy from saved motion: the clip's own, or that of a smaller copy of it."""
-    from ..motion.motion import Motion
-    from ..path.planning import plan
-    from ..pipeline import rendering
+    from ..api import rendering
+    from ..api.motion import Motion
+    from ..api.planning import plan
 
     if output and Path(output).is_file():
         check_destination(Path(output), overwrite=overwrite, inputs=[motion, source])
@@ -174,16 +175,17 @@ def export(
     overwrite: Overwrite = False,
 ) -> None:
     """Write the correction for an editor to apply, with no new encode."""
-    from ..motion.motion import Motion
-    from ..path.planning import plan
-    from ..pipeline import analysis, exporting
+    from ..api import analysis, exporting
+    from ..api.motion import Motion, motion_data
+    from ..api.planning import plan
+    from ..pipeline.exporting import check_old_stmaps, export_path
 
     format = accept("format", Choice(tuple(EXPORTS)), format)
     if timeline_fps is not None:
         accept("timeline_fps", Rate(), timeline_fps)
-    path = exporting.export_path(source, format, output, overwrite=overwrite)
+    path = export_path(source, format, output, overwrite=overwrite)
     if format == "stmap":
-        exporting.check_old_stmaps(path, source, settings.fps, timeline_fps)
+        check_old_stmaps(path, source, settings.fps, timeline_fps)
     if motion and path.is_file():
         check_destination(path, overwrite=overwrite, inputs=[motion])
     with progress_bar() as progress:
@@ -195,7 +197,7 @@ def export(
     left_out = exporting.export(
         plan(measured, settings), format, path, source=source, timeline_fps=timeline_fps, overwrite=overwrite
     )
-    for warning in (*measured._warnings, *left_out):
+    for warning in (*motion_data(measured).warnings, *left_out):
         complain("warning", f"{source}: {warning}")
     say(f"Wrote {path}.")
 

@@ -8,7 +8,7 @@ from dataclasses import asdict
 from typing import TextIO
 
 from ..core.profiling import Profile
-from ..pipeline.report import STILL, Report, share_removed
+from ..pipeline.report import NOISE_FLOOR, Report, share_removed
 
 FAILED, MISUSED, DISK_FULL = 1, 2, 3
 MOST_STRETCHES = 6
@@ -129,7 +129,7 @@ def tracking(untracked: Sequence[tuple[float, float]]) -> str:
 
 
 def _shake(before: float, after: float) -> str:
-    if before < STILL:
+    if before < NOISE_FLOOR:
         return "There was no shake to measure."
     if after > 0.99 * before:
         return "The shake could not be reduced."

@@ -30,10 +30,10 @@ def filter(
 ) -> None:
     """Run a chain of filters on a clip, with no stabilization."""
     from ..pipeline.filtering import filter_clip
-    from ..pipeline.output import Target
+    from ..pipeline.output import OutputTarget
 
     with progress_bar() as progress:
-        report = filter_clip(source, chain, Target(output, overwrite), settings, device, progress)
+        report = filter_clip(source, chain, OutputTarget(output, overwrite), settings, device, progress)
     show_report(report, as_json, stabilized=False)
 
 
@@ -60,11 +60,11 @@ def join(
     """Join clips with a transition, and cross-fade their sound."""
     from ..filters import XFade
     from ..pipeline.joining import join_clips
-    from ..pipeline.output import Target
+    from ..pipeline.output import OutputTarget
 
     with progress_bar() as progress:
         report = join_clips(
-            sources, XFade(transition, duration), Target(output, overwrite), settings, device, progress
+            sources, XFade(transition, duration), OutputTarget(output, overwrite), settings, device, progress
         )
     show_report(report, as_json, stabilized=False)
 

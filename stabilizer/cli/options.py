@@ -128,7 +128,7 @@ def _load_pipeline() -> None:
 
 
 def _settings(file: Path | None, given: dict[str, Any]) -> Settings:
-    from ..pipeline.settings_file import load_settings, with_files
+    from ..api.settings_file import load_settings, with_files
 
     style = style_values(given.pop("style")) if "style" in given else {}
     return with_files(with_changes(load_settings(file) if file else Settings(), **style | given), Path)

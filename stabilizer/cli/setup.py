@@ -40,8 +40,8 @@ def demo(
     with unwinding(False):
         from importlib import resources
 
-        from ..path.planning import plan
-        from ..pipeline import analysis, rendering
+        from ..api import analysis, rendering
+        from ..api.planning import plan
 
     with naming(folder):
         folder.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""What can go wrong for reasons outside the program. Each message is one line that names its cause."""
+"""The errors that the package raises on purpose. Each message is one line that names its cause."""
 
 
 class StabilizerError(Exception):
@@ -18,7 +18,7 @@ class OutputError(StabilizerError):
 
 
 class DiskFullError(OutputError):
-    """There is no room left, so other clips would fail too."""
+    """The disk is full, so other clips would fail too."""
 
 
 class MotionError(StabilizerError):
@@ -38,7 +38,7 @@ class RangeError(StabilizerError, IndexError):
 
 
 def one_line(error: BaseException) -> str:
-    """What to tell a user of any error."""
+    """The message to show a user for any exception."""
     if isinstance(error, StabilizerError):
         return str(error)
     if isinstance(error, MemoryError):

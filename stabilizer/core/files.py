@@ -1,4 +1,4 @@
-"""Reading and writing files so that nothing is lost: not the input, and not an earlier result."""
+"""Safe file handling: an output appears whole or not at all, and never replaces an input."""
 
 import errno
 import os
@@ -15,7 +15,7 @@ PathLike = str | os.PathLike[str]
 
 
 def place(destination: PathLike | None, source: Path, ending: str) -> Path:
-    """The file that `destination` means. A folder, or none, gets the source's name with a new ending."""
+    """The file that `destination` means. A folder, or None, gets the source's name with a new `ending`."""
     path = source.parent if destination is None else Path(destination)
     with naming(path):
         if path.is_dir():
@@ -26,7 +26,7 @@ def place(destination: PathLike | None, source: Path, ending: str) -> Path:
 
 
 def check_destination(path: Path, *, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
-    """Refuse now what would fail, or destroy something, after the work is done."""
+    """Raise OutputError now for a path that would fail, or destroy something, after the work is done."""
     with naming(path):
         check_replaceable(path, overwrite=overwrite, inputs=inputs)
         if not path.parent.is_dir():
@@ -44,6 +44,7 @@ def check_folder(folder: Path) -> None:
 
 
 def check_replaceable(path: Path, *, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
+    """Raise OutputError if `path` exists and may not be replaced."""
     if path.exists():
         if any(other.exists() and path.samefile(other) for other in inputs):
             raise OutputError(f"{path}: is the input, which is never overwritten")
@@ -70,6 +71,7 @@ def replacing(path: Path, *, overwrite: bool) -> Iterator[Path]:
 
 
 def write_text(path: Path, text: str, *, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
+    """Write UTF-8 text atomically."""
     check_destination(path, overwrite=overwrite, inputs=inputs)
     with replacing(path, overwrite=overwrite) as temporary, naming(path):
         temporary.write_bytes(text.encode("utf-8", "backslashreplace"))
@@ -90,7 +92,7 @@ def scratch(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def naming(path: Path) -> Iterator[None]:
-    """Turn the system's refusal into an OutputError about `path`."""
+    """Turn an OSError in the block into an OutputError about `path`."""
     try:
         yield
     except OSError as error:
@@ -98,12 +100,13 @@ def naming(path: Path) -> Iterator[None]:
 
 
 def unwritable(error: OSError, what: str) -> OutputError:
+    """The OutputError for an OSError, with a message that begins with `what`."""
     kind = DiskFullError if error.errno in (errno.ENOSPC, errno.EDQUOT) else OutputError
     return kind(f"{what}: {error.strerror}")
 
 
 def read_small(path: Path, what: str, megabytes: int) -> bytes:
-    """A file that a setting names."""
+    """The bytes of a file that a setting names. A SettingsError calls it `what`."""
     try:
         if path.exists() and not path.is_file():
             raise SettingsError(f"{path}: {what} is not a regular file")

@@ -1,4 +1,4 @@
-"""A picture as NumPy planes in their native layout and depth. Formats go by FFmpeg's names."""
+"""Frames as NumPy planes in their native layout and depth. Pixel formats go by FFmpeg's names."""
 
 import re
 from dataclasses import dataclass
@@ -20,12 +20,16 @@ _DEPTH = r"(?:(?P<float>f)?(?P<depth>\d+)le)?"
 
 
 class PlaneLayout(NamedTuple):
+    """One plane of a pixel format: its components, and its subsampling."""
+
     components: str  # a letter per interleaved channel, such as "y", "uv" or "bgra"
     step_x: int = 1  # full-size pixels per sample
     step_y: int = 1
 
 
 class LumaTerm(NamedTuple):
+    """One channel of one plane, and its weight in luma."""
+
     plane: int
     channel: int
     weight: float
@@ -33,6 +37,8 @@ class LumaTerm(NamedTuple):
 
 @dataclass(frozen=True)
 class PixelFormat:
+    """A pixel format that the kernels can address: its planes and its sample type."""
+
     name: str
     planes: tuple[PlaneLayout, ...]
     dtype: np.dtype[Any]
@@ -51,20 +57,22 @@ class PixelFormat:
 
     @property
     def block(self) -> tuple[int, int]:
-        """The pixels that share one sample of chroma."""
+        """The width and height, in pixels, that share one sample of chroma."""
         return max(p.step_x for p in self.planes), max(p.step_y for p in self.planes)
 
     @property
     def letters(self) -> str:
+        """The letter of every component, such as "yuv" or "bgra"."""
         return "".join(plane.components for plane in self.planes)
 
     @property
     def depth(self) -> int:
+        """Bits in a sample; 32 for floats."""
         return 32 if self.dtype.kind == "f" else int(self.peak).bit_count()
 
     @property
     def kind(self) -> str:
-        """As `planar` takes it."""
+        """ "rgb", "grey", or a subsampling such as "420"."""
         if "u" not in self.letters:
             return "rgb" if "r" in self.letters else "grey"
         return next(name for name, steps in _SUBSAMPLING.items() if steps == self.block)
@@ -82,12 +90,12 @@ class PixelFormat:
 
 
 def ffmpeg_name(plain: str) -> str:
-    """FFmpeg counts the bits of a whole pixel in some names."""
+    """FFmpeg's name for a format such as "rgb16le": in some names it counts the bits of a whole pixel."""
     return next((name for name, alias in _ALIASES.items() if alias == plain), plain)
 
 
 def planar(kind: str, depth: int, *, alpha: bool = False) -> PixelFormat:
-    """`kind` is "rgb", "grey" or a subsampling such as "420". A depth of 32 means floats."""
+    """The planar format of a `kind`: "rgb", "grey" or a subsampling such as "420". Depth 32 is floats."""
     suffix, a = {8: "", 32: "f32le"}.get(depth, f"{depth}le"), "a" * alpha
     layout = pixel_format({"rgb": f"gbr{a}p", "grey": "gray"}.get(kind, f"yuv{a}{kind}p") + suffix)
     assert layout is not None
@@ -127,7 +135,10 @@ def pixel_format(name: str) -> PixelFormat | None:
 
 @dataclass(frozen=True)
 class Frame:
-    """Planes of shape (rows, columns, channels). They may be a decoder's memory, so never write to them."""
+    """A frame in host memory, as planes (rows, columns, channels).
+
+    A source's planes may be a decoder's own memory, so never write to them.
+    """
 
     format: PixelFormat
     planes: tuple[Array, ...]
@@ -142,7 +153,7 @@ class Frame:
         return Frame(self.format, tuple(plane[parity::2][:rows] for plane in self.planes))
 
     def brightness(self, across: int = 1, down: int = 1) -> Array:
-        """Luma from 0 to 1, as it is stored, in every so many columns and rows."""
+        """Luma (rows, columns) from 0 to 1, as it is stored, sampled every so many columns and rows."""
         chosen, terms = np.s_[down // 2 :: down, across // 2 :: across], self.format.luma_terms
         return np.asarray(
             sum(self.planes[p][*chosen, channel] * np.float32(weight) for p, channel, weight in terms)

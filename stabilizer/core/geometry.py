@@ -1,10 +1,10 @@
 """The coordinate conventions, stated once.
 
 Pixels      (x, y) in a stored plane, y down. The centre of the first pixel is (0, 0), so the
-            picture's edge is at -0.5.
-Fractions   Of the upright picture, as a player shows it: (0, 0) is its top left edge and (1, 1) its
+            frame's edge is at -0.5.
+Fractions   Of the upright frame, as a player shows it: (0, 0) is its top left edge and (1, 1) its
             bottom right edge.
-Units       Complex numbers x + iy in the upright picture, with square pixels, the origin in the centre
+Units       Complex numbers x + iy in the upright frame, with square pixels, the origin in the centre
             and a long side of 640. Motion is held in units, which frees it of resolution, pixel aspect
             and rotation tags.
 Similarity  A pair of complex numbers (a, b) that takes z to a z + b. Motion takes a point of the scene
@@ -31,24 +31,28 @@ UPRIGHT: Orientation = ((1, 0), (0, 1))
 
 
 def as_complex(pairs: Array) -> Array:
+    """Points (..., 2) as complex numbers (...)."""
     points: Array = pairs[..., 0] + 1j * pairs[..., 1]
     return points
 
 
 def as_pairs(points: Array) -> Array:
+    """Complex numbers (...) as points (..., 2)."""
     return np.stack([points.real, points.imag], -1)
 
 
 def is_orientation(*matrix: int) -> bool:
+    """Whether a 2x2 matrix, given by its four entries, is a quarter turn or a mirror."""
     return tuple(map(abs, matrix)) in ((1, 0, 0, 1), (0, 1, 1, 0))
 
 
 def identity_mesh(rows: int, columns: int) -> Array:
+    """The mesh (rows, columns, 2) that moves nothing."""
     return np.stack(np.meshgrid(np.linspace(0, 1, columns), np.linspace(0, 1, rows)), -1)
 
 
 def dense(mesh: Array, width: int, height: int) -> Array:
-    """A mesh at the centre of every pixel."""
+    """A mesh interpolated at the centre of every pixel: (height, width, 2) in fractions."""
     down, across = (
         np.maximum(1 - np.abs((np.arange(side)[:, None] + 0.5) * (nodes - 1) / side - np.arange(nodes)), 0)
         for side, nodes in zip((height, width), mesh.shape, strict=False)
@@ -58,7 +62,7 @@ def dense(mesh: Array, width: int, height: int) -> Array:
 
 @dataclass(frozen=True)
 class Geometry:
-    """A stored picture's size, and how a player shows it."""
+    """A stored frame's size, and how a player shows it."""
 
     width: int
     height: int
@@ -79,24 +83,24 @@ class Geometry:
         return extent
 
     def units(self, pixels: Array, size: tuple[int, int]) -> Array:
-        """Where `pixels` lie, of a copy of the stored picture that was scaled to `size`."""
+        """Complex units (...) for `pixels` (..., 2) of the stored frame, once scaled to `size`."""
         centred = (pixels + 0.5) / size - 0.5
         return as_complex(centred @ np.transpose(self.orientation) * self.extent)
 
-    def upright(self, picture: Array) -> Array:
-        """A view of a stored picture, turned as a player turns it."""
+    def upright(self, image: Array) -> Array:
+        """A view of a stored image (rows, columns, ...), rotated as a player rotates it."""
         if self.sideways:
-            picture = picture.swapaxes(0, 1)
+            image = image.swapaxes(0, 1)
         across, down = np.sum(self.orientation, axis=1)
-        return picture[::down, ::across]
+        return image[::down, ::across]
 
     def pixels(self, fractions: Array) -> Array:
-        """The stored pixel positions of points given in fractions."""
+        """The stored pixel positions (..., 2) of points (..., 2) in fractions."""
         stored: Array = ((fractions - 0.5) @ self.orientation + 0.5) * self.size - 0.5
         return stored
 
     def stored_offsets(self, mesh: Array, output_size: tuple[int, int] | None = None) -> Array:
-        """A mesh, or many, as offsets from output to source, in stored order and stored pixels."""
+        """Meshes (..., rows, columns, 2) as offsets from output to source, in stored order and pixels."""
         across, down = np.sum(self.orientation, axis=1)
         offsets = (mesh - identity_mesh(*mesh.shape[-3:-1]))[..., ::down, ::across, :]
         if self.sideways:
@@ -106,7 +110,7 @@ class Geometry:
         return stored
 
     def resized(self, shown: Array, pixel_aspect: float) -> "Geometry":
-        """A picture that is turned like this one, and has about this `shown_size`."""
+        """A geometry with this orientation whose `shown_size` is about `shown` (2,)."""
         width, height = np.maximum(np.round(shown @ np.abs(self.orientation) / [pixel_aspect, 1]), 1)
         return Geometry(int(width), int(height), pixel_aspect, self.orientation)
 
@@ -116,4 +120,5 @@ class Geometry:
 
     @property
     def sideways(self) -> bool:
+        """Whether a player swaps its width and height."""
         return self.orientation[0][0] == 0

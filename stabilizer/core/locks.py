@@ -1,4 +1,4 @@
-"""Asking the operating system who else is using a file."""
+"""File locks, and asking the operating system whether a file is in use."""
 
 import ctypes
 import errno
@@ -28,7 +28,10 @@ def try_lock(descriptor: int) -> bool:
 
 
 def unlock_and_remove(descriptor: int, path: Path) -> None:
-    """Windows removes no open file. Elsewhere, a closed one might already be locked by its next owner."""
+    """Close and delete a lock file, in the order that is safe here.
+
+    Windows removes no open file. Elsewhere, a closed one might already be locked by its next owner.
+    """
     if sys.platform == "win32":
         os.close(descriptor)
     with suppress(OSError):

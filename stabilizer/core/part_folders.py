@@ -57,6 +57,7 @@ def _discard(part: Path) -> None:
 
 @contextmanager
 def _locked(part: Path) -> Iterator[None]:
+    """Hold a part folder for the block, and remove it afterwards."""
     try:
         descriptor = _lock(part)
         try:
@@ -70,6 +71,7 @@ def _locked(part: Path) -> Iterator[None]:
 
 
 def _lock(part: Path) -> int:
+    """Make a part folder and lock it. Returns the lock file's descriptor."""
     for attempts_left in reversed(range(ATTEMPTS)):  # its last owner may be removing the folder just now
         with suppress(FileExistsError):
             part.mkdir()

@@ -1,4 +1,4 @@
-"""Where the time goes: in each stage, in waiting for another, and in each kernel."""
+"""Profiling: the time in each stage, in waiting for another, and in each kernel."""
 
 import threading
 import time
@@ -11,12 +11,16 @@ from dataclasses import dataclass
 
 @dataclass
 class KernelUse:
+    """The totals of one kernel."""
+
     launches: int = 0
     seconds: float = 0.0
     bytes: int = 0  # of the planes that it was given: the least that it can have moved
 
 
 class Profile:
+    """The times that are collected inside a `profiling` block, in seconds."""
+
     def __init__(self) -> None:
         self.seconds = 0.0
         self.busy: dict[str, float] = defaultdict(float)
@@ -31,6 +35,7 @@ _stage: ContextVar[str | None] = ContextVar("stage", default=None)
 
 @contextmanager
 def profiling() -> Iterator[Profile]:
+    """Profile all stages and kernels that run in the block."""
     profile, start = Profile(), time.perf_counter()
     token = active.set(profile)
     try:

@@ -22,7 +22,10 @@ R = TypeVar("R")
 def spread(
     name: str, workers: Sequence[Callable[[T], R]], items: Iterable[T], depth: int
 ) -> Iterator[Iterator[R]]:
-    """The workers' results for `items`, in order and at most `depth` ahead. Each does one at a time."""
+    """Map `items` through `workers` on threads: their results, in order and at most `depth` ahead.
+
+    Each worker takes one item at a time. `name` is the stage in a profile.
+    """
     idle: SimpleQueue[Callable[[T], R]] = SimpleQueue()
     for worker in workers:
         idle.put(worker)
@@ -56,6 +59,7 @@ def spread(
 
 
 def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    """Lists of `size` items; the last may be shorter."""
     remaining = iter(items)
     return iter(lambda: list(islice(remaining, size)), [])
 

@@ -1,4 +1,4 @@
-"""All that the frames of a clip have in common: their format, their geometry and their colour."""
+"""What all the frames of a clip have in common: pixel format, geometry, colour and field order."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -12,8 +12,8 @@ from .geometry import Array, Geometry
 LIMITED, FULL = 1, 2
 RGB, BT709, UNSPECIFIED, BT601, BT2020 = 0, 1, 2, 6, 9
 PQ, HLG = 16, 18
-# The shares of red and blue in luma, by matrix.
-LUMA_SHARES = {
+# Kr and Kb, by matrix.
+LUMA_COEFFICIENTS = {
     1: (0.2126, 0.0722), 4: (0.30, 0.11), 5: (0.299, 0.114), 6: (0.299, 0.114), 7: (0.212, 0.087),
     9: (0.2627, 0.0593), 10: (0.2627, 0.0593),
 }  # fmt: skip
@@ -21,7 +21,7 @@ SITINGS = {2: (0.5, 0.5), 3: (0.0, 0.0), 4: (0.5, 0.0), 5: (0.0, 1.0), 6: (0.5, 
 
 
 class MasteringDisplay(NamedTuple):
-    """The display that HDR10 was graded on."""
+    """The display that HDR10 was graded on (SMPTE ST 2086)."""
 
     points: tuple[tuple[float, float], ...]  # the x and y of red, green, blue and white
     darkest: float  # in nits
@@ -30,6 +30,8 @@ class MasteringDisplay(NamedTuple):
 
 @dataclass(frozen=True)
 class ColourInfo:
+    """A clip's colour tags and HDR metadata."""
+
     range: int = 0
     matrix: int = UNSPECIFIED
     primaries: int = UNSPECIFIED
@@ -51,6 +53,8 @@ class ColourInfo:
 
 @dataclass(frozen=True)
 class VideoInfo:
+    """The pixel format, geometry, colour and field order of a clip's frames."""
+
     format: PixelFormat
     geometry: Geometry
     colour: ColourInfo = ColourInfo()
@@ -63,33 +67,34 @@ class VideoInfo:
 
     @property
     def signalled_fields(self) -> tuple[int, ...]:
-        """The field order that an output is flagged with, in the form of `fields`."""
+        """The field order that an output is flagged with, given as `fields` is."""
         divisible = self.geometry.height % (2 * self.format.block[1]) == 0  # or encoders refuse the flag
         return self.fields or (self.segments if divisible else ())
 
     @property
     def full_range(self) -> bool:
         """Whether black is 0, not 16 of 255."""
-        unmarked_grey = "u" not in self.format.letters and self.colour.range != LIMITED
-        marked = self.colour.range == FULL or self.format.name.startswith("yuvj")
-        return "r" in self.format.letters or unmarked_grey or marked
+        untagged_grey = "u" not in self.format.letters and self.colour.range != LIMITED
+        tagged_full = self.colour.range == FULL or self.format.name.startswith("yuvj")
+        return "r" in self.format.letters or untagged_grey or tagged_full
 
     @property
     def matrix(self) -> int:
-        """As tagged or, as players have it, by the size."""
+        """The colour matrix: as tagged, or else guessed from the size as players do."""
         by_size = BT709 if self.geometry.width >= 1280 or self.geometry.height > 576 else BT601
-        return self.colour.matrix if self.colour.matrix in LUMA_SHARES else by_size
+        return self.colour.matrix if self.colour.matrix in LUMA_COEFFICIENTS else by_size
 
     @property
     def block(self) -> tuple[int, int]:
-        """The smallest step by which a window can move, without splitting chroma or swapping fields."""
+        """The smallest step in pixels, across and down, that neither splits chroma nor swaps fields."""
         across, down = self.format.block
         return across, down * (len(self.fields) or 1)
 
     def with_geometry(self, geometry: Geometry) -> "VideoInfo":
-        """An untagged clip gets a tag if its new size would make players guess other colours.
+        """The same video at another size.
 
-        Progressive frames of another height lose their interlace flag.
+        An untagged clip gets a matrix tag if its new size would make players guess other colours. Progressive
+        frames of another height lose their interlace flag.
         """
         segments = self.segments if geometry.height == self.geometry.height else ()
         resized = replace(self, geometry=geometry, segments=segments)
@@ -99,7 +104,7 @@ class VideoInfo:
 
     @property
     def of_pictures(self) -> "VideoInfo":
-        """That of each field, if it has any."""
+        """The VideoInfo of one field if it is interlaced, or else itself."""
         if not self.fields:
             return self
         whole = self.geometry
@@ -107,15 +112,16 @@ class VideoInfo:
         return replace(self, geometry=field, fields=())
 
     def blank(self) -> Frame:
+        """A new frame, with its pixels unset."""
         layout = self.format
         return Frame(layout, tuple(np.empty(shape, layout.dtype) for shape in layout.shapes(*self.size)))
 
     def steps(self, letter: str) -> tuple[int, int]:
-        """The full-size pixels along each of this component's samples."""
+        """A component's subsampling, across and down."""
         return self.format.block if letter in "uv" else (1, 1)
 
     def levels(self, letter: str) -> tuple[float, float]:
-        """The sample that means zero in this component, and how much more means one."""
+        """A component's sample value for zero, and its span from zero to one."""
         peak = self.format.peak
         level = 1 / 255 if self.format.dtype.kind == "f" else 2 ** int(peak).bit_length() / 256
         if letter in "uv":
@@ -123,8 +129,8 @@ class VideoInfo:
         return (16 * level, 219 * level) if letter == "y" and not self.full_range else (0, peak)
 
     def from_rgb(self, letter: str) -> Array:
-        """The weights of red, green, blue and one that give this component's sample."""
-        red, blue = LUMA_SHARES[self.matrix]
+        """The weights (4,) of red, green, blue and one that give this component's sample."""
+        red, blue = LUMA_COEFFICIENTS[self.matrix]
         luma, unit = np.array([red, 1 - red - blue, blue, 0]), dict(zip("rgb1", np.eye(4), strict=True))
         mixes = unit | {
             "y": luma,
@@ -136,7 +142,7 @@ class VideoInfo:
         return weights
 
     def samples_for(self, red: float, green: float, blue: float, alpha: float = 1) -> list[list[float]]:
-        """Each plane's channels for a colour."""
+        """The sample values of a colour, whose parts are from 0 to 1, for each plane's channels."""
         return [
             [
                 float(self.from_rgb(letter) @ [red, green, blue, alpha if letter == "a" else 1])

@@ -1,1 +1,1 @@
-"""A plan in the formats that editors read."""
+"""Writing a plan in the formats that editors read."""

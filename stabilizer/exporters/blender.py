@@ -69,8 +69,9 @@ for frame, x, y, rotation, scale in KEYS:
 def as_blender(timeline: EditorTimeline) -> str:
     """The script's text. Blender's y is up, and its frames count from 1."""
     keys = "".join(
-        f"    ({frame + 1}, {shift.real:.4f}, {-shift.imag:.4f}, {-np.angle(turn):.7f}, {abs(turn):.7f}),\n"
-        for frame, turn, shift in zip(timeline.frames, *timeline.moves, strict=True)
+        f"    ({frame + 1}, {shift.real:.4f}, {-shift.imag:.4f}, "
+        f"{-np.angle(factor):.7f}, {abs(factor):.7f}),\n"
+        for frame, factor, shift in zip(timeline.frames, *timeline.transforms, strict=True)
     )
     (width, height), fps = np.round(timeline.output).astype(int), max(round(timeline.rate), 1)
     (a, b), (c, d) = timeline.orientation

@@ -45,12 +45,14 @@ def as_csv(timeline: EditorTimeline) -> str:
 def _rows(timeline: EditorTimeline) -> Iterator[dict[str, Any]]:
     plan, pictures = timeline.plan, timeline.pictures
     confidence, zooms = np.append(plan.confidence, plan.confidence[-1:] if len(plan) > 1 else 0), plan.zooms
-    times = plan.times
+    times = plan.timestamps
     cuts = np.diff(np.searchsorted(plan.cuts, pictures, "right"), prepend=0) > 0
-    for frame, index, turn, shift, cut in zip(timeline.frames, pictures, *timeline.moves, cuts, strict=True):
+    for frame, index, factor, shift, cut in zip(
+        timeline.frames, pictures, *timeline.transforms, cuts, strict=True
+    ):
         numbers = {
-            "time": times[index], "x": shift.real, "y": shift.imag, "rotation": np.degrees(np.angle(turn)),
-            "scale": abs(turn), "zoom": zooms[index], "confidence": confidence[index],
+            "time": times[index], "x": shift.real, "y": shift.imag, "rotation": np.degrees(np.angle(factor)),
+            "scale": abs(factor), "zoom": zooms[index], "confidence": confidence[index],
         }  # fmt: skip
         yield (
             {"frame": int(frame)}

@@ -15,7 +15,7 @@ _BIN_ID = "2"
 
 
 def as_mlt(timeline: EditorTimeline) -> str:
-    """The clip with a keyframed `affine` filter."""
+    """MLT XML of the clip with a keyframed `affine` filter."""
     root, span = _document(timeline, "main"), _span(timeline)
     rectangles, angles = _keyframes(timeline, first=0)
     producer = _add(root, "producer", {"id": "clip"}, _clip(timeline))
@@ -39,7 +39,7 @@ def as_kdenlive(timeline: EditorTimeline) -> str:
 
     _add(root, "producer", {"id": "clip"}, clip)
     settings = {"version": KDENLIVE_VERSION, "activeTrack": str(len(kinds) - 1)}
-    if timeline.has_audio:  # so that picture and sound move together
+    if timeline.has_audio:  # so that video and audio move together
         leaves = [{"type": "Leaf", "leaf": "clip", "data": f"{track}:0"} for track in range(len(kinds))]
         settings["groups"] = json.dumps([{"type": "AVSplit", "children": leaves}])
     properties = {f"kdenlive:docproperties.{name}": value for name, value in settings.items()}
@@ -96,7 +96,7 @@ def _clip(timeline: EditorTimeline) -> dict[str, str]:
     if re.search("[\x00-\x1f\ud800-\udfff]", str(timeline.clip)):
         raise OutputError(f"{timeline.clip}: has a character in its name that XML cannot hold")
     clip = {"mlt_service": "avformat", "resource": str(timeline.clip)}
-    if timeline.plan.motion._geometry.pixel_aspect != 1:  # or MLT turns the stored pixels, which shears
+    if timeline.plan.motion.geometry.pixel_aspect != 1:  # or MLT turns the stored pixels, which shears
         wide, high = (str(round(side)) for side in timeline.source)
         clip |= {"set.meta.media.width": wide, "set.meta.media.height": high, "set.aspect_ratio": "1"}
     return clip
@@ -108,8 +108,8 @@ def _span(timeline: EditorTimeline) -> dict[str, str]:
 
 def _keyframes(timeline: EditorTimeline, first: int) -> tuple[str, str]:
     """Keyframes, numbered from `first`, of the picture's rectangle and its clockwise turn in degrees."""
-    turns, shifts = timeline.moves
-    sizes = np.abs(turns)[:, None] * timeline.source
+    factors, shifts = timeline.transforms
+    sizes = np.abs(factors)[:, None] * timeline.source
     corners = np.column_stack([shifts.real, shifts.imag]) + (timeline.output - sizes) / 2
 
     def animated(values: Iterable[str]) -> str:
@@ -117,7 +117,7 @@ def _keyframes(timeline: EditorTimeline, first: int) -> tuple[str, str]:
 
     return (
         animated("{:.3f} {:.3f} {:.3f} {:.3f} 1".format(*row) for row in np.hstack([corners, sizes])),
-        animated(f"{angle:.5f}" for angle in np.degrees(np.angle(turns))),
+        animated(f"{angle:.5f}" for angle in np.degrees(np.angle(factors))),
     )
 
 

@@ -20,6 +20,7 @@ def check_suffix(pattern: Path) -> None:
 
 
 def write_stmaps(timeline: EditorTimeline, pattern: Path, *, overwrite: bool) -> None:
+    """Write a float image for each frame, numbered by `pattern`."""
     width, height = np.round(timeline.output).astype(int)
     with writing_images(pattern, overwrite=overwrite) as names, naming(pattern):
         for frame, index in zip(timeline.frames, timeline.pictures, strict=True):

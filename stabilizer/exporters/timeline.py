@@ -8,27 +8,29 @@ import numpy as np
 
 from ..core.geometry import Array, Orientation
 from ..core.timing import TIME_TOLERANCE
-from ..path.planning import Plan
+from ..path.data import PlanData
 
 
 @dataclass(frozen=True)
 class EditorTimeline:
-    plan: Plan
+    """A plan sampled at the frames of an editor's timeline: what every exporter writes from."""
+
+    plan: PlanData
     clip: Path
     source: Array  # the upright width and height, in square pixels
-    output: Array
+    output: Array  # the same of the output
     orientation: Orientation  # of the stored picture
     clip_rate: Fraction
-    rate: Fraction
-    frames: Array  # counted from the clip's first frame
-    pictures: Array  # of the plan, that each of those shows
+    rate: Fraction  # the timeline's
+    frames: Array  # (n,) the timeline's, counted from the clip's first frame
+    pictures: Array  # (n,) of the plan, that each of those shows
     has_audio: bool
 
     @property
-    def moves(self) -> tuple[Array, Array]:
-        """Each frame's turn and shift, as complex numbers with y down:
+    def transforms(self) -> tuple[Array, Array]:
+        """Each frame's similarity, as complex factors (n,) and shifts (n,) in pixels, with y down.
 
-        output - its centre = turn * (source - its centre) + shift
+        output - its centre = factor * (source - its centre) + shift
         """
         matrices = np.array([self.plan.matrix(index) for index in self.pictures])
         in_pixels = matrices * self.source[:, None] / [*self.output, 1]
@@ -37,24 +39,26 @@ class EditorTimeline:
         return 1 / back, -centres / back
 
 
-def sampled(plan: Plan, rate: Fraction, clip_rate: Fraction, format: str) -> tuple[Array, Array]:
-    """The timeline's frames, and their pictures. Editors differ on which one a frame between two shows."""
-    stride = 2 if plan.motion._identity.fields else 1
-    times, interval = plan._elapsed[::stride], plan.motion._interval * stride
+def sample_timeline(plan: PlanData, rate: Fraction, clip_rate: Fraction, format: str) -> tuple[Array, Array]:
+    """The timeline's frames (n,), and the picture that each shows (n,).
+
+    This follows each editor's own rounding, and not core/timing.py: a keyframe must suit the picture that the
+    editor will really show.
+    """
+    stride = plan.motion.pictures_per_frame
+    times, interval = plan.times[::stride], plan.motion.frame_interval
     first = int(np.ceil((times[0] - TIME_TOLERANCE) * float(rate)))
     stop = int((times[-1] + interval + TIME_TOLERANCE) * float(rate) + 0.5)
     frames = np.arange(first, max(stop, first + 1))
     if format == "vidstab":  # FFmpeg's fps filter rounds each picture to a frame, and the last one there wins
         found = np.searchsorted(np.floor(times * float(rate) + 0.5 + 1e-6), frames, "right") - 1
-    elif format in (
-        "mlt",
-        "kdenlive",
-    ):  # MLT rounds each frame to a picture; this order of sums breaks its ties
+    elif format in ("mlt", "kdenlive"):
+        # MLT rounds each frame to a picture, and this order of operations breaks its ties.
         wanted = np.floor(frames / float(rate) * float(clip_rate) + 0.5)
         found = np.searchsorted(np.floor(times * float(clip_rate) + 0.5), wanted)
-    else:  # the one that is showing, by the clip's own beat if its stamps were only rounded
-        beats = np.round(times * float(clip_rate)) / float(clip_rate)
-        times = np.where(np.abs(beats - times) < TIME_TOLERANCE, beats, times)
+    else:  # the one that is showing, by the clip's own rate if its timestamps were only rounded
+        regular = np.round(times * float(clip_rate)) / float(clip_rate)
+        times = np.where(np.abs(regular - times) < TIME_TOLERANCE, regular, times)
         shown = frames / float(rate)
         if format == "blender":  # the script asks for a whole number of the clip's frames
             shown = np.array([int(frame) * clip_rate // rate for frame in frames]) / float(clip_rate)

@@ -1,4 +1,4 @@
-"""Rigid keyframes, in each editor's own signs and units."""
+"""Rigid keyframes for vid.stab, After Effects and Fusion, in each one's own signs and units."""
 
 from collections.abc import Iterable
 
@@ -8,19 +8,19 @@ from .timeline import EditorTimeline
 
 
 def as_vidstab(timeline: EditorTimeline) -> str:
-    """It shifts first, counts zoom as a share of the source, and takes a line for every frame."""
-    turns, shifts = timeline.moves
+    """A vid.stab transforms file: a line for every frame, shift first, zoom as a share of the source."""
+    factors, shifts = timeline.transforms
     lines = [f"{frame} 0 0 0 0 0" for frame in range(timeline.frames[0])]
-    for frame, turn, shift in zip(timeline.frames, turns, shifts / turns, strict=True):
-        angle, zoom = -np.angle(turn), 100 * (1 - 1 / abs(turn))
+    for frame, factor, shift in zip(timeline.frames, factors, shifts / factors, strict=True):
+        angle, zoom = -np.angle(factor), 100 * (1 - 1 / abs(factor))
         lines.append(f"{frame} {shift.real:.4f} {shift.imag:.4f} {angle:.7f} {zoom:.5f} 0")
     return "\n".join(lines) + "\n"
 
 
 def as_after_effects(timeline: EditorTimeline) -> str:
-    """Text to paste onto the clip's layer."""
-    (turns, shifts), (width, height) = timeline.moves, timeline.source
-    places, percent = shifts + complex(*timeline.output / 2), 100 * np.abs(turns)
+    """After Effects keyframe data, to paste onto the clip's layer."""
+    (factors, shifts), (width, height) = timeline.transforms, timeline.source
+    positions, percent = shifts + complex(*timeline.output / 2), 100 * np.abs(factors)
 
     def block(name: str, headings: str, *columns: Iterable[float]) -> str:
         rows = (
@@ -40,20 +40,20 @@ def as_after_effects(timeline: EditorTimeline) -> str:
         "Adobe After Effects 8.0 Keyframe Data",
         "\r\n".join(f"\t{name}\t{value:g}" for name, value in head.items()),
         block("Anchor Point", pixels, [width / 2], [height / 2], [0]),
-        block("Position", pixels, places.real, places.imag, 0 * percent),
+        block("Position", pixels, positions.real, positions.imag, 0 * percent),
         block("Scale", "X percent\tY percent\tZ percent", percent, percent, 0 * percent + 100),
-        block("Rotation", "degrees", np.degrees(np.angle(turns))),
+        block("Rotation", "degrees", np.degrees(np.angle(factors))),
         "End of Keyframe Data\r\n",
     )
     return "\r\n\r\n".join(blocks)
 
 
 def as_fusion(timeline: EditorTimeline) -> str:
-    """A Transform tool. Its places are fractions with y up, and its angle is anticlockwise."""
-    (turns, shifts), (width, height) = timeline.moves, timeline.output
+    """A Fusion Transform tool. Its positions are fractions with y up, and its angle is anticlockwise."""
+    (factors, shifts), (width, height) = timeline.transforms, timeline.output
     curves = {
         "X": 0.5 + shifts.real / width, "Y": 0.5 - shifts.imag / height,
-        "Size": np.abs(turns), "Angle": -np.degrees(np.angle(turns)),
+        "Size": np.abs(factors), "Angle": -np.degrees(np.angle(factors)),
     }  # fmt: skip
 
     def inputs(*names: str) -> str:

@@ -1,1 +1,1 @@
-"""What analysis finds: tracks, the camera motion that fits them, and the file that holds both."""
+"""What analysis measures: tracks, the camera motion that fits them, and the file that holds both."""

@@ -21,18 +21,18 @@ from ..core.geometry import Array
 
 FORMAT = "stabilizer-motion"
 VERSION = 1
-IN_MEMORY = 8 << 20  # bytes; a larger archive moves to a temporary file
-LARGEST_ENTRY = 512 << 20
-LARGEST_FILE = 16 << 30
+IN_MEMORY_BYTES = 8 << 20  # a larger archive moves to a temporary file
+MAX_ENTRY_BYTES = 512 << 20
+MAX_FILE_BYTES = 16 << 30
 
-_DAMAGE = (
+_DAMAGE_ERRORS = (
     zipfile.BadZipFile, zlib.error, EOFError, KeyError, IndexError, TypeError, ValueError, OverflowError,
     RuntimeError, MemoryError, OSError,
 )  # fmt: skip
 
 
 class Archive:
-    """Reads on demand, from a private copy that outlives the file it came from."""
+    """A motion file open for reading. It reads on demand, from a private copy that outlives the file."""
 
     def __init__(self, name: str, file: IO[bytes]) -> None:
         self.name, self._file = name, file
@@ -46,27 +46,32 @@ class Archive:
         return type(self), (self.name, copy)
 
     @classmethod
-    def load(cls, path: Path) -> Self:
+    def load(cls, path: Path, name: str) -> Self:
+        """Copy and verify a file. `name` is what messages about damage call it."""
         with ExitStack() as on_failure:
-            copy = on_failure.enter_context(SpooledTemporaryFile(IN_MEMORY))
+            copy = on_failure.enter_context(SpooledTemporaryFile(IN_MEMORY_BYTES))
             try:
                 with path.open("rb") as file:
                     if file.read(2) != b"PK":
                         raise MotionError(f"{path}: is not a motion file")
-                    if path.stat().st_size > LARGEST_FILE:
-                        raise MotionError(f"{path}: is larger than the limit of {LARGEST_FILE >> 30} GiB")
+                    if path.stat().st_size > MAX_FILE_BYTES:
+                        raise MotionError(f"{path}: is larger than the limit of {MAX_FILE_BYTES >> 30} GiB")
                     file.seek(0)
                     shutil.copyfileobj(file, copy)
             except OSError as error:
                 raise MotionError(f"{path}: cannot be read: {error.strerror}") from error
             on_failure.pop_all()
-        archive = cls(str(path), copy)
-        with archive.reporting_damage():
-            if any(entry.file_size > LARGEST_ENTRY for entry in archive._zip.infolist()):
-                raise ValueError("an entry is too large")
-            if archive._zip.testzip():
-                raise ValueError("a checksum is wrong")
+        archive = cls(name, copy)
+        archive.verify()
         return archive
+
+    def verify(self) -> None:
+        """Raise MotionError if an entry is too large or fails its checksum."""
+        with self.reporting_damage():
+            if any(entry.file_size > MAX_ENTRY_BYTES for entry in self._zip.infolist()):
+                raise ValueError("an entry is too large")
+            if self._zip.testzip():
+                raise ValueError("a checksum is wrong")
 
     def write_to(self, file: IO[bytes]) -> None:
         with self._reading:
@@ -95,16 +100,19 @@ class Archive:
 
     @contextmanager
     def reporting_damage(self) -> Iterator[None]:
+        """Turn any error that malformed content can raise in the block into a MotionError."""
         try:
             yield
-        except _DAMAGE as error:
+        except _DAMAGE_ERRORS as error:
             raise MotionError(f"{self.name}: is damaged; analyze the clip again") from error
 
 
 class ArchiveWriter:
+    """Builds an archive in memory or a temporary file. Leaving its block before `finish` discards it."""
+
     def __init__(self) -> None:
         self._unfinished = ExitStack()
-        self._file = self._unfinished.enter_context(SpooledTemporaryFile(IN_MEMORY))  # noqa: SIM115
+        self._file = self._unfinished.enter_context(SpooledTemporaryFile(IN_MEMORY_BYTES))  # noqa: SIM115
         self._zip = self._unfinished.enter_context(zipfile.ZipFile(self._file, "w"))
 
     def __enter__(self) -> Self:
@@ -116,19 +124,19 @@ class ArchiveWriter:
 
     def add(self, name: str, values: Array) -> None:
         np.lib.format.write_array(data := io.BytesIO(), values, allow_pickle=False)
-        with _reporting_no_room():  # the quickest compression is five times as quick, and a tenth larger
+        with _reporting_write_errors():  # the quickest compression is five times as quick, and a tenth larger
             self._zip.writestr(_entry(f"{name}.npy"), data.getvalue(), compresslevel=1)
 
     def finish(self, name: str, header: dict[str, Any]) -> Archive:
         text = json.dumps({"format": FORMAT, "version": VERSION, **header}, indent=1)
-        with _reporting_no_room(), self._zip:
+        with _reporting_write_errors(), self._zip:
             self._zip.writestr(_entry("header.json"), text)
         self._unfinished.pop_all()
         return Archive(name, self._file)
 
 
 @contextmanager
-def _reporting_no_room() -> Iterator[None]:
+def _reporting_write_errors() -> Iterator[None]:
     try:
         yield
     except OSError as error:

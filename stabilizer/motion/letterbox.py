@@ -36,7 +36,7 @@ class LetterboxDetector:
         self._profiles = [*map(np.maximum, profiles, self._profiles or profiles)]
 
     @property
-    def picture(self) -> Area:
+    def active_area(self) -> Area:
         """The area inside the bars. It is the full frame if they would leave too little."""
         if not self._profiles:
             return FULL_FRAME

@@ -17,12 +17,12 @@ class SimilarityDelta(NamedTuple):
     slope: Any  # 1 + slope = scale * exp(i * roll)
     shift: Any  # the move of the frame's centre, in units
 
-    def at(self, points: Array) -> Array:
+    def moves_at(self, points: Array) -> Array:
         """The move of each point."""
         moves: Array = self.slope * points + self.shift
         return moves
 
-    def carry(self, points: Array) -> Array:
+    def apply(self, points: Array) -> Array:
         """The position of each point after its move."""
         moved: Array = (1 + self.slope) * points + self.shift
         return moved
@@ -37,9 +37,9 @@ class SimilarityDelta(NamedTuple):
     def inverse(self) -> "SimilarityDelta":
         return SimilarityDelta(1 / (1 + self.slope) - 1, -self.shift / (1 + self.slope))
 
-    def misses(self, points: Array, moves: Array) -> Array:
+    def errors(self, points: Array, moves: Array) -> Array:
         """The transfer error of each point: how far its measured move is from this model's, in units."""
-        errors: Array = np.abs(self.at(points) - moves)
+        errors: Array = np.abs(self.moves_at(points) - moves)
         return errors
 
     def row(self, row: int) -> "SimilarityDelta":

@@ -23,8 +23,8 @@ class Tracks:
     now: Array
     after: Array
     # In lock mode, the reference picture's corners: in that picture (`before`) and in this one (`now`).
-    anchor: "Tracks | None" = None
-    keyframe: int = -1  # the index of that reference picture, or -1
+    reference: "Tracks | None" = None
+    reference_index: int = -1  # the index of that reference picture, or -1
 
     @classmethod
     def of(cls, before: Array, now: Array, after: Array) -> "Tracks":
@@ -38,11 +38,11 @@ class Tracks:
         length = max(2, *(len(tracks.now) for tracks in pictures))
         positions = np.full((3, len(pictures), length), np.nan, np.complex64)
         for row, tracks in enumerate(pictures):
-            positions[:, row, : len(tracks.now)] = tracks.places
+            positions[:, row, : len(tracks.now)] = tracks.positions
         return cls(*positions)
 
     @property
-    def places(self) -> tuple[Array, Array, Array]:
+    def positions(self) -> tuple[Array, Array, Array]:
         return self.before, self.now, self.after
 
     def where(self, chosen: Array | slice) -> "Tracks":
@@ -76,7 +76,7 @@ def _quantised(points: Array) -> Array:
     return quantised
 
 
-def shuffle(rows: Array) -> Array:
+def delta_shuffle(rows: Array) -> Array:
     """Delta and byte-shuffle coding: packed tracks (tracks, 6) int16 as byte planes (12, tracks) uint8.
 
     Neighbouring tracks are alike, so the planes of high bytes are nearly constant and compress well.
@@ -85,7 +85,7 @@ def shuffle(rows: Array) -> Array:
     return np.ascontiguousarray(deltas.view(np.uint8).T)
 
 
-def unshuffle(planes: Array) -> Array:
+def undo_delta_shuffle(planes: Array) -> Array:
     """Packed tracks (tracks, 6) int16, decoded from their byte planes (12, tracks) uint8."""
     deltas = np.ascontiguousarray(planes.T).view("<i2")
     return np.cumsum(deltas, axis=0, dtype=np.int16)

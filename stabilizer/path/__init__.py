@@ -1,1 +1,1 @@
-"""From the camera's motion to a correction for each picture. Pure NumPy and SciPy."""
+"""Planning: from the camera's motion to a correction for each picture. Pure NumPy and SciPy."""

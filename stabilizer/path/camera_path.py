@@ -1,4 +1,4 @@
-"""One shot's measured motion, made ready for smoothing: no repeats, no gaps, and mended."""
+"""One shot's measured motion, prepared for smoothing: repeats merged, gaps filled, residuals added in."""
 
 from dataclasses import dataclass
 
@@ -6,57 +6,61 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from ..core.geometry import Array
-from ..motion.motion import Motion
-from .cadence import UNEVEN, intervals, repeats, without_repeats
-from .objective import displacement_cost
-from .solver import minimise
+from ..motion.data import CameraFit
+from .cadence import UNEVEN, distinct_intervals, repeated_steps, step_intervals
+from .displacement import displacement_from
+from .goal import SmoothingGoal
 
-BRIDGE_SECONDS = 0.3
+TREND_SECONDS = 0.3  # the Gaussian's sigma for the motion around a gap
+MAX_GAP_INTERVALS = 4  # the most intervals that a filled step may move for
 
 
 @dataclass(frozen=True)
 class CameraPath:
-    """It has only the distinct pictures. `shows` says which of them each of the shot's pictures is."""
+    """The camera's motion through the m distinct pictures of a shot or a window."""
 
-    steps: Array  # columns of slope and shift
-    intervals: Array  # in usual intervals
-    rate: float
-    known: Array  # for each step
-    wobble: Array | None  # a field of acceleration for each picture
-    shows: Array
+    steps: Array  # (m - 1, 2) complex: slope and shift, in units
+    intervals: Array  # (m - 1,) the length of each step, where the usual one is 1
+    rate: float  # usual intervals in a second
+    tracked: Array  # (m - 1,) bool: False where the step was filled in
+    mesh_residuals: Array | None  # (m, nodes) complex: accelerations, in units a picture squared
+    distinct_index: Array  # which of the m pictures each of the shot's own is
 
     def __len__(self) -> int:
         return len(self.steps) + 1
 
 
-def camera_of(motion: Motion, shot: range, *, locked: bool, with_wobble: bool) -> CameraPath:
-    pictures, moves = slice(shot.start, shot.stop), slice(shot.start, shot.stop - 1)
-    steps, known = motion._steps[moves], motion.confidence[moves] > 0
-    lengths, rate = intervals(motion.times[pictures], steps[:, 1])
-    # Over unequal steps, steady parallax does not cancel; nor over the shot's ends.
-    even = np.zeros((len(shot), 1), bool)
-    even[1:-1, 0] = np.abs(np.diff(lengths)) < UNEVEN
+def camera_path(fit: CameraFit, timestamps: Array, shot: range, goal: SmoothingGoal) -> CameraPath:
+    """The path through the pictures of `shot`. `timestamps` are those of the whole motion, in seconds."""
+    pictures, between = slice(shot.start, shot.stop), slice(shot.start, shot.stop - 1)
+    steps, tracked = fit.steps[between], fit.tracked[between]
+    intervals, rate = step_intervals(timestamps[pictures], steps[:, 1])
+    # A residual counts only between equal intervals: otherwise steady parallax does not cancel in it.
+    usable = np.zeros((len(shot), 1), bool)
+    usable[1:-1, 0] = np.abs(np.diff(intervals)) < UNEVEN
 
     # Summed over a run of repeats, steps and accelerations are those of the distinct pictures.
-    distinct = np.concatenate([[True], ~repeats(steps, known)])
+    distinct = np.concatenate([[True], ~repeated_steps(steps, tracked)])
     firsts = np.flatnonzero(distinct)
-    excess = np.add.reduceat(motion._excess[pictures] * even, firsts)
-    wobble = np.add.reduceat(motion._wobble(shot) * even, firsts) if with_wobble else None
+    rigid_residuals = np.add.reduceat(fit.rigid_residuals[pictures] * usable, firsts)
+    mesh_residuals = None
+    if goal.uses_mesh and fit.mesh_residuals:
+        mesh_residuals = np.add.reduceat(fit.mesh_residuals.read(shot) * usable, firsts)
     steps = np.add.reduceat(steps[: firsts[-1]], firsts[:-1])
-    lengths = without_repeats(lengths, firsts, steps[:, 1])
-    known = known[firsts[1:] - 1]
+    intervals = distinct_intervals(intervals, firsts, steps[:, 1])
+    tracked = tracked[firsts[1:] - 1]
 
-    if not locked:  # there, a keyframe closes the gap exactly
-        steps = bridged(steps, lengths[:, None], known, rate)
-    steps = steps + np.diff(minimise(*displacement_cost(excess, rate)), axis=0)
-    return CameraPath(steps, lengths, rate, known, wobble, np.cumsum(distinct) - 1)
+    if not goal.locked:  # there, the reference picture closes a gap exactly
+        steps = fill_gaps(steps, intervals, tracked, rate)
+    steps = steps + np.diff(displacement_from(rigid_residuals, rate), axis=0)
+    return CameraPath(steps, intervals, rate, tracked, mesh_residuals, np.cumsum(distinct) - 1)
 
 
-def bridged(steps: Array, lengths: Array, known: Array, rate: float) -> Array:
-    """Where a step is unknown, the camera is taken to carry on as it moved around the gap."""
-    if known.all() or not known.any():
+def fill_gaps(steps: Array, intervals: Array, tracked: Array, rate: float) -> Array:
+    """`steps` (n, 2), with each untracked one interpolated from the smoothed velocity around it."""
+    if tracked.all() or not tracked.any():
         return steps
-    trend = gaussian_filter1d((steps / lengths)[known], BRIDGE_SECONDS * rate, axis=0)
-    index = np.arange(len(steps))
-    filler = np.stack([np.interp(index, index[known], column) for column in trend.T], 1)
-    return np.where(known[:, None], steps, filler * np.minimum(lengths, 4))
+    index, lengths = np.arange(len(steps)), intervals[:, None]
+    trend = gaussian_filter1d((steps / lengths)[tracked], TREND_SECONDS * rate, axis=0)
+    velocity = np.stack([np.interp(index, index[tracked], column) for column in trend.T], 1)
+    return np.where(tracked[:, None], steps, velocity * np.minimum(lengths, MAX_GAP_INTERVALS))

@@ -1,4 +1,4 @@
-"""From paths and fields to meshes and mapped points, for many pictures at once."""
+"""Evaluating corrections: as warp meshes, or at given points, for many pictures at once."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,54 +8,71 @@ from ..motion.grid import Grid
 from ..motion.similarity import IDENTITY, SimilarityDelta
 from .crop import CropLimits
 
-FINENESS = 2  # mesh cells along each cell of the grid
+SUBDIVISIONS = 2  # mesh cells along each cell of the grid
 
 
 @dataclass(frozen=True)
 class Corrections:
-    """Each array has a row for each distinct picture. Points have a row for each of `pictures`."""
+    """The map from output to source for each of m pictures: the similarity a z + b, then a mesh correction.
+
+    In the methods, `pictures` (k,) are indices, and `points` are (k, points) complex, in units.
+    """
 
     grid: Grid
-    framing: CropLimits
-    a: Array
-    b: Array
-    fields: Array | None  # how far the source shows each place from where a rigid picture would
+    crop: CropLimits
+    a: Array  # (m,) complex: scale and roll, about the active area's centre
+    b: Array  # (m,) complex: shift, in units
+    # (m, nodes) complex, in units. They take under 1 KB a picture, and any picture must answer at once.
+    mesh_corrections: Array | None
+
+    @property
+    def output_frame(self) -> tuple[Array, complex]:
+        """The output's size (2,) and centre in the source, in units, before any correction."""
+        return (2 * self.crop.view, self.crop.centre) if self.crop.reframes else (self.grid.extent, 0j)
 
     def meshes(
         self, pictures: Array, sources: Array | None = None, move: SimilarityDelta = IDENTITY
     ) -> Array:
-        """`move` takes the scene from `pictures` to `sources`, if the output is to be read from those."""
-        nodes, framed, start = self._nodes
-        offsets = self.to_source(pictures, start, sources, move) - framed
-        meshes: Array = nodes + (as_pairs(offsets) / self.grid.extent).reshape(-1, *nodes.shape)
+        """Warp meshes (k, rows, columns, 2), in fractions.
+
+        To read the output from other pictures, give those `sources` and the scene's `move` into them.
+        """
+        fractions, in_source, in_output = self._nodes
+        offsets = self.to_source(pictures, in_output, sources, move) - in_source
+        meshes: Array = fractions + (as_pairs(offsets) / self.grid.extent).reshape(-1, *fractions.shape)
         return meshes
 
     def to_source(
         self, pictures: Array, points: Array, sources: Array | None = None, move: SimilarityDelta = IDENTITY
     ) -> Array:
-        """From where points of the output would lie with no correction."""
+        """Where output `points` come from. They are given as they would lie with no correction."""
         a, b = self.a[pictures, None], self.b[pictures, None]
         # Sums of offsets, so that no correction gives exactly the identity.
-        rigid = move.carry(points + (a - 1) * (points - self.framing.centre) + b)
-        if self.fields is None:
+        rigid = move.apply(points + (a - 1) * (points - self.crop.centre) + b)
+        if self.mesh_corrections is None:
             return rigid
-        bent: Array = rigid + self.grid.sample(self.fields[pictures if sources is None else sources], rigid)
-        return bent
+        meshes = self.mesh_corrections[pictures if sources is None else sources]
+        source: Array = rigid + self.grid.sample(meshes, rigid)
+        return source
 
-    def to_output(self, pictures: Array, points: Array, rounds: int = 2) -> Array:
-        """The inverse of that."""
-        rigid, centre = points, self.framing.centre
-        for _ in range(rounds):
-            if self.fields is not None:
-                rigid = points - self.grid.sample(self.fields[pictures], rigid)
-        shown: Array = (rigid - centre - self.b[pictures, None]) / self.a[pictures, None] + centre
-        return shown
+    def to_output(self, pictures: Array, points: Array, iterations: int) -> Array:
+        """Where source `points` show: the inverse of `to_source`, by fixed-point iteration."""
+        rigid, centre = points, self.crop.centre
+        if self.mesh_corrections is not None:
+            for _ in range(iterations):
+                rigid = points - self.grid.sample(self.mesh_corrections[pictures], rigid)
+        output: Array = (rigid - centre - self.b[pictures, None]) / self.a[pictures, None] + centre
+        return output
 
     @cached_property
     def _nodes(self) -> tuple[Array, Array, Array]:
-        """In fractions; in the source's frame; and in the part of it that the output shows."""
-        grid, framing = self.grid, self.framing
-        cells = (1, 1) if self.fields is None else (FINENESS * (grid.rows - 1), FINENESS * (grid.columns - 1))
-        nodes = identity_mesh(cells[0] + 1, cells[1] + 1)
-        framed, start = (as_complex((nodes - 0.5) * size).ravel() for size in (grid.extent, 2 * framing.view))
-        return nodes, framed, start + framing.centre if framing.reframes else framed
+        """The warp mesh's nodes: in fractions, in units over the source, and in units over the output."""
+        grid, crop = self.grid, self.crop
+        subdivisions = 0 if self.mesh_corrections is None else SUBDIVISIONS  # four corners hold a similarity
+        fractions = identity_mesh(
+            *(max(subdivisions * (side - 1), 1) + 1 for side in (grid.rows, grid.columns))
+        )
+        in_source = as_complex((fractions - 0.5) * grid.extent).ravel()
+        if not crop.reframes:
+            return fractions, in_source, in_source
+        return fractions, in_source, as_complex((fractions - 0.5) * (2 * crop.view)).ravel() + crop.centre

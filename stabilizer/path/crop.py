@@ -1,9 +1,10 @@
-"""What the output shows of the source, and the zoom that leaves room to correct it.
+"""The crop: what the output shows of the source, and the choice of the zoom that leaves room to correct it.
 
-A margin is 1 - 1 / zoom. Lengths come in pairs: across, then down.
+A margin is 1 - 1 / zoom. Sizes are (2,) arrays of half the width and half the height, in units.
 """
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d, rank_filter
@@ -12,67 +13,76 @@ from ..core.errors import SettingsError
 from ..core.geometry import Area, Array
 from ..settings.schema import Settings, border_mode
 
-OVERHANG = 0.3  # of the half picture: how far the output may leave the source when a border may show
+OVERHANG = 0.3  # of the half size: how far the output may leave the source when a border may show
 OUTLIERS = 3  # pictures that cannot set the zoom by themselves
-HEADROOM = 1.5  # how far they may exceed the others and still be served
-ADAPT_SECONDS = 3.0
-NEGLIGIBLE = 1e-4  # a margin
+HEADROOM = 1.5  # how many times the others' margin they may need and still get it
+ADAPT_SECONDS = 3.0  # how far an adaptive zoom looks ahead and back
+NEGLIGIBLE_MARGIN = 1e-4
 
 
 @dataclass(frozen=True)
 class CropLimits:
-    centre: complex  # of the picture inside any bars
-    half: Array  # half its size
-    view: Array  # half the size of the part that the output shows, before any zoom
+    """The output's rectangle before any zoom, and how far it may move and zoom in the source."""
+
+    centre: complex  # of the source's active area
+    active: Array  # the size of that area
+    view: Array  # the size of the part that the output shows
     limit: Array  # how far from the centre the output may reach
-    level: float  # the fixed roll from output to source
-    most_margin: float
-    adaptive: bool
-    reframes: bool  # whether the output is a view of the picture alone, without the source's frame and bars
+    roll: float  # the fixed roll from output to source, in radians
+    max_margin: float
+    adaptive: bool  # whether the zoom may change within a shot
+    reframes: bool  # whether the output has a shape of its own, and so none of the source's letterbox
 
     @classmethod
-    def of(cls, extent: Array, picture: Area, settings: Settings) -> "CropLimits":
-        low, high = (np.reshape(picture, (2, 2)) - 0.5) * extent
-        half = view = (high - low) / 2
-        if aspect := settings.size[0] / settings.size[1] if settings.size else settings.aspect:
-            view = np.minimum(half, half[::-1] * [aspect, 1 / aspect])
-        level, most = -np.radians(settings.roll), 0 if settings.zoom == "none" else 1 - 1 / settings.max_zoom
-        needed = float(np.max(_turned(view, level) / half))
-        if level and not border_mode(settings) and (1 - most) * needed > 1 - NEGLIGIBLE:
+    def of(cls, extent: Array, active_area: Area, settings: Settings) -> Self:
+        """The limits for a source of `extent` (2,) units. Raises SettingsError for too much roll."""
+        low, high = (np.reshape(active_area, (2, 2)) - 0.5) * extent
+        active = view = (high - low) / 2
+        aspect = settings.size[0] / settings.size[1] if settings.size else settings.aspect
+        if aspect:
+            view = np.minimum(active, active[::-1] * [aspect, 1 / aspect])
+        roll = -np.radians(settings.roll)
+        max_margin = 0 if settings.zoom == "none" else 1 - 1 / settings.max_zoom
+        reach, limit = _bounding_box(view, roll), active
+        if border_mode(settings):
+            limit = np.maximum(active, reach) + OVERHANG * active
+        elif roll and (1 - max_margin) * (zoom := float(np.max(reach / active))) > 1 - NEGLIGIBLE_MARGIN:
             raise SettingsError(
-                f"a roll of {settings.roll:g} degrees needs a max zoom over {needed + 0.005:.2f}, or a border"
+                f"a roll of {settings.roll:g} degrees needs a max zoom over {zoom + 0.005:.2f}, or a border"
             )
-        limit = np.maximum(half, _turned(view, level)) + OVERHANG * half if border_mode(settings) else half
-        centre = complex(*(low + high) / 2)
-        return cls(centre, half, view, limit, level, most, settings.zoom == "adaptive", bool(aspect))
+        centre, adaptive = complex(*(low + high) / 2), settings.zoom == "adaptive"
+        return cls(centre, active, view, limit, roll, max_margin, adaptive, bool(aspect))
 
     @property
-    def corner(self) -> Array:
-        """How far the levelled view reaches, before any zoom."""
-        return _turned(self.view, self.level)
+    def reach(self) -> Array:
+        """The size of the view's bounding box under the fixed roll, before any zoom."""
+        return _bounding_box(self.view, self.roll)
 
     @property
-    def most_room(self) -> Array:
-        room: Array = self.limit - (1 - self.most_margin) * self.corner
-        return room
+    def has_room(self) -> bool:
+        """Whether the view can move at all, at the most zoom."""
+        return bool((self.limit - (1 - self.max_margin) * self.reach).max() >= NEGLIGIBLE_MARGIN)
 
-    def margins(self, wanted: Array, rate: float) -> Array:
-        """The margin for each picture, given what each wants. It serves all but a few that want far more."""
-        least = max(1 - np.min(self.half / self.corner), 0)  # what the levelling takes
-        extra, few = np.maximum(wanted - least, 0), min(OUTLIERS, len(wanted) // 4)
+    def choose_margins(self, needed: Array, rate: float) -> Array:
+        """Choose the zoom: a margin for each picture, from the margins `needed` (pictures,) with no limit.
+
+        It covers all but a few pictures that need far more than the rest. `rate` is in pictures a second.
+        """
+        for_roll = max(1 - np.min(self.active / self.reach), 0)
+        extra = np.maximum(needed - for_roll, 0)
+        outliers = min(OUTLIERS, len(needed) // 4)
         if self.adaptive:
             width = 2 * round(ADAPT_SECONDS * rate) + 1
-            others = rank_filter(extra, -1 - few, min(width, len(extra)))
-            enough = np.minimum(
-                maximum_filter1d(np.minimum(extra, HEADROOM * others), width), self.most_margin
-            )
-            enough = gaussian_filter1d(enough, width / 5, mode="nearest")
+            others = rank_filter(extra, -1 - outliers, min(width, len(extra)))
+            envelope = maximum_filter1d(np.minimum(extra, HEADROOM * others), width)
+            chosen = gaussian_filter1d(np.minimum(envelope, self.max_margin), width / 5, mode="nearest")
         else:
-            enough = np.full(len(extra), min(extra.max(), HEADROOM * np.sort(extra)[-1 - few]))
-        margins: Array = np.minimum(least + np.maximum(enough, NEGLIGIBLE * extra.any()), self.most_margin)
+            chosen = np.full(len(extra), min(extra.max(), HEADROOM * np.sort(extra)[-1 - outliers]))
+        chosen = np.maximum(chosen, NEGLIGIBLE_MARGIN * extra.any())
+        margins: Array = np.minimum(for_roll + chosen, self.max_margin)
         return margins
 
 
-def _turned(view: Array, angle: float) -> Array:
-    reach: Array = view * np.cos(angle) + view[::-1] * abs(np.sin(angle))
-    return reach
+def _bounding_box(size: Array, angle: float) -> Array:
+    box: Array = size * np.cos(angle) + size[::-1] * abs(np.sin(angle))
+    return box

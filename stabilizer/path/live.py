@@ -1,7 +1,7 @@
-"""Planning as the pictures arrive: the same path at a fixed zoom, over a window with a pinned past."""
+"""Planning as pictures arrive: a receding horizon of short windows, at a fixed zoom."""
 
 from collections import deque
-from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,118 +10,114 @@ from ..motion.cuts import find_cuts
 from ..motion.fit.fitter import PictureFit
 from ..motion.grid import Grid
 from ..settings.schema import Settings
-from .camera_path import CameraPath, bridged
+from .camera_path import CameraPath, fill_gaps
 from .corrections import Corrections
 from .crop import CropLimits
-from .mesh_correction import excess_of, homographies
-from .objective import displacement_cost
-from .shot import bulge_of
-from .smoother import Smoother, SmoothingGoal
+from .displacement import displacement_from
+from .goal import SmoothingGoal
+from .mesh_correction import homography_basis, squared_ratio_to_limits
+from .window import solve_window
 
-REMEMBERED = 30  # pictures before the one to show
-MOST_GUESSED = 60
-AHEAD_FOR_EACH, MOST_AT_ONCE = 6, 3  # with more look-ahead, one solve serves more pictures
+HISTORY = 30  # pictures kept before the one to show, for cuts and trends
+PINNED = 2  # of those, in the window: enough to fix its position and velocity
+MAX_EXTRAPOLATED = 60  # pictures
+LOOKAHEAD_PER_MESH, MAX_MESHES = 6, 3  # with more look-ahead, one solve serves more pictures
+
+
+class _Shown(NamedTuple):
+    """What was decided for a picture, and may not change in later windows."""
+
+    state: Array  # (4,) as in SmoothPath
+    displacement: Array  # (2 + nodes,) complex: from the rigid residuals, then the mesh correction
 
 
 class LivePlanner:
+    """Takes each picture's fit as it is measured, and gives the warp meshes in order, some pictures later."""
+
     def __init__(self, extent: Array, settings: Settings) -> None:
-        self._grid, self._framing, self._aim = (
-            Grid(extent),
-            CropLimits.of(extent, FULL_FRAME, settings),
-            SmoothingGoal.of(settings),
-        )
-        self._bending = (
-            self._aim.overall
-            * settings.mesh_strength
-            / 100
-            * (settings.model == "mesh" and not settings.hold)
-        )
-        self._basis = homographies(self._grid)
-        self._fits: list[PictureFit] = []  # each leads from its picture to the next
-        self._seconds: list[float] = []
+        self._grid = Grid(extent)
+        self._crop = CropLimits.of(extent, FULL_FRAME, settings)
+        self._goal = SmoothingGoal.of(settings)
+        self._basis = homography_basis(self._grid)
+        self._fits: list[PictureFit] = []
+        self._seconds: list[float] = []  # the duration of each fit's step
         self._current = 0  # the picture to show, as an index into those
-        # Of the last two pictures shown: the path's state, and the rigid mend followed by the field.
-        self._states: deque[Array] = deque(maxlen=2)
-        self._displacements: deque[Array] = deque(maxlen=2)
-        self._ready: deque[Array] = deque()  # meshes
+        self._shown: deque[_Shown] = deque(maxlen=PINNED)
+        self._meshes: deque[Array] = deque()
 
     def add(self, fit: PictureFit, seconds: float) -> None:
+        """Take the next picture's fit, whose step lasts `seconds`."""
         self._fits.append(fit)
         self._seconds.append(seconds)
 
     def next_mesh(self) -> Array:
-        """For the oldest picture that has had none."""
-        if not self._ready:
+        """The mesh (rows, columns, 2) of the oldest picture that has had none."""
+        if not self._meshes:
             self._solve()
-        if self._current < REMEMBERED:
+        if self._current < HISTORY:
             self._current += 1
         else:
             del self._fits[:1], self._seconds[:1]
-        return self._ready.popleft()
+        return self._meshes.popleft()
 
     def _solve(self) -> None:
-        first, stop = self._shot()
-        fits, pinned = self._fits[first:stop], min(len(self._states), self._current - first)
+        """Solve the window from the pinned pictures to beyond the look-ahead, and keep its first meshes."""
+        shot = self._current_shot()
+        pinned = min(len(self._shown), self._current - shot.start)
+        past = [*self._shown][len(self._shown) - pinned :]
+        first = self._current - pinned
+        steps, intervals, rate = self._extrapolated_steps(shot, first)
+        count = len(steps) + 1
+
+        residuals = np.zeros((count, 2 + len(self._grid)), complex)
+        for row, fit in enumerate(self._fits[first : shot.stop]):
+            residuals[row, :2], residuals[row, 2:] = (
+                fit.rigid_residual,
+                self._goal.mesh_strength * fit.mesh_residual,
+            )
+        past_displacements = np.reshape([each.displacement for each in past], (pinned, residuals.shape[1]))
+        displacement = displacement_from(residuals, rate, past_displacements)
+        rigid, meshes = displacement[:, :2], np.ascontiguousarray(displacement[:, 2:])
+        meshes /= np.sqrt(squared_ratio_to_limits(meshes.view(float), self._basis))[:, None]
+
+        steps = steps + np.diff(rigid, axis=0)
+        camera = CameraPath(steps, intervals, rate, np.ones(len(steps), bool), None, np.arange(count))
+        states = np.reshape([each.state for each in past], (pinned, 4))
+        path, fitted = solve_window(
+            camera, meshes, self._grid, self._crop, self._goal, past=states, fixed_zoom=True
+        )
+        assert fitted is not None
+
+        rows = pinned + np.arange(min(1 + (shot.stop - self._current) // LOOKAHEAD_PER_MESH, MAX_MESHES))
+        self._shown.extend(_Shown(path.state[row], np.hstack([rigid[row], fitted[row]])) for row in rows)
+        self._meshes.extend(Corrections(self._grid, self._crop, path.a, path.b, fitted).meshes(rows))
+
+    def _extrapolated_steps(self, shot: slice, first: int) -> tuple[Array, Array, float]:
+        """The shot's steps (n, 2) from picture `first` on, their intervals (n,), and the rate.
+
+        Beyond the look-ahead, the camera is taken to go on as it has of late. The path then aims for the
+        middle of the frame in good time, and not only when it meets an edge.
+        """
+        fits = self._fits[shot]
         usual = float(np.median(self._seconds)) if self._seconds else 1 / 30
-        rate, start = round(1 / usual, 1) or 0.1, self._current - first - pinned
-        lengths = np.clip(np.round(np.divide(self._seconds[first:stop], usual)), 1, 8)
-        steps = np.array([fit.step for fit in fits], complex).reshape(-1, 2)
-        steps = bridged(steps, lengths[:, None], np.array([fit.support > 0 for fit in fits], bool), rate)
+        rate = round(1 / usual, 1) or 0.1
+        intervals = np.clip(np.round(np.divide(self._seconds[shot], usual)), 1, 8)
+        tracked = np.array([fit.support > 0 for fit in fits], bool)
+        steps = fill_gaps(
+            np.array([fit.step for fit in fits], complex).reshape(-1, 2), intervals, tracked, rate
+        )
 
-        # Beyond the look-ahead, the camera is taken to go on as it has of late. The path then aims for the
-        # middle of the frame in good time, and not only when it meets an edge.
-        span = np.clip(self._aim.seconds * rate, 2, MOST_GUESSED / 2)
+        span = np.clip(self._goal.smoothness * rate, 2, MAX_EXTRAPOLATED / 2)
         weights = np.exp(np.arange(-len(steps), 0) / span)
-        trend = weights @ steps / (weights @ lengths + span / 4) * (not self._aim.locked)
-        guessed = np.tile(trend, (round(2 * span), 1))
-        steps, lengths = (
-            np.vstack([steps[start:], guessed]),
-            np.append(lengths[start:], np.ones(len(guessed))),
-        )
+        trend = weights @ steps / (weights @ intervals + span / 4) * (not self._goal.locked)
+        extra, skipped = round(2 * span), first - shot.start
+        steps = np.vstack([steps[skipped:], np.tile(trend, (extra, 1))])
+        return steps, np.append(intervals[skipped:], np.ones(extra)), rate
 
-        count, measured = len(steps) + 1, np.zeros((len(steps) + 1, 2 + len(self._grid)), complex)
-        for row, fit in enumerate(fits[start:]):
-            measured[row, :2], measured[row, 2:] = fit.excess, self._bending * fit.wobble
-        past = np.reshape([*self._displacements][len(self._states) - pinned :], (pinned, measured.shape[1]))
-        # Not by BLAS, whose threads would spin on the cores that the warp needs next.
-        given = np.vstack([measured, past]).view(float)
-        coming = np.einsum("ij,jk", _displacing(count, pinned, rate), given)
-        displaced = np.vstack([past, np.ascontiguousarray(coming).view(complex)])
-        fields = np.ascontiguousarray(displaced[:, 2:])
-        fields /= np.sqrt(excess_of(fields.view(float), self._basis))[:, None]
-
-        camera = CameraPath(
-            steps + np.diff(displaced[:, :2], axis=0),
-            lengths,
-            rate,
-            np.ones(len(steps), bool),
-            None,
-            np.arange(count),
-        )
-        states = np.reshape([*self._states][len(self._states) - pinned :], (pinned, 4))
-        path = Smoother(camera, self._framing, self._aim).within(
-            np.full(count, self._framing.most_margin), bulge_of(fields, self._grid, self._framing),
-            np.full(count, states[-1, 2] if pinned else 0), states,
-        )  # fmt: skip
-        rows = pinned + np.arange(min(1 + (stop - self._current) // AHEAD_FOR_EACH, MOST_AT_ONCE))
-        fields *= path.bend[:, None]
-        self._states.extend(path.state[rows])
-        self._displacements.extend(np.hstack([displaced[rows, :2], fields[rows]]))
-        self._ready.extend(Corrections(self._grid, self._framing, path.a, path.b, fields).meshes(rows))
-
-    def _shot(self) -> tuple[int, int]:
-        """The steps of the shot that the picture to show is in, as far as they are known."""
+    def _current_shot(self) -> slice:
+        """The known steps of the shot that the picture to show is in."""
         shifts = np.array([fit.step.shift for fit in self._fits], complex)
         support = np.array([fit.support for fit in self._fits])
         cuts: list[int] = find_cuts(shifts, support).tolist() if len(shifts) > 2 else []
-        first = max((cut for cut in cuts if cut <= self._current), default=0)
-        return first, min((cut - 1 for cut in cuts if cut > self._current), default=len(self._fits))
-
-
-@lru_cache(maxsize=8)
-def _displacing(count: int, pinned: int, rate: float) -> Array:
-    """The displacement of the other pictures, as a matrix on the accelerations, then the pinned ones'."""
-    sparse, gradients = displacement_cost(np.eye(count), rate)
-    hessian = sparse.toarray()
-    inverse = -np.linalg.inv(hessian[pinned:, pinned:])
-    return np.asarray(inverse @ np.hstack([gradients[pinned:], hessian[pinned:, :pinned]]))
+        start = max((cut for cut in cuts if cut <= self._current), default=0)
+        return slice(start, min((cut - 1 for cut in cuts if cut > self._current), default=len(self._fits)))

@@ -1,5 +1,6 @@
-"""The rolling shutter: rows that are read later see the scene where it has moved on to."""
+"""Estimating and removing the rolling shutter: rows that are read later see the scene further on."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,75 +10,106 @@ from ..core.geometry import Array
 from ..motion.grid import Grid
 from .camera_path import CameraPath
 
-LEAST_CORRELATION = 0.4
-LEAST_PICTURES = 20
-# A measured readout straightens at most this lean. Parallax can pass for it, and a whip pan hides it.
-MOST_LEAN = 0.02
-MOST_STATED_LEAN = 0.25
+MIN_CORRELATION = 0.4
+MIN_PICTURES = 20  # in a shot, for it to count in the estimate
+# The most shear that is straightened. Parallax can pass for a readout, and a whip pan hides the skew anyway.
+MAX_ESTIMATED_SKEW = 0.02
+MAX_STATED_SKEW = 0.25
 
 
 class RollingShutter(NamedTuple):
-    seconds: float  # from the first row to the last
-    direction: complex  # in which the rows are read, in the upright picture
-    most_lean: float
+    """How a sensor reads its rows."""
+
+    readout: float  # seconds from the first row to the last; 0 for a global shutter
+    direction: complex  # in which the rows follow one another, in the upright picture
+    stated: bool = False  # by the user, and not estimated
 
 
-def measure_shutter(cameras: list[CameraPath], grid: Grid, stored: complex) -> RollingShutter:
-    """The readout that best explains the wobble. A transcode may have turned the rows, so both ways count."""
-    best, strongest = RollingShutter(0.0, stored, MOST_LEAN), LEAST_CORRELATION
-    cameras = [each for each in cameras if len(each) >= LEAST_PICTURES]
-    for direction in (stored, stored * 1j) if cameras else ():
-        shape = _split(_rows(grid, direction), grid)[1]
-        # Speed between frames is a guess for the quickest shake, so only the slower part is compared.
-        cause, effect = (
-            np.concatenate([gaussian_filter1d(series, 1.0)[2:-2] for series in each])
-            for each in (
-                [np.diff(_velocity(camera)[:, 1], 2) * camera.rate for camera in cameras],
-                [camera.wobble[1:-1] @ shape.conj() for camera in cameras if camera.wobble is not None],
-            )
-        )
-        effect = effect / np.vdot(shape, shape).real
-        # No jolt may decide it alone.
-        damping = 1 / (1 + np.abs(cause) / (np.quantile(np.abs(cause), 0.9) + 1e-9))
-        cause, effect = cause * damping, effect * damping
-        shared, energy = np.vdot(cause, effect).real, np.vdot(cause, cause).real
-        correlation = abs(shared) / np.sqrt(energy * np.vdot(effect, effect).real + 1e-12)
-        if correlation > strongest:
-            longest = 1 / cameras[0].rate
-            seconds = float(np.clip(shared / energy, -longest, longest))
-            best, strongest = RollingShutter(seconds, direction, MOST_LEAN), correlation
+def estimate_rolling_shutter(cameras: list[CameraPath], grid: Grid, row_direction: complex) -> RollingShutter:
+    """Estimate the readout, by regressing the mesh residuals' shear on the camera's changes of velocity.
+
+    `row_direction` is that of the stored rows. A transcode may rotate them, so both axes are tried.
+    """
+    best, best_correlation = RollingShutter(0.0, row_direction), MIN_CORRELATION
+    cameras = [each for each in cameras if len(each) >= MIN_PICTURES]
+    if not cameras:
+        return best
+    for direction in (row_direction, row_direction * 1j):
+        readout, correlation = _regress(cameras, grid, direction)
+        if correlation > best_correlation:
+            best, best_correlation = RollingShutter(readout, direction), correlation
     return best
 
 
-def skew(camera: CameraPath, grid: Grid, shutter: RollingShutter) -> tuple[Array, Array]:
-    """How the shutter displaces each picture: the rigid part (slope, shift), and the field that is left."""
-    rows = _rows(grid, shutter.direction)
-    moves = _velocity(camera) * shutter.seconds * camera.rate
-    lean = np.abs(moves) @ [np.abs(grid.nodes).max(), 1] / _span(grid, shutter.direction)
-    moves /= (1 + (lean[:, None] / shutter.most_lean) ** 4) ** 0.25
-    rigid, fields = zip(_split(rows * grid.nodes, grid), _split(rows, grid), strict=True)
-    return moves @ rigid, moves.astype(np.complex64) @ np.array(fields, np.complex64)
+def remove_rolling_shutter(
+    camera: CameraPath, grid: Grid, shutter: RollingShutter
+) -> tuple[CameraPath, Array]:
+    """The path that a global shutter would have given, and the mesh corrections (pictures, nodes) for it.
+
+    The shutter's rigid part has passed for camera motion, and the rest for mesh residuals. It is taken out
+    of both, so that it is corrected once.
+    """
+    rigid, non_rigid = _displacement(camera, grid, shutter)
+    residuals = camera.mesh_residuals
+    if residuals is not None:
+        residuals = residuals - np.pad(np.diff(non_rigid, 2, axis=0), [(1, 1), (0, 0)])[: len(residuals)]
+    corrections = non_rigid + (rigid[:, :1] * grid.nodes + rigid[:, 1:]).astype(np.complex64)
+    return replace(camera, steps=camera.steps - np.diff(rigid, axis=0), mesh_residuals=residuals), corrections
+
+
+def _regress(cameras: list[CameraPath], grid: Grid, direction: complex) -> tuple[float, float]:
+    """The least-squares readout in seconds for rows read in `direction`, and its correlation."""
+    shear = _split_rigid(_row_times(grid, direction), grid)[1]
+    predicted = _low_pass([np.diff(_velocity(camera)[:, 1], 2) * camera.rate for camera in cameras])
+    residuals = [camera.mesh_residuals for camera in cameras if camera.mesh_residuals is not None]
+    measured = _low_pass([each[1:-1] @ shear.conj() for each in residuals]) / np.vdot(shear, shear).real
+
+    damping = 1 / (1 + np.abs(predicted) / (np.quantile(np.abs(predicted), 0.9) + 1e-9))  # of single jolts
+    predicted, measured = predicted * damping, measured * damping
+    covariance, variance = np.vdot(predicted, measured).real, np.vdot(predicted, predicted).real
+    correlation = abs(covariance) / np.sqrt(variance * np.vdot(measured, measured).real + 1e-12)
+    longest = 1 / cameras[0].rate
+    return float(np.clip(covariance / variance, -longest, longest)) if variance else 0.0, correlation
+
+
+def _low_pass(shots: list[Array]) -> Array:
+    """The shots' series end to end, without the quickest shake, for which velocity is only a guess."""
+    return np.concatenate([gaussian_filter1d(series, 1.0)[2:-2] for series in shots])
+
+
+def _displacement(camera: CameraPath, grid: Grid, shutter: RollingShutter) -> tuple[Array, Array]:
+    """The shutter's displacement: slope and shift (pictures, 2), and the rest (pictures, nodes)."""
+    row_times = _row_times(grid, shutter.direction)
+    moves = _velocity(camera) * shutter.readout * camera.rate
+    skew = np.abs(moves) @ [np.abs(grid.nodes).max(), 1] / _length(grid, shutter.direction)
+    max_skew = MAX_STATED_SKEW if shutter.stated else MAX_ESTIMATED_SKEW
+    moves /= (1 + (skew[:, None] / max_skew) ** 4) ** 0.25
+    of_slope, of_shift = _split_rigid(row_times * grid.nodes, grid), _split_rigid(row_times, grid)
+    rigid, non_rigid = zip(of_slope, of_shift, strict=True)
+    return moves @ rigid, moves.astype(np.complex64) @ np.array(non_rigid, np.complex64)
 
 
 def _velocity(camera: CameraPath) -> Array:
-    """At each picture, from the four steps around it."""
+    """Slope and shift per interval at each picture (pictures, 2), from the four steps around it."""
     speeds = camera.steps / camera.intervals[:, None]
     padded = np.concatenate([speeds, speeds[-1:]]) if len(speeds) else np.zeros((1, 2), complex)
     velocity: Array = correlate1d(padded, np.array([-1, 7, 7, -1]) / 12, axis=0, mode="nearest")
     return velocity
 
 
-def _span(grid: Grid, direction: complex) -> float:
+def _length(grid: Grid, direction: complex) -> float:
+    """The picture's length along `direction`, in units."""
     return float(np.abs([direction.real, direction.imag]) @ grid.extent)
 
 
-def _rows(grid: Grid, direction: complex) -> Array:
-    """When each node is read, from -0.5 to 0.5."""
-    rows: Array = (grid.nodes / direction).real / _span(grid, direction)
-    return rows
+def _row_times(grid: Grid, direction: complex) -> Array:
+    """When each node is read: (nodes,) from -0.5 to 0.5 of the readout."""
+    times: Array = (grid.nodes / direction).real / _length(grid, direction)
+    return times
 
 
-def _split(field: Array, grid: Grid) -> tuple[Array, Array]:
+def _split_rigid(displacement: Array, grid: Grid) -> tuple[Array, Array]:
+    """The slope and shift (2,) nearest to a `displacement` (nodes,), and what they leave of it."""
     basis = np.stack([grid.nodes, np.ones(len(grid))], 1)
-    rigid = np.linalg.lstsq(basis, field)[0]
-    return rigid, field - basis @ rigid
+    rigid = np.linalg.lstsq(basis, displacement)[0]
+    return rigid, displacement - basis @ rigid

@@ -1,6 +1,6 @@
-"""Least squares along a path, with limits that each concern one picture.
+"""Banded quadratic programs: minimising x'Hx / 2 + g'x along a path, with linear limits on each picture.
 
-SciPy has no solver that uses this banded shape, and with it the cost is linear in the clip's length.
+SciPy has no constrained solver that uses the banded shape, with which time is linear in the path's length.
 """
 
 import numpy as np
@@ -9,69 +9,77 @@ from scipy.linalg import cho_solve_banded, cholesky_banded
 
 from ..core.geometry import Array
 
-MOST_ROUNDS = 80
-GAP = 1e-8  # what each limit may still cost at the end, in squared units
+MAX_ITERATIONS = 80
+DUALITY_GAP = 1e-8  # for each limit, in squared units
+
+
+class BandedCholesky:
+    """The Cholesky factor of a banded Hessian, for solving with many gradients."""
+
+    def __init__(self, hessian: sparse.csr_array) -> None:
+        self._factor = cholesky_banded(_lower_bands(hessian, 1), lower=True)
+
+    def minimise(self, gradient: Array) -> Array:
+        """The minimum x, shaped as `gradient`: (unknowns,), or (unknowns, series)."""
+        solution: Array = cho_solve_banded((self._factor, True), -gradient)
+        return solution
 
 
 def minimise(hessian: sparse.csr_array, gradient: Array) -> Array:
-    """The x that minimises x'Hx / 2 + g'x."""
-    solution: Array = cho_solve_banded((cholesky_banded(_bands(hessian, 1), lower=True), True), -gradient)
-    return solution
+    """The x that minimises x'Hx / 2 + g'x, with no limits."""
+    return BandedCholesky(hessian).minimise(gradient)
 
 
 def minimise_within(
     hessian: sparse.csr_array, gradient: Array, normals: Array, room: Array, pinned: Array | None = None
 ) -> Array:
-    """The same, where each picture's share of x keeps `normals @ x <= room`. Returns a row per picture.
+    """The minimum x (pictures, size), where each picture's row keeps `normals @ row <= room`.
 
-    The first rows are those of `pinned`.
-
-    `room` must be positive. This is Mehrotra's interior-point method, started at zero, so that every
-    iterate keeps the limits however early it stops.
+    `normals` is (limits, size), and `room` (pictures, limits) is positive. x begins with the rows `pinned`.
+    This is Mehrotra's predictor-corrector interior-point method. It starts at zero, so every iterate keeps
+    the limits however early it stops.
     """
     if pinned is not None and (known := pinned.size):
-        pull = gradient[known:] + hessian[known:, :known] @ pinned.ravel()
-        return np.vstack(
-            [pinned, minimise_within(hessian[known:, known:], pull, normals, room[len(pinned) :])]
-        )
+        free_gradient = gradient[known:] + hessian[known:, :known] @ pinned.ravel()
+        free = minimise_within(hessian[known:, known:], free_gradient, normals, room[len(pinned) :])
+        return np.vstack([pinned, free])
+
     size = normals.shape[1]
-    bands = _bands(hessian, size)
+    bands = _lower_bands(hessian, size)
     x = np.zeros((len(gradient) // size, size))
     slack = room - x @ normals.T
-    force = np.full_like(slack, 1 + np.abs(gradient).mean())
-    pull = gradient.reshape(x.shape)  # Hx + g
-
-    for _ in range(MOST_ROUNDS):
-        gap = np.mean(slack * force)
-        if gap < GAP:
+    dual = np.full_like(slack, 1 + np.abs(gradient).mean())
+    slope = gradient.reshape(x.shape)  # Hx + g
+    for _ in range(MAX_ITERATIONS):
+        gap = np.mean(slack * dual)
+        if gap < DUALITY_GAP:
             break
-        stiffness = force / slack
+        barrier = dual / slack
         system = bands.copy()
         for row, column in zip(*np.tril_indices(size), strict=True):
-            system[row - column, column::size] += stiffness @ (normals[:, row] * normals[:, column])
+            system[row - column, column::size] += barrier @ (normals[:, row] * normals[:, column])
         try:
             factor = cholesky_banded(system, lower=True, check_finite=False)
         except np.linalg.LinAlgError:  # so close to the limits that rounding allows no further step
             break
-
-        wanted = np.zeros_like(slack)  # slack * force: first aim for zero, then as near as proved possible
+        target = np.zeros_like(slack)  # for slack * dual: zero in the predictor, centred in the corrector
         for _ in range(2):
-            push = pull + (wanted / slack) @ normals
-            dx = -cho_solve_banded((factor, True), push.ravel(), check_finite=False).reshape(x.shape)
+            residual = slope + (target / slack) @ normals
+            dx = -cho_solve_banded((factor, True), residual.ravel(), check_finite=False).reshape(x.shape)
             d_slack = -dx @ normals.T
-            d_force = wanted / slack - force - stiffness * d_slack
-            length = 0.99 / max(-(d_slack / slack).min(), -(d_force / force).min(), 0.99)
-            reached = np.mean((slack + length * d_slack) * (force + length * d_force))
-            wanted = gap * (reached / gap) ** 3 - length * d_slack * d_force
-        x, slack, force = x + length * dx, slack + length * d_slack, force + length * d_force
-        pull = (hessian @ x.ravel() + gradient).reshape(x.shape)
+            d_dual = target / slack - dual - barrier * d_slack
+            length = 0.99 / max(-(d_slack / slack).min(), -(d_dual / dual).min(), 0.99)
+            reached = np.mean((slack + length * d_slack) * (dual + length * d_dual))
+            target = gap * (reached / gap) ** 3 - length * d_slack * d_dual
+        x, slack, dual = x + length * dx, slack + length * d_slack, dual + length * d_dual
+        slope = (hessian @ x.ravel() + gradient).reshape(x.shape)
     return x
 
 
-def _bands(matrix: sparse.csr_array, at_least: int) -> Array:
-    """The lower triangle in LAPACK's banded form."""
+def _lower_bands(matrix: sparse.csr_array, min_bands: int) -> Array:
+    """The lower triangle in LAPACK's banded storage: (bands, columns)."""
     lower = sparse.tril(matrix, format="coo")
     below = lower.row - lower.col
-    bands = np.zeros((max(below.max() + 1, at_least), matrix.shape[0]))
+    bands = np.zeros((max(below.max() + 1, min_bands), matrix.shape[0]))
     bands[below, lower.col] = lower.data
     return bands

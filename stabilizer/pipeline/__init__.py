@@ -1,1 +1,1 @@
-"""The calls that read and write clips, with their threads, progress and reports."""
+"""The work behind the public calls, on plain data: their stages, threads, progress and reports."""

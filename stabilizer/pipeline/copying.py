@@ -1,8 +1,8 @@
-"""Whether a render would leave the pictures as they are, so that copying them loses less."""
+"""Deciding whether a clip is already steady, so that a stream copy loses less than a render."""
 
 import numpy as np
 
-from ..path.planning import Plan
+from ..path.data import PlanData
 from ..rendering.config import RenderConfig
 from ..settings.schema import Settings
 
@@ -15,14 +15,14 @@ _CHANGING = (
 )  # fmt: skip
 
 
-def changes_nothing(plan: Plan, recipe: RenderConfig) -> bool:
+def changes_nothing(plan: PlanData, config: RenderConfig) -> bool:
     """Whether no setting asks for a change, and no point of any picture would move visibly."""
     default = Settings()
     if any(getattr(plan.settings, name) != getattr(default, name) for name in _CHANGING):
         return False
-    placement = recipe.placement
+    placement = config.placement
     for first in range(0, len(plan), BLOCK):
-        offsets = placement.offsets(plan._meshes(np.arange(first, min(first + BLOCK, len(plan)))))
+        offsets = placement.offsets(plan.meshes(np.arange(first, min(first + BLOCK, len(plan)))))
         if np.abs(offsets + placement.read[:2]).max() >= NEGLIGIBLE:
             return False
     return True

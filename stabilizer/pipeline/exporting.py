@@ -1,108 +1,108 @@
-"""Handing a plan to an editor, which applies it with no new encode."""
+"""Exporting a plan for an editor, which applies it with no new encode."""
 
 from dataclasses import replace
 from fractions import Fraction
 from math import ceil
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from ..core.errors import SourceError
 from ..core.files import PathLike, check_destination, place, write_text
 from ..core.frame import planar
-from ..core.geometry import FULL_FRAME
+from ..core.geometry import FULL_FRAME, Geometry
 from ..core.timing import exact_rate
 from ..core.video_info import VideoInfo
 from ..exporters import blender, data, mlt, stmap, transforms
-from ..exporters.timeline import EditorTimeline, sampled
-from ..path.planning import Plan
+from ..exporters.timeline import EditorTimeline, sample_timeline
+from ..path.data import PlanData
 from ..settings.schema import accept, border_mode
-from ..settings.values import EXPORTS, Choice, Rate
+from ..settings.values import EXPORTS, Rate
 from ..video.read.image_sequence import open_clip
 from ..video.write.images import check_images, check_leftovers
 from ..warp.placement import Placement
 from .output import unused_rate
-from .pairing import check_clip
-from .rendering import clip_for
+from .pairing import check_clip, open_planned_clip
+from .planning import plan_motion
 
-_WRITERS = {
+TimelineRate = float | Fraction | str | None
+
+_TEXT_FORMATS = {
     "json": data.as_json, "csv": data.as_csv, "vidstab": transforms.as_vidstab, "mlt": mlt.as_mlt,
     "kdenlive": mlt.as_kdenlive, "blender": blender.as_blender,
     "after-effects": transforms.as_after_effects, "fusion": transforms.as_fusion,
 }  # fmt: skip
-_WHOLE_MESH = ("json", "stmap")
+_HOLD_A_MESH = ("json", "stmap")
 _BY_FRAME = ("json", "csv", "vidstab", "stmap")  # not by time, unless a timeline's rate is given
 _NAME_THE_CLIP = ("mlt", "kdenlive", "blender")
+_NO_CLIP = Path("frames")  # the name for a motion that was measured on a caller's frames
 
 
-def export(
-    plan: Plan,
+class _EditorClip(NamedTuple):
+    """What an export needs to know of the clip that the editor will use."""
+
+    geometry: Geometry
+    rate: Fraction
+    skipped: int  # frames before the analysis began
+    cropped: bool = False  # by its container
+    has_audio: bool = False
+
+
+def export_plan(
+    plan: PlanData,
     format: str,
     destination: PathLike,
+    source: Path | None,
+    timeline_fps: TimelineRate,
     *,
-    source: PathLike | None = None,
-    timeline_fps: float | Fraction | str | None = None,
-    overwrite: bool = False,
+    overwrite: bool,
 ) -> tuple[str, ...]:
-    """Write a plan in one of the formats of docs/exports.md. Returns a warning for each thing left out.
-
-    `source` is the clip that the editor will use. By default it is the one that was analysed.
-    """
-    format, motion = accept("format", Choice(tuple(EXPORTS)), format), plan.motion
-    clip = Path(source).absolute() if source is not None else motion._source
-    if clip is None and format in _NAME_THE_CLIP:
+    """Write a plan in a format, for the clip `source`. Returns a warning for each thing that is left out."""
+    if source is None and format in _NAME_THE_CLIP:
         raise SourceError(f"a {format} export names its clip, so give it a source")
-    path = export_path(clip or Path("frames"), format, destination, overwrite=overwrite)
+    path = export_path(source or _NO_CLIP, format, destination, overwrite=overwrite)
     rate = None if timeline_fps is None else _timeline_rate(timeline_fps)
-    by_frame, stride = rate is None and format in _BY_FRAME, 1 + motion._identity.fields
-    geometry, clip_rate = motion._geometry, exact_rate(1 / (motion._interval * stride))
-    skipped = round(motion._elapsed[0] * clip_rate)  # frames before the analysis began
-    cropped = has_audio = False
-    if clip:
-        with clip_for(plan, clip) as opened:
-            geometry, clip_rate, cropped = opened.info.geometry, opened.rate, any(opened.crop)
-            has_audio = opened.has_audio
-            check_clip(opened, motion)
-            if by_frame and skipped:  # counted, since the rate may vary
-                skipped = sum(1 for _ in opened.frames(0, motion._elapsed[0]))
+    by_frame = rate is None and format in _BY_FRAME
+    clip = _describe_clip(plan, source, count_frames=by_frame)
+    plan, warnings = _as_format_allows(plan, format)
+    warnings += _clip_warnings(clip, source, format)
 
-    (plan, warnings), rate = _as_format_allows(plan, format), rate or clip_rate
+    rate, stride = rate or clip.rate, plan.motion.pictures_per_frame
     if by_frame:
         pictures = np.arange(0, len(plan), stride)
-        frames = skipped + (plan._pictures.start + pictures) // stride
+        frames = clip.skipped + (plan.pictures.start + pictures) // stride
     else:
-        frames, pictures = sampled(plan, rate, clip_rate, format)
-    if format == "blender" and "\\" in (clip or Path()).as_posix():
-        warnings.append("Blender takes a backslash for a slash, so rename the clip and export again")
-    if cropped:
-        warnings.append(
-            f"the clip's container crops it to {geometry.width}x{geometry.height}; "
-            "if the editor shows more, crop it first"
-        )
-    if format in ("mlt", "kdenlive") and np.linalg.det(geometry.orientation) < 0:
-        warnings.append("the clip is tagged as mirrored; if that is ignored, flip it before the effect")
-    if format == "vidstab" and geometry.pixel_aspect != 1:
-        warnings.append("vid.stab knows only square pixels, so scale the clip to those before the transform")
-    result = Placement.of(
-        VideoInfo(planar("grey", 8), geometry), motion._picture, plan.settings
-    ).result.geometry
-    shapes = geometry.shown_size, result.shown_size, geometry.orientation
-    timeline = EditorTimeline(
-        plan, clip or Path("frames"), *shapes, clip_rate, rate, frames, pictures, has_audio
+        frames, pictures = sample_timeline(plan, rate, clip.rate, format)
+    placement = Placement.of(
+        VideoInfo(planar("grey", 8), clip.geometry), plan.motion.active_area, plan.settings
     )
+    timeline = EditorTimeline(
+        plan=plan,
+        clip=source or _NO_CLIP,
+        source=clip.geometry.shown_size,
+        output=placement.result.geometry.shown_size,
+        orientation=clip.geometry.orientation,
+        clip_rate=clip.rate,
+        rate=rate,
+        frames=frames,
+        pictures=pictures,
+        has_audio=clip.has_audio,
+    )
+
     if format == "stmap":
-        if clip and not plan._runs_to_the_end:
-            check_old_stmaps(path, clip, float(clip_rate), timeline_fps)
+        if source and not plan.runs_to_the_end:
+            check_old_stmaps(path, source, float(clip.rate), timeline_fps)
         else:
             check_leftovers(check_images(path, overwrite=overwrite, inputs=()), range(frames[-1] + 1))
         stmap.write_stmaps(timeline, path, overwrite=overwrite)
     else:
-        write_text(path, _WRITERS[format](timeline), overwrite=overwrite)
-    return (*warnings, *unused_rate(plan.settings, clip)) if clip else tuple(warnings)
+        write_text(path, _TEXT_FORMATS[format](timeline), overwrite=overwrite)
+    return (*warnings, *unused_rate(plan.settings, source)) if source else tuple(warnings)
 
 
 def export_path(clip: Path, format: str, destination: PathLike | None, *, overwrite: bool) -> Path:
-    """Refuses one that cannot be written."""
+    """The file, or pattern of files, that `destination` means. Raises OutputError if it cannot be written."""
     path = place(destination, clip, EXPORTS[format])
     if format != "stmap":
         check_destination(path, overwrite=overwrite, inputs=[clip])
@@ -113,10 +113,8 @@ def export_path(clip: Path, format: str, destination: PathLike | None, *, overwr
     return path
 
 
-def check_old_stmaps(
-    pattern: Path, source: Path, fps: float | None, timeline_fps: float | Fraction | str | None
-) -> None:
-    """Refuse if there are maps from beyond the clip's end. Those of its other frames may stay."""
+def check_old_stmaps(pattern: Path, source: Path, fps: float | None, timeline_fps: TimelineRate) -> None:
+    """Raise OutputError if there are maps from beyond the clip's end. Those of its other frames may stay."""
     if (names := check_images(pattern, overwrite=True, inputs=())).existing():
         with open_clip(source, fps) as clip:
             if timeline_fps is None:
@@ -126,16 +124,49 @@ def check_old_stmaps(
         check_leftovers(names, range(frames))
 
 
-def _timeline_rate(given: float | Fraction | str) -> Fraction:
+def _timeline_rate(given: TimelineRate) -> Fraction:
     return exact_rate(accept("timeline_fps", Rate(), str(given)))
 
 
-def _as_format_allows(plan: Plan, format: str) -> tuple[Plan, list[str]]:
-    settings = wanted = plan.settings
-    warnings = ["the filters are left out"] * bool(settings.pre or settings.post)
-    if plan.motion._picture != FULL_FRAME and not (settings.size or settings.aspect):
+def _describe_clip(plan: PlanData, source: Path | None, *, count_frames: bool) -> _EditorClip:
+    """From the clip itself, once it has proved to be the analysed one, or else from the motion."""
+    motion = plan.motion
+    rate = exact_rate(1 / motion.frame_interval)
+    skipped = round(motion.times[0] * rate)
+    if source is None:
+        return _EditorClip(motion.geometry, rate, skipped)
+    with open_planned_clip(plan, source) as clip:
+        check_clip(clip, motion)
+        if count_frames and skipped:  # since the rate may vary
+            skipped = sum(1 for _ in clip.frames(0, motion.times[0]))
+        return _EditorClip(clip.info.geometry, clip.rate, skipped, any(clip.crop), clip.has_audio)
+
+
+def _clip_warnings(clip: _EditorClip, source: Path | None, format: str) -> list[str]:
+    """What the editor may get wrong about this clip."""
+    geometry, warnings = clip.geometry, []
+    if format == "blender" and source and "\\" in source.as_posix():
+        warnings.append("Blender takes a backslash for a slash, so rename the clip and export again")
+    if clip.cropped:
+        warnings.append(
+            f"the clip's container crops it to {geometry.width}x{geometry.height}; "
+            "if the editor shows more, crop it first"
+        )
+    if format in ("mlt", "kdenlive") and np.linalg.det(geometry.orientation) < 0:
+        warnings.append("the clip is tagged as mirrored; if that is ignored, flip it before the effect")
+    if format == "vidstab" and geometry.pixel_aspect != 1:
+        warnings.append("vid.stab knows only square pixels, so scale the clip to those before the transform")
+    return warnings
+
+
+def _as_format_allows(plan: PlanData, format: str) -> tuple[PlanData, list[str]]:
+    """The plan, made again without what the format cannot hold, and a warning for each such thing."""
+    settings, warnings = plan.settings, []
+    if settings.pre or settings.post:
+        warnings.append("the filters are left out")
+    if plan.motion.active_area != FULL_FRAME and not (settings.size or settings.aspect):
         warnings.append("the black bars will move with the picture, so crop them in the editor")
-    if format in _WHOLE_MESH:
+    if format in _HOLD_A_MESH:
         return plan, warnings
     if settings.model == "mesh":
         warnings.append(
@@ -148,4 +179,6 @@ def _as_format_allows(plan: Plan, format: str) -> tuple[Plan, list[str]]:
     if format in ("vidstab", "fusion") and (settings.size or settings.aspect):
         warnings.append(f"{format} keeps the source's frame, so the size or aspect is left out")
         settings = replace(settings, size=None, aspect=None)
-    return plan if settings is wanted else Plan(plan.motion, replace(settings, readout=None)), warnings
+    if settings is plan.settings:
+        return plan, warnings
+    return plan_motion(plan.motion, replace(settings, readout=None)), warnings

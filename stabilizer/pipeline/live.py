@@ -1,25 +1,25 @@
-"""Stabilizing frames as they arrive."""
+"""Stabilizing frames as they arrive, in constant memory."""
 
 from collections import deque
 from contextlib import closing
 from dataclasses import replace
 from fractions import Fraction
 from math import isfinite
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
+from ..backends.base import Backend
+from ..backends.selection import select_backend
 from ..core import profiling
 from ..core.errors import SettingsError, SourceError
 from ..core.frame import Frame
 from ..core.geometry import FULL_FRAME
 from ..core.video_info import VideoInfo
 from ..motion.fit.fitter import CameraFitter
-from ..opencl.device import Device
-from ..opencl.discovery import DeviceChoice, find_device
+from ..opencl.discovery import DeviceChoice
 from ..path.live import LivePlanner
 from ..rendering.config import RenderConfig
-from ..rendering.filtering import reporting_failure
-from ..rendering.frame_renderer import view_on
-from ..rendering.requests import RenderRequest, WarpRequest
+from ..rendering.frame_renderer import FrameRenderer
+from ..rendering.requests import RenderRequest, WarpRequest, for_field
 from ..settings.schema import Settings, accept
 from ..settings.values import Number, Rate
 from ..track.tracker import Tracker
@@ -35,160 +35,158 @@ from ..video.read.user_frames import (
     time_of,
     token_for,
 )
-from ..warp.placement import in_field
-from .analysis import pictures_of, pictures_on, registered
+from .fields import in_frame_coordinates, pictures_of
 
 LOOKAHEAD = Number(0, 300, "frames", whole=True)
-# These need the whole clip, or frames that are not kept.
-UNSUITED = ("start", "end", "track_pre", "readout", "debug_view")
+# These settings need the whole clip, or frames that are not kept.
+UNSUPPORTED = ("start", "end", "track_pre", "readout", "debug_view")
 FIRST_INTERVAL = 1 / 30  # seconds; a guess, to place the first frame's second field
 
 
-class Live:
-    """Push a frame, get a frame, `lookahead` frames later. The zoom is fixed at the settings' limit.
-
-    Frames are as `analyze` takes them, and come back of the same kind. You may reuse your buffer.
-    """
+class LiveStabilizer:
+    """Delays each pushed frame by `lookahead` pushes, and returns it stabilized. The public Live wraps it."""
 
     def __init__(
         self,
-        settings: Settings | None = None,
-        *,
-        lookahead: int = 15,
-        rate: float | Fraction | None = None,
-        order: str = "rgb",
-        device: DeviceChoice = None,
+        settings: Settings,
+        lookahead: int,
+        rate: float | Fraction | None,
+        order: str,
+        device: DeviceChoice,
+        pixel_aspect: float = 1.0,
     ) -> None:
-        self._settings, plain = settings or Settings(), Settings()
-        unsuited = [name for name in UNSUITED if getattr(self._settings, name) != getattr(plain, name)]
-        for name in unsuited + ["border fill"] * (self._settings.border == "fill"):
-            raise SettingsError(f"{name.replace('_', ' ')} does not work on live frames")
+        _check_settings(settings)
+        self._settings, self._pixel_aspect = settings, pixel_aspect
         self._lookahead, self._order = accept("lookahead", LOOKAHEAD, lookahead), checked_order(order)
-        self._rate = self._settings.fps if rate is None else accept("rate", Rate(), str(rate))
-        self._device, self._closed, self._pixel_aspect = find_device(device), False, 1.0
-        self._stream: _Stream | None = None
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
+        self._rate = settings.fps if rate is None else accept("rate", Rate(), str(rate))
+        self._backend = select_backend(device)
+        self._stream: _LiveStream | None = None
 
     def push(self, frame: UserFrame, time: float | None = None) -> UserFrame | None:
-        """None while the look-ahead fills. `time` is in seconds."""
-        if self._closed:
-            raise SettingsError("the live stabilizer is closed")
-        with reporting_failure(self._device):
+        with self._backend.reporting_failure():
             if self._stream is None:
                 info = describe(frame, self._order)
                 info = replace(info, geometry=replace(info.geometry, pixel_aspect=self._pixel_aspect))
-                self._stream = _Stream(info, flag_of(frame), self._settings, self._device, self._order)
-            self._stream.take(frame, time_of(frame, self._stream.taken, time, self._rate))
-            return self._stream.give() if len(self._stream.waiting) > self._lookahead else None
+                self._stream = _LiveStream(info, flag_of(frame), self._settings, self._backend, self._order)
+            self._stream.put(frame, time_of(frame, self._stream.count, time, self._rate))
+            return self._stream.get() if len(self._stream.queue) > self._lookahead else None
 
     def flush(self) -> list[UserFrame]:
-        """The frames that are still inside. The next push begins a new stream, of any size."""
         stream, self._stream = self._stream, None
         if stream is None:
             return []
-        with reporting_failure(self._device), closing(stream):
-            return [stream.give() for _ in range(len(stream.waiting))]
+        with self._backend.reporting_failure(), closing(stream):
+            return [stream.get() for _ in range(len(stream.queue))]
 
     def close(self) -> None:
-        """Drops any frames that were not flushed."""
         if self._stream:
             self._stream.close()
-        self._stream, self._device, self._closed = None, None, True
+        self._stream = None
 
 
-class _Waiting(NamedTuple):
+def _check_settings(settings: Settings) -> None:
+    default = Settings()
+    refused = [name for name in UNSUPPORTED if getattr(settings, name) != getattr(default, name)]
+    if settings.border == "fill":
+        refused.append("border fill")
+    if refused:
+        raise SettingsError(f"{refused[0].replace('_', ' ')} does not work on live frames")
+
+
+class _QueuedFrame(NamedTuple):
+    """A frame that has been tracked, and waits to be rendered."""
+
     frame: Frame
-    like: UserFrame
-    time: float
+    like: UserFrame  # the kind of frame to give back
+    time: float  # in seconds from the stream's first
 
 
-class _Stream:
-    """The frames between `push` and their result. It starts afresh if they prove to have other fields."""
+class _LiveStream:
+    """The queue of one stream's frames. It restarts the stages if the field order proves to be another."""
 
     def __init__(
-        self, info: VideoInfo, flagged: FieldOrder, settings: Settings, device: Device | None, order: str
+        self, info: VideoInfo, flagged: FieldOrder, settings: Settings, backend: Backend, order: str
     ) -> None:
         self._info, self._flagged, self._order = info, flagged, order
-        self._settings, self._device, self._watcher = settings, device, FieldWatcher(flagged)
-        self._steadier = self._new_steadier()
-        self.waiting: deque[_Waiting] = deque()
-        self.taken, self._first, self._latest = 0, 0.0, 0.0
+        self._settings, self._backend = settings, backend
+        self._watcher = FieldWatcher(flagged)
+        self._stages = self._new_stages()
+        self._first_time = self._latest_time = 0.0
+        self.queue: deque[_QueuedFrame] = deque()
+        self.count = 0  # of frames that were put in
 
-    def take(self, picture: UserFrame, time: float) -> None:
-        if not isfinite(time) or (self.taken and time <= self._latest):
-            raise SourceError(f"timestamps must rise, but frame {self.taken} has {time:g} s")
-        frame = as_frame(picture, self._info, self._order, copy=True)
-        self._first, self._latest = self._first if self.taken else time, time
+    def put(self, given: UserFrame, time: float) -> None:
+        if not isfinite(time) or (self.count and time <= self._latest_time):
+            raise SourceError(f"timestamps must rise, but frame {self.count} has {time:g} s")
+        frame = as_frame(given, self._info, self._order, copy=True)
+        if not self.count:
+            self._first_time = time
+        self._latest_time = time
         self._watcher.add(frame)
-        if self._watcher.order != self._steadier.recipe.source.fields:
+        if self._watcher.order != self._stages.config.source.fields:
             self.close()
-            self._steadier = self._new_steadier()
-            for each in self.waiting:
-                self._steadier.measure(each.frame, each.time)
-        self._steadier.measure(frame, time - self._first)
-        self.waiting.append(_Waiting(frame, token_for(picture), time - self._first))
-        self.taken += 1
+            self._stages = self._new_stages()
+            for each in self.queue:
+                self._stages.measure(each.frame, each.time)
+        self._stages.measure(frame, time - self._first_time)
+        self.queue.append(_QueuedFrame(frame, token_for(given), time - self._first_time))
+        self.count += 1
 
-    def give(self) -> UserFrame:
-        (frame, like, time), info = self.waiting.popleft(), self._steadier.recipe.result
-        result = self._steadier.show(frame, time, blank_like(like, info))
+    def get(self) -> UserFrame:
+        frame, like, time = self.queue.popleft()
+        info = self._stages.config.result
+        result = self._stages.render(frame, time, blank_like(like, info))
         return as_user_frame(result, like, self._order, info.signalled_fields)
 
     def close(self) -> None:
-        self._steadier.view.close()
+        self._stages.renderer.close()
 
-    def _new_steadier(self) -> "_Steadier":
+    def _new_stages(self) -> "_LiveStages":
         fields = self._watcher.order
         info = replace(self._info, fields=fields, segments=() if fields else self._flagged)
-        return _Steadier(info, self._settings, self._device)
+        return _LiveStages(info, self._settings, self._backend)
 
 
-class _Steadier:
-    """Tracks, plans and warps frames of one form. Each is measured, and some time later shown."""
+class _LiveStages:
+    """The tracker, fitter, planner and renderer for frames like `info`."""
 
-    def __init__(self, info: VideoInfo, settings: Settings, device: Device | None) -> None:
-        self._info, extent, seen = info, info.geometry.extent, info.of_pictures
-        self.recipe = RenderConfig(
+    def __init__(self, info: VideoInfo, settings: Settings, backend: Backend) -> None:
+        extent, tracked = info.geometry.extent, info.of_pictures
+        self._info = info
+        self.config = RenderConfig(
             info, FULL_FRAME, settings, 1 if settings.zoom == "none" else settings.max_zoom
         )
-        self.view = view_on(device, self.recipe)
-        self._tracker = Tracker(
-            pictures_on(device, seen, settings, 1), seen.geometry, keyframes=settings.mode == "lock"
-        )
+        self.renderer = FrameRenderer(backend, self.config)
+        tracker_backend = backend.tracker(tracked, settings.detector, max_batch=1)
+        self._tracker = Tracker(tracker_backend, tracked.geometry, use_reference=settings.mode == "lock")
         self._fitter = CameraFitter.masked(extent, settings.ignore, settings.hold)
         self._planner = LivePlanner(extent, settings)
         self._measured = 0  # pictures
-        self._latest: float | None = None
+        self._latest_time: float | None = None
 
     def measure(self, frame: Frame, time: float) -> None:
         pictures = pictures_of(frame, self._info)
-        seconds = (FIRST_INTERVAL if self._latest is None else time - self._latest) / len(pictures)
+        seconds = (FIRST_INTERVAL if self._latest_time is None else time - self._latest_time) / len(pictures)
         for picture in pictures:
             with profiling.stage("track"):
-                tracks = self._tracker.push([picture])
-            for earlier in tracks:
+                completed = self._tracker.push([picture])
+            for previous in completed:
                 with profiling.stage("fit"):
-                    both = enumerate([earlier, *self._tracker.flush()], self._measured - 1)
-                    fit = self._fitter.push([registered(each, index, self._info) for index, each in both])[0]
+                    pair = enumerate([previous, *self._tracker.flush()], self._measured - 1)
+                    fit = self._fitter.push(
+                        [in_frame_coordinates(each, index, self._info) for index, each in pair]
+                    )[0]
                 with profiling.stage("plan"):
                     self._planner.add(fit, seconds)
             self._measured += 1
-        self._latest = time
+        self._latest_time = time
 
-    def show(self, frame: Frame, time: float, out: Frame) -> Frame:
-        placement, warps = self.recipe.placement, []
+    def render(self, frame: Frame, time: float, out: Frame) -> Frame:
+        placement = self.config.placement
         with profiling.stage("plan"):
-            for parity in self._info.fields or (None,):
-                offsets = placement.offsets(self._planner.next_mesh())
-                warps.append(
-                    WarpRequest(
-                        offsets if parity is None else in_field(offsets, parity, placement.result.size[1])
-                    )
-                )
-        with profiling.stage(self.recipe.stage):
-            return self.view.show(RenderRequest(frame, time, warps), out)
+            warps = [
+                WarpRequest(for_field(placement, placement.offsets(self._planner.next_mesh()), parity))
+                for parity in self._info.fields or (None,)
+            ]
+        with profiling.stage(self.config.stage):
+            return self.renderer.render(RenderRequest(frame, time, warps), out)

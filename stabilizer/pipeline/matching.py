@@ -10,20 +10,20 @@ import numpy as np
 from ..core.errors import MotionError, SettingsError, SourceError
 from ..core.files import PathLike
 from ..core.timing import exact_rate
-from ..motion.motion import Motion
-from ..path.planning import Plan
+from ..motion.data import MotionData
+from ..path.data import PlanData
 from ..settings.schema import Settings
 from ..video.clip import Clip
 from ..video.read.user_frames import UserFrames
-from .pairing import paired
-from .rendering import clip_for
+from .pairing import open_planned_clip, paired_frames
+from .planning import plan_motion
 
 
-def matches(motion: Motion, source: PathLike | Iterable[Any], order: str) -> bool:
-    """By the checks that `render` makes as it reads."""
-    plan = Plan(motion, Settings(model="translation", strength=0))
+def matches(motion: MotionData, source: PathLike | Iterable[Any], order: str) -> bool:
+    """Whether `source` passes the checks that rendering makes as it reads."""
+    plan = plan_motion(motion, Settings(model="translation", strength=0))
     if isinstance(source, str | os.PathLike):
-        with clip_for(plan, Path(source)) as clip:
+        with open_planned_clip(plan, Path(source)) as clip:
             return _pairs_up(clip, plan)
     if not isinstance(source, Iterable):
         raise SettingsError(f"the source must be a path or frames, not {type(source).__name__}")
@@ -32,22 +32,21 @@ def matches(motion: Motion, source: PathLike | Iterable[Any], order: str) -> boo
         for number, each in enumerate(source)
     )
     frames = UserFrames(timed, None, order)
-    frames.rate = exact_rate(1 / (motion._interval * (1 + motion._identity.fields)))
+    frames.rate = exact_rate(1 / motion.frame_interval)
     return _pairs_up(frames, plan)
 
 
-def _time_of(motion: Motion, number: int) -> float:
+def _time_of(motion: MotionData, number: int) -> float:
     """When the analysed clip's frame with this number came. Outside the analysis, by the usual rate."""
-    stride = 1 + motion._identity.fields
-    times, interval = motion._elapsed[::stride], motion._interval * stride
+    times, interval = motion.frame_times, motion.frame_interval
     index = number - round(times[0] / interval)
     nearest = min(max(index, 0), len(times) - 1)
     return float(times[nearest] + (index - nearest) * interval)
 
 
-def _pairs_up(clip: Clip, plan: Plan) -> bool:
+def _pairs_up(clip: Clip, plan: PlanData) -> bool:
     try:
-        for _ in paired(clip, plan):
+        for _ in paired_frames(clip, plan):
             pass
     except (MotionError, SourceError):  # the second, if it ends before the analysed range
         return False

@@ -1,4 +1,4 @@
-"""Where a result goes, and getting it there."""
+"""Naming an output, checking that it can be written, and writing it."""
 
 import logging
 from collections.abc import Callable, Collection, Iterator
@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 from ..core import profiling
 from ..core.files import PathLike, check_destination, place
@@ -27,24 +26,24 @@ from ..video.write.encode.size_budget import within_budget
 from ..video.write.images import check_images, check_leftovers, copy_images, write_images
 from ..video.write.remuxable import can_remux
 from ..video.write.trim import Trim
-from ..video.write.writer import copy, write
-from .advice import watched
-from .report import ProgressCallback, counted
+from ..video.write.writer import Companion, copy, write
+from .advice import with_advice
+from .report import ProgressCallback, Report, with_progress
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Target:
-    """What the caller asked for."""
+class OutputTarget:
+    """Where the caller wants the output: a file, a folder, or None for beside the source."""
 
     destination: PathLike | None
     overwrite: bool = False
-    stem: str | None = None  # of a name that is made up, if not the source's
-    when_whole: Callable[[Path, Path], None] | None = None  # gets the finished file and its name to be
+    stem: str | None = None  # of the default name, if not the source's
+    when_whole: Callable[[Path, Path], None] | None = None  # gets the finished file and its final name
 
     @contextmanager
-    def made_from(self, *sources: Path) -> Iterator["Target"]:
+    def made_from(self, *sources: Path) -> Iterator["OutputTarget"]:
         """Yield a target whose output gets its name only if the sources are still as they are now."""
 
         def when_whole(written: Path, output: Path) -> None:
@@ -55,22 +54,23 @@ class Target:
         with watching(*sources) as check:
             yield replace(self, when_whole=when_whole)
 
-    def path(self, clip: Clip, info: VideoInfo, settings: Settings, kind: str) -> Path:
-        """`kind` goes before the suffix of a name that is made up. Images give a folder of images."""
+    def path(self, clip: Clip, info: VideoInfo, settings: Settings, label: str) -> Path:
+        """The output's path. A default name has `label` before its suffix. Images give a folder of images."""
         images = clip.numbering if isinstance(clip, ImageSequence) else None
         stem = self.stem or (images.stem if images else clip.path.stem)
         named = clip.path.with_name(f"{stem}.any")
         if not images or requested_codec(settings):
-            return place(self.destination, named, f".{kind}{default_suffix(clip, info, settings)}")
-        path = place(self.destination, named, f".{kind}")
-        made_up = self.destination is None or Path(self.destination).is_dir()
-        return path / f"{images.before}%0{images.digits}d{images.after}" if made_up else path
+            return place(self.destination, named, f".{label}{default_suffix(clip, info, settings)}")
+        path = place(self.destination, named, f".{label}")
+        default_name = self.destination is None or Path(self.destination).is_dir()
+        return path / f"{images.before}%0{images.digits}d{images.after}" if default_name else path
 
 
-class Output:
-    """A clip's output. Making one refuses all that can be refused before the long part.
+class OutputWriter:
+    """Writes one output file or image sequence, for frames like `info`.
 
-    `joined` has all the clips, if there are several. `frames` is how many will be written, if that is known.
+    Its constructor chooses the encoder, and refuses all that can be refused before the long part. `joined`
+    has all the clips, if there are several. `frames` is how many will be written, if that is known.
     """
 
     def __init__(
@@ -78,13 +78,13 @@ class Output:
         clip: Clip,
         info: VideoInfo,
         settings: Settings,
-        target: Target,
-        kind: str,
+        target: OutputTarget,
+        label: str,
         joined: Collection[Path] = (),
         frames: int | None = None,
     ) -> None:
         self._clip, self._target, self._settings, self._joined = clip, target, settings, joined
-        self.path = target.path(clip, info, settings, kind)
+        self.path = target.path(clip, info, settings, label)
         masks = [each for each in settings.ignore + settings.hold if isinstance(each, Path)]
         inputs = [*clip.files, *masks, *files_in(settings.pre, settings.post, settings.track_pre)]
         inputs += [file for source in joined for file in files_of(source)]
@@ -96,26 +96,31 @@ class Output:
         elif (names := check_images(self.path, overwrite=target.overwrite, inputs=inputs)).existing():
             numbers = {number for number, _ in self._originals}
             check_leftovers(names, numbers or range(1, 1 + (frames or self._count_frames())))
-        changes = Changes(kind == "stable", bool(joined), recolours(settings.pre, settings.post))
+        changes = Changes(label == "stable", bool(joined), recolours(settings.pre, settings.post))
         self.encoding: EncoderConfig = choose_encoding(clip, self.path, info, settings, changes)
         blank(info)  # to refuse a size that FFmpeg cannot hold
 
     def write(
         self,
         frames: Iterator[TimedFrame],
-        part: Trim,
+        trim: Trim,
         total: int | None,
         progress: ProgressCallback | None,
-        **more: Any,
-    ) -> dict[str, Any]:
-        """Returns the fields of a Report that are about the file."""
+        companion: Callable[..., Companion] | None = None,
+    ) -> Report:
+        """Encode `frames`. The report is of the file alone: the caller adds the device and the steadiness.
+
+        The source's other streams are copied, unless a `companion` writes its own.
+        """
         clip, encoding, target = self._clip, self.encoding, self._target
         if not self._joined:  # the first clip says nothing of the others' sizes
             frames = chain([first := next(frames)], frames)
             with profiling.stage("encode"):
                 encoding = within_budget(encoding, clip, self._settings, first.time, total)
         log.info("writing %s with %s", self.path, encoding.encoder)
-        frames = counted(watched(frames, total, encoding, self._settings), "render", total, progress)
+        frames = with_progress(
+            with_advice(frames, total, encoding, self._settings), "render", total, progress
+        )
         with profiling.stage("encode"):
             if self._images:
                 written, left_out = write_images(
@@ -133,15 +138,13 @@ class Output:
                     clip,
                     self.path,
                     encoding,
-                    part,
+                    trim,
                     overwrite=target.overwrite,
                     when_whole=target.when_whole,
-                    **more,
+                    companion=companion,
                 )
-        facts = self._facts(
-            written, [*clip.warnings.values(), *self._other_kind(), *encoding.warnings, *left_out]
-        )
-        return facts | {"codec": encoding.codec, "encoder": encoding.encoder}
+        warnings = [*clip.warnings.values(), *self._container_warning(), *encoding.warnings, *left_out]
+        return self._report(written, warnings, encoding.codec, encoding.encoder)
 
     @property
     def can_copy(self) -> bool:
@@ -151,12 +154,10 @@ class Output:
             return not self._images and (same_suffix or can_remux(clip, self.encoding.container))
         return self._images and same_suffix and bool(self._originals)
 
-    def copy(
-        self, frames: Iterator[TimedFrame], total: int, progress: ProgressCallback | None
-    ) -> dict[str, Any]:
+    def copy(self, frames: Iterator[TimedFrame], total: int, progress: ProgressCallback | None) -> Report:
         """Write the source's own packets or images. Reading its `frames` first brings any damage to light."""
         clip, target = self._clip, self._target
-        frames = counted(frames, "render", total, progress)
+        frames = with_progress(frames, "render", total, progress)
         left_out: list[str] = []
         if isinstance(clip, VideoReader):
             count = sum(1 for _ in frames)
@@ -168,34 +169,45 @@ class Output:
             count = len(readable)
             copy_images(readable, self.path, overwrite=target.overwrite, when_whole=target.when_whole)
         found = [text for topic, text in clip.warnings.items() if topic in ("damage", "gaps")]
-        facts = self._facts(count, [*found, *self._other_kind(), *left_out])
-        return facts | {"codec": clip.codec, "encoder": "", "copied": True}
+        report = self._report(count, [*found, *self._container_warning(), *left_out], clip.codec, encoder="")
+        return replace(report, copied=True)
 
-    def _facts(self, frames: int, warnings: list[str]) -> dict[str, Any]:
-        facts = {
-            "source": self._clip.path,
-            "output": self.path,
-            "frames": frames,
-            "decoder": self._clip.decoder,
-        }
-        return facts | {"warnings": (*self._unused, *warnings)}
+    def _report(self, frames: int, warnings: list[str], codec: str, encoder: str) -> Report:
+        return Report(
+            source=self._clip.path,
+            output=self.path,
+            frames=frames,
+            codec=codec,
+            encoder=encoder,
+            decoder=self._clip.decoder,
+            warnings=(*self._unused, *warnings),
+            shake_before=0,
+            shake_after=0,
+            zoom=1.0,
+            untracked=(),
+            device="",
+        )
 
     def _count_frames(self) -> int:
-        """By decoding them, since a header gives only an estimate."""
+        """The number of frames in the range, by decoding them, since a header gives only an estimate."""
         with open_clip(self._clip.path) as again:
             return sum(1 for _ in again.frames(self._settings.start, self._settings.end))
 
-    def _other_kind(self) -> list[str]:
+    def _container_warning(self) -> list[str]:
         """A warning if the kind of file changes, though neither a name nor a setting asked for that."""
-        ours, theirs, asked = self.path.suffix, self._clip.path.suffix, self._target.destination
+        suffix, source_suffix, destination = (
+            self.path.suffix,
+            self._clip.path.suffix,
+            self._target.destination,
+        )
         chosen = (
             requested_codec(self._settings)
             or self._settings.audio == "pcm"
-            or (asked and Path(asked) == self.path)
+            or (destination and Path(destination) == self.path)
         )
-        if chosen or self._images or not theirs or ours == theirs:
+        if chosen or self._images or not source_suffix or suffix == source_suffix:
             return []
-        return [f"{theirs} files cannot be written, so the output is {ours}"]
+        return [f"{source_suffix} files cannot be written, so the output is {suffix}"]
 
 
 def unused_rate(settings: Settings, *sources: Path) -> tuple[str, ...]:

@@ -1,110 +1,130 @@
-"""Finding each frame's picture in a plan, by its time in the source."""
+"""Pairing a clip's frames with a plan's pictures by time, while checking that it is the analysed clip."""
 
 from collections.abc import Iterator
 from functools import partial
 from itertools import dropwhile
+from pathlib import Path
 
 import cv2
 import numpy as np
 
 from ..core.errors import MotionError
 from ..core.frame import Frame
-from ..core.geometry import Geometry
-from ..motion.motion import Motion
+from ..core.geometry import Array, Geometry
+from ..motion.data import MotionData
 from ..path.cadence import MOVING, step_sizes, still_steps
-from ..path.planning import Plan
+from ..path.data import PlanData
 from ..video.clip import Clip, TimedFrame
+from ..video.read.fingerprints import file_state
+from ..video.read.image_sequence import ImageSequence, open_clip
 from ..video.read.reader import VideoReader
 from ..video.read.source import video_tracks
 
-BEHIND = 0.75  # of the usual interval
-LONGEST_RUN = 8  # of repeated pictures
-COMPARED_WIDTH = 320
+MAX_LAG = 0.75  # of the usual interval; a slow picture that is further behind the frame's time is skipped
+MAX_REPEATS = 8  # pictures in a row
+COMPARED_WIDTH = 320  # pixels
 
 
-def pictures_per_frame(clip: Clip, motion: Motion) -> int:
-    """Two if the motion is of fields, or of a proxy that made a frame of each."""
-    return 2 if (motion._identity.fields or clip.info.fields) and clip.rate * motion._interval < 0.75 else 1
+def open_planned_clip(plan: PlanData, source: Path) -> VideoReader | ImageSequence:
+    """Open a clip to render this plan on. Numbered images take the rate that they were analysed at."""
+    rate = plan.settings.fps or 1 / plan.motion.interval
+    return open_clip(source, rate, plan.settings.hardware, beside_encoder=True)
 
 
-def check_clip(clip: Clip, motion: Motion) -> None:
-    """By its shape and the first analysed picture, for callers that will not read it all."""
-    geometry, identity, start = clip.info.geometry, motion._identity, motion._elapsed[0]
-    _check_reading(clip, motion)
-    _refuse(clip, motion, identity.check_shape(geometry))
+def pictures_per_frame(clip: Clip, motion: MotionData) -> int:
+    """The motion's pictures in each frame of the clip: two for fields, also if a proxy made them frames."""
+    has_fields = motion.signature.interlaced or clip.info.fields
+    return 2 if has_fields and clip.rate * motion.interval < 0.75 else 1
+
+
+def file_states(clip: Clip) -> tuple[tuple[int, ...], ...]:
+    """What changes whenever one of the clip's files does. Empty if one has gone since it was opened."""
+    try:
+        return tuple(map(file_state, clip.files))
+    except OSError:
+        return ()
+
+
+def check_clip(clip: Clip, motion: MotionData) -> None:
+    """Raise MotionError unless the aspect and the first picture match. It reads no further."""
+    geometry, start = clip.info.geometry, motion.times[0]
+    _check_earlier_reading(clip, motion)
+    _refuse(clip, motion, motion.signature.check_aspect(geometry))
     first = next(_frames_from(clip, motion, 0), None)
-    _refuse(clip, motion, None if first else f"it ends before {start:.2f} s")
-    assert first
-    picture = _first_picture(first, clip, pictures_per_frame(clip, motion))
-    _refuse(clip, motion, identity.check_picture(0, start, picture, geometry))
+    if first is None:
+        _refuse(clip, motion, f"it ends before {start:.2f} s")
+    else:
+        picture = _first_picture(first, clip, pictures_per_frame(clip, motion))
+        _refuse(clip, motion, motion.signature.check_picture(0, start, picture, geometry))
 
 
-def paired(clip: Clip, plan: Plan) -> Iterator[tuple[int, TimedFrame]]:
-    """The plan's frames of the clip with their pictures, while it proves to be the clip that was analysed.
+def paired_frames(clip: Clip, plan: PlanData) -> Iterator[tuple[int, TimedFrame]]:
+    """Each frame in the plan's range, with the index of its first picture. Raises MotionError on a mismatch.
 
     A transcoder that evens out the frame rate repeats pictures in a proxy. Those are passed over.
     """
-    motion, times, first, index, count = plan.motion, plan._elapsed, plan._pictures.start, 0, 0
+    motion, times, first = plan.motion, plan.times, plan.pictures.start
     geometry, stride = clip.info.geometry, pictures_per_frame(clip, motion)
-    from_proxy, previous = geometry.size != motion._geometry.size and stride == 1, None
-    still, slow = (  # for each picture, how it was reached
-        np.pad(steps[first : first + len(plan) - 1] & from_proxy, 1)
-        for steps in (still_steps(motion._steps, motion.confidence > 0), step_sizes(motion._steps) < MOVING)
-    )
-    interval, refuse = motion._interval, partial(_refuse, clip, motion)
-    # Its pictures are not compared, as a decoder's threads patch up broken frames differently each time.
-    unchanged = motion._was_read(clip.files)
+    from_proxy = geometry.size != motion.geometry.size and stride == 1
+    still = _by_picture(still_steps(motion.fit.steps, motion.fit.tracked) & from_proxy, plan)
+    slow = _by_picture((step_sizes(motion.fit.steps) < MOVING) & from_proxy, plan)
+    # The very same files are not compared, as a decoder's threads conceal damage differently each time.
+    unchanged = bool(motion.file_states) and motion.file_states == file_states(clip)
+    refuse, max_lag = partial(_refuse, clip, motion), MAX_LAG * motion.interval
+    _check_earlier_reading(clip, motion)
+    refuse(motion.signature.check_aspect(geometry))
 
-    _check_reading(clip, motion)
-    refuse(motion._identity.check_shape(geometry))
     trim = clip.trimmer(plan.settings.start, plan.settings.end)
+    index, count, previous = 0, 0, None
     for timed in _frames_from(clip, motion, first):
-        while slow[index] and times[index] < timed.time - BEHIND * interval:
+        while slow[index] and times[index] < timed.time - max_lag:
             index += 1
-        # Stamps are often too rough to tell, but then the pictures can.
-        fresh = index + int(still[index : index + LONGEST_RUN].argmin())
-        if previous and index < fresh < len(plan):
-            moved = _has_moved(previous, timed.frame, geometry, motion, first + fresh - 1)
-            index = fresh if moved else index
-        if index >= len(plan) and not plan._runs_to_the_end:
+        # Timestamps are often too rough to tell a repeat, but then the pixels can.
+        distinct = index + int(still[index : index + MAX_REPEATS].argmin())
+        if previous and index < distinct < len(plan):
+            moved = _has_moved(previous, timed.frame, geometry, motion, first + distinct - 1)
+            index = distinct if moved else index
+        if index >= len(plan) and not plan.runs_to_the_end:
             return
-        # A proxy's range may begin with a repeat of a long frame.
-        time = max(timed.time, times[0]) if from_proxy else timed.time
+        time = max(timed.time, times[0]) if from_proxy else timed.time  # it may begin inside a long frame
         picture = None if unchanged else _first_picture(timed, clip, stride)
-        refuse(motion._identity.check_picture(first + index, time, picture, geometry))
+        refuse(motion.signature.check_picture(first + index, time, picture, geometry))
         yield index, trim(timed)
         index, count, previous = min(index + stride, len(plan)), count + 1, timed.frame
-    if len(plan) - index > LONGEST_RUN or not slow[index:-1].all():
+    if len(plan) - index > MAX_REPEATS or not slow[index:-1].all():
         refuse(f"it has {count} frames, not {len(plan) // stride}")
 
 
-def _check_reading(clip: Clip, motion: Motion) -> None:
+def _by_picture(of_steps: Array, plan: PlanData) -> Array:
+    """From a flag for each step of the motion to one for the step into each picture: (len(plan) + 1,)."""
+    return np.pad(of_steps[plan.pictures.start : plan.pictures.stop - 1], 1)
+
+
+def _check_earlier_reading(clip: Clip, motion: MotionData) -> None:
     """Refuse a motion that was measured on this clip, but on other pictures than are read from it now.
 
-    Files with no `until` come from a release that read the first track, uncropped, in the flag's field order.
+    A motion file with no end time was measured on the first track, uncropped, in the flag's field order.
     The thumbnails are too coarse to show that reliably.
     """
-    if motion._identity.until is not None or not isinstance(clip, VideoReader):
+    if motion.signature.end is not None or not isinstance(clip, VideoReader):
         return
-    size, first = motion._geometry.size, video_tracks(clip.container)[0]
-    context, ours = first.codec_context, size == clip.crop.whole_size(clip.info.size)
+    size, first = motion.geometry.size, video_tracks(clip.container)[0]
+    context, same_size = first.codec_context, size == clip.crop.whole_size(clip.info.size)
     if first.index != clip.stream.index and context and size == (context.width, context.height):
         fault = "from the first video track of {}, not the default one"
-    elif ours and any(clip.crop):
+    elif same_size and any(clip.crop):
         fault = "without the crop that {} asks for"
-    elif ours and motion._identity.fields and clip.info.fields[::-1] == clip.flagged_fields != ():
+    elif same_size and motion.signature.interlaced and clip.info.fields[::-1] == clip.flagged_fields != ():
         fault = "in the wrong field order, which {} is flagged with"
     else:
         return
-    raise MotionError(
-        f"{motion._archive.name}: was measured {fault.format(clip.path)}; analyze the clip again"
-    )
+    raise MotionError(f"{motion.name}: was measured {fault.format(clip.path)}; analyze the clip again")
 
 
-def _frames_from(clip: Clip, motion: Motion, picture: int) -> Iterator[TimedFrame]:
+def _frames_from(clip: Clip, motion: MotionData, picture: int) -> Iterator[TimedFrame]:
     """The clip's frames, from the one that shows this picture of the motion."""
-    time, edges = motion._elapsed[picture], motion._edges[max(picture - 1, 0) : picture + 2]
-    slack = min(motion._interval, *np.diff(edges)) / 2  # a proxy's clock may be rounded differently
+    time, edges = motion.times[picture], motion.edges[max(picture - 1, 0) : picture + 2]
+    slack = min(motion.interval, *np.diff(edges)) / 2  # a proxy's clock may be rounded differently
 
     def is_earlier(timed: TimedFrame) -> bool:
         ends = timed.time + float(timed.duration * clip.time_base)
@@ -117,18 +137,18 @@ def _first_picture(timed: TimedFrame, clip: Clip, stride: int) -> Frame:
     return timed.frame.field(clip.info.fields[0]) if clip.info.fields and stride == 2 else timed.frame
 
 
-def _refuse(clip: Clip, motion: Motion, difference: str | None) -> None:
+def _refuse(clip: Clip, motion: MotionData, difference: str | None) -> None:
     if difference:
-        raise MotionError(f"{motion._archive.name}: is from another clip than {clip.path}: {difference}")
+        raise MotionError(f"{motion.name}: is from another clip than {clip.path}: {difference}")
 
 
-def _has_moved(before: Frame, after: Frame, geometry: Geometry, motion: Motion, step: int) -> bool:
-    """Whether two frames differ by more than half of what that step would do."""
+def _has_moved(before: Frame, after: Frame, geometry: Geometry, motion: MotionData, step: int) -> bool:
+    """Whether two frames differ by more than half of what that step of the motion would do."""
     size = COMPARED_WIDTH, max(round(COMPARED_WIDTH / np.divide(*geometry.shown_size)), 1)
     old, new = (
         cv2.resize(geometry.upright(frame.brightness()), size, interpolation=cv2.INTER_AREA)
         for frame in (before, after)
     )
-    matrix = motion.step(step, width=COMPARED_WIDTH)
+    matrix = motion.step_matrix(step, COMPARED_WIDTH)
     moved = cv2.warpAffine(old, matrix, size, None, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE)
     return bool(np.abs(new - old).mean() > np.abs(moved - old).mean() / 2)

@@ -1,6 +1,7 @@
 """Live stabilization from one pipe to another."""
 
 from collections.abc import Iterator
+from contextlib import closing
 from fractions import Fraction
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from ..opencl.discovery import DeviceChoice
 from ..settings.schema import Settings
 from ..video.feeds import open_feed, write_feed
 from ..video.read.user_frames import UserFrame
-from .live import LOOKAHEAD, Live
+from .live import LOOKAHEAD, LiveStabilizer
 
 
 def pipe(
@@ -22,13 +23,16 @@ def pipe(
     device: DeviceChoice,
     overwrite: bool,
 ) -> None:
-    """All on one thread: one that waited on the pipe could not be interrupted."""
+    """Stabilize a y4m stream or a camera into a y4m stream, with half a second of look-ahead by default.
+
+    It runs on one thread, since another that waited on the pipe could not be interrupted.
+    """
     if destination and not (destination.is_fifo() or destination.is_char_device()):
         check_destination(destination, overwrite=overwrite, inputs=[Path(source)])
     with open_feed(source, camera) as feed:
         frames = min(round(feed.rate / 2), int(LOOKAHEAD.high)) if lookahead is None else lookahead
-        with Live(settings, lookahead=frames, rate=feed.rate, device=device) as live:
-            live._pixel_aspect = float(feed.pixel_aspect)
+        live = LiveStabilizer(settings, frames, feed.rate, "rgb", device, float(feed.pixel_aspect))
+        with closing(live):
 
             def steadied() -> Iterator[UserFrame]:
                 yield from (result for frame in feed.frames if (result := live.push(frame)) is not None)

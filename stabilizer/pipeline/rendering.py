@@ -1,4 +1,4 @@
-"""The last of the three calls, and the one call that makes all three."""
+"""Rendering a plan into a file, and stabilizing a file from start to finish."""
 
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -6,163 +6,141 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from ..backends import opencv
-from ..core.files import PathLike
+from ..backends.base import Backend
+from ..backends.selection import select_backend
 from ..core.geometry import FULL_FRAME
 from ..core.threads import ahead
-from ..core.video_info import VideoInfo
 from ..filters.chain import FilterChain
-from ..motion.motion import Motion
-from ..opencl.device import Device
-from ..opencl.discovery import DeviceChoice, find_device
-from ..path import planning
-from ..path.planning import Plan
+from ..motion.data import MotionData
+from ..opencl.discovery import DeviceChoice
+from ..path.data import PlanData
 from ..path.shake import measure_shake
 from ..process import trim_heap
-from ..rendering.config import RenderConfig
+from ..rendering.config import RenderConfig, output_label
 from ..rendering.filtering import with_scanned_peak
-from ..rendering.frame_renderer import check_view
-from ..rendering.parallel import handed_at_once, shown
+from ..rendering.parallel import batch_size, render_stream
 from ..rendering.requests import IndexedFrame, RequestBuilder
 from ..settings.schema import Settings
 from ..video.clip import Clip, TimedFrame
-from ..video.read.image_sequence import ImageSequence, open_clip
-from ..video.read.reader import VideoReader
+from ..video.read.image_sequence import open_clip
 from ..video.write.trim import Trim
 from .analysis import analyze_clip
 from .copying import changes_nothing
-from .output import Output, Target
-from .pairing import paired, pictures_per_frame
+from .output import OutputTarget, OutputWriter
+from .pairing import open_planned_clip, paired_frames, pictures_per_frame
+from .planning import check_plannable, plan_motion
 from .report import ProgressCallback, Report
 
-Analyser = Callable[[Clip, Settings, Device | None, ProgressCallback | None], Motion]
+Analyser = Callable[[Clip, Settings, Backend, ProgressCallback | None], MotionData]
 
 
-def stabilize(
-    source: PathLike,
-    destination: PathLike | None = None,
-    *,
-    settings: Settings | None = None,
-    device: DeviceChoice = None,
-    overwrite: bool = False,
-    progress: ProgressCallback | None = None,
-) -> Report:
-    """Write a steadier copy of a clip.
-
-    `destination` is a file or an existing folder; by default the copy is NAME.stable.EXT beside the source.
-    """
-    return stabilize_to(
-        Path(source), Target(destination, overwrite), settings or Settings(), device, progress
-    )
-
-
-def render(
-    source: PathLike,
-    plan: Plan,
-    destination: PathLike | None = None,
-    *,
-    device: DeviceChoice = None,
-    overwrite: bool = False,
-    progress: ProgressCallback | None = None,
-) -> Report:
-    """Apply a plan to the clip that was analysed, or to the same clip at another size."""
-    source = Path(source)
-    with Target(destination, overwrite).made_from(source) as target, clip_for(plan, source) as clip:
-        return _render(clip, plan, target, find_device(device), progress)
-
-
-def stabilize_to(
+def stabilize_file(
     source: Path,
-    target: Target,
+    target: OutputTarget,
     settings: Settings,
-    choice: DeviceChoice,
+    device: DeviceChoice | Backend,
     progress: ProgressCallback | None,
     analyser: Analyser = analyze_clip,
 ) -> Report:
+    """Analyse, plan and render. All that can be refused is refused before the analysis."""
     with target.made_from(source) as target:
         with open_clip(source, settings.fps, settings.hardware) as clip:
-            # All that can be refused is refused before the long part.
-            recipe = RenderConfig(clip.info, FULL_FRAME, settings)
-            FilterChain.before_warp(settings.track_pre, clip.info, "--track-pre")
-            in_software = replace(settings, hardware="off")  # trials are slow
-            Output(clip, recipe.result, in_software, target, recipe.name)
-            planning.check_plannable(clip.info.geometry.extent, settings)
-            check_view(device := find_device(choice), recipe)
-            motion = analyser(clip, settings, device, progress)
-        del clip  # and its decoder's pictures
-        plan = planning.plan(motion, settings)
-        with clip_for(plan, source) as clip:
-            return _render(clip, plan, target, device, progress)
+            _check_settings(clip, settings, target)
+            backend = select_backend(device)
+            backend.check_settings(settings)
+            motion = analyser(clip, settings, backend, progress)
+        del clip  # and its decoder's frames
+        plan = plan_motion(motion, settings)
+        with open_planned_clip(plan, source) as clip:
+            return _render(clip, plan, target, backend, progress)
 
 
-def clip_for(plan: Plan, source: Path) -> VideoReader | ImageSequence:
-    """Numbered images take the rate that they were analysed at."""
-    rate = plan.settings.fps or 1 / plan.motion._interval
-    return open_clip(source, rate, plan.settings.hardware, beside_encoder=True)
-
-
-def recipe_for(plan: Plan, info: VideoInfo) -> RenderConfig:
-    return RenderConfig(info, plan.motion._picture, plan.settings, plan._zooms.min())
-
-
-def share_kept(plan: Plan) -> float:
-    """The share of the source picture's area, black bars aside, that the most zoomed frame shows."""
-    return float((plan._framing.view / plan._framing.half).prod() / plan.zooms.max() ** 2)
-
-
-def _render(
-    clip: Clip, plan: Plan, target: Target, device: Device | None, progress: ProgressCallback | None
+def render_file(
+    source: Path,
+    plan: PlanData,
+    target: OutputTarget,
+    device: DeviceChoice,
+    progress: ProgressCallback | None,
 ) -> Report:
-    trim_heap()
-    motion, settings, (first, last) = plan.motion, plan.settings, plan._elapsed[[0, -1]].tolist()
-    recipe = recipe_for(plan, with_scanned_peak(clip, device, settings.pre, settings.post))
-    stride = pictures_per_frame(clip, motion)
-    output = Output(clip, recipe.result, settings, target, recipe.name, frames=-(-len(plan) // stride))
-    shake_before, shake_after = measure_shake(plan)
-    (start, end), to_the_end = plan._span, plan._runs_to_the_end and plan._span[1] == plan._until
-    if to_the_end and settings.end and settings.end < clip.stated_duration:  # its sound goes on
-        to_the_end, end = False, settings.end
-    part = Trim(from_start=start == 0, seconds=None if to_the_end else end - start)
-    total = len(plan) // stride
-    copied = part == Trim() and output.can_copy and changes_nothing(plan, recipe)
-    if copied:
-        facts = output.copy((timed for _, timed in paired(clip, plan)), total, progress)
-        shake_after = shake_before
-    else:
-        with _rendered(clip, plan, recipe, device, output.encoding.in_software) as frames:
-            facts = output.write(frames, part, total, progress)
-    if settings.mode == "lock" and not motion._has_keyframes and len(motion) > 1:
-        facts["warnings"] += ("the motion was not analysed in lock mode, so the picture may drift slowly",)
-    return Report(
-        **facts,
-        shake_before=shake_before,
-        shake_after=shake_after,
-        zoom=1.0 if copied else float(plan.zooms.max()),
-        kept=1.0 if copied else share_kept(plan),
-        readout=0.0 if copied else plan.readout,
-        cuts=tuple(time for time in plan._fitted.cuts if first < time <= last),
-        untracked=tuple(
-            (max(a, first), min(b, last)) for a, b in plan._fitted.untracked if a < last and b > first
-        ),
-        device=device.name if device else opencv.NAME,
-    )
+    with target.made_from(source) as target, open_planned_clip(plan, source) as clip:
+        return _render(clip, plan, target, select_backend(device), progress)
 
 
 @contextmanager
-def _rendered(
-    clip: Clip, plan: Plan, recipe: RenderConfig, device: Device | None, in_software: bool
+def rendered_frames(
+    clip: Clip, plan: PlanData, config: RenderConfig, backend: Backend, *, for_software_encoder: bool
 ) -> Iterator[Iterator[TimedFrame]]:
-    """The plan's frames of the clip, as they are to be encoded."""
-    waiting: deque[TimedFrame] = deque()  # frames are read ahead of what has been shown
+    """The plan's output frames with their sources' timestamps. Decoding and rendering run ahead."""
+    in_flight: deque[TimedFrame] = deque()
 
     def sources(decoded: Iterator[tuple[int, TimedFrame]]) -> Iterator[IndexedFrame]:
         for index, timed in decoded:
-            waiting.append(timed)
+            in_flight.append(timed)
             yield index, timed.frame
 
-    tasks = RequestBuilder(plan, recipe.placement, pictures_per_frame(clip, plan.motion))
-    with (
-        ahead("decode", paired(clip, plan), handed_at_once(device, clip.info, in_software)) as decoded,
-        shown(device, recipe, tasks.all(sources(decoded)), for_software_encoder=in_software) as results,
-    ):
-        yield (waiting.popleft()._replace(frame=frame) for frame in results)
+    builder = RequestBuilder(plan, config.placement, pictures_per_frame(clip, plan.motion))
+    batch = batch_size(backend, clip.info, for_software_encoder)
+    with ahead("decode", paired_frames(clip, plan), batch) as decoded:
+        requests = builder.requests(sources(decoded))
+        with render_stream(backend, config, requests, for_software_encoder=for_software_encoder) as results:
+            yield (in_flight.popleft()._replace(frame=frame) for frame in results)
+
+
+def _check_settings(clip: Clip, settings: Settings, target: OutputTarget) -> None:
+    """Raise what rendering or planning this clip would raise, without doing either."""
+    config = RenderConfig(clip.info, FULL_FRAME, settings)
+    FilterChain.before_warp(settings.track_pre, clip.info, "--track-pre")
+    in_software = replace(settings, hardware="off")  # trying hardware encoders is slow
+    OutputWriter(clip, config.result, in_software, target, output_label(settings))
+    check_plannable(clip.info.geometry.extent, settings)
+
+
+def _render(
+    clip: Clip, plan: PlanData, target: OutputTarget, backend: Backend, progress: ProgressCallback | None
+) -> Report:
+    trim_heap()  # or the encoder's memory would come on top of what analysis has freed
+    settings, stride = plan.settings, pictures_per_frame(clip, plan.motion)
+    config = RenderConfig.for_plan(plan, with_scanned_peak(clip, backend, settings.pre, settings.post))
+    output = OutputWriter(
+        clip, config.result, settings, target, output_label(settings), frames=-(-len(plan) // stride)
+    )
+    shake_before, shake_after = measure_shake(plan)
+    trim, total = _trim_of(plan, clip), len(plan) // stride
+
+    if trim == Trim() and output.can_copy and changes_nothing(plan, config):
+        report = output.copy((timed for _, timed in paired_frames(clip, plan)), total, progress)
+        report = replace(report, shake_after=shake_before)
+    else:
+        in_software = output.encoding.in_software
+        with rendered_frames(clip, plan, config, backend, for_software_encoder=in_software) as frames:
+            report = output.write(frames, trim, total, progress)
+        zoom, readout = float(plan.zooms.max()), 1000 * plan.readout
+        report = replace(report, shake_after=shake_after, zoom=zoom, kept=plan.share_kept, readout=readout)
+    return _with_tracking(replace(report, shake_before=shake_before, device=backend.name), plan)
+
+
+def _trim_of(plan: PlanData, clip: Clip) -> Trim:
+    """The part of the clip that the plan covers, for the streams that are copied."""
+    start, end = plan.span
+    to_the_end = plan.runs_to_the_end and end == plan.end
+    if to_the_end and plan.settings.end and plan.settings.end < clip.stated_duration:  # its audio goes on
+        to_the_end, end = False, plan.settings.end
+    return Trim(from_start=start == 0, seconds=None if to_the_end else end - start)
+
+
+def _with_tracking(report: Report, plan: PlanData) -> Report:
+    """The report with the cuts and the untracked stretches of the plan's range."""
+    motion, warnings = plan.motion, report.warnings
+    first, last = plan.times[[0, -1]].tolist()
+    if plan.settings.mode == "lock" and not motion.has_reference_tracks and len(motion) > 1:
+        warnings += ("the motion was not analysed in lock mode, so the picture may drift slowly",)
+    return replace(
+        report,
+        warnings=warnings,
+        cuts=tuple(time for time in plan.fit.cut_times(motion.times) if first < time <= last),
+        untracked=tuple(
+            (max(start, first), min(end, last))
+            for start, end in plan.fit.untracked_spans(motion.times)
+            if start < last and end > first
+        ),
+    )

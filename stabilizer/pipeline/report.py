@@ -8,11 +8,13 @@ from typing import NoReturn, TypeVar
 from ..core.errors import CancelledError
 
 T = TypeVar("T")
-STILL = 0.05  # shake below this is the tracker's own noise
+NOISE_FLOOR = 0.05  # shake below this is the tracker's own noise
 
 
 @dataclass(frozen=True, kw_only=True)
 class Progress:
+    """How far a call has come. Its progress callback gets one after each frame."""
+
     stage: str  # "analyze" or "render"
     done: int  # frames
     total: int | None  # an estimate during analysis, and None if the file gives no hint
@@ -27,6 +29,8 @@ ProgressCallback = Callable[[Progress], object]
 
 @dataclass(frozen=True, kw_only=True)
 class Report:
+    """What was written, how much steadier it is, and what it cost."""
+
     source: Path
     output: Path
     frames: int
@@ -46,11 +50,15 @@ class Report:
 
 
 def share_removed(shake_before: float, shake_after: float) -> float:
-    return min(max(1 - shake_after / shake_before, 0), 0.99) if shake_before >= STILL else 0
+    """The share of the shake that is gone, from 0 to 0.99."""
+    return min(max(1 - shake_after / shake_before, 0), 0.99) if shake_before >= NOISE_FLOOR else 0
 
 
-def counted(items: Iterable[T], stage: str, total: int | None, tell: ProgressCallback | None) -> Iterator[T]:
+def with_progress(
+    items: Iterable[T], stage: str, total: int | None, callback: ProgressCallback | None
+) -> Iterator[T]:
+    """Yield the items, and report progress after each."""
     for done, item in enumerate(items, 1):
         yield item
-        if tell:
-            tell(Progress(stage=stage, done=done, total=total and max(total, done)))
+        if callback:
+            callback(Progress(stage=stage, done=done, total=total and max(total, done)))

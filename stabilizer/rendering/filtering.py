@@ -1,40 +1,29 @@
-"""A chain of filters on frames from the host, and back."""
+"""Running a filter chain alone, with no warp, on frames from the host."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from contextlib import ExitStack, closing, contextmanager
 
 import numpy as np
 
-from ..core.errors import DeviceError, SourceError
+from ..backends.base import Backend
+from ..core.errors import SourceError
 from ..core.frame import Frame
 from ..core.threads import spread
 from ..core.video_info import VideoInfo
-from ..filters.base import FilterContext
 from ..filters.chain import FilterChain
+from ..filters.stages import FilterContext
 from ..filters.syntax import parse
 from ..filters.tonemap import with_peak
-from ..imaging.device_frame import DeviceFrame
-from ..opencl.device import Device
-from ..opencl.discovery import HOW_TO_GET_ONE
+from ..imaging.launches import enqueue
 from ..video.clip import Clip
 from ..video.read.image_sequence import open_clip
 
-Blank = Callable[[VideoInfo], Frame]
+Allocator = Callable[[VideoInfo], Frame]  # makes a blank frame
 SCANNED_FRAMES = 12
 
 
-def needed(device: Device | None, what: str) -> Device:
-    if device is None:
-        raise DeviceError(f"OpenCL is needed for {what}; {HOW_TO_GET_ONE}")
-    return device
-
-
-def reporting_failure(device: Device | None) -> AbstractContextManager[None]:
-    return device.reporting_failure() if device else nullcontext()
-
-
-def with_scanned_peak(clip: Clip, device: Device | None, *chains: str) -> VideoInfo:
-    """With the peak that a tone map needs, from frames spread through the whole clip."""
+def with_scanned_peak(clip: Clip, backend: Backend, *chains: str) -> VideoInfo:
+    """The clip's VideoInfo, with the HDR peak if a tone map in `chains` needs one."""
 
     def samples() -> Iterator[Frame]:
         seconds = float((clip.expected_frames() or 0) / clip.rate)
@@ -48,43 +37,47 @@ def with_scanned_peak(clip: Clip, device: Device | None, *chains: str) -> VideoI
     filters = [each for chain in chains for each in parse(chain)]
     if not filters:
         return clip.info
-    with (device := needed(device, "filters")).reporting_failure():
-        return with_peak(clip.info, filters, device, samples() if clip.files else ())
+    with backend.reporting_failure():
+        return with_peak(clip.info, filters, backend.device_for("filters"), samples() if clip.files else ())
 
 
 class ChainRunner:
-    def __init__(self, device: Device, chain: FilterChain) -> None:
-        self._source, self._context, self.info = (
-            DeviceFrame(device, chain.source),
-            FilterContext(),
-            chain.result,
-        )
-        self._launches, self._result = chain.build(self._source, self._context)
+    """A filter chain that is built on a backend, ready to run on frame after frame from one thread."""
+
+    def __init__(self, backend: Backend, chain: FilterChain) -> None:
+        backend = backend.fork()
+        self.info = chain.result
+        self._source, self._context = backend.frame(chain.source), FilterContext()
+        self._launches, self._result = backend.filters(chain, self._source, self._context)
 
     def filter(self, frame: Frame, time: float, out: Frame) -> Frame:
+        """Fill `out`, and return it. `time` is in seconds from the output's first frame."""
         self._context.time = time
         self._source.upload(frame)
-        for launch in self._launches:
-            launch()
-        return self._result.download(out)
+        enqueue(self._launches)
+        self._result.download_layers([out])
+        return out
 
     def close(self) -> None:
         self._context.close()
 
 
 @contextmanager
-def filtered(
-    device: Device, chain: FilterChain, frames: Iterable[tuple[float, Frame]], blank: Blank = VideoInfo.blank
+def filter_stream(
+    backend: Backend,
+    chain: FilterChain,
+    frames: Iterable[tuple[float, Frame]],
+    allocate: Allocator = VideoInfo.blank,
 ) -> Iterator[Iterator[Frame]]:
-    """With several frames in flight."""
+    """The chain's result for each (time, frame), in order, with several in flight."""
 
-    def worker(each: ChainRunner) -> Callable[[tuple[float, Frame]], Frame]:
-        return lambda timed: each.filter(timed[1], timed[0], blank(each.info))
+    def worker(runner: ChainRunner) -> Callable[[tuple[float, Frame]], Frame]:
+        return lambda timed: runner.filter(timed[1], timed[0], allocate(runner.info))
 
-    with device.reporting_failure(), FilterContext() as built:
+    with backend.reporting_failure(), ExitStack() as runners:
         workers = [
-            built.enter_context(closing(ChainRunner(device.fork(), chain)))
-            for _ in range(device.tuning.in_flight)
+            worker(runners.enter_context(closing(ChainRunner(backend, chain))))
+            for _ in range(backend.render_threads)
         ]
-        with spread("filter", [*map(worker, workers)], frames, len(workers) + 2) as results:
+        with spread("filter", workers, frames, len(workers) + 2) as results:
             yield results

@@ -1,158 +1,110 @@
-"""Doing tasks: the steadied picture, what the tracker saw, or before beside after."""
+"""The one renderer of frames: for files, previews, the library's `Renderer` and live video."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Protocol
 
 import numpy as np
 
-from ..backends import opencv
+from ..backends.base import Backend, BackendFrame
 from ..core.frame import Frame
 from ..core.geometry import Array, identity_mesh
-from ..filters.base import FilterContext
 from ..filters.chain import FilterChain
+from ..filters.stages import FilterContext
 from ..filters.tonemap import Tonemap
-from ..imaging.convert import convert
-from ..imaging.device_frame import DeviceFrame, Painter
-from ..imaging.launches import Launch, Launches
-from ..opencl.device import Device
+from ..imaging.launches import Launch, enqueue
 from ..settings.schema import border_mode
-from ..warp.compositor import Compositor
-from ..warp.placement import PixelRect
 from .config import RenderConfig
-from .filtering import needed
 from .requests import RenderRequest, WarpRequest
 
 
-class View(Protocol):
-    def show(self, task: RenderRequest, out: Frame) -> Frame: ...
+class FrameRenderer:
+    """Renders frames in any order: pre-filters, warp, letterbox, post-filters, then an overlay or comparison.
 
-    def close(self) -> None: ...
+    It allocates once, and a frame stays in the backend's memory from the first step to the last. It serves
+    one thread at a time. A plain warp takes up to `batch` frames in each launch and transfer, which cost a
+    GPU's driver more than the warp itself.
+    """
 
+    def __init__(self, backend: Backend, config: RenderConfig, batch: int = 1) -> None:
+        backend.check_settings(config.settings)
+        self._backend = backend = backend.fork()
+        self._batch = batch if config.is_plain_warp else 1
+        self._context = FilterContext()
+        settings, placement = config.settings, config.placement
 
-def check_view(device: Device | None, recipe: RenderConfig) -> None:
-    settings = recipe.settings
-    for wanted, what in (
-        (settings.pre or settings.post, "filters"),
-        (settings.debug_view, "the debug view"),
-        (border_mode(settings) not in opencv.BORDERS, f"the border {settings.border}"),
-    ):
-        if wanted:
-            needed(device, what)
+        self._source = backend.frame(config.source, self._batch)
+        self._pre, filtered = backend.filters(config.pre, self._source, self._context)
 
-
-def view_on(device: Device | None, recipe: RenderConfig) -> View:
-    check_view(device, recipe)
-    return DeviceView(device.fork(), recipe) if device else HostView(recipe)
-
-
-class DeviceView:
-    """It has a queue to itself. A frame stays on the device from the first filter to the last."""
-
-    def __init__(self, device: Device, recipe: RenderConfig) -> None:
-        placement, settings, self._context = recipe.placement, recipe.settings, FilterContext()
-        self._source, warped = DeviceFrame(device, recipe.source), DeviceFrame(device, placement.result)
-        self._pre, cleaned = recipe.pre.build(self._source, self._context)
-        read = cleaned.window(*placement.read)
-        pairs = [(read.field(parity), warped.field(parity)) for parity in read.info.fields] or [
-            (read, warped)
+        active, warped = filtered.window(*placement.read), backend.frame(placement.result, self._batch)
+        fields = [(active.field(parity), warped.field(parity)) for parity in active.info.fields]
+        self._warps = [
+            backend.warp(source, result, settings.interpolation, border_mode(settings), placement.reduction)
+            for source, result in fields or [(active, warped)]
         ]
-        self._compositors = [
-            Compositor(*pair, settings.interpolation, border_mode(settings), placement.reduction)
-            for pair in pairs
-        ]
-        post, after = recipe.post.build(warped, self._context)
-        self._post: list[Launch] = [
-            *(partial(warped.window(*bar).copy_from, cleaned.window(*bar)) for bar in placement.bars),
-            *post,
-        ]
-        self._painter = Painter(self._source) if settings.debug_view else None
-        self._result = (
-            DeviceFrame(device, recipe.result)
-            if settings.compare
-            else self._source
-            if self._painter
-            else after
-        )
-        self._comparison = [*self._compare(recipe, after)] if settings.compare else []
 
-    def show(self, task: RenderRequest, out: Frame) -> Frame:
-        self._context.time = task.time
-        self._load(task.frame)
-        for compositor, warp in zip(self._compositors, task.warps, strict=True):
-            compositor.compose(warp.offsets, self._layers(task.frame, warp))
-        for launch in self._post:
-            launch()
-        for stroke in task.strokes:
-            assert self._painter
-            self._painter.lines(*stroke)
-        for launch in self._comparison:
-            launch()
-        return self._result.download(out)
+        letterbox = [partial(warped.window(*bar).copy_from, filtered.window(*bar)) for bar in placement.bars]
+        post, self._result = backend.filters(config.post, warped, self._context)
+        self._post: list[Launch] = [*letterbox, *post]
+
+        self._painter = backend.painter(self._source) if settings.debug_view else None
+        self._comparison: list[Launch] = []
+        if settings.compare:
+            self._comparison, self._result = self._side_by_side(config, self._result)
+        elif settings.debug_view:
+            self._result = self._source
+
+    def render(self, request: RenderRequest, out: Frame) -> Frame:
+        """Fill `out`, a frame like the config's `result`, and return it."""
+        self._render([request], [out])
+        return out
+
+    def render_many(self, requests: Sequence[RenderRequest], outs: Sequence[Frame]) -> None:
+        """Fill each of `outs`, sharing launches where it can."""
+        for first in range(0, len(requests), self._batch):
+            self._render(requests[first : first + self._batch], outs[first : first + self._batch])
 
     def close(self) -> None:
         self._context.close()
 
-    def _load(self, frame: Frame) -> None:
-        self._source.upload(frame)
-        for launch in self._pre:
-            launch()
+    def _render(self, requests: Sequence[RenderRequest], outs: Sequence[Frame]) -> None:
+        request = requests[0]  # several come only to a plain warp, which reads just their frames and meshes
+        self._context.time = request.time
+        self._load(*(each.frame for each in requests))
+        if self._batch > 1:
+            meshes = [each.warps[0].offsets for each in requests]
+            self._warps[0].compose(np.array(meshes + meshes[-1:] * (self._batch - len(meshes))))
+        else:
+            for warp, wanted in zip(self._warps, request.warps, strict=True):
+                warp.compose(wanted.offsets, self._fill_layers(request.frame, wanted))
+        enqueue(self._post)
+        if self._painter:
+            for stroke in request.strokes:
+                self._painter.lines(*stroke)
+        enqueue(self._comparison)
+        self._result.download_layers(outs)
 
-    def _layers(self, own: Frame, warp: WarpRequest) -> Iterator[Array]:
-        for frame, offsets in (*warp.others, (own, warp.offsets)):
+    def _load(self, *frames: Frame) -> None:
+        self._source.upload(*frames)
+        enqueue(self._pre)
+
+    def _fill_layers(self, own: Frame, warp: WarpRequest) -> Iterator[Array]:
+        """Load each frame that fills the border, then the output's own, and yield its offsets."""
+        for frame, offsets in (*warp.fill, (own, warp.offsets)):
             self._load(frame)
             yield offsets
 
-    def _compare(self, recipe: RenderConfig, after: DeviceFrame) -> Launches:
-        """Of the filters, the source gets only a tone map, as both halves must share one set of tags."""
-        tonemaps = [each for each in (*recipe.pre.filters, *recipe.post.filters) if isinstance(each, Tonemap)]
-        launches, before = FilterChain(tonemaps, recipe.source).build(self._source, self._context)
-        yield from launches
+    def _side_by_side(self, config: RenderConfig, after: BackendFrame) -> tuple[list[Launch], BackendFrame]:
+        """The launches that put the source beside `after`, and the frame that they fill."""
+        backend, result = self._backend, self._backend.frame(config.result)
+        # Of the filters, the source gets only a tone map, as both halves must share one set of colour tags.
+        tonemaps = [each for each in (*config.pre.filters, *config.post.filters) if isinstance(each, Tonemap)]
+        launches, before = backend.filters(FilterChain(tonemaps, config.source), self._source, self._context)
         if (alike := replace(after.info, geometry=before.info.geometry)) != before.info:
-            yield from convert(before, before := DeviceFrame(after.device, alike))
-        left, right = (self._result.window(*half) for half in recipe.halves)
+            conversion, before = backend.converted(before, alike)
+            launches += conversion
+        left, right = (result.window(*half) for half in config.halves)
         reduction = float(np.max(np.divide(before.info.size, left.info.size)))
-        scaler = Compositor(before, left, recipe.settings.interpolation, reduction=reduction)
-        yield partial(
-            scaler.compose, before.info.geometry.stored_offsets(identity_mesh(2, 2), left.info.size)
-        )
-        yield partial(right.copy_from, after)
-
-
-class HostView:
-    def __init__(self, recipe: RenderConfig) -> None:
-        self._recipe = recipe
-
-    def show(self, task: RenderRequest, out: Frame) -> Frame:
-        recipe, info, placement = self._recipe, self._recipe.source, self._recipe.placement
-        warp = partial(opencv.warp, info=info, interpolation=recipe.settings.interpolation)
-        after = _window(out, recipe.halves[1]) if recipe.halves else out
-        for parity, each in zip(info.fields or (0,), task.warps, strict=True):
-            rows = np.s_[parity :: len(task.warps)]
-            source, result = (
-                [p[rows] for p in frame.planes] for frame in (_window(task.frame, placement.read), after)
-            )
-            warp(source, result, offsets=each.offsets, border=border_mode(recipe.settings))
-        for bar in placement.bars:
-            for target, plane in zip(
-                _window(after, bar).planes, _window(task.frame, bar).planes, strict=True
-            ):
-                target[...] = plane
-        if recipe.halves:
-            left = _window(out, recipe.halves[0])
-            warp(
-                task.frame.planes,
-                left.planes,
-                offsets=info.geometry.stored_offsets(identity_mesh(2, 2), left.size),
-                border=None,
-            )
-        return out
-
-    def close(self) -> None:
-        pass
-
-
-def _window(frame: Frame, window: PixelRect) -> Frame:
-    parts = zip(frame.planes, frame.format.windows(*window), strict=True)
-    return Frame(frame.format, tuple(plane[part] for plane, part in parts))
+        scaler = backend.warp(before, left, config.settings.interpolation, reduction=reduction)
+        offsets = before.info.geometry.stored_offsets(identity_mesh(2, 2), left.info.size)
+        return [*launches, partial(scaler.compose, offsets), partial(right.copy_from, after)], result

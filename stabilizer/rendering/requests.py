@@ -1,4 +1,4 @@
-"""From a plan to what each output frame needs. A task holds it all, so tasks may be done in any order."""
+"""From a plan to a request for each output frame. A request is complete, so they may be done in any order."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -9,23 +9,27 @@ import numpy as np
 
 from ..core.frame import Frame
 from ..core.geometry import Array
-from ..path.planning import Plan
+from ..path.data import PlanData
 from ..warp.placement import Placement, in_field
 from .overlay import DebugOverlay, Stroke
 
-FILL_FROM = (15, 8, 4, 2, 1)  # frames away, on both sides; the nearest go on top
-KEPT_FOR_FILL = 2 * max(FILL_FROM) + 2  # decoded frames, so that stepping on needs no seek
-BLOCK, AFTER_SEEK = 128, 8  # meshes that are worked out at once
+FILL_DISTANCES = (15, 8, 4, 2, 1)  # in frames, on both sides; the nearest go on top
+FILL_WINDOW = 2 * max(FILL_DISTANCES) + 2  # decoded frames to keep, so that stepping on needs no seek
+MESH_BLOCK, MESH_BLOCK_AFTER_SEEK = 128, 8  # meshes that are evaluated at once
 
-IndexedFrame = tuple[int, Frame]  # a frame, and its first picture in the plan
+IndexedFrame = tuple[int, Frame]  # the plan's index of a frame's first picture, and the frame
 
 
 class WarpRequest(NamedTuple):
-    offsets: Array
-    others: Sequence[tuple[Frame, Array]] = ()  # to fill the border from
+    """The warp of one picture."""
+
+    offsets: Array  # (rows, columns, 2) from output to source, in stored pixels
+    fill: Sequence[tuple[Frame, Array]] = ()  # other frames, with their offsets, to fill the border from
 
 
 class RenderRequest(NamedTuple):
+    """All that the FrameRenderer needs for one output frame."""
+
     frame: Frame
     time: float  # in seconds from the output's first frame
     warps: Sequence[WarpRequest]  # one for each field, or one for the whole frame
@@ -33,46 +37,53 @@ class RenderRequest(NamedTuple):
 
 
 class RequestBuilder:
-    def __init__(self, plan: Plan, placement: Placement, pictures_per_frame: int = 1) -> None:
-        self._plan, self._placement, self._stride = plan, placement, pictures_per_frame
-        self._marker = DebugOverlay(plan, placement.source.geometry) if plan.settings.debug_view else None
+    """Makes the RenderRequest for any frame of a plan."""
+
+    def __init__(self, plan: PlanData, placement: Placement, pictures_per_frame: int = 1) -> None:
+        self._plan, self._placement, self._pictures_per_frame = plan, placement, pictures_per_frame
+        self._overlay = DebugOverlay(plan, placement.source.geometry) if plan.settings.debug_view else None
+        self._times = np.maximum(plan.times - plan.span[0], 0)
+        fills = plan.settings.border == "fill"
+        self._fill_from = [side * distance for distance in FILL_DISTANCES for side in (1, -1) if fills]
         self._block = range(-1)  # no index follows it, so the first counts as a seek
-        self._offsets, self._times = np.empty(0), np.maximum(plan._elapsed - plan._span[0], 0)
-        self.reach = max(FILL_FROM) if plan.settings.border == "fill" else 0
+        self._block_offsets = np.empty(0)
 
-    def one(self, index: int, frame: Frame, near: Callable[[int], IndexedFrame | None]) -> RenderRequest:
-        """`near` gives the frame so many places away, if there is one."""
-        aways = [side * distance for distance in FILL_FROM for side in (1, -1)] if self.reach else []
-        found = {away: near(away) for away in sorted(aways)}
-        others, warps = [other for away in aways if (other := found[away])], []
+    def request(
+        self, index: int, frame: Frame, neighbour: Callable[[int], IndexedFrame | None]
+    ) -> RenderRequest:
+        """The request for one frame. `neighbour` gives the frame so many places away, if there is one."""
+        found = {distance: neighbour(distance) for distance in sorted(self._fill_from)}  # in decoding order
+        neighbours = [each for distance in self._fill_from if (each := found[distance])]
+        last, warps = len(self._plan) - 1, []
         for number, parity in enumerate(self._placement.source.fields or (None,)):
-            late = min(number, self._stride - 1, len(self._plan) - 1 - index)
-            meshes = [
-                (other, self._plan._mesh_into(index + late, min(at + late, len(self._plan) - 1)))
-                for at, other in others
+            later = min(number, self._pictures_per_frame - 1, last - index)
+            fill = [
+                (other, for_field(self._placement, self._placement.offsets(mesh), parity))
+                for at, other in neighbours
+                if (mesh := self._plan.mesh_into(index + later, min(at + later, last))) is not None
             ]
-            fills = [
-                (other, self._of(self._placement.offsets(m), parity)) for other, m in meshes if m is not None
-            ]
-            warps.append(WarpRequest(self._of(self._own(index + late), parity), fills))
-        return RenderRequest(
-            frame, self._times[index], warps, self._marker.strokes(index) if self._marker else ()
-        )
+            warps.append(WarpRequest(for_field(self._placement, self._offsets(index + later), parity), fill))
+        strokes = self._overlay.strokes(index) if self._overlay else ()
+        return RenderRequest(frame, self._times[index], warps, strokes)
 
-    def all(self, frames: Iterable[IndexedFrame]) -> Iterator[RenderRequest]:
-        window: deque[IndexedFrame | None] = deque([None] * 2 * self.reach, 2 * self.reach + 1)
-        for latest in chain(frames, repeat(None, self.reach)):
+    def requests(self, frames: Iterable[IndexedFrame]) -> Iterator[RenderRequest]:
+        """The requests for consecutive frames. To fill a border, it reads ahead."""
+        reach = max(self._fill_from, default=0)
+        window: deque[IndexedFrame | None] = deque([None] * 2 * reach, 2 * reach + 1)
+        for latest in chain(frames, repeat(None, reach)):
             window.append(latest)
-            if middle := window[self.reach]:
-                yield self.one(*middle, lambda away: window[self.reach + away])
+            if middle := window[reach]:
+                yield self.request(*middle, lambda distance: window[reach + distance])
 
-    def _own(self, index: int) -> Array:
+    def _offsets(self, index: int) -> Array:
         if index not in self._block:
-            first = index - index % AFTER_SEEK  # so that stepping back finds most of them too
-            count = BLOCK if index == self._block.stop else AFTER_SEEK
+            first = index - index % MESH_BLOCK_AFTER_SEEK  # so that stepping back finds most of them too
+            count = MESH_BLOCK if index == self._block.stop else MESH_BLOCK_AFTER_SEEK
             self._block = range(first, min(first + count, len(self._plan)))
-            self._offsets = self._placement.offsets(self._plan._meshes(np.array(self._block)))
-        return np.asarray(self._offsets[index - self._block.start])
+            self._block_offsets = self._placement.offsets(self._plan.meshes(np.array(self._block)))
+        return np.asarray(self._block_offsets[index - self._block.start])
 
-    def _of(self, offsets: Array, parity: int | None) -> Array:
-        return offsets if parity is None else in_field(offsets, parity, self._placement.result.size[1])
+
+def for_field(placement: Placement, offsets: Array, parity: int | None) -> Array:
+    """A frame's `offsets` (rows, columns, 2) for its field of this parity. None is the whole frame."""
+    return offsets if parity is None else in_field(offsets, parity, placement.result.size[1])

@@ -40,6 +40,8 @@ ENCODER: Group = "Machine", ("render",)  # a change keeps the analysis
 
 @dataclass(frozen=True)
 class Declaration:
+    """One setting's name, default, type and help, from which its flag, control and reference are made."""
+
     name: str
     default: object
     kind: ValueType
@@ -53,6 +55,7 @@ def _setting(default: object, kind: ValueType, group: Group, help: str) -> Any:
 
 
 def accept(name: str, kind: ValueType, value: object) -> Any:
+    """A value in its plain form. Raises SettingsError, naming the setting, if its type does not allow it."""
     try:
         return kind.accept(value)
     except (ValueError, TypeError):
@@ -61,7 +64,7 @@ def accept(name: str, kind: ValueType, value: object) -> Any:
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """How to stabilize and how to encode. A bad value raises SettingsError."""
+    """The settings: how to stabilize and how to encode. A bad value raises SettingsError."""
 
     # fmt: off
     mode: str = _setting(
@@ -231,5 +234,6 @@ def style_values(style: str) -> dict[str, Any]:
 
 
 def declarations() -> Iterator[Declaration]:
+    """Every setting, in the order of the reference."""
     for setting in fields(Settings):
         yield Declaration(setting.name, setting.default, *setting.metadata["details"])

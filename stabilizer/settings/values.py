@@ -1,4 +1,4 @@
-"""The kinds of value that a setting can have. Each takes what a program passes and what a person types."""
+"""The types of value that a setting can have. Each takes what a program passes and what a person types."""
 
 import os
 import re
@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 LARGEST_SIDE = 16384
-# By format, how a name that is made up ends.
+# Each export format, and the ending of its default file name.
 EXPORTS = {
     "json": ".json", "csv": ".csv", "vidstab": ".trf", "mlt": ".mlt", "kdenlive": ".kdenlive",
     "blender": ".blender.py", "after-effects": ".after-effects.txt", "fusion": ".setting", "stmap": ".stmap",
@@ -22,15 +22,17 @@ Region = Rectangle | Path
 
 
 def nearest(name: str, known: Iterable[str]) -> str:
-    """The end of a message about a name that is not known."""
+    """A "did you mean" for a name that is not known, to end a message with."""
     by_lower = {each.lower(): each for each in known}
     return f"the nearest is {by_lower[get_close_matches(name.lower(), by_lower, 1, 0)[0]]}"
 
 
 class ValueType(Protocol):
+    """Checks a value for a setting or a filter option, and normalises it."""
+
     @property
     def allowed(self) -> str:
-        """Ends the sentence "It must be ..."."""
+        """The allowed values, as the end of the sentence "It must be ..."."""
 
     def accept(self, value: Any) -> object:
         """Return the value in its plain form. Raises ValueError or TypeError if it is not allowed."""
@@ -38,6 +40,8 @@ class ValueType(Protocol):
 
 @dataclass(frozen=True)
 class Number:
+    """A number from `low` to `high`."""
+
     low: float
     high: float
     unit: str = ""
@@ -56,6 +60,8 @@ class Number:
 
 @dataclass(frozen=True)
 class Choice:
+    """One of some names, in any letter case."""
+
     names: tuple[str, ...]
 
     @property
@@ -67,6 +73,8 @@ class Choice:
 
 
 class Switch:
+    """True or False."""
+
     allowed = "True or False"
 
     def accept(self, value: Any) -> bool:
@@ -76,6 +84,8 @@ class Switch:
 
 
 class Size:
+    """A width and a height in pixels."""
+
     allowed = f"a width and a height from 16 to {LARGEST_SIDE}, such as 1920x1080"
 
     def accept(self, value: Any) -> tuple[float, float]:
@@ -85,6 +95,8 @@ class Size:
 
 
 class Ratio:
+    """An aspect ratio."""
+
     allowed = "a ratio from 1:10 to 10:1, such as 16:9 or 2.39"
 
     def accept(self, value: Any) -> float:
@@ -97,6 +109,8 @@ class Ratio:
 
 
 class Bitrate:
+    """A bit rate, in bits a second."""
+
     allowed = "from 10k to 10000M bits a second, such as 20M"
 
     def accept(self, value: Any) -> float:
@@ -107,6 +121,8 @@ class Bitrate:
 
 
 class Rate:
+    """A frame rate, in frames a second."""
+
     allowed = "from 0.01 to 1000 frames a second, such as 25, 29.97 or 30000/1001"
 
     def accept(self, value: Any) -> float:
@@ -133,6 +149,8 @@ class ChainText:
 
 
 class Regions:
+    """Regions of the frame: mask images, or rectangles (left, top, width, height) in fractions."""
+
     allowed = "a mask image, or a rectangle inside the picture as fractions: left,top,width,height"
 
     def accept(self, value: Any) -> tuple[Region, ...]:

@@ -6,8 +6,8 @@ from ..opencl.device import Device
 from ..opencl.memory import DeviceArray, Plane
 
 NOWHERE = -1.0e6  # both coordinates of an empty slot; points.h has the same value
-CELLS_ALONG = 32  # along the picture's long side
-SMALLEST_CELL = 8  # pixels a side
+CELLS_ON_LONG_SIDE = 32  # along the picture's long side
+MIN_CELL_SIDE = 8  # pixels a side
 SLOT_ALIGNMENT = 16  # so that the kernels read a point list in whole vectors
 # In a picture stretched to 0..1, a Harris corner about one 8-bit level high. Tracking rejects the weak ones.
 MIN_RESPONSE = 1e-13
@@ -49,7 +49,7 @@ class CornerDetector:
     def __init__(
         self, device: Device, width: int, height: int, margin: int, method: str = "harris", layers: int = 1
     ) -> None:
-        cell_side = max(max(width, height) / CELLS_ALONG, SMALLEST_CELL)
+        cell_side = max(max(width, height) / CELLS_ON_LONG_SIDE, MIN_CELL_SIDE)
         inner_size = np.array([width, height]) - 2 * margin
         self.grid = np.maximum(inner_size / cell_side, 1).round().astype(int)  # columns and rows of cells
         cells = int(self.grid.prod())

@@ -48,11 +48,11 @@ class Tracker:
     lock mode, it can also match each picture with a reference picture.
     """
 
-    def __init__(self, backend: TrackerBackend, geometry: Geometry, *, keyframes: bool = False) -> None:
+    def __init__(self, backend: TrackerBackend, geometry: Geometry, *, use_reference: bool = False) -> None:
         self.batch = backend.batch  # the most pictures in one call
         self._backend = backend
         self._units = _PixelsToUnits(geometry, backend.size)
-        self._reference = _ReferencePicture(backend, self._units) if keyframes else None
+        self._reference = _ReferencePicture(backend, self._units) if use_reference else None
         # `measure` and `assemble` may be on different threads, so they share no state that changes.
         self._measured = 0  # pictures
         self._latest_layer: int | None = None
@@ -60,15 +60,15 @@ class Tracker:
 
     def push(self, frames: Sequence[Frame]) -> list[Tracks]:
         """Take a batch of pictures, and return the tracks of each picture whose successor has been seen."""
-        return self.join(self.look(frames))
+        return self.assemble(self.measure(frames))
 
-    def look(self, frames: Sequence[Frame]) -> BatchFlow:
+    def measure(self, frames: Sequence[Frame]) -> BatchFlow:
         """The device's half of `push`: corners and their moves. It may run ahead, on another thread."""
         layers = self._free_layers(len(frames))
         self._backend.detect(frames, layers.start)
         # The clip's first picture has none before it, and is paired with itself.
         previous = layers.start if self._latest_layer is None else self._latest_layer
-        forward, backward = self._backend.follow([previous, *layers[:-1]], layers)
+        forward, backward = self._backend.optical_flow([previous, *layers[:-1]], layers)
         corners = self._backend.corners(layers.start, len(layers))
         if self._reference:
             tracked_counts = np.isfinite(forward).sum(1)
@@ -79,7 +79,7 @@ class Tracker:
         self._latest_layer = layers[-1]
         return BatchFlow(corners, forward, backward, references)
 
-    def join(self, flow: BatchFlow) -> list[Tracks]:
+    def assemble(self, flow: BatchFlow) -> list[Tracks]:
         """The host's half of `push`: tracks in units. The batch's last picture waits for the next call."""
         corners, forward, backward, references = flow
         if self._pending:
@@ -95,7 +95,7 @@ class Tracker:
         batch = self._units.tracks(corners + backward, corners, corners + forward)
         return [
             Tracks(before, now, after, *reference)
-            for before, now, after, reference in zip(*batch.places, references[:-1], strict=True)
+            for before, now, after, reference in zip(*batch.positions, references[:-1], strict=True)
         ]
 
     def flush(self) -> list[Tracks]:
@@ -104,7 +104,7 @@ class Tracker:
             return []
         corners, backward, reference = self._pending
         tracks = self._units.tracks(corners + backward, corners, corners * np.nan)
-        return [Tracks(*tracks.places, *reference)]
+        return [Tracks(*tracks.positions, *reference)]
 
     def _free_layers(self, count: int) -> range:
         """Layers for the next batch. Batches take two banks in turn, so the latest picture stays loaded."""
@@ -169,7 +169,7 @@ class _ReferencePicture:
         return results
 
     def _moves_into(self, layers: range) -> list[Array]:
-        forward, _ = self._backend.follow([self._layer] * len(layers), layers)
+        forward, _ = self._backend.optical_flow([self._layer] * len(layers), layers)
         return list(forward)
 
     def _is_stale(self, matched: int, tracked: int) -> bool:

@@ -13,7 +13,7 @@ from stabilizer.batch.job import Job, analysed, run_job
 from stabilizer.filters import XFade
 from stabilizer.pipeline.filtering import filter_clip
 from stabilizer.pipeline.joining import join_clips
-from stabilizer.pipeline.output import Target
+from stabilizer.pipeline.output import OutputTarget
 from tests.batch.watching import files
 from tests.media import make_clip, small_pictures
 
@@ -24,9 +24,9 @@ CALLS = {
     "analyze": lambda tell: analyze(SOURCE, progress=tell),
     "render": lambda tell: render(SOURCE, plan(analyze(SOURCE)), progress=tell),
     "cached": lambda tell: analysed(SOURCE, PLAIN, None, tell),
-    "filter": lambda tell: filter_clip(SOURCE, "sobel", Target(None), PLAIN, None, tell),
+    "filter": lambda tell: filter_clip(SOURCE, "sobel", OutputTarget(None), PLAIN, None, tell),
     "join": lambda tell: join_clips(
-        [Path("b.mp4"), SOURCE], XFade("fade", 0), Target(None), PLAIN, None, tell
+        [Path("b.mp4"), SOURCE], XFade("fade", 0), OutputTarget(None), PLAIN, None, tell
     ),
 }
 

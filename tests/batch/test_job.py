@@ -10,7 +10,8 @@ def test_workers_take_the_gpus_in_turn(monkeypatch):
     monkeypatch.setattr(
         job, "candidates", lambda: [listed("a", "gpu"), listed("b", "gpu"), listed("c", "cpu")]
     )
-    monkeypatch.setattr(job, "find_device", lambda choice: choice)
-    opened = job.worker_device.__wrapped__
+    monkeypatch.setattr(job, "select_backend", lambda choice: choice)
+    monkeypatch.setattr(job, "OpenCLBackend", lambda device: device)
+    opened = job.worker_backend.__wrapped__
     assert [opened(None, slot) for slot in range(3)] == ["a", "b", "a"]
     assert [opened("b", slot) for slot in range(2)] == ["b", "b"]

@@ -95,7 +95,7 @@ def test_a_flag_displaces_what_cannot_stand_beside_it(saved, flags, wanted, comm
         raise SettingsError("seen")
 
     used = []
-    monkeypatch.setattr("stabilizer.pipeline.rendering.stabilize", stabilize)
+    monkeypatch.setattr("stabilizer.api.rendering.stabilize", stabilize)
     Path("s.toml").write_text(saved)
     command("a.mp4", "--settings", "s.toml", *flags.split())
     assert used == [wanted]

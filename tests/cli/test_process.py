@@ -77,7 +77,7 @@ def test_an_interruption_during_imports_is_quiet(module, number):
 
 
 def test_a_size_that_ffmpeg_cannot_hold_is_refused_before_analysis(capfd, monkeypatch):
-    monkeypatch.setattr("stabilizer.pipeline.analysis.Survey", pytest.fail)
+    monkeypatch.setattr("stabilizer.pipeline.analysis.FrameSurvey", pytest.fail)
     assert run(["run", "in.mp4", "--size", "16384x16384"]) == 1
     assert capfd.readouterr().err.startswith("error: a picture of 16384x16384 is over FFmpeg's limit")
 

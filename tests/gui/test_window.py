@@ -25,6 +25,7 @@ from PyQt6.QtWidgets import (
 import stabilizer
 from benchmarks.window import measure
 from stabilizer import Settings
+from stabilizer.api.planning import plan_data
 from stabilizer.batch.cache import Cache
 from stabilizer.cli import run
 from stabilizer.gui.models.study import HELD
@@ -129,7 +130,7 @@ def test_the_preview_is_the_renderers_and_a_change_reruns_only_its_stages(user, 
     user.click("Up")
     assert user.session.entry.settings.post == "avgblur,sobel"
     assert not np.array_equal(user.picture().result.bgra, plain.result.bgra)
-    assert user.session.study.plan._corrections is second.plan._corrections
+    assert plan_data(user.session.study.plan).corrections is plan_data(second.plan).corrections
     user.click("Remove filter")
     user.press(Key.Key_Space, user.find("Filters"))
     assert (user.session.entry.settings.post, user.find("Filters").count()) == ("", 1)

@@ -8,6 +8,7 @@ import pytest
 
 import stabilizer
 from stabilizer import Motion, MotionError
+from stabilizer.backends.selection import select_backend
 from stabilizer.pipeline.analysis import analyze_clip
 from stabilizer.video.read.reader import VideoReader
 from tests.media import jitter, make_clip, small_pictures, with_clap, woven
@@ -19,7 +20,8 @@ FLAGGED = {"flags": "+ildct+ilme"}
 def earlier_motion(source):
     with VideoReader(source, stream_index=0) as clip:
         clip.info = replace(clip.info, fields=clip.flagged_fields)
-        analyze_clip(clip, stabilizer.Settings(), None, None).save(new := source.with_name("new.motion"))
+        motion = Motion(analyze_clip(clip, stabilizer.Settings(), select_backend("opencv"), None))
+        motion.save(new := source.with_name("new.motion"))
     with zipfile.ZipFile(new) as given, zipfile.ZipFile(old := source.with_name("old.motion"), "w") as made:
         entries = {name: given.read(name) for name in given.namelist()}
         header = json.loads(entries["header.json"])

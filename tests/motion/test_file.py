@@ -12,13 +12,19 @@ from hypothesis import strategies as st
 
 import stabilizer
 from stabilizer import Motion, MotionError, OutputError
-from stabilizer.motion.motion import CHUNK
+from stabilizer.api.motion import motion_data
+from stabilizer.api.planning import plan_data
+from stabilizer.motion.chunks import CHUNK
 from stabilizer.motion.tracks import Tracks
 from stabilizer.path.shake import measure_shake
 from tests.media import make_clip
 from tests.motions import motion_of, tremor
 
 VERSION_1 = Path(__file__).with_name("version-1.motion")
+
+
+def shake_of(plan):
+    return measure_shake(plan_data(plan))
 
 
 def test_a_saved_motion_loads_whole(motion, tmp_path):
@@ -28,14 +34,14 @@ def test_a_saved_motion_loads_whole(motion, tmp_path):
     np.testing.assert_array_equal(loaded.times, motion.times)
     np.testing.assert_array_equal(loaded.confidence, motion.confidence)
     np.testing.assert_array_equal(stabilizer.plan(loaded).mesh(7), stabilizer.plan(motion).mesh(7))
-    assert measure_shake(stabilizer.plan(loaded)) == measure_shake(stabilizer.plan(motion))
+    assert shake_of(stabilizer.plan(loaded)) == shake_of(stabilizer.plan(motion))
 
 
 @pytest.mark.parametrize("copied", [copy.deepcopy, lambda each: pickle.loads(pickle.dumps(each))])
 def test_a_plan_can_go_to_another_process(copied, motion):
     plan = stabilizer.plan(motion)
     np.testing.assert_array_equal(copied(plan).mesh(7), plan.mesh(7))
-    assert measure_shake(copied(plan)) == measure_shake(plan)
+    assert shake_of(copied(plan)) == shake_of(plan)
 
 
 @pytest.mark.parametrize("index", [39, -40, 1.5])
@@ -48,7 +54,7 @@ def test_warnings_about_the_clip_are_kept(tmp_path):
     source = make_clip(tmp_path / "a.mkv")
     source.write_bytes(source.read_bytes()[: source.stat().st_size * 9 // 10])
     (analysed := stabilizer.analyze(source)).save(tmp_path / "a")
-    assert Motion.load(tmp_path / "a")._warnings == analysed._warnings != ()
+    assert motion_data(Motion.load(tmp_path / "a")).warnings == motion_data(analysed).warnings != ()
 
 
 def test_another_clip_of_the_same_shape_is_refused_by_every_call(shot, motion, tmp_path):
@@ -100,7 +106,7 @@ def test_tracks_come_back_from_every_chunk(count):
         Tracks.of(*(each[: i % 4] for each in (points - i / 8, points, points + lost))) for i in range(count)
     ]
     motion = motion_of(tremor(count), tracks=tracks)
-    read = dict(enumerate(motion._tracks(range(count))))
+    read = dict(enumerate(motion_data(motion).tracks(range(count))))
     assert list(read) == list(range(count))
     for index, written in enumerate(tracks):
         np.testing.assert_array_equal(read[index].pack(), written.pack())
@@ -111,7 +117,7 @@ def test_version_1_opens_whole_and_renders_its_clip(tmp_path):
     motion = Motion.load(VERSION_1)
     np.testing.assert_allclose(motion.times, np.arange(12) / 30)
     np.testing.assert_allclose(motion.step(3), [[1.0001, 0.003, 0.4796], [-0.003, 1.0001, 0.068]], atol=1e-4)
-    assert [len(tracks.now) for tracks in motion._tracks(range(12))] == [180] * 10 + [179, 180]
+    assert [len(tracks.now) for tracks in motion_data(motion).tracks(range(12))] == [180] * 10 + [179, 180]
     report = stabilizer.render(make_clip(tmp_path / "clip.mp4"), stabilizer.plan(motion))
     assert report.shake_after < 0.2 * report.shake_before
 
@@ -119,10 +125,11 @@ def test_version_1_opens_whole_and_renders_its_clip(tmp_path):
 def test_version_1_with_every_optional_entry_opens_whole():
     motion = Motion.load(VERSION_1.with_name("version-1-full.motion"))
     np.testing.assert_allclose(motion.times, np.arange(2, 10) / 30)
-    assert (motion._picture, motion._identity.to_the_end) == ((0, 0.125, 1, 0.875), False)
-    assert [tracks.keyframe for tracks in motion._tracks(range(8))] == [-1] + [0] * 7
-    assert motion._wobble(range(8)).any()
-    before, after = measure_shake(stabilizer.plan(motion, stabilizer.Settings(mode="lock")))
+    data = motion_data(motion)
+    assert (data.active_area, data.signature.to_the_end) == ((0, 0.125, 1, 0.875), False)
+    assert [tracks.reference_index for tracks in motion_data(motion).tracks(range(8))] == [-1] + [0] * 7
+    assert data.fit.mesh_residuals.read(range(8)).any()
+    before, after = shake_of(stabilizer.plan(motion, stabilizer.Settings(mode="lock")))
     assert after < 0.2 * before
 
 
@@ -186,7 +193,7 @@ def test_damage_anywhere_is_refused_or_harmless(tmp_path_factory, place, flip, c
     data[at] ^= flip
     path.write_bytes(data[:at] if cut else data)
     try:
-        shake = measure_shake(stabilizer.plan(Motion.load(path)))
+        shake = shake_of(stabilizer.plan(Motion.load(path)))
     except MotionError:
         return
-    assert shake == measure_shake(stabilizer.plan(Motion.load(VERSION_1)))
+    assert shake == shake_of(stabilizer.plan(Motion.load(VERSION_1)))

@@ -34,7 +34,7 @@ def test_a_slow_encoder_is_noted_once(
         return encode(coder, frame)
 
     monkeypatch.setattr(advice, "time", SimpleNamespace(perf_counter=lambda: now.seconds))
-    monkeypatch.setattr(output, "watched", lambda frames, *rest: advice.watched(made(frames), *rest))
+    monkeypatch.setattr(output, "with_advice", lambda frames, *rest: advice.with_advice(made(frames), *rest))
     monkeypatch.setattr(VideoEncoder, "encode", encoded)
     stabilize(clip, tmp_path)
     assert caplog.messages == notes
@@ -57,4 +57,4 @@ def test_the_advice_is_the_smallest_change_that_can_be_followed(suffix, chosen, 
     monkeypatch.setattr(advice, "cores", lambda: 8)
     with VideoReader(clip) as source:
         encoding = choose_encoding(source, Path(f"out{suffix}"), source.info, settings := Settings(**chosen))
-    assert advice.quicker(encoding, settings) == expected
+    assert advice.quicker_option(encoding, settings) == expected

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import stabilizer
+from stabilizer.api.motion import motion_data
 from stabilizer.core.frame import pixel_format
 from stabilizer.core.geometry import FULL_FRAME, Geometry
 from stabilizer.core.video_info import VideoInfo
@@ -41,7 +42,7 @@ def test_tracks_are_a_cpus_to_the_last_bit(device, scene, detector):
     """Where the background is in doubt, one track can move a plan by pixels."""
     pictures, settings = list(islice(scene(), 30)), stabilizer.Settings(detector=detector)
     motions = (stabilizer.analyze(pictures, settings, device=each, rate=30) for each in ("cpu", device))
-    ours, theirs = (Tracks.batch(list(motion._tracks(range(30)))).places for motion in motions)
+    ours, theirs = (Tracks.batch(list(motion_data(motion).tracks(range(30)))).positions for motion in motions)
     assert np.isfinite(ours).sum() > 10_000
     np.testing.assert_array_equal(ours, theirs)
 
@@ -59,7 +60,7 @@ def test_frames_that_share_a_launch_look_as_they_do_alone(device, pixels, change
     source = make_clip(tmp_path / "in.mkv", small_pictures(frames=11), codec="ffv1", pixels=pixels)
     plan, seen = stabilizer.plan(stabilizer.analyze(source), stabilizer.Settings(**changes)), []
     for count in (1, 4):  # the last launch is not full
-        monkeypatch.setattr(parallel, "handed_at_once", lambda *_, count=count: count)
+        monkeypatch.setattr(parallel, "batch_size", lambda *_, count=count: count)
         output = stabilizer.render(source, plan, tmp_path / f"{count}.mkv", device=device).output
         seen.append([frame.to_ndarray(format="rgba64le") for frame in probe(output).frames])
     assert len(seen[0]) == 11

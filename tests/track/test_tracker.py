@@ -7,7 +7,7 @@ import pytest
 from stabilizer.clips.generate import SyntheticShot
 from stabilizer.core.geometry import Geometry
 from stabilizer.motion.fit.fitter import CameraFitter
-from stabilizer.track.backend import OpenCLTracker, working_size
+from stabilizer.track.opencl_tracker import OpenCLTracker, working_size
 from stabilizer.track.tracker import Tracker
 from tests.planes import form_of, grey_frame, scene
 
@@ -15,7 +15,9 @@ from tests.planes import form_of, grey_frame, scene
 def track(device, pictures, batch=16, lock=False, copiers=None):
     frames = [grey_frame(picture) for picture in pictures]
     info = form_of(frames[0])
-    tracker = Tracker(OpenCLTracker(device, info, "harris", batch, copiers), info.geometry, keyframes=lock)
+    tracker = Tracker(
+        OpenCLTracker(device, info, "harris", batch, copiers), info.geometry, use_reference=lock
+    )
     batches = (frames[first : first + tracker.batch] for first in range(0, len(frames), tracker.batch))
     return [tracks for each in batches for tracks in tracker.push(each)] + tracker.flush()
 
@@ -85,11 +87,11 @@ def test_tracking_works_on_square_pixels(geometry, expected):
 
 def test_the_size_of_a_batch_changes_nothing(device, monkeypatch):
     # So few that threads share the copies.
-    monkeypatch.setattr("stabilizer.track.backend.PIXELS_PER_COPY_TASK", 3 * 320 * 180)
+    monkeypatch.setattr("stabilizer.track.opencl_tracker.PIXELS_PER_COPY_TASK", 3 * 320 * 180)
     pictures = [scene(320, 180, 200 + 30 * i, 400 + i) for i in range(19)]
     with ThreadPoolExecutor() as copiers:
         single, batched = (track(device, pictures, batch, True, copiers) for batch in (1, 16))
-    assert len({each.keyframe for each in single}) > 3
+    assert len({each.reference_index for each in single}) > 3
     for one, other in zip(single, batched, strict=True):
         np.testing.assert_array_equal(one.pack(), other.pack())
-        assert one.keyframe == other.keyframe
+        assert one.reference_index == other.reference_index

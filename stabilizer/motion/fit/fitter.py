@@ -13,10 +13,10 @@ from .background import BackgroundWeights
 from .masks import Mask, unmasked_moves
 from .reference import DriftCorrector
 from .residuals import IrlsMeshFit, ResidualFitter
-from .steps import FEWEST_POINTS, fit_steps, focus_scores, zero_unsupported
+from .steps import MIN_POINTS, fit_steps, focus_scores, zero_unsupported
 from .subject import SubjectTracker
 
-SURE_POINTS = 200  # the support at which a step's confidence reaches 1
+FULL_SUPPORT = 200  # the support at which a step's confidence reaches 1
 PATCH_RADIUS = 8  # units: the patch of a corner this near an ignored region overlaps it
 # Pictures fitted at once. The background weights learn only between batches, so more would lag a subject.
 BATCH = 16
@@ -27,13 +27,15 @@ class PictureFit(NamedTuple):
 
     step: SimilarityDelta  # how the scene moved from this picture to the next
     support: int  # that step's inliers; 0 means that it is unknown
-    excess: SimilarityDelta  # the acceleration at this picture that the steps around it fail to explain
-    wobble: Array  # the acceleration that still remains, (nodes,) complex, on the frame's `Grid`
+    rigid_residual: (
+        SimilarityDelta  # the acceleration at this picture that the steps around it fail to explain
+    )
+    mesh_residual: Array  # the acceleration that still remains, (nodes,) complex, on the frame's `Grid`
 
     @property
     def confidence(self) -> float:
         """The support on a scale from 0 to 1."""
-        return min(self.support / SURE_POINTS, 1.0)
+        return min(self.support / FULL_SUPPORT, 1.0)
 
 
 class CameraFitter:
@@ -49,11 +51,11 @@ class CameraFitter:
         ignore: Mask | None = None,
         hold: Mask | None = None,
         hold_from: int = 0,
-        grower: IrlsMeshFit | None = None,
+        mesh_fit: IrlsMeshFit | None = None,
     ) -> None:
         self._ignore = ignore
         self._background = BackgroundWeights(extent)
-        self._residuals = ResidualFitter(grower or IrlsMeshFit(extent), self._background)
+        self._residuals = ResidualFitter(mesh_fit or IrlsMeshFit(extent), self._background)
         self._drift = DriftCorrector(self._background, self._residuals, ignore)
         self._subject = SubjectTracker(hold) if hold else None
         self._hold_from = hold_from
@@ -95,7 +97,7 @@ class CameraFitter:
         steps = zero_unsupported(steps, support)
 
         locked_residuals: dict[int, Array] = {}
-        if any(tracks.anchor for tracks in pictures):
+        if any(tracks.reference for tracks in pictures):
             locked_residuals = self._drift.correct(pictures[1:], indices, steps, support)
         held = (indices >= self._hold_from) & bool(self._subject)
         if self._subject:
@@ -129,7 +131,7 @@ class CameraFitter:
         usable = ~np.isnan(tracks.before + tracks.after)
         if self._ignore:
             usable &= ~self._ignore.covers(tracks.now)
-        measurable = (support_in > 0) & (support > 0) & (usable.sum(1) >= FEWEST_POINTS)
+        measurable = (support_in > 0) & (support > 0) & (usable.sum(1) >= MIN_POINTS)
         return self._residuals.fit(tracks, usable & (wanted & measurable)[:, None], steps_in, steps)
 
 

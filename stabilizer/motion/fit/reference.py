@@ -10,9 +10,9 @@ from ..tracks import NO_TRACKS, Tracks
 from .background import BackgroundWeights
 from .masks import Mask, unmasked_moves
 from .residuals import ResidualFitter
-from .steps import FEWEST_POINTS, MAX_SLOPE, fit_steps
+from .steps import MAX_SLOPE, MIN_POINTS, fit_steps
 
-MIN_MESH_MATCHES = 4 * FEWEST_POINTS
+MIN_MESH_MATCHES = 4 * MIN_POINTS
 MAX_SUPPORT_RATIO = 5  # of a step's own support to the reference's; beyond it the matches may be lookalikes
 
 
@@ -35,17 +35,17 @@ class DriftCorrector:
         has a residual if three pictures around it match one reference well. Summed over time, the errors of
         such residuals cancel, where those from the tracks would not.
         """
-        batch = Tracks.batch([tracks.anchor or NO_TRACKS for tracks in following])
+        batch = Tracks.batch([tracks.reference or NO_TRACKS for tracks in following])
         matches = unmasked_moves(batch.now, batch.before, self._ignore)
         to_reference, reference_support = fit_steps(matches, self._background, indices)
         # Whether the step starts at the reference picture itself.
         is_new_reference = [
-            tracks.keyframe == index for tracks, index in zip(following, indices, strict=True)
+            tracks.reference_index == index for tracks, index in zip(following, indices, strict=True)
         ]
 
         slopes, shifts = np.zeros((2, len(following), 1), np.complex64)
         for row, tracks in enumerate(following):
-            if not tracks.anchor:
+            if not tracks.reference:
                 continue
             so_far = IDENTITY if is_new_reference[row] else self._from_reference
             step = so_far.inverse.then(to_reference.row(row).inverse)

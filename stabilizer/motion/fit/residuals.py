@@ -74,15 +74,15 @@ class ResidualFitter:
         result is (pictures, 2 + nodes) complex, in units a picture squared.
         """
         # With the steps taken out, a point that they explain has the same position three times.
-        before = steps_in.carry(tracks.before)
-        after = steps_out.inverse.carry(tracks.after)
+        before = steps_in.apply(tracks.before)
+        after = steps_out.inverse.apply(tracks.after)
         measured = PointMoves.of(tracks.now, before + after - 2 * tracks.now, allowed)
         points, accelerations, valid = measured
         weights = self._background.learned_weights(points) * valid
         rigid = irls(measured, weights * self._background.prior_weights(points), IDENTITY)
 
         velocities = np.where(valid, (after - before) / 2, 0)  # fitted only to tell the outliers
-        values = np.stack([accelerations - rigid.at(points), velocities], 2).view(np.float32)
+        values = np.stack([accelerations - rigid.moves_at(points), velocities], 2).view(np.float32)
         noise = np.sqrt(measured.quantile(_squared_norms(values)[0], NOISE_QUANTILE))
         squared_cutoffs = np.square(MIN_CUTOFF + CUTOFF_PER_NOISE * noise)
         mesh, outliers = self._mesh_fit.fit(points, values, weights, squared_cutoffs)

@@ -54,7 +54,7 @@ def irls(
     terms = np.stack([points, moves, conjugates * moves, conjugates * points + 1j], 2).view(points.real.dtype)
     fit = initial
     for _ in range(IRLS_ITERATIONS):
-        errors = fit.misses(points, moves)
+        errors = fit.errors(points, moves)
         reweighted = weights / ((errors + L1_EPSILON) * (errors * errors + cauchy_scale * cauchy_scale))
         sums = (reweighted[:, None] @ terms).view(points.dtype)
         means = sums / (sums[..., 3:].imag + 1e-30)

@@ -10,7 +10,7 @@ from ..similarity import PointMoves, SimilarityDelta
 from .background import BackgroundWeights
 from .robust import irls, ransac
 
-FEWEST_POINTS = 15  # for any fit to be believed
+MIN_POINTS = 15  # for any fit to be believed
 SUPPORT_THRESHOLD = 3.0  # units: the error under which a point supports a step
 MAX_SLOPE = 0.5  # about 30 degrees, or a zoom of a half, between two pictures
 NOISE_QUANTILE = 0.3  # of the errors; low enough to lie among the inliers
@@ -30,12 +30,12 @@ def fit_steps(
     # Recent outliers keep half a vote, so that a wrong choice of background can be undone.
     initial = ransac(matches, prior * (1 + learned), seeds)
     # Where many points agree closely, the others are another object, and must not pull the fit.
-    noise = matches.quantile(initial.misses(points, moves), NOISE_QUANTILE)
+    noise = matches.quantile(initial.errors(points, moves), NOISE_QUANTILE)
     cauchy_scale = np.clip(CAUCHY_SCALE_PER_NOISE * noise, MIN_CAUCHY_SCALE, MAX_CAUCHY_SCALE)
     steps = irls(matches, prior * learned, initial, cauchy_scale)
 
-    inliers = (valid & (steps.misses(points, moves) < SUPPORT_THRESHOLD)).sum(1)
-    plausible = (inliers >= FEWEST_POINTS) & (np.abs(steps.slope[:, 0]) <= MAX_SLOPE)
+    inliers = (valid & (steps.errors(points, moves) < SUPPORT_THRESHOLD)).sum(1)
+    plausible = (inliers >= MIN_POINTS) & (np.abs(steps.slope[:, 0]) <= MAX_SLOPE)
     support = inliers * plausible
     return zero_unsupported(steps, support), support
 
@@ -54,11 +54,11 @@ def focus_scores(matches: PointMoves, steps: SimilarityDelta) -> Array:
     the allowed noise to 0 at all of it.
     """
     points, moves, valid = matches
-    residuals = moves - steps.at(points)
+    residuals = moves - steps.moves_at(points)
     max_noise = MAX_NOISE + MAX_NOISE_PER_SPEED * matches.quantile(np.abs(moves), 0.5)
     # The next point in the list is seldom the nearest, but it is quick to find, and clears most pictures.
     noise = matches.quantile(np.abs(residuals - np.roll(residuals, 1, 1)), NOISE_QUANTILE)
-    doubtful = (2 * noise > max_noise)[:, 0] & (valid.sum(1) >= FEWEST_POINTS)
+    doubtful = (2 * noise > max_noise)[:, 0] & (valid.sum(1) >= MIN_POINTS)
     for row in np.flatnonzero(doubtful):
         noise[row] = _nearest_neighbour_noise(points[row, valid[row]], residuals[row, valid[row]])
     scores: Array = np.clip(2 - 2 * noise / max_noise, 0, 1)[:, 0]

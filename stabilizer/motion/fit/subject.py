@@ -40,7 +40,7 @@ class SubjectTracker:
             self._since_marked = self._since_marked.then(subject_step or background_step)
 
     def _inside_region(self, matches: PointMoves) -> PointMoves:
-        as_marked = self._since_marked.inverse.carry(matches.points)
+        as_marked = self._since_marked.inverse.apply(matches.points)
         return matches._replace(valid=matches.valid & self._region.covers(as_marked))
 
 

@@ -122,10 +122,10 @@ def _assembly_matrix(grid: Grid, unknown_of_node: Array, diagonals: int) -> spar
     is_in_band = (column >= row) & (column < row + diagonals)
     used = is_right_side | is_in_band
     right_side_places = nodes * diagonals + row * CHANNELS + term
-    places = np.where(is_right_side, right_side_places, row * diagonals + column - row)
+    positions = np.where(is_right_side, right_side_places, row * diagonals + column - row)
     ones = np.ones(np.count_nonzero(used), np.float32)
     shape = nodes * (diagonals + CHANNELS), used.size
-    return sparse.csr_array((ones, (places[used], np.flatnonzero(used))), shape=shape)
+    return sparse.csr_array((ones, (positions[used], np.flatnonzero(used))), shape=shape)
 
 
 def _bilinear_basis(across: Array, down: Array) -> Array:

@@ -58,4 +58,4 @@ def test_a_hop_between_layers_shows_as_a_rigid_residual():
     ]
     first, second, _ = (fit for _, fit in CameraFitter(EXTENT).fit(tracks))
     assert first.step.shift - second.step.shift == pytest.approx(4, abs=0.2)
-    assert second.step.shift - first.step.shift + second.excess.shift == pytest.approx(0, abs=0.02)
+    assert second.step.shift - first.step.shift + second.rigid_residual.shift == pytest.approx(0, abs=0.02)

@@ -18,7 +18,7 @@ def test_a_subject_and_wild_matches_do_not_pull_the_fit(seed):
     moves[:100] += 400 * NOISE[100:200]
     matches = PointMoves.of(POINTS[None], moves[None])
     fit = irls(matches, EQUAL_WEIGHTS, ransac(matches, EQUAL_WEIGHTS, np.array([seed])), 10.0)
-    assert fit.misses(POINTS, truth).max() < 0.15
+    assert fit.errors(POINTS, truth).max() < 0.15
 
 
 def test_the_same_seed_gives_the_same_fit():

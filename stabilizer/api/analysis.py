@@ -1,0 +1,49 @@
+"""The public `analyze`."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from ..backends.selection import select_backend
+from ..core.errors import SettingsError
+from ..core.files import PathLike
+from ..opencl.discovery import DeviceChoice
+from ..pipeline.analysis import analyze_clip
+from ..pipeline.report import ProgressCallback
+from ..settings.schema import Settings, accept
+from ..settings.values import Rate
+from ..video.read.fingerprints import watching
+from ..video.read.image_sequence import open_clip
+from ..video.read.user_frames import UserFrames
+from .motion import Motion
+
+
+def analyze(
+    source: PathLike | Iterable[Any],
+    settings: Settings | None = None,
+    *,
+    device: DeviceChoice = None,
+    progress: ProgressCallback | None = None,
+    rate: float | None = None,
+    order: str = "rgb",
+) -> Motion:
+    """Measure how the camera moves through a clip, or through any iterable of frames.
+
+    A frame is a NumPy array, whose channels are in `order`, or a PyAV frame. Its time is its number over
+    `rate`, or else its own, or the first of a pair (seconds, frame).
+    """
+    settings = settings or Settings()
+    rate = settings.fps if rate is None else accept("rate", Rate(), float(rate))
+    if isinstance(source, str | os.PathLike):
+        with (
+            watching(Path(source)) as check_unchanged,
+            open_clip(Path(source), rate, settings.hardware) as clip,
+        ):
+            motion = analyze_clip(clip, settings, select_backend(device), progress)
+            check_unchanged()
+        return Motion(motion)
+    if not isinstance(source, Iterable):
+        raise SettingsError(f"the source must be a path or frames, not {type(source).__name__}")
+    with UserFrames(source, rate, order) as frames:
+        return Motion(analyze_clip(frames, settings, select_backend(device), progress))

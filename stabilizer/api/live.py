@@ -1,0 +1,52 @@
+"""The public `Live`."""
+
+from fractions import Fraction
+from typing import Self
+
+from ..core.errors import SettingsError
+from ..opencl.discovery import DeviceChoice
+from ..pipeline.live import LiveStabilizer
+from ..settings.schema import Settings
+from ..video.read.user_frames import UserFrame
+
+
+class Live:
+    """Stabilizes frames as they arrive: push one, and get the one from `lookahead` pushes ago.
+
+    The zoom is fixed at the settings' limit. Frames are as `analyze` takes them, and come back of the same
+    kind. You may reuse your buffer.
+    """
+
+    def __init__(
+        self,
+        settings: Settings | None = None,
+        *,
+        lookahead: int = 15,
+        rate: float | Fraction | None = None,
+        order: str = "rgb",
+        device: DeviceChoice = None,
+    ) -> None:
+        self._stabilizer: LiveStabilizer | None
+        self._stabilizer = LiveStabilizer(settings or Settings(), lookahead, rate, order, device)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def push(self, frame: UserFrame, time: float | None = None) -> UserFrame | None:
+        """Take a frame, at `time` seconds. Returns an earlier one, or None while the look-ahead fills."""
+        if self._stabilizer is None:
+            raise SettingsError("the live stabilizer is closed")
+        return self._stabilizer.push(frame, time)
+
+    def flush(self) -> list[UserFrame]:
+        """Return the frames that are still inside. The next push begins a new stream, of any size."""
+        return self._stabilizer.flush() if self._stabilizer else []
+
+    def close(self) -> None:
+        """Free the device, and drop any frames that were not flushed."""
+        if self._stabilizer:
+            self._stabilizer.close()
+        self._stabilizer = None

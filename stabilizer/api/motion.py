@@ -1,0 +1,82 @@
+"""The public `Motion`."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..core.errors import RangeError
+from ..core.files import PathLike
+from ..core.geometry import Array
+from ..motion.data import MotionData
+from ..motion.file import load_motion, save_motion
+
+
+class Motion:
+    """How the camera moved through a clip. Get one from `analyze` or `Motion.load`."""
+
+    def __init__(self, data: MotionData) -> None:
+        self._data = data
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Motion":
+        """Read a motion file. Raises MotionError if it is not one, or is damaged."""
+        return cls(load_motion(Path(path)))
+
+    def save(self, path: PathLike, *, overwrite: bool = False) -> None:
+        """Write a motion file."""
+        save_motion(self._data, Path(path), overwrite=overwrite)
+
+    def matches(self, source: PathLike | Iterable[Any], *, order: str = "rgb") -> bool:
+        """Whether a clip, or an iterable of its frames, is the footage that was analysed, at any size.
+
+        It compares the aspect, every frame's time and some of the pictures, and reads until one differs.
+        Raises SourceError for a clip that cannot be opened.
+        """
+        from ..pipeline.matching import matches  # only this method needs a decoder, which is slow to import
+
+        return matches(self._data, source, order)
+
+    def __len__(self) -> int:
+        return len(self._data)
+
+    @property
+    def times(self) -> Array:
+        """Each picture's timestamp in the source, in seconds."""
+        return self._data.timestamps
+
+    @property
+    def origin(self) -> float:
+        """The timestamp of the clip's first frame, from which `cuts` and `untracked` count."""
+        return self._data.signature.origin
+
+    @property
+    def confidence(self) -> Array:
+        """From 0 to 1 for each step, of which there is one fewer than pictures. 0 is a step not tracked."""
+        return self._data.fit.confidence
+
+    @property
+    def cuts(self) -> tuple[float, ...]:
+        """When each shot but the first begins, in seconds from the clip's first frame."""
+        return self._data.fit.cut_times(self._data.times)
+
+    @property
+    def untracked(self) -> tuple[tuple[float, float], ...]:
+        """The start and end of each stretch that could not be tracked, on the same clock as the cuts."""
+        return self._data.fit.untracked_spans(self._data.times)
+
+    def step(self, index: int, *, width: float | None = None) -> Array:
+        """The 2x3 matrix that takes a point of the scene from picture `index` to the next.
+
+        It works in square pixels of the upright picture, at `width` or else at the analysed size. The
+        centre of the first pixel is (0, 0).
+        """
+        if not (isinstance(index, int | np.integer) and -len(self) < index < len(self) - 1):
+            raise RangeError(f"the motion has {len(self) - 1} steps, and none with the index {index}")
+        return self._data.step_matrix(index, width)
+
+
+def motion_data(motion: Motion) -> MotionData:
+    """The data behind a Motion. It is a function so that it stays out of the public class."""
+    return motion._data

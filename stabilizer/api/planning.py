@@ -1,0 +1,114 @@
+"""The public `plan` and `Plan`."""
+
+from contextlib import suppress
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..core.errors import RangeError, SettingsError
+from ..core.geometry import Array
+from ..core.timing import TIME_TOLERANCE, index_at
+from ..path.data import PlanData
+from ..pipeline.planning import plan_motion
+from ..settings.schema import Settings
+from .motion import Motion, motion_data
+
+
+class Plan:
+    """Where each output picture comes from in its source picture. Get one from `plan`.
+
+    Its pictures are those of the motion from `settings.start` to `settings.end`, numbered from 0.
+    """
+
+    def __init__(self, data: PlanData, motion: Motion) -> None:
+        self._data, self._motion = data, motion
+
+    def __len__(self) -> int:
+        return len(self._data)
+
+    @property
+    def motion(self) -> Motion:
+        """The motion that it was made from."""
+        return self._motion
+
+    @property
+    def settings(self) -> Settings:
+        """The settings that it was made with. `render` takes its own from here."""
+        return self._data.settings
+
+    @property
+    def times(self) -> Array:
+        """Each picture's timestamp in the source, in seconds."""
+        return self._data.timestamps
+
+    @property
+    def zooms(self) -> Array:
+        """The zoom that hides the borders, for each picture."""
+        return np.array(self._data.zooms)
+
+    @property
+    def readout(self) -> float:
+        """The rolling shutter's readout in milliseconds, as given or as measured. 0 if none showed."""
+        return 1000 * self._data.readout
+
+    @property
+    def confidence(self) -> Array:
+        """From 0 to 1 for the step from each picture to the next, under any masks. 0 is not tracked."""
+        return self._data.confidence
+
+    @property
+    def cuts(self) -> tuple[int, ...]:
+        """The pictures that begin a shot, but for the first."""
+        return self._data.cuts
+
+    def index_at(self, time: float) -> int:
+        """The picture that shows at this timestamp of the source."""
+        times = self.times
+        if not times[0] - TIME_TOLERANCE <= time < self._motion.origin + self._data.end + TIME_TOLERANCE:
+            raise RangeError(
+                f"the plan runs from {times[0]:.3f} to {times[-1]:.3f} s, and has no picture at {time:g} s"
+            )
+        return index_at(times, time)
+
+    def mesh(self, index: int) -> Array:
+        """Source positions (rows, columns, 2) for output positions evenly spaced from edge to edge.
+
+        They are x and y as fractions of the upright picture. The numbers of rows and columns may vary.
+        """
+        return self._data.mesh(checked_index(self, index))
+
+    def matrix(self, index: int) -> Array:
+        """The mesh's rigid part: a 2x3 matrix from (x, y, 1) of the output to the source, in fractions."""
+        return self._data.matrix(checked_index(self, index))
+
+    def to_source(self, points: ArrayLike, index: int) -> Array:
+        """Where points (..., 2) of the output come from. Both are in fractions of their upright pictures."""
+        return self._data.to_source(_checked_points(points), checked_index(self, index))
+
+    def to_output(self, points: ArrayLike, index: int) -> Array:
+        """Where points (..., 2) of the source show. Those that are cropped away lie outside 0 to 1."""
+        return self._data.to_output(_checked_points(points), checked_index(self, index))
+
+
+def plan(motion: Motion, settings: Settings | None = None) -> Plan:
+    """Turn measured motion into a warp mesh for each picture. It needs neither the clip nor a device."""
+    return Plan(plan_motion(motion_data(motion), settings or Settings()), motion)
+
+
+def plan_data(plan: Plan) -> PlanData:
+    """The data behind a Plan. It is a function so that it stays out of the public class."""
+    return plan._data
+
+
+def checked_index(plan: Plan, index: int) -> int:
+    """A caller's index, which may count from the end, as one from the start. Raises RangeError."""
+    if not (isinstance(index, int | np.integer) and -len(plan) <= index < len(plan)):
+        raise RangeError(f"the plan has {len(plan)} pictures, and none with the index {index}")
+    return int(index) % len(plan)
+
+
+def _checked_points(points: ArrayLike) -> Array:
+    with suppress(TypeError, ValueError):
+        if (pairs := np.asarray(points, float)).shape[-1:] == (2,):
+            return pairs
+    raise SettingsError("points must be pairs of x and y")

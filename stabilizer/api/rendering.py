@@ -1,0 +1,42 @@
+"""The public `render` and `stabilize`."""
+
+from pathlib import Path
+
+from ..core.files import PathLike
+from ..opencl.discovery import DeviceChoice
+from ..pipeline.output import OutputTarget
+from ..pipeline.rendering import render_file, stabilize_file
+from ..pipeline.report import ProgressCallback, Report
+from ..settings.schema import Settings
+from .planning import Plan, plan_data
+
+
+def stabilize(
+    source: PathLike,
+    destination: PathLike | None = None,
+    *,
+    settings: Settings | None = None,
+    device: DeviceChoice = None,
+    overwrite: bool = False,
+    progress: ProgressCallback | None = None,
+) -> Report:
+    """Write a steadier copy of a clip.
+
+    `destination` is a file or an existing folder; by default the copy is NAME.stable.EXT beside the source.
+    """
+    return stabilize_file(
+        Path(source), OutputTarget(destination, overwrite), settings or Settings(), device, progress
+    )
+
+
+def render(
+    source: PathLike,
+    plan: Plan,
+    destination: PathLike | None = None,
+    *,
+    device: DeviceChoice = None,
+    overwrite: bool = False,
+    progress: ProgressCallback | None = None,
+) -> Report:
+    """Apply a plan to the clip that was analysed, or to the same clip at another size."""
+    return render_file(Path(source), plan_data(plan), OutputTarget(destination, overwrite), device, progress)

@@ -1,0 +1,114 @@
+"""The interface that analysis and rendering need of a compute backend."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Executor
+from contextlib import AbstractContextManager
+from typing import Protocol, Self
+
+from ..core.frame import Frame
+from ..core.geometry import Array
+from ..core.video_info import VideoInfo
+from ..filters.chain import FilterChain
+from ..filters.stages import FilterContext
+from ..imaging.device_frame import Painter
+from ..imaging.launches import Launch
+from ..motion.fit.residuals import IrlsMeshFit
+from ..opencl.device import Device
+from ..settings.schema import Settings
+from ..track.backend import TrackerBackend
+
+
+class BackendFrame(Protocol):
+    """A frame in a backend's own memory, or a view of a part of one."""
+
+    @property
+    def info(self) -> VideoInfo: ...
+
+    def upload(self, *frames: Frame) -> None:
+        """Copy a frame into each of the first layers."""
+
+    def download_layers(self, outs: Sequence[Frame]) -> None:
+        """Copy the first layers into these frames."""
+
+    def window(self, left: int, top: int, right: int, bottom: int) -> Self:
+        """A view of a rectangle, in stored pixels, that starts on a block of chroma."""
+
+    def field(self, parity: int) -> Self:
+        """A view of the even or the odd rows."""
+
+    def copy_from(self, other: Self) -> None: ...
+
+
+class BackendWarp(Protocol):
+    """A warp from one BackendFrame into another, with its border."""
+
+    def compose(self, offsets: Array, layers: Iterable[Array] = ()) -> None:
+        """Warp by `offsets` (rows, columns, 2) in stored pixels, or by a stack with one for each layer.
+
+        `layers` is for the border `fill`: see Compositor.
+        """
+
+
+class Backend(ABC):
+    """What tracks and warps: an OpenCL device, or OpenCV. It is chosen once for a call, and handed down."""
+
+    name: str
+    has_filters: bool
+    render_threads: int  # how many frames it is worth rendering at once
+    plain_warp_threads: int  # the same for a warp alone
+
+    @abstractmethod
+    def fork(self) -> Self:
+        """The same backend for use on another thread."""
+
+    @abstractmethod
+    def reporting_failure(self) -> AbstractContextManager[None]:
+        """A block in which the runtime's errors become DeviceError."""
+
+    @abstractmethod
+    def check_settings(self, settings: Settings) -> None:
+        """Raise DeviceError if it cannot render with these settings."""
+
+    @abstractmethod
+    def device_for(self, purpose: str) -> Device:
+        """The OpenCL device, for work that only OpenCL can do. Raises DeviceError, naming the `purpose`."""
+
+    @abstractmethod
+    def tracker(
+        self, info: VideoInfo, detector: str, max_batch: int, copiers: Executor | None = None
+    ) -> TrackerBackend:
+        """Corner detection and tracking for pictures like `info`. `copiers` may share out the uploads."""
+
+    @abstractmethod
+    def mesh_fit(self, extent: Array) -> IrlsMeshFit:
+        """The fit of mesh residuals, for pictures of `extent` (2,) units."""
+
+    @abstractmethod
+    def frame(self, info: VideoInfo, layers: int = 1) -> BackendFrame:
+        """New memory for `layers` frames."""
+
+    @abstractmethod
+    def warp(
+        self,
+        source: BackendFrame,
+        result: BackendFrame,
+        interpolation: str,
+        border: str | None = None,
+        reduction: float = 1,
+    ) -> BackendWarp:
+        """`reduction` is the most source pixels that lie along one of the result's."""
+
+    @abstractmethod
+    def filters(
+        self, chain: FilterChain, source: BackendFrame, context: FilterContext
+    ) -> tuple[list[Launch], BackendFrame]:
+        """The launches that run a chain on `source`, and the frame that they fill. An empty chain is free."""
+
+    @abstractmethod
+    def converted(self, source: BackendFrame, info: VideoInfo) -> tuple[list[Launch], BackendFrame]:
+        """The launches that convert `source` to another pixel format or colour, and the frame they fill."""
+
+    @abstractmethod
+    def painter(self, frame: BackendFrame) -> Painter:
+        """What draws lines on a frame."""

@@ -1,0 +1,81 @@
+"""The backend that runs on an OpenCL device."""
+
+from concurrent.futures import Executor
+from contextlib import AbstractContextManager
+from typing import Self
+
+from ..core.geometry import Array
+from ..core.video_info import VideoInfo
+from ..filters.chain import FilterChain
+from ..filters.stages import FilterContext
+from ..imaging.convert import convert
+from ..imaging.device_frame import DeviceFrame, Painter
+from ..imaging.launches import Launch
+from ..opencl.device import Device
+from ..settings.schema import Settings
+from ..track.mesh_fit import DeviceMeshFit
+from ..track.opencl_tracker import OpenCLTracker
+from ..warp.compositor import Compositor
+from .base import Backend, BackendFrame
+
+
+class OpenCLBackend(Backend):
+    """Tracking, the warp and the filters as kernels on one device queue."""
+
+    has_filters = True
+
+    def __init__(self, device: Device) -> None:
+        self._device = device
+        self.name = device.name
+        self.render_threads = device.tuning.in_flight
+        self.plain_warp_threads = device.tuning.plain_warps
+
+    def fork(self) -> Self:
+        return type(self)(self._device.fork())
+
+    def reporting_failure(self) -> AbstractContextManager[None]:
+        return self._device.reporting_failure()
+
+    def check_settings(self, settings: Settings) -> None:
+        """It can render with any."""
+
+    def device_for(self, purpose: str) -> Device:
+        return self._device
+
+    def tracker(
+        self, info: VideoInfo, detector: str, max_batch: int, copiers: Executor | None = None
+    ) -> OpenCLTracker:
+        return OpenCLTracker(self._device, info, detector, max_batch, copiers)
+
+    def mesh_fit(self, extent: Array) -> DeviceMeshFit:
+        return DeviceMeshFit(self._device, extent)
+
+    def frame(self, info: VideoInfo, layers: int = 1) -> DeviceFrame:
+        return DeviceFrame(self._device, info, layers=layers)
+
+    def warp(
+        self,
+        source: BackendFrame,
+        result: BackendFrame,
+        interpolation: str,
+        border: str | None = None,
+        reduction: float = 1,
+    ) -> Compositor:
+        return Compositor(_own(source), _own(result), interpolation, border, reduction)
+
+    def filters(
+        self, chain: FilterChain, source: BackendFrame, context: FilterContext
+    ) -> tuple[list[Launch], DeviceFrame]:
+        return chain.build(_own(source), context)
+
+    def converted(self, source: BackendFrame, info: VideoInfo) -> tuple[list[Launch], DeviceFrame]:
+        result = self.frame(info)
+        return [*convert(_own(source), result)], result
+
+    def painter(self, frame: BackendFrame) -> Painter:
+        return Painter(_own(frame))
+
+
+def _own(frame: BackendFrame) -> DeviceFrame:
+    assert isinstance(frame, DeviceFrame)
+    return frame

@@ -1,0 +1,104 @@
+"""The result of analysis as plain data. The public `Motion` is a front on it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ..core.geometry import LONG_SIDE, Area, Array, Geometry
+from .chunks import StoredMeshResiduals, StoredTracks
+from .signature import ClipSignature
+from .tracks import Tracks
+
+SINGLE_PICTURE_INTERVAL = 0.04  # seconds
+
+
+@dataclass(frozen=True, eq=False)
+class CameraFit:
+    """The camera motion that was fitted to the tracks of n pictures. Lengths are in units."""
+
+    steps: Array  # (n - 1, 2) complex: slope and shift of the scene from each picture to the next
+    confidence: Array  # (n - 1,) from 0 to 1; at 0 the step is unknown
+    rigid_residuals: Array  # (n, 2) complex: slope and shift of the acceleration that the steps leave
+    mesh_residuals: StoredMeshResiduals | None  # what the rigid residuals leave; None if the file has none
+    cuts: Array  # indices of the pictures that begin a shot, but for the first
+
+    @property
+    def tracked(self) -> Array:
+        """Whether each step is known: (n - 1,) bool."""
+        return self.confidence > 0
+
+    def cut_times(self, times: Array) -> tuple[float, ...]:
+        """When each shot but the first begins, given the pictures' `times` (n,)."""
+        return tuple(times[self.cuts].tolist())
+
+    def untracked_spans(self, times: Array) -> tuple[tuple[float, float], ...]:
+        """Start and end of each run of unknown steps, given the pictures' `times` (n,). A cut is not one."""
+        lost = ~self.tracked
+        lost[self.cuts - 1] = False
+        edges = np.flatnonzero(np.diff(lost, prepend=False, append=False))
+        return tuple((start, end) for start, end in times[edges].reshape(-1, 2).tolist())
+
+
+@dataclass(frozen=True, eq=False)
+class MotionData:
+    """All that analysis measured in a clip of n pictures."""
+
+    name: str  # what messages call it
+    signature: ClipSignature
+    timestamps: Array  # (n,) in seconds, on the source's own clock
+    active_area: Area  # inside any letterbox
+    stored_tracks: StoredTracks
+    fit: CameraFit  # with no masks
+    has_reference_tracks: bool  # whether it was analysed in lock mode
+    warnings: tuple[str, ...]  # about the clip
+    source: Path | None = None  # the clip, where that is known
+    file_states: tuple[tuple[int, ...], ...] = ()  # of the files that were read, if this process read them
+
+    def __len__(self) -> int:
+        return len(self.timestamps)
+
+    @property
+    def geometry(self) -> Geometry:
+        return self.signature.geometry
+
+    @property
+    def times(self) -> Array:
+        """When each picture begins: (n,) in seconds from the clip's first frame."""
+        return self.signature.times
+
+    @property
+    def edges(self) -> Array:
+        """`times`, followed by the end of the last picture: (n + 1,)."""
+        last, end = self.times[-1], self.signature.end
+        return np.append(self.times, end if end and last < end < np.inf else last + self.interval)
+
+    @property
+    def interval(self) -> float:
+        """The median time from one picture to the next, in seconds."""
+        return float(np.median(np.diff(self.times))) if len(self) > 1 else SINGLE_PICTURE_INTERVAL
+
+    @property
+    def pictures_per_frame(self) -> int:
+        return 2 if self.signature.interlaced else 1
+
+    @property
+    def frame_times(self) -> Array:
+        """`times` without those of second fields."""
+        return self.times[:: self.pictures_per_frame]
+
+    @property
+    def frame_interval(self) -> float:
+        return self.interval * self.pictures_per_frame
+
+    def tracks(self, pictures: range) -> Iterator[Tracks]:
+        return self.stored_tracks.read(pictures)
+
+    def step_matrix(self, index: int, width: float | None = None) -> Array:
+        """Step `index` as a 2x3 matrix, in upright square pixels at `width` or its own size."""
+        size = self.geometry.shown_size
+        size = size * (width or size[0]) / size[0]
+        slope, shift = self.fit.steps[index]
+        a, b = 1 + slope, shift * size.max() / LONG_SIDE - slope * complex(*(size - 1) / 2)
+        return np.array([[a.real, -a.imag, b.real], [a.imag, a.real, b.imag]])

@@ -1,0 +1,101 @@
+"""Loading, validating and saving a motion file. The format is in docs/motion-file.md."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..core.files import check_destination, naming, replacing
+from ..core.geometry import FULL_FRAME, LONG_SIDE, Area, Array, Geometry, is_orientation
+from .archive import Archive
+from .chunks import StoredMeshResiduals, StoredTracks
+from .cuts import find_cuts
+from .data import CameraFit, MotionData
+from .fit.fitter import FULL_SUPPORT
+from .grid import Grid
+from .signature import THUMBNAIL_SIDE, ClipSignature
+
+MAX_SLOPE, MAX_SHIFT = 0.9, 8 * LONG_SIDE  # no analysis gives more
+
+
+def load_motion(path: Path, source: Path | None = None) -> MotionData:
+    """Read a motion file. Given the `source` that it was measured on, messages name that and not the file."""
+    if source is None:
+        return read_motion(Archive.load(path, str(path)))
+    return replace(read_motion(Archive.load(path, motion_name(source))), source=source.absolute())
+
+
+def save_motion(motion: MotionData, path: Path, *, overwrite: bool) -> None:
+    check_destination(path, overwrite=overwrite, inputs=[motion.source] if motion.source else [])
+    with replacing(path, overwrite=overwrite) as temporary, naming(path), temporary.open("wb") as file:
+        motion.stored_tracks.archive.write_to(file)
+
+
+def motion_name(source: Path) -> str:
+    return f"the motion of {source}"
+
+
+def read_motion(archive: Archive) -> MotionData:
+    """The motion in an archive. Raises MotionError if any value is malformed or impossible."""
+    with archive.reporting_damage():
+        header = archive.header()
+        timestamps = archive.array("times", "<f8", header["pictures"])
+        signature = _read_signature(archive, header, timestamps)
+        return MotionData(
+            name=archive.name,
+            signature=signature,
+            timestamps=timestamps,
+            active_area=_read_active_area(header),
+            stored_tracks=StoredTracks(archive),
+            fit=_read_fit(archive, header, signature.geometry),
+            has_reference_tracks=bool(header.get("keyframes")),
+            warnings=tuple(map(str, header.get("warnings", ()))),
+        )
+
+
+def _read_signature(archive: Archive, header: dict[str, Any], timestamps: Array) -> ClipSignature:
+    origin = float(header.get("origin", timestamps[0]))
+    times = timestamps - origin
+    if not (np.isfinite(times).all() and (np.diff(times) > 0).all()):
+        raise ValueError("the times do not rise")
+    thumbnails = archive.array("thumbnails", "u1", None, THUMBNAIL_SIDE, THUMBNAIL_SIDE)
+    return ClipSignature(
+        geometry=_read_geometry(header["geometry"]),
+        origin=origin,
+        times=times,
+        thumbnails=dict(zip(header["thumbnails"], thumbnails, strict=True)),
+        to_the_end=bool(header.get("to_the_end", True)),
+        interlaced=bool(header.get("fields")),
+        end=None if header.get("until") is None else float(header["until"]),
+    )
+
+
+def _read_fit(archive: Archive, header: dict[str, Any], geometry: Geometry) -> CameraFit:
+    count = header["pictures"]
+    steps = archive.array("steps", "<c8", count - 1, 2).astype(complex)
+    confidence = archive.array("confidence", "<f4", count - 1)
+    rigid_residuals = archive.array("excess", "<c8", count, 2).astype(complex)
+    if not (np.abs(np.concatenate([steps, rigid_residuals])) < [MAX_SLOPE, MAX_SHIFT]).all():
+        raise ValueError("a step is impossibly large")
+    if header.get("wobble"):
+        support = archive.array("support", "<u2", count - 1)
+        mesh_residuals = StoredMeshResiduals(archive, count, len(Grid(geometry.extent)))
+    else:
+        support, mesh_residuals = FULL_SUPPORT * confidence, None
+    return CameraFit(steps, confidence, rigid_residuals, mesh_residuals, find_cuts(steps[:, 1], support))
+
+
+def _read_active_area(header: dict[str, Any]) -> Area:
+    left, top, right, bottom = header.get("picture", FULL_FRAME)
+    if not (0 <= left < right - 0.01 < right <= 1 and 0 <= top < bottom - 0.01 < bottom <= 1):
+        raise ValueError("the active area is not inside the frame")
+    return left, top, right, bottom
+
+
+def _read_geometry(stored: dict[str, Any]) -> Geometry:
+    (a, b), (c, d) = stored["orientation"]
+    width, height, pixel_aspect = (stored[key] for key in ("width", "height", "pixel_aspect"))
+    if not (is_orientation(a, b, c, d) and all(1e-3 < n < 1e6 for n in (width, height, pixel_aspect))):
+        raise ValueError("not a frame's geometry")
+    return Geometry(width, height, pixel_aspect, ((int(a), int(b)), (int(c), int(d))))

@@ -1,0 +1,126 @@
+"""The result of planning as plain data. The public `Plan` is a front on it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..core.geometry import Array, as_complex, as_pairs
+from ..core.timing import TIME_TOLERANCE, index_at
+from ..motion.data import CameraFit, MotionData
+from ..motion.similarity import IDENTITY, SimilarityDelta
+from ..settings.schema import Settings
+from .corrections import Corrections
+
+INVERSE_ITERATIONS = 6  # for mapping the caller's points
+
+
+@dataclass(frozen=True, eq=False)
+class PlanData:
+    """The correction of each of n pictures. An index counts from the plan's first picture.
+
+    A picture that only repeats the one before shares its correction, so there are m <= n distinct ones.
+    """
+
+    motion: MotionData
+    fit: CameraFit  # of the whole motion, under the settings' masks
+    settings: Settings
+    pictures: range  # the motion's indices of the n pictures
+    corrections: Corrections  # of the distinct pictures
+    distinct_index: Array  # (n,) which distinct picture each is
+    zooms: Array  # (n,)
+    crop_limited: Array  # (n,) bool: whether the zoom limit kept the picture from being steadier
+    steps: Array  # (m, 2) complex: slope and shift from each distinct picture to the next, as planned with
+    tracked: Array  # (m,) bool: whether that step is known, and inside one shot
+    readout: float  # of the rolling shutter, in seconds
+
+    def __len__(self) -> int:
+        return len(self.pictures)
+
+    @property
+    def times(self) -> Array:
+        """When each picture begins: (n,) in seconds from the clip's first frame."""
+        return self.motion.times[self.pictures.start : self.pictures.stop]
+
+    @property
+    def timestamps(self) -> Array:
+        """The same on the source's own clock."""
+        return self.motion.timestamps[self.pictures.start : self.pictures.stop]
+
+    @property
+    def end(self) -> float:
+        """When the last picture ends, on the clock of `times`."""
+        return float(self.motion.edges[self.pictures.stop])
+
+    @property
+    def span(self) -> tuple[float, float]:
+        """Start and end of what is rendered. The settings' range may cut into the first and last picture."""
+        start, end = self.settings.start, self.settings.end
+        own_start, own_end = float(self.times[0]), self.end
+        return (
+            start if start > own_start + TIME_TOLERANCE else own_start,
+            end if end and end < own_end - TIME_TOLERANCE else own_end,
+        )
+
+    @property
+    def runs_to_the_end(self) -> bool:
+        """Whether its last picture is the clip's last."""
+        return self.motion.signature.to_the_end and self.pictures.stop == len(self.motion)
+
+    @property
+    def confidence(self) -> Array:
+        """From 0 to 1 for the step from each picture to the next: (n - 1,)."""
+        return self.fit.confidence[self.pictures.start : self.pictures.stop - 1]
+
+    @property
+    def cuts(self) -> tuple[int, ...]:
+        """The pictures that begin a shot, but for the first."""
+        return tuple(cut - self.pictures.start for cut in self.fit.cuts.tolist() if cut in self.pictures[1:])
+
+    @property
+    def share_kept(self) -> float:
+        """The share of the source's active area that the most zoomed picture shows."""
+        crop = self.corrections.crop
+        return float((crop.view / crop.active).prod() / self.zooms.max() ** 2)
+
+    def index_at(self, time: float) -> int:
+        """The picture that shows at `time` from the clip's first frame. Outside the plan, the nearest."""
+        return index_at(self.times, time)
+
+    def meshes(self, indices: Array) -> Array:
+        """The meshes of some pictures: (indices, rows, columns, 2) source positions in fractions."""
+        return self.corrections.meshes(self.distinct_index[indices])
+
+    def mesh(self, index: int) -> Array:
+        return np.asarray(self.meshes(np.array([index]))[0])
+
+    def mesh_into(self, index: int, source_index: int) -> Array | None:
+        """The mesh that reads output `index` from another source picture. None if no tracking links them."""
+        own, other = self.distinct_index[[index, source_index]]
+        between = slice(*sorted((own, other)))
+        if not self.tracked[between].all():
+            return None
+        move = IDENTITY
+        for step in self.steps[between]:
+            move = move.then(SimilarityDelta(*step))
+        meshes = self.corrections.meshes(own[None], other[None], move if own < other else move.inverse)
+        return np.asarray(meshes[0])
+
+    def matrix(self, index: int) -> Array:
+        """The mesh's rigid part: a 2x3 matrix from (x, y, 1) of the output to the source, in fractions."""
+        rigid = replace(self.corrections, mesh_corrections=None)
+        (origin, across), (down, _) = rigid.meshes(self.distinct_index[[index]])[0]
+        return np.column_stack([across - origin, down - origin, origin])
+
+    def to_source(self, points: Array, index: int) -> Array:
+        """Where `points` (..., 2) of the output come from. Both are in fractions."""
+        size, centre = self.corrections.output_frame
+        units = as_complex((points.reshape(1, -1, 2) - 0.5) * size) + centre
+        source = self.corrections.to_source(self.distinct_index[[index]], units)
+        return np.asarray(as_pairs(source) / self.corrections.grid.extent + 0.5).reshape(points.shape)
+
+    def to_output(self, points: Array, index: int) -> Array:
+        """Where `points` (..., 2) of the source show. Both are in fractions."""
+        size, centre = self.corrections.output_frame
+        units = as_complex((points.reshape(1, -1, 2) - 0.5) * self.corrections.grid.extent)
+        output = self.corrections.to_output(self.distinct_index[[index]], units, INVERSE_ITERATIONS)
+        return np.asarray(as_pairs(output - centre) / size + 0.5).reshape(points.shape)

@@ -1,0 +1,29 @@
+"""Tracking an interlaced clip field by field."""
+
+import numpy as np
+
+from ..core.frame import Frame
+from ..core.video_info import VideoInfo
+from ..motion.tracks import Tracks
+
+
+def pictures_of(frame: Frame, info: VideoInfo) -> list[Frame]:
+    """A frame's fields in the order of time, or else the frame itself."""
+    return [frame.field(parity) for parity in info.fields] or [frame]
+
+
+def in_frame_coordinates(tracks: Tracks, index: int, info: VideoInfo) -> Tracks:
+    """The tracks of picture `index` without the one-row offset between fields, which is no camera motion."""
+    if not info.fields:
+        return tracks
+    geometry = info.geometry
+    row = np.diff(geometry.units(np.array([[0, 0], [0, 1]]), geometry.size))[0]
+    offsets = [(parity - 0.5) * row for parity in info.fields]
+    own, other = offsets[index % 2], offsets[1 - index % 2]
+    reference = tracks.reference
+    if reference:
+        reference = Tracks.of(
+            reference.before + offsets[tracks.reference_index % 2], reference.now + own, reference.after
+        )
+    moved = Tracks.of(tracks.before + other, tracks.now + own, tracks.after + other)
+    return Tracks(*moved.positions, reference, tracks.reference_index)
