@@ -15,6 +15,7 @@ MDPM = bytes.fromhex("17ee8c60f84d11d98cd60800200c9a66") + b"MDPM"
 
 
 def box(kind, *parts):
+    """An MP4 box of this type."""
     body = b"".join(parts)
     return (len(body) + 8).to_bytes(4) + kind + body
 
@@ -63,6 +64,7 @@ def add_track(path, number, handler, formats, samples, duration=100):
 
 
 def apple_keys(**values):
+    """A `meta` box with QuickTime keys, as an iPhone writes it."""
     names = [box(b"mdta", f"com.apple.quicktime.{name}".encode()) for name in values]
     items = [
         box(_numbers(number), box(b"data", _numbers(1, 0), value.encode()))
@@ -73,24 +75,28 @@ def apple_keys(**values):
 
 
 def gpmf(key, kind, size, data):
+    """One item of GoPro's telemetry format, whose rows have `size` bytes."""
     return struct.pack(">4scBH", key, kind, size, len(data) // size) + data + bytes(-len(data) % 4)
 
 
 def gpmf_stream(*items):
+    """A GPMF device with one stream of these items."""
     return gpmf(b"DEVC", b"\0", 1, gpmf(b"STRM", b"\0", 1, b"".join(items)))
 
 
 def captions(number):
+    """The type and payload of an SEI message with a frame's closed captions."""
     return 4, CAPTIONS + bytes([0x41, 0xFF, 0xFC, 0x20 + number, 0x80, 0xFF])
 
 
 def hdr10_plus(number):
+    """The type and payload of an SEI message with a frame's HDR10+ metadata."""
     fields = [(1, 2), (400, 27), (0, 1), *[(1000 + number, 17)] * 4, (0, 4), (0, 10), (0, 3)]
     return 4, _HDR10_PLUS + _bits(fields)
 
 
 def avchd(number):
-    """A timecode, the date and time, and the maker, each a tag and four bytes."""
+    """An AVCHD camcorder's SEI message: a timecode, the date and time, and the maker."""
     frame = int(f"{number}", 16)
     return 5, MDPM + bytes([4, 0x13, frame, 0x31, 0x34, 0x20]) + bytes.fromhex(
         "1800202101 1917173317 e001030000"
@@ -98,13 +104,13 @@ def avchd(number):
 
 
 def picture_timing(number):
-    """A whole frame, with a full timestamp and no offset."""
+    """A picture timing SEI message for a whole frame, with a full timestamp and no offset."""
     fields = [(0, 4), (1, 1), (0, 8), (1, 1), (0, 2), (number, 8), (30, 6), (20, 6), (10, 5), (0, 24), (1, 1)]
     return 1, _bits(fields)
 
 
 def dolby_rpu(number):
-    """Not one that a decoder would accept: only its bytes are followed."""
+    """A Dolby Vision NAL unit that no decoder would accept: tests only follow its bytes."""
     return b"\x7c\x01\x19\x08\x09" + b"frame %02d" % number + b"\x80"
 
 

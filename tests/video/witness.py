@@ -1,4 +1,4 @@
-"""What ffprobe, which is another build of FFmpeg than the product's, sees in a file."""
+"""Independent views of a file: those of ExifTool, and of ffprobe from another FFmpeg than the product's."""
 
 import json
 import re
@@ -7,23 +7,24 @@ import subprocess
 from collections import Counter
 from fractions import Fraction
 
-PICTURE = (
+FRAME_PROPERTIES = (
     "width", "height", "pix_fmt", "color_range", "color_space", "color_primaries", "color_transfer",
     "chroma_location", "interlaced_frame", "top_field_first",
 )  # fmt: skip
-OF_THE_WRITER = ("encoder", "software", "duration", "vendor_id", "major_", "minor_", "compatible_")
-OF_THE_LAYOUT = re.compile(
+ENCODING_TAG_PREFIXES = ("encoder", "software", "duration", "vendor_id", "major_", "minor_", "compatible_")
+LAYOUT_TAGS = re.compile(
     r"MediaData|Bitrate|BufferSize|AVCConfiguration|_hvcC|_edts|\] (Free|Wide) |ChunkOffset|SampleToChunk"
     r"|SampleSizes|SyncSampleTable|CompositionTime|DisposableSamples"
 )
 
 
 def ffmpeg(folder, arguments):
+    """Run the `ffmpeg` command in a folder."""
     subprocess.run(["ffmpeg", "-nostdin", "-v", "error", *shlex.split(arguments)], cwd=folder, check=True)
 
 
 def facts(path):
-    """A flat table, so that two files' differences have names."""
+    """All that ffprobe sees in a file, as a flat table, so that two files' differences have names."""
     shows = [f"-show_{part}" for part in ("format", "streams", "chapters", "packets", "frames")]
     shows += ["-of", "json", "-show_data_hash", "crc32", "-fflags", "+genpts"]
     command = ["ffprobe", "-v", "quiet", *shows, f"file:{path}"]
@@ -36,15 +37,16 @@ def facts(path):
         kind = "cover" if stream["disposition"]["attached_pic"] else stream["codec_type"]
         kind = stream["codec_tag_string"] if kind == "data" else kind
         names.append(kind)
-        own = [each for each in seen["packets_and_frames"] if each.get("stream_index") == stream["index"]]
+        items = [each for each in seen["packets_and_frames"] if each.get("stream_index") == stream["index"]]
         found |= {
             f"{kind}{names.count(kind)} {k}": v
-            for k, v in _of_stream(stream, kind, own, found["container"]).items()
+            for k, v in _stream_facts(stream, kind, items, found["container"]).items()
         }
     return found
 
 
 def differences(source, output):
+    """The facts that differ, each with its value in the source and in the output."""
     before, after = facts(source), facts(output)
     return {
         name: (before.get(name), after.get(name))
@@ -53,7 +55,7 @@ def differences(source, output):
     }
 
 
-def _of_stream(stream, kind, items, container):
+def _stream_facts(stream, kind, items, container):
     found = {"codec": stream.get("codec_name"), **_tags(stream)}
     found["disposition"] = [name for name, value in stream["disposition"].items() if value]
     tick = Fraction(stream["time_base"])
@@ -67,7 +69,7 @@ def _of_stream(stream, kind, items, container):
         packets = [each for each in items if each["type"] == "packet"]
         return found | {"packets": [(kind != "cover" and time(each), each["data_hash"]) for each in packets]}
     frames = [each for each in items if each["type"] == "frame"]
-    found |= {name: frames[0].get(name) for name in PICTURE}
+    found |= {name: frames[0].get(name) for name in FRAME_PROPERTIES}
     found |= {"times": [*map(time, frames)], "aspect": stream.get("sample_aspect_ratio", "1:1")}
     if stream["codec_tag_string"] == "H264":  # in AVI, which only counts frames
         found["times"] = len(frames), stream["r_frame_rate"]
@@ -79,7 +81,7 @@ def _of_stream(stream, kind, items, container):
 
 def _tags(owner):
     tags = {name.lower(): value for name, value in owner.get("tags", {}).items()}
-    return {name: value for name, value in tags.items() if not name.startswith(OF_THE_WRITER)}
+    return {name: value for name, value in tags.items() if not name.startswith(ENCODING_TAG_PREFIXES)}
 
 
 def exiftool(path):
@@ -87,7 +89,7 @@ def exiftool(path):
     command = ["exiftool", "-a", "-G1", "-s", "-u", "-ee", "-n", "--System:all", "--ExifTool:all", path]
     lines = subprocess.run(command, capture_output=True, check=True).stdout.decode(errors="replace")
     found = (" ".join(line.split()) for line in lines.splitlines())
-    return Counter(line for line in found if not OF_THE_LAYOUT.search(line))
+    return Counter(line for line in found if not LAYOUT_TAGS.search(line))
 
 
 def packets(path, kind):
@@ -96,6 +98,6 @@ def packets(path, kind):
     seen = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)["packets"]
     data, found = path.read_bytes(), []
     for each in seen:
-        own = data[int(each.get("pos", 0)) :][: int(each["size"])]
-        found.append((float(each["pts_time"]), float(each.get("duration_time", 0)), own))
+        payload = data[int(each.get("pos", 0)) :][: int(each["size"])]
+        found.append((float(each["pts_time"]), float(each.get("duration_time", 0)), payload))
     return found

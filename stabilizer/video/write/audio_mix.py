@@ -1,9 +1,10 @@
-"""The sound of joined clips, cross-faded where they overlap."""
+"""The audio of joined clips, cross-faded where they overlap."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from fractions import Fraction
 from pathlib import Path
+from typing import NamedTuple
 
 import av
 import numpy as np
@@ -17,8 +18,19 @@ from .encode.encoder import EncoderConfig
 from .muxing import Muxer
 
 
+class _MixerInput(NamedTuple):
+    """One clip's audio, and where it plays in the output, in samples."""
+
+    reader: AudioReader
+    start: int
+    end: int
+
+
 class AudioMixer:
-    """`spans` has each clip with its start and its length in the output, in seconds."""
+    """Mixes the first audio track of each joined clip into one track of the output, with linear cross-fades.
+
+    `spans` has each clip with its start and its length in the output. Those and `overlap` are in seconds.
+    """
 
     def __init__(
         self,
@@ -28,54 +40,68 @@ class AudioMixer:
         encoding: EncoderConfig,
         closing: ExitStack,
     ) -> None:
-        self._done, self._overlap = 0, max(round(overlap * RATE), 1)
-        name = "pcm_s24le" if encoding.audio == "pcm" else encoding.container.audio_encoder
-        self._channels = channels = max(AudioReader.channels_of(path) for path, _, _ in spans) * (
-            encoding.audio != "none"
-        )
-        self._track = (
-            AudioTrack(Muxer(output), name, RATE, av.AudioLayout(f"{channels}c"))
-            if name and channels
-            else None
-        )
-        self._parts = [
-            (AudioReader(p, channels), round(at * RATE), round((at + length) * RATE))
-            for p, at, length in spans
+        paths = [path for path, _, _ in spans]
+        channels = max(map(AudioReader.channels_of, paths))
+        self._channels = 0 if encoding.audio == "none" else channels
+        self._position = 0  # samples written
+        self._fade_samples = max(round(overlap * RATE), 1)
+        self._track: AudioTrack | None = None
+        self.warnings: list[str] = []
+
+        encoder = "pcm_s24le" if encoding.audio == "pcm" else encoding.container.audio_encoder
+        if self._channels and encoder:
+            self._track = AudioTrack(Muxer(output), encoder, RATE, av.AudioLayout(f"{self._channels}c"))
+        elif self._channels:
+            self.warnings.append("this kind of file holds no sound")
+        self._inputs = [
+            _MixerInput(
+                AudioReader(path, self._channels), round(start * RATE), round((start + length) * RATE)
+            )
+            for path, start, length in spans
         ]
-        for sound, _, _ in self._parts:
-            closing.callback(sound.close)
-        self.warnings = ["this kind of file holds no sound"] * bool(channels and not name)
+        for each in self._inputs:
+            closing.callback(each.reader.close)
         self.warnings += [
             f"of {path.name}, only the picture and the first sound track are kept"
-            for path, _, _ in spans
-            if _has_more(path) and encoding.keeps_metadata
+            for path in paths
+            if encoding.keeps_metadata and _has_other_streams_or_chapters(path)
         ]
 
-    def carry_until(self, seconds: Fraction) -> None:
+    def write_until(self, seconds: Fraction) -> None:
         self._mix(round(seconds * RATE))
 
     def finish(self, seconds: Fraction | None) -> None:
-        self._mix(self._parts[-1][2])
+        """Write to the end of the last clip. Joined clips are never trimmed, so `seconds` is not used."""
+        self._mix(self._inputs[-1].end)
         if self._track:
             self._track.finish()
 
     def _mix(self, until: int) -> None:
-        if not self._track or until <= self._done:
+        """Mix and encode the samples before this one."""
+        if not self._track or until <= self._position:
             return
-        mixed = np.zeros((until - self._done, self._channels), np.float32)
-        for number, (sound, start, end) in enumerate(self._parts):
-            if len(at := np.arange(max(start, self._done), min(end, until))):
-                rise = (at - start + 0.5) / self._overlap if number else 1
-                fall = (end - at - 0.5) / self._overlap if number < len(self._parts) - 1 else 1
-                mixed[at - self._done] += sound.read(len(at)) * np.minimum(np.minimum(rise, fall), 1)[:, None]
-            elif end <= self._done:
-                sound.close()
+        mixed = np.zeros((until - self._position, self._channels), np.float32)
+        for number, (reader, start, end) in enumerate(self._inputs):
+            positions = np.arange(max(start, self._position), min(end, until))
+            if len(positions):
+                fade_in = (positions - start + 0.5) / self._fade_samples if number else 1
+                fade_out = (
+                    (end - positions - 0.5) / self._fade_samples if number < len(self._inputs) - 1 else 1
+                )
+                gain = np.minimum(np.minimum(fade_in, fade_out), 1)
+                mixed[positions - self._position] += reader.read(len(positions)) * gain[:, None]
+            elif end <= self._position:
+                reader.close()
         frame = av.AudioFrame.from_ndarray(mixed.reshape(1, -1), "flt", f"{self._channels}c")
-        frame.sample_rate, frame.pts, frame.time_base, self._done = RATE, self._done, Fraction(1, RATE), until
+        frame.sample_rate = RATE
+        frame.time_base = Fraction(1, RATE)
+        frame.pts = self._position
+        self._position = until
         self._track.write(frame)
 
 
-def _has_more(path: Path) -> bool:
+def _has_other_streams_or_chapters(path: Path) -> bool:
+    """Whether a file has more than a video stream and one audio stream."""
     with suppress(SourceError), open_source(path) as container:
         return len(container.streams) > 1 + bool(container.streams.audio) or bool(container.chapters())
     return False

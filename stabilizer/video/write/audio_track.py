@@ -1,23 +1,27 @@
-"""A sound track of the output that is encoded from samples."""
+"""An audio track of the output that is encoded from samples."""
 
 from fractions import Fraction
 
 import av
 
 from ..timestamps import fraction
-from .muxing import Muxer, UnfitError
+from .muxing import Muxer, UnsupportedStreamError
 
-LEAST_GAP, LONGEST_GAP = Fraction(1, 20), 600  # seconds; what lies between is filled with silence
-UNTIMED = ("avi", "dv")  # files whose sound begins with the picture, and has no timestamps
+MIN_FILLED_GAP, MAX_FILLED_GAP = Fraction(1, 20), 600  # seconds; a gap between these is filled with silence
+UNTIMED_AUDIO = ("avi", "dv")  # containers whose audio begins with the video, and has no timestamps
 
 
 class AudioTrack:
-    """Making one adds its stream to the output, at the source's rate unless another is needed."""
+    """An encoded audio stream of the output, at the source's sample rate unless the encoder needs another.
+
+    Making one adds the stream to the muxer's output.
+    """
 
     def __init__(self, muxer: Muxer, encoder: str, rate: int, layout: av.AudioLayout) -> None:
         output = muxer.output
-        rates, is_dv = av.Codec(encoder, "w").audio_rates, output.format.name == "dv"
-        rate = 48000 if is_dv or (rates and rate not in rates) else rate
+        supported_rates = av.Codec(encoder, "w").audio_rates
+        is_dv = output.format.name == "dv"
+        rate = 48000 if is_dv or (supported_rates and rate not in supported_rates) else rate
         channels = 2 if is_dv else layout.nb_channels
         # Opus takes four channels in no other layout.
         layout_name = "quad" if channels == 4 and encoder == "libopus" else f"{channels}c"
@@ -28,40 +32,43 @@ class AudioTrack:
         try:
             stream.codec_context.open()
         except av.FFmpegError as error:
-            raise UnfitError(
+            raise UnsupportedStreamError(
                 f"{encoder} cannot encode sound of {channels} channels at {rate} Hz; use .mkv"
             ) from error
-        self.stream, self._muxer = stream, muxer
-        self._end = Fraction(0) if output.format.name in UNTIMED else None  # of what is written, in seconds
-        self._kind: tuple[str, str, int] | None = None
+        self.stream = stream
+        self._muxer = muxer
+        # The end of what is written, in seconds. With None, the first frame may start at any time.
+        self._end = Fraction(0) if output.format.name in UNTIMED_AUDIO else None
+        self._input_format: tuple[str, str, int] | None = None
         self._resampler: av.AudioResampler | None = None
 
     def write(self, frame: av.AudioFrame) -> None:
-        """A gap before it becomes silence, since uncompressed sound has no timestamps to leave one with."""
+        """Encode a frame. A gap before it becomes silence, since PCM has no timestamps to leave one with."""
         start = self._end if frame.pts is None else frame.pts * fraction(frame.time_base)
-        if self._end is None or start is None or not abs(start - self._end) < LONGEST_GAP:
+        if self._end is None or start is None or not abs(start - self._end) < MAX_FILLED_GAP:
             self._end = start or Fraction(0)
-        elif start - self._end > LEAST_GAP:
+        elif start - self._end > MIN_FILLED_GAP:
             while count := min(round((start - self._end) * frame.sample_rate), frame.sample_rate):
-                self._encode(_silence(frame, count, self._end))
-        self._encode(frame)
+                self._append(_silence(frame, count, self._end))
+        self._append(frame)
 
     def finish(self) -> None:
-        self._convert(None)
+        """Flush the resampler and the encoder."""
+        self._resample_and_encode(None)
         self._muxer.write(self.stream.encode(None), self.stream)
 
-    def _encode(self, frame: av.AudioFrame) -> None:
+    def _append(self, frame: av.AudioFrame) -> None:
         self._end = (self._end or 0) + Fraction(frame.samples, frame.sample_rate)
-        if (kind := (frame.format.name, frame.layout.name, frame.sample_rate)) != self._kind:
-            context = self.stream.codec_context  # a broadcast may change its channels at any time
-            self._convert(None)
-            self._kind, self._resampler = (
-                kind,
-                av.AudioResampler(context.format, context.layout, context.rate),
-            )
-        self._convert(frame)
+        input_format = frame.format.name, frame.layout.name, frame.sample_rate
+        if input_format != self._input_format:  # a broadcast may change its channels at any time
+            self._resample_and_encode(None)
+            context = self.stream.codec_context
+            self._resampler = av.AudioResampler(context.format, context.layout, context.rate)
+            self._input_format = input_format
+        self._resample_and_encode(frame)
 
-    def _convert(self, frame: av.AudioFrame | None) -> None:
+    def _resample_and_encode(self, frame: av.AudioFrame | None) -> None:
+        """Pass a frame through the resampler to the encoder. None flushes the resampler."""
         for each in self._resampler.resample(frame) if self._resampler else ():
             self._muxer.write(self.stream.encode(each), self.stream)
 

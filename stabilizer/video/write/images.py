@@ -1,6 +1,6 @@
-"""Writing a clip as numbered images."""
+"""Writing a clip as a sequence of numbered images."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from fractions import Fraction
@@ -13,43 +13,49 @@ from ...core.errors import OutputError, SourceError
 from ...core.files import check_destination, check_replaceable, naming, scratch
 from ...core.frame import pixel_format, planar
 from ...core.geometry import UPRIGHT, Array, Geometry
-from ...core.video_info import VideoInfo
 from ..av_frames import AvFrame, blank, converted, views
 from ..clip import Clip, TimedFrame
 from ..numbering import Numbering
 from ..read.image_sequence import ImageSequence
 from ..read.reader import VideoReader
 from .encode.encoder import EncoderConfig
-from .metadata.image_metadata import carry_metadata
+from .metadata.image_metadata import copy_image_metadata
 from .variable_rate import VariableRateDetector
-from .writer import take_date
+from .writer import BeforeRename, copy_file_times
 
-MOST_NAMED = 4  # leftovers in a message
+MAX_NAMES_LISTED = 4  # in a message about leftover images
 
 
 def check_images(pattern: Path, *, overwrite: bool, inputs: Iterable[Path]) -> Numbering:
-    """The pattern's folder need not exist yet."""
+    """Refuse a pattern whose images may not be written, and return its numbering.
+
+    Its folder need not exist yet.
+    """
     numbering = Numbering.of_pattern(pattern)
     if numbering is None:
         raise OutputError(
             f"{pattern}: the name of numbered images needs a place for the number, such as %04d"
         )
     with naming(pattern):
-        theirs = {(each.st_dev, each.st_ino) for each in (path.stat() for path in inputs if path.exists())}
+        input_ids = {(each.st_dev, each.st_ino) for each in (path.stat() for path in inputs if path.exists())}
         for _, path in numbering.existing():
-            same = (path.stat().st_dev, path.stat().st_ino) in theirs
-            check_replaceable(path, overwrite=overwrite, inputs=[path] * same)
-        check_destination(_claim_for(numbering), overwrite=overwrite)
+            is_input = (path.stat().st_dev, path.stat().st_ino) in input_ids
+            check_replaceable(path, overwrite=overwrite, inputs=[path] if is_input else [])
+        check_destination(_lock_path(numbering), overwrite=overwrite)
     return numbering
 
 
 def check_leftovers(names: Numbering, numbers: Collection[int]) -> None:
     """Refuse if there are images besides those with these numbers: they would pass for part of the result."""
-    left = [
+    leftovers = [
         path.name for number, path in names.existing() if number not in numbers or path != names.path(number)
     ]
-    if left:
-        listed = left if len(left) <= MOST_NAMED else [*left[:2], "...", f"{left[-1]} ({len(left)} images)"]
+    if leftovers:
+        listed = (
+            leftovers
+            if len(leftovers) <= MAX_NAMES_LISTED
+            else [*leftovers[:2], "...", f"{leftovers[-1]} ({len(leftovers)} images)"]
+        )
         raise OutputError(
             f"{names.folder}: {', '.join(listed)} would be left over, and be read as part of the new "
             "sequence; move or delete what is left over, or choose another name"
@@ -60,41 +66,41 @@ def check_leftovers(names: Numbering, numbers: Collection[int]) -> None:
 def writing_images(pattern: Path, *, overwrite: bool) -> Iterator[Numbering]:
     """Yield names in a temporary folder. The images move to their own names once all are written."""
     final = check_images(pattern, overwrite=overwrite, inputs=())
-    with scratch(claim := _claim_for(final)) as folder:
+    with scratch(lock_path := _lock_path(final)) as folder:
         with naming(pattern):
             folder.mkdir()
         yield replace(final, folder=folder)
         with naming(pattern):
-            if claim == final.folder:
+            if lock_path == final.folder:
                 folder.replace(final.folder)
             else:
                 _move_all(folder, final.folder, overwrite=overwrite)
 
 
-def _claim_for(names: Numbering) -> Path:
-    """The one name that stands for a sequence while it is written, however its pattern is spelt."""
+def _lock_path(names: Numbering) -> Path:
+    """The one path that stands for a sequence while it is written, however its pattern is spelt."""
     return names.folder / f"{names.before}#{names.after}" if names.folder.exists() else names.folder
 
 
 def _move_all(written: Path, folder: Path, *, overwrite: bool) -> None:
     """Move every image or, if that fails half way, put the earlier ones back."""
     images = sorted(written.iterdir())
-    (earlier := written / "earlier").mkdir()
+    (backups := written / "earlier").mkdir()
     with ExitStack() as undo:
         for image in images:
             check_replaceable(final := folder / image.name, overwrite=overwrite)
             if final.exists():
-                undo.callback(_put_back, earlier / image.name, final)
-                final.replace(earlier / image.name)
+                undo.callback(_restore_backup, backups / image.name, final)
+                final.replace(backups / image.name)
             else:
                 undo.callback(final.unlink, missing_ok=True)
             image.replace(final)
         undo.pop_all()
 
 
-def _put_back(kept: Path, final: Path) -> None:
-    if kept.exists():
-        kept.replace(final)
+def _restore_backup(backup: Path, final: Path) -> None:
+    if backup.exists():
+        backup.replace(final)
 
 
 def write_images(
@@ -105,56 +111,47 @@ def write_images(
     originals: list[tuple[int, Path]],
     *,
     overwrite: bool,
-    when_whole: Callable[[Path, Path], None] | None = None,
+    when_whole: BeforeRename | None = None,
 ) -> tuple[int, list[str]]:
-    """Returns the number of images, and what they lack. They are turned upright.
+    """Encode `frames` as upright images, atomically. Returns their count, and warnings of what was left out.
 
     `originals` has the number and the file of each frame's source image, whose number and metadata it keeps.
     With none, they are numbered from 1.
     """
-    info, stored = encoding.info, encoding.info.geometry
-    if stored.orientation != UPRIGHT:
-        width, height = stored.size[:: -1 if stored.sideways else 1]
-        aspect = stored.pixel_aspect ** (-1 if stored.sideways else 1)
-        info = replace(info, geometry=Geometry(width, height, aspect))
-    context, written, first = replace(encoding, info=info).context(), list[int](), clip.files[0]
-    evenness, left_out = VariableRateDetector(clip), dict[str, None]()
-    stored_as = replace(info, format=pixel_format(encoding.format.name) or info.format)
-    context.thread_count = 1  # each image must come straight back
+    encoder = _ImageEncoder(encoding)
+    rate_detector = VariableRateDetector(clip)
+    first_file = clip.files[0]
+    numbers: list[int] = []
+    left_out: dict[str, None] = {}  # an ordered set
     with writing_images(pattern, overwrite=overwrite) as names, naming(pattern):
-        for count, timed in enumerate(evenness.watch(frames), 1):
+        for count, timed in enumerate(rate_detector.watch(frames), 1):
             assert isinstance(timed.frame, AvFrame)
-            picture = timed.frame.picture if info is encoding.info else _upright(timed.frame, encoding, info)
-            picture = encoding.convert(picture)
-            picture.pts = count
-            number, original = originals[timed.pts] if originals else (count, first)
-            image = b"".join(map(bytes, context.encode(picture)))
+            image = encoder.encode(timed.frame, pts=count)
+            number, original = originals[timed.pts] if originals else (count, first_file)
             if originals:
-                image, dropped = carry_metadata(
-                    _read(original),
+                image, dropped = copy_image_metadata(
+                    _read_source(original),
                     image,
                     encoding.codec,
                     clip.info,
-                    stored_as,
-                    for_sharing=not encoding.keeps_metadata,
+                    encoder.output_info,
+                    essential_only=not encoding.keeps_metadata,
                 )
                 left_out |= dict.fromkeys(dropped)
             names.path(number).write_bytes(image)
             if encoding.keeps_metadata:
-                take_date(names.path(number), original)
-            written.append(number)
-        outside_range = [number for number, _ in originals if not written[0] <= number <= written[-1]]
-        check_leftovers(replace(names, folder=pattern.parent), {*written, *outside_range})
-        if when_whole:
-            when_whole(names.folder / pattern.name, pattern)
+                copy_file_times(original, names.path(number))
+            numbers.append(number)
+        outside_trim = [number for number, _ in originals if not numbers[0] <= number <= numbers[-1]]
+        _check_before_moving(names, pattern, {*numbers, *outside_trim}, when_whole)
     warnings = [f"left out of the images: {name}" for name in left_out]
     if isinstance(clip, ImageSequence) and not originals and encoding.keeps_metadata:
         warnings.append("joined images keep no EXIF, XMP or ICC profile")
     if isinstance(clip, VideoReader):
-        warnings += evenness.warnings
+        warnings += rate_detector.warnings
         if len(clip.container.streams) > 1 and encoding.audio != "none":
             warnings.append("images hold no sound or other streams, so those are left out")
-    return len(written), warnings
+    return len(numbers), warnings
 
 
 def copy_images(
@@ -162,39 +159,77 @@ def copy_images(
     pattern: Path,
     *,
     overwrite: bool,
-    when_whole: Callable[[Path, Path], None] | None = None,
+    when_whole: BeforeRename | None = None,
 ) -> None:
-    """Write each numbered image as it is."""
+    """Copy numbered images byte for byte, atomically."""
     with writing_images(pattern, overwrite=overwrite) as names, naming(pattern):
         for number, original in originals:
-            names.path(number).write_bytes(_read(original))
-            take_date(names.path(number), original)
-        check_leftovers(replace(names, folder=pattern.parent), {number for number, _ in originals})
-        if when_whole:
-            when_whole(names.folder / pattern.name, pattern)
+            names.path(number).write_bytes(_read_source(original))
+            copy_file_times(original, names.path(number))
+        _check_before_moving(names, pattern, {number for number, _ in originals}, when_whole)
 
 
-def _read(original: Path) -> bytes:
+def _check_before_moving(
+    temporary: Numbering, pattern: Path, numbers: Collection[int], before_rename: BeforeRename | None
+) -> None:
+    """Refuse leftovers that have appeared in the meantime, and let the caller make its own checks."""
+    check_leftovers(replace(temporary, folder=pattern.parent), numbers)
+    if before_rename:
+        before_rename(temporary.folder / pattern.name, pattern)
+
+
+def _read_source(path: Path) -> bytes:
+    """A source image's bytes. A failure names that image, and not the output."""
     try:
-        return original.read_bytes()
+        return path.read_bytes()
     except OSError as error:
-        raise SourceError(f"{original}: cannot be read: {error.strerror}") from error
+        raise SourceError(f"{path}: cannot be read: {error.strerror}") from error
 
 
 def as_exr(rgb: Array) -> bytes:
+    """Encode float32 RGB, shaped (height, width, 3), as an OpenEXR file."""
     context = av.CodecContext.create("exr", "w")
     assert isinstance(context, av.VideoCodecContext)
-    (context.height, context.width, _), context.pix_fmt = rgb.shape, "gbrpf32le"
-    context.time_base, context.options = Fraction(1), {"compression": "zip16"}
-    picture = av.VideoFrame.from_ndarray(rgb, "gbrpf32le")
-    return b"".join(map(bytes, [*context.encode(picture), *context.encode(None)]))
+    context.height, context.width, _ = rgb.shape
+    context.pix_fmt = "gbrpf32le"
+    context.time_base = Fraction(1)
+    context.options = {"compression": "zip16"}
+    frame = av.VideoFrame.from_ndarray(rgb, "gbrpf32le")
+    return b"".join(map(bytes, [*context.encode(frame), *context.encode(None)]))
 
 
-def _upright(frame: AvFrame, encoding: EncoderConfig, info: VideoInfo) -> av.VideoFrame:
-    picture, layout = frame.picture, info.format
-    if layout.block[0] != layout.block[1]:  # such chroma cannot be turned
-        layout = planar("444", layout.depth, alpha="a" in layout.letters)
-    turned = blank(replace(info, format=layout))
-    for target, plane in zip(turned.planes, views(converted(picture, layout.name), layout), strict=True):
-        np.copyto(target, encoding.info.geometry.upright(plane))
-    return turned.picture
+class _ImageEncoder:
+    """Encodes each frame as an image file, turned upright since images get no rotation tag."""
+
+    def __init__(self, encoding: EncoderConfig) -> None:
+        self._encoding = encoding
+        self._stored = encoding.info.geometry
+        self._upright_info = replace(encoding.info, geometry=_upright_geometry(self._stored))
+        self._context = replace(encoding, info=self._upright_info).create_context()
+        self._context.thread_count = 1  # each image must come straight back
+        output_format = pixel_format(encoding.format.name) or encoding.info.format
+        self.output_info = replace(self._upright_info, format=output_format)
+
+    def encode(self, frame: AvFrame, pts: int) -> bytes:
+        upright = frame.picture if self._stored.orientation == UPRIGHT else self._turn_upright(frame)
+        av_frame = self._encoding.convert(upright)
+        av_frame.pts = pts
+        return b"".join(map(bytes, self._context.encode(av_frame)))
+
+    def _turn_upright(self, frame: AvFrame) -> av.VideoFrame:
+        layout = self._upright_info.format
+        if layout.block[0] != layout.block[1]:  # chroma that is subsampled unequally cannot be turned
+            layout = planar("444", layout.depth, alpha="a" in layout.letters)
+        turned = blank(replace(self._upright_info, format=layout))
+        planes = views(converted(frame.picture, layout.name), layout)
+        for target, plane in zip(turned.planes, planes, strict=True):
+            np.copyto(target, self._stored.upright(plane))
+        return turned.picture
+
+
+def _upright_geometry(stored: Geometry) -> Geometry:
+    if stored.orientation == UPRIGHT:
+        return stored
+    if stored.sideways:
+        return Geometry(stored.height, stored.width, stored.pixel_aspect**-1)
+    return Geometry(stored.width, stored.height, stored.pixel_aspect)

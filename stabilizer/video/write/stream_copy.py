@@ -1,6 +1,6 @@
-"""Carrying everything but the stabilized picture from the source to the output, through FFmpeg's muxer."""
+"""Stream copy of the source's audio, subtitles, data, attachments and other video tracks."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from fractions import Fraction
 from itertools import chain
@@ -8,7 +8,7 @@ from math import inf
 from typing import Any
 
 import av
-from av.container import OutputContainer
+from av.container import InputContainer, OutputContainer
 from av.stream import Discard, Stream
 
 from ...core.errors import SourceError, StabilizerError
@@ -17,28 +17,29 @@ from ..read.discontinuities import demuxed
 from ..read.reader import VideoReader
 from ..read.source import open_source, video_at
 from ..timestamps import fraction
-from .audio_copy import survives_copying, without_block_size
+from .audio_copy import can_copy_audio, without_block_align
 from .audio_track import AudioTrack
-from .changes import Muxed
-from .containers import BOXED
+from .containers import ISO_BMFF
 from .encode.encoder import EncoderConfig
-from .encode.selection import encoding_like
+from .encode.selection import secondary_encoding
 from .metadata.restoring import Restorer
-from .metadata.tags import for_output, of_stream, unkept
-from .muxing import Muxer
-from .remuxable import codec_of, fits, is_cover
-from .retiming import retimed
-from .subtitles import TEXT, reworded
+from .metadata.tags import lost_tag_warnings, output_tags, with_muxer_language
+from .muxing import MuxedTrack, Muxer
+from .remuxable import can_hold, codec_name, is_cover_art
+from .retiming import retime_packets
+from .subtitles import TEXT_SUBTITLE_CODECS, convert_subtitle
 from .trim import Trimmer
 from .video_track import VideoTrack
 
-INTERLEAVE = 10  # seconds by which one stream may lie behind another in a file
+MAX_INTERLEAVE = 10  # seconds by which one stream may lie behind another in a file
 
 
 class StreamCopier:
-    """Reads the source for itself, so that whatever makes the pictures need not pass packets along.
+    """Copies the source's streams, tags and chapters into an output, through FFmpeg's muxer.
 
-    It leaves out what `restorer` brings back afterwards.
+    A stream that the output cannot take as it is gets transcoded, or is left out with a warning. It skips
+    the streams that `restorer` handles. It demuxes the source for itself, so that whatever renders the frames
+    need not pass packets along.
     """
 
     def __init__(
@@ -46,208 +47,279 @@ class StreamCopier:
         clip: VideoReader,
         output: OutputContainer,
         encoding: EncoderConfig,
-        excerpt: Trimmer,
+        trimmer: Trimmer,
         restorer: Restorer,
         closing: ExitStack,
-        add_video: Callable[[], VideoTrack] | None,
+        *,
+        copy_video: bool,
     ) -> None:
-        """`add_video` adds the rendered track, which takes the source's place. With None, that is copied."""
-        source = closing.enter_context(open_source(clip.path))
-        self._output, self._clip = output, clip
-        self._encoding, self._excerpt, self._closing = encoding, excerpt, closing
-        self._muxer, self._in_boxes = Muxer(output), restorer.topics
+        """Add the output's streams. Without `copy_video`, `rendered_track` takes the main video's place."""
         self.warnings: list[str] = []
-        self._copies: dict[int, Stream] = {}
-        self._encoders: dict[int, AudioTrack] = {}
-        self._videos: dict[int, tuple[VideoTrack, Iterator[TimedFrame]]] = {}
-        self._reached = Fraction(0)
-        self._rewordings: dict[int, tuple[str, str]] = {}
-        self._added: dict[int, int] = {}  # each source stream's track identifier, in the output's order
+        self._clip = clip
+        self._output = output
+        self._encoding = encoding
+        self._container = encoding.container
+        self._trimmer = trimmer
+        self._restorer = restorer
+        self._closing = closing
+        self._muxer = Muxer(output)
+        self._written_until = Fraction(0)
+        # All by the source's stream index.
+        self._source_ids: dict[int, int] = {}  # of every track that is written, in the output's order
+        self._copied: dict[int, Stream] = {}
+        self._subtitle_codecs: dict[int, tuple[str, str]] = {}  # from and to, if it is converted
+        self._audio_tracks: dict[int, AudioTrack] = {}
+        self._video_tracks: dict[int, VideoTrack] = {}
+        self._secondary_frames: dict[int, Iterator[TimedFrame]] = {}  # for each but the rendered track
+
+        source = closing.enter_context(open_source(clip.path))
         if encoding.keeps_metadata:
-            output.set_chapters(excerpt.chapters(source.chapters()))
-            output.metadata.update(for_output(source.metadata, encoding.metadata, excerpt))
-            self.warnings += [] if restorer.has_tags else unkept(source, encoding.container.muxer)
-
-        def is_wanted(stream: Stream) -> bool:
-            if stream.index == clip.stream.index:
-                return True
-            if restorer.takes(stream):
-                return False
-            if stream.type == "audio":
-                return encoding.audio != "none"
-            return encoding.keeps_metadata and not _is_rebuilt(stream)
-
-        def place(stream: Stream) -> tuple[bool, bool]:
-            leads = stream.index == clip.stream.index and encoding.container.muxer in BOXED
-            return not leads, stream.type == "attachment" or is_cover(stream)
-
-        self._rendered: dict[int, VideoTrack] = {}
-        for stream in sorted(filter(is_wanted, source.streams), key=place):
-            if stream.index == clip.stream.index and add_video:
-                self._rendered[stream.index], self._added[stream.index] = add_video(), stream.id
+            self._copy_tags_and_chapters(source)
+        for stream in sorted(filter(self._is_wanted, source.streams), key=self._output_order):
+            if stream.index == clip.stream.index and not copy_video:
+                self._video_tracks[stream.index] = VideoTrack(output, clip, encoding, trimmer)
+                self._source_ids[stream.index] = stream.id
             else:
-                self._add(stream)
-        carried, video = {*self._copies, *self._encoders}, video_at(source, clip.path, clip.stream.index)
-        self._packets = retimed(demuxed(source, video, carried) if carried else (), excerpt, self._warn)
-        self._next = next(self._packets, None)
+                self._add_stream(stream)
+
+        indices = {*self._copied, *self._audio_tracks}
+        main_video = video_at(source, clip.path, clip.stream.index)
+        packets = demuxed(source, main_video, indices) if indices else ()
+        self._packets = retime_packets(packets, trimmer, self._warn_once)
+        self._next_packet = next(self._packets, None)
 
     @property
-    def tracks(self) -> list[Muxed]:
-        """Those of the output."""
-        videos = self._rendered | {index: video for index, (video, _) in self._videos.items()}
+    def rendered_track(self) -> VideoTrack:
+        """The main video's track, to which the caller writes the frames."""
+        return self._video_tracks[self._clip.stream.index]
+
+    @property
+    def tracks(self) -> list[MuxedTrack]:
+        """The output's tracks, in its order."""
+        videos = self._video_tracks
         return [
-            videos[index].muxed if index in videos else Muxed(track, index in self._copies)
-            for index, track in self._added.items()
+            videos[index].muxed if index in videos else MuxedTrack(source_id, copied=index in self._copied)
+            for index, source_id in self._source_ids.items()
         ]
 
-    def carry_until(self, seconds: Fraction) -> None:
+    def write_until(self, seconds: Fraction) -> None:
         """Write what comes before `seconds` of the output."""
-        while (packet := self._next) is not None and _time(packet) < seconds:
-            self._write(packet)
-            self._next = next(self._packets, None)
-        for video, frames in self._videos.values():
-            video.write_until(frames, seconds)
-        self._reached = seconds
+        while (packet := self._next_packet) is not None and _decode_time(packet) < seconds:
+            self._write_packet(packet)
+            self._next_packet = next(self._packets, None)
+        for index, frames in self._secondary_frames.items():
+            self._video_tracks[index].write_until(frames, seconds)
+        self._written_until = seconds
 
     def finish(self, seconds: Fraction | None) -> None:
-        """Write the rest, or what there is before `seconds`."""
+        """Write the rest, or what there is before `seconds`, and flush the encoders."""
         end = inf if seconds is None else seconds
-        for packet in chain([] if self._next is None else [self._next], self._packets):
-            if _time(packet) < end:
-                self._write(packet)
-            elif _time(packet) > end + INTERLEAVE:
+        for packet in chain([] if self._next_packet is None else [self._next_packet], self._packets):
+            if _decode_time(packet) < end:
+                self._write_packet(packet)
+            elif _decode_time(packet) > end + MAX_INTERLEAVE:
                 break
-        for encoder in self._encoders.values():
-            encoder.finish()
-        if self._encoding.container.muxer == "dv":  # which writes no frame that it lacks sound for
+        for audio in self._audio_tracks.values():
+            audio.finish()
+        if self._container.muxer == "dv":  # which writes no frame that it lacks audio for
             for stream in self._output.streams.audio:
-                self._muxer.pad(stream, self._reached + Fraction(1, 10))
-        for video, frames in self._videos.values():
+                self._muxer.pad_with_silence(stream, self._written_until + Fraction(1, 10))
+        for index, frames in self._secondary_frames.items():
+            video = self._video_tracks[index]
             video.write_until(frames, end)
             video.finish()
-            self.warnings += video.warnings(self._in_boxes)
+            self.warnings += video.warnings(self._restorer.topics)
 
-    def _add(self, stream: Stream) -> None:
-        kind, index, pcm = self._encoding.container, stream.index, self._encoding.audio == "pcm"
-        codec, cover = codec_of(stream), is_cover(stream)
-        what = f"{'cover art' if cover else stream.type} stream {index}"
-        added: Stream
-        if cover and kind.muxer == "matroska":
-            self._attach(stream)
-            return
-        if isinstance(stream, av.AudioStream) and codec and not _is_described(stream.codec_context):
-            self.warnings.append(f"{what} is left out, as it is empty or of an unknown format")
-            return
-        fitting = fits(stream, kind)
-        if fitting and not self._must_encode(stream):
-            counted = (
-                self._clip.demuxer == kind.muxer == "avi" and stream.type == "audio" and "pcm" not in codec
-            )
-            template = without_block_size(self._clip, stream, self._closing) if counted else stream
-            added = self._copies[index] = self._output.add_stream_from_template(template, opaque=True)
-            if isinstance(added, av.VideoStream) and codec == "hevc" and kind.muxer in ("mp4", "mov"):
-                added.codec_context.codec_tag = "hvc1"  # Apple's players refuse the default
-        elif stream.type == "video" and not cover and (video := self._encode_video(stream)):
-            added = video.stream
-            if not fitting:
-                self.warnings.append(f"{what} does not fit this kind of file, and is encoded again")
-        elif isinstance(stream, av.AudioStream) and codec and kind.audio_encoder:
-            deep = stream.codec_context.format.bits > 16 and kind.muxer != "dv"
-            name = f"pcm_s{24 if deep else 16}le" if pcm else kind.audio_encoder
-            context = stream.codec_context
-            self._encoders[index] = AudioTrack(self._muxer, name, context.sample_rate, context.layout)
-            added = self._encoders[index].stream
-            self.warnings += [f"{what} does not fit this kind of file, and is encoded again"] * (not pcm)
-        elif codec in TEXT and kind.subtitles:
-            added = self._copies[index] = self._output.add_mux_stream(
-                kind.subtitles, time_base=stream.time_base
-            )
-            self._rewordings[index] = codec, kind.subtitles
-            self.warnings.append(f"{what} is written as {kind.subtitles}, without any styling")
-        else:
-            handler = stream.metadata.get("handler_name", codec).strip()
-            self.warnings.append(f"{what}{f' ({handler})' * bool(handler)} is left out")
-            return
-        tags = for_output(stream.metadata, self._encoding.metadata, self._excerpt)
-        added.metadata.update(of_stream(tags, kind.muxer))
-        added.disposition = stream.disposition
-        self._added[index] = stream.id
+    def _copy_tags_and_chapters(self, source: InputContainer) -> None:
+        self._output.set_chapters(self._trimmer.cut_chapters(source.chapters()))
+        self._output.metadata.update(output_tags(source.metadata, self._encoding.metadata, self._trimmer))
+        if not self._restorer.restores_tags:
+            self.warnings += lost_tag_warnings(source, self._container.muxer)
 
-    def _must_encode(self, stream: Stream) -> bool:
-        """Sound that is to be PCM or would slip, or video whose range needs frames from before it."""
+    def _is_wanted(self, stream: Stream) -> bool:
+        if stream.index == self._clip.stream.index:
+            return True
+        if self._restorer.handles(stream):
+            return False
         if stream.type == "audio":
-            if self._encoding.audio == "pcm" and not codec_of(stream).startswith(("pcm_s", "pcm_f")):
-                return True
-            return not survives_copying(
-                self._clip, stream, self._encoding.container.muxer, self._excerpt.first
-            )
-        is_cut = stream.type == "video" and not is_cover(stream) and not self._excerpt.is_whole
-        return is_cut and not stream.codec_context.codec.intra_only
+            return self._encoding.audio != "none"
+        return self._encoding.keeps_metadata and not _is_made_by_muxer(stream)
 
-    def _encode_video(self, stream: Stream) -> VideoTrack | None:
-        """Add a further video track that is encoded as it is, unless that cannot be done."""
-        excerpt, kind = self._excerpt, self._encoding.container
-        if not kind.holds_several_videos:
+    def _output_order(self, stream: Stream) -> tuple[bool, bool]:
+        """A sort key that keeps the source's order, but puts attachments last, and an MP4's video first."""
+        goes_first = stream.index == self._clip.stream.index and self._container.muxer in ISO_BMFF
+        return not goes_first, stream.type == "attachment" or is_cover_art(stream)
+
+    def _add_stream(self, stream: Stream) -> None:
+        """Add the output's counterpart of a source stream, with its tags, or warn that there is none."""
+        if is_cover_art(stream) and self._container.muxer == "matroska":
+            self._attach_cover_art(stream)
+            return
+        if isinstance(stream, av.AudioStream) and codec_name(stream) and not _has_format(stream):
+            self.warnings.append(f"{_label(stream)} is left out, as it is empty or of an unknown format")
+            return
+
+        if isinstance(stream, av.AudioStream):
+            added = self._add_audio(stream)
+        elif stream.type == "subtitle":
+            added = self._add_subtitles(stream)
+        elif stream.type == "video" and not is_cover_art(stream):
+            added = self._add_video(stream)
+        else:
+            added = self._add_copy(stream) if can_hold(self._container, stream) else None
+
+        if added is None:
+            handler = stream.metadata.get("handler_name", codec_name(stream)).strip()
+            name = f"{_label(stream)} ({handler})" if handler else _label(stream)
+            self.warnings.append(f"{name} is left out")
+            return
+        tags = output_tags(stream.metadata, self._encoding.metadata, self._trimmer)
+        added.metadata.update(with_muxer_language(tags, self._container.muxer))
+        added.disposition = stream.disposition
+        self._source_ids[stream.index] = stream.id
+
+    def _add_audio(self, stream: av.AudioStream) -> Stream | None:
+        """Copy an audio stream. It is transcoded if it does not fit, is to be PCM, or would lose sync."""
+        codec, muxer = codec_name(stream), self._container.muxer
+        wants_pcm = self._encoding.audio == "pcm"
+        needs_pcm = wants_pcm and not codec.startswith(("pcm_s", "pcm_f"))
+        if (
+            can_hold(self._container, stream)
+            and not needs_pcm
+            and can_copy_audio(self._clip, stream, muxer, self._trimmer.first_timestamp)
+        ):
+            if self._clip.demuxer == muxer == "avi" and "pcm" not in codec:
+                return self._add_copy(stream, without_block_align(self._clip, stream, self._closing))
+            return self._add_copy(stream)
+
+        if not codec or not self._container.audio_encoder:
+            return None
+        context = stream.codec_context
+        pcm_encoder = "pcm_s24le" if context.format.bits > 16 and muxer != "dv" else "pcm_s16le"
+        encoder = pcm_encoder if wants_pcm else self._container.audio_encoder
+        track = AudioTrack(self._muxer, encoder, context.sample_rate, context.layout)
+        self._audio_tracks[stream.index] = track
+        if not wants_pcm:
+            self._warn_of_transcoding(stream)
+        return track.stream
+
+    def _add_subtitles(self, stream: Stream) -> Stream | None:
+        """Copy a subtitle stream. Text that does not fit is converted to the container's subtitle codec."""
+        if can_hold(self._container, stream):
+            return self._add_copy(stream)
+        source_codec, output_codec = codec_name(stream), self._container.subtitle_codec
+        if source_codec not in TEXT_SUBTITLE_CODECS or not output_codec:
+            return None
+        self._copied[stream.index] = self._output.add_mux_stream(output_codec, time_base=stream.time_base)
+        self._subtitle_codecs[stream.index] = source_codec, output_codec
+        self.warnings.append(f"{_label(stream)} is written as {output_codec}, without any styling")
+        return self._copied[stream.index]
+
+    def _add_video(self, stream: Stream) -> Stream | None:
+        """Copy a video stream. It is transcoded if it does not fit, or if a trim may cut into a GOP."""
+        fits = can_hold(self._container, stream)
+        if fits and (self._trimmer.is_whole or stream.codec_context.codec.intra_only):
+            return self._add_copy(stream)
+        added = self._add_transcoded_video(stream)
+        if added is not None and not fits:
+            self._warn_of_transcoding(stream)
+        return added
+
+    def _add_transcoded_video(self, stream: Stream) -> Stream | None:
+        """Add a secondary video track that is decoded and encoded again, unless that cannot be done."""
+        if not self._container.holds_several_videos:
             return None
         try:
             clip = self._closing.enter_context(
                 VideoReader(self._clip.path, beside_encoder=True, stream_index=stream.index)
             )
-            encoding = encoding_like(clip, kind)
+            encoding = secondary_encoding(clip, self._container)
         except StabilizerError:
             return None
-        start = float(excerpt.offset) - clip.origin
-        frames = _frames_or_none(clip, max(start, 0), None if excerpt.end is None else start + excerpt.end)
-        self._videos[stream.index] = (video := VideoTrack(self._output, clip, encoding, excerpt)), frames
-        return video
+        start = float(self._trimmer.offset) - clip.origin
+        end = None if self._trimmer.end is None else start + self._trimmer.end
+        self._secondary_frames[stream.index] = _frames_if_any(clip, max(start, 0), end)
+        track = self._video_tracks[stream.index] = VideoTrack(self._output, clip, encoding, self._trimmer)
+        return track.stream
 
-    def _attach(self, cover: Stream) -> None:
-        """As a stream, Matroska would make it a video track of one frame."""
+    def _add_copy(self, stream: Stream, template: Stream | None = None) -> Stream:
+        """Add a stream for the source's own packets, with its codec parameters or those of `template`."""
+        added = self._output.add_stream_from_template(template or stream, opaque=True)
+        is_hevc = codec_name(stream) == "hevc"
+        if isinstance(added, av.VideoStream) and is_hevc and self._container.muxer in ("mp4", "mov"):
+            added.codec_context.codec_tag = "hvc1"  # Apple's players refuse the default
+        self._copied[stream.index] = added
+        return added
+
+    def _attach_cover_art(self, stream: Stream) -> None:
+        """Add cover art as an attachment. As a stream, Matroska would make it a video track of one frame."""
         with open_source(self._clip.path) as source:
-            data = bytes(next(source.demux(source.streams[cover.index])))
-        kind, tags = "png" if codec_of(cover) == "png" else "jpeg", cover.metadata
-        self._output.add_attachment(
-            tags.get("filename", f"cover.{kind}"), tags.get("mimetype", f"image/{kind}"), data
-        )
+            image = bytes(next(source.demux(source.streams[stream.index])))
+        subtype = "png" if codec_name(stream) == "png" else "jpeg"
+        name = stream.metadata.get("filename", f"cover.{subtype}")
+        self._output.add_attachment(name, stream.metadata.get("mimetype", f"image/{subtype}"), image)
 
-    def _write(self, packet: "av.Packet[Any]") -> None:
+    def _write_packet(self, packet: "av.Packet[Any]") -> None:
         index = packet.stream_index
-        if index in self._encoders:
-            try:
-                frames = packet.decode()
-            except av.FFmpegError:
-                self._warn(f"{DAMAGE}: parts of stream {index} are left out")
-                return
-            for frame in frames:
-                self._encoders[index].write(frame)
-        elif written := reworded(packet, *self._rewordings[index]) if index in self._rewordings else packet:
-            try:
-                self._muxer.write([written], self._copies[index])
-            except av.InvalidDataError:
-                self._warn(f"{DAMAGE}: parts of stream {index} are left out")
+        if index in self._audio_tracks:
+            self._transcode_audio(packet, self._audio_tracks[index])
+        elif index in self._subtitle_codecs:
+            self._copy_packet(convert_subtitle(packet, *self._subtitle_codecs[index]), index)
+        else:
+            self._copy_packet(packet, index)
 
-    def _warn(self, warning: str) -> None:
+    def _copy_packet(self, packet: "av.Packet[Any] | None", index: int) -> None:
+        if not packet:
+            return
+        try:
+            self._muxer.write([packet], self._copied[index])
+        except av.InvalidDataError:
+            self._warn_of_damage(index)
+
+    def _transcode_audio(self, packet: "av.Packet[Any]", track: AudioTrack) -> None:
+        try:
+            frames = packet.decode()
+        except av.FFmpegError:
+            self._warn_of_damage(packet.stream_index)
+            return
+        for frame in frames:
+            track.write(frame)
+
+    def _warn_of_transcoding(self, stream: Stream) -> None:
+        self.warnings.append(f"{_label(stream)} does not fit this kind of file, and is encoded again")
+
+    def _warn_of_damage(self, index: int) -> None:
+        self._warn_once(f"{DAMAGE}: parts of stream {index} are left out")
+
+    def _warn_once(self, warning: str) -> None:
         if warning not in self.warnings:
             self.warnings.append(warning)
 
 
-def _time(packet: "av.Packet[Any]") -> Fraction | float:
-    stamp = packet.pts if packet.dts is None else packet.dts
-    return -inf if stamp is None else stamp * fraction(packet.time_base)
+def _label(stream: Stream) -> str:
+    """What a warning calls a stream."""
+    return f"{'cover art' if is_cover_art(stream) else stream.type} stream {stream.index}"
 
 
-def _frames_or_none(clip: VideoReader, start: float, end: float | None) -> Iterator[TimedFrame]:
-    with suppress(SourceError):  # a further track may have ended before the range
+def _decode_time(packet: "av.Packet[Any]") -> Fraction | float:
+    """A packet's DTS in seconds. One with no timestamp is due at once."""
+    timestamp = packet.pts if packet.dts is None else packet.dts
+    return -inf if timestamp is None else timestamp * fraction(packet.time_base)
+
+
+def _frames_if_any(clip: VideoReader, start: float, end: float | None) -> Iterator[TimedFrame]:
+    with suppress(SourceError):  # a secondary track may have ended before the trim starts
         yield from clip.frames(start, end)
 
 
-def _is_described(sound: av.AudioCodecContext) -> bool:
-    return bool(sound.rate and sound.channels and sound.format)
+def _has_format(stream: av.AudioStream) -> bool:
+    context = stream.codec_context
+    return bool(context.rate and context.channels and context.format)
 
 
-def _is_rebuilt(stream: Stream) -> bool:
-    """Chapter, timecode and DVD navigation tracks, which a muxer makes anew."""
-    chapters = stream.name == "bin_data" and stream.discard == Discard.all
+def _is_made_by_muxer(stream: Stream) -> bool:
+    """Whether it is a chapter, timecode or DVD navigation track, which a muxer makes anew."""
+    is_chapters = stream.name == "bin_data" and stream.discard == Discard.all
     return stream.type == "data" and (
-        chapters or stream.name == "dvd_nav_packet" or "timecode" in stream.metadata
+        is_chapters or stream.name == "dvd_nav_packet" or "timecode" in stream.metadata
     )

@@ -1,4 +1,4 @@
-"""Writing a part of a clip: its clock starts at zero, and what tells the time moves to match."""
+"""Trimming: the output's clock starts at zero, and timecodes, dates and chapters move to match."""
 
 import re
 from contextlib import suppress
@@ -11,63 +11,76 @@ from ..timestamps import fraction
 
 
 class Trim(NamedTuple):
-    from_start: bool = True
+    """The range of a clip that is to be written. The default is all of it."""
+
+    from_start: bool = True  # if so, the source's timestamps are kept, even a late start
     seconds: float | None = None  # about how long it is, or None if it runs to the clip's end
 
 
 @dataclass(frozen=True)
 class Trimmer:
-    first: Fraction  # its first frame's timestamp in the source, in seconds
-    elapsed: float  # seconds of the clip that come before it
-    part: Trim
-    rate: Fraction
+    """A trim whose first frame is known: the mapping from the source's times to the output's."""
+
+    first_timestamp: Fraction  # of the first frame, in seconds on the source's clock
+    skipped: float  # seconds of the clip that come before the first frame
+    trim: Trim
+    rate: Fraction  # frames a second
 
     @property
     def is_whole(self) -> bool:
-        return not self.elapsed and self.part.seconds is None
+        """Whether nothing is cut off."""
+        return not self.skipped and self.trim.seconds is None
 
     @property
     def offset(self) -> Fraction:
         """Seconds to take from every timestamp."""
-        return Fraction(0) if self.part.from_start else self.first
+        return Fraction(0) if self.trim.from_start else self.first_timestamp
 
     @property
     def end(self) -> float | None:
-        """About when it ends on the output's clock, or None if it runs to the clip's end."""
-        return None if self.part.seconds is None else float(self.first - self.offset) + self.part.seconds
+        """About when it ends, in seconds on the output's clock, or None if it runs to the clip's end."""
+        if self.trim.seconds is None:
+            return None
+        return float(self.first_timestamp - self.offset) + self.trim.seconds
 
-    def end_after(self, pictures: Fraction) -> Fraction | None:
-        """When it ends, given when its pictures do: with them, unless they run out before the range."""
+    def exact_end(self, video_end: Fraction) -> Fraction | None:
+        """When the other streams must end: with the video, unless that runs out before the trim does."""
         if self.end is None:
             return None
-        return Fraction(self.end) if self.end - pictures > 2 / self.rate else pictures
+        return Fraction(self.end) if self.end - video_end > 2 / self.rate else video_end
 
-    def tags(self, tags: dict[str, str]) -> dict[str, str]:
-        moved, elapsed = dict(tags), timedelta(seconds=self.elapsed)
-        for name, value in tags.items() if self.elapsed else ():
+    def shift_tags(self, tags: dict[str, str]) -> dict[str, str]:
+        """The tags, with their timecodes and creation dates advanced to the first frame."""
+        shifted = dict(tags)
+        if not self.skipped:
+            return shifted
+        for name, value in tags.items():
             with suppress(ValueError):  # a tag that is not in its usual form is only text
                 if name.lower() == "timecode":
-                    moved[name] = later_timecode(value, round(self.elapsed * self.rate), self.rate)
+                    shifted[name] = later_timecode(value, round(self.skipped * self.rate), self.rate)
                 elif name.lower() == "creation_time":
-                    moved[name] = (datetime.fromisoformat(value) + elapsed).isoformat()
+                    created = datetime.fromisoformat(value) + timedelta(seconds=self.skipped)
+                    shifted[name] = created.isoformat()
                 elif name.lower() == "com.apple.quicktime.creationdate":
-                    moved[name] = later_date(value, self.elapsed)
-        return moved
+                    shifted[name] = later_date(value, self.skipped)
+        return shifted
 
-    def chapters(self, chapters: list[Any]) -> list[Any]:
+    def cut_chapters(self, chapters: list[Any]) -> list[Any]:
+        """Those of PyAV's chapters that overlap the trim, cut to it and on the output's clock."""
         kept = []
         for chapter in chapters:
-            tick = fraction(chapter["time_base"])
-            start, end = (max(chapter[edge] - round(self.offset / tick), 0) for edge in ("start", "end"))
+            time_base = fraction(chapter["time_base"])
+            offset = round(self.offset / time_base)
+            start, end = max(chapter["start"] - offset, 0), max(chapter["end"] - offset, 0)
             if self.end is not None:
-                end = min(end, round(self.end / tick))
-            if start < end or self.part == Trim():
+                end = min(end, round(self.end / time_base))
+            if start < end or self.trim == Trim():
                 kept.append(chapter | {"start": start, "end": end})
         return kept
 
 
 def later_date(text: str, seconds: float) -> str:
-    """A date that begins as 2019-08-03T16:00:00 does, in the same form. Any other text stays as it is."""
+    """Advance a date that begins as 2019-08-03T16:00:00 does. Any other text stays as it is."""
     with suppress(ValueError, OverflowError):
         later = datetime.strptime(text[:19], "%Y-%m-%dT%H:%M:%S") + timedelta(seconds=seconds)
         return later.isoformat(timespec="seconds") + text[19:]
@@ -75,13 +88,17 @@ def later_date(text: str, seconds: float) -> str:
 
 
 def later_timecode(timecode: str, frames: int, rate: Fraction) -> str:
-    """Drop-frame timecode, marked by its last separator, skips numbers in nine minutes out of ten."""
+    """Advance an SMPTE timecode by a number of frames.
+
+    Drop-frame timecode, whose last separator is not a colon, skips numbers in nine minutes out of ten.
+    """
     hours, minutes, seconds, frame = map(int, re.split("[:;.]", timecode))
-    nominal, separator = max(round(rate), 1), re.findall("[:;.]", timecode)[-1]
-    dropped = 0 if separator == ":" else nominal // 15
+    separator = re.findall("[:;.]", timecode)[-1]
+    nominal_rate = max(round(rate), 1)
+    dropped = 0 if separator == ":" else nominal_rate // 15  # numbers, in each minute that drops any
     minutes += 60 * hours
-    count = (60 * minutes + seconds) * nominal + frame - dropped * (minutes - minutes // 10) + frames
-    tens, rest = divmod(count, 600 * nominal - 9 * dropped)
-    count += dropped * (9 * tens + max(rest - dropped, 0) // (60 * nominal - dropped))
-    seconds, frame = divmod(count, nominal)
+    count = (60 * minutes + seconds) * nominal_rate + frame - dropped * (minutes - minutes // 10) + frames
+    ten_minutes, rest = divmod(count, 600 * nominal_rate - 9 * dropped)
+    count += dropped * (9 * ten_minutes + max(rest - dropped, 0) // (60 * nominal_rate - dropped))
+    seconds, frame = divmod(count, nominal_rate)
     return f"{seconds // 3600 % 24:02}:{seconds // 60 % 60:02}:{seconds % 60:02}{separator}{frame:02}"

@@ -11,99 +11,117 @@ from ..bitstream.messages import Topic
 from ..bitstream.writing import MessageWriter
 from ..clip import Clip, TimedFrame
 from ..read.reader import VideoReader
-from .changes import Muxed
 from .encode.encoder import EncoderConfig, VideoEncoder
 from .encode.selection import can_copy_side_data, can_signal_dolby_vision
-from .metadata.tags import for_output
-from .muxing import Muxer
+from .metadata.tags import output_tags
+from .muxing import MuxedTrack, Muxer
 from .trim import Trimmer
 
 
 class VideoTrack:
-    """Making one adds its stream to the output."""
+    """An encoded video stream of the output, with the source stream's tags, side data and rotation.
+
+    Making one adds the stream to `output`.
+    """
 
     def __init__(
-        self, output: OutputContainer, clip: Clip, encoding: EncoderConfig, excerpt: Trimmer
+        self, output: OutputContainer, clip: Clip, encoding: EncoderConfig, trimmer: Trimmer
     ) -> None:
         stream = output.add_stream(encoding.encoder, clip.rate)
         assert isinstance(stream, av.VideoStream)
-        keeps = encoding.keeps_metadata
+        self.stream = stream
+        self.end = Fraction(0)  # of the last frame written, in seconds on the output's clock
+        self._muxer = Muxer(output)
+        self._changes = encoding.changes
+        self._source_id = clip.stream.id if isinstance(clip, VideoReader) else 0
+        self._source_topics = clip.topics
+        self._time_base = clip.time_base
+        self._pts_offset = round(trimmer.offset / clip.time_base)
         self._messages = MessageWriter(
             encoding.codec,
             encoding.changes,
             clip.first_messages,
-            keeps_metadata=keeps,
+            keeps_metadata=encoding.keeps_metadata,
             signals_dolby=can_signal_dolby_vision(clip, encoding),
         )
-        self._coder = VideoEncoder(encoding, stream.codec_context, clip.time_base, self._messages)
-        self._topics = clip.topics
-        if isinstance(clip, VideoReader) and self._side_data_holds(clip, encoding):
-            _copy_side_data(clip.stream, stream)
-        encoding.configure(stream.codec_context)
-        if clip.timecode and encoding.codec == clip.codec == "mpeg2video" and keeps:
-            drops = (
-                clip.rate % Fraction(30000, 1001) == 0
-            )  # the encoder refuses a flag for that at other rates
-            timecode = clip.timecode if drops else clip.timecode.replace(";", ":")
-            stream.codec_context.options["gop_timecode"] = excerpt.tags({"timecode": timecode})["timecode"]
-        stream.time_base = 1 / clip.rate if is_counted(clip, encoding.container.muxer) else clip.time_base
-        if clip.display_matrix:
-            stream.set_display_matrix(clip.display_matrix)
-        self._id = 0
-        if isinstance(clip, VideoReader):
-            self._id = clip.stream.id
-            stream.metadata.update(for_output(clip.stream_tags, encoding.metadata, excerpt))
-            stream.disposition = clip.stream.disposition
-        self.stream, self._encoding, self._muxer = stream, encoding, Muxer(output)
-        self._tick, self._skipped = clip.time_base, round(excerpt.offset / clip.time_base)
-        self.end = Fraction(0)  # of the last frame written, in seconds on the output's clock
-
-    def _side_data_holds(self, clip: VideoReader, encoding: EncoderConfig) -> bool:
-        """Whether the source's stream describes HDR, and says nothing else that has become untrue."""
-        if Topic.DOLBY_VISION in self._topics:
-            return can_copy_side_data(clip, encoding) and not self._messages.objection(Topic.DOLBY_VISION)
-        return can_copy_side_data(clip, encoding) and bool(
-            clip.info.colour.mastering or clip.info.colour.light
-        )
+        self._encoder = VideoEncoder(encoding, stream.codec_context, clip.time_base, self._messages)
+        self._configure_stream(clip, encoding, trimmer)
 
     @property
     def frames(self) -> int:
-        return self._coder.frames
-
-    def warnings(self, in_boxes: Collection[Topic] = ()) -> list[str]:
-        """What the source's frames had and the output's lack. `in_boxes` is what the container carries."""
-        messages, reasons = self._messages, {}
-        for topic in self._topics:
-            objection = messages.objection(topic)
-            if objection or topic not in (*messages.written, *in_boxes):
-                reasons[topic] = objection or "this output has no place for it"
-        return [f"{topic.value} is left out: {why}" for topic, why in (reasons | messages.dropped).items()]
+        """How many have been written."""
+        return self._encoder.frames
 
     @property
-    def muxed(self) -> Muxed:
-        return Muxed(self._id, False, self._encoding.changes, Topic.DOLBY_VISION in self._messages.written)
+    def muxed(self) -> MuxedTrack:
+        has_dolby_vision = Topic.DOLBY_VISION in self._messages.written
+        return MuxedTrack(self._source_id, copied=False, changes=self._changes, dolby_vision=has_dolby_vision)
 
     def write(self, timed: TimedFrame) -> None:
-        pts = timed.pts - self._skipped
-        self._muxer.write(self._coder.encode(timed._replace(pts=pts)), self.stream)
-        self.end = (pts + timed.duration) * self._tick
+        """Encode a frame whose timestamp is on the source's clock."""
+        pts = timed.pts - self._pts_offset
+        self._muxer.write(self._encoder.encode(timed._replace(pts=pts)), self.stream)
+        self.end = (pts + timed.duration) * self._time_base
 
     def write_until(self, frames: Iterator[TimedFrame], seconds: Fraction | float) -> None:
+        """Encode from `frames` until the track is `seconds` long."""
         while self.end < seconds and (timed := next(frames, None)):
             self.write(timed)
 
     def finish(self) -> None:
-        self._muxer.write(self._coder.encode(None), self.stream)
+        """Flush the encoder."""
+        self._muxer.write(self._encoder.encode(None), self.stream)
+
+    def warnings(self, in_container: Collection[Topic] = ()) -> list[str]:
+        """A warning for each kind of per-frame metadata that is lost, and is not `in_container` either."""
+        reasons = {}
+        for topic in self._source_topics:
+            objection = self._messages.objection(topic)
+            if objection or topic not in (*self._messages.written, *in_container):
+                reasons[topic] = objection or "this output has no place for it"
+        reasons |= self._messages.dropped
+        return [f"{topic.value} is left out: {reason}" for topic, reason in reasons.items()]
+
+    def _configure_stream(self, clip: Clip, encoding: EncoderConfig, trimmer: Trimmer) -> None:
+        stream = self.stream
+        if isinstance(clip, VideoReader) and self._needs_side_data(clip, encoding):
+            _copy_side_data(clip.stream, stream)  # first, since it overwrites the codec's parameters
+        encoding.configure(stream.codec_context)
+        if clip.timecode and encoding.codec == clip.codec == "mpeg2video" and encoding.keeps_metadata:
+            stream.codec_context.options["gop_timecode"] = _gop_timecode(clip.timecode, clip.rate, trimmer)
+        per_frame = ticks_once_per_frame(clip, encoding.container.muxer)
+        stream.time_base = 1 / clip.rate if per_frame else clip.time_base
+        if clip.display_matrix:
+            stream.set_display_matrix(clip.display_matrix)
+        if isinstance(clip, VideoReader):
+            stream.metadata.update(output_tags(clip.stream_tags, encoding.metadata, trimmer))
+            stream.disposition = clip.stream.disposition
+
+    def _needs_side_data(self, clip: VideoReader, encoding: EncoderConfig) -> bool:
+        """Whether the source stream's side data describes HDR, and all of it is still valid."""
+        if not can_copy_side_data(clip, encoding):
+            return False
+        if Topic.DOLBY_VISION in self._source_topics:
+            return not self._messages.objection(Topic.DOLBY_VISION)
+        return bool(clip.info.colour.mastering or clip.info.colour.light)
 
 
-def is_counted(clip: Clip, muxer: str) -> bool:
-    """Whether the file's clock ticks once a frame. AVI writes an empty frame for each tick in between."""
+def ticks_once_per_frame(clip: Clip, muxer: str) -> bool:
+    """Whether the output's time base is one frame. AVI would write an empty frame for each finer tick."""
     return muxer in ("dv", "yuv4mpegpipe") or (muxer == "avi" and clip.time_base < Fraction(1, 240))
 
 
-def _copy_side_data(source: av.VideoStream, stream: av.VideoStream) -> None:
-    """PyAV can copy it only together with all of the codec's parameters."""
-    context = stream.codec_context
+def _gop_timecode(timecode: str, rate: Fraction, trimmer: Trimmer) -> str:
+    """The first output frame's timecode, for MPEG-2's GOP headers."""
+    if rate % Fraction(30000, 1001):  # the encoder refuses drop-frame timecode at other rates
+        timecode = timecode.replace(";", ":")
+    return trimmer.shift_tags({"timecode": timecode})["timecode"]
+
+
+def _copy_side_data(source: av.VideoStream, output: av.VideoStream) -> None:
+    """Copy a stream's side data. PyAV can do that only together with all of the codec's parameters."""
+    context = output.codec_context
     bit_rate = context.bit_rate
-    BitStreamFilterContext("null", source, stream)
-    context.bit_rate, context.extradata = bit_rate or 0, None
+    BitStreamFilterContext("null", source, output)
+    context.bit_rate = bit_rate or 0
+    context.extradata = None

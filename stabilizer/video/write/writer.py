@@ -1,11 +1,10 @@
-"""Writing a file that is like its source, with new pictures or with the source's own."""
+"""Writing a video file with its source's other streams and metadata, from new frames or by stream copy."""
 
 import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from fractions import Fraction
-from functools import cache, partial
 from itertools import chain
 from pathlib import Path
 from typing import Protocol
@@ -18,27 +17,29 @@ from ...core.files import naming, replacing
 from ..clip import Clip, TimedFrame
 from ..read.reader import VideoReader
 from ..read.source import local_url
-from .encode.encoder import EncoderConfig
-from .encode.priority import keeping_priority
-from .metadata.restoring import Restorer, Written, restorer_for
-from .metadata.tags import needs_free_keys
-from .muxing import UnfitError
+from .encode.encoder import EncoderConfig, opening_encoders
+from .metadata.restoring import Restorer, restorer_for
+from .metadata.tags import needs_mdta_keys
+from .muxing import MuxedFile, UnsupportedStreamError
 from .stream_copy import StreamCopier
 from .trim import Trim, Trimmer
 from .variable_rate import VariableRateDetector
-from .video_track import VideoTrack, is_counted
+from .video_track import VideoTrack, ticks_once_per_frame
 
-WhenWhole = Callable[[Path, Path], None]  # given the finished file and its destination, before the renaming
+# Called with the finished temporary file and its destination, before the one is renamed to the other.
+BeforeRename = Callable[[Path, Path], None]
 
 
 class Companion(Protocol):
-    """Writes the streams that go with the picture."""
+    """A writer of the streams beside the rendered video. Times are in seconds on the output's clock."""
 
     warnings: list[str]
 
-    def carry_until(self, seconds: Fraction) -> None: ...
+    def write_until(self, seconds: Fraction) -> None:
+        """Write what comes before this time, so that the streams are interleaved with the video."""
 
-    def finish(self, seconds: Fraction | None) -> None: ...
+    def finish(self, seconds: Fraction | None) -> None:
+        """Write the rest, up to this time if there is one, and flush any encoders."""
 
 
 def write(
@@ -46,29 +47,29 @@ def write(
     clip: Clip,
     destination: Path,
     encoding: EncoderConfig,
-    part: Trim,
+    trim: Trim,
     *,
     overwrite: bool,
     companion: Callable[[OutputContainer], Companion] | None = None,
-    when_whole: WhenWhole | None = None,
+    when_whole: BeforeRename | None = None,
 ) -> tuple[int, list[str]]:
-    """Write the whole file or nothing. Returns the number of frames, and what could not be carried over.
+    """Encode `frames` into a file, atomically. Returns their count, and warnings of what was left out.
 
-    The source's other tracks and its metadata go with the frames, unless there is a `companion`.
+    The source's other streams and its metadata are copied, unless `companion` adds streams in their place.
     """
     first = next(frames)
+    frames = chain([first], frames)
     if encoding.container.muxer in ("avi", "dv", "gif") and first.pts:  # they cannot start late
-        part = part._replace(from_start=False)
-    excerpt = Trimmer(first.pts * clip.time_base, first.time, part, clip.rate)
-    with _finishing(clip, destination, encoding, overwrite, when_whole) as path, ExitStack() as closing:
+        trim = trim._replace(from_start=False)
+    trimmer = Trimmer(first.pts * clip.time_base, first.time, trim, clip.rate)
+    with _atomic_output(clip, destination, encoding, overwrite, when_whole) as path, ExitStack() as closing:
         restorer = Restorer()
         if isinstance(clip, VideoReader) and not companion:
-            restorer = restorer_for(clip, encoding, excerpt, closing)
-        frames = chain([first], frames)
-        written, warnings = _encode(frames, clip, path, encoding, excerpt, restorer, companion)
+            restorer = restorer_for(clip, encoding, trimmer, closing)
+        muxed, warnings = _encode_and_mux(frames, clip, path, encoding, trimmer, restorer, companion)
         with naming(destination):
-            restorer.restore(written)
-    return written.frames, warnings + restorer.warnings
+            restorer.restore(muxed)
+    return muxed.frames, warnings + restorer.warnings
 
 
 def copy(
@@ -77,66 +78,80 @@ def copy(
     encoding: EncoderConfig,
     *,
     overwrite: bool,
-    when_whole: WhenWhole | None,
+    when_whole: BeforeRename | None,
 ) -> list[str]:
-    """Write the source's own packets. Returns what could not be carried over."""
-    excerpt = Trimmer(Fraction(0), 0, Trim(), clip.rate)
-    with _finishing(clip, destination, encoding, overwrite, when_whole) as path, ExitStack() as closing:
+    """Copy the source's file, or remux it into another container. Returns warnings of what was left out."""
+    untrimmed = Trimmer(Fraction(0), 0, Trim(), clip.rate)
+    with _atomic_output(clip, destination, encoding, overwrite, when_whole) as path, ExitStack() as closing:
         if destination.suffix.lower() == clip.path.suffix.lower():
             with naming(destination):
                 shutil.copyfile(clip.path, path)
             return []
-        restorer = restorer_for(clip, encoding, excerpt, closing)
-        with _muxing(clip, path, encoding, restorer) as output:
-            carrier = StreamCopier(clip, output, encoding, excerpt, restorer, closing, None)
-            carrier.finish(None)
+        restorer = restorer_for(clip, encoding, untrimmed, closing)
+        with _open_output(clip, path, encoding, restorer) as output:
+            copier = StreamCopier(clip, output, encoding, untrimmed, restorer, closing, copy_video=True)
+            copier.finish(None)
         with naming(destination):
-            restorer.restore(Written(path, carrier.tracks))
-    return carrier.warnings + restorer.warnings
+            restorer.restore(MuxedFile(path, copier.tracks))
+    return copier.warnings + restorer.warnings
 
 
-def take_date(written: Path, source: Path) -> None:
-    """It is the only date that many camcorder files show. Some file systems do not let it be set."""
-    with suppress(OSError):
-        dates = source.stat()
-        os.utime(written, ns=(dates.st_atime_ns, dates.st_mtime_ns))
+def copy_file_times(source: Path, output: Path) -> None:
+    """Give a file its source's modification time, which is the only date that many camcorder files have."""
+    with suppress(OSError):  # some file systems do not let it be set
+        status = source.stat()
+        os.utime(output, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
-def _encode(
+def _encode_and_mux(
     frames: Iterator[TimedFrame],
     clip: Clip,
     path: Path,
     encoding: EncoderConfig,
-    excerpt: Trimmer,
+    trimmer: Trimmer,
     restorer: Restorer,
     companion: Callable[[OutputContainer], Companion] | None,
-) -> tuple[Written, list[str]]:
-    """Its encoders are freed when it returns, before the restorer needs memory."""
-    muxer, evenness = encoding.container.muxer, VariableRateDetector(clip)
-    with _muxing(clip, path, encoding, restorer) as output, ExitStack() as closing:
-        add_video, carrier = cache(partial(VideoTrack, output, clip, encoding, excerpt)), None
+) -> tuple[MuxedFile, list[str]]:
+    """Write all streams through FFmpeg's muxer. Returns the file, and warnings.
+
+    The encoders are freed when it returns, before the restorer needs memory.
+    """
+    muxer = encoding.container.muxer
+    rate_detector = VariableRateDetector(clip)
+    with _open_output(clip, path, encoding, restorer) as output, ExitStack() as closing:
         if isinstance(clip, VideoReader) and not companion:
-            carrier = StreamCopier(clip, output, encoding, excerpt, restorer, closing, add_video)
-        video = add_video()  # the carrier has added it already, in the source's order
-        others = companion(output) if companion else carrier
-        with keeping_priority():
+            copier = StreamCopier(clip, output, encoding, trimmer, restorer, closing, copy_video=False)
+            video = copier.rendered_track
+        else:
+            copier = None
+            video = VideoTrack(output, clip, encoding, trimmer)
+        others = companion(output) if companion else copier
+        with opening_encoders(*(stream.codec_context for stream in output.streams.video)):
             output.start_encoding()
-        for timed in evenness.watch(frames):
+        for timed in rate_detector.watch(frames):
             video.write(timed)
             if others:
-                others.carry_until(timed.pts * clip.time_base - excerpt.offset)
+                others.write_until(timed.pts * clip.time_base - trimmer.offset)
         video.finish()
-        end = excerpt.end_after(video.end)
+        end = trimmer.exact_end(video.end)
         if others:
             others.finish(end)
-    evened = evenness.warnings if is_counted(clip, muxer) or muxer in ("mjpeg", "vob") else []
-    warnings = evened + video.warnings(restorer.topics) + (others.warnings if others else [])
-    return Written(path, carrier.tracks if carrier else [], video.frames, end), warnings
+    constant_rate_only = ticks_once_per_frame(clip, muxer) or muxer in ("mjpeg", "vob")
+    warnings = [
+        *(rate_detector.warnings if constant_rate_only else []),
+        *video.warnings(restorer.topics),
+        *(others.warnings if others else []),
+    ]
+    return MuxedFile(path, copier.tracks if copier else [], video.frames, end), warnings
 
 
 @contextmanager
-def _finishing(
-    clip: Clip, destination: Path, encoding: EncoderConfig, overwrite: bool, when_whole: WhenWhole | None
+def _atomic_output(
+    clip: Clip,
+    destination: Path,
+    encoding: EncoderConfig,
+    overwrite: bool,
+    before_rename: BeforeRename | None,
 ) -> Iterator[Path]:
     """Yield a temporary file that becomes the destination. A failure to write it names the destination."""
     with replacing(destination, overwrite=overwrite) as temporary:
@@ -149,23 +164,25 @@ def _finishing(
             raise OutputError(
                 f"{destination}: cannot be written as {encoding.codec}: {error.strerror}"
             ) from error
-        except UnfitError as error:
+        except UnsupportedStreamError as error:
             raise OutputError(f"{destination}: {error}") from error
         if encoding.keeps_metadata:
-            take_date(temporary, clip.files[0])
-        if when_whole:
-            when_whole(temporary, destination)
+            copy_file_times(clip.files[0], temporary)
+        if before_rename:
+            before_rename(temporary, destination)
 
 
-def _muxing(clip: Clip, path: Path, encoding: EncoderConfig, restorer: Restorer) -> OutputContainer:
-    muxer, options = encoding.container.muxer, encoding.container.options | restorer.options
-    if muxer in ("mp4", "mov") and not restorer.has_tags:
-        free_keys = (
-            isinstance(clip, VideoReader)
-            and encoding.keeps_metadata
-            and needs_free_keys(clip.container, muxer)
-        )
+def _open_output(clip: Clip, path: Path, encoding: EncoderConfig, restorer: Restorer) -> OutputContainer:
+    muxer = encoding.container.muxer
+    options = encoding.container.options | restorer.muxer_options
+    if muxer in ("mp4", "mov") and not restorer.restores_tags:
         options["movie_timescale"] = str(clip.time_base.denominator)  # or a late start is rounded to 1 ms
         options["strict"] = "unofficial"  # for Dolby Vision's box
-        options["movflags"] = "+faststart" + "+use_metadata_tags" * free_keys
+        options["movflags"] = "+faststart"
+        if (
+            isinstance(clip, VideoReader)
+            and encoding.keeps_metadata
+            and needs_mdta_keys(clip.container, muxer)
+        ):
+            options["movflags"] += "+use_metadata_tags"
     return av.open(local_url(path), "w", muxer, container_options=options)

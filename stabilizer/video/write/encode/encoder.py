@@ -1,38 +1,46 @@
-"""From frames to an encoder's packets."""
+"""The video encoder: its configuration, and the path from frames to packets."""
 
 import os
 from collections import deque
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 import av
 from av.video.frame import PictureType
 
 from ....core.video_info import BT601, RGB, VideoInfo
+from ....process import temporary_environment
 from ...av_frames import COLOUR_TAGS, AvFrame, blank, converted, full_range, is_rgb
 from ...bitstream.messages import Message
 from ...bitstream.writing import MessageWriter
 from ...clip import TimedFrame
 from ..changes import UNCHANGED, Changes
-from ..containers import Container
+from ..containers import ContainerFormat
+from .priority import keeping_priority
 from .software import ENCODERS
+
+_BT470BG = 5  # the colour matrix that equals BT.601's under another number
+_MAX_ENCODER_DELAY = 1024  # frames; more than any encoder holds back
 
 
 @dataclass(frozen=True)
 class EncoderConfig:
-    container: Container
-    codec: str
-    encoder: str
-    format: av.VideoFormat
+    """All that is decided about an output before it is written: container, codec, format and options."""
+
+    container: ContainerFormat
+    codec: str  # a key of `ENCODERS`, such as "h264"
+    encoder: str  # FFmpeg's name for the software or hardware encoder, such as "libx264"
+    format: av.VideoFormat  # the pixel format that is encoded
     info: VideoInfo  # of the frames that it is given
-    rate: Fraction
-    options: dict[str, str]
-    audio: str
-    metadata: str
+    rate: Fraction  # frames a second
+    options: dict[str, str]  # FFmpeg's options for the encoder
+    audio: str  # the setting of that name
+    metadata: str  # likewise
     changes: Changes = UNCHANGED
-    warnings: tuple[str, ...] = ()  # what this choice loses
+    warnings: tuple[str, ...] = ()  # of what this choice loses
 
     @property
     def keeps_metadata(self) -> bool:
@@ -40,23 +48,30 @@ class EncoderConfig:
 
     @property
     def in_software(self) -> bool:
+        """Whether the encoder runs on the CPU."""
         return self.encoder == ENCODERS[self.codec].name
 
-    def convert(self, picture: av.VideoFrame) -> av.VideoFrame:
-        to_rgb = is_rgb(self.format) and not is_rgb(picture.format)
-        to_jpeg = self.codec == "mjpeg" and (is_rgb(picture.format) or self.info.matrix not in (5, BT601))
+    def convert(self, frame: av.VideoFrame) -> av.VideoFrame:
+        """A frame in the encoder's pixel format and range. JPEG also needs BT.601's matrix."""
+        to_rgb = is_rgb(self.format) and not is_rgb(frame.format)
+        to_jpeg = self.codec == "mjpeg" and (
+            is_rgb(frame.format) or self.info.matrix not in (_BT470BG, BT601)
+        )
         if to_rgb or to_jpeg:
-            picture = full_range(picture, self.info, self.format.name, (picture.width, picture.height))
-            picture.colorspace = RGB if to_rgb else picture.colorspace
-            return picture
-        return converted(picture, self.format.name, limited=not ENCODERS[self.codec].full_range)
+            frame = full_range(frame, self.info, self.format.name, (frame.width, frame.height))
+            if to_rgb:
+                frame.colorspace = RGB
+            return frame
+        return converted(frame, self.format.name, limited=not ENCODERS[self.codec].full_range)
 
     def configure(self, context: av.VideoCodecContext) -> None:
-        os.environ.setdefault("SVT_LOG", "0")  # the only way to stop SVT-AV1's banner
+        """Set the parameters of a codec context that is not open yet."""
         context.options = dict(self.options)
         context.width, context.height = self.info.size
         context.pix_fmt = "pal8" if self.codec == "gif" else self.format.name
-        context.framerate, context.time_base, context.thread_type = self.rate, 1 / self.rate, "AUTO"
+        context.framerate = self.rate
+        context.time_base = 1 / self.rate
+        context.thread_type = "AUTO"
         context.sample_aspect_ratio = Fraction(self.info.geometry.pixel_aspect).limit_denominator(65535)
         tagged = self.convert(blank(self.info).picture)
         for tag in COLOUR_TAGS:
@@ -64,25 +79,55 @@ class EncoderConfig:
         if self.codec == "hevc" and self.container.muxer in ("mp4", "mov"):
             context.codec_tag = "hvc1"  # Apple's players refuse the default
 
-    def context(self) -> av.VideoCodecContext:
+    def create_context(self) -> av.VideoCodecContext:
+        """A configured codec context that belongs to no file, and is not open yet."""
         context = av.CodecContext.create(self.encoder, "w")
         assert isinstance(context, av.VideoCodecContext)
         self.configure(context)
         return context
 
 
-def opens(encoding: EncoderConfig) -> bool:
+@contextmanager
+def opening_encoders(*contexts: av.VideoCodecContext | None) -> Iterator[None]:
+    """Guard the block that opens these encoders, so that SVT-AV1 prints no banner and takes no priority."""
+    if not any(context and context.name == ENCODERS["av1"].name for context in contexts):
+        yield
+        return
+    # Only the environment sets its log level, which it reads on opening. The user's own value wins.
+    with temporary_environment(SVT_LOG=os.environ.get("SVT_LOG", "0")), keeping_priority():
+        yield
+
+
+def open_encoder(encoding: EncoderConfig) -> av.VideoCodecContext:
+    """An open codec context that belongs to no file, for a trial."""
+    context = encoding.create_context()
+    with opening_encoders(context):
+        context.open()
+    return context
+
+
+def can_open(encoding: EncoderConfig) -> bool:
+    """Whether the encoder accepts this configuration on this machine."""
     try:
-        encoding.context().open()
+        open_encoder(encoding)
     except (av.FFmpegError, ValueError):
         return False
     return True
 
 
-class VideoEncoder:
-    """The encoder is shown an even count of frames, and their own timestamps go back on its packets.
+class _SubmittedFrame(NamedTuple):
+    """What a frame's packet gets back when it leaves the encoder. Times are in the clip's time base."""
 
-    Some encoders take no other clock, and the rest would tell players of a wrong frame rate.
+    pts: int
+    duration: int
+    messages: tuple[Message, ...]
+
+
+class VideoEncoder:
+    """Encodes frames into packets that have the frames' own timestamps and bitstream metadata.
+
+    The codec sees only frame numbers, at a constant rate: some encoders take no other clock, and the rest
+    would tell players of a wrong frame rate.
     """
 
     def __init__(
@@ -92,62 +137,86 @@ class VideoEncoder:
         time_base: Fraction,
         messages: MessageWriter | None = None,
     ) -> None:
-        self._encoding, self._context, self._time_base = encoding, context, time_base
-        self._stamps: deque[tuple[int, int, tuple[Message, ...]]] = deque(maxlen=1024)
-        self._graph: av.filter.Graph | None = None
-        self.frames = 0
+        """`time_base` is that of the frames' timestamps, and of the packets'."""
+        self.frames = 0  # submitted so far
+        self._encoding = encoding
+        self._context = context
+        self._time_base = time_base
         self._messages = messages
+        self._submitted: deque[_SubmittedFrame] = deque(maxlen=_MAX_ENCODER_DELAY)
+        self._graph: av.filter.Graph | None = None
 
     def encode(self, timed: TimedFrame | None) -> Iterator["av.Packet[Any]"]:
-        """None drains the encoder."""
-        picture = None
+        """Submit a frame, and yield the packets that are ready. None flushes the encoder."""
+        frame = None
         if timed:
-            assert isinstance(timed.frame, AvFrame)
-            picture = self._encoding.convert(timed.frame.picture)
-            picture.pts, picture.time_base = self.frames, 1 / self._encoding.rate
-            picture.pict_type = PictureType.NONE  # or a decoded frame would force its type on the encoder
-            picture = self._finished(picture)
-            self._stamps.append((timed.pts, timed.duration, timed.messages))
+            frame = self._prepare(timed)
+            self._submitted.append(_SubmittedFrame(timed.pts, timed.duration, timed.messages))
             self.frames += 1
-        for packet in self._context.encode(picture):
-            shown = packet.pts or 0
-            decoded = shown if packet.dts is None else packet.dts
-            pts, duration, messages = self._stamp(shown)
-            result = self._messages.add(packet, messages) if self._messages else packet
-            result.time_base, result.pts, result.duration = self._time_base, pts, duration
-            result.dts = self._stamp(decoded)[0]
+        for packet in self._context.encode(frame):
+            number = packet.pts or 0
+            shown = self._submitted_frame(number)
+            decoded = self._submitted_frame(number if packet.dts is None else packet.dts)
+            result = self._messages.add(packet, shown.messages) if self._messages else packet
+            result.time_base = self._time_base
+            result.pts, result.dts, result.duration = shown.pts, decoded.pts, shown.duration
             yield result
 
-    def _stamp(self, number: int) -> tuple[int, int, tuple[Message, ...]]:
-        at = number - self.frames + len(self._stamps)
-        pts, duration, messages = self._stamps[max(at, 0)]
-        return (
-            pts + min(at, 0) * max(round(1 / (self._encoding.rate * self._time_base)), 1),
-            duration,
-            messages,
-        )
+    def _submitted_frame(self, number: int) -> _SubmittedFrame:
+        """The frame with this number. With B-frames the first DTS are negative, and are extrapolated."""
+        index = number - self.frames + len(self._submitted)
+        if index >= 0:
+            return self._submitted[index]
+        first = self._submitted[0]
+        ticks_per_frame = max(round(1 / (self._encoding.rate * self._time_base)), 1)
+        return first._replace(pts=first.pts + index * ticks_per_frame)
 
-    def _finished(self, picture: av.VideoFrame) -> av.VideoFrame:
-        """What only FFmpeg's filters can put on a frame: a field order, or a palette."""
-        fields, gif = self._encoding.info.signalled_fields, self._encoding.codec == "gif"
-        if not gif and not (fields and ENCODERS[self._encoding.codec].interlaces):
-            return picture
+    def _prepare(self, timed: TimedFrame) -> av.VideoFrame:
+        """A frame as the codec takes it: converted, numbered, and with any palette or field order."""
+        assert isinstance(timed.frame, AvFrame)
+        encoding = self._encoding
+        frame = encoding.convert(timed.frame.picture)
+        frame.pts = self.frames
+        frame.time_base = 1 / encoding.rate
+        frame.pict_type = PictureType.NONE  # or a decoded frame would force its type on the encoder
+
+        # Only FFmpeg's filters can put a palette or a field order on a frame.
+        fields = encoding.info.signalled_fields
+        if self._graph is None and encoding.codec == "gif":
+            self._graph = _palette_graph(frame)
+        elif self._graph is None and fields and ENCODERS[encoding.codec].interlaces:
+            self._graph = _field_order_graph(frame, bottom_first=bool(fields[0]))
         if self._graph is None:
-            self._graph = graph = av.filter.Graph()
-            source = graph.add_buffer(
-                width=picture.width, height=picture.height, format=picture.format, time_base=picture.time_base
-            )
-            last = (
-                graph.add("paletteuse", "new=1")
-                if gif
-                else graph.add("setfield", "bff" if fields[0] else "tff")
-            )
-            if gif:
-                source.link_to(source := graph.add("split"))
-                source.link_to(palette := graph.add("palettegen", "stats_mode=single"), 1)
-                palette.link_to(last, 0, 1)
-            graph.link_nodes(source, last, graph.add("buffersink")).configure()
-        self._graph.push(picture)
-        result = self._graph.pull()
-        assert isinstance(result, av.VideoFrame)
-        return result
+            return frame
+        self._graph.push(frame)
+        filtered = self._graph.pull()
+        assert isinstance(filtered, av.VideoFrame)
+        return filtered
+
+
+def _palette_graph(like: av.VideoFrame) -> av.filter.Graph:
+    """A filter graph that quantizes each frame to a palette of its own."""
+    graph = av.filter.Graph()
+    source = _add_source(graph, like)
+    split = graph.add("split")
+    make_palette = graph.add("palettegen", "stats_mode=single")
+    use_palette = graph.add("paletteuse", "new=1")
+    split.link_to(make_palette, 1)
+    make_palette.link_to(use_palette, 0, 1)
+    graph.link_nodes(source, split, use_palette, graph.add("buffersink")).configure()
+    return graph
+
+
+def _field_order_graph(like: av.VideoFrame, *, bottom_first: bool) -> av.filter.Graph:
+    """A filter graph that marks each frame as interlaced."""
+    graph = av.filter.Graph()
+    source = _add_source(graph, like)
+    set_field = graph.add("setfield", "bff" if bottom_first else "tff")
+    graph.link_nodes(source, set_field, graph.add("buffersink")).configure()
+    return graph
+
+
+def _add_source(graph: av.filter.Graph, like: av.VideoFrame) -> av.filter.context.FilterContext:
+    return graph.add_buffer(
+        width=like.width, height=like.height, format=like.format, time_base=like.time_base
+    )

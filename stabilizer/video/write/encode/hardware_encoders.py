@@ -1,38 +1,44 @@
 """Choosing a hardware encoder in place of the software one."""
 
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 import av
 
 from ....settings.schema import Settings
 from ...hardware import LEAST_PIXELS
-from .encoder import EncoderConfig, opens
+from .encoder import EncoderConfig, can_open, open_encoder
 from .hardware_options import FAMILIES, hardware_options
 
-# The hardware's pixel format for each of ours. Full range needs none of its own: it is a tag on the stream.
+# The hardware's pixel format for each software one. Full range needs none of its own: it is only a tag.
 _EIGHT_BITS = {"yuv420p": "nv12", "yuvj420p": "nv12"}
 _FORMATS = {"h264": _EIGHT_BITS, "hevc": _EIGHT_BITS | {"yuv420p10le": "p010le"}}
+
+_log_level_lock = threading.Lock()
 
 
 def prefer_hardware(software: EncoderConfig, settings: Settings) -> EncoderConfig:
     """The first hardware encoding that opens, or else `software`, with a warning if `hardware` is on."""
-    asked, (width, height) = settings.hardware == "on", software.info.size
+    required = settings.hardware == "on"
+    width, height = software.info.size
     # A crf or a preset asks for the software encoder, whose scales they are on.
-    helps = settings.crf is None and not settings.preset and width * height >= LEAST_PIXELS
-    if not asked and not (settings.hardware == "auto" and helps):
+    worthwhile = settings.crf is None and not settings.preset and width * height >= LEAST_PIXELS
+    if not required and not (settings.hardware == "auto" and worthwhile):
         return software
-    obstacle = _obstacle(software, settings)
-    options = [] if obstacle else candidates(software, settings)
-    if chosen := next(filter(opens, options), None):
+    obstacle = _why_unsuitable(software, settings)
+    candidates = [] if obstacle else hardware_candidates(software, settings)
+    if chosen := next(filter(can_open, candidates), None):
         return chosen
-    if not asked:
+    if not required:
         return software
-    refusals = "; ".join(f"{each.encoder}: {_refusal(each)}" for each in options)
-    cause = obstacle or f"no hardware encoder opens ({refusals or 'this build of PyAV has none'})"
+    failures = "; ".join(f"{each.encoder}: {_why_not_opening(each)}" for each in candidates)
+    cause = obstacle or f"no hardware encoder opens ({failures or 'this build of PyAV has none'})"
     return replace(software, warnings=(*software.warnings, f"encoded in software, since {cause}"))
 
 
-def candidates(software: EncoderConfig, settings: Settings) -> list[EncoderConfig]:
+def hardware_candidates(software: EncoderConfig, settings: Settings) -> list[EncoderConfig]:
     """The same encoding by each hardware encoder in this build of FFmpeg, in the order to try them."""
     layout = av.VideoFormat(_FORMATS[software.codec][software.format.name])
     names = (f"{software.codec}_{family}" for family in FAMILIES)
@@ -40,7 +46,7 @@ def candidates(software: EncoderConfig, settings: Settings) -> list[EncoderConfi
     return [replace(each, options=hardware_options(each, settings.crf, settings.bitrate)) for each in found]
 
 
-def _obstacle(software: EncoderConfig, settings: Settings) -> str | None:
+def _why_unsuitable(software: EncoderConfig, settings: Settings) -> str | None:
     """Why no hardware encoder is tried, if none is."""
     info, codec = software.info, software.codec
     if codec not in _FORMATS:
@@ -56,16 +62,25 @@ def _obstacle(software: EncoderConfig, settings: Settings) -> str | None:
     return None
 
 
-def _refusal(encoding: EncoderConfig) -> str:
+def _why_not_opening(encoding: EncoderConfig) -> str:
     """Why an encoder does not open. Only FFmpeg's log tells: a missing driver raises PermissionError."""
-    level = av.logging.get_level()
-    av.logging.set_level(av.logging.ERROR)
-    try:
-        with av.logging.Capture() as log:
-            encoding.context().open()
-    except (av.FFmpegError, ValueError) as error:
-        said = (message for _, _, message in log if "(repeated " not in message)
-        return " ".join(next(said, str(error)).split()).rstrip(".")
-    finally:
-        av.logging.set_level(level)
+    with _capturing_errors() as log:
+        try:
+            open_encoder(encoding)
+        except (av.FFmpegError, ValueError) as error:
+            messages = (message for _, _, message in log if "(repeated " not in message)
+            return " ".join(next(messages, str(error)).split()).rstrip(".")
     return "it was busy"
+
+
+@contextmanager
+def _capturing_errors() -> Iterator[list[tuple[int, str, str]]]:
+    """Yield the list of errors that FFmpeg logs on this thread. The process's log level is put back after."""
+    with _log_level_lock:  # or two threads could each restore the other's level
+        level = av.logging.get_level()
+        av.logging.set_level(av.logging.ERROR)
+        try:
+            with av.logging.Capture() as log:
+                yield log
+        finally:
+            av.logging.set_level(level)

@@ -1,7 +1,8 @@
 """Choosing the default quality so that the output is not much larger than its source.
 
-A few samples are encoded on trial, and the whole clip then gets one constant quality. A cap on the rate would
-not do: under one, x264 and x265 starve the picture in spite of `crf-max`, and x264 differs from run to run.
+A few excerpts are encoded on trial, and the whole clip then gets one constant quality. A cap on the bitrate
+would not do: under one, x264 and x265 starve the video in spite of `crf-max`, and x264 differs from run to
+run.
 """
 
 import logging
@@ -18,19 +19,19 @@ from ...av_frames import AvFrame, blank, frame_of
 from ...clip import Clip, TimedFrame
 from ...read.image_sequence import ImageSequence
 from ...read.reader import VideoReader
-from .encoder import EncoderConfig, VideoEncoder
-from .excerpts import samples
-from .hardware_options import DEFAULT_CRF, KEYFRAME_INTERVAL, hardware_options
-from .priority import keeping_priority
+from .encoder import EncoderConfig, VideoEncoder, open_encoder
+from .excerpts import read_excerpts
+from .hardware_options import DEFAULT_CRF, GOP_SIZE, hardware_options
 from .software import ENCODERS
 
-AIM = 1.4  # times the source's size: short of the 1.5 that is wanted, since samples give only an estimate
-SURELY_WITHIN = 0.85  # an estimate so low that the fewest samples will do
-FRAMES_PER_SAMPLE = 300
-STRIPS = 3  # each sample is cut to one of this many upright strips, and a doubtful clip has them all
-MOST_SAMPLES = 12
-LEAST_STRIP = 320  # pixels across. In a narrower one, too much of a pan is new in each frame.
-LEAST_SIDE = 72  # some encoders refuse what is left of a smaller picture
+# The output's size over the source's: short of the 1.5 that is wanted, since excerpts give only an estimate.
+TARGET_RATIO = 1.4
+SAFE_RATIO = 0.85  # an estimate so low that the fewest excerpts will do
+FRAMES_PER_EXCERPT = 300  # frames of the clip for each excerpt that is tried
+STRIPS = 3  # each excerpt is cut to one of this many vertical strips, and a doubtful clip has them all
+MAX_EXCERPTS = 12
+MIN_STRIP_WIDTH = 320  # pixels across. In a narrower one, too much of a pan is new in each frame.
+MIN_SIDE = 72  # some encoders refuse what is left of a smaller frame
 _MARGIN = 4  # moves the source's blocks off the encoder's, as a warp does
 
 logger = logging.getLogger(__name__)
@@ -39,90 +40,97 @@ logger = logging.getLogger(__name__)
 def within_budget(
     encoding: EncoderConfig, clip: Clip, settings: Settings, start: float, total: int | None
 ) -> EncoderConfig:
-    """`encoding` at the best quality that keeps to the aim, but never below its codec's coarsest.
+    """`encoding` at the best quality that meets `TARGET_RATIO`, but not beyond its codec's `max_level`.
 
     It is for `total` frames from `start` seconds. A chosen quality, or another codec or size, is left alone.
     """
-    encoder, size = ENCODERS[encoding.codec], encoding.info.size
-    chosen = settings.crf is not None or settings.bitrate
-    alike = encoding.codec == clip.codec and size == clip.info.size and min(size) >= LEAST_SIDE
-    if chosen or not alike or encoder.coarsest is None or not isinstance(clip, VideoReader | ImageSequence):
+    spec = ENCODERS[encoding.codec]
+    size = encoding.info.size
+    quality_is_chosen = settings.crf is not None or settings.bitrate
+    comparable = encoding.codec == clip.codec and size == clip.info.size and min(size) >= MIN_SIDE
+    if quality_is_chosen or not comparable or spec.max_level is None:
         return encoding
-    total = total or KEYFRAME_INTERVAL
+    if not isinstance(clip, VideoReader | ImageSequence):
+        return encoding
+    total = total or GOP_SIZE
     try:
-        ratio, frames = _estimate(encoding, clip, start, total)
-        if ratio <= AIM:
+        ratio, strips = _estimate_ratio(encoding, clip, start, total)
+        if ratio <= TARGET_RATIO:
             return encoding
-        fine, coarse = (
-            _bytes_per_frame(each, frames, total) for each in (encoding, _at(encoding, encoder.coarsest))
-        )
+        default_size = _bytes_per_frame(encoding, strips, total)
+        min_size = _bytes_per_frame(_at_level(encoding, spec.max_level), strips, total)
     except av.FFmpegError as error:  # hardware may refuse a strip's size
         logger.info("no trial of the output's size: %s", error)
         return encoding
-    if coarse >= fine:
+    if min_size >= default_size:
         return encoding
-    finest, coarsest = encoder.finest if encoding.in_software else DEFAULT_CRF, encoder.coarsest
-    way = min(log(ratio / AIM) / log(fine / coarse), 1)
-    # The size falls exponentially with a crf, and as a power of a quantizer.
-    level = ceil(finest + way * (coarsest - finest) if encoder.crf else finest * (coarsest / finest) ** way)
-    logger.info("quality %d would give %.2f times the source's size, so %d is used", finest, ratio, level)
-    return _at(encoding, level)
+    default_level = spec.default_level if encoding.in_software else DEFAULT_CRF
+    fraction = min(log(ratio / TARGET_RATIO) / log(default_size / min_size), 1)
+    if spec.crf:  # the size falls exponentially with a crf
+        level = ceil(default_level + fraction * (spec.max_level - default_level))
+    else:  # and as a power of a quantizer
+        level = ceil(default_level * (spec.max_level / default_level) ** fraction)
+    logger.info(
+        "quality %d would give %.2f times the source's size, so %d is used", default_level, ratio, level
+    )
+    return _at_level(encoding, level)
 
 
-def _at(encoding: EncoderConfig, level: int) -> EncoderConfig:
+def _at_level(encoding: EncoderConfig, level: int) -> EncoderConfig:
+    """`encoding` with another crf or quantizer."""
     if encoding.in_software:
-        return replace(encoding, options=encoding.options | ENCODERS[encoding.codec].quality(level))
+        return replace(encoding, options=encoding.options | ENCODERS[encoding.codec].quality_options(level))
     return replace(encoding, options=hardware_options(encoding, level))
 
 
-def _estimate(
+def _estimate_ratio(
     encoding: EncoderConfig, clip: VideoReader | ImageSequence, start: float, total: int
 ) -> tuple[float, list[AvFrame]]:
-    """The output's size over the source's, or 0 if nothing can be read, and the costliest sample's strips."""
-    count = min(max(total // FRAMES_PER_SAMPLE, STRIPS), MOST_SAMPLES)
+    """The output's size over the source's (0 if nothing can be read), and the costliest excerpt's strips."""
+    count = min(max(total // FRAMES_PER_EXCERPT, STRIPS), MAX_EXCERPTS)
     times = [start + float(total / clip.rate) * index / count for index in range(count)]
-    ours = theirs = most = 0.0
+    output_bytes = source_bytes = max_cost = 0.0
     costliest: list[AvFrame] = []
-    for index, sample in enumerate(samples(clip, start, times)):
-        frames = [_strip(picture, encoding.info, index) for picture in sample.pictures]
-        cost = _bytes_per_frame(encoding, frames, total)
-        ours, theirs = ours + cost, theirs + sample.bytes_per_frame
-        if cost > most:
-            most, costliest = cost, frames
-        if index + 1 >= total // FRAMES_PER_SAMPLE and ours < SURELY_WITHIN * theirs:
+    for index, excerpt in enumerate(read_excerpts(clip, start, times)):
+        strips = [_strip(frame, encoding.info, index) for frame in excerpt.frames]
+        cost = _bytes_per_frame(encoding, strips, total)
+        output_bytes += cost
+        source_bytes += excerpt.bytes_per_frame
+        if cost > max_cost:
+            max_cost, costliest = cost, strips
+        if index + 1 >= total // FRAMES_PER_EXCERPT and output_bytes < SAFE_RATIO * source_bytes:
             break
-    return ours / (theirs or 1), costliest
+    return output_bytes / (source_bytes or 1), costliest
 
 
 def _strip_info(info: VideoInfo) -> VideoInfo:
+    """The format of the strips that are cut from frames like `info`."""
     width, height = (side - _MARGIN for side in info.size)
-    width = min(max(width // STRIPS, LEAST_STRIP), width)
+    width = min(max(width // STRIPS, MIN_STRIP_WIDTH), width)
     return replace(info, geometry=replace(info.geometry, width=width // 8 * 8, height=height // 8 * 8))
 
 
-def _strip(picture: av.VideoFrame, info: VideoInfo, index: int) -> AvFrame:
-    """The middle, the right or the left of a picture, by turns."""
-    cut = _strip_info(info)
-    spare = info.size[0] - _MARGIN - cut.size[0]
+def _strip(frame: av.VideoFrame, info: VideoInfo, index: int) -> AvFrame:
+    """The middle, the right or the left of a frame, by turns as `index` rises."""
+    strip_info = _strip_info(info)
+    spare = info.size[0] - _MARGIN - strip_info.size[0]
     left = _MARGIN + spare * ((index + 1) % STRIPS) // (STRIPS - 1) // 8 * 8
-    strip = blank(cut)
-    for target, plane in zip(strip.planes, frame_of(picture, info).planes, strict=True):
+    strip = blank(strip_info)
+    for target, plane in zip(strip.planes, frame_of(frame, info).planes, strict=True):
         rows, columns, _ = target.shape
-        y, x = _MARGIN * rows // cut.size[1], left * columns // cut.size[0]
+        y, x = _MARGIN * rows // strip_info.size[1], left * columns // strip_info.size[0]
         np.copyto(target, plane[y : y + rows, x : x + columns])
     return strip
 
 
 def _bytes_per_frame(encoding: EncoderConfig, strips: list[AvFrame], total: int) -> float:
-    """What whole frames like these strips would take, with the keyframes of a clip of `total` frames."""
+    """The mean bytes of a whole frame like these strips, with the sync frames of `total` frames."""
     trial = replace(encoding, info=_strip_info(encoding.info))
-    context = trial.context()
-    with keeping_priority():
-        context.open()
-    coder = VideoEncoder(trial, context, 1 / trial.rate)
+    context = open_encoder(trial)
+    encoder = VideoEncoder(trial, context, 1 / trial.rate)
     timed = (TimedFrame(strip, 0, index, 1) for index, strip in enumerate(strips))
-    packets = [packet for each in (*timed, None) for packet in coder.encode(each)]
-    key = fmean(each.size for each in packets if each.is_keyframe)
-    other = fmean([each.size for each in packets if not each.is_keyframe] or [key])
-    interval = min(context.gop_size if context.gop_size > 0 else KEYFRAME_INTERVAL, total)
-    return (other + (key - other) / interval) * prod(encoding.info.size) / prod(trial.info.size)
+    packets = [packet for each in (*timed, None) for packet in encoder.encode(each)]
+    sync_size = fmean(each.size for each in packets if each.is_keyframe)
+    other_size = fmean([each.size for each in packets if not each.is_keyframe] or [sync_size])
+    gop = min(context.gop_size if context.gop_size > 0 else GOP_SIZE, total)
+    return (other_size + (sync_size - other_size) / gop) * prod(encoding.info.size) / prod(trial.info.size)

@@ -1,11 +1,9 @@
-"""Putting back what FFmpeg's muxer drops, when the output is the same kind of file as its source."""
+"""Restoring the metadata that FFmpeg's muxer drops, when the output's container is like its source's."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
-from fractions import Fraction
 from pathlib import Path
-from typing import NamedTuple
 
 from av.stream import Stream
 
@@ -14,118 +12,142 @@ from ...bitstream.messages import Topic
 from ...read import gif
 from ...read.reader import VideoReader
 from ...read.source import open_bytes
-from ..changes import Muxed
-from ..containers import BOXED, is_same_kind
+from ..containers import is_same_format, shared_family
 from ..encode.encoder import EncoderConfig
-from ..mp4.boxes import UNREADABLE
+from ..mp4.boxes import PARSE_ERRORS
 from ..mp4.movie import Movie
-from ..mp4.original import Original, RestoreRequest
-from ..remuxable import is_cover
+from ..mp4.rebuilder import MovieRebuilder, RebuildRequest
+from ..muxing import MuxedFile
+from ..remuxable import is_cover_art
 from ..trim import Trimmer
-from .riff import Chunks
+from .avi import AviMetadata
 from .transport_stream import restore_descriptors
 
 # The boxes of `udta` that FFmpeg reads, besides those whose names begin with ©.
 _READ_AS_TAGS = ("meta", "chpl", "loci", "free", "auth", "titl", "dscp", "cprt", "yrrc", "gnre")
 
 
-class Written(NamedTuple):
-    """What the muxer has made."""
-
-    path: Path
-    tracks: list[Muxed]
-    frames: int = 0  # that were encoded
-    end: Fraction | None = None  # in seconds, if that is before the source's end
-
-
 @dataclass
 class Restorer:
-    """The base, which leaves the file as the muxer wrote it."""
+    """The step that patches a muxed file with its source's metadata. This base changes nothing.
 
-    options: dict[str, str] = field(default_factory=dict)  # for the muxer
-    has_tags: bool = False  # whether it brings back the file's tags
-    topics: Sequence[Topic] = ()  # that it brings back for the video
+    It is made before the file is muxed, and tells the muxer what to leave to it.
+    """
+
+    muxer_options: dict[str, str] = field(default_factory=dict)
+    restores_tags: bool = False  # those of the file as a whole
+    topics: Sequence[Topic] = ()  # the kinds of the video's metadata that it restores
     warnings: list[str] = field(default_factory=list)
 
-    def takes(self, stream: Stream) -> bool:
-        """Whether it deals with a stream itself, so that the muxer must not."""
+    def handles(self, stream: Stream) -> bool:
+        """Whether it copies or drops a source stream itself, so that the muxer must not get it."""
         return False
 
-    def restore(self, written: Written) -> None:
-        return
+    def restore(self, muxed: MuxedFile) -> None:
+        """Patch the file in place."""
 
 
-class _Boxes(Restorer):
-    def __init__(self, original: Original) -> None:
-        scales = {"movie_timescale": original.timescale, "video_track_timescale": original.video_timescale}
-        super().__init__({name: str(value) for name, value in scales.items()}, True, original.topics)
-        self._original = original
+class _Mp4Restorer(Restorer):
+    """Restores an MP4 or QuickTime file's boxes, and the tracks that need no muxer."""
 
-    def takes(self, stream: Stream) -> bool:
-        return stream.id in self._original.taken or is_cover(stream)
+    def __init__(self, rebuilder: MovieRebuilder) -> None:
+        options = {
+            "movie_timescale": str(rebuilder.timescale),
+            "video_track_timescale": str(rebuilder.video_timescale),
+        }
+        super().__init__(options, restores_tags=True, topics=rebuilder.topics)
+        self._rebuilder = rebuilder
 
-    def restore(self, written: Written) -> None:
-        self._original.restore(written.path, written.tracks, written.end)
-        self.warnings += self._original.warnings
+    def handles(self, stream: Stream) -> bool:
+        return stream.id in self._rebuilder.handled_ids or is_cover_art(stream)
 
-
-class _Chunks(Restorer):
-    def __init__(self, chunks: Chunks) -> None:
-        super().__init__({"metadata_header_padding": str(chunks.padding)}, has_tags=True)
-        self._chunks = chunks
-
-    def restore(self, written: Written) -> None:
-        self._chunks.restore(written.path)
+    def restore(self, muxed: MuxedFile) -> None:
+        self._rebuilder.rebuild(muxed)
+        self.warnings += self._rebuilder.warnings
 
 
-class _Descriptors(Restorer):
-    def __init__(self, source: Path, *, names: bool) -> None:
+class _AviRestorer(Restorer):
+    """Restores an AVI file's metadata chunks."""
+
+    def __init__(self, metadata: AviMetadata) -> None:
+        super().__init__({"metadata_header_padding": str(metadata.padding)}, restores_tags=True)
+        self._metadata = metadata
+
+    def restore(self, muxed: MuxedFile) -> None:
+        self._metadata.write_into(muxed.path)
+
+
+class _TransportStreamRestorer(Restorer):
+    """Restores an MPEG transport stream's descriptors."""
+
+    def __init__(self, source: Path, *, service_name: bool) -> None:
         super().__init__()
-        self._source, self._names = source, names
+        self._source = source
+        self._service_name = service_name
 
-    def restore(self, written: Written) -> None:
-        restore_descriptors(self._source, written.path, written.tracks, names=self._names)
+    def restore(self, muxed: MuxedFile) -> None:
+        restore_descriptors(self._source, muxed.path, muxed.tracks, service_name=self._service_name)
 
 
-class _Packs(Restorer):
-    def __init__(self, source: Path, first: int) -> None:
+class _DvRestorer(Restorer):
+    """Restores the packs of each frame of a DV file, in which a camcorder records the date and time."""
+
+    def __init__(self, source: Path, first_frame: int) -> None:
         super().__init__()
-        self._source, self._first = source, first
+        self._source = source
+        self._first_frame = first_frame
 
-    def restore(self, written: Written) -> None:
-        restore_packs(self._source, written.path, self._first)
+    def restore(self, muxed: MuxedFile) -> None:
+        restore_packs(self._source, muxed.path, self._first_frame)
 
 
 def restorer_for(
-    clip: VideoReader, encoding: EncoderConfig, excerpt: Trimmer, closing: ExitStack
+    clip: VideoReader, encoding: EncoderConfig, trimmer: Trimmer, closing: ExitStack
 ) -> Restorer:
-    kind, keeps_metadata = encoding.container, encoding.keeps_metadata
-    if clip.demuxer.startswith("mov") and kind.muxer in BOXED:
-        same_kind, copies_sound = is_same_kind(clip.path, kind), encoding.audio == "copy"
-        request = RestoreRequest(clip.stream.id, excerpt, same_kind, copies_sound, keeps_metadata)
-        try:
-            return _Boxes(Original(closing.enter_context(open_bytes(clip.path)), request))
-        except UNREADABLE:
-            unread = "the source's index is damaged or packed, so only its usual tags are kept"
-            return Restorer(warnings=[unread] * keeps_metadata)
-    if clip.demuxer.startswith("mov") and keeps_metadata and _has_own_boxes(clip.path):
-        return Restorer(warnings=["this kind of file has no place for the source's XMP or its maker's boxes"])
-    match kind.muxer if kind.muxer == clip.demuxer else None:
+    """The restorer for this pair of source and output containers. `closing` gets any file that it holds."""
+    keeps_metadata = encoding.keeps_metadata
+    match shared_family(clip.demuxer, encoding.container.muxer):
+        case "mp4":
+            return _mp4_restorer(clip, encoding, trimmer, closing)
         case "mpegts":
-            return _Descriptors(clip.path, names=keeps_metadata)
+            return _TransportStreamRestorer(clip.path, service_name=keeps_metadata)
         case "avi" if keeps_metadata:
-            return _Chunks(Chunks.read(clip.path, with_stream=clip.codec == encoding.codec == "mjpeg"))
+            return _AviRestorer(
+                AviMetadata.read(clip.path, with_strd=clip.codec == encoding.codec == "mjpeg")
+            )
         case "dv" if keeps_metadata:
-            return _Packs(clip.path, round(excerpt.elapsed * clip.rate))
+            return _DvRestorer(clip.path, round(trimmer.skipped * clip.rate))
         case "gif":
             return Restorer({"loop": str(gif.loop_count(clip.path))})
+    if clip.demuxer.startswith("mov") and keeps_metadata and _has_vendor_boxes(clip.path):
+        return Restorer(warnings=["this kind of file has no place for the source's XMP or its maker's boxes"])
     return Restorer()
 
 
-def _has_own_boxes(path: Path) -> bool:
+def _mp4_restorer(
+    clip: VideoReader, encoding: EncoderConfig, trimmer: Trimmer, closing: ExitStack
+) -> Restorer:
+    request = RebuildRequest(
+        video_id=clip.stream.id,
+        trimmer=trimmer,
+        same_format=is_same_format(clip.path, encoding.container),
+        copies_audio=encoding.audio == "copy",
+        keeps_metadata=encoding.keeps_metadata,
+    )
+    try:
+        return _Mp4Restorer(MovieRebuilder(closing.enter_context(open_bytes(clip.path)), request))
+    except PARSE_ERRORS:
+        warning = "the source's index is damaged or packed, so only its usual tags are kept"
+        return Restorer(warnings=[warning] if encoding.keeps_metadata else [])
+
+
+def _has_vendor_boxes(path: Path) -> bool:
     """Whether an MP4 or QuickTime file has metadata that FFmpeg does not read as tags."""
-    with open_bytes(path) as file, suppress(*UNREADABLE):
-        udta = (movie := Movie(file)).moov.find("udta")
-        kinds = [box.kind for box in udta.unpack().children] if udta else []
-        return bool(movie.extras()) or any(kind not in _READ_AS_TAGS and kind[0] != "©" for kind in kinds)
+    with open_bytes(path) as file, suppress(*PARSE_ERRORS):
+        movie = Movie(file)
+        udta = movie.moov.find("udta")
+        types = [box.type for box in udta.unpack().children] if udta else []
+        return bool(movie.top_level_metadata()) or any(
+            each not in _READ_AS_TAGS and not each.startswith("©") for each in types
+        )
     return False

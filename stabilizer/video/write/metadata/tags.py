@@ -1,89 +1,107 @@
-"""Which of a source's tags each kind of file has a place for."""
+"""Which of a source's tags are written, and which of them each container has a place for."""
 
 import io
 
 import av
 from av.container import InputContainer
-from av.stream import Disposition
 
+from ..remuxable import is_cover_art
 from ..trim import Trimmer
 
 # These describe the file or its encoding, not the recording.
-_OF_THE_WRITER = (
+_ENCODING_TAG_PREFIXES = (
     "encoder", "software", "major_brand", "minor_version", "compatible_brands", "duration", "bps",
     "number_of_", "_statistics", "alpha_mode",
 )  # fmt: skip
-_BASIC = {"title", "artist", "album", "date", "comment", "genre", "copyright"}
-_QUICKTIME = _BASIC | {"creation_time", "location", "timecode"}
-_PLACES = {
-    "mp4": _QUICKTIME | {
+_BASIC_TAGS = {"title", "artist", "album", "date", "comment", "genre", "copyright"}
+_QUICKTIME_TAGS = _BASIC_TAGS | {"creation_time", "location", "timecode"}
+_SUPPORTED_TAGS = {
+    "mp4": _QUICKTIME_TAGS | {
         "album_artist", "composer", "grouping", "lyrics", "description", "synopsis", "show", "episode_id",
         "network", "keywords", "episode_sort", "season_number", "media_type", "hd_video", "track", "disc",
     },
-    "mov": _QUICKTIME | {"make", "model", "keywords"},
-    "3gp": _QUICKTIME,
-    "avi": _BASIC | {"language", "track"},
+    "mov": _QUICKTIME_TAGS | {"make", "model", "keywords"},
+    "3gp": _QUICKTIME_TAGS,
+    "avi": _BASIC_TAGS | {"language", "track"},
     "dv": {"timecode"},
 }  # fmt: skip
 # QuickTime numbers its languages, and FFmpeg knows these only by another code.
-_IN_QUICKTIME = {
+_QUICKTIME_LANGUAGES = {
     "fre": "fra", "deu": "ger", "nld": "dut", "swe": "sve", "nob": "nor", "ell": "gre", "isl": "ice",
     "hrv": "hr ", "zho": "chi", "cze": "ces", "slo": "slk", "rum": "ron", "fas": "per", "srp": "sr ",
     "cym": "wel", "eus": "baq",
 }  # fmt: skip
-_WITH_CHAPTERS = ("mp4", "mov", "3gp", "matroska", "webm")
+_MUXERS_WITH_CHAPTERS = ("mp4", "mov", "3gp", "matroska", "webm")
 
 
-def of_the_recording(tags: dict[str, str]) -> dict[str, str]:
-    return {name: value for name, value in tags.items() if not name.lower().startswith(_OF_THE_WRITER)}
+def _recording_tags(tags: dict[str, str]) -> dict[str, str]:
+    return {
+        name: value for name, value in tags.items() if not name.lower().startswith(_ENCODING_TAG_PREFIXES)
+    }
 
 
-def for_output(tags: dict[str, str], metadata: str, excerpt: Trimmer) -> dict[str, str]:
+def output_tags(tags: dict[str, str], metadata: str, trimmer: Trimmer) -> dict[str, str]:
     """The tags of a file or a stream that its output gets, under the setting `metadata`."""
     if metadata == "none":
         return {name: value for name, value in tags.items() if name.lower() == "language"}
-    return excerpt.tags(of_the_recording(tags))
+    return trimmer.shift_tags(_recording_tags(tags))
 
 
-def of_stream(tags: dict[str, str], muxer: str) -> dict[str, str]:
-    language = _IN_QUICKTIME.get(tags.get("language", "")) if muxer == "mov" else None
+def with_muxer_language(tags: dict[str, str], muxer: str) -> dict[str, str]:
+    """A stream's tags, with its language in the code that the muxer knows."""
+    language = _QUICKTIME_LANGUAGES.get(tags.get("language", "")) if muxer == "mov" else None
     return tags | {"language": language} if language else tags
 
 
-def needs_free_keys(source: InputContainer, muxer: str) -> bool:
-    """MP4 can hold any tag as phones write theirs. Fewer programs read those, and cover art is dropped."""
-    covered = any(stream.disposition & Disposition.attached_pic for stream in source.streams)
-    return muxer in ("mp4", "mov") and not (covered and muxer == "mp4") and bool(_placeless(source, muxer))
+def needs_mdta_keys(source: InputContainer, muxer: str) -> bool:
+    """Whether to write the tags as `mdta` keys, as phones do, since some have no box of their own.
+
+    Keys can hold any tag, but fewer programs read them, and FFmpeg then drops an MP4's cover art.
+    """
+    would_lose_cover_art = muxer == "mp4" and any(map(is_cover_art, source.streams))
+    return muxer in ("mp4", "mov") and not would_lose_cover_art and bool(_unsupported_tags(source, muxer))
 
 
-def unkept(source: InputContainer, muxer: str) -> list[str]:
-    """A warning, if the source has tags or chapters that this kind of file has no place for."""
-    lost = set() if needs_free_keys(source, muxer) else _placeless(source, muxer)
+def lost_tag_warnings(source: InputContainer, muxer: str) -> list[str]:
+    """A warning, if the source has tags or chapters that this container has no place for."""
+    lost = set() if needs_mdta_keys(source, muxer) else _unsupported_tags(source, muxer)
     if muxer in ("mov", "avi", "vob", "dv"):
-        spoken = (of_stream(stream.metadata, muxer).get("language") for stream in source.streams.audio)
-        named = {each for each in spoken if each and each != "und"}
-        lost |= {f"language ({each})" for each in named if muxer != "mov" or not _quicktime_knows(each)}
-    if muxer not in _WITH_CHAPTERS:
-        lost |= {"chapters"} if source.chapters() else set()
+        languages = (
+            with_muxer_language(stream.metadata, muxer).get("language") for stream in source.streams.audio
+        )
+        named = {each for each in languages if each and each != "und"}
+        lost |= {
+            f"language ({each})" for each in named if muxer != "mov" or not _quicktime_has_language(each)
+        }
+    if muxer not in _MUXERS_WITH_CHAPTERS:
+        if source.chapters():
+            lost.add("chapters")
         if muxer != "dv" and any("timecode" in stream.metadata for stream in source.streams):
             lost.add("timecode")
     names = ", ".join(sorted(lost)).replace("creation_time", "creation time")
     return [f"this kind of file has no place for the source's {names}"] if lost else []
 
 
-def _quicktime_knows(language: str) -> bool:
-    trial, sample = io.BytesIO(), av.Packet(bytes(4))
+def _quicktime_has_language(language: str) -> bool:
+    """Whether a language code survives being written to a QuickTime file and read back."""
+    trial = io.BytesIO()
     with av.open(trial, "w", format="mov") as output:
-        sample.stream = track = output.add_stream("pcm_s16le", 48000)
-        track.metadata["language"], sample.pts, sample.dts = language, 0, 0
-        output.mux(sample)
+        stream = output.add_stream("pcm_s16le", 48000)
+        stream.metadata["language"] = language
+        packet = av.Packet(bytes(4))
+        packet.stream = stream
+        packet.pts = packet.dts = 0
+        output.mux(packet)
     with av.open(io.BytesIO(trial.getvalue()), "r") as written:
         return written.streams[0].language == language
 
 
-def _placeless(source: InputContainer, muxer: str) -> set[str]:
+def _unsupported_tags(source: InputContainer, muxer: str) -> set[str]:
+    """The names of the source's tags that the muxer would drop."""
     if muxer in ("matroska", "webm"):
         return set()
-    names = {name.lower() for name in of_the_recording(source.metadata)}
+    names = {name.lower() for name in _recording_tags(source.metadata)}
     # A reader gives a tag twice if it has a language, as in location and location-eng.
-    return {name for name in names if name.rpartition("-")[0] not in names} - _PLACES.get(muxer, set())
+    return {name for name in names if name.rpartition("-")[0] not in names} - _SUPPORTED_TAGS.get(
+        muxer, set()
+    )

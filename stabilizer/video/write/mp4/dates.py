@@ -1,23 +1,26 @@
-"""Making a movie's dates, chapters and HiLights those of a range."""
+"""Moving a movie's dates, chapters and HiLights to match a trim."""
 
 from ..trim import Trimmer, later_date
 from . import gopro, keys
 from .boxes import Box
-from .headers import Header, change_header, headers_of
+from .headers import HeaderFields, header_boxes, update_header
 
 
-def move_times(moov: Box, written: Box, excerpt: Trimmer, end: float) -> None:
-    """`written` is the muxer's `moov`, whose chapters are cut already. `end` is on the source's clock."""
-    for box in headers_of(moov):
-        header, seconds = Header.of(box), int(excerpt.elapsed)
-        change_header(box, created=header.created and header.created + seconds)
-        change_header(box, modified=header.modified and header.modified + seconds)
-    keys.change_keys(moov, excerpt.tags)
+def shift_times(moov: Box, muxed_moov: Box, trimmer: Trimmer, end: float) -> None:
+    """Move the times in the source's `moov` to a trim that ends at `end` seconds on the source's clock.
+
+    The chapters come from the muxer's `moov`, where they are cut already.
+    """
+    seconds = int(trimmer.skipped)
+    for box in header_boxes(moov):
+        header = HeaderFields.of(box)
+        created, modified = (date + seconds if date else 0 for date in (header.created, header.modified))
+        update_header(box, created=created, modified=modified)
+    keys.map_keys(moov, trimmer.shift_tags)
     if udta := moov.find("udta"):
-        gopro.move_hilights(udta.unpack(), float(excerpt.offset), end)
+        gopro.trim_hilights(udta.unpack(), float(trimmer.offset), end)
         for day in udta.all("©day"):  # a length and a language, then the text
-            day.data = day.data[:4] + later_date(day.data[4:].decode("latin-1"), excerpt.elapsed).encode(
-                "latin-1"
-            )
+            date = later_date(day.data[4:].decode("latin-1"), trimmer.skipped)
+            day.data = day.data[:4] + date.encode("latin-1")
         if udta.find("chpl"):
-            udta.replace(["chpl"], (written.find("udta") or Box("")).unpack().all("chpl"))
+            udta.replace(["chpl"], (muxed_moov.find("udta") or Box("")).unpack().all("chpl"))

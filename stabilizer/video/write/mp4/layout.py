@@ -7,103 +7,129 @@ from typing import BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from .boxes import Box, Extent, header
+from .boxes import Box, BoxExtent, box_header
 from .movie import Movie
-from .samples import CHUNK_BOXES, Samples, chunk_offsets, chunk_tables, offset_table, starts
-from .track import Track
+from .samples import CHUNK_BOXES, Samples, chunk_offsets, chunk_tables, offset_table, start_positions
+from .track import MovieTrack
 
-Offsets = NDArray[np.int64]
-INTERLEAVE = 0.5  # seconds of a track that lie together
-BLOCK = 2**20  # bytes that are moved at once
+Offsets = NDArray[np.int64]  # in a file, in bytes, shaped (samples,) or (chunks,)
+IndexWriter = Callable[[Offsets, bool], None]  # records samples' new offsets in `moov`, in 64 bits if told to
+INTERLEAVE_SECONDS = 0.5  # seconds of a track that lie together
+BLOCK_BYTES = 2**20  # that are moved at once
 
 
 @dataclass
-class Media:
-    """Samples that are to be copied from the source."""
+class CopiedSamples:
+    """Samples of one track or log that are to be copied from the source into the output."""
 
     samples: Samples
-    timescale: int
-    index: Callable[[Offsets, bool], None]  # records their new offsets, in 64 bits if told to
-    rewritten: dict[int, bytes] = field(default_factory=dict)  # what replaces some of them, by position
+    timescale: int  # of their times
+    write_index: IndexWriter
+    replacements: dict[int, bytes] = field(default_factory=dict)  # new contents for some, by their index
 
 
-def indexer(track: Track, samples: Samples) -> Callable[[Offsets, bool], None]:
-    return lambda offsets, wide: track.table.replace(CHUNK_BOXES, chunk_tables(samples, offsets, wide=wide))
+def chunk_table_writer(track: MovieTrack, samples: Samples) -> IndexWriter:
+    """The index writer that puts the samples' offsets into a track's sample table."""
+    return lambda offsets, wide: track.stbl.replace(CHUNK_BOXES, chunk_tables(samples, offsets, wide=wide))
 
 
-def lay_out(
-    written: Movie, source: Movie, ftyp: Box, moov: Box, copies: list[Media], extras: list[Extent]
+class _Interleaving:
+    """Where copied samples are inserted into the muxer's `mdat`, and how far that moves its own bytes.
+
+    All offsets are as if `mdat` still began where the muxer put it.
+    """
+
+    def __init__(self, copies: list[CopiedSamples], frames: Samples, timescale: int, mdat_end: int) -> None:
+        """`frames` are the samples of the muxer's video track, and `timescale` is theirs."""
+        seconds = np.concatenate([[], *(each.samples["dts"] / each.timescale for each in copies)])
+        sizes = np.concatenate([np.zeros(0, int), *(each.samples["size"] for each in copies)])
+        # Each sample goes in before the frame that begins its interval of time.
+        interval_starts = seconds // INTERLEAVE_SECONDS * INTERLEAVE_SECONDS
+        next_frames = np.searchsorted(frames["dts"] / timescale, interval_starts)
+        order = np.argsort(next_frames, kind="stable")
+        self.insertion_points = np.append(frames["offset"], mdat_end)[next_frames[order]]  # rising
+        self._inserted_before = start_positions(np.append(sizes[order], 0))  # bytes; the last is the total
+        self.inserted_bytes = int(self._inserted_before[-1])
+
+        offsets = np.empty_like(self.insertion_points)
+        offsets[order] = self.insertion_points + self._inserted_before[:-1]
+        ends = np.cumsum([len(each.samples) for each in copies], dtype=int)
+        self.copy_offsets = np.split(offsets, ends)[:-1]  # for each of `copies`, those of its samples
+
+    def moved(self, offsets: Offsets) -> Offsets:
+        """Where the muxer's bytes at these offsets are, once the samples are inserted."""
+        moved: Offsets = (
+            offsets + self._inserted_before[np.searchsorted(self.insertion_points, offsets, "right")]
+        )
+        return moved
+
+
+def rewrite_file(
+    output: Movie, source: Movie, ftyp: Box, moov: Box, copies: list[CopiedSamples], extras: list[BoxExtent]
 ) -> None:
-    """Make the written file `ftyp`, `moov` and one `mdat`, which gains the samples of `copies`.
+    """Rewrite the muxer's `output` as `ftyp`, `moov` and one `mdat`, which gains the samples of `copies`.
 
     Its first track must be its video. `moov` must hold the sample tables of its tracks, which are updated.
     `extras` are copied from the source, each to the side of the media that it was on.
     """
-    video, *others = written.tracks
-    pictures, mdat = written.samples(video), written.extent("mdat")
-    chunks = [chunk_offsets(track.table) for track in others]
+    video, *others = output.tracks
+    frames = output.samples(video)
+    mdat = output.extent("mdat")
+    other_chunks = [chunk_offsets(track.stbl) for track in others]
+    interleaving = _Interleaving(copies, frames, video.timescale, mdat.end)
 
-    # Each sample goes in before the picture that begins its stretch of time.
-    seconds = np.concatenate([[], *(each.samples["time"] / each.timescale for each in copies)])
-    slots = np.searchsorted(pictures["time"] / video.timescale, seconds // INTERLEAVE * INTERLEAVE)
-    order = np.argsort(slots, kind="stable")
-    places = np.append(pictures["offset"], mdat.end)[slots[order]]
-    sizes = np.concatenate([np.zeros(0, int), *(each.samples["size"] for each in copies)])[order]
-    added = starts(np.append(sizes, 0))  # the bytes that go in before each, and in all
-    offsets = np.empty_like(places)
-    offsets[order] = places + added[:-1]
-    of_copies = np.split(offsets, starts(np.array([*(len(each.samples) for each in copies), 0]))[1:])
-
-    def moved(old: Offsets) -> Offsets:
-        result: Offsets = old + added[np.searchsorted(places, old, "right")]
-        return result
-
-    def indexed(shift: int, wide: bool) -> bytes:
-        indexer(video, pictures)(moved(pictures["offset"]) + shift, wide)
-        for track, old in zip(others, chunks, strict=True):
-            track.table.replace(["stco", "co64"], [offset_table(moved(old) + shift, wide=wide)])
-        for each, new in zip(copies, of_copies, strict=False):
-            each.index(new + shift, wide)
+    def indexed_moov(shift: int, wide: bool) -> bytes:
+        """`moov`, with the offsets that the media has if `mdat` moves `shift` bytes later."""
+        chunk_table_writer(video, frames)(interleaving.moved(frames["offset"]) + shift, wide)
+        for track, chunks in zip(others, other_chunks, strict=True):
+            track.stbl.replace(
+                ["stco", "co64"], [offset_table(interleaving.moved(chunks) + shift, wide=wide)]
+            )
+        for copied, offsets in zip(copies, interleaving.copy_offsets, strict=True):
+            copied.write_index(offsets + shift, wide)
         return bytes(moov)
 
-    media = min((each.start for each in source.extents if each.kind == "mdat"), default=0)
-    before = [each for each in extras if each.start < media]
-    length = mdat.end - mdat.body + int(added[-1])
-    lead = len(bytes(ftyp)) + sum(each.end - each.start for each in before) + len(header("mdat", length))
-    wide = lead + len(indexed(0, True)) + length >= 2**32
-    shift = lead + len(indexed(0, wide)) - mdat.body  # the index has the same size at any shift
+    source_media = min((each.start for each in source.extents if each.type == "mdat"), default=0)
+    leading_extras = [each for each in extras if each.start < source_media]
+    media_size = mdat.end - mdat.body + interleaving.inserted_bytes
+    mdat_header = box_header("mdat", media_size)
+    head_size = len(bytes(ftyp)) + sum(each.end - each.start for each in leading_extras) + len(mdat_header)
+    wide = head_size + len(indexed_moov(0, True)) + media_size >= 2**32
+    shift = head_size + len(indexed_moov(0, wide)) - mdat.body  # `moov` has the same size at any shift
 
-    file, edges = written.file, np.unique([mdat.body, *places, mdat.end])
-    for start, end, new in zip(edges[-2::-1], edges[:0:-1], moved(edges[-2::-1]), strict=True):
-        _move_later(file, start, end, new + shift - start)
-    for each, new in zip(copies, of_copies, strict=False):
-        _copy_samples(source, each, file, new + shift)
+    file = output.file
+    edges = np.unique([mdat.body, *interleaving.insertion_points, mdat.end])
+    spans = zip(edges[:-1], edges[1:], interleaving.moved(edges[:-1]), strict=True)
+    for start, end, new_start in reversed([*spans]):
+        _move_later(file, start, end, new_start + shift - start)
+    for copied, offsets in zip(copies, interleaving.copy_offsets, strict=True):
+        _copy_samples(source, copied, file, offsets + shift)
     file.seek(0)
-    file.write(bytes(ftyp) + indexed(shift, wide))
-    _copy_extents(source, before, file)
-    file.write(header("mdat", length))
-    file.seek(mdat.body + shift + length)
-    _copy_extents(source, extras[len(before) :], file)
+    file.write(bytes(ftyp) + indexed_moov(shift, wide))
+    _copy_extents(source, leading_extras, file)
+    file.write(mdat_header)
+    file.seek(mdat.body + shift + media_size)
+    _copy_extents(source, extras[len(leading_extras) :], file)
     file.truncate()
 
 
 def _move_later(file: BinaryIO, start: int, end: int, distance: int) -> None:
-    """From the end backwards, so that no byte is overwritten before it has been read."""
-    for at in reversed(range(start, end, BLOCK)):
+    """Move a span of the file towards its end. It goes backwards, so that no byte is overwritten unread."""
+    for at in reversed(range(start, end, BLOCK_BYTES)):
         file.seek(at)
-        block = file.read(min(BLOCK, end - at))
+        block = file.read(min(BLOCK_BYTES, end - at))
         file.seek(at + distance)
         file.write(block)
 
 
-def _copy_samples(source: Movie, media: Media, file: BinaryIO, offsets: Offsets) -> None:
-    places = zip(media.samples["offset"], media.samples["size"], offsets, strict=True)
-    for number, (old, size, new) in enumerate(places):
+def _copy_samples(source: Movie, copied: CopiedSamples, file: BinaryIO, offsets: Offsets) -> None:
+    places = zip(copied.samples["offset"], copied.samples["size"], offsets, strict=True)
+    for index, (old, size, new) in enumerate(places):
         file.seek(new)
-        file.write(media.rewritten.get(number) or source.read(old, size))
+        file.write(copied.replacements.get(index) or source.read(old, size))
 
 
-def _copy_extents(source: Movie, extents: Iterable[Extent], file: BinaryIO) -> None:
+def _copy_extents(source: Movie, extents: Iterable[BoxExtent], file: BinaryIO) -> None:
     for each in extents:
-        for at in range(each.start, each.end, BLOCK):
-            file.write(source.read(at, min(BLOCK, each.end - at)))
+        for at in range(each.start, each.end, BLOCK_BYTES):
+            file.write(source.read(at, min(BLOCK_BYTES, each.end - at)))

@@ -3,57 +3,78 @@
 import struct
 from math import inf
 
-from ..changes import Muxed
-from . import description
-from .headers import Header, change_header
-from .samples import rows
-from .track import Edit, Track
+from ..muxing import MuxedTrack
+from . import sample_entry
+from .headers import HeaderFields, update_header
+from .samples import read_rows
+from .track import VIDEO, Edit, MovieTrack
 
-_SHAPE = struct.Struct(">9i2I")  # the matrix, width and height, which end a track's header
+_MATRIX_AND_SIZE = struct.Struct(">9i2I")  # the last fields of `tkhd`
 
 
 def merge_track(
-    track: Track, written: Track, muxed: Muxed, length: float, timescale: int, *, same_kind: bool
+    track: MovieTrack,
+    written: MovieTrack,
+    muxed: MuxedTrack,
+    max_duration: float,
+    timescale: int,
+    *,
+    same_format: bool,
 ) -> None:
-    """The two then share a sample table. `length` is the most it may last, in the movie's `timescale`."""
-    old, new = track.descriptions, written.descriptions
-    if track.handler == "vide" and not muxed.copied:
-        if description.is_reformatted(old[0], new[0], muxed.changes):
-            track.box.remove("tapt")  # its apertures
-            _take_shape(track, written)
-        new[:] = [description.merged(old[0], new[0], muxed.changes, dolby_vision=muxed.dolby_vision)]
-    elif muxed.copied and len(old) == len(new):
-        alike = (track.constant_size, track.timescale) == (written.constant_size, written.timescale)
-        if track.handler == "vide" or (same_kind and alike):
-            new[:] = old
+    """Give the source's `track` the sample table and edits of the `written` one. They then share it.
+
+    `max_duration` is the most that it may last, in the movie's `timescale`.
+    """
+    _merge_sample_entries(track, written, muxed, same_format=same_format)
     mdia = track.box["mdia"]
-    if same_kind:
-        mdia["minf"].replace(["stbl"], [written.table])
+    if same_format:
+        mdia["minf"].replace(["stbl"], [written.stbl])
     else:
         mdia.replace(["hdlr", "minf"], [written.box["mdia/hdlr"], written.box["mdia/minf"]])
-    media = Header.of(written.box["mdia/mdhd"])
-    change_header(mdia["mdhd"], number=media.number, duration=media.duration)
-    edits = _clipped(written, length, timescale)
+    mdhd = HeaderFields.of(written.box["mdia/mdhd"])
+    update_header(mdia["mdhd"], id_or_timescale=mdhd.id_or_timescale, duration=mdhd.duration)
+    edits = _clipped_edits(written, max_duration, timescale)
     if track.edits or edits != [Edit(written.duration, 0)]:
         track.edits = edits
     else:
-        change_header(track.box["tkhd"], duration=written.duration)
+        update_header(track.box["tkhd"], duration=written.duration)
 
 
-def _clipped(written: Track, length: float, timescale: int) -> list[Edit]:
-    """A written track's edits, cut to `length` if no more than its last frame reaches past that."""
+def _merge_sample_entries(
+    track: MovieTrack, written: MovieTrack, muxed: MuxedTrack, *, same_format: bool
+) -> None:
+    """Give the written track as much of the source's sample entries as still describes its samples."""
+    source_entries, written_entries = track.sample_entries, written.sample_entries
+    if track.handler == VIDEO and not muxed.copied:
+        old, new = source_entries[0], written_entries[0]
+        if sample_entry.is_reformatted(old, new, muxed.changes):
+            track.box.remove("tapt")  # its apertures
+            _copy_display_size(written, track)
+        written_entries[:] = [sample_entry.merge(old, new, muxed.changes, dolby_vision=muxed.dolby_vision)]
+    elif muxed.copied and len(source_entries) == len(written_entries):
+        same_units = (track.constant_size, track.timescale) == (written.constant_size, written.timescale)
+        if track.handler == VIDEO or (same_format and same_units):
+            written_entries[:] = source_entries
+
+
+def _clipped_edits(written: MovieTrack, max_duration: float, timescale: int) -> list[Edit]:
+    """A written track's edits, cut to `max_duration` if no more than its last frame reaches past that."""
     edits = written.edits or [Edit(written.duration, 0)]
-    last = rows(written.table["stts"], 2)[-1, 1] / written.timescale if written.handler == "vide" else inf
-    if 0 < (over := written.duration - length) < min(edits[-1].duration, last * timescale):
-        edits[-1] = edits[-1]._replace(duration=round(edits[-1].duration - over))
+    last_frame = inf  # seconds
+    if written.handler == VIDEO:
+        last_frame = read_rows(written.stbl["stts"], 2)[-1, 1] / written.timescale
+    excess = written.duration - max_duration
+    if 0 < excess < min(edits[-1].duration, last_frame * timescale):
+        edits[-1] = edits[-1]._replace(duration=round(edits[-1].duration - excess))
     return edits
 
 
-def _take_shape(track: Track, written: Track) -> None:
-    """Give a track the width and height that another is shown at."""
+def _copy_display_size(written: MovieTrack, track: MovieTrack) -> None:
+    """Give `track` the width and height that `written` is shown at."""
     tkhd = track.box["tkhd"]
-    a, b, u, c, d, v, x, y, w, _, _ = _SHAPE.unpack(tkhd.data[-_SHAPE.size :])
-    *_, width, height = _SHAPE.unpack(written.box["tkhd"].data[-_SHAPE.size :])
-    if x or y:  # they bring a turned picture back to the origin
+    a, b, u, c, d, v, x, y, w, _, _ = _MATRIX_AND_SIZE.unpack(tkhd.data[-_MATRIX_AND_SIZE.size :])
+    *_, width, height = _MATRIX_AND_SIZE.unpack(written.box["tkhd"].data[-_MATRIX_AND_SIZE.size :])
+    if x or y:  # they bring a rotated frame back to the origin
         x, y = (width * (a < 0) + height * (c < 0), width * (b < 0) + height * (d < 0))
-    tkhd.data = tkhd.data[: -_SHAPE.size] + _SHAPE.pack(a, b, u, c, d, v, x, y, w, width, height)
+    updated = _MATRIX_AND_SIZE.pack(a, b, u, c, d, v, x, y, w, width, height)
+    tkhd.data = tkhd.data[: -len(updated)] + updated

@@ -4,59 +4,67 @@ import struct
 from typing import NamedTuple
 
 from .boxes import Box
-from .headers import Header, change_header
-from .samples import rows
+from .headers import HeaderFields, update_header
+from .samples import read_rows
 
-EMPTY = -1  # the media time of an edit during which the track shows nothing
+EMPTY_EDIT = -1  # the media time of an edit during which the track shows nothing
+VIDEO, AUDIO = "vide", "soun"  # handler types
 
 
 class Edit(NamedTuple):
     """An entry of an edit list."""
 
     duration: int  # in the movie's timescale
-    media_time: int  # in the track's
+    media_time: int  # where in the media it starts, in the track's timescale
 
 
-class Track:
-    """A view of a `trak` box. Making one checks that its headers can be read."""
+class MovieTrack:
+    """A track of an MP4 or QuickTime file, as a view of its `trak` box. Changes go into that box.
+
+    Making one raises one of `PARSE_ERRORS` if its headers cannot be read.
+    """
 
     def __init__(self, box: Box) -> None:
         self.box = box
-        self.id = Header.of(box["tkhd"]).number
-        self.handler = box["mdia/hdlr"].data[8:12].decode("latin-1")
-        self.format = self.descriptions[0].kind
-        if not self.timescale or any(each.media_time < EMPTY for each in self.edits):
+        self.id = HeaderFields.of(box["tkhd"]).id_or_timescale
+        self.handler = box["mdia/hdlr"].data[8:12].decode("latin-1")  # its type of media, such as VIDEO
+        self.format = self.sample_entries[0].type  # its codec, such as "avc1" or "gpmd"
+        if not self.timescale or any(each.media_time < EMPTY_EDIT for each in self.edits):
             raise ValueError("its clock is damaged")
 
     @property
-    def table(self) -> Box:
+    def stbl(self) -> Box:
+        """Its sample table."""
         return self.box["mdia/minf/stbl"]
 
     @property
-    def descriptions(self) -> list[Box]:
-        return self.table["stsd"].unpack(8).children
+    def sample_entries(self) -> list[Box]:
+        """The boxes that describe its samples' coding. Changes to the list go into `stsd`."""
+        return self.stbl["stsd"].unpack(8).children
 
     @property
     def timescale(self) -> int:
-        return Header.of(self.box["mdia/mdhd"]).number
+        """Ticks a second of its media."""
+        return HeaderFields.of(self.box["mdia/mdhd"]).id_or_timescale
 
     @property
     def duration(self) -> int:
-        """In the movie's timescale."""
-        return Header.of(self.box["tkhd"]).duration
+        """How long it plays, in the movie's timescale."""
+        return HeaderFields.of(self.box["tkhd"]).duration
 
     @property
     def is_pcm(self) -> bool:
-        """Whether it is sound whose table lists single samples, rather than packets of them."""
-        return self.handler == "soun" and bool((rows(self.table["stts"], 2)[:1, 1] == 1).any())
+        """Whether it is audio whose table lists single samples, rather than packets of them."""
+        return self.handler == AUDIO and bool((read_rows(self.stbl["stts"], 2)[:1, 1] == 1).any())
 
     @property
     def constant_size(self) -> int:
         """The size of every sample, or 0 if each has its own."""
-        return int.from_bytes(sizes.data[4:8]) if (sizes := self.table.find("stsz")) else 0
+        return int.from_bytes(sizes.data[4:8]) if (sizes := self.stbl.find("stsz")) else 0
 
     @property
     def edits(self) -> list[Edit]:
+        """Its edit list. Setting it sets the track's duration too."""
         box = self.box.find("edts/elst")
         if not box:
             return []
@@ -70,15 +78,15 @@ class Track:
         entries = b"".join(struct.pack(">QqI" if wide else ">IiI", *each, 1 << 16) for each in edits)
         elst = Box("elst", struct.pack(">B3xI", wide, len(edits)) + entries)
         self.box.replace(["edts"], [Box("edts", children=[elst])], default=1)
-        change_header(self.box["tkhd"], duration=sum(each.duration for each in edits))
+        update_header(self.box["tkhd"], duration=sum(each.duration for each in edits))
 
     def keep_references(self, ids: set[int]) -> None:
         """Remove its references to every track but these."""
         if not (tref := self.box.find("tref")):
             return
         for each in tref.children:
-            named = (each.data[at : at + 4] for at in range(0, len(each.data), 4))
-            each.data = b"".join(name for name in named if int.from_bytes(name) in ids)
+            referenced = (each.data[at : at + 4] for at in range(0, len(each.data), 4))
+            each.data = b"".join(track_id for track_id in referenced if int.from_bytes(track_id) in ids)
         tref.children = [each for each in tref.children if each.data]
         if not tref.children:
             self.box.remove("tref")

@@ -14,19 +14,23 @@ from tests.media import colours, jitter, make_clip, probe, small_pictures
 pytestmark = pytest.mark.usefixtures("never_copied")
 
 HLG = {"color_range": 1, "colorspace": 9, "color_primaries": 9, "color_trc": 18}
-UNEVEN = [900_000 + 3000 * i + 131 * (i * i % 7) + 9000 * (i > 6) for i in range(12)]
-FILMED_UNEVENLY = {
-    "pictures": list(SyntheticShot(15, (160, 96)).pictures((stamp - UNEVEN[0]) / 3000 for stamp in UNEVEN)),
-    "stamps": UNEVEN,
+VARIABLE_TIMESTAMPS = [900_000 + 3000 * i + 131 * (i * i % 7) + 9000 * (i > 6) for i in range(12)]
+VARIABLE_RATE = {
+    "pictures": list(
+        SyntheticShot(15, (160, 96)).pictures(
+            (pts - VARIABLE_TIMESTAMPS[0]) / 3000 for pts in VARIABLE_TIMESTAMPS
+        )
+    ),
+    "stamps": VARIABLE_TIMESTAMPS,
     "time_base": Fraction(1, 90000),
 }
-EVEN_JITTER = 0.49  # of the other sources; what a gap in time adds to it earns no slack
+CONSTANT_RATE_JITTER = 0.49  # of the other sources; what a gap in time adds to it earns no slack
 AAC = [("aac", "eng")]
 SOURCES = {
-    "sound.mp4": {"sound": [*AAC, ("aac", "fra")], "metadata": {"title": "Été à Kyōto"}},
-    "uneven_late.mp4": FILMED_UNEVENLY | {"sound": AAC},
-    "uneven.mkv": FILMED_UNEVENLY | {"sound": [("flac", "deu")]},
-    "turned.mp4": {"matrix": (0, 1, -1, 0)},
+    "audio.mp4": {"sound": [*AAC, ("aac", "fra")], "metadata": {"title": "Été à Kyōto"}},
+    "variable_rate_late.mp4": VARIABLE_RATE | {"sound": AAC},
+    "variable_rate.mkv": VARIABLE_RATE | {"sound": [("flac", "deu")]},
+    "rotated.mp4": {"matrix": (0, 1, -1, 0)},
     "upside_down.mov": {"matrix": (-1, 0, 0, -1)},
     "mirrored.mp4": {"matrix": (-1, 0, 0, 1)},
     "anamorphic.mp4": {"aspect": Fraction(4, 3)},
@@ -61,7 +65,7 @@ def test_all_but_the_shake_survives(name, tmp_path):
     for fact in ("codec", "pixels", "size", "aspect", "times", "tags", "matrix", "title", "sound"):
         assert getattr(after, fact) == getattr(before, fact), fact
     assert before.codec != "prores" or after.profile == before.profile
-    assert jitter(report.output) < 0.3 * min(jitter(source), EVEN_JITTER)
+    assert jitter(report.output) < 0.3 * min(jitter(source), CONSTANT_RATE_JITTER)
 
 
 @pytest.mark.parametrize(
@@ -87,8 +91,8 @@ def test_each_codec_gets_a_container_that_holds_it_and_keeps_the_colours(codec, 
 
 def test_every_preset_means_something_to_every_encoder():
     for codec in ("h264", "hevc", "av1", "vp9"):
-        assert len({str(ENCODERS[codec].speed(preset)) for preset in PRESETS}) >= 8
-    assert ENCODERS["prores"].speed("slow") == ENCODERS["ffv1"].speed("slow") == {}
+        assert len({str(ENCODERS[codec].preset_options(preset)) for preset in PRESETS}) >= 8
+    assert ENCODERS["prores"].preset_options("slow") == ENCODERS["ffv1"].preset_options("slow") == {}
 
 
 @pytest.mark.parametrize("codec", ["h264", "hevc", "av1", "vp9"])
@@ -184,7 +188,7 @@ def test_the_shortest_clips_keep_their_frames(frames, codec, tmp_path):
 
 
 @pytest.mark.parametrize(("suffix", "codec"), [(".webm", "opus"), (".ts", "aac")])
-def test_sound_that_does_not_fit_is_encoded_again(suffix, codec, tmp_path):
+def test_audio_that_does_not_fit_is_encoded_again(suffix, codec, tmp_path):
     source = make_clip(tmp_path / "in.mov", sound=[("pcm_s16le", "fra")])
     report = stabilize(source, tmp_path / f"out{suffix}")
     [(written, language, packets)] = probe(report.output).sound
@@ -193,7 +197,7 @@ def test_sound_that_does_not_fit_is_encoded_again(suffix, codec, tmp_path):
     assert any("audio stream 1" in each for each in report.warnings)
 
 
-def test_shuffled_stamps_in_an_avi_come_out_even(tmp_path):
+def test_shuffled_timestamps_in_an_avi_come_out_at_a_constant_rate(tmp_path):
     source = make_clip(tmp_path / "in.avi", options={"bf": "3", "b_strategy": "0"})
     assert set(np.diff(probe(stabilize(source, tmp_path / "out.mp4").output).times)) == {Fraction(1, 30)}
 

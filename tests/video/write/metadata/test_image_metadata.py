@@ -16,8 +16,8 @@ from stabilizer import Settings, stabilize
 from stabilizer.core.frame import planar
 from stabilizer.core.geometry import Geometry
 from stabilizer.core.video_info import VideoInfo
-from stabilizer.video.write.metadata.image_metadata import carry_metadata
-from stabilizer.video.write.metadata.tiff import EXIF, MAKER_NOTE, UNDEFINED, Field, write_tiff
+from stabilizer.video.write.metadata.image_metadata import copy_image_metadata
+from stabilizer.video.write.metadata.tiff import EXIF, MAKER_NOTE, UNDEFINED, TiffField, write_tiff
 from tests.media import small_pictures
 
 pytestmark = pytest.mark.usefixtures("never_copied")
@@ -25,7 +25,7 @@ pytestmark = pytest.mark.usefixtures("never_copied")
 # Its padding makes it fill two of JPEG's segments.
 _SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
 PROFILE = struct.pack(">I", len(_SRGB) + 70_000) + _SRGB[4:] + bytes(70_000)
-FACTS = {
+TAGS = {
     "IFD0:Make": "Acme", "IFD0:Artist": "A <b> & c", "ExifIFD:SerialNumber": "SECRET1",
     "ExifIFD:ExposureTime": 0.004, "ExifIFD:DateTimeOriginal": "2024:05:06 07:08:09", "ExifIFD:ColorSpace": 1,
     "GPS:GPSLatitude": 48.5, "GPS:GPSLatitudeRef": "N", "XMP-dc:Title": "動画 & <co>",
@@ -45,24 +45,24 @@ def exiftool(*arguments):
 
 
 @cache
-def facts(path):
+def read_tags(path):
     return json.loads(exiftool("-json", "-G1", "-a", "-all", "-validate", "-warning", "--System:all", path))[
         0
     ]
 
 
 @pytest.fixture(scope="module")
-def shoot(tmp_path_factory):
+def camera_images(tmp_path_factory):
     """The first of two images that are stored on their side, with all that a camera writes."""
 
     @cache
     def make(suffix):
         folder = tmp_path_factory.mktemp("images")
         paths = [folder / f"s{number}{suffix}" for number in (1, 2)]
-        for path, picture in zip(paths, small_pictures(), strict=False):
-            Image.fromarray(picture).save(path, icc_profile=PROFILE)
-        Image.fromarray(picture[:16, :16]).save(thumbnail := folder / "thumbnail.jpeg")
-        tags = FACTS | dict(zip(SIZES, (160, 96) * 2, strict=True))
+        for path, frame in zip(paths, small_pictures(), strict=False):
+            Image.fromarray(frame).save(path, icc_profile=PROFILE)
+        Image.fromarray(frame[:16, :16]).save(thumbnail := folder / "thumbnail.jpeg")
+        tags = TAGS | dict(zip(SIZES, (160, 96) * 2, strict=True))
         tags |= {"IFD0:Orientation": 6, "XMP-tiff:Orientation": 6, "XMP-mwg-rs:RegionName": "face"}
         tags |= {"ExifIFD:SubjectArea": "9 9", "ExifIFD:ImageUniqueID<": "${filename}"}
         if suffix == ".jpg":
@@ -84,15 +84,15 @@ def pixels(path):
     ("before", "after"),
     [*zip(SUFFIXES, SUFFIXES, strict=True), (".jpg", ".tif"), (".tif", ".jpg"), (".jpg", ".png")],
 )
-def test_each_image_keeps_its_own_facts_and_what_became_untrue_is_mended(before, after, shoot, tmp_path):
-    source, output = shoot(before).with_stem("s2"), tmp_path / f"2{after}"
+def test_each_image_keeps_its_own_tags_and_stale_ones_are_updated(before, after, camera_images, tmp_path):
+    source, output = camera_images(before).with_stem("s2"), tmp_path / f"2{after}"
     report = stabilize(source, tmp_path / f"%d{after}", settings=Settings(strength=0))
-    old, new = facts(source), facts(output)
-    assert {tag: new.get(tag) for tag in FACTS} == FACTS
+    old, new = read_tags(source), read_tags(output)
+    assert {tag: new.get(tag) for tag in TAGS} == TAGS
     assert new["ExifIFD:ImageUniqueID"] == source.name
-    (picture, profile), (wanted, _) = pixels(output), pixels(source)
-    assert (profile, picture.shape) == (PROFILE, (160, 96, 3))
-    assert cv2.PSNR(picture, wanted) > 30
+    (upright, profile), (wanted, _) = pixels(output), pixels(source)
+    assert (profile, upright.shape) == (PROFILE, (160, 96, 3))
+    assert cv2.PSNR(upright, wanted) > 30
     assert [new[tag] for tag in SIZES] == [*map(int, new["Composite:ImageSize"].split())] * 2
     assert new["IFD0:Orientation"] == new["XMP-tiff:Orientation"]
     assert [tag for tag in new if any(word in tag for word in ("Thumbnail", "SubjectArea", "Region"))] == []
@@ -111,27 +111,29 @@ def test_each_image_keeps_its_own_facts_and_what_became_untrue_is_mended(before,
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
-def test_for_sharing_only_the_colours_and_the_orientation_stay(suffix, shoot, tmp_path):
+def test_for_sharing_only_the_colours_and_the_orientation_stay(suffix, camera_images, tmp_path):
     stabilize(
-        source := shoot(suffix), tmp_path / f"%d{suffix}", settings=Settings(strength=0, metadata="none")
+        source := camera_images(suffix),
+        tmp_path / f"%d{suffix}",
+        settings=Settings(strength=0, metadata="none"),
     )
-    new, (picture, profile) = facts(output := tmp_path / f"1{suffix}"), pixels(output)
-    assert new.keys() & FACTS.keys() == {"ExifIFD:ColorSpace"}
+    new, (upright, profile) = read_tags(output := tmp_path / f"1{suffix}"), pixels(output)
+    assert new.keys() & TAGS.keys() == {"ExifIFD:ColorSpace"}
     assert b"SECRET" not in output.read_bytes()
     assert profile == PROFILE
-    assert cv2.PSNR(picture, pixels(source)[0]) > 30
+    assert cv2.PSNR(upright, pixels(source)[0]) > 30
 
 
 @pytest.mark.parametrize("suffix", [".jpg", ".tif"])
 def test_a_makers_note_that_holds_offsets_still_reads_at_a_new_size(suffix, tmp_path):
     """Canon's is a directory whose values are found from the start of the EXIF."""
     note = struct.pack("<HHHIII", 1, 6, 2, 12, 318, 0) + b"Canon Type\0\0"
-    inner = {MAKER_NOTE: Field(UNDEFINED, note, 300), 40962: Field.of(160)}
-    exif = b"Exif\0\0" + write_tiff({271: Field(2, b"Canon\0"), EXIF: inner}, "<")
+    inner = {MAKER_NOTE: TiffField(UNDEFINED, note, 300), 40962: TiffField.of(160)}
+    exif = b"Exif\0\0" + write_tiff({271: TiffField(2, b"Canon\0"), EXIF: inner}, "<")
     Image.fromarray(small_pictures()[0]).save(source := tmp_path / "s1.jpg", exif=exif)
     exiftool("-overwrite_original", "-Artist=moves the note", source)
     stabilize(source, tmp_path / f"o%d{suffix}", settings=Settings(size="80x48"))
-    new = facts(tmp_path / f"o1{suffix}")
+    new = read_tags(tmp_path / f"o1{suffix}")
     assert (new["Canon:CanonImageType"], new["ExifIFD:ExifImageWidth"]) == ("Canon Type", 80)
 
 
@@ -147,8 +149,8 @@ def test_a_profile_for_grey_is_not_put_on_colour(tmp_path):
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
-def test_damaged_metadata_never_harms_the_image(suffix, shoot):
-    whole, info = shoot(suffix).read_bytes(), VideoInfo(planar("444", 8), Geometry(8, 8))
+def test_damaged_metadata_never_harms_the_image(suffix, camera_images):
+    whole, info = camera_images(suffix).read_bytes(), VideoInfo(planar("444", 8), Geometry(8, 8))
     plain = {
         codec: cv2.imencode(each, np.zeros((8, 8, 3), np.uint8))[1].tobytes()
         for codec, each in zip(("mjpeg", "png", "tiff"), SUFFIXES, strict=True)
@@ -161,7 +163,7 @@ def test_damaged_metadata_never_harms_the_image(suffix, shoot):
         for at, value in changes.items():
             damaged[at] = value
         for codec, image in plain.items():
-            result, _ = carry_metadata(bytes(damaged), image, codec, info, info, for_sharing=False)
+            result, _ = copy_image_metadata(bytes(damaged), image, codec, info, info, essential_only=False)
             assert cv2.imdecode(np.frombuffer(result, np.uint8), cv2.IMREAD_UNCHANGED).shape == (8, 8, 3)
 
     check()

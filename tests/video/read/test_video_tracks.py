@@ -1,4 +1,4 @@
-"""Which video track is read, and which packet each frame came from."""
+"""Which video track is read, and the timestamps of joined recordings."""
 
 import av
 import pytest
@@ -20,14 +20,16 @@ def folder(tmp_path_factory):
     return folder
 
 
-def two_tracks(folder, name, first, second, marks):
-    flags = " ".join(f"-disposition:{index} {mark}" for index, mark in enumerate(marks.split()))
+def two_tracks(folder, name, first, second, dispositions):
+    flags = " ".join(
+        f"-disposition:{index} {disposition}" for index, disposition in enumerate(dispositions.split())
+    )
     ffmpeg(folder, f"-y -i {first}.mp4 -i {second}.mp4 -map 0 -map 1 -c copy {flags} {name}")
     return folder / name
 
 
 @pytest.mark.parametrize(
-    ("name", "first", "second", "marks", "index"),
+    ("name", "first", "second", "dispositions", "index"),
     [
         ("two.mkv", "small", "large", "0 default", 1),
         ("two.mov", "large", "small", "0 default", 1),
@@ -36,8 +38,8 @@ def two_tracks(folder, name, first, second, marks):
         ("two.mp4", "still", "small", "default 0", 1),
     ],
 )
-def test_the_default_track_is_read(name, first, second, marks, index, folder):
-    with VideoReader(two_tracks(folder, name, first, second, marks)) as clip:
+def test_the_default_track_is_read(name, first, second, dispositions, index, folder):
+    with VideoReader(two_tracks(folder, name, first, second, dispositions)) as clip:
         assert clip.stream.index == index
 
 
@@ -53,7 +55,7 @@ def test_another_track_can_be_read(folder):
 def test_joined_recordings_follow_one_another(tmp_path):
     (path := tmp_path / "joined.ts").write_bytes(2 * make_clip(tmp_path / "one.ts").read_bytes())
     with av.open(tmp_path / "one.ts") as container:
-        stamps = sorted(packet.pts for packet in container.demux() if packet.size)
+        timestamps = sorted(packet.pts for packet in container.demux() if packet.size)
     with VideoReader(path) as clip:
         frames = list(clip.frames())
-    assert [timed.pts for timed in frames] == [stamps[0] + 3000 * index for index in range(24)]
+    assert [timed.pts for timed in frames] == [timestamps[0] + 3000 * index for index in range(24)]

@@ -9,14 +9,15 @@ import pytest
 from stabilizer import Settings, stabilize
 from stabilizer.video.read.reader import VideoReader
 from stabilizer.video.write.encode import hardware_encoders, size_budget
-from stabilizer.video.write.encode.excerpts import LENGTH, samples
+from stabilizer.video.write.encode.encoder import EncoderConfig
+from stabilizer.video.write.encode.excerpts import EXCERPT_FRAMES, read_excerpts
 from tests.media import make_clip, probe, small_pictures
 
 SIZE = 320, 192
 
 
-def clip(path, frames=20, **how):
-    return make_clip(path, small_pictures(SIZE, frames), **how)
+def source_clip(path, frames=20, **arguments):
+    return make_clip(path, small_pictures(SIZE, frames), **arguments)
 
 
 def packets(path):
@@ -24,11 +25,11 @@ def packets(path):
         return [bytes(packet) for packet in container.demux(video=0) if packet.size]
 
 
-def written(source, **settings):
+def output_packets(source, **settings):
     return packets(stabilize(source, settings=Settings(**settings), overwrite=True).output)
 
 
-def size(found):
+def total_bytes(found):
     return sum(map(len, found))
 
 
@@ -45,40 +46,40 @@ def size(found):
     ],
 )
 def test_each_codec_keeps_near_its_sources_size(name, codec, options, tmp_path, monkeypatch):
-    source = clip(tmp_path / name, codec=codec, options=options)
-    before, fitted = size(packets(source)), size(written(source))
-    monkeypatch.setattr(size_budget, "AIM", 100)
-    unfitted = size(written(source))
+    source = source_clip(tmp_path / name, codec=codec, options=options)
+    before, fitted = total_bytes(packets(source)), total_bytes(output_packets(source))
+    monkeypatch.setattr(size_budget, "TARGET_RATIO", 100)
+    unfitted = total_bytes(output_packets(source))
     assert 0.8 < fitted / before <= 1.5 < unfitted / before
 
 
 def test_a_generous_source_keeps_the_finest_quality(tmp_path):
-    source = clip(tmp_path / "in.mp4")
-    assert written(source) == written(source, crf=18)
+    source = source_clip(tmp_path / "in.mp4")
+    assert output_packets(source) == output_packets(source, crf=18)
 
 
 def test_a_starved_source_grows_rather_than_lose_more(tmp_path):
-    source = clip(tmp_path / "in.mp4", options={"crf": "36"})
-    assert (found := written(source)) == written(source, crf=24)
-    assert size(found) > 1.5 * size(packets(source))
+    source = source_clip(tmp_path / "in.mp4", options={"crf": "36"})
+    assert (found := output_packets(source)) == output_packets(source, crf=24)
+    assert total_bytes(found) > 1.5 * total_bytes(packets(source))
 
 
 @pytest.mark.parametrize(("change", "crf"), [({"codec": "hevc"}, 19), ({"size": (256, 160)}, 18)])
 def test_another_codec_or_size_is_not_held_to_the_source(change, crf, tmp_path):
-    source = clip(tmp_path / "in.mp4", 12, options={"crf": "36"})
-    assert written(source, **change) == written(source, **change, crf=crf)
+    source = source_clip(tmp_path / "in.mp4", 12, options={"crf": "36"})
+    assert output_packets(source, **change) == output_packets(source, **change, crf=crf)
 
 
-def test_a_range_is_held_to_its_own_part_of_the_source(tmp_path):
+def test_a_trim_is_held_to_its_own_stretch_of_the_source(tmp_path):
     zones = {"x264-params": "keyint=20:scenecut=0:zones=0,19,q=6/20,59,q=51"}
-    source = clip(tmp_path / "in.mkv", 60, options=zones)
-    assert written(source, end=0.6) == written(source, end=0.6, crf=18)
-    assert written(source, start=1.45) == written(source, start=1.45, crf=24)
+    source = source_clip(tmp_path / "in.mkv", 60, options=zones)
+    assert output_packets(source, end=0.6) == output_packets(source, end=0.6, crf=18)
+    assert output_packets(source, start=1.45) == output_packets(source, start=1.45, crf=24)
 
 
 def test_numbered_jpegs_keep_near_their_size(tmp_path):
-    for number, picture in enumerate(small_pictures(SIZE, 12)):
-        cv2.imwrite(str(tmp_path / f"in_{number:02}.jpg"), picture, [cv2.IMWRITE_JPEG_QUALITY, 70])
+    for number, image in enumerate(small_pictures(SIZE, 12)):
+        cv2.imwrite(str(tmp_path / f"in_{number:02}.jpg"), image, [cv2.IMWRITE_JPEG_QUALITY, 70])
     output = stabilize(tmp_path / "in_00.jpg").output
     before, after = (
         sum(each.stat().st_size for each in at.glob("*.jpg")) for at in (tmp_path, output.parent)
@@ -88,7 +89,7 @@ def test_numbered_jpegs_keep_near_their_size(tmp_path):
 
 @pytest.mark.parametrize("profile", ["lb", "sq", "hq"])
 def test_dnxhr_keeps_its_profile(profile, tmp_path):
-    source = clip(
+    source = source_clip(
         tmp_path / "in.mov", 12, codec="dnxhd", pixels="yuv422p", options={"profile": f"dnxhr_{profile}"}
     )
     assert probe(stabilize(source).output).profile == f"DNXHR {profile.upper()}"
@@ -96,23 +97,25 @@ def test_dnxhr_keeps_its_profile(profile, tmp_path):
 
 def test_a_hardware_encoder_is_tried_on_its_own_scale(tmp_path, monkeypatch):
     """x264 at a constant quantizer stands in."""
-    source = clip(tmp_path / "in.mp4", 12, options={"crf": "36"})
-    monkeypatch.setattr(size_budget.Encoding, "in_software", False)
+    source = source_clip(tmp_path / "in.mp4", 12, options={"crf": "36"})
+    monkeypatch.setattr(EncoderConfig, "in_software", False)
     monkeypatch.setattr(size_budget, "hardware_options", lambda _, crf: {"qp": str(crf)})
     monkeypatch.setattr(
         hardware_encoders,
-        "candidates",
+        "hardware_candidates",
         lambda software, _: [replace(software, format=av.VideoFormat("nv12"), options={"qp": "20"})],
     )
-    assert b"rc=cqp mbtree=0 qp=24 " in written(source, hardware="on")[0]
+    assert b"rc=cqp mbtree=0 qp=24 " in output_packets(source, hardware="on")[0]
 
 
 @pytest.mark.parametrize("suffix", [".mp4", ".ts"])
-def test_samples_lie_in_the_range_and_do_not_overlap(suffix, tmp_path):
-    source = clip(tmp_path / f"in{suffix}", 60, options={"x264-params": "keyint=15:scenecut=0:bframes=0"})
+def test_excerpts_lie_in_the_trim_and_do_not_overlap(suffix, tmp_path):
+    source = source_clip(
+        tmp_path / f"in{suffix}", 60, options={"x264-params": "keyint=15:scenecut=0:bframes=0"}
+    )
     with VideoReader(source) as reader:
-        found = list(samples(reader, 0.2, [0.2, 0.7]))
-        numbers = [round((each.time - reader.origin) * 30) for sample in found for each in sample.pictures]
-    assert len(numbers) == len(set(numbers)) == 2 * LENGTH
+        found = list(read_excerpts(reader, 0.2, [0.2, 0.7]))
+        numbers = [round((each.time - reader.origin) * 30) for excerpt in found for each in excerpt.frames]
+    assert len(numbers) == len(set(numbers)) == 2 * EXCERPT_FRAMES
     assert min(numbers) >= 6
-    assert found[0].bytes_per_frame == pytest.approx(size(packets(source)) / 60, rel=0.2)
+    assert found[0].bytes_per_frame == pytest.approx(total_bytes(packets(source)) / 60, rel=0.2)

@@ -24,7 +24,7 @@ def chosen(tmp_path, monkeypatch):
     monkeypatch.setattr(av, "codecs_available", BUILT | {f"{a}_{b}" for a in CODECS for b in FAMILIES})
 
     def choose(family, size=(1920, 1080), pixels="yuv420p", name="out.mp4", **settings):
-        monkeypatch.setattr(hardware_encoders, "opens", lambda each: each.encoder.endswith(family))
+        monkeypatch.setattr(hardware_encoders, "can_open", lambda each: each.encoder.endswith(family))
         source = tmp_path / f"{pixels}.mp4"
         with VideoReader(
             source if source.exists() else make_clip(source, small_pictures(), pixels=pixels)
@@ -75,10 +75,12 @@ def test_a_bitrate_comes_with_a_peak_above_it(family, chosen):
 
 
 def test_qsv_stays_in_its_constant_quality_mode(chosen):
-    assert not {"maxrate", "b", "flags"} & chosen("qsv").options.keys()
+    options = chosen("qsv", crf=25).options
+    assert options["global_quality"] == "25"
+    assert not {"maxrate", "b", "flags"} & options.keys()
 
 
-def test_videotoolbox_gets_long_groups_and_b_frames_where_they_are_safe(chosen):
+def test_videotoolbox_gets_long_gops_and_b_frames_where_they_are_safe(chosen):
     h264, hevc = (chosen("videotoolbox", codec=codec).options for codec in CODECS)
     assert (h264["g"], h264.get("bf"), hevc["g"], hevc["bf"]) == ("250", None, "250", "2")
     assert chosen("videotoolbox", codec="hevc", end=0.1).options["bf"] == "0"

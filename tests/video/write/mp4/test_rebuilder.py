@@ -12,7 +12,7 @@ from tests.media import make_clip
 from tests.video.cameras import add_boxes, add_track, apple_keys, box, gpmf, gpmf_stream
 from tests.video.witness import differences, exiftool, facts, ffmpeg, packets
 
-PLACE, SERIAL = "+59.3293+018.0686/", "C3281324500963"
+LOCATION, SERIAL = "+59.3293+018.0686/", "C3281324500963"
 XMP = bytes.fromhex("be7acfcb97a942e89c71999491e3afac") + (
     b'<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'
     b'<rdf:Description xmlns:xmp="http://ns.adobe.com/xap/1.0/" xmp:Rating="4"/></rdf:RDF></x:xmpmeta>'
@@ -23,7 +23,7 @@ AMBIENT = box(b"amve", struct.pack(">I2H", 3140000, 15635, 16450))
 ENTRY = b"moov trak mdia minf stbl stsd avc1"
 HILIGHTS = (50, 250, 390)  # milliseconds
 TRAILER = b"gyro and exposure, which only their maker's software reads"
-RANGE = Settings(start=0.13, end=0.33)  # frames 4 to 9, which is from 0.1333 s to 0.3333 s
+TRIM = Settings(start=0.13, end=0.33)  # frames 4 to 9, which is from 0.1333 s to 0.3333 s
 
 
 def gyro(sample):
@@ -58,9 +58,11 @@ def camera(folder):
     add_track(path, 7, b"meta", [b"gpmd"], [gyro(sample) for sample in range(4)])
     add_track(path, 8, b"meta", [b"mebx", b"mebx"], [b"face %d" % sample for sample in range(4)])
     add_boxes(path, ENTRY, AMBIENT + box(b"colr", b"prof", ICC) + box(b"uuid", bytes(16), SERIAL.encode()))
-    place = box(b"\xa9xyz", struct.pack(">2H", len(PLACE), 0x15C7), PLACE.encode())
-    marks = box(b"HMMT", struct.pack(">4I", 3, *HILIGHTS), bytes(32)) + box(b"GPMF", hilights(HILIGHTS))
-    add_boxes(path, b"moov udta", place + box(b"CAME", SERIAL.encode()) + marks)
+    location = box(b"\xa9xyz", struct.pack(">2H", len(LOCATION), 0x15C7), LOCATION.encode())
+    hilight_boxes = box(b"HMMT", struct.pack(">4I", 3, *HILIGHTS), bytes(32)) + box(
+        b"GPMF", hilights(HILIGHTS)
+    )
+    add_boxes(path, b"moov udta", location + box(b"CAME", SERIAL.encode()) + hilight_boxes)
     add_boxes(path, b"moov", apple_keys(model="Phone", creationdate="2019-08-03T16:00:00+0200"))
     path.write_bytes(path.read_bytes() + box(b"uuid", XMP) + TRAILER)
     return path
@@ -96,8 +98,8 @@ def test_the_same_tracks_go_from_mp4_to_quicktime(camera, tmp_path):
     assert lost.keys() <= {"tag stabilized_by", "gpmd1 handler_name", "mebx1 handler_name"}
 
 
-def test_a_range_cuts_and_moves_the_telemetry(camera, tmp_path):
-    report = stabilize(camera, tmp_path, settings=RANGE)
+def test_a_trim_cuts_and_moves_the_telemetry(camera, tmp_path):
+    report = stabilize(camera, tmp_path, settings=TRIM)
     assert report.warnings == (
         "data that the camera wrote outside any track is left out, as it cannot be cut",
     )
@@ -128,7 +130,7 @@ def test_a_copy_for_sharing_has_only_what_plays(camera, tmp_path):
     written, after = report.output.read_bytes(), facts(report.output)
     assert not [
         each
-        for each in (PLACE, SERIAL, "Phone", "Rating", "GYRO", "face", "gyro")
+        for each in (LOCATION, SERIAL, "Phone", "Rating", "GYRO", "face", "gyro")
         if each.encode() in written
     ]
     assert {name.split()[0] for name in after} == {"modified", "container", "chapters", "video1", "audio1"}
@@ -142,7 +144,7 @@ def test_a_copy_for_sharing_has_only_what_plays(camera, tmp_path):
 def test_sharing_drops_tags_and_tracks_in_other_containers(folder, tmp_path):
     ffmpeg(
         folder,
-        f"-i base.mp4 -map 0 -map 0:v -c copy -metadata location={PLACE} -metadata:s:v serial=7 two.mkv",
+        f"-i base.mp4 -map 0 -map 0:v -c copy -metadata location={LOCATION} -metadata:s:v serial=7 two.mkv",
     )
     after = facts(stabilize(folder / "two.mkv", tmp_path, settings=Settings(metadata="none")).output)
     assert not [name for name in after if name.startswith(("tag", "video2")) or "serial" in name]
@@ -177,7 +179,7 @@ def test_a_dashcams_gps_blocks_are_found_in_the_new_file(folder, tmp_path):
     ],
 )
 def test_other_layouts_come_back(name, arguments, folder, tmp_path, monkeypatch):
-    monkeypatch.setattr(layout, "BLOCK", 1000)  # as a long clip is moved, in many steps
+    monkeypatch.setattr(layout, "BLOCK_BYTES", 1000)  # as a long clip is moved, in many steps
     ffmpeg(folder, f"-i base.mp4 {arguments} {name}")
     output = stabilize(folder / name, tmp_path).output
     assert differences(folder / name, output) == {}
@@ -196,28 +198,7 @@ def test_a_damaged_track_loses_only_itself(missing, folder, tmp_path):
     assert facts(report.output)["audio1 packets"] == facts(folder / "base.mp4")["audio1 packets"]
 
 
-def test_an_avi_keeps_its_cameras_chunks(folder, tmp_path):
-    """They take the place of padding, so that the file's index stays right."""
-    ffmpeg(folder, "-i base.mp4 -c:v mjpeg -c:a pcm_u8 -metadata title=Lake plain.avi")
-    date = b"IDIT" + (26).to_bytes(4, "little") + b"SAT JUL 05 12:34:56 2003\n\0"
-    whole = bytearray((folder / "plain.avi").read_bytes())
-    junk, end = whole.rindex(b"JUNK", 0, whole.index(b"movi")), 20 + int.from_bytes(whole[16:20], "little")
-    whole[junk : junk + 8 + len(date)] = struct.pack("<4sI", b"JUNK", 1016 - len(date))
-    whole[end:end], whole[16:20] = date, (end - 20 + len(date)).to_bytes(4, "little")
-    (source := tmp_path / "in.avi").write_bytes(whole)
-    report = stabilize(source)
-    wanted = {"[RIFF] DateTimeOriginal : 2003:07:05 12:34:56", "[RIFF] Title : Lake"}
-    assert wanted <= exiftool(source).keys() & exiftool(report.output).keys()
-    assert (report.warnings, differences(source, report.output)) == ((), {})
-    assert (
-        b"IDIT"
-        not in stabilize(
-            source, tmp_path / "shared.avi", settings=Settings(metadata="none")
-        ).output.read_bytes()
-    )
-
-
-def test_sound_with_a_compact_size_table_is_kept(folder, tmp_path):
+def test_audio_with_a_compact_size_table_is_kept(folder, tmp_path):
     whole = bytearray((folder / "base.mp4").read_bytes())
     at = whole.rindex(b"stsz") - 4
     size, count = struct.unpack_from(">I12xI", whole, at)
@@ -238,9 +219,9 @@ def test_media_that_its_box_is_too_short_for_is_not_kept_as_a_trailer(folder, tm
 
 
 def test_a_gps_box_of_another_kind_stays_as_it_is(folder, tmp_path):
-    foreign = box(b"gps ", struct.pack(">2I", 0x101, 5), bytes(16))
-    source = add_boxes(shutil.copy(folder / "base.mp4", tmp_path / "in.mp4"), b"moov", foreign)
-    assert foreign in stabilize(source).output.read_bytes()
+    unknown = box(b"gps ", struct.pack(">2I", 0x101, 5), bytes(16))
+    source = add_boxes(shutil.copy(folder / "base.mp4", tmp_path / "in.mp4"), b"moov", unknown)
+    assert unknown in stabilize(source).output.read_bytes()
 
 
 def test_boxes_that_another_container_cannot_hold_are_named(camera, tmp_path):

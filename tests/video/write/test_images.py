@@ -25,9 +25,9 @@ pytestmark = pytest.mark.usefixtures("never_copied")
 STILL = Settings(strength=0)
 
 
-def save(folder, names, pictures=None):
-    for name, picture in zip(names, pictures or small_pictures(), strict=False):
-        encoded = cv2.imencode(name[name.rindex(".") :].lower(), picture[..., ::-1])[1]
+def save(folder, names, images=None):
+    for name, image in zip(names, images or small_pictures(), strict=False):
+        encoded = cv2.imencode(name[name.rindex(".") :].lower(), image[..., ::-1])[1]
         (folder / name).write_bytes(encoded)
     return folder / names[0]
 
@@ -42,8 +42,8 @@ def load(paths):
 )
 def test_images_keep_their_names_depth_and_values(suffix, depth, channels, tmp_path):
     names, random = [f"shot.{number:04}{suffix}" for number in range(998, 1002)], np.random.default_rng(0)
-    pictures = [random.integers(0, 1 << depth, (48, 64, channels), f"uint{depth}") for _ in names]
-    report = stabilize(save(tmp_path, names, pictures), settings=STILL)
+    images = [random.integers(0, 1 << depth, (48, 64, channels), f"uint{depth}") for _ in names]
+    report = stabilize(save(tmp_path, names, images), settings=STILL)
     folder = tmp_path / "shot.stable"
     assert (report.output.parent, report.warnings) == (folder, ())
     assert sorted(path.name for path in folder.iterdir()) == names
@@ -161,7 +161,7 @@ def test_a_shorter_run_is_refused_before_any_work_and_names_what_it_would_leave(
     assert contents(pattern.parent).keys() == before.keys()
 
 
-def test_a_range_goes_into_its_own_sequence(tmp_path):
+def test_a_trim_goes_into_its_own_sequence(tmp_path):
     first = save(tmp_path, [f"s{number}.png" for number in range(10, 18)])
     before = contents(folder := stabilize(first).output.parent)
     stabilize(first, settings=Settings(start=0.08, end=0.16, post="sobel"), overwrite=True)

@@ -1,4 +1,4 @@
-"""Every track keeps its place in time: in a range, across joined recordings, and in a plain copy."""
+"""Every track keeps its place in time: in a trim, across joined recordings, and in a plain copy."""
 
 import struct
 from fractions import Fraction
@@ -29,7 +29,7 @@ def folder(tmp_path_factory):
 
 @pytest.mark.parametrize("output", ["out.mkv", "out.mp4"])
 @pytest.mark.parametrize(("name", "codec"), [("cues.mkv", "srt"), ("cues.mp4", "mov_text")])
-def test_a_range_clips_subtitles(name, codec, output, folder, tmp_path):
+def test_a_trim_cuts_subtitles(name, codec, output, folder, tmp_path):
     ffmpeg(folder, f"-y -i base.mp4 -i cues.srt -an -c copy -c:s {codec} {name}")
     written = stabilize(folder / name, tmp_path / output, settings=Settings(start=0.1, end=0.3)).output
     cues = [(start, start + length) for start, length, data in packets(written, "s") if len(data) > 2]
@@ -39,7 +39,7 @@ def test_a_range_clips_subtitles(name, codec, output, folder, tmp_path):
 @pytest.mark.parametrize(
     ("name", "flags"), [("two.mkv", ""), ("two.mp4", ""), ("pieces.mp4", "-movflags empty_moov")]
 )
-def test_a_range_cuts_a_further_video_track(name, flags, folder, tmp_path):
+def test_a_trim_cuts_a_secondary_video_track(name, flags, folder, tmp_path):
     ffmpeg(folder, f"-i base.mp4 -map 0:v -map 0:v -c:v:0 copy -s:v:1 80x48 -crf 8 {flags} {name}")
     report = stabilize(folder / name, tmp_path, settings=Settings(start=0.1, end=0.3))
     with av.open(folder / name) as before, av.open(report.output) as after:
@@ -51,14 +51,14 @@ def test_a_range_cuts_a_further_video_track(name, flags, folder, tmp_path):
     assert facts(report.output)["video2 times"] == facts(report.output)["video1 times"]
 
 
-def test_a_range_cuts_sound_that_outlasts_the_picture(folder, tmp_path):
+def test_a_trim_cuts_audio_that_outlasts_the_video(folder, tmp_path):
     ffmpeg(tmp_path, f"-i {folder}/base.mp4 -f lavfi -i sine=d=2 -map 0:v -map 1 -c:v copy in.mkv")
     start, length, _ = packets(stabilize(tmp_path / "in.mkv", settings=Settings(end=1)).output, "a")[-1]
     assert start + length == pytest.approx(1, abs=0.03)
 
 
 def loudness(path):
-    """A mark for each tenth of a second of sound, as a player that ignores timestamps hears it."""
+    """A mark for each tenth of a second of audio, as a player that ignores timestamps hears it."""
     with av.open(path) as container:
         samples = np.concatenate([frame.to_ndarray()[0] for frame in container.decode(audio=0)])
     levels = np.abs(samples[: len(samples) // 4800 * 4800]).reshape(-1, 4800).mean(1)
@@ -68,7 +68,7 @@ def loudness(path):
 @pytest.mark.parametrize(
     ("output", "settings"), [("out.mov", {"audio": "pcm"}), ("out.mp4", {"metadata": "none"})]
 )
-def test_sound_that_an_edit_list_hides_is_not_played_or_shared(output, settings, folder, tmp_path):
+def test_audio_that_an_edit_list_hides_is_not_played_or_shared(output, settings, folder, tmp_path):
     ffmpeg(tmp_path, f"-i {folder}/base.mp4 -f lavfi -i sine=r=48000:d=3 -map 1 -map 0:v -c:v copy in.mp4")
     whole = (tmp_path / "in.mp4").read_bytes()
     at = whole.index(b"edts", whole.rindex(b"moov")) - 4
@@ -83,7 +83,7 @@ def test_sound_that_an_edit_list_hides_is_not_played_or_shared(output, settings,
     assert loudness(tmp_path / "all.wav") == "####"
 
 
-def test_late_sound_stays_late_in_avi(folder, tmp_path):
+def test_late_audio_stays_late_in_avi(folder, tmp_path):
     ffmpeg(
         tmp_path,
         f"-i {folder}/base.mp4 -itsoffset 0.2 -i {folder}/base.mp4 -map 0:v -map 1:a -c:a ac3 in.mkv",
@@ -91,38 +91,42 @@ def test_late_sound_stays_late_in_avi(folder, tmp_path):
     assert loudness(stabilize(tmp_path / "in.mkv", tmp_path / "out.avi").output).startswith("..###")
 
 
-def joined(folder, sound, starts):
-    """Recordings of 0.4 s of picture and `sound` seconds of sound, whose clocks begin at `starts`."""
+def joined(folder, audio_seconds, starts):
+    """Recordings of 0.4 s of video and `audio_seconds` of audio, whose clocks begin at `starts`."""
     for start in set(starts):
-        tone = f"-f lavfi -i sine=r=48000:d={sound} -map 0:v -map 1 -c:v copy -c:a mp2"
+        tone = f"-f lavfi -i sine=r=48000:d={audio_seconds} -map 0:v -map 1 -c:v copy -c:a mp2"
         ffmpeg(folder, f"-y -i base.mp4 {tone} -output_ts_offset {start} {start}.ts")
     (path := folder / "joined.ts").write_bytes(b"".join((folder / f"{at}.ts").read_bytes() for at in starts))
     return path
 
 
-@pytest.mark.parametrize(("sound", "starts"), [(0.3, (0, 0, 0)), (0.55, (0, 0, 0)), (0.3, (500, 0, 9000))])
-def test_joined_recordings_stay_in_step(sound, starts, folder, tmp_path):
-    source = joined(folder, sound, starts)
+@pytest.mark.parametrize(
+    ("audio_seconds", "starts"), [(0.3, (0, 0, 0)), (0.55, (0, 0, 0)), (0.3, (500, 0, 9000))]
+)
+def test_joined_recordings_stay_in_sync(audio_seconds, starts, folder, tmp_path):
+    source = joined(folder, audio_seconds, starts)
     one, report = facts(folder / "0.ts"), stabilize(source, tmp_path)
     after = facts(report.output)
     assert report.warnings == ()
     assert [data for _, data in after["audio1 packets"]] == [data for _, data in one["audio1 packets"]] * 3
-    pictures = np.reshape(after["video1 times"], (3, 12))
-    sounds = np.reshape([time for time, _ in after["audio1 packets"]], (3, -1))
+    frame_times = np.reshape(after["video1 times"], (3, 12))
+    audio_times = np.reshape([time for time, _ in after["audio1 packets"]], (3, -1))
     offsets = [time - one["video1 times"][0] for time, _ in one["audio1 packets"]]
-    np.testing.assert_allclose(sounds - pictures[:, :1], [offsets] * 3, atol=1e-4)
-    np.testing.assert_allclose(np.diff(pictures[:, 0]), max(0.4, np.ceil(sound * 30) / 30), atol=1e-4)
+    np.testing.assert_allclose(audio_times - frame_times[:, :1], [offsets] * 3, atol=1e-4)
+    np.testing.assert_allclose(
+        np.diff(frame_times[:, 0]), max(0.4, np.ceil(audio_seconds * 30) / 30), atol=1e-4
+    )
 
 
 def test_a_very_short_recording_is_one_too(folder, tmp_path):
     ffmpeg(tmp_path, f"-i {folder}/base.mp4 -t 0.2 -c:a mp2 short.ts")
     (source := tmp_path / "in.ts").write_bytes(3 * (tmp_path / "short.ts").read_bytes())
     after = facts(stabilize(source).output)
-    sounds = np.reshape([time for time, _ in after["audio1 packets"]], (3, -1))
-    assert np.ptp(sounds[:, 0] - after["video1 times"][::6]) < 1e-4
+    audio_times = np.reshape([time for time, _ in after["audio1 packets"]], (3, -1))
+    assert np.ptp(audio_times[:, 0] - after["video1 times"][::6]) < 1e-4
 
 
-def test_a_range_is_found_in_a_later_recording(folder, tmp_path):
+def test_a_trim_is_found_in_a_later_recording(folder, tmp_path):
     source = joined(folder, 0.3, (0, 0, 0))
     with VideoReader(source) as clip:
         whole = [(timed.pts, timed.frame.planes[0].tobytes()) for timed in clip.frames()]
@@ -132,12 +136,12 @@ def test_a_range_is_found_in_a_later_recording(folder, tmp_path):
     assert "".join(".#"[int(each > 0.05)] for each in levels) == "####..####"
 
 
-def test_uncompressed_sound_gets_silence_between_recordings(folder, tmp_path):
+def test_uncompressed_audio_gets_silence_between_recordings(folder, tmp_path):
     output = stabilize(joined(folder, 0.3, (0, 0, 0)), tmp_path, settings=Settings(audio="pcm")).output
     assert loudness(output) == "###.###.###"
 
 
-def test_sound_whose_channels_change_is_encoded_whole(folder, tmp_path):
+def test_audio_whose_channels_change_is_encoded_whole(folder, tmp_path):
     for channels in (2, 6):
         ffmpeg(tmp_path, f"-i {folder}/base.mp4 -c:v copy -c:a aac -ac {channels} {channels}.ts")
     (source := tmp_path / "in.ts").write_bytes(b"".join((tmp_path / f"{n}.ts").read_bytes() for n in (2, 6)))
