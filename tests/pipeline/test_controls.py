@@ -101,12 +101,12 @@ def test_lock_does_not_drift(time_lapse, tmp_path):
         assert np.abs(gaze - gaze[0]).max() < 0.5
 
 
-def test_lock_on_motion_without_keyframes_warns(shaky):
+def test_lock_on_motion_without_reference_pictures_warns(shaky):
     assert "not analysed in lock mode" in shaky.with_settings(mode="lock").report.warnings[0]
 
 
 @pytest.mark.parametrize("kind", ["rectangle", "image", "transparent"])
-def test_an_ignored_region_has_no_say(kind, tmp_path):
+def test_an_ignored_region_has_no_weight(kind, tmp_path):
     still = plain()[0][::-1]
     pictures = [np.hstack([still[:, :448], picture[:, 448:]]) for picture in plain()[:30]]  # a dashboard
     region, mask = (0, 0, 0.7, 1), np.zeros((90, 160, 4 if kind == "transparent" else 1), np.uint8)

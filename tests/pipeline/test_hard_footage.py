@@ -62,7 +62,7 @@ def test_captions_are_not_taken_for_a_still_camera(tmp_path):
 
 
 @pytest.mark.parametrize(("rows", "columns"), [(44, 0), (0, 80), (0, 8)])
-def test_bars_stay_still_and_stay_out_of_the_picture(rows, columns, tmp_path):
+def test_a_letterbox_stays_still_and_out_of_the_active_area(rows, columns, tmp_path):
     result = steadied(tmp_path, scenes.barred(rows, columns))
     inside = np.s_[rows : 360 - rows, columns : 640 - columns]
     bars = np.pad(np.zeros((360 - 2 * rows, 640 - 2 * columns), bool), [[rows], [columns]], constant_values=1)

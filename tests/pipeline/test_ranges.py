@@ -16,7 +16,7 @@ PART = Settings(start=1.5, end=2.5)
 
 
 @pytest.mark.parametrize("name", ["in.mov", "in.mkv", "in.ts"])
-def test_only_the_range_is_written_with_its_sound(name, tmp_path):
+def test_only_the_range_is_written_with_its_audio(name, tmp_path):
     source = make_clip(tmp_path / name, small_pictures(frames=90), sound=[("aac", "eng")])
     output = stabilizer.stabilize(source, settings=replace(PART, strength=0, crf=4)).output
     assert np.abs(colours(output) - colours(source)[45:75].astype(int)).mean() < 2

@@ -69,7 +69,7 @@ def test_no_room_means_no_change():
     np.testing.assert_array_equal(through(greys()[:5], stabilizer.Settings(max_zoom=1)), greys()[:5])
 
 
-def test_pyav_frames_keep_their_stamps_and_a_flush_starts_afresh(clip):
+def test_pyav_frames_keep_their_timestamps_and_a_flush_starts_afresh(clip):
     frames = probe(clip).frames[:6]
     with stabilizer.Live(lookahead=9) as live:
         assert [live.push(frame) for frame in frames] == [None] * 6
