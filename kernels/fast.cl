@@ -8,7 +8,7 @@
 __constant int RING_X[16] = {0, 1, 2, 3, 3, 3, 2, 1, 0, -1, -2, -3, -3, -3, -2, -1};
 
 INLINE intv load_8_bit(Plane grey, int x, int y) {
-    return round_within(load_clamped(grey, x, y, 0) * (floatv)(255.0f), 255.0f);
+    return round_saturated(load_clamped(grey, x, y, 0) * (floatv)(255.0f), 255.0f);
 }
 
 // The segment test: the most by which nine contiguous pixels of the ring all exceed the centre. The minima

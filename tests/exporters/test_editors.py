@@ -70,7 +70,7 @@ def footage(tmp_path_factory):
 
 @pytest.mark.parametrize("case", CASES)
 @pytest.mark.parametrize(
-    "format", ["vidstab", "mlt", "kdenlive", pytest.param("blender", marks=pytest.mark.slow)]
+    "format", ["vidstab", "mlt", "kdenlive", pytest.param("blender", marks=pytest.mark.blender)]
 )
 def test_the_editor_shows_our_picture(format, case, footage, tmp_path):
     (changes, rate), (clip, motion) = CASES[case], footage[60000 if case == "fast clip" else 30000]
@@ -99,7 +99,7 @@ def test_the_editor_shows_our_picture(format, case, footage, tmp_path):
     ],
     ids=["turned", "wide", "both"],
 )
-@pytest.mark.parametrize("format", ["mlt", "kdenlive", pytest.param("blender", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("format", ["mlt", "kdenlive", pytest.param("blender", marks=pytest.mark.blender)])
 def test_a_tagged_clip_is_upright_with_square_pixels(format, tags, size, tmp_path):
     clip = make_clip(tmp_path / "a.mp4", small_pictures((320, 180), 6), **tags)
     plan = stabilizer.plan(stabilizer.analyze(clip), stabilizer.Settings(**RIGID))
@@ -108,7 +108,7 @@ def test_a_tagged_clip_is_upright_with_square_pixels(format, tags, size, tmp_pat
     assert max(apart(cv2.resize(ours, size), theirs) for ours, theirs in pairs) < 0.5
 
 
-@pytest.mark.slow
+@pytest.mark.blender
 @pytest.mark.parametrize("size", [(320, 180), (180, 180)], ids=["wide", "square"])
 @pytest.mark.parametrize(
     "matrix",
@@ -131,7 +131,7 @@ def test_blender_shows_every_orientation_upright(matrix, size, tmp_path):
     assert max(apart(ours, theirs) for ours, theirs in pairs) < 0.5
 
 
-@pytest.mark.slow
+@pytest.mark.blender
 @pytest.mark.parametrize(
     ("rate", "start", "frames"),
     [
