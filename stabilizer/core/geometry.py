@@ -6,7 +6,8 @@ Fractions   Of the upright frame, as a player shows it: (0, 0) is its top left e
             bottom right edge.
 Units       Complex numbers x + iy in the upright frame, with square pixels, the origin in the centre
             and a long side of 640. Motion is held in units, which frees it of resolution, pixel aspect
-            and rotation tags.
+            and rotation tags: a transcoder turns a phone's clip upright, and the proxy's motion must
+            still fit the original.
 Similarity  A pair of complex numbers (a, b) that takes z to a z + b. Motion takes a point of the scene
             from one picture to the next. A correction takes a point of the output to the source.
 Mesh        An array (rows, columns, 2) of source positions in fractions, for output positions that are

@@ -1,6 +1,8 @@
 """Arrays and image planes in device memory.
 
 Transfers keep the queue's order, so they need no other synchronisation.
+
+They are buffers, never OpenCL images: PoCL has no two-channel images, and samplers are slow on CPUs.
 """
 
 import struct

@@ -1,4 +1,7 @@
-"""Planning one whole shot: rolling shutter, mesh correction, then the shot as one window."""
+"""Planning one whole shot: rolling shutter, mesh correction, then the shot as one window.
+
+Several windows would be no quicker, as the solver is linear in length, and would have seams.
+"""
 
 from dataclasses import replace
 from typing import NamedTuple

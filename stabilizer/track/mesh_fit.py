@@ -1,4 +1,7 @@
-"""The IRLS mesh fit on an OpenCL device, by kernels/mesh_fit.cl. In NumPy it takes half of the fit's time."""
+"""The IRLS mesh fit on an OpenCL device, by kernels/mesh_fit.cl. In NumPy it takes half of the fit's time.
+
+The NumPy version serves masks, live video and OpenCV, and a test holds the two together.
+"""
 
 from typing import NamedTuple
 

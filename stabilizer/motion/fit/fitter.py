@@ -18,7 +18,8 @@ from .subject import SubjectTracker
 
 FULL_SUPPORT = 200  # the support at which a step's confidence reaches 1
 PATCH_RADIUS = 8  # units: the patch of a corner this near an ignored region overlaps it
-# Pictures fitted at once. The background weights learn only between batches, so more would lag a subject.
+# Pictures fitted at once. With fewer, NumPy's overhead is most of the time. The background weights learn
+# only between batches, so more would lag a subject.
 BATCH = 16
 
 

@@ -1,4 +1,7 @@
-"""Stream copy of the source's audio, subtitles, data, attachments and other video tracks."""
+"""Stream copy of the source's audio, subtitles, data, attachments and other video tracks.
+
+It reads the source by itself, so that frames stay plain data between the stages.
+"""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress

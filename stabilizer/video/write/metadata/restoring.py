@@ -1,4 +1,8 @@
-"""Restoring the metadata that FFmpeg's muxer drops, when the output's container is like its source's."""
+"""Restoring the metadata that FFmpeg's muxer drops, when the output's container is like its source's.
+
+No option makes that muxer write `mebx` tracks, a maker's boxes or most descriptors, so the muxed file is
+patched afterwards.
+"""
 
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress

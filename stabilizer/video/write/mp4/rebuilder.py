@@ -4,6 +4,8 @@ FFmpeg's muxer writes only what it understands, and moves some of that. So it is
 need it. The source's own `moov` box then takes the place of the muxer's, with those tracks' sample tables
 (`merging`). The other tracks, such as telemetry, subtitles and most audio, come straight from the source
 (`copying`).
+
+Starting from the source's `moov` keeps what a list of known boxes would lose: the next camera's.
 """
 
 from dataclasses import dataclass
