@@ -12,71 +12,73 @@ from rich.console import Console
 from rich.table import Table
 
 from stabilizer.clips.generate import SyntheticShot, write_clip
-from stabilizer.gui.models.preview import THUMBNAILS
-from stabilizer.gui.widgets.application import prepare
-from stabilizer.gui.widgets.controls import Control
+from stabilizer.gui.widgets.application import configured_application
+from stabilizer.gui.widgets.controls import ValueControl
 from stabilizer.gui.widgets.window import Window
+from stabilizer.preview import THUMBNAIL_COUNT
 
-BEAT = 5  # milliseconds
+POLL_INTERVAL = 5  # milliseconds
 
 
 def wait(condition, act=lambda: None):
     """Act, then run the event loop until the condition holds. Returns the time, and the longest stall."""
-    loop, timer, beats = QEventLoop(), QTimer(), [time.perf_counter()]
+    loop, timer = QEventLoop(), QTimer()
+    polled_at = [time.perf_counter()]
 
-    def beat():
-        beats.append(time.perf_counter())
+    def poll():
+        polled_at.append(time.perf_counter())
         if condition():
             loop.quit()
 
     timer.setTimerType(Qt.TimerType.PreciseTimer)
-    timer.timeout.connect(beat)
+    timer.timeout.connect(poll)
     act()
-    timer.start(BEAT)
+    timer.start(POLL_INTERVAL)
     loop.exec()
     timer.stop()
-    return beats[-1] - beats[0], np.diff(beats).max()
+    return polled_at[-1] - polled_at[0], np.diff(polled_at).max()
 
 
 def measure(window, clip, folder, seconds=10.0, repeats=9):
-    """By name: the figure and its target."""
-    session, head = window.session, window.session.playhead
+    """Drive a window through a clip. Returns each figure and its target, by name."""
+    session, playhead = window.session, window.session.playhead
 
     def until(condition, act=lambda: None):
-        taken = wait(lambda: condition() or (session.message and session.message.bad), act)
-        if session.message and session.message.bad:
-            raise SystemExit(session.message.text)
+        taken = wait(lambda: condition() or session.notices.has_error, act)
+        if session.notices.has_error:
+            raise SystemExit(session.notices.current.text)
         return taken
 
-    def current():
-        request = session.picture and session.picture.request
-        fresh = request and request.plan and request.plan.settings == session.entry.settings
-        return fresh and request.time == head.time
+    def is_up_to_date():
+        request = session.preview.frame and session.preview.frame.request
+        fresh = request and request.plan and request.plan.settings == session.clip.settings
+        return fresh and request.time == playhead.time
 
     def delay(act, value):
-        until(lambda: session.shake_removed is not None)
-        return until(current, lambda: act(value))[0]
+        until(lambda: session.preview.shake_removed is not None)
+        return until(is_up_to_date, lambda: act(value))[0]
 
     _, analysis_stall = until(
-        lambda: current() and len(session.thumbnails) == THUMBNAILS, lambda: window.open([clip])
+        lambda: is_up_to_date() and len(session.preview.thumbnails) == THUMBNAIL_COUNT,
+        lambda: window.commands.open([clip]),
     )
-    places = np.random.default_rng(0).uniform(0, head.duration, repeats)
-    seeks = [delay(head.seek, place) for place in places]
-    slider = window.findChild(Control, "smoothness").slider
+    times = np.random.default_rng(0).uniform(0, playhead.duration, repeats)
+    seeks = [delay(playhead.seek, moment) for moment in times]
+    slider = window.findChild(ValueControl, "smoothness").slider
     slides = [delay(slider.setValue, 28 + 2 * step) for step in range(repeats)]
 
-    delay(head.seek, 0)
+    delay(playhead.seek, 0)
     shown = []
-    session.on(lambda: shown.append(session.picture.request.time), "picture")
-    head.play(1)
-    end = time.perf_counter() + min(seconds, 0.9 * head.duration)
+    session.events.subscribe(lambda: shown.append(session.preview.frame.request.time), "frame")
+    playhead.play(1)
+    end = time.perf_counter() + min(seconds, 0.9 * playhead.duration)
     played, _ = until(lambda: time.perf_counter() > end)
-    head.play(0)
+    playhead.pause()
 
-    window.exporter.set_destination(str(folder))
-    _, export_stall = wait(lambda: not session.queue.unfinished, window.export)
+    window.workspace.export_panel.set_destination(str(folder))
+    _, export_stall = wait(lambda: not session.queue.unfinished, window.commands.export)
     if not session.queue.items[0].output:
-        raise SystemExit(session.message.text)
+        raise SystemExit(session.notices.current.text)
     return {
         "Playback, frames a second": (len(set(shown)) / played, "the clip's rate"),
         "Slider to new picture, median, s": (np.median(slides), "under 0.3"),
@@ -91,7 +93,8 @@ def measure(window, clip, folder, seconds=10.0, repeats=9):
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks.window", description=__doc__)
     parser.add_argument("clip", type=Path, nargs="?", help="by default, a generated minute of 1080p")
-    clip, application = parser.parse_args().clip, prepare()
+    clip = parser.parse_args().clip
+    application = configured_application()
     with TemporaryDirectory() as folder:
         clip = clip or write_clip(
             Path(folder, "minute.mp4"), SyntheticShot(1800, (1920, 1080)).pictures(), crf=18

@@ -8,11 +8,10 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
-from stabilizer import cli
-from stabilizer.core.errors import StabilizerError
+from stabilizer import StabilizerError, cli
 
-# Debian's and Ubuntu's names, where they do not follow from the library's.
-_PACKAGES = {"libglib-2.0": "libglib2.0-0", "libgthread-2.0": "libglib2.0-0", "libz": "zlib1g"}
+# The package of each library, on Debian and Ubuntu, where its name does not follow from the library's.
+_DEBIAN_PACKAGES = {"libglib-2.0": "libglib2.0-0", "libgthread-2.0": "libglib2.0-0", "libz": "zlib1g"}
 
 
 def launch(paths: Sequence[Path]) -> int:
@@ -24,12 +23,16 @@ def launch(paths: Sequence[Path]) -> int:
 
 
 def main() -> None:
+    """The stabilizer-gui program, which is `stabilizer gui` with no console."""
     sys.argv[1:1] = "gui", "--"
     cli.main()
 
 
 def _check_qt() -> None:
-    """Left to itself, Qt aborts the process, and often blames the wrong library."""
+    """Raise StabilizerError if Qt could not start.
+
+    Left to itself, Qt aborts the process, and often blames the wrong library.
+    """
     try:
         import_module("PyQt6.QtWidgets")
         import_module("pyqtgraph")
@@ -40,10 +43,11 @@ def _check_qt() -> None:
             f"the window needs {error.name}; install this package with its [gui] extra"
         ) from error
     except (ImportError, OSError) as error:
-        raise StabilizerError(_missing_library(str(error))) from error
+        raise StabilizerError(_installation_advice(str(error))) from error
 
 
 def _check_display() -> None:
+    """Under X11, check that there is a display and that Qt's plug-in for it loads."""
     from PyQt6.QtCore import QLibraryInfo
 
     platform = os.environ.get("QT_QPA_PLATFORM") or (
@@ -58,9 +62,11 @@ def _check_display() -> None:
         ctypes.CDLL(str(plugin))
 
 
-def _missing_library(complaint: str) -> str:
-    if not (found := re.match(r"(lib[\w.+-]+?)\.so\.(\d+): cannot open", complaint)):
-        return f"Qt cannot be loaded: {complaint}"
+def _installation_advice(error: str) -> str:
+    """The loader's error as advice on what to install."""
+    if not (found := re.match(r"(lib[\w.+-]+?)\.so\.(\d+): cannot open", error)):
+        return f"Qt cannot be loaded: {error}"
     name, version = found.groups()
-    package = _PACKAGES.get(name) or name.lower() + "-" * name[-1].isdigit() + version
+    separator = "-" if name[-1].isdigit() else ""
+    package = _DEBIAN_PACKAGES.get(name) or f"{name.lower()}{separator}{version}"
     return f"Qt needs {name}.so.{version}; install it ({package} on Debian and Ubuntu)"

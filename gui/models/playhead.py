@@ -1,73 +1,134 @@
-"""Where in the clip the viewer is, and how that moves."""
+"""The viewer's position in the clip, and playback."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
 from stabilizer.core.geometry import Array
-from stabilizer.core.timing import TIME_TOLERANCE, count_before, index_at
+from stabilizer.core.timing import count_before, index_at
 
-FASTEST = 8
+MAX_SPEED = 8
 
 
 class Playhead:
-    def __init__(self, moved: Callable[[], object], clock: Callable[[], float] = time.monotonic) -> None:
-        self._moved, self._clock = moved, clock
-        self.times: Array = np.zeros(1)  # of every frame
-        self.duration, self.time, self.speed, self.loops = 0.0, 0.0, 0, True
-        self.range: tuple[float, float | None] = 0.0, None
-        self.anchor = 0.0, 0.0  # a time in the clip and the clock's reading then; it changes at each jump
+    """The frame that the viewer is at, and the speed at which that moves.
+
+    Times are in seconds from the clip's first frame. Playback follows `clock`, and skips frames to keep up.
+    """
+
+    def __init__(self, on_move: Callable[[], object], clock: Callable[[], float] = time.monotonic) -> None:
+        self._on_move = on_move
+        self.clock = clock
+        self.frame_times: Array = np.zeros(1)
+        self.duration = 0.0
+        self.time = 0.0  # always one of `frame_times`
+        self.speed = 0  # 1 is normal, 0 is paused, and a negative one plays backwards
+        self.looping = True
+        self.in_point = 0.0
+        self.out_point: float | None = None  # where the last frame of the range ends
+        self.anchor = 0.0, 0.0  # the time of the latest seek, and the clock's reading then
 
     @property
     def index(self) -> int:
-        return index_at(self.times, self.time)
+        return index_at(self.frame_times, self.time)
 
     @property
     def running_time(self) -> float:
-        return self.anchor[0] + (self._clock() - self.anchor[1]) * self.speed
+        """The time that playback has reached by the clock, not rounded to a frame."""
+        seek_time, clock_then = self.anchor
+        return seek_time + (self.clock() - clock_then) * self.speed
 
-    def measure(self, times: Array, interval: float) -> None:
-        self.times, self.duration = times, float(times[-1] + interval)
-        self.time = float(times[self.index])
-        self._moved()
+    @property
+    def range_end(self) -> float:
+        """The out point, or the clip's end if that comes first."""
+        return min(self.out_point or self.duration, self.duration)
 
-    def seek(self, moment: float) -> None:
-        self.time = float(self.times[index_at(self.times, moment)])
-        self.anchor = self.time, self._clock()
-        self._moved()
+    def reset(self) -> None:
+        """Stop, and forget the clip's frames."""
+        self.speed = 0
+        self.set_frame_times(np.zeros(1), 0)
+
+    def set_frame_times(self, frame_times: Array, interval: float) -> None:
+        """Take the start of each frame (frames,). The last frame lasts for `interval`."""
+        self.frame_times = frame_times
+        self.duration = float(frame_times[-1] + interval)
+        self.time = self._frame_start(self.time)
+        self._on_move()
+
+    def seek(self, time: float) -> None:
+        self.time = self._frame_start(time)
+        self.anchor = self.time, self.clock()
+        self._on_move()
+
+    def seek_nearest(self, times: Iterable[float], direction: int) -> None:
+        """Go to the nearest of `times` that lies in a later frame (1) or an earlier one (-1), if any does."""
+        here = self.index
+        ahead = [time for time in times if (index_at(self.frame_times, time) - here) * direction > 0]
+        if ahead:
+            self.seek(min(ahead) if direction > 0 else max(ahead))
 
     def step(self, frames: int) -> None:
+        """Pause, and move by some frames."""
         self.speed = 0
-        self.seek(self.times[np.clip(self.index + frames, 0, len(self.times) - 1)])
+        self.seek(self.frame_times[np.clip(self.index + frames, 0, len(self.frame_times) - 1)])
 
     def play(self, speed: int) -> None:
-        self.speed, (first, last) = speed, self._ends()
-        spent = speed and (not first <= self.time <= last or self.time == (last if speed > 0 else first))
-        self.seek((first if speed > 0 else last) if spent else self.time)
+        """Play at this speed. From outside the range, or from its far end, it begins again."""
+        self.speed = speed
+        first, last = self._first_and_last_times()
+        start, finish = (first, last) if speed > 0 else (last, first)
+        restarts = speed and (not first <= self.time <= last or self.time == finish)
+        self.seek(start if restarts else self.time)
+
+    def pause(self) -> None:
+        self.play(0)
 
     def shuttle(self, direction: int) -> None:
-        """Each press the same way doubles the speed."""
-        self.play(direction * min(2 * abs(self.speed), FASTEST) if self.speed * direction > 0 else direction)
+        """Play forwards (1) or backwards (-1). Each further call the same way doubles the speed."""
+        same_way = self.speed * direction > 0
+        self.play(direction * min(2 * abs(self.speed), MAX_SPEED) if same_way else direction)
 
     def tick(self) -> None:
+        """Catch up with the clock. At the end of the range it loops or stops."""
         if not self.speed:
             return
-        now, (first, last) = self.running_time, self._ends()
-        if now >= min(self.range[1] or self.duration, self.duration) if self.speed > 0 else now < first:
-            at_first = (self.speed > 0) == self.loops
-            self.speed *= self.loops
-            self.seek(first if at_first else last)
-        elif (moment := float(self.times[index_at(self.times, now)])) != self.time:
-            self.time = moment
-            self._moved()
+        now = self.running_time
+        first, last = self._first_and_last_times()
+        start, finish = (first, last) if self.speed > 0 else (last, first)
+        finished = now >= self.range_end if self.speed > 0 else now < first
+        if finished and self.looping:
+            self.seek(start)
+        elif finished:
+            self.speed = 0
+            self.seek(finish)
+        elif (frame_start := self._frame_start(now)) != self.time:
+            self.time = frame_start
+            self._on_move()
 
-    def _ends(self) -> tuple[float, float]:
-        first = min(count_before(self.times, self.range[0]), len(self.times) - 1)
-        last = index_at(self.times, (self.range[1] or np.inf) - 2 * TIME_TOLERANCE)
-        return float(self.times[min(first, last)]), float(self.times[last])  # a range may lie within a frame
+    def range_starting_here(self) -> tuple[float, float | None]:
+        """In and out points that make this frame the first. An out point that it has passed is cleared."""
+        keeps_out_point = self.index < self._stop_index()
+        return round(self.time, 4), self.out_point if keeps_out_point else None
 
+    def range_ending_here(self) -> tuple[float, float | None]:
+        """In and out points that make this frame the last. An in point that lies ahead is cleared."""
+        following = self.index + 1
+        out_point = (
+            round(float(self.frame_times[following]), 4) if following < len(self.frame_times) else None
+        )
+        keeps_in_point = self.index >= count_before(self.frame_times, self.in_point)
+        return self.in_point if keeps_in_point else 0, out_point
 
-def clock_text(seconds: float, decimals: int = 2) -> str:
-    minutes, rest = divmod(round(seconds, decimals), 60)
-    return f"{minutes:.0f}:{rest:0{2 + decimals + bool(decimals)}.{decimals}f}"
+    def _frame_start(self, time: float) -> float:
+        return float(self.frame_times[index_at(self.frame_times, time)])
+
+    def _stop_index(self) -> int:
+        """The index of the first frame after the range."""
+        return count_before(self.frame_times, self.out_point or np.inf)
+
+    def _first_and_last_times(self) -> tuple[float, float]:
+        """When the range's first and last frames begin."""
+        last = max(self._stop_index() - 1, 0)
+        first = min(count_before(self.frame_times, self.in_point), last)  # a range may lie within one frame
+        return float(self.frame_times[first]), float(self.frame_times[last])

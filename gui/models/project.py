@@ -1,141 +1,61 @@
-"""The clips being worked on, their history, and their file. See docs/gui.md."""
+"""The list of clips being worked on, with its undo history."""
 
-import os
 import time
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-import tomli_w
+from .clip import ProjectClip
+from .project_file import write_project
 
-from stabilizer.api.settings_file import (
-    from_table,
-    relative,
-    to_table,
-)
-from stabilizer.core.errors import OutputError, SettingsError
-from stabilizer.core.files import write_text
-from stabilizer.filters.syntax import with_files
-from stabilizer.settings.schema import accept
-from stabilizer.settings.tables import known_keys, plain_keys, read_toml, versioned
-from stabilizer.settings.values import EXPORTS, Choice, Number, Rate
-
-from .entry import DECLARED, VIDEO, Entry
-
-SUFFIX = ".stabilizer"
-VERSION = 1
-LARGEST_FILE = 16  # MiB
-ONE_GESTURE = 1.0  # seconds within which changes to one control are undone together
-CLIP_KEYS = ("source", "format", "destination", "timeline_fps", "off", "settings")
-OFF_KEYS = ("chain", "place", "filter")
-Entries = tuple[Entry, ...]
+Clips = tuple[ProjectClip, ...]
+MERGE_INTERVAL = 1.0  # seconds within which changes to one control are undone together
 
 
 class Project:
-    def __init__(self, entries: Entries = (), path: Path | None = None) -> None:
-        self.entries, self.path = entries, path
-        self.saved = entries if path else ()
-        self.past: list[Entries] = []
-        self.future: list[Entries] = []
-        self._gesture, self._edited_at = "", 0.0
+    """The clips, their earlier and later states, and the file that they were read from or saved to."""
+
+    def __init__(self, clips: Clips = (), path: Path | None = None) -> None:
+        self.clips = clips
+        self.path = path
+        self.undo_stack: list[Clips] = []
+        self.redo_stack: list[Clips] = []
+        self._saved_clips = clips
+        self._merge_key = ""
+        self._edited_at = 0.0
 
     @property
     def unsaved(self) -> bool:
-        """Clips that were only opened are no work to lose."""
+        """Whether closing would lose work. Without a file, clips that were only opened do not count."""
         if self.path:
-            return self.entries != self.saved
-        return any(each != Entry(each.source) for each in self.entries)
+            return self.clips != self._saved_clips
+        return any(clip != ProjectClip(clip.source) for clip in self.clips)
 
-    def edit(self, entries: Sequence[Entry], gesture: str = "") -> None:
-        if [(each, each.key) for each in entries] == [(each, each.key) for each in self.entries]:
+    def edit(self, clips: Sequence[ProjectClip], merge_key: str = "") -> None:
+        """Replace the clips. Edits that follow closely with one `merge_key`, as in a drag, undo as one."""
+        if [(clip, clip.key) for clip in clips] == [(clip, clip.key) for clip in self.clips]:
             return
-        if not (gesture and gesture == self._gesture and time.monotonic() < self._edited_at + ONE_GESTURE):
-            self.past.append(self.entries)
-        self.entries, self.future, self._gesture, self._edited_at = (
-            tuple(entries),
-            [],
-            gesture,
-            time.monotonic(),
-        )
+        now = time.monotonic()
+        merges = merge_key and merge_key == self._merge_key and now < self._edited_at + MERGE_INTERVAL
+        if not merges:
+            self.undo_stack.append(self.clips)
+        self.redo_stack.clear()
+        self.clips = tuple(clips)
+        self._merge_key = merge_key
+        self._edited_at = now
 
-    def travel(self, *, back: bool) -> None:
-        source, target = (self.past, self.future) if back else (self.future, self.past)
-        if source:
-            target.append(self.entries)
-            self.entries, self._gesture = source.pop(), ""
+    def undo(self) -> None:
+        self._restore(self.undo_stack, self.redo_stack)
+
+    def redo(self) -> None:
+        self._restore(self.redo_stack, self.undo_stack)
 
     def save(self, path: Path) -> None:
-        write_project(self.entries, path)
-        self.path, self.saved = path, self.entries
+        write_project(self.clips, path)
+        self.path = path
+        self._saved_clips = self.clips
 
-
-def write_project(entries: Entries, path: Path) -> None:
-    text = tomli_w.dumps({"version": VERSION, "clips": [_table(each, path.parent) for each in entries]})
-    try:
-        text.encode()
-    except UnicodeEncodeError:
-        raise OutputError(f"{path}: cannot hold a file's name that is not UTF-8; rename that file") from None
-    write_text(path, text, overwrite=True, inputs=[each.source for each in entries])
-
-
-def read_project(path: Path) -> Entries:
-    table = read_toml(path, "the project", LARGEST_FILE)
-    try:
-        clips = known_keys(versioned(table, VERSION), ("version", "clips"), "a project has no key")["clips"]
-        return tuple(_entry(each, path.parent) for each in clips)
-    except SettingsError as error:
-        raise SettingsError(f"{path}: {error}") from None
-    except (KeyError, TypeError, AttributeError, ValueError) as error:
-        raise SettingsError(f"{path}: is not a project, or is damaged") from error
-
-
-def found_in(folder: Path, entry: Entry) -> Entry:
-    """A clip that has moved, if it has its old name in this folder."""
-    moved = folder / entry.source.name
-    return replace(entry, source=moved) if not entry.source.exists() and moved.exists() else entry
-
-
-def _table(entry: Entry, folder: Path) -> dict[str, Any]:
-    off = [
-        {"chain": chain, "place": place, "filter": with_files(text, lambda path: relative(path, folder))}
-        for chain, place, text in entry.off
-    ]
-    table = {
-        "source": relative(entry.source, folder).as_posix(),
-        "format": entry.format != VIDEO and entry.format,
-        "destination": entry.destination and relative(entry.destination, folder).as_posix(),
-        "timeline_fps": entry.timeline_fps,
-        "off": off,
-        "settings": to_table(entry.settings, folder),
-    }
-    return {key: value for key, value in table.items() if value}
-
-
-def _entry(table: dict[str, Any], folder: Path) -> Entry:
-    def whole(name: str | Path) -> Path:
-        return Path(os.path.normpath(folder.absolute() / name))
-
-    if misplaced := plain_keys(table).keys() & DECLARED.keys():
-        raise SettingsError(f"{min(misplaced)} is a setting, and belongs under [clips.settings]")
-    table = known_keys(table, CLIP_KEYS, "a clip has no key")
-    switched_off = (
-        known_keys(each, OFF_KEYS, "a filter under off has no key") for each in table.get("off", ())
-    )
-    off = tuple(
-        (
-            accept("chain", Choice(("pre", "post")), each["chain"]),
-            accept("place", Number(0, 10_000, whole=True), each["place"]),
-            with_files(each["filter"], whole),
-        )
-        for each in switched_off
-    )
-    entry = Entry(
-        whole(table["source"]),
-        from_table(table.get("settings", {}), folder.absolute()),
-        off,
-        accept("format", Choice((VIDEO, *EXPORTS)), table.get("format", VIDEO)),
-        whole(table["destination"]) if "destination" in table else None,
-        accept("timeline_fps", Rate(), table["timeline_fps"]) if "timeline_fps" in table else None,
-    )
-    return found_in(folder.absolute(), entry)
+    def _restore(self, source: list[Clips], opposite: list[Clips]) -> None:
+        if source:
+            opposite.append(self.clips)
+            self.clips = source.pop()
+            self._merge_key = ""

@@ -1,71 +1,100 @@
-"""Slow work, kept off the window's thread."""
+"""Running slow work off the window's thread: on another thread, or in another process."""
 
 import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
+from stabilizer import CancelledError, Progress, StabilizerError
 from stabilizer.batch.worker import Done, Note, Work, Worker
-from stabilizer.core.errors import CancelledError, StabilizerError, one_line
-from stabilizer.pipeline.report import Progress
+from stabilizer.core.errors import one_line
 
 T = TypeVar("T")
 Post = Callable[[Callable[[], object]], object]  # runs its argument on the window's thread
-Stale = Callable[[], bool]
-POLL = 0.05  # seconds
+IsStale = Callable[[], bool]  # whether a task has been cancelled, or a newer one submitted
+POLL_INTERVAL = 0.05  # seconds
+
+log = logging.getLogger(__name__)
 
 
 class LatestTaskRunner:
-    """A thread on which only the latest request counts."""
+    """A background thread on which only the latest task counts.
 
-    def __init__(self, name: str, post: Post, failed: Callable[[str], object]) -> None:
-        self._pool, self._post, self._failed = ThreadPoolExecutor(1, f"gui-{name}"), post, failed
-        self._latest = self._dropped = 0
+    Older tasks that have not begun are skipped. Results and errors arrive on the window's thread.
+    """
 
-    def submit(self, work: Callable[[Stale], T], done: Callable[[T], object], *, late: bool = False) -> None:
-        """A `late` result is delivered although a newer request waits, or scrubbing would show nothing."""
-        self._latest = turn = self._latest + 1
+    def __init__(self, name: str, post: Post, on_error: Callable[[str], object]) -> None:
+        self._pool = ThreadPoolExecutor(1, f"gui-{name}")
+        self._post = post
+        self._on_error = on_error
+        self._latest = 0  # tasks are numbered from 1
+        self._cancelled_up_to = 0
 
-        def stale() -> bool:
-            return turn != self._latest
+    def submit(
+        self,
+        task: Callable[[IsStale], T],
+        on_result: Callable[[T], object] = lambda _: None,
+        *,
+        deliver_superseded: bool = False,
+    ) -> None:
+        """Run `task` in the background, and pass what it returns to `on_result`.
+
+        With `deliver_superseded` that happens even if a newer task waits, or scrubbing would show nothing.
+        """
+        self._latest += 1
+        number = self._latest
+
+        def is_stale() -> bool:
+            return number != self._latest
+
+        def is_wanted() -> bool:
+            return number > self._cancelled_up_to if deliver_superseded else not is_stale()
 
         def deliver(receiver: Callable[[Any], object], value: object) -> None:
-            self._post(lambda: (turn > self._dropped if late else not stale()) and receiver(value))
+            self._post(lambda: receiver(value) if is_wanted() else None)
 
         def run() -> None:
             try:
-                if not stale():
-                    deliver(done, work(stale))
+                if not is_stale():
+                    deliver(on_result, task(is_stale))
             except StabilizerError as error:
-                deliver(self._failed, str(error))
+                deliver(self._on_error, str(error))
             except Exception as error:
-                logging.getLogger(__name__).debug("background work failed", exc_info=True)
-                deliver(self._failed, one_line(error))
+                log.debug("background work failed", exc_info=True)
+                deliver(self._on_error, one_line(error))
 
         self._pool.submit(run)
 
-    def drop(self) -> None:
-        self._latest = self._dropped = self._latest + 1
+    def cancel(self) -> None:
+        """Make every task so far stale, and deliver nothing from them. It does not wait."""
+        self._latest += 1
+        self._cancelled_up_to = self._latest
 
-    def close(self, last: Callable[[], object] = lambda: None) -> None:
-        self.drop()
-        self._pool.submit(last)
+    def close(self, clean_up: Callable[[], object] = lambda: None) -> None:
+        """Cancel, run `clean_up` on the background thread, and wait for that thread to end."""
+        self.cancel()
+        self._pool.submit(clean_up)
         self._pool.shutdown()
 
 
-def in_process(
-    work: Work, arguments: tuple[object, ...], stale: Stale, tell: Callable[[Progress], object]
+def run_in_process(
+    work: Work, arguments: tuple[object, ...], is_stale: IsStale, on_progress: Callable[[Progress], object]
 ) -> Any:
-    """A process of its own cannot hold the interpreter's lock, nor take the window down with it."""
+    """Run `work` in a new Worker and return its result. Raises CancelledError once it is stale.
+
+    A process of its own cannot hold the interpreter's lock, nor take the window down with it.
+    """
     worker = Worker(background=True)
     try:
         worker.start(work, *arguments)
-        while not stale():
-            match worker.receive() if worker.connection.poll(POLL) else None:
+        while not is_stale():
+            if not worker.connection.poll(POLL_INTERVAL):
+                continue
+            match worker.receive():
                 case Progress() as progress:
-                    tell(progress)
+                    on_progress(progress)
                 case Note(text):
-                    logging.getLogger(__name__).warning("%s", text)
+                    log.warning("%s", text)
                 case Done(result, error):
                     if error:
                         raise StabilizerError(error)

@@ -1,1 +1,1 @@
-"""Thin Qt widgets over the models."""
+"""Thin Qt widgets over the models. Begin with window.py, which puts them together."""

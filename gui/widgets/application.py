@@ -1,4 +1,4 @@
-"""From the command to the event loop."""
+"""Setting up Qt, and running its event loop."""
 
 import logging
 import sys
@@ -20,7 +20,8 @@ SWITCH_INTERVAL = 0.001  # seconds that the window's thread waits, at each call,
 SIGNAL_INTERVAL = 200  # milliseconds. Python's signal handlers cannot run while Qt waits.
 
 
-def prepare() -> QApplication:
+def configured_application() -> QApplication:
+    """The process's QApplication, made if there is none, with the window's name and style."""
     existing: object = QApplication.instance()
     application = existing if isinstance(existing, QApplication) else QApplication(["stabilizer"])
     application.setApplicationName("Stabilizer")
@@ -30,26 +31,27 @@ def prepare() -> QApplication:
 
 
 def run(paths: Sequence[Path]) -> int:
-    application, folder = prepare(), user_state_path("stabilizer")
+    """Show a window on these clips or this project until it closes or a signal comes. Returns the status."""
+    application = configured_application()
+    state_folder = user_state_path("stabilizer")
     with suppress(OSError):  # the window says so when it cannot keep unsaved work
-        folder.mkdir(parents=True, exist_ok=True)
-    stopped: list[object] = []
-    interrupts.handle(lambda number, _: stopped.append(number))
-    window = Window(folder)
+        state_folder.mkdir(parents=True, exist_ok=True)
+    signals: list[object] = []
+    interrupts.handle(lambda number, _: signals.append(number))
+    window = Window(state_folder)
 
     def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-        """Without a hook, PyQt aborts the process."""
         logging.getLogger(__name__).error("a command failed", exc_info=(kind, error, trace))
-        window.session.say(one_line(error))
+        window.session.notices.show_error(one_line(error))
 
-    sys.excepthook = report
-    watch = QTimer(window)
-    watch.timeout.connect(lambda: application.exit(interrupts.INTERRUPTED) if stopped else None)
-    watch.start(SIGNAL_INTERVAL)
+    sys.excepthook = report  # without a hook, PyQt aborts the process
+    signal_timer = QTimer(window)
+    signal_timer.timeout.connect(lambda: application.exit(interrupts.INTERRUPTED) if signals else None)
+    signal_timer.start(SIGNAL_INTERVAL)
     window.show()
     window.recover()
     if paths:
-        window.open(paths)
+        window.commands.open(paths)
     status = application.exec()
     window.shut_down(keep_unsaved=True)  # unless the user has closed it
     return status

@@ -1,4 +1,4 @@
-"""A control for any declared value: a setting, or a filter's option."""
+"""Inputs that are made from declarations: for a setting, or for a filter's option."""
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -11,6 +11,7 @@ from PyQt6.QtWidgets import (
     QComboBox,
     QDoubleSpinBox,
     QFileDialog,
+    QLabel,
     QLineEdit,
     QSlider,
     QToolButton,
@@ -20,66 +21,68 @@ from PyQt6.QtWidgets import (
 from stabilizer.filters.values import File
 from stabilizer.settings.values import Choice, Number, Switch, ValueType
 
-from ..models.entry import DECLARED, spelled
+from ..models.clip import DECLARATIONS
+from ..models.formatting import format_value
 from ..models.session import Session
-from .parts import button, column, label, row, tip
-from .theme import CHECK
+from .builders import button, column, label, row, tooltip
+from .theme import CHECK_BOX_STYLE
 
-AUTOMATIC = "automatic"
-_UNITS = {"seconds": "s", "percent": "%", "milliseconds": "ms", "degrees": "°", "pixels": "px"}
+AUTOMATIC = "automatic"  # how None is shown
+MAX_SLIDER_RANGE = 1000  # a number with a wider range gets no slider
+_UNIT_SYMBOLS = {"seconds": "s", "percent": "%", "milliseconds": "ms", "degrees": "°", "pixels": "px"}
 _TITLES = {
     "max_zoom": "Zoom limit", "crf": "Quality (CRF)", "fps": "Frame rate", "track_pre": "Tracker's filters",
     "prores_profile": "ProRes profile", "preset": "Encoder speed",
 }  # fmt: skip
-_EXAMPLES = {
+_PLACEHOLDERS = {
     "size": "automatic, or 1920x1080",
     "aspect": "automatic, or 16:9",
     "bitrate": "automatic, or 20M",
     "crf": "automatic, or 18",
     "end": "the clip's end",
 }
-_LONGEST_SLIDER = 1000
 
 
-class Control(QWidget):
+class ValueControl(QWidget):
+    """A row with a title, an editor that suits the value's type, perhaps a slider, and a reset button.
+
+    It calls `on_change` with what the user enters. The owner checks that, and answers with `show_value`.
+    """
+
     def __init__(
-        self, title: str, kind: ValueType, default: Any, help: str, changed: Callable[[Any], object]
+        self, title: str, kind: ValueType, default: Any, help: str, on_change: Callable[[Any], object]
     ) -> None:
         super().__init__()
-        self._kind, self._default, self._changed, self._value = kind, default, changed, default
+        self._kind = kind
+        self._default = self._value = default
+        self._on_change = on_change
         self.slider: QSlider | None = None
-        self._curve = 1  # the power by which the slider's place gives its value
-        self.editor = self._editor()
-        self.reset = QToolButton()
-        self.reset.setText("↺")
-        self.reset.setAutoRaise(True)
-        self.reset.setAccessibleName(f"Reset {title}")
-        self.reset.setToolTip(tip(f"Reset to {spelled(default) or AUTOMATIC}"))
-        self.reset.clicked.connect(lambda: changed(default))
-        unit = _UNITS.get(getattr(kind, "unit", ""), "") if isinstance(self.editor, QLineEdit) else ""
-        caption = label(f"{title} ({unit})" if unit else title)
-        caption.setFixedWidth(self.fontMetrics().horizontalAdvance("Tracker's filters") + 14)
-        caption.setWordWrap(True)
-        inputs = [each for each in (self.slider, self.editor) if each]
-        for each in inputs:
-            each.setAccessibleName(title)
-            each.setAccessibleDescription(help)
-            each.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-            each.installEventFilter(self)
+        self._slider_exponent = 1  # the power by which the slider's position gives its value
+        self.editor = self._build_editor()
+        self._reset_button = self._build_reset_button(title)
+        inputs = [widget for widget in (self.slider, self.editor) if widget]
+        for widget in inputs:
+            widget.setAccessibleName(title)
+            widget.setAccessibleDescription(help)
+            widget.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+            widget.installEventFilter(self)
         if isinstance(kind, File):
-            inputs.append(button("…", self._browse, name=f"Choose {title}"))
-            inputs[-1].setFixedWidth(28)
-        layout = row(caption, *inputs, self.reset)
+            browse = button("…", self._browse, name=f"Choose {title}")
+            browse.setFixedWidth(28)
+            inputs.append(browse)
+        layout = row(self._build_title(title), *inputs, self._reset_button)
         layout.setStretch(1, 1)
         layout.setContentsMargins(0, 0, 0, 0)
         self.setLayout(layout)
-        self.setToolTip(tip(help if isinstance(kind, Switch) else f"{help} It may be {kind.allowed}."))
-        self.display(default)
+        self.setToolTip(tooltip(help if isinstance(kind, Switch) else f"{help} It may be {kind.allowed}."))
+        self.show_value(default)
 
-    def display(self, value: Any) -> None:
+    def show_value(self, value: Any) -> None:
+        """Show a value without calling `on_change`."""
         self._value = value
-        self.reset.setEnabled(value != self._default)
-        with QSignalBlocker(editor := self.editor):
+        self._reset_button.setEnabled(value != self._default)
+        editor = self.editor
+        with QSignalBlocker(editor):
             if isinstance(editor, QComboBox):
                 editor.setCurrentText(value or AUTOMATIC)
             elif isinstance(editor, QCheckBox):
@@ -87,15 +90,12 @@ class Control(QWidget):
                 editor.setText("on" if value else "off")
             elif isinstance(editor, QDoubleSpinBox):
                 editor.setValue(value)
-                if self.slider:
-                    with QSignalBlocker(self.slider):
-                        share = (value - editor.minimum()) / (editor.maximum() - editor.minimum())
-                        self.slider.setValue(round(share ** (1 / self._curve) * self.slider.maximum()))
+                self._move_slider((value - editor.minimum()) / (editor.maximum() - editor.minimum()))
             elif isinstance(editor, QLineEdit):
-                editor.setText(spelled(value, self._kind))
+                editor.setText(format_value(value, self._kind))
 
     def eventFilter(self, watched: QObject | None, event: QEvent | None) -> bool:  # noqa: N802
-        """Scrolling the panel changes nothing under the pointer, and space in a number still plays."""
+        """Pass on the wheel, so that scrolling changes no value, and space, so that it still plays."""
         if not (event and isinstance(watched, QWidget)):
             return False
         scrolls = event.type() == QEvent.Type.Wheel and not watched.hasFocus()
@@ -105,90 +105,130 @@ class Control(QWidget):
             return True
         return False
 
-    def _editor(self) -> QWidget:
+    def _build_title(self, title: str) -> QLabel:
+        unit = _UNIT_SYMBOLS.get(getattr(self._kind, "unit", ""))
+        widget = label(f"{title} ({unit})" if unit and isinstance(self.editor, QLineEdit) else title)
+        widget.setFixedWidth(self.fontMetrics().horizontalAdvance("Tracker's filters") + 14)
+        widget.setWordWrap(True)
+        return widget
+
+    def _build_reset_button(self, title: str) -> QToolButton:
+        widget = QToolButton()
+        widget.setText("↺")
+        widget.setAutoRaise(True)
+        widget.setAccessibleName(f"Reset {title}")
+        widget.setToolTip(tooltip(f"Reset to {format_value(self._default) or AUTOMATIC}"))
+        widget.clicked.connect(lambda: self._on_change(self._default))
+        return widget
+
+    def _build_editor(self) -> QWidget:
         kind = self._kind
+        optional = self._default is None
         if isinstance(kind, Choice):
-            combo = QComboBox()
-            combo.addItems([AUTOMATIC] * (self._default is None) + list(kind.names))
-            combo.currentTextChanged.connect(lambda text: self._changed(None if text == AUTOMATIC else text))
-            return combo
-        if isinstance(kind, Switch):
-            check = QCheckBox()
-            check.setStyleSheet(CHECK)
-            check.toggled.connect(self._changed)
-            return check
-        if isinstance(kind, Number) and self._default is not None:
-            return self._number(kind)
-        line = QLineEdit()
-        line.setPlaceholderText(AUTOMATIC if self._default is None and not isinstance(kind, File) else "none")
-        line.editingFinished.connect(lambda: self._typed(line.text().strip()))
-        return line
-
-    def _number(self, kind: Number) -> QWidget:
-        spin, span = QDoubleSpinBox(), kind.high - kind.low
-        decimals = 0 if kind.whole or kind.unit == "percent" else 2
-        spin.setDecimals(decimals)
-        spin.setRange(kind.low, kind.high)
-        spin.setSingleStep(1 if not decimals else 0.01 if span <= 2 else 0.1)
-        spin.setSuffix(f" {_UNITS.get(kind.unit, kind.unit)}".rstrip())
-        spin.setKeyboardTracking(False)
-        spin.valueChanged.connect(lambda value: self._changed(int(value) if kind.whole else value))
-        if span <= _LONGEST_SLIDER:
-            spin.setFixedWidth(self.fontMetrics().horizontalAdvance("10.00 px") + 30)
-            self.slider = QSlider(Qt.Orientation.Horizontal)
-            # A default near the low end means that the useful values lie there, so they get more room.
-            self._curve = 2 if decimals and self._default < kind.low + span / 8 else 1
-            steps = 100 if self._curve > 1 else max(round(span / spin.singleStep()), 1)
-            self.slider.setRange(0, steps)
-            self.slider.setPageStep(max(steps // 10, 1))
-            self.slider.valueChanged.connect(
-                lambda at: spin.setValue(kind.low + span * (at / steps) ** self._curve)
+            combo_box = QComboBox()
+            combo_box.addItems([AUTOMATIC, *kind.names] if optional else kind.names)
+            combo_box.currentTextChanged.connect(
+                lambda text: self._on_change(None if text == AUTOMATIC else text)
             )
-        return spin
+            return combo_box
+        if isinstance(kind, Switch):
+            check_box = QCheckBox()
+            check_box.setStyleSheet(CHECK_BOX_STYLE)
+            check_box.toggled.connect(self._on_change)
+            return check_box
+        if isinstance(kind, Number) and not optional:
+            return self._build_spin_box(kind)
+        line_edit = QLineEdit()
+        line_edit.setPlaceholderText(AUTOMATIC if optional and not isinstance(kind, File) else "none")
+        line_edit.editingFinished.connect(lambda: self._on_typed(line_edit.text().strip()))
+        return line_edit
 
-    def _typed(self, text: str) -> None:
-        if text != spelled(self._value, self._kind):
+    def _build_spin_box(self, kind: Number) -> QDoubleSpinBox:
+        extent = kind.high - kind.low
+        decimals = 0 if kind.whole or kind.unit == "percent" else 2
+        spin_box = QDoubleSpinBox()
+        spin_box.setDecimals(decimals)
+        spin_box.setRange(kind.low, kind.high)
+        spin_box.setSingleStep(1 if not decimals else 0.01 if extent <= 2 else 0.1)
+        spin_box.setSuffix(f" {_UNIT_SYMBOLS.get(kind.unit, kind.unit)}".rstrip())
+        spin_box.setKeyboardTracking(False)
+        spin_box.valueChanged.connect(lambda value: self._on_change(int(value) if kind.whole else value))
+        if extent <= MAX_SLIDER_RANGE:
+            spin_box.setFixedWidth(self.fontMetrics().horizontalAdvance("10.00 px") + 30)
+            self._add_slider(kind, spin_box)
+        return spin_box
+
+    def _add_slider(self, kind: Number, spin_box: QDoubleSpinBox) -> None:
+        extent = kind.high - kind.low
+        # A default near the low end means that the useful values lie there, so they get more room.
+        quadratic = spin_box.decimals() and self._default < kind.low + extent / 8
+        self._slider_exponent = 2 if quadratic else 1
+        steps = 100 if quadratic else max(round(extent / spin_box.singleStep()), 1)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setRange(0, steps)
+        self.slider.setPageStep(max(steps // 10, 1))
+        self.slider.valueChanged.connect(
+            lambda position: spin_box.setValue(
+                kind.low + extent * (position / steps) ** self._slider_exponent
+            )
+        )
+
+    def _move_slider(self, fraction: float) -> None:
+        """Put any slider at the value that lies this far through the range."""
+        if self.slider:
+            with QSignalBlocker(self.slider):
+                self.slider.setValue(round(fraction ** (1 / self._slider_exponent) * self.slider.maximum()))
+
+    def _on_typed(self, text: str) -> None:
+        if text != format_value(self._value, self._kind):
             value: Any = text or self._default
             if text and isinstance(self._kind, Number):
                 with suppress(ValueError):  # the value's own check then says what is allowed
                     value = int(text) if self._kind.whole else float(text)
-            self._changed(value)
+            self._on_change(value)
 
     def _browse(self) -> None:
         if name := QFileDialog.getOpenFileName(self, "Choose a file")[0]:
-            self._changed(name)
+            self._on_change(name)
 
 
 class SettingControls(QWidget):
-    """They follow the clip in the viewer."""
+    """A column of controls for the named settings of the current clip, under their headings if asked."""
 
     def __init__(self, session: Session, names: Iterable[str], *, headings: bool = False) -> None:
         super().__init__()
-        self._session, self.controls = session, {name: self._control(session, name) for name in names}
-        layout, heading = column(), ""
+        self._session = session
+        self.controls = {name: _setting_control(session, name) for name in names}
+        layout = column()
+        heading = ""
         for name, control in self.controls.items():
-            if headings and heading != (heading := DECLARED[name].heading):
+            if headings and heading != DECLARATIONS[name].heading:
+                heading = DECLARATIONS[name].heading
                 layout.addSpacing(6)
                 layout.addWidget(label(heading, bold=True))
             layout.addWidget(control)
         layout.setContentsMargins(0, 0, 0, 0)
         self.setLayout(layout)
-        session.on(self._refresh, "project")
-
-    @staticmethod
-    def _control(session: Session, name: str) -> Control:
-        each, title = DECLARED[name], _TITLES.get(name) or name.replace("_", " ").capitalize()
-        control = Control(
-            title, each.kind, each.default, each.help, lambda value: session.change(name, value)
-        )
-        control.setObjectName(name)
-        if name == "max_zoom" and isinstance(control.editor, QDoubleSpinBox):
-            control.editor.setSuffix(" \N{MULTIPLICATION SIGN}")
-        if name in _EXAMPLES and isinstance(control.editor, QLineEdit):
-            control.editor.setPlaceholderText(_EXAMPLES[name])
-        return control
+        session.events.subscribe(self._refresh, "project")
 
     def _refresh(self) -> None:
-        if entry := self._session.entry:
+        if clip := self._session.clip:
             for name, control in self.controls.items():
-                control.display(getattr(entry.settings, name))
+                control.show_value(getattr(clip.settings, name))
+
+
+def _setting_control(session: Session, name: str) -> ValueControl:
+    declaration = DECLARATIONS[name]
+    control = ValueControl(
+        title=_TITLES.get(name) or name.replace("_", " ").capitalize(),
+        kind=declaration.kind,
+        default=declaration.default,
+        help=declaration.help,
+        on_change=lambda value: session.change_setting(name, value),
+    )
+    control.setObjectName(name)
+    if name == "max_zoom" and isinstance(control.editor, QDoubleSpinBox):
+        control.editor.setSuffix(" \N{MULTIPLICATION SIGN}")
+    if name in _PLACEHOLDERS and isinstance(control.editor, QLineEdit):
+        control.editor.setPlaceholderText(_PLACEHOLDERS[name])
+    return control

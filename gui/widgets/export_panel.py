@@ -1,32 +1,25 @@
-"""What to write and where, and the queue."""
+"""The Export tab."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import (
-    QApplication,
-    QComboBox,
-    QDoubleSpinBox,
-    QFileDialog,
-    QLineEdit,
-    QListWidget,
-    QListWidgetItem,
-    QWidget,
-)
+from PyQt6.QtWidgets import QComboBox, QDoubleSpinBox, QFileDialog, QLineEdit, QListWidget, QWidget
 
+from stabilizer.batch.exports import VIDEO
 from stabilizer.settings.schema import accept
 from stabilizer.settings.values import EXPORTS, TRANSITIONS, Choice, Rate, Switch
 
-from ..models.entry import VIDEO
-from ..models.exports import CANCELLED, FAILED, RUNNING, Export, destination_of
+from ..models.export_queue import ExportState, QueuedExport
 from ..models.session import Session
-from .controls import Control, SettingControls
-from .parts import boxed, button, column, label, row, tip
+from .builders import button, column, container, label, list_items, row, tooltip
+from .commands import Commands
+from .controls import SettingControls, ValueControl
 
-IN_VIEW = ("codec", "crf", "size")
-PURPOSES = {
+ENCODER_SETTINGS = ("codec", "crf")  # shown only for a video
+EXPORT_SETTINGS = (*ENCODER_SETTINGS, "size")
+FORMAT_DESCRIPTIONS = {
     VIDEO: "A new, steady video.",
     "json": "The whole correction, for your own code.",
     "csv": "The moves of each frame, for a spreadsheet.",
@@ -41,117 +34,152 @@ PURPOSES = {
 
 
 class ExportPanel(QWidget):
-    def __init__(self, session: Session) -> None:
+    """What to write of the current clip and where, the commands on all the clips, and the export queue."""
+
+    def __init__(self, session: Session, commands: Commands) -> None:
         super().__init__()
-        self._session, queue = session, session.queue
-        self._format = Control(
-            "Format", Choice((VIDEO, *EXPORTS)), VIDEO, "A new video, or the correction for an editor.",
-            lambda name: session.edit(lambda entry: replace(entry, format=name)),
-        )  # fmt: skip
-        self._purpose = label(wrap=True)
-        self._rate = Control(
-            "Timeline's rate", Rate(), None, "The editor's frame rate, if it is not the clip's.",
-            lambda rate: session.edit(
-                lambda entry: replace(entry, timeline_fps=rate and accept("timeline_fps", Rate(), rate))
-            ),
-        )  # fmt: skip
-        self._replace = Control(
-            "Replace files", Switch(), False, "Replace an earlier export, and do not number the new one.",
-            self._set_overwrite,
-        )  # fmt: skip
-        self._encoding, self._destination = SettingControls(session, IN_VIEW), QLineEdit()
+        self._session = session
+        self._format = ValueControl(
+            title="Format",
+            kind=Choice((VIDEO, *EXPORTS)),
+            default=VIDEO,
+            help="A new video, or the correction for an editor.",
+            on_change=lambda name: session.edit_clip(lambda clip: replace(clip, format=name)),
+        )
+        self._format_description = label(wrap=True)
+        self._timeline_fps = ValueControl(
+            title="Timeline's rate",
+            kind=Rate(),
+            default=None,
+            help="The editor's frame rate, if it is not the clip's.",
+            on_change=self._set_timeline_fps,
+        )
+        self._settings = SettingControls(session, EXPORT_SETTINGS)
+        self._overwrite = ValueControl(
+            title="Replace files",
+            kind=Switch(),
+            default=False,
+            help="Replace an earlier export, and do not number the new one.",
+            on_change=self._set_overwrite,
+        )
+        self._destination = QLineEdit()
         self._destination.setAccessibleName("Destination")
-        self._destination.setToolTip(tip("A folder, or a file whose ending chooses the container."))
+        self._destination.setToolTip(tooltip("A folder, or a file whose ending chooses the container."))
         self._destination.editingFinished.connect(lambda: self.set_destination(self._destination.text()))
-        transition, seconds, self._list = QComboBox(), QDoubleSpinBox(), QListWidget()
-        transition.addItems(TRANSITIONS)
-        transition.setAccessibleName("Transition")
-        seconds.setRange(0, 60)
-        seconds.setSingleStep(0.25)
-        seconds.setValue(1)
-        seconds.setSuffix(" s")
-        seconds.setAccessibleName("Length of the transition")
-        join = button(
-            "Join all", lambda: session.join(transition.currentText(), seconds.value()),
-            "Stabilize every clip and write them as one, in the order of the list of clips.",
-        )  # fmt: skip
-        to_all = button("Apply to all", session.apply_to_all, "Apply these settings to all clips.")
-        export_all = button("Export all", lambda: session.export(session.project.entries))
-        self._many = boxed(column(row(to_all, export_all), row(transition, seconds, join)))
-        self._list.setAccessibleName("Export queue")
-        self._list.setWordWrap(True)
-        self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._list.currentRowChanged.connect(self._enable)
-        self._cancel = button("Cancel", lambda: self._on_chosen(queue.cancel), name="Cancel export")
-        self._retry = button("Retry", lambda: self._on_chosen(queue.retry))
-        self._clear = button("Clear", queue.clear, "Forget those that have ended.")
-        self.setLayout(
-            column(
-                self._format, self._purpose, self._rate, self._encoding, self._replace,
-                row(label("Save to"), self._destination, button("Folder…", self._browse)),
-                button("Copy as command", self.copy_command, "The same job, for a terminal."),
-                label("Queue", bold=True), self._many, self._list,
-                row(self._cancel, self._retry, self._clear),
-            )
-        )  # fmt: skip
-        session.on(self._refresh, "project")
-        session.on(self._show_queue, "queue")
-        self._enable()
-
-    def copy_command(self) -> None:
-        if clipboard := QApplication.clipboard():
-            clipboard.setText(self._session.command())
-            self._session.say(f"Copied: {self._session.command()}", bad=False)
-
-    def _set_overwrite(self, on: bool) -> None:
-        self._session.overwrite = on
-        self._replace.display(on)
+        self._all_clips = _all_clips_controls(session)
+        layout = column(
+            self._format,
+            self._format_description,
+            self._timeline_fps,
+            self._settings,
+            self._overwrite,
+            row(label("Save to"), self._destination, button("Folder…", self._browse)),
+            button("Copy as command", commands.copy_command_line, "The same job, for a terminal."),
+            label("Queue", bold=True),
+            self._all_clips,
+            ExportQueueView(session),
+        )
+        self.setLayout(layout)
+        session.events.subscribe(self._refresh, "project")
 
     def set_destination(self, text: str) -> None:
-        place = Path(text).expanduser() if text.startswith("~/") else Path(text)
-        self._session.edit(
-            lambda entry: replace(entry, destination=entry.source.parent / place if text else None)
+        """Take a typed file or folder. A relative one counts from the clip's folder."""
+        path = Path(text).expanduser() if text.startswith("~/") else Path(text)
+        self._session.edit_clip(
+            lambda clip: replace(clip, destination=clip.source.parent / path if text else None)
         )
+
+    def _set_timeline_fps(self, text: str | None) -> None:
+        self._session.edit_clip(
+            lambda clip: replace(clip, timeline_fps=accept("timeline_fps", Rate(), text) if text else None)
+        )
+
+    def _set_overwrite(self, overwrite: bool) -> None:
+        self._session.overwrite = overwrite
+        self._overwrite.show_value(overwrite)
 
     def _browse(self) -> None:
         if name := QFileDialog.getExistingDirectory(self, "Save to", self._destination.placeholderText()):
             self.set_destination(name)
 
-    def _chosen(self) -> Export | None:
-        items, at = self._session.queue.items, self._list.currentRow()
-        return items[at] if 0 <= at < len(items) else None
+    def _refresh(self) -> None:
+        if clip := self._session.clip:
+            self._format.show_value(clip.format)
+            self._format_description.setText(FORMAT_DESCRIPTIONS[clip.format])
+            self._timeline_fps.show_value(clip.timeline_fps)
+            self._timeline_fps.setVisible(clip.format != VIDEO)
+            for name in ENCODER_SETTINGS:
+                self._settings.controls[name].setVisible(clip.format == VIDEO)
+            self._destination.setText(str(clip.destination or ""))
+            self._destination.setPlaceholderText(str(clip.default_folder))
+        self._all_clips.setVisible(len(self._session.project.clips) > 1)
 
-    def _on_chosen(self, act: Callable[[Export], None]) -> None:
-        if item := self._chosen():
-            act(item)
 
-    def _enable(self) -> None:
-        item = self._chosen()
-        self._cancel.setEnabled(item in self._session.queue.unfinished)
-        self._clear.setEnabled(self._session.queue.items != self._session.queue.unfinished)
-        self._retry.setEnabled(item is not None and item.state in (FAILED, CANCELLED))
+class ExportQueueView(QWidget):
+    """The exports as a list, with buttons to cancel or retry the selected one."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._queue = queue = session.queue
+        self._list = QListWidget()
+        self._list.setAccessibleName("Export queue")
+        self._list.setWordWrap(True)
+        self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._list.currentRowChanged.connect(self._enable_buttons)
+        self._cancel_button = button(
+            "Cancel", lambda: self._with_selected(queue.cancel), name="Cancel export"
+        )
+        self._retry_button = button("Retry", lambda: self._with_selected(queue.retry))
+        self._clear_button = button("Clear", queue.clear_finished, "Forget those that have ended.")
+        layout = column(self._list, row(self._cancel_button, self._retry_button, self._clear_button))
+        layout.setContentsMargins(0, 0, 0, 0)
+        self.setLayout(layout)
+        session.events.subscribe(self._refresh, "queue")
+        self._enable_buttons()
+
+    def _selected(self) -> QueuedExport | None:
+        index = self._list.currentRow()
+        return self._queue.items[index] if 0 <= index < len(self._queue.items) else None
+
+    def _with_selected(self, command: Callable[[QueuedExport], None]) -> None:
+        if export := self._selected():
+            command(export)
+
+    def _enable_buttons(self) -> None:
+        export = self._selected()
+        self._cancel_button.setEnabled(export is not None and export.is_unfinished)
+        self._retry_button.setEnabled(export is not None and export.can_retry)
+        self._clear_button.setEnabled(self._queue.items != self._queue.unfinished)
 
     def _refresh(self) -> None:
-        if entry := self._session.entry:
-            self._format.display(entry.format)
-            self._destination.setText(str(entry.destination or ""))
-            self._destination.setPlaceholderText(str(destination_of(replace(entry, destination=None))))
-            for name in ("codec", "crf"):
-                self._encoding.controls[name].setVisible(entry.format == VIDEO)
-            self._purpose.setText(PURPOSES[entry.format])
-            self._rate.display(entry.timeline_fps)
-            self._rate.setVisible(entry.format != VIDEO)
-        self._many.setVisible(len(self._session.project.entries) > 1)
+        exports = self._queue.items
+        has_grown = len(exports) > self._list.count()
+        for item, export in zip(list_items(self._list, len(exports)), exports, strict=True):
+            running = export.state == ExportState.RUNNING
+            status = export.detail if running else f"{export.state}. {export.detail}".strip()
+            item.setText(f"{export.name}\n{status}")
+            item.setToolTip(tooltip(status))
+        if has_grown:
+            self._list.setCurrentRow(len(exports) - 1)
+        self._enable_buttons()
 
-    def _show_queue(self) -> None:
-        items, had = self._session.queue.items, self._list.count()
-        while self._list.count() > len(items):
-            self._list.takeItem(len(items))
-        for at, each in enumerate(items):
-            state = each.detail if each.state == RUNNING else f"{each.state}. {each.detail}".strip()
-            item = self._list.item(at) or QListWidgetItem(self._list)
-            item.setText(f"{each.name}\n{state}")
-            item.setToolTip(tip(state))
-        if len(items) > had:
-            self._list.setCurrentRow(len(items) - 1)
-        self._enable()
+
+def _all_clips_controls(session: Session) -> QWidget:
+    """The buttons that apply settings to all the clips, export them, and join them."""
+    transition = QComboBox()
+    transition.addItems(TRANSITIONS)
+    transition.setAccessibleName("Transition")
+    seconds = QDoubleSpinBox()
+    seconds.setRange(0, 60)
+    seconds.setSingleStep(0.25)
+    seconds.setValue(1)
+    seconds.setSuffix(" s")
+    seconds.setAccessibleName("Length of the transition")
+    join = button(
+        "Join all",
+        lambda: session.export_joined(transition.currentText(), seconds.value()),
+        "Stabilize every clip and write them as one, in the order of the list of clips.",
+    )
+    apply_to_all = button("Apply to all", session.apply_to_all, "Apply these settings to all clips.")
+    export_all = button("Export all", session.export_all)
+    return container(column(row(apply_to_all, export_all), row(transition, seconds, join)))

@@ -1,178 +1,198 @@
-"""Every command, with its key."""
+"""The menu bar: every command, with its shortcut."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PyQt6.QtGui import QAction, QActionGroup, QKeySequence
-from PyQt6.QtWidgets import QMenu
+from PyQt6.QtWidgets import QMainWindow, QMenu
 
-from ..models.exports import SAMPLE
+from ..models.session import Session
+from .audio_player import AudioPlayer
+from .commands import Commands
+from .preferences import Preferences
 from .theme import THEMES
-from .viewer import OVERLAYS, SPLIT, VIEWS
+from .viewer import Viewer, ViewMode
+from .viewer_overlays import ViewerOverlay
 
-if TYPE_CHECKING:
-    from .window import Window
-
-Key = QKeySequence.StandardKey
+StandardKey = QKeySequence.StandardKey
+SPLIT_STEP = 0.05  # of the viewer's width
 
 
 class Menus:
-    def __init__(self, window: "Window") -> None:
-        self._window, self._session = window, window.session
-        self.actions: dict[str, QAction] = {}
-        self._need_clip: list[QAction] = []
-        for title, fill in (
-            ("&File", self._file),
-            ("&Edit", self._edit),
-            ("&View", self._view),
-            ("&Playback", self._playback),
-        ):
-            fill(self._menu(title))
-        self._devices = self._menu("&Device")
-        self._add(self._menu("&Help"), "About", window.about, always=True)
-        self._session.on(self._enable, "project")
-        self._session.on(self._list_devices, "devices")
-        window.viewer.changed.connect(lambda: self.actions[window.viewer.view].setChecked(True))
+    """Fills a window's menu bar, and keeps its actions enabled and ticked as the session changes."""
 
-    def _menu(self, title: str, parent: QMenu | None = None) -> QMenu:
-        holder, menu = parent or self._window.menuBar(), QMenu(title, self._window)
+    def __init__(
+        self,
+        window: QMainWindow,
+        session: Session,
+        commands: Commands,
+        preferences: Preferences,
+        viewer: Viewer,
+        audio_player: AudioPlayer,
+    ) -> None:
+        self._window = window
+        self._session = session
+        self._commands = commands
+        self._preferences = preferences
+        self.actions: dict[str, QAction] = {}  # by their texts, without any ellipsis
+        self._clip_actions: list[QAction] = []  # those that need a clip
+        self._fill_file_menu(self._add_menu("&File"))
+        self._fill_edit_menu(self._add_menu("&Edit"))
+        self._fill_view_menu(self._add_menu("&View"), viewer)
+        self._fill_playback_menu(self._add_menu("&Playback"), audio_player)
+        self._device_menu = self._add_menu("&Device")
+        self._add_action(self._add_menu("&Help"), "About", commands.show_about, needs_clip=False)
+        session.events.subscribe(self._enable_actions, "project")
+        session.events.subscribe(self._fill_device_menu, "devices")
+        viewer.changed.connect(lambda: self.actions[viewer.mode].setChecked(True))
+
+    def _fill_file_menu(self, menu: QMenu) -> None:
+        session, commands = self._session, self._commands
+        add = partial(self._add_action, menu)
+        add("New project", commands.new_project, StandardKey.New)
+        add("Open…", commands.browse, StandardKey.Open, needs_clip=False)
+        recent = self._add_menu("Open recent", menu)
+        recent.aboutToShow.connect(lambda: self._fill_recent_menu(recent))
+        menu.aboutToShow.connect(lambda: recent.setEnabled(bool(self._preferences.recent_files)))
+        add("Open the sample clip", commands.open_sample, needs_clip=False)
+        menu.addSeparator()
+        add("Save project", commands.save, StandardKey.Save)
+        add("Save project as…", commands.save_as, "Ctrl+Shift+S")
+        menu.addSeparator()
+        add("Find a moved clip…", commands.locate_clip)
+        add("Previous clip", partial(session.select_neighbour, -1), "Ctrl+Up")
+        add("Next clip", partial(session.select_neighbour, 1), "Ctrl+Down")
+        add("Move clip earlier", partial(session.move_clip, -1), "Alt+Up")
+        add("Move clip later", partial(session.move_clip, 1), "Alt+Down")
+        add("Remove clip", session.remove_clip, "Ctrl+W")
+        menu.addSeparator()
+        add("Export", commands.export, "Ctrl+E")
+        add("Export all", session.export_all, "Ctrl+Shift+E")
+        menu.addSeparator()
+        add("Quit", self._window.close, "Ctrl+Q", needs_clip=False)
+
+    def _fill_recent_menu(self, menu: QMenu) -> None:
+        menu.clear()
+        for name in self._preferences.recent_files:
+            menu.addAction(_without_mnemonics(name), partial(self._commands.open, [Path(name)]))
+
+    def _fill_edit_menu(self, menu: QMenu) -> None:
+        session = self._session
+        add = partial(self._add_action, menu)
+        add("Undo", session.undo, StandardKey.Undo)
+        add("Redo", session.redo).setShortcuts(StandardKey.Redo)
+        menu.addSeparator()
+        add("Set in point", session.set_in_point, "I").setIconText("In")
+        add("Set out point", session.set_out_point, "O").setIconText("Out")
+        add("Clear in and out", partial(session.set_range, 0, None), "Alt+X")
+        menu.addSeparator()
+        add("Apply these settings to all", session.apply_to_all)
+        add("Copy as command", self._commands.copy_command_line, "Ctrl+Shift+C")
+
+    def _fill_view_menu(self, menu: QMenu, viewer: Viewer) -> None:
+        self._add_choices(menu, {mode: partial(viewer.set_mode, mode) for mode in ViewMode}, viewer.mode)
+        for number, mode in enumerate(ViewMode, 1):
+            self.actions[mode].setShortcut(str(number))
+        self._add_action(menu, "Move the split left", partial(viewer.move_split, -SPLIT_STEP), "[")
+        self._add_action(menu, "Move the split right", partial(viewer.move_split, SPLIT_STEP), "]")
+        self._add_toggle(menu, "Zoom to 100%", viewer.set_actual_size, "Z").setIconText("100%")
+        menu.addSeparator()
+        for overlay, shortcut, short_text in (
+            (ViewerOverlay.CROP_OUTLINE, "C", "Crop"),
+            (ViewerOverlay.POINTS, "P", "Points"),
+            (ViewerOverlay.MESH, "G", "Mesh"),
+        ):
+            action = self._add_toggle(menu, overlay, partial(viewer.set_overlay, overlay), shortcut)
+            action.setIconText(short_text)
+        menu.addSeparator()
+        themes = {name: partial(self._commands.choose_theme, name) for name in THEMES}
+        self._add_choices(self._add_menu("Theme", menu), themes, self._preferences.theme)
+
+    def _fill_playback_menu(self, menu: QMenu, audio_player: AudioPlayer) -> None:
+        preview, playhead = self._session.preview, self._session.playhead
+
+        def go_to_span(direction: int) -> None:
+            playhead.seek_nearest([span.start for span in preview.spans], direction)
+
+        add = partial(self._add_action, menu)
+        add("Play or pause", lambda: playhead.play(0 if playhead.speed else 1), "Space")
+        add("Play backwards", partial(playhead.shuttle, -1), "J")
+        add("Pause", playhead.pause, "K")
+        add("Play forwards", partial(playhead.shuttle, 1), "L")
+        add("Previous frame", partial(playhead.step, -1), "Left")
+        add("Next frame", partial(playhead.step, 1), "Right")
+        add("Back a second", lambda: playhead.seek(playhead.time - 1), "Shift+Left")
+        add("On a second", lambda: playhead.seek(playhead.time + 1), "Shift+Right")
+        add("Previous mark", partial(go_to_span, -1), "Ctrl+Left")
+        add("Next mark", partial(go_to_span, 1), "Ctrl+Right")
+        add("Go to the start", partial(playhead.seek, 0), "Home")
+        add("Go to the end", lambda: playhead.seek(playhead.duration), "End")
+        menu.addSeparator()
+        loop = self._add_toggle(menu, "Loop", partial(setattr, playhead, "looping"), "Ctrl+L")
+        loop.setChecked(playhead.looping)
+        self._add_toggle(menu, "Mute", audio_player.set_muted, "M")
+
+    def _fill_device_menu(self) -> None:
+        devices = self._session.devices
+        texts: dict[str | None, str] = {None: "Automatic"}
+        for choice, name in devices.names.items():
+            texts[choice] = _without_mnemonics(f"{choice}: {name}" if choice.isdecimal() else name)
+        if devices.choice not in texts:  # it was there at the last run
+            self._commands.choose_device(None)
+        choices = {text: partial(self._commands.choose_device, choice) for choice, text in texts.items()}
+        self._add_choices(self._device_menu, choices, texts[devices.choice])
+
+    def _enable_actions(self) -> None:
+        for action in self._clip_actions:
+            action.setEnabled(self._session.clip is not None)
+        self.actions["Undo"].setEnabled(bool(self._session.project.undo_stack))
+        self.actions["Redo"].setEnabled(bool(self._session.project.redo_stack))
+
+    def _add_menu(self, title: str, parent: QMenu | None = None) -> QMenu:
+        holder = parent or self._window.menuBar()
         assert holder is not None
+        menu = QMenu(title, self._window)
         holder.addMenu(menu)
         return menu
 
-    def _add(
-        self, menu: QMenu, text: str, act: Callable[[], object], key: str | Key = "", *, always: bool = False
+    def _add_action(
+        self,
+        menu: QMenu,
+        text: str,
+        command: Callable[[], object],
+        shortcut: str | StandardKey = "",
+        *,
+        needs_clip: bool = True,
     ) -> QAction:
-        action = self.actions[text.rstrip("…")] = QAction(text, menu)
-        action.setShortcut(QKeySequence(key))
-        action.triggered.connect(self._window.finish_typing)
-        action.triggered.connect(lambda: act())
+        action = QAction(text, menu)
+        action.setShortcut(QKeySequence(shortcut))
+        action.triggered.connect(lambda: self._commands.finish_typing())
+        action.triggered.connect(lambda: command())
         menu.addAction(action)
-        self._need_clip += [] if always else [action]
+        self.actions[text.rstrip("…")] = action
+        if needs_clip:
+            self._clip_actions.append(action)
         return action
 
-    def _switch(self, menu: QMenu, text: str, act: Callable[[bool], object], key: str = "") -> QAction:
-        action = self._add(menu, text, lambda: None, key)
+    def _add_toggle(
+        self, menu: QMenu, text: str, on_toggle: Callable[[bool], object], shortcut: str
+    ) -> QAction:
+        action = self._add_action(menu, text, lambda: None, shortcut)
         action.setCheckable(True)
-        action.toggled.connect(act)
+        action.toggled.connect(on_toggle)
         return action
 
-    def _one_of(self, menu: QMenu, choices: dict[str, Callable[[], object]], chosen: str) -> None:
+    def _add_choices(self, menu: QMenu, commands: Mapping[str, Callable[[], object]], chosen: str) -> None:
+        """Add an action for each text, of which one at a time is ticked."""
         group = QActionGroup(menu)
-        for text, act in choices.items():
-            group.addAction(action := self._add(menu, text, act, always=True))
+        for text, command in commands.items():
+            action = self._add_action(menu, text, command, needs_clip=False)
+            group.addAction(action)
             action.setCheckable(True)
             action.setChecked(text == chosen)
 
-    def _file(self, menu: QMenu) -> None:
-        window, session = self._window, self._session
-        self._add(menu, "New project", window.new, Key.New)
-        self._add(menu, "Open…", window.browse, Key.Open, always=True)
-        recent = self._menu("Open recent", menu)
-        recent.aboutToShow.connect(lambda: self._list_recent(recent))
-        menu.aboutToShow.connect(lambda: recent.setEnabled(bool(window.recent())))
-        self._add(menu, "Open the sample clip", lambda: window.open([SAMPLE]), always=True)
-        menu.addSeparator()
-        self._add(menu, "Save project", window.save, Key.Save)
-        self._add(menu, "Save project as…", partial(window.save, rename=True), "Ctrl+Shift+S")
-        menu.addSeparator()
-        self._add(menu, "Find a moved clip…", window.banner.locate)
-        self._add(menu, "Previous clip", partial(session.select_neighbour, -1), "Ctrl+Up")
-        self._add(menu, "Next clip", partial(session.select_neighbour, 1), "Ctrl+Down")
-        self._add(menu, "Move clip earlier", partial(session.move, -1), "Alt+Up")
-        self._add(menu, "Move clip later", partial(session.move, 1), "Alt+Down")
-        self._add(menu, "Remove clip", session.remove, "Ctrl+W")
-        menu.addSeparator()
-        self._add(menu, "Export", window.export, "Ctrl+E")
-        self._add(menu, "Export all", lambda: session.export(session.project.entries), "Ctrl+Shift+E")
-        menu.addSeparator()
-        self._add(menu, "Quit", window.close, "Ctrl+Q", always=True)
 
-    def _edit(self, menu: QMenu) -> None:
-        session = self._session
-        self._add(menu, "Undo", partial(session.travel, back=True), Key.Undo)
-        self._add(menu, "Redo", partial(session.travel, back=False)).setShortcuts(Key.Redo)
-        menu.addSeparator()
-        self._add(menu, "Set in point", session.set_in, "I").setIconText("In")
-        self._add(menu, "Set out point", session.set_out, "O").setIconText("Out")
-        self._add(
-            menu, "Clear in and out", lambda: session.edit(lambda e: e.changed(start=0, end=None)), "Alt+X"
-        )
-        menu.addSeparator()
-        self._add(menu, "Apply these settings to all", session.apply_to_all)
-        self._add(menu, "Copy as command", self._window.exporter.copy_command, "Ctrl+Shift+C")
-
-    def _view(self, menu: QMenu) -> None:
-        window, viewer = self._window, self._window.viewer
-
-        def nudge(by: float) -> None:
-            viewer.split = min(max(viewer.split + by, 0), 1)
-            viewer.show_view(SPLIT)
-
-        self._one_of(menu, {view: partial(viewer.show_view, view) for view in VIEWS}, viewer.view)
-        for number, view in enumerate(VIEWS, 1):
-            self.actions[view].setShortcut(str(number))
-        self._add(menu, "Move the split left", partial(nudge, -0.05), "[")
-        self._add(menu, "Move the split right", partial(nudge, 0.05), "]")
-        self._switch(menu, "Zoom to 100%", viewer.show_actual_size, "Z").setIconText("100%")
-        menu.addSeparator()
-        for name, key, short in zip(OVERLAYS, "CPG", ("Crop", "Points", "Mesh"), strict=True):
-            self._switch(menu, name, partial(viewer.show_overlay, name), key).setIconText(short)
-        menu.addSeparator()
-        themes: dict[str, Callable[[], object]] = {
-            name: partial(window.choose_theme, name) for name in THEMES
-        }
-        self._one_of(self._menu("Theme", menu), themes, window.preferences.value("theme", THEMES[0]))
-
-    def _playback(self, menu: QMenu) -> None:
-        head, speaker = self._session.playhead, self._window.speaker
-
-        def mute(on: bool) -> None:
-            speaker.muted = on
-            speaker.follow()
-
-        commands: list[tuple[str, str, Callable[[], object]]] = [
-            ("Play or pause", "Space", lambda: head.play(0 if head.speed else 1)),
-            ("Play backwards", "J", partial(head.shuttle, -1)),
-            ("Pause", "K", partial(head.play, 0)),
-            ("Play forwards", "L", partial(head.shuttle, 1)),
-            ("Previous frame", "Left", partial(head.step, -1)),
-            ("Next frame", "Right", partial(head.step, 1)),
-            ("Back a second", "Shift+Left", lambda: head.seek(head.time - 1)),
-            ("On a second", "Shift+Right", lambda: head.seek(head.time + 1)),
-            ("Previous mark", "Ctrl+Left", partial(self._session.go_to_mark, -1)),
-            ("Next mark", "Ctrl+Right", partial(self._session.go_to_mark, 1)),
-            ("Go to the start", "Home", partial(head.seek, 0)),
-            ("Go to the end", "End", lambda: head.seek(head.duration)),
-        ]
-        for text, key, act in commands:
-            self._add(menu, text, act, key)
-        menu.addSeparator()
-        self._switch(menu, "Loop", partial(setattr, head, "loops"), "Ctrl+L").setChecked(head.loops)
-        self._switch(menu, "Mute", mute, "M")
-
-    def _list_recent(self, menu: QMenu) -> None:
-        menu.clear()
-        for name in self._window.recent():
-            menu.addAction(name.replace("&", "&&"), partial(self._window.open, [Path(name)]))
-
-    def _list_devices(self) -> None:
-        session, window = self._session, self._window
-        names: dict[str | None, str] = {
-            None: "Automatic",
-            **{key: f"{key}: {name}" if key.isdecimal() else name for key, name in session.devices.items()},
-        }
-        if session.device not in names:
-            window.choose_device(None)
-        choices: dict[str, Callable[[], object]] = {
-            name.replace("&", "&&"): partial(window.choose_device, key) for key, name in names.items()
-        }
-        self._one_of(self._devices, choices, names[session.device].replace("&", "&&"))
-
-    def _enable(self) -> None:
-        for action in self._need_clip:
-            action.setEnabled(self._session.entry is not None)
-        self.actions["Undo"].setEnabled(bool(self._session.project.past))
-        self.actions["Redo"].setEnabled(bool(self._session.project.future))
+def _without_mnemonics(text: str) -> str:
+    """A menu reads a lone ampersand as the mark of a shortcut."""
+    return text.replace("&", "&&")

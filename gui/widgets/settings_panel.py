@@ -1,65 +1,95 @@
-"""The four settings that matter most, what they achieve, and all the rest."""
+"""The Stabilize tab."""
 
-from PyQt6.QtCore import Qt
+from PyQt6.QtCore import QSignalBlocker, Qt
 from PyQt6.QtWidgets import QComboBox, QToolButton, QWidget
 
+from stabilizer.preview import SpanKind
 from stabilizer.settings.schema import STYLES
 from stabilizer.settings.values import Choice
 
-from ..models.entry import DECLARED
+from ..models.clip import DECLARATIONS
 from ..models.session import Session
-from ..models.study import HELD
-from .controls import Control, SettingControls
-from .export_panel import IN_VIEW as FOR_EXPORT
-from .parts import column, label
+from .builders import STRETCH, column, label
+from .controls import SettingControls, ValueControl
+from .export_panel import EXPORT_SETTINGS
+from .filters_panel import CHAIN_TITLES
+from .masks_panel import MASK_KINDS
 
-IN_VIEW = ("smoothness", "max_zoom", "mode")
-ELSEWHERE = (*IN_VIEW, *FOR_EXPORT, "ignore", "hold", "pre", "post")
+MAIN_SETTINGS = ("smoothness", "max_zoom", "mode")
+ADVANCED_SETTINGS = tuple(
+    name
+    for name in DECLARATIONS
+    if name not in (*MAIN_SETTINGS, *EXPORT_SETTINGS, *MASK_KINDS, *CHAIN_TITLES)
+)
+CUSTOM_STYLE = "custom"
 
 
 class SettingsPanel(QWidget):
+    """The style, the main settings and what they achieve. Under Advanced are all that no other tab has."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._style = Control(
-            "Style", Choice(tuple(STYLES)), "handheld", "A set of settings for what was filmed.",
-            lambda style: session.edit(lambda entry: entry.styled(style)),
-        )  # fmt: skip
-        self.shake, self.kept, self._advice = label(bold=True), label(bold=True), label(wrap=True)
-        rest = SettingControls(session, [name for name in DECLARED if name not in ELSEWHERE], headings=True)
-        rest.hide()
-        more = QToolButton()
-        more.setText("Advanced")
-        more.setAccessibleName("Advanced")
-        more.setCheckable(True)
-        more.setAutoRaise(True)
-        more.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        more.setArrowType(Qt.ArrowType.RightArrow)
-        more.toggled.connect(rest.setVisible)
-        more.toggled.connect(
-            lambda on: more.setArrowType(Qt.ArrowType.DownArrow if on else Qt.ArrowType.RightArrow)
+        self._style = ValueControl(
+            title="Style",
+            kind=Choice(tuple(STYLES)),
+            default="handheld",
+            help="A set of settings for what was filmed.",
+            on_change=lambda style: session.edit_clip(lambda clip: clip.with_style(style)),
         )
-        main = SettingControls(session, IN_VIEW)
-        layout = column(self._style, main, self.shake, self.kept, self._advice, more, rest, None)
+        self._shake_removed = label(bold=True)
+        self._share_kept = label(bold=True)
+        self._advice = label(wrap=True)
+        advanced = SettingControls(session, ADVANCED_SETTINGS, headings=True)
+        layout = column(
+            self._style,
+            SettingControls(session, MAIN_SETTINGS),
+            self._shake_removed,
+            self._share_kept,
+            self._advice,
+            _disclosure_button("Advanced", advanced),
+            advanced,
+            STRETCH,
+        )
         layout.insertSpacing(2, 10)
         self.setLayout(layout)
-        session.on(self._show_style, "project")
-        session.on(self._show_figures, "study", "shake")
+        session.events.subscribe(self._show_style, "project")
+        session.events.subscribe(self._show_figures, "plan", "shake")
 
     def _show_style(self) -> None:
-        if (entry := self._session.entry) and isinstance(combo := self._style.editor, QComboBox):
-            self._style.display(entry.style or "custom")
-            if not entry.style:
-                combo.blockSignals(True)
-                combo.setPlaceholderText("custom")
-                combo.setCurrentIndex(-1)
-                combo.blockSignals(False)
+        clip, combo_box = self._session.clip, self._style.editor
+        if clip and isinstance(combo_box, QComboBox):
+            style = clip.style
+            self._style.show_value(style or CUSTOM_STYLE)
+            if not style:  # it is shown, but is not on offer
+                with QSignalBlocker(combo_box):
+                    combo_box.setPlaceholderText(CUSTOM_STYLE)
+                    combo_box.setCurrentIndex(-1)
 
     def _show_figures(self) -> None:
-        study, removed = self._session.study, self._session.shake_removed
-        self.shake.setText("Shake removed: " + ("…" if removed is None else f"{removed:.0%}"))
-        self.kept.setText("Picture kept: " + (f"{study.kept:.0%}" if study else "…"))
-        held = study and any(mark.kind == HELD for mark in study.marks)
+        preview = self._session.preview
+        summary, removed = preview.plan_summary, preview.shake_removed
+        self._shake_removed.setText("Shake removed: " + ("…" if removed is None else f"{removed:.0%}"))
+        self._share_kept.setText("Picture kept: " + (f"{summary.share_kept:.0%}" if summary else "…"))
+        limited = any(span.kind == SpanKind.CROP_LIMITED for span in preview.spans)
         self._advice.setText(
-            "The zoom limit holds the amber stretches back. Raise it to steady them more." if held else ""
+            "The zoom limit holds the amber stretches back. Raise it to steady them more." if limited else ""
         )
+
+
+def _disclosure_button(text: str, section: QWidget) -> QToolButton:
+    """A button with an arrow that shows and hides a section, which starts hidden."""
+    widget = QToolButton()
+    widget.setText(text)
+    widget.setAccessibleName(text)
+    widget.setCheckable(True)
+    widget.setAutoRaise(True)
+    widget.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+
+    def expand(expanded: bool) -> None:
+        section.setVisible(expanded)
+        widget.setArrowType(Qt.ArrowType.DownArrow if expanded else Qt.ArrowType.RightArrow)
+
+    expand(False)
+    widget.toggled.connect(expand)
+    return widget

@@ -1,4 +1,4 @@
-"""Light and dark."""
+"""The light and dark palettes, and the few style sheets."""
 
 from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QColor, QPalette
@@ -6,8 +6,10 @@ from PyQt6.QtWidgets import QApplication
 
 THEMES = ("System", "Light", "Dark")
 ACCENT = "#1f6fd6"
+MUTED = "#858a92"
+# The colours of the window, of inputs, and of text.
 _COLOURS = {"Light": ("#f1f2f4", "#ffffff", "#1b1d21"), "Dark": ("#26282d", "#1a1b1f", "#e6e8eb")}
-PRIMARY = f"""
+PRIMARY_BUTTON_STYLE = f"""
 QPushButton {{ background: {ACCENT}; color: white; font-weight: bold; padding: 5px 18px;
                border: 2px solid {ACCENT}; border-radius: 4px }}
 QPushButton:hover {{ background: #3a83e3 }}
@@ -15,8 +17,10 @@ QPushButton:focus {{ border-color: palette(text) }}
 QPushButton:disabled {{ background: gray; border-color: gray }}
 """
 # Fusion outlines an empty box in a darker shade, which the dark theme hides.
-CHECK = "::indicator:unchecked { border: 1px solid #858a92; border-radius: 2px; background: palette(base) }"
-TOOL = """
+CHECK_BOX_STYLE = f"""
+::indicator:unchecked {{ border: 1px solid {MUTED}; border-radius: 2px; background: palette(base) }}
+"""
+TOOL_BUTTON_STYLE = """
 QToolButton { border: 1px solid transparent; border-radius: 4px; padding: 3px 2px; margin: 0 1px }
 QToolButton:hover { background: rgba(128, 128, 128, 60) }
 QToolButton:checked { background: rgba(47, 140, 255, 90) }
@@ -25,19 +29,22 @@ QToolButton:focus { border-color: palette(highlight) }
 
 
 def apply_theme(name: str) -> None:
+    """Give the whole application one of THEMES."""
     if name not in _COLOURS:
         hints = QApplication.styleHints()
         name = "Light" if hints and hints.colorScheme() == Qt.ColorScheme.Light else "Dark"
     window, base, text = map(QColor, _COLOURS[name])
-    palette, role = QPalette(window.lighter(125) if name == "Dark" else window, window), QPalette.ColorRole
-    for each, colour in (
-        (role.Base, base), (role.Highlight, QColor(ACCENT)), (role.Accent, QColor(ACCENT)),
-        (role.HighlightedText, QColor("white")), (role.PlaceholderText, QColor("#858a92")),
-    ):  # fmt: skip
-        palette.setColor(each, colour)
-    for each in (role.Text, role.WindowText, role.ButtonText):
-        palette.setColor(each, text)
-        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor("#858a92"))
+    button = window.lighter(125) if name == "Dark" else window
+    palette = QPalette(button, window)
+    roles = QPalette.ColorRole
+    palette.setColor(roles.Base, base)
+    palette.setColor(roles.Highlight, QColor(ACCENT))
+    palette.setColor(roles.Accent, QColor(ACCENT))
+    palette.setColor(roles.HighlightedText, QColor("white"))
+    palette.setColor(roles.PlaceholderText, QColor(MUTED))
+    for role in (roles.Text, roles.WindowText, roles.ButtonText):
+        palette.setColor(role, text)
+        palette.setColor(QPalette.ColorGroup.Disabled, role, QColor(MUTED))
     QApplication.setPalette(palette)
     for widget in QApplication.allWidgets():
         if widget.styleSheet():  # it keeps the colours of the palette that it was set under

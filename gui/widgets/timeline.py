@@ -1,4 +1,4 @@
-"""Thumbnails, marks and the camera's path, under one playhead."""
+"""The timeline: thumbnails, troubled spans and the camera path, under one playhead."""
 
 import numpy as np
 import pyqtgraph
@@ -6,177 +6,244 @@ from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PyQt6.QtWidgets import QGraphicsItem, QWidget
 
-from stabilizer.api.planning import plan_data
+from stabilizer.preview import AXES, THUMBNAIL_COUNT, PlanSummary, SpanKind, TimelineSpan
 
-from ..models.playhead import clock_text
-from ..models.preview import THUMBNAILS
+from ..models.formatting import format_time
 from ..models.session import Session
-from ..models.study import AXES, CUT, HELD, UNTRACKED, Mark
-from .parts import image_of, tip
+from .builders import to_qimage, tooltip
 
-MARK_COLOURS = {HELD: "#e8a020", UNTRACKED: "#e5484d", CUT: "#b478f0"}
-SHOT, SMOOTHED = "#8d929b", "#2f8cff"
-LEFT, STRIP, BAND, LANE, RULER, LEGEND, GRIP = 46, 40, 10, 24, 15, 20, 6  # pixels
-LEAST_SPAN = 0.5  # of a lane, in percent or degrees, so that noise does not fill it
-MOST_POINTS = 2000
-TICKS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600)  # seconds
+SPAN_COLOURS = {SpanKind.CROP_LIMITED: "#e8a020", SpanKind.UNTRACKED: "#e5484d", SpanKind.CUT: "#b478f0"}
+ORIGINAL_COLOUR, SMOOTHED_COLOUR = "#8d929b", "#2f8cff"
+
+# The layout in pixels. From the top: thumbnails, spans, a row for each axis, the ruler and the legend.
+LEFT_MARGIN = 46  # it holds the names of the axes
+RIGHT_MARGIN = 6
+THUMBNAIL_HEIGHT = 40
+SPAN_HEIGHT = 10
+ROW_HEIGHT = 24
+RULER_HEIGHT = 15
+LEGEND_HEIGHT = 20
+PLOT_TOP = THUMBNAIL_HEIGHT + SPAN_HEIGHT
+PLOT_HEIGHT = len(AXES) * ROW_HEIGHT
+PLOT_BOTTOM = PLOT_TOP + PLOT_HEIGHT
+HANDLE_WIDTH = 4  # of the in and out points
+GRAB_DISTANCE = 6
+
+ROW_FILL = 0.88  # the share of its row that a pair of curves takes
+MIN_ROW_RANGE = 0.5  # in percent or degrees, so that noise does not fill a row
+MAX_CURVE_POINTS = 2000
+TICK_INTERVALS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600)  # seconds
 
 
-class Curve(pyqtgraph.PlotCurveItem):  # type: ignore[misc]
+class PathCurve(pyqtgraph.PlotCurveItem):  # type: ignore[misc]
+    """One axis of a camera path, as a line."""
+
+    def __init__(self, colour: str, width: float) -> None:
+        super().__init__(pen=pyqtgraph.mkPen(colour, width=width), antialias=True)
+        self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)  # the playhead passes over it
+
     def dataBounds(self, ax: int, *_: object, **__: object) -> tuple[float, float]:  # noqa: N802
-        """The inherited one swaps the process's warning filters, under the feet of other threads."""
+        """The range of its x (0) or y (1).
+
+        The inherited method swaps the process's warning filters, under the feet of other threads.
+        """
         values = self.getData()[ax]
         return (0, 0) if values is None or not len(values) else (float(values.min()), float(values.max()))
 
 
+class PathPlot(pyqtgraph.PlotWidget):  # type: ignore[misc]
+    """The camera path as shot and as smoothed, with each axis scaled to a row of its own."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, background=None, enableMenu=False)
+        for side in ("left", "bottom"):
+            self.hideAxis(side)
+        self.hideButtons()
+        self.setStyleSheet("background: transparent")
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._original_curves = [PathCurve(ORIGINAL_COLOUR, 1) for _ in AXES]
+        self._smoothed_curves = [PathCurve(SMOOTHED_COLOUR, 1.5) for _ in AXES]
+        for curve in (*self._original_curves, *self._smoothed_curves):
+            self.addItem(curve)
+
+    def show_paths(self, summary: PlanSummary, duration: float) -> None:
+        stride = len(summary.times) // MAX_CURVE_POINTS + 1
+        for row in range(len(AXES)):
+            paths = summary.original_path[row], summary.smoothed_path[row]
+            curves = self._original_curves[row], self._smoothed_curves[row]
+            middle = (np.max(paths) + np.min(paths)) / 2
+            extent = max(np.ptp(paths), MIN_ROW_RANGE)
+            for curve, path in zip(curves, paths, strict=True):
+                heights = ROW_FILL * (path[::stride] - middle) / extent
+                curve.setData(summary.times[::stride], heights - row - 0.5)
+        self.setRange(xRange=(0, duration), yRange=(-len(AXES), 0), padding=0)
+
+
 class Timeline(QWidget):
+    """The whole clip from left to right. A drag moves the playhead, or the in or out point."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._dragging = session, ""
-        self._plot, self._cursor = (
-            pyqtgraph.PlotWidget(self, background=None, enableMenu=False),
-            QWidget(self),
-        )
-        for side in ("left", "bottom"):
-            self._plot.hideAxis(side)
-        self._plot.hideButtons()
-        self._plot.setStyleSheet("background: transparent")
-        self._plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.curves = [
-            [Curve(pen=pyqtgraph.mkPen(colour, width=width), antialias=True) for _ in AXES]
-            for colour, width in ((SHOT, 1), (SMOOTHED, 1.5))
-        ]
-        for curve in (*self.curves[0], *self.curves[1]):
-            curve.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)  # the playhead passes over it
-            self._plot.addItem(curve)
-        self._cursor.setStyleSheet("background: #ff5d5d")
-        for each in (self._plot, self._cursor):
-            each.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self.setFixedHeight(STRIP + BAND + len(AXES) * LANE + RULER + LEGEND)
+        self._session = session
+        self._preview = session.preview
+        self._playhead = session.playhead
+        self._dragged: str | None = None  # "in", "out" or "playhead"
+        self._plot = PathPlot(self)
+        self._playhead_line = QWidget(self)
+        self._playhead_line.setStyleSheet("background: #ff5d5d")
+        for child in (self._plot, self._playhead_line):
+            child.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.setFixedHeight(PLOT_BOTTOM + RULER_HEIGHT + LEGEND_HEIGHT)
         self.setAccessibleName("Timeline")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMouseTracking(True)
-        session.on(self._show_paths, "study")
-        session.on(self._show_playhead, "playhead")
-        session.on(self.update, "clip", "thumbnails", "project")
+        session.events.subscribe(self._show_plan, "plan")
+        session.events.subscribe(self._show_playhead, "playhead")
+        session.events.subscribe(self.update, "clip", "thumbnails", "project")
 
     def x_of(self, time: float) -> float:
-        return LEFT + time / (self._session.playhead.duration or 1) * (self.width() - LEFT - GRIP)
+        """Where a time in seconds lies, in the widget's pixels."""
+        return LEFT_MARGIN + time / (self._playhead.duration or 1) * self._clip_width()
 
-    def _time_of(self, x: float) -> float:
-        return (x - LEFT) / (self.width() - LEFT - GRIP) * self._session.playhead.duration
+    def _time_at(self, x: float) -> float:
+        return (x - LEFT_MARGIN) / self._clip_width() * self._playhead.duration
 
-    def _ends(self) -> dict[str, float]:
-        head = self._session.playhead
-        return {"in": self.x_of(head.range[0]), "out": self.x_of(min(head.range[1] or np.inf, head.duration))}
+    def _clip_width(self) -> int:
+        return self.width() - LEFT_MARGIN - RIGHT_MARGIN
 
-    def _marks(self) -> list[Mark]:
-        return self._session.study.marks if self._session.study else []
+    def _handles(self) -> dict[str, float]:
+        """The x of the in point and of the out point."""
+        return {"in": self.x_of(self._playhead.in_point), "out": self.x_of(self._playhead.range_end)}
 
-    def _mark_at(self, point: QPointF) -> Mark | None:
-        near = [each for each in self._marks() if self._box(each).adjusted(-3, 0, 3, 0).contains(point)]
-        return min(near, key=lambda each: each.end - each.start, default=None)
+    def _handle_at(self, point: QPointF) -> str | None:
+        near = (name for name, x in self._handles().items() if abs(point.x() - x) <= GRAB_DISTANCE)
+        return next(near, None) if point.y() < THUMBNAIL_HEIGHT else None
 
-    def _end_at(self, point: QPointF) -> str:
-        return next(
-            (name for name, x in self._ends().items() if abs(point.x() - x) <= GRIP and point.y() < STRIP), ""
-        )
+    def _span_rect(self, span: TimelineSpan) -> QRectF:
+        left = self.x_of(span.start)
+        return QRectF(left, THUMBNAIL_HEIGHT + 1, max(self.x_of(span.end) - left, 3), SPAN_HEIGHT - 1)
 
-    def _box(self, mark: Mark) -> QRectF:
-        return QRectF(
-            self.x_of(mark.start), STRIP + 1, max(self.x_of(mark.end) - self.x_of(mark.start), 3), BAND - 1
-        )
+    def _span_at(self, point: QPointF) -> TimelineSpan | None:
+        """The shortest span that is under the point, or nearly."""
+        spans = self._preview.spans
+        near = [span for span in spans if self._span_rect(span).adjusted(-3, 0, 3, 0).contains(point)]
+        return min(near, key=lambda span: span.end - span.start, default=None)
 
     def _show_playhead(self) -> None:
-        self._cursor.setGeometry(
-            round(self.x_of(self._session.playhead.time)), 0, 2, self.height() - RULER - LEGEND
-        )
+        self._playhead_line.setGeometry(round(self.x_of(self._playhead.time)), 0, 2, PLOT_BOTTOM)
 
-    def _show_paths(self) -> None:
-        study = self._session.study
-        self._plot.setVisible(study is not None)
-        if study:
-            some = np.s_[:: len(study.plan) // MOST_POINTS + 1]
-            for lane, pair in enumerate(zip(study.shot, study.smoothed, strict=True)):
-                middle, span = (np.max(pair) + np.min(pair)) / 2, max(np.ptp(pair), LEAST_SPAN)
-                for curves, values in zip(self.curves, pair, strict=True):
-                    curves[lane].setData(
-                        plan_data(study.plan).times[some], 0.88 * (values[some] - middle) / span - lane - 0.5
-                    )
-            self._plot.setRange(
-                xRange=(0, self._session.playhead.duration), yRange=(-len(AXES), 0), padding=0
-            )
+    def _show_plan(self) -> None:
+        summary = self._preview.plan_summary
+        self._plot.setVisible(summary is not None)
+        if summary:
+            self._plot.show_paths(summary, self._playhead.duration)
         self.update()
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:  # noqa: N802
-        self._plot.setGeometry(LEFT, STRIP + BAND, self.width() - LEFT - GRIP, len(AXES) * LANE)
+        self._plot.setGeometry(LEFT_MARGIN, PLOT_TOP, self._clip_width(), PLOT_HEIGHT)
         self._show_playhead()
 
+    # The mouse
+
     def mousePressEvent(self, event: QMouseEvent | None) -> None:  # noqa: N802
-        if event and (mark := self._mark_at(event.position())):
-            self._session.playhead.seek(mark.start)
+        if event and (span := self._span_at(event.position())):
+            self._playhead.seek(span.start)
         elif event:
-            self._dragging = self._end_at(event.position()) or "playhead"
+            self._dragged = self._handle_at(event.position()) or "playhead"
             self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent | None) -> None:  # noqa: N802
-        if event and self._dragging:
-            self._session.playhead.seek(self._time_of(event.position().x()))
+        if event and self._dragged:
+            self._playhead.seek(self._time_at(event.position().x()))
         elif event:
-            mark, end = self._mark_at(event.position()), self._end_at(event.position())
-            self.setToolTip(
-                tip(f"{mark.kind}, at {clock_text(mark.start)}") if mark else end and f"Drag the {end} point"
-            )
-            self.setCursor(Qt.CursorShape.SizeHorCursor if end else Qt.CursorShape.PointingHandCursor)
+            self._show_hint(event.position())
 
     def mouseReleaseEvent(self, event: QMouseEvent | None) -> None:  # noqa: N802
-        dragged, self._dragging = self._dragging, ""
-        if dragged in ("in", "out"):
-            self._session.set_in() if dragged == "in" else self._session.set_out()
+        dragged, self._dragged = self._dragged, None
+        if dragged == "in":
+            self._session.set_in_point()
+        elif dragged == "out":
+            self._session.set_out_point()
+
+    def _show_hint(self, point: QPointF) -> None:
+        """Set the tooltip and the cursor for what is under the pointer."""
+        handle = self._handle_at(point)
+        if span := self._span_at(point):
+            self.setToolTip(tooltip(f"{span.kind}, at {format_time(span.start)}"))
+        else:
+            self.setToolTip(f"Drag the {handle} point" if handle else "")
+        self.setCursor(Qt.CursorShape.SizeHorCursor if handle else Qt.CursorShape.PointingHandCursor)
+
+    # Painting
 
     def paintEvent(self, event: QPaintEvent | None) -> None:  # noqa: N802
         with QPainter(self) as painter:
-            width, top = self.width() - LEFT - GRIP, STRIP + BAND
-            painter.fillRect(LEFT, 0, width, top + len(AXES) * LANE, self.palette().base())
-            self._paint_thumbnails(painter, QRectF(LEFT, 0, width, STRIP))
-            for lane, name in enumerate(AXES):
-                painter.drawText(
-                    QRectF(2, top + lane * LANE, LEFT, LANE), Qt.AlignmentFlag.AlignVCenter, name
-                )
-                painter.fillRect(LEFT, top + lane * LANE, width, 1, self.palette().window())
-            self._paint_ruler(painter, top + len(AXES) * LANE)
-            for kind, colour in MARK_COLOURS.items():
-                for mark in (each for each in self._marks() if each.kind == kind):
-                    painter.fillRect(self._box(mark), QColor(colour))
-            start, end = self._ends().values() if self._session.facts else (LEFT, LEFT + width)
-            for shaded in (QRectF(LEFT, 0, start - LEFT, STRIP), QRectF(end, 0, LEFT + width - end, STRIP)):
-                painter.fillRect(shaded, QColor(0, 0, 0, 180))
-            for x in (start - 4, end):
-                painter.fillRect(QRectF(x, 0, 4, STRIP), QColor(SMOOTHED))
-            x, y = LEFT, self.height() - LEGEND
-            for name, colour in ({"As shot": SHOT, "Smoothed": SMOOTHED} | MARK_COLOURS).items():
-                painter.fillRect(x, y + 7, 9, 9, QColor(colour))
-                painter.drawText(x + 14, y + 16, name)
-                x += self.fontMetrics().horizontalAdvance(name) + 30
+            painter.fillRect(LEFT_MARGIN, 0, self._clip_width(), PLOT_BOTTOM, self.palette().base())
+            self._paint_thumbnails(painter)
+            self._paint_rows(painter)
+            self._paint_ruler(painter)
+            self._paint_spans(painter)
+            self._paint_range(painter)
+            self._paint_legend(painter)
 
-    def _paint_ruler(self, painter: QPainter, y: int) -> None:
-        duration, room = self._session.playhead.duration, self.fontMetrics().horizontalAdvance("00:00.0")
-        step = next((each for each in TICKS if self.x_of(each) - LEFT > 2 * room), duration)
+    def _paint_thumbnails(self, painter: QPainter) -> None:
+        """Tile the strip with as many as fit at about their own aspect, as far as they have arrived."""
+        thumbnails = self._preview.thumbnails
+        if not thumbnails:
+            return
+        width, height = thumbnails[0].full_size
+        tile_count = max(round(self._clip_width() / (THUMBNAIL_HEIGHT * width / height)), 1)
+        tile_width = self._clip_width() / tile_count
+        for tile in range(tile_count):
+            index = int((tile + 0.5) / tile_count * THUMBNAIL_COUNT)
+            if index >= len(thumbnails):
+                break
+            rect = QRectF(LEFT_MARGIN + tile * tile_width, 0, tile_width - 1, THUMBNAIL_HEIGHT)
+            painter.drawImage(rect, to_qimage(thumbnails[index]))
+
+    def _paint_rows(self, painter: QPainter) -> None:
+        for row, name in enumerate(AXES):
+            top = PLOT_TOP + row * ROW_HEIGHT
+            painter.drawText(QRectF(2, top, LEFT_MARGIN, ROW_HEIGHT), Qt.AlignmentFlag.AlignVCenter, name)
+            painter.fillRect(LEFT_MARGIN, top, self._clip_width(), 1, self.palette().window())
+
+    def _paint_ruler(self, painter: QPainter) -> None:
+        duration = self._playhead.duration
+        text_width = self.fontMetrics().horizontalAdvance("00:00.0")
+        wide_enough = (each for each in TICK_INTERVALS if self.x_of(each) - LEFT_MARGIN > 2 * text_width)
+        interval = next(wide_enough, duration)
+        decimals = 1 if interval < 1 else 0
         painter.save()
         painter.setPen(self.palette().placeholderText().color())
-        for time in np.arange(0, duration, step or 1):
+        for time in np.arange(0, duration, interval or 1):
             x = round(self.x_of(time))
-            painter.fillRect(x, STRIP + BAND, 1, len(AXES) * LANE, self.palette().window())
-            if x + room < self.width():
-                painter.drawText(x, y + RULER - 2, clock_text(time, int(step < 1)))
+            painter.fillRect(x, PLOT_TOP, 1, PLOT_HEIGHT, self.palette().window())
+            if x + text_width < self.width():
+                painter.drawText(x, PLOT_BOTTOM + RULER_HEIGHT - 2, format_time(time, decimals))
         painter.restore()
 
-    def _paint_thumbnails(self, painter: QPainter, strip: QRectF) -> None:
-        if thumbnails := self._session.thumbnails:
-            count = max(round(strip.width() / (STRIP * thumbnails[0].size[0] / thumbnails[0].size[1])), 1)
-            width = strip.width() / count
-            for number in range(count):
-                if (at := int((number + 0.5) / count * THUMBNAILS)) >= len(thumbnails):
-                    break
-                pixels = thumbnails[at]
-                painter.drawImage(QRectF(strip.x() + number * width, 0, width - 1, STRIP), image_of(pixels))
+    def _paint_spans(self, painter: QPainter) -> None:
+        for kind, colour in SPAN_COLOURS.items():  # in this order, so that a cut lies on top
+            for span in self._preview.spans:
+                if span.kind == kind:
+                    painter.fillRect(self._span_rect(span), QColor(colour))
+
+    def _paint_range(self, painter: QPainter) -> None:
+        """Shade the thumbnails outside the in and out points, and draw a handle at each."""
+        left, right = LEFT_MARGIN, LEFT_MARGIN + self._clip_width()
+        in_x, out_x = self._handles().values() if self._preview.clip_summary else (left, right)
+        for start, end in ((left, in_x), (out_x, right)):
+            painter.fillRect(QRectF(start, 0, end - start, THUMBNAIL_HEIGHT), QColor(0, 0, 0, 180))
+        for x in (in_x - HANDLE_WIDTH, out_x):
+            painter.fillRect(QRectF(x, 0, HANDLE_WIDTH, THUMBNAIL_HEIGHT), QColor(SMOOTHED_COLOUR))
+
+    def _paint_legend(self, painter: QPainter) -> None:
+        x, y = LEFT_MARGIN, self.height() - LEGEND_HEIGHT
+        for name, colour in (
+            ("As shot", ORIGINAL_COLOUR),
+            ("Smoothed", SMOOTHED_COLOUR),
+            *SPAN_COLOURS.items(),
+        ):
+            painter.fillRect(x, y + 7, 9, 9, QColor(colour))
+            painter.drawText(x + 14, y + 16, name)
+            x += self.fontMetrics().horizontalAdvance(name) + 30

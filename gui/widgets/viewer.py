@@ -1,197 +1,231 @@
-"""The picture, with what is drawn over it."""
+"""The viewer, which shows the frame at the playhead."""
 
+from enum import StrEnum
 from pathlib import Path
 
 import numpy as np
 from PyQt6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt, pyqtSignal
-from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF, QResizeEvent
+from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PyQt6.QtWidgets import QWidget
 
-from stabilizer.core.geometry import Array
-from stabilizer.rendering.overlay import CROP, INLIER, OUTLIER, outline
+from stabilizer.preview import PreviewFrame, PreviewImage, ViewOptions
 
-from ..models.preview import PreviewFrame, PreviewImage, ViewOptions
 from ..models.session import Session
-from .parts import image_of
+from .builders import to_qimage
+from .viewer_overlays import MASK_COLOURS, ViewerOverlay, mask_rect, paint_caption, paint_mask, paint_overlays
 
-RESULT, ORIGINAL, SIDE_BY_SIDE, SPLIT = VIEWS = ("Result", "Original", "Side by side", "Split")
-OUTLINE, POINTS, MESH = OVERLAYS = ("Crop outline", "Tracked points", "Mesh")
-MASK_COLOURS = {"ignore": "#ff5d5d", "hold": "#39d0ff"}
-MESH_LINES = 16  # at most, each way
-SMALLEST_MASK = 0.01
-GRIP = 12  # pixels
+MIN_MASK_SIDE = 0.01  # as a fraction of the image
+SPLIT_GRAB_DISTANCE = 12  # pixels
+
+
+class ViewMode(StrEnum):
+    """Which images the viewer shows. Of two, the original is on the left. The value is its label."""
+
+    RESULT = "Result"
+    ORIGINAL = "Original"
+    SIDE_BY_SIDE = "Side by side"
+    SPLIT = "Split"
 
 
 class Viewer(QWidget):
-    drawn = pyqtSignal(str, tuple, arguments=["kind", "region"])
-    changed = pyqtSignal(arguments=[])
+    """Shows the original, the result or both. A drag moves the split, pans, or draws a mask."""
+
+    mask_drawn = pyqtSignal(str, tuple, arguments=["kind", "region"])
+    changed = pyqtSignal(arguments=[])  # its mode, overlays, zoom or tool
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self.view, self.overlays, self.actual_size = session, RESULT, set[str](), False
-        self.tool: str | None = None  # the kind of mask that a drag draws
-        self.split, self._pan, self._splitting = 0.5, QPointF(), False
-        self._drag: tuple[QPointF, QPointF] | None = None
+        self._preview = session.preview
+        self._notices = session.notices
+        self.mode = ViewMode.RESULT
+        self.mask_tool: str | None = None  # the kind of mask that a drag draws
+        self.split = 0.5  # as a fraction of the width
+        self._overlays: set[ViewerOverlay] = set()
+        self._actual_size = False
+        self._pan = QPointF()
+        self._drag: tuple[QPointF, QPointF] | None = None  # where it began, and where it is
+        self._dragging_split = False
         self.setAccessibleName("Viewer")
         self.setMinimumSize(320, 180)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        session.on(self.update, "picture", "project", "message")
+        session.events.subscribe(self.update, "frame", "project", "notice")
 
-    def show_view(self, view: str) -> None:
-        self.view, self.tool = view, self.tool if view == ORIGINAL else None
-        self._ask()
+    def set_mode(self, mode: ViewMode) -> None:
+        self.mode = mode
+        if mode != ViewMode.ORIGINAL:
+            self.mask_tool = None
+        self._apply_view()
 
-    def show_overlay(self, name: str, on: bool) -> None:
-        """They are drawn on the original, so that comes into view."""
-        self.overlays = self.overlays | {name} if on else self.overlays - {name}
-        self.show_view(SIDE_BY_SIDE if on and self.view == RESULT else self.view)
+    def set_overlay(self, overlay: ViewerOverlay, shown: bool) -> None:
+        """Switch an overlay on or off. They are drawn on the original, so that comes into view."""
+        if shown:
+            self._overlays.add(overlay)
+        else:
+            self._overlays.discard(overlay)
+        self.set_mode(ViewMode.SIDE_BY_SIDE if shown and self.mode == ViewMode.RESULT else self.mode)
 
-    def show_actual_size(self, on: bool) -> None:
-        self.actual_size, self._pan = on, QPointF()
-        self._ask()
+    def set_actual_size(self, actual_size: bool) -> None:
+        """Show the images at 100%, or fit them to the widget."""
+        self._actual_size = actual_size
+        self._pan = QPointF()
+        self._apply_view()
 
-    def use_tool(self, kind: str | None) -> None:
-        self.tool = kind
-        self.show_view(ORIGINAL if kind else self.view)
+    def set_mask_tool(self, kind: str | None) -> None:
+        self.mask_tool = kind
+        self.set_mode(ViewMode.ORIGINAL if kind else self.mode)
 
-    def place(self, pixels: PreviewImage, *, right: bool = False) -> QRectF:
-        pane, size = self._pane(right), QSizeF(*pixels.size) / self.devicePixelRatioF()
-        fitted = size if self.actual_size else size.scaled(pane.size(), Qt.AspectRatioMode.KeepAspectRatio)
-        whole = QRectF(0, 0, round(fitted.width()), round(fitted.height()))
-        spare = np.maximum([whole.width() - pane.width(), whole.height() - pane.height()], 0) / 2
-        whole.moveCenter(pane.center() + QPointF(*np.clip([self._pan.x(), self._pan.y()], -spare, spare)))
-        whole.moveTopLeft(whole.topLeft().toPoint().toPointF())
-        return whole
+    def move_split(self, offset: float) -> None:
+        self._set_split(self.split + offset)
+        self.set_mode(ViewMode.SPLIT)
 
-    def _pane(self, right: bool) -> QRectF:
-        width = self.width() // 2 - 1 if self.view == SIDE_BY_SIDE else self.width()
-        return QRectF(right * (self.width() - width), 0, width, self.height())
+    def image_rect(self, image: PreviewImage, *, right: bool = False) -> QRectF:
+        """Where an image is drawn in the left or the right pane, on whole pixels. At 100% it may overflow."""
+        pane = self._pane(right=right)
+        size = QSizeF(*image.full_size) / self.devicePixelRatioF()
+        if not self._actual_size:
+            size = size.scaled(pane.size(), Qt.AspectRatioMode.KeepAspectRatio)
+        rect = QRectF(0, 0, round(size.width()), round(size.height()))
+        max_pan = np.maximum([rect.width() - pane.width(), rect.height() - pane.height()], 0) / 2
+        rect.moveCenter(pane.center() + QPointF(*np.clip([self._pan.x(), self._pan.y()], -max_pan, max_pan)))
+        rect.moveTopLeft(rect.topLeft().toPoint().toPointF())
+        return rect
 
-    def _ask(self) -> None:
-        size = (self._pane(False).size() * self.devicePixelRatioF()).toSize()
-        box = None if self.actual_size else (size.width(), size.height())
-        mesh, points = bool(self.overlays - {POINTS}), POINTS in self.overlays
-        self._session.look(ViewOptions(box, self.view != RESULT, self.view != ORIGINAL, mesh, points))
-        self.setCursor(
-            Qt.CursorShape.CrossCursor if self.tool
-            else Qt.CursorShape.OpenHandCursor if self.actual_size
-            else Qt.CursorShape.SplitHCursor if self.view == SPLIT
-            else Qt.CursorShape.ArrowCursor
-        )  # fmt: skip
+    def _pane(self, *, right: bool = False) -> QRectF:
+        """The room for an image. Unless they are side by side, either pane is the whole widget."""
+        width = self.width() // 2 - 1 if self.mode == ViewMode.SIDE_BY_SIDE else self.width()
+        return QRectF(self.width() - width if right else 0, 0, width, self.height())
+
+    def _set_split(self, fraction: float) -> None:
+        self.split = min(max(fraction, 0), 1)
+
+    def _apply_view(self) -> None:
+        """Ask the preview for what the viewer now needs, and show the change."""
+        size = (self._pane().size() * self.devicePixelRatioF()).toSize()
+        view = ViewOptions(
+            max_size=None if self._actual_size else (size.width(), size.height()),
+            original=self.mode != ViewMode.RESULT,
+            result=self.mode != ViewMode.ORIGINAL,
+            mesh=bool(self._overlays & {ViewerOverlay.MESH, ViewerOverlay.CROP_OUTLINE}),
+            points=ViewerOverlay.POINTS in self._overlays,
+        )
+        self._preview.set_view(view)
+        self.setCursor(self._cursor_shape())
         self.changed.emit()
         self.update()
 
+    def _cursor_shape(self) -> Qt.CursorShape:
+        if self.mask_tool:
+            return Qt.CursorShape.CrossCursor
+        if self._actual_size:
+            return Qt.CursorShape.OpenHandCursor
+        return Qt.CursorShape.SplitHCursor if self.mode == ViewMode.SPLIT else Qt.CursorShape.ArrowCursor
+
     def resizeEvent(self, event: QResizeEvent | None) -> None:  # noqa: N802
-        self._ask()
+        self._apply_view()
+
+    # The mouse
 
     def mousePressEvent(self, event: QMouseEvent | None) -> None:  # noqa: N802
         if event and event.button() == Qt.MouseButton.LeftButton:
-            near = abs(event.position().x() - self.split * self.width()) < GRIP
+            near_split = abs(event.position().x() - self.split * self.width()) < SPLIT_GRAB_DISTANCE
             self._drag = event.position(), event.position()
-            self._splitting = self.view == SPLIT and (near or not self.actual_size)
+            self._dragging_split = self.mode == ViewMode.SPLIT and (near_split or not self._actual_size)
             self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent | None) -> None:  # noqa: N802
         if event and self._drag:
-            if self._splitting:
-                self.split = min(max(event.position().x() / self.width(), 0), 1)
-            elif self.actual_size and not self.tool:
-                self._pan += event.position() - self._drag[1]
-            self._drag = self._drag[0], event.position()
+            start, previous = self._drag
+            if self._dragging_split:
+                self._set_split(event.position().x() / self.width())
+            elif self._actual_size and not self.mask_tool:
+                self._pan += event.position() - previous
+            self._drag = start, event.position()
             self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent | None) -> None:  # noqa: N802
-        drag, self._drag, picture = self._drag, None, self._session.picture
-        if event and drag and (kind := self.tool) and picture and picture.original:
-            whole = self.place(picture.original)
-            corners = [each - whole.topLeft() for each in (drag[0], event.position())]
-            fractions = [(each.x() / whole.width(), each.y() / whole.height()) for each in corners]
-            low, high = np.sort(np.clip(fractions, 0, 1).round(3), axis=0)
-            if (high - low).min() >= SMALLEST_MASK:
-                self.show_view(SIDE_BY_SIDE)  # the mask, and what it does
-                self.drawn.emit(kind, (*low.tolist(), *(high - low).round(3).tolist()))
+        drag, self._drag = self._drag, None
+        if event and drag and self.mask_tool:
+            self._finish_mask(self.mask_tool, drag[0], event.position())
         self.update()
+
+    def _finish_mask(self, kind: str, start: QPointF, end: QPointF) -> None:
+        frame = self._preview.frame
+        if not (frame and frame.original):
+            return
+        rect = self.image_rect(frame.original)
+        corners = [point - rect.topLeft() for point in (start, end)]
+        fractions = [(corner.x() / rect.width(), corner.y() / rect.height()) for corner in corners]
+        top_left, bottom_right = np.sort(np.clip(fractions, 0, 1).round(3), axis=0)
+        size = bottom_right - top_left
+        if size.min() >= MIN_MASK_SIDE:
+            self.set_mode(ViewMode.SIDE_BY_SIDE)  # the mask, and what it does
+            self.mask_drawn.emit(kind, (*top_left.tolist(), *size.round(3).tolist()))
+
+    # Painting
 
     def paintEvent(self, event: QPaintEvent | None) -> None:  # noqa: N802
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor("#101113"))
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            if picture := self._session.picture:
-                self._paint(painter, picture)
+            if frame := self._preview.frame:
+                self._paint_frame(painter, frame)
             else:
+                text = "This clip cannot be shown." if self._notices.has_error else "Opening…"
                 painter.setPen(QColor("#b4b8bf"))
-                message = self._session.message
-                text = "This clip cannot be shown." if message and message.bad else "Opening…"
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, text)
 
-    def _paint(self, painter: QPainter, picture: PreviewFrame) -> None:
-        left, right, at = self._pane(False), self._pane(True), self.split * self.width()
-        if self.view == SPLIT:
-            left.setRight(at)
-            right.setLeft(at)
-        if picture.original and self.view != RESULT:
-            painter.setClipRect(left)
-            painter.drawImage(whole := self.place(picture.original), image_of(picture.original))
-            self._overlay(painter, picture, whole)
-            _caption(
-                painter, f"Drag over what to {self.tool}; Esc stops" if self.tool else ORIGINAL, whole & left
-            )
-        if self.view != ORIGINAL and (pixels := picture.result or picture.original):
-            painter.setClipRect(right)
-            painter.drawImage(whole := self.place(pixels, right=True), image_of(pixels))
-            if not picture.result:
-                outside = picture.request.plan and picture.request.wish.result and not picture.problem
-                _caption(painter, "Outside the range" if outside else "Not stabilized yet", whole & right)
-            elif self.view != RESULT:
-                _caption(painter, RESULT, whole & right)
-        if self.view == SPLIT:
-            painter.setClipping(False)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QPen(QColor("white"), 2))
-            painter.setBrush(QColor("white"))
-            painter.drawLine(QLineF(at, 0, at, self.height()))
-            painter.drawEllipse(QPointF(at, self.height() / 2), 7, 7)
+    def _paint_frame(self, painter: QPainter, frame: PreviewFrame) -> None:
+        left, right = self._pane(), self._pane(right=True)
+        split_x = self.split * self.width()
+        if self.mode == ViewMode.SPLIT:
+            left.setRight(split_x)
+            right.setLeft(split_x)
+        if self.mode != ViewMode.RESULT:
+            self._paint_original(painter, frame, left)
+        if self.mode != ViewMode.ORIGINAL:
+            self._paint_result(painter, frame, right)
+        if self.mode == ViewMode.SPLIT:
+            self._paint_split_handle(painter, split_x)
 
-    def _overlay(self, painter: QPainter, picture: PreviewFrame, whole: QRectF) -> None:
-        def points(fractions: Array) -> list[QPointF]:
-            placed = fractions * (whole.width(), whole.height()) + (whole.x(), whole.y())
-            return [QPointF(x, y) for x, y in placed.tolist()]
+    def _paint_original(self, painter: QPainter, frame: PreviewFrame, visible: QRectF) -> None:
+        if not frame.original:
+            return
+        rect = self.image_rect(frame.original)
+        painter.setClipRect(visible)
+        painter.drawImage(rect, to_qimage(frame.original))
+        paint_overlays(painter, frame, self._overlays, rect)
+        self._paint_masks(painter, rect)
+        caption = f"Drag over what to {self.mask_tool}; Esc stops" if self.mask_tool else ViewMode.ORIGINAL
+        paint_caption(painter, caption, rect & visible)
 
-        if (mesh := picture.mesh) is not None:
-            if MESH in self.overlays:
-                painter.setPen(QColor(255, 255, 255, 170))
-                for lines in (mesh, mesh.swapaxes(0, 1)):
-                    for line in lines[:: max((len(lines) - 1) // MESH_LINES, 1)]:
-                        painter.drawPolyline(QPolygonF(points(line)))
-            if OUTLINE in self.overlays:
-                painter.setPen(QPen(QColor.fromRgbF(*CROP), 2))
-                painter.drawPolyline(QPolygonF(points(outline(mesh))))
-        if picture.matches and POINTS in self.overlays:
-            _, now, agrees = picture.matches
-            for chosen, colour in ((~agrees, OUTLIER), (agrees, INLIER)):
-                painter.setPen(QPen(QColor.fromRgbF(*colour), 3))
-                painter.drawPoints(QPolygonF(points(now[chosen])))
-        for kind, name in MASK_COLOURS.items():
-            regions = getattr(self._session.entry.settings, kind) if self._session.entry else ()
-            rectangles = (
-                np.reshape(each, (2, 2)).cumsum(0) for each in regions if not isinstance(each, Path)
-            )
-            boxes = [QRectF(*points(each)) for each in rectangles]
-            tint = QColor(name)
-            tint.setAlpha(60)
-            for box in boxes + (
-                [QRectF(*self._drag).normalized()] if self._drag and self.tool == kind else []
-            ):
-                painter.fillRect(box, tint)
-                painter.setPen(QPen(QColor(name), 2))
-                painter.drawRect(box)
-                _caption(painter, kind.capitalize(), box.translated(-6, -6))
+    def _paint_masks(self, painter: QPainter, image_rect: QRectF) -> None:
+        clip = self._preview.clip
+        for kind in MASK_COLOURS:
+            for region in getattr(clip.settings, kind) if clip else ():
+                if not isinstance(region, Path):  # a mask image is not drawn
+                    paint_mask(painter, kind, mask_rect(region, image_rect))
+            if self._drag and self.mask_tool == kind:
+                paint_mask(painter, kind, QRectF(*self._drag).normalized())
 
+    def _paint_result(self, painter: QPainter, frame: PreviewFrame, visible: QRectF) -> None:
+        """Draw the result or, where there is none, the original with the reason."""
+        image = frame.result or frame.original
+        if not image:
+            return
+        rect = self.image_rect(image, right=True)
+        painter.setClipRect(visible)
+        painter.drawImage(rect, to_qimage(image))
+        if not frame.result:
+            outside = frame.request.plan and frame.request.view.result and not frame.error
+            paint_caption(painter, "Outside the range" if outside else "Not stabilized yet", rect & visible)
+        elif self.mode != ViewMode.RESULT:
+            paint_caption(painter, ViewMode.RESULT, rect & visible)
 
-def _caption(painter: QPainter, text: str, area: QRectF) -> None:
-    metrics = painter.fontMetrics()
-    box = QRectF(area.x() + 8, area.y() + 8, metrics.horizontalAdvance(text) + 14, metrics.height() + 6)
-    painter.fillRect(box, QColor(0, 0, 0, 160))
-    painter.setPen(QColor("white"))
-    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+    def _paint_split_handle(self, painter: QPainter, x: float) -> None:
+        painter.setClipping(False)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QPen(QColor("white"), 2))
+        painter.setBrush(QColor("white"))
+        painter.drawLine(QLineF(x, 0, x, self.height()))
+        painter.drawEllipse(QPointF(x, self.height() / 2), 7, 7)

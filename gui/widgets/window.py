@@ -1,179 +1,118 @@
-"""The window: what opens it, what it remembers, and what it asks before it closes."""
+"""The main window, which puts the models and the widgets together."""
 
 import secrets
-from collections.abc import Sequence
-from importlib import metadata, resources
+from importlib import resources
 from pathlib import Path
 
-from PyQt6.QtCore import QEvent, QLockFile, QSettings, Qt, QTimer, pyqtSignal
+from PyQt6.QtCore import QEvent, QLockFile, Qt, QTimer, pyqtSignal
 from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeyEvent
-from PyQt6.QtWidgets import (
-    QAbstractButton,
-    QAbstractItemView,
-    QAbstractSpinBox,
-    QFileDialog,
-    QLineEdit,
-    QMainWindow,
-    QMessageBox,
-    QSlider,
-    QStackedWidget,
-    QTabBar,
-)
+from PyQt6.QtWidgets import QAbstractButton, QAbstractItemView, QMainWindow, QSlider, QStackedWidget, QTabBar
 
-from ..models.project import SUFFIX
+from ..models.project_file import PROJECT_SUFFIX
 from ..models.session import Session
-from .export_panel import ExportPanel
+from .audio_player import AudioPlayer
+from .builders import column, container
+from .commands import Commands
 from .menus import Menus
-from .notices import Banner
-from .parts import boxed, column
-from .speaker import Speaker
-from .theme import THEMES, apply_theme
+from .preferences import Preferences
+from .status import NoticeBanner
+from .theme import apply_theme
 from .viewer import Viewer
-from .workspace import Workspace, welcome
+from .workspace import Workspace, welcome_page
 
-Answer = QMessageBox.StandardButton
-RECENT = 10
-TICK = 5  # milliseconds
-_ARROWS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Home, Qt.Key.Key_End)
+PLAYBACK_INTERVAL = 5  # milliseconds
+_NAVIGATION_KEYS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Home, Qt.Key.Key_End)
 
 
 class Window(QMainWindow):
-    posted = pyqtSignal(object, arguments=["call"])
+    """The application's window. It owns a Session, drives playback, and handles drops, keys and closing.
 
-    def __init__(self, folder: Path) -> None:
-        """`folder` keeps the preferences, and unsaved work."""
+    `state_folder` keeps the preferences and the recovery files.
+    """
+
+    posted = pyqtSignal(object, arguments=["call"])  # from any thread, a function to run on the window's
+
+    def __init__(self, state_folder: Path) -> None:
         super().__init__()
-        self._folder, self._closed = folder, False
-        self.preferences = QSettings(str(folder / "window.ini"), QSettings.Format.IniFormat)
-        recovery = folder / f"unsaved-{secrets.token_hex(8)}{SUFFIX}"
-        self._lock = _lock_of(recovery)
-        self._lock.tryLock(0)
-        self.posted.connect(self._run, Qt.ConnectionType.QueuedConnection)
-        self.session = session = Session(self.posted.emit, recovery)
-        session.device = self.preferences.value("device") or None
-        apply_theme(self.preferences.value("theme", THEMES[0]))
+        self._state_folder = state_folder
+        self._closed = False
+        self.preferences = Preferences(state_folder / "window.ini")
+        recovery_file = state_folder / f"unsaved-{secrets.token_hex(8)}{PROJECT_SUFFIX}"
+        self.recovery_lock = _lock_for(recovery_file)  # shows other windows that this one is alive
+        self.recovery_lock.tryLock(0)
+        self.posted.connect(self._run_posted, Qt.ConnectionType.QueuedConnection)
+        self.session = session = Session(self.posted.emit, recovery_file)
+        session.devices.choice = self.preferences.device
+        apply_theme(self.preferences.theme)
         self.setWindowIcon(QIcon(str(resources.files("stabilizer.gui") / "icon.svg")))
         self.setAcceptDrops(True)
 
-        self.viewer, self.banner, self.exporter = Viewer(session), Banner(session), ExportPanel(session)
-        self.speaker, self._pages = Speaker(session), QStackedWidget()
-        self.menus = Menus(self)
-        self.workspace = Workspace(self, self.menus.actions)
-        self._pages.addWidget(welcome(self))
-        self._pages.addWidget(self.workspace)
-        layout = column(self._pages, self.banner)
-        layout.setStretch(0, 1)
-        self.setCentralWidget(boxed(layout, 8))
-        for each in self.findChildren(QAbstractButton):
-            each.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # or space would press the one that was last clicked
-            each.pressed.connect(self.finish_typing)
-        self.resize(1240, 680)
-        if geometry := self.preferences.value("geometry"):
-            self.restoreGeometry(geometry)
+        self.viewer = Viewer(session)
+        self.commands = Commands(session, self.preferences, self, self.viewer)
+        self.banner = NoticeBanner(session, self.commands)
+        self._audio_player = AudioPlayer(session)
+        self.menus = Menus(self, session, self.commands, self.preferences, self.viewer, self._audio_player)
+        self.workspace = Workspace(session, self.commands, self.viewer, self.menus.actions)
+        self._pages = QStackedWidget()
+        self._lay_out()
 
-        self._timer = QTimer(self)
-        self._timer.setTimerType(Qt.TimerType.PreciseTimer)
-        self._timer.timeout.connect(session.playhead.tick)
-        self._timer.timeout.connect(self.speaker.feed)
-        session.on(self._keep_time, "playhead")
-        session.on(self._refresh, "project")
+        self._playback_timer = QTimer(self)
+        self._playback_timer.setTimerType(Qt.TimerType.PreciseTimer)
+        self._playback_timer.timeout.connect(session.playhead.tick)
+        self._playback_timer.timeout.connect(self._audio_player.feed)
+        session.events.subscribe(self._run_timer_while_playing, "playhead")
+        session.events.subscribe(self._show_page, "project")
+        session.events.subscribe(self._show_title, "project")
         session.load(None)
-        session.list_devices()
-
-    def open(self, paths: Sequence[Path]) -> None:
-        """A project takes the place of the open one. Clips are added to it."""
-        paths = [path.absolute() for path in paths]
-        projects = [path for path in paths if path.suffix.lower() == SUFFIX]
-        if projects and self._may_discard():
-            self.session.load(projects[0])
-        if clips := [path for path in paths if path not in projects]:
-            self.session.add(clips)
-        self._remember(paths)
-
-    def browse(self) -> None:
-        folder = str(Path(self.recent()[0]).parent) if self.recent() else ""
-        self.open([*map(Path, QFileDialog.getOpenFileNames(self, "Open clips or a project", folder)[0])])
-
-    def recent(self) -> list[str]:
-        return list(self.preferences.value("recent", [], list))
-
-    def new(self) -> None:
-        if self._may_discard():
-            self.session.load(None)
-
-    def save(self, *, rename: bool = False) -> bool:
-        project, entry = self.session.project, self.session.entry
-        path = project.path
-        if rename or not path:
-            offered = path or (entry.source if entry else Path("project")).with_suffix(SUFFIX)
-            if not (
-                name := QFileDialog.getSaveFileName(
-                    self, "Save project", str(offered), f"Projects (*{SUFFIX})"
-                )[0]
-            ):
-                return False
-            if (path := Path(name)).suffix.lower() != SUFFIX:  # the dialog did not ask about this name
-                path = Path(name + SUFFIX)
-                if path.exists() and self._ask(f"Replace {path.name}?", Answer.Yes | Answer.No) != Answer.Yes:
-                    return False
-        self.session.save(path)
-        self._remember([path])
-        return project.path == path and not project.unsaved
-
-    def export(self) -> None:
-        self.finish_typing()
-        self.session.export([self.session.entry] if self.session.entry else [])
-
-    def finish_typing(self) -> None:
-        """So that a value still being typed counts."""
-        if isinstance(self.focusWidget(), QLineEdit | QAbstractSpinBox):
-            self.viewer.setFocus()
+        session.devices.discover()
 
     def recover(self) -> None:
-        """Take over the unsaved work of a window that did not close."""
-        for path in self._folder.glob(f"unsaved-*{SUFFIX}"):
-            if (lock := _lock_of(path)).tryLock(0):
+        """Take over the unsaved work of a window that did not close, if there is any."""
+        for path in self._state_folder.glob(f"unsaved-*{PROJECT_SUFFIX}"):
+            if (lock := _lock_for(path)).tryLock(0):
                 self.session.recover(path)
                 lock.unlock()
                 return
 
-    def choose_theme(self, name: str) -> None:
-        self.preferences.setValue("theme", name)
-        apply_theme(name)
-
-    def choose_device(self, choice: str | None) -> None:
-        self.preferences.setValue("device", choice or "")
-        self.session.choose_device(choice)
-
-    def about(self) -> None:
-        self._ask(
-            f"Stabilizer {metadata.version('stabilizer')}\nSteadier video, with no gyro data.", Answer.Ok
-        )
+    def shut_down(self, *, keep_unsaved: bool = False) -> None:
+        """Stop all work, and ask nothing. Unsaved changes that are kept come back at the next start."""
+        if self._closed:
+            return
+        self.commands.finish_typing()
+        self._closed = True
+        self.preferences.geometry = self.saveGeometry()
+        self.preferences.flush()
+        self.hide()
+        self._playback_timer.stop()
+        self._audio_player.close()
+        self.session.close(keep_unsaved=keep_unsaved)
+        self.recovery_lock.unlock()
 
     def dragEnterEvent(self, event: QDragEnterEvent | None) -> None:  # noqa: N802
-        if event and _dropped(event):
+        if event and _dropped_paths(event):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent | None) -> None:  # noqa: N802
         if event:
-            self.open(_dropped(event))
+            self.commands.open(_dropped_paths(event))
 
     def event(self, event: QEvent | None) -> bool:
-        """A control that has the focus keeps the keys that work it."""
+        """Let the control that has the focus keep the keys that work it, although they are shortcuts."""
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
             focus, key = self.focusWidget(), event.key()
-            if (key in _ARROWS and isinstance(focus, QSlider | QTabBar)) or (
-                key == Qt.Key.Key_Space and isinstance(focus, QAbstractButton | QAbstractItemView)
-            ):
+            navigates = key in _NAVIGATION_KEYS and isinstance(focus, QSlider | QTabBar)
+            presses = key == Qt.Key.Key_Space and isinstance(focus, QAbstractButton | QAbstractItemView)
+            if navigates or presses:
                 event.accept()
                 return True
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent | None) -> None:  # noqa: N802
-        """These are keys that no control wanted."""
-        focus, key = self.focusWidget(), event and event.key()
+        """Handle Escape and Enter, where no control wanted them."""
+        focus = self.focusWidget()
+        key = event and event.key()
         if key == Qt.Key.Key_Escape:
-            self.viewer.use_tool(None)
+            self.viewer.set_mask_tool(None)
             self.viewer.setFocus()
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and isinstance(focus, QAbstractButton):
             focus.click()
@@ -183,71 +122,56 @@ class Window(QMainWindow):
     def closeEvent(self, event: QCloseEvent | None) -> None:  # noqa: N802
         if self._closed:
             return
-        self.finish_typing()
-        question = "An export has not finished. Stop it and close?"
-        exporting = (
-            self.session.queue.unfinished and self._ask(question, Answer.Yes | Answer.No) != Answer.Yes
-        )
-        if event and (exporting or not self._may_discard()):
+        self.commands.finish_typing()
+        if event and not self.commands.may_close():
             event.ignore()
         else:
             self.shut_down()
 
-    def shut_down(self, *, keep_unsaved: bool = False) -> None:
-        """Stop all work, and ask nothing. Unsaved changes that are kept come back at the next start."""
-        if self._closed:
-            return
-        self.finish_typing()
-        self._closed = True
-        self.preferences.setValue("geometry", self.saveGeometry())
-        self.preferences.sync()
-        self.hide()
-        self._timer.stop()
-        self.speaker.close()
-        self.session.close(keep_unsaved=keep_unsaved)
-        self._lock.unlock()
+    def _lay_out(self) -> None:
+        self._pages.addWidget(welcome_page(self.commands, self.windowIcon()))
+        self._pages.addWidget(self.workspace)
+        layout = column(self._pages, self.banner)
+        layout.setStretch(0, 1)
+        self.setCentralWidget(container(layout, 8))
+        for button in self.findChildren(QAbstractButton):
+            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # or space would press the one last clicked
+            button.pressed.connect(self.commands.finish_typing)
+        self.resize(1240, 680)
+        if geometry := self.preferences.geometry:
+            self.restoreGeometry(geometry)
 
-    def _run(self, call: object) -> None:
+    def _run_posted(self, call: object) -> None:
         if callable(call) and not self._closed:
             call()
 
-    def _ask(self, text: str, answers: Answer) -> int:
-        box = QMessageBox(QMessageBox.Icon.NoIcon, "Stabilizer", text, answers, self)
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        return box.exec()
-
-    def _may_discard(self) -> bool:
-        if not self.session.project.unsaved:
-            return True
-        answer = self._ask("Save the changes to this project?", Answer.Save | Answer.Discard | Answer.Cancel)
-        return answer == Answer.Discard or (answer == Answer.Save and self.save())
-
-    def _remember(self, paths: Sequence[Path]) -> None:
-        self.preferences.setValue("recent", [*dict.fromkeys([*map(str, paths), *self.recent()])][:RECENT])
-
-    def _keep_time(self) -> None:
+    def _run_timer_while_playing(self) -> None:
         if not self.session.playhead.speed:
-            self._timer.stop()
-        elif not self._timer.isActive():
-            self._timer.start(TICK)
+            self._playback_timer.stop()
+        elif not self._playback_timer.isActive():
+            self._playback_timer.start(PLAYBACK_INTERVAL)
 
-    def _refresh(self) -> None:
-        project, entry = self.session.project, self.session.entry
-        if entry and self._pages.currentWidget() is not self.workspace:
+    def _show_page(self) -> None:
+        if not self.session.clip:
+            self._pages.setCurrentIndex(0)
+        elif self._pages.currentWidget() is not self.workspace:
             self._pages.setCurrentWidget(self.workspace)
             self.viewer.setFocus()
-        self._pages.setCurrentIndex(entry is not None)
-        named = project.path or (entry and entry.source)
-        name = named.name.replace("[*]", "[*][*]") if named else ""  # Qt reads one alone as a placeholder
-        self.setWindowTitle(f"{name}{'*' * project.unsaved} - Stabilizer" if name else "Stabilizer")
+
+    def _show_title(self) -> None:
+        project, clip = self.session.project, self.session.clip
+        path = project.path or (clip and clip.source)
+        name = path.name.replace("[*]", "[*][*]") if path else ""  # Qt reads one alone as a placeholder
+        star = "*" if project.unsaved else ""
+        self.setWindowTitle(f"{name}{star} - Stabilizer" if name else "Stabilizer")
 
 
-def _lock_of(path: Path) -> QLockFile:
-    lock = QLockFile(str(path.with_suffix(".lock")))
+def _lock_for(recovery_file: Path) -> QLockFile:
+    lock = QLockFile(str(recovery_file.with_suffix(".lock")))
     lock.setStaleLockTime(0)  # only the death of its process makes it stale
     return lock
 
 
-def _dropped(event: QDropEvent) -> list[Path]:
+def _dropped_paths(event: QDropEvent) -> list[Path]:
     data = event.mimeData()
     return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()] if data else []

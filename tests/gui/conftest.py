@@ -1,3 +1,5 @@
+"""A user who works a real window, off screen."""
+
 import os
 import shutil
 import threading
@@ -13,7 +15,7 @@ from stabilizer import Settings
 from stabilizer.batch.cache import Cache
 from stabilizer.gui.widgets.window import Window
 
-PATIENCE = 120_000  # milliseconds
+TIMEOUT = 120_000  # milliseconds
 
 
 class User:
@@ -56,32 +58,34 @@ class User:
         tabs.setCurrentIndex([tabs.tabText(i).replace("&", "") for i in range(tabs.count())].index(title))
 
     def wait(self, condition):
-        self.bot.waitUntil(lambda: bool(condition()), timeout=PATIENCE)
+        self.bot.waitUntil(lambda: bool(condition()), timeout=TIMEOUT)
 
     def open(self, *paths):
-        self.window.open(paths)
-        return self.picture()
+        self.window.commands.open(paths)
+        return self.frame()
 
-    def picture(self):
-        """Once the viewer has caught up."""
+    def frame(self):
+        """The viewer's frame, once that has caught up with the settings, the playhead and the view."""
         session = self.session
 
-        def current():
-            request = session.picture and session.picture.request
-            fresh = request and request.plan and request.plan.settings == session.entry.settings
-            return fresh and (request.time, request.wish) == (session.playhead.time, session.wish)
+        def is_up_to_date():
+            request = session.preview.frame and session.preview.frame.request
+            fresh = request and request.plan and request.plan.settings == session.clip.settings
+            return fresh and (request.time, request.view) == (session.playhead.time, session.preview.view)
 
-        self.wait(lambda: current() or (session.message and session.message.bad))
-        assert current(), session.message
-        return session.picture
+        self.wait(lambda: is_up_to_date() or session.notices.has_error)
+        assert is_up_to_date(), session.notices.current
+        return session.preview.frame
 
     def exported(self):
+        """The last export of the queue, once all have ended."""
         self.wait(lambda: not self.session.queue.unfinished)
         return self.session.queue.items[-1]
 
 
 @pytest.fixture
 def new_user(qtbot, tmp_path):
+    """Makes users whose windows share a state folder, and checks that they leave no thread."""
     users = []
 
     def new():

@@ -1,3 +1,5 @@
+"""The window's models, without Qt."""
+
 import shutil
 import threading
 from pathlib import Path
@@ -7,32 +9,32 @@ import numpy as np
 import pytest
 
 from stabilizer import Settings, SettingsError, StabilizerError, gui
-from stabilizer.gui.models.entry import Entry
+from stabilizer.gui.models.clip import ProjectClip
 from stabilizer.gui.models.playhead import Playhead
-from stabilizer.gui.models.project import read_project, write_project
+from stabilizer.gui.models.project_file import read_project, write_project
 from stabilizer.gui.models.tasks import LatestTaskRunner
 
 SAMPLE = Path(__file__).with_name("version-1.stabilizer")
 
 
 def test_a_project_of_version_1_reads_and_moves_with_its_folder(tmp_path):
-    walk, drive = entries = read_project(shutil.copy(SAMPLE, tmp_path / "a.stabilizer"))
+    walk, drive = clips = read_project(shutil.copy(SAMPLE, tmp_path / "a.stabilizer"))
     assert (walk.source, walk.destination) == (tmp_path / "footage/walk.mp4", tmp_path / "steady")
     assert walk.settings == Settings(smoothness=1.2, start=0.5, ignore=(0, 0.8, 1, 0.2), post="unsharp")
-    assert [(str(link.filter), link.on) for link in walk.links("post")] == [
+    assert [(str(slot.filter), slot.enabled) for slot in walk.filter_slots("post")] == [
         ("sobel", False),
         ("unsharp", True),
     ]
     assert drive.format == "fusion"
-    write_project(entries, path := tmp_path / "b.stabilizer")
-    assert read_project(path) == entries
+    write_project(clips, path := tmp_path / "b.stabilizer")
+    assert read_project(path) == clips
     assert str(tmp_path) not in path.read_text()
     (tmp_path / "walk.mp4").touch()
     assert read_project(path)[0].source == tmp_path / "walk.mp4"
 
 
 @pytest.mark.parametrize(
-    ("text", "complaint"),
+    ("text", "message"),
     [
         ("version = 2", "upgrade"),
         ("clips = 3", "not a project"),
@@ -47,40 +49,70 @@ def test_a_project_of_version_1_reads_and_moves_with_its_folder(tmp_path):
         ("[[", "not TOML"),
     ],
 )
-def test_a_bad_project_gets_one_error(tmp_path, text, complaint):
+def test_a_bad_project_gets_one_error(tmp_path, text, message):
     (path := tmp_path / "a.stabilizer").write_text(text)
-    with pytest.raises(SettingsError, match=complaint):
+    with pytest.raises(SettingsError, match=message):
         read_project(path)
 
 
 def test_settings_for_all_leave_each_its_range_and_masks():
-    own = Entry(Path("a"), Settings(start=1, hold=(0, 0, 1, 1), roll=3))
-    other = Entry(Path("b"), Settings(end=0.5, smoothness=2), destination=Path("b.mov"))
-    assert own.like(other) == Entry(Path("a"), Settings(start=1, hold=(0, 0, 1, 1), smoothness=2))
+    own = ProjectClip(Path("a"), Settings(start=1, hold=(0, 0, 1, 1), roll=3))
+    other = ProjectClip(Path("b"), Settings(end=0.5, smoothness=2), destination=Path("b.mov"))
+    assert own.with_choices_of(other) == ProjectClip(
+        Path("a"), Settings(start=1, hold=(0, 0, 1, 1), smoothness=2)
+    )
 
 
 def test_playback_keeps_the_clips_time_and_loops_in_its_range():
     now = [0.0]
-    head = Playhead(lambda: None, lambda: now[0])
-    head.measure(np.arange(100) / 25, 0.04)
-    head.range, seen = (1.0, 2.0), []
-    head.play(1)
-    for now[0], head.loops in ((0.5, True), (0.99, True), (1.01, True), (2.1, False)):
-        head.tick()
-        seen.append((head.index, head.speed))
+    playhead = Playhead(lambda: None, lambda: now[0])
+    playhead.set_frame_times(np.arange(100) / 25, 0.04)
+    playhead.in_point, playhead.out_point = 1.0, 2.0
+    seen = []
+    playhead.play(1)
+    for now[0], playhead.looping in ((0.5, True), (0.99, True), (1.01, True), (2.1, False)):
+        playhead.tick()
+        seen.append((playhead.index, playhead.speed))
     assert seen == [(37, 1), (49, 1), (25, 1), (49, 0)]
+
+
+def test_in_and_out_points_take_in_the_frame_at_the_playhead_and_never_cross():
+    playhead = Playhead(lambda: None)
+    playhead.set_frame_times(np.arange(100) / 30, 1 / 30)
+    playhead.in_point, playhead.out_point = 1.0667, 2.0333  # frames 32 to 60, rounded as the settings are
+    ranges = {}
+    for index in (31, 32, 60, 61, 99):
+        playhead.seek(index / 30)
+        ranges[index] = playhead.range_starting_here(), playhead.range_ending_here()
+    assert ranges == {
+        31: ((1.0333, 2.0333), (0, 1.0667)),
+        32: ((1.0667, 2.0333), (1.0667, 1.1)),
+        60: ((2.0, 2.0333), (1.0667, 2.0333)),
+        61: ((2.0333, None), (1.0667, 2.0667)),
+        99: ((3.3, None), (1.0667, None)),
+    }
+
+
+def test_going_from_span_to_span_passes_one_that_begins_at_a_second_field():
+    playhead = Playhead(lambda: None)
+    playhead.set_frame_times(np.arange(100) / 25, 0.04)
+    visited = []
+    for direction in (1, 1, 1, -1, -1):
+        playhead.seek_nearest([0.42, 2.0], direction)
+        visited.append(playhead.index)
+    assert visited == [10, 50, 50, 10, 10]
 
 
 def test_stale_work_is_dropped():
     posted, ran, delivered, gate = SimpleQueue(), [], [], threading.Event()
-    lane = LatestTaskRunner("test", posted.put, delivered.append)
-    lane.submit(lambda _: gate.wait(), delivered.append)
+    runner = LatestTaskRunner("test", posted.put, delivered.append)
+    runner.submit(lambda _: gate.wait(), delivered.append)
     for number in range(5):
-        lane.submit(lambda _, number=number: ran.append(number) or number, delivered.append)
+        runner.submit(lambda _, number=number: ran.append(number) or number, delivered.append)
     gate.set()
     while not delivered:
         posted.get()()
-    lane.close()
+    runner.close()
     assert ran == delivered == [4]
 
 

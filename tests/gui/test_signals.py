@@ -1,8 +1,10 @@
+"""The window as a program that is told to stop."""
+
 import os
 import subprocess
 import sys
 
-from stabilizer.gui.models.project import read_project
+from stabilizer.gui.models.project_file import read_project
 
 # It changes a setting, exports, and is stopped while a question is open and the export is half written.
 SCRIPT = """
@@ -14,14 +16,15 @@ def drive(window):
     def poll():
         if [*pathlib.Path("out").glob("*.part/*.part")]:
             timer.stop()
-            window.session.change("smoothness", 1.5)
+            window.session.change_setting("smoothness", 1.5)
             os.kill(os.getpid(), signal.SIGTERM)
             window.close()
 
-    window.session.add([pathlib.Path(os.environ["CLIP"])])
-    window.session.edit(lambda entry: dataclasses.replace(entry, destination=pathlib.Path("out")))
-    window.session.edit(lambda entry: entry.changed(size="1920x1080", preset="placebo", encoder_threads=1))
-    window.export()
+    window.session.add_clips([pathlib.Path(os.environ["CLIP"])])
+    window.session.edit_clip(lambda clip: dataclasses.replace(clip, destination=pathlib.Path("out")))
+    slow = {"size": "1920x1080", "preset": "placebo", "encoder_threads": 1}
+    window.session.edit_clip(lambda clip: clip.with_settings(**slow))
+    window.commands.export()
     timer = QTimer(window)
     timer.timeout.connect(poll)
     timer.start(20)

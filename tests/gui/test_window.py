@@ -1,3 +1,5 @@
+"""The window, worked as a user would."""
+
 import errno
 import multiprocessing
 import shlex
@@ -25,20 +27,20 @@ from PyQt6.QtWidgets import (
 import stabilizer
 from benchmarks.window import measure
 from stabilizer import Settings
-from stabilizer.api.planning import plan_data
 from stabilizer.batch.cache import Cache
 from stabilizer.cli import run
-from stabilizer.gui.models.study import HELD
-from stabilizer.gui.widgets import speaker
-from stabilizer.gui.widgets.controls import Control
+from stabilizer.gui.widgets import audio_player
+from stabilizer.gui.widgets.controls import ValueControl
+from stabilizer.gui.widgets.viewer import ViewMode
+from stabilizer.preview import SpanKind
 from stabilizer.settings.schema import declarations
 from tests.media import colours, make_clip
 
 Key, Answer = Qt.Key, QMessageBox.StandardButton
 
 
-def rgb(pixels):
-    return pixels.bgra[..., 2::-1]
+def rgb(image):
+    return image.bgra[..., 2::-1]
 
 
 def drop(window, path):
@@ -51,8 +53,8 @@ def drop(window, path):
 def draw(user, tool, start, end):
     user.tab("Masks")
     user.click(tool)
-    whole = user.window.viewer.place(user.picture().original)
-    ends = (whole.topLeft() + QPointF(x * whole.width(), y * whole.height()) for x, y in (start, end))
+    rect = user.window.viewer.image_rect(user.frame().original)
+    ends = (rect.topLeft() + QPointF(x * rect.width(), y * rect.height()) for x, y in (start, end))
     user.drag(user.window.viewer, *(each.toPoint() for each in ends))
 
 
@@ -70,14 +72,14 @@ def answer(monkeypatch, choice):
 
 def test_a_drop_and_one_click_give_a_file(user, clip, tmp_path):
     drop(user.window, source := shutil.copy(clip, tmp_path / "new.mp4"))
-    user.wait(lambda: user.session.analysis)
+    user.wait(lambda: user.session.preview.analysis_progress)
     user.click("Export")
     assert user.exported().output == tmp_path / "new.stable.mp4"
     assert len(colours(tmp_path / "new.stable.mp4")) == 40
-    user.wait(lambda: user.session.shake_removed)
-    assert user.session.shake_removed > 0.7
+    user.wait(lambda: user.session.preview.shake_removed)
+    assert user.session.preview.shake_removed > 0.7
     assert Cache().motion(source, Settings())
-    assert user.window.recent() == [str(source)]
+    assert user.window.preferences.recent_files == [str(source)]
 
 
 def test_adjust_mask_filter_export_save_and_reopen(new_user, shaky, tmp_path, monkeypatch):
@@ -91,50 +93,53 @@ def test_adjust_mask_filter_export_save_and_reopen(new_user, shaky, tmp_path, mo
         user.press(key)
     user.tab("Export")
     user.find("Codec").setCurrentText("ffv1")
-    settings = user.session.entry.settings
+    settings = user.session.clip.settings
     assert (settings.smoothness, settings.start, settings.codec) == (2.5, 0.1, "ffv1")
     assert settings.ignore == (pytest.approx((0.1, 0.2, 0.5, 0.5), abs=0.005),)
     assert settings.post.startswith("unsharp=luma_amount=")
 
     user.click("Export")
-    ours = user.exported().output
+    exported = user.exported().output
     user.type("Destination", "cli.mkv")
     user.click("Copy as command")
     assert run(shlex.split(QApplication.clipboard().text())[1:]) == 0
-    assert len(colours(ours)) == 37
-    assert np.array_equal(colours(ours), colours(tmp_path / "cli.mkv"))
+    assert len(colours(exported)) == 37
+    assert np.array_equal(colours(exported), colours(tmp_path / "cli.mkv"))
 
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "work"), ""))
     user.choose("Save project")
     assert user.window.close()
     again = new_user()
     again.open(tmp_path / "work.stabilizer")
-    assert again.session.project.entries == user.session.project.entries
+    assert again.session.project.clips == user.session.project.clips
     assert again.find("Smoothness").value() == 50
     assert again.window.windowTitle() == "work.stabilizer - Stabilizer"
 
 
 def test_the_preview_is_the_renderers_and_a_change_reruns_only_its_stages(user, shaky, motion):
     user.open(shaky)
-    first = user.session.study
+    first = user.session.preview.plan_summary
     user.find("Style").setCurrentText("action")
     user.press(Key.Key_End)
-    plain, second = user.picture(), user.session.study
+    plain, second = user.frame(), user.session.preview.plan_summary
     with stabilizer.Renderer(stabilizer.plan(motion, Settings.from_style("action")), shaky) as renderer:
         assert np.abs(rgb(plain.result).astype(int) - renderer.render(index=39)).max() <= 2
     assert second.plan.motion is first.plan.motion
-    assert np.abs(np.diff(second.smoothed, 2)).sum() < 0.2 * np.abs(np.diff(second.shot, 2)).sum()
+    assert (
+        np.abs(np.diff(second.smoothed_path, 2)).sum() < 0.2 * np.abs(np.diff(second.original_path, 2)).sum()
+    )
 
     add_filter(user, "sobel")
     add_filter(user, "avgblur")
     user.click("Up")
-    assert user.session.entry.settings.post == "avgblur,sobel"
-    assert not np.array_equal(user.picture().result.bgra, plain.result.bgra)
-    assert plan_data(user.session.study.plan).corrections is plan_data(second.plan).corrections
+    assert user.session.clip.settings.post == "avgblur,sobel"
+    assert not np.array_equal(user.frame().result.bgra, plain.result.bgra)
+    assert user.session.preview.plan_summary.has_same_path(second)
+    assert not second.has_same_path(first)
     user.click("Remove filter")
     user.press(Key.Key_Space, user.find("Filters"))
-    assert (user.session.entry.settings.post, user.find("Filters").count()) == ("", 1)
-    assert np.array_equal(user.picture().result.bgra, plain.result.bgra)
+    assert (user.session.clip.settings.post, user.find("Filters").count()) == ("", 1)
+    assert np.array_equal(user.frame().result.bgra, plain.result.bgra)
 
 
 def test_undo_takes_back_a_whole_drag_and_a_bad_value_is_refused(user, shaky):
@@ -142,38 +147,40 @@ def test_undo_takes_back_a_whole_drag_and_a_bad_value_is_refused(user, shaky):
     for place in (30, 40, 50):
         user.find("Zoom limit").setValue(place)
     user.choose("Undo")
-    assert user.session.entry.settings == Settings()
+    assert user.session.clip.settings == Settings()
     user.choose("Redo")
-    assert user.session.entry.settings.max_zoom == 1.5
+    assert user.session.clip.settings.max_zoom == 1.5
     user.click("Reset Zoom limit")
     user.tab("Export")
     user.type("Size", "huge")
-    assert "size must be a width and a height" in user.window.banner.text.text()
-    assert (user.find("Size").text(), user.session.entry.settings) == ("", Settings())
+    assert "size must be a width and a height" in user.window.banner.label.text()
+    assert (user.find("Size").text(), user.session.clip.settings) == ("", Settings())
 
 
 def test_keys_and_the_timeline(user, shaky):
     user.open(shaky)
-    head, timeline = user.session.playhead, user.find("Timeline")
+    playhead, timeline = user.session.playhead, user.find("Timeline")
     for key, speed in ((Key.Key_Space, 1), (Key.Key_L, 2), (Key.Key_J, -1), (Key.Key_K, 0)):
         user.press(key)
-        assert head.speed == speed
+        assert playhead.speed == speed
     user.drag(timeline, QPoint(200, 80), QPoint(round(timeline.x_of(0.51)), 80))
-    assert head.index == 15
+    assert playhead.index == 15
     user.press(Key.Key_Right, user.find("Smoothness"))
-    assert head.index == 15
-    assert user.session.entry.settings.smoothness > 0.7
-    user.drag(timeline, QPoint(round(timeline.x_of(head.duration)), 9), QPoint(round(timeline.x_of(1.01)), 9))
-    assert user.session.entry.settings.end == pytest.approx(31 / 30, abs=1e-4)
+    assert playhead.index == 15
+    assert user.session.clip.settings.smoothness > 0.7
+    user.drag(
+        timeline, QPoint(round(timeline.x_of(playhead.duration)), 9), QPoint(round(timeline.x_of(1.01)), 9)
+    )
+    assert user.session.clip.settings.end == pytest.approx(31 / 30, abs=1e-4)
     user.press(Key.Key_End)
-    assert user.picture().result is None
+    assert user.frame().result is None
 
-    user.session.change("max_zoom", 1.02)
-    user.picture()
-    mark = user.session.study.marks[-1]
-    at = QPoint(round(timeline.x_of((mark.start + mark.end) / 2)), 45)
+    user.session.change_setting("max_zoom", 1.02)
+    user.frame()
+    span = user.session.preview.spans[-1]
+    at = QPoint(round(timeline.x_of((span.start + span.end) / 2)), 45)
     user.drag(timeline, at, at)
-    assert (mark.kind, head.time) == (HELD, mark.start)
+    assert (span.kind, playhead.time) == (SpanKind.CROP_LIMITED, span.start)
 
 
 def test_views_and_overlays(user, shaky):
@@ -182,7 +189,7 @@ def test_views_and_overlays(user, shaky):
     user.press(Key.Key_Right)  # nothing is tracked into the first frame
 
     def count(colour):
-        user.picture()
+        user.frame()
         image = viewer.grab().toImage()
         return (
             np.frombuffer(image.bits().asstring(image.sizeInBytes()), np.uint32) & 0xFFFFFF == colour
@@ -191,28 +198,30 @@ def test_views_and_overlays(user, shaky):
     assert count(0x1AFF1A) == count(0xFFE600) == 0
     user.click("Tracked points")
     user.click("Crop outline")
-    assert viewer.view == "Side by side"
+    assert viewer.mode == "Side by side"
     assert min(count(0x1AFF1A), count(0xFFE600)) > 200
     user.click("Split")
     user.drag(viewer, QPoint(300, 50), QPoint(viewer.width() // 4, 50))
     assert viewer.split == pytest.approx(0.25, abs=0.01)
     user.click("Zoom to 100%")
-    assert viewer.place(user.picture().result).width() == 320
+    assert viewer.image_rect(user.frame().result).width() == 320
 
 
 def test_a_turned_anamorphic_hdr_clip_is_shown_as_a_player_would(user, tmp_path):
     tags = {"color_trc": 16, "color_primaries": 9, "colorspace": 9}
     path = make_clip(tmp_path / "a.mp4", pixels="yuv420p10le", matrix=(0, 1, -1, 0), aspect=2, tags=tags)
     Cache().motion_keeper(path, Settings())(stabilizer.analyze(path))
-    user.window.viewer.show_view("Split")
-    picture = user.open(path)
-    assert picture.original.size == picture.result.size == (96, 320)
-    user.session.change("post", "tonemap")
-    assert np.array_equal(user.picture().result.bgra, picture.result.bgra)
+    user.window.viewer.set_mode(ViewMode.SPLIT)
+    frame = user.open(path)
+    assert frame.original.full_size == frame.result.full_size == (96, 320)
+    user.session.change_setting("post", "tonemap")
+    assert np.array_equal(user.frame().result.bgra, frame.result.bgra)
 
 
-def test_sound_follows_the_playhead(user, tmp_path, monkeypatch):
+def test_audio_follows_the_playhead(user, tmp_path, monkeypatch):
     class Sink(bytearray):
+        """Stands in for a QAudioSink, and for its stream."""
+
         write, reset, stop = bytearray.extend, bytearray.clear, bytearray.clear
 
         def start(self):
@@ -228,11 +237,11 @@ def test_sound_follows_the_playhead(user, tmp_path, monkeypatch):
             return 48_000 - len(self)
 
     sink = Sink()
-    monkeypatch.setattr(speaker, "open_sink", lambda: sink)
+    monkeypatch.setattr(audio_player, "open_sink", lambda: sink)
     path = make_clip(tmp_path / "a.mp4", sound=[("aac", "eng")])
     Cache().motion_keeper(path, Settings())(stabilizer.analyze(path))
     user.open(path)
-    user.session.playhead._clock = lambda: 0.0
+    user.session.playhead.clock = lambda: 0.0
     user.click("Play or pause")
     user.wait(lambda: len(sink) == 48_000)
     assert np.abs(np.frombuffer(bytes(sink), np.int16)).max() > 1000
@@ -266,29 +275,30 @@ def test_the_queue_carries_on_past_a_failure_and_can_cancel_retry_and_join(user,
 
 def test_a_bad_file_is_a_plain_message_and_a_moved_clip_is_found(user, shaky, tmp_path, monkeypatch):
     (bad := tmp_path / "<img src=x>.mp4").write_text("not a video")
-    user.window.open([bad])
+    user.window.commands.open([bad])
     user.wait(user.window.banner.isVisible)
-    assert user.window.banner.text.text().startswith(f"{bad}: is not a video")
+    assert user.window.banner.label.text().startswith(f"{bad}: is not a video")
     shown = [each for each in user.window.findChildren(QLabel) if each.text()]
     assert {each.textFormat() for each in shown} == {Qt.TextFormat.PlainText}
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(shaky), ""))
     user.click("Find the clip")
-    assert user.picture().result.size == (320, 180)
+    assert user.frame().result.full_size == (320, 180)
 
 
 def test_a_failed_device_is_a_message_and_another_can_be_chosen(user, shaky):
     user.open(shaky)
-    user.wait(lambda: user.session.devices)
-    user.window.choose_device("no such")
-    user.wait(lambda: user.session.message)
-    assert "no device fits" in user.session.message.text
+    user.wait(lambda: user.session.devices.names)
+    user.window.commands.choose_device("no such")
+    user.wait(lambda: user.session.notices.current)
+    assert "no device fits" in user.session.notices.current.text
     user.choose("OpenCV (no filters)")
-    user.wait(lambda: user.session.picture.result and user.session.picture.request.device == "opencv")
+    preview = user.session.preview
+    user.wait(lambda: preview.frame.result and preview.frame.request.device == "opencv")
 
 
 def test_closing_asks_and_leaves_no_process(user, clip, tmp_path, monkeypatch):
-    user.window.open([shutil.copy(clip, tmp_path / "new.mp4")])
-    user.wait(lambda: user.session.analysis)
+    user.window.commands.open([shutil.copy(clip, tmp_path / "new.mp4")])
+    user.wait(lambda: user.session.preview.analysis_progress)
     user.click("Cancel")
     assert user.find("Analyse")
     user.find("Smoothness").setValue(9)
@@ -307,13 +317,13 @@ def test_closing_asks_and_leaves_no_process(user, clip, tmp_path, monkeypatch):
 def test_work_is_recovered_only_from_a_window_that_is_gone(new_user, shaky, tmp_path):
     first, second = new_user(), new_user()
     first.open(shaky)
-    first.session.change("roll", 3.0)
+    first.session.change_setting("roll", 3.0)
     first.wait(lambda: [*(tmp_path / "state").glob("*.stabilizer")])
     second.window.recover()
-    assert second.session.entry is None
-    first.window._lock.unlock()  # as the death of its process would
+    assert second.session.clip is None
+    first.window.recovery_lock.unlock()  # as the death of its process would
     second.window.recover()
-    assert second.session.entry.settings.roll == 3
+    assert second.session.clip.settings.roll == 3
     assert second.session.project.unsaved
 
 
@@ -323,7 +333,7 @@ def test_it_fits_names_its_controls_and_remembers(new_user, shaky):
     window = user.window
     assert window.minimumSizeHint().width() <= 1260
     assert window.minimumSizeHint().height() <= 640
-    generated = {each.objectName() for each in window.findChildren(Control)}
+    generated = {each.objectName() for each in window.findChildren(ValueControl)}
     assert {each.name for each in declarations()} - generated == {"ignore", "hold", "pre", "post"}
     kinds = QAbstractButton, QAbstractSlider, QAbstractSpinBox, QComboBox, QLineEdit, QListWidget
     inputs = [each for each in window.workspace.findChildren(kinds) if not isinstance(each, QScrollBar)]
@@ -343,12 +353,12 @@ def test_a_full_disk_is_a_message_and_the_work_is_kept(user, shaky, tmp_path, mo
         raise OSError(errno.ENOSPC, "No space left on device")
 
     user.open(shaky)
-    user.session.change("roll", 3.0)
+    user.session.change_setting("roll", 3.0)
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "work"), ""))
     answer(monkeypatch, Answer.Save)
     monkeypatch.setattr(Path, "write_bytes", full)
     assert not user.window.close()
-    assert "No space left on device" in user.window.banner.text.text()
+    assert "No space left on device" in user.window.banner.label.text()
     assert user.session.project.unsaved
 
 

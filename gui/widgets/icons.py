@@ -1,9 +1,10 @@
-"""The transport's icons. They are drawn, so that they follow the theme and need no font."""
+"""The playback buttons' icons. They are drawn, so that they follow the theme and need no font."""
 
 from PyQt6.QtCore import QPointF, Qt
 from PyQt6.QtGui import QColor, QIcon, QPainter, QPixmap, QPolygonF
 
-GRID, SCALE = 16, 6
+GRID = 16  # the side of the square that the shapes are given in
+SCALE = 6  # pixels to a unit of that
 
 
 def _bar(left: float, right: float) -> list[tuple[float, float]]:
@@ -18,7 +19,8 @@ _SHAPES: dict[str, list[list[tuple[float, float]]]] = {
 }
 
 
-def glyphs(colour: QColor) -> dict[str, QIcon]:
+def transport_icons(colour: QColor) -> dict[str, QIcon]:
+    """The icons "play", "pause", "previous" and "next" in a colour."""
     icons = {}
     for name, polygons in _SHAPES.items():
         pixmap = QPixmap(GRID * SCALE, GRID * SCALE)
@@ -28,6 +30,6 @@ def glyphs(colour: QColor) -> dict[str, QIcon]:
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(colour)
             for corners in polygons:
-                painter.drawPolygon(QPolygonF([QPointF(*each) * SCALE for each in corners]))
+                painter.drawPolygon(QPolygonF([QPointF(*corner) * SCALE for corner in corners]))
         icons[name] = QIcon(pixmap)
     return icons

@@ -1,0 +1,118 @@
+"""One clip of a project, with all that the user chose for it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from importlib import resources
+from itertools import count
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from platformdirs import user_videos_path
+
+from stabilizer import Settings
+from stabilizer.api.settings_file import with_files
+from stabilizer.batch.exports import VIDEO, ExportJob, is_folder
+from stabilizer.batch.job import Job
+from stabilizer.batch.scan import find_jobs
+from stabilizer.filters import Filter, parse
+from stabilizer.settings.schema import STYLES, declarations, style_values, with_changes
+
+SAMPLE_CLIP = Path(str(resources.files("stabilizer.clips") / "mountain_path.mp4"))
+DECLARATIONS = {declaration.name: declaration for declaration in declarations()}
+PER_CLIP_SETTINGS = ("start", "end", "fps", "ignore", "hold")  # these make no sense on another clip
+
+
+class FilterSlot(NamedTuple):
+    """A filter of a chain, and whether it is switched on."""
+
+    filter: Filter
+    enabled: bool = True
+
+
+class DisabledFilter(NamedTuple):
+    """A filter that is switched off. Settings have no place for one, so the clip keeps it."""
+
+    chain: str  # "pre" or "post"
+    position: int  # among the chain's slots, from 0
+    text: str
+
+
+@dataclass(frozen=True)
+class ProjectClip:
+    """A source file with its settings and its export choices. An edit makes a new one with the same `key`."""
+
+    source: Path
+    settings: Settings = field(default_factory=Settings)
+    disabled_filters: tuple[DisabledFilter, ...] = ()
+    format: str = VIDEO  # or one of EXPORTS
+    destination: Path | None = None  # a file or a folder; None for `default_folder`
+    timeline_fps: float | None = None  # of the editor that the format is for
+    key: int = field(default_factory=count().__next__, compare=False)
+
+    @property
+    def style(self) -> str | None:
+        """The name of the style that its settings match, if there is one."""
+        settings = self.settings
+        return next((name for name in STYLES if replace(settings, **style_values(name)) == settings), None)
+
+    @property
+    def default_folder(self) -> Path:
+        """Where an export goes if there is no destination: beside the clip, but not into the installation."""
+        if self.source != SAMPLE_CLIP:
+            return self.source.parent
+        return user_videos_path() if user_videos_path().is_dir() else Path.home()
+
+    def with_settings(self, **values: Any) -> "ProjectClip":
+        """A copy with these settings changed. Raises SettingsError for a value that is not allowed."""
+        return replace(self, settings=with_files(with_changes(self.settings, **values), Path.absolute))
+
+    def with_style(self, style: str) -> "ProjectClip":
+        return self.with_settings(**style_values(style))
+
+    def with_choices_of(self, other: "ProjectClip") -> "ProjectClip":
+        """A copy with the other's settings and export choices, but its own range and masks.
+
+        A destination is taken over only if it is a folder.
+        """
+        own_values = {name: getattr(self.settings, name) for name in PER_CLIP_SETTINGS}
+        shareable = other.destination is None or is_folder(other.destination)
+        return replace(
+            other,
+            source=self.source,
+            key=self.key,
+            settings=replace(other.settings, **own_values),
+            destination=other.destination if shareable else self.destination,
+        )
+
+    def filter_slots(self, chain: str) -> list[FilterSlot]:
+        """The filters of the chain "pre" or "post" in order, with those that are switched off."""
+        slots = [FilterSlot(each) for each in parse(getattr(self.settings, chain))]
+        for name, position, text in self.disabled_filters:
+            if name == chain:
+                slots[position:position] = [FilterSlot(each, enabled=False) for each in parse(text)]
+        return slots
+
+    def with_filter_slots(self, chain: str, slots: Sequence[FilterSlot]) -> "ProjectClip":
+        enabled = [slot.filter for slot in slots if slot.enabled]
+        disabled = [each for each in self.disabled_filters if each.chain != chain]
+        disabled += [
+            DisabledFilter(chain, position, str(slot.filter))
+            for position, slot in enumerate(slots)
+            if not slot.enabled
+        ]
+        return replace(self.with_settings(**{chain: enabled}), disabled_filters=tuple(disabled))
+
+    def relinked_in(self, folder: Path) -> "ProjectClip":
+        """A copy whose source is the file of the same name in `folder`, if it is there and the old is not."""
+        moved = folder / self.source.name
+        return replace(self, source=moved) if not self.source.exists() and moved.exists() else self
+
+    def export_job(self) -> ExportJob:
+        destination = self.destination or (self.default_folder if self.source == SAMPLE_CLIP else None)
+        return ExportJob(self.source, self.settings, self.format, destination, self.timeline_fps)
+
+
+def find_clips(paths: Sequence[Path]) -> list[ProjectClip]:
+    """The clips that the command would find: those of a folder, and numbered images as one."""
+    jobs = find_jobs(paths, None, Job(Path(), Path(), None, Settings()))
+    return [ProjectClip(job.source.absolute()) for job in jobs]

@@ -1,0 +1,38 @@
+"""How the models tell the widgets of a change."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Literal
+
+EventName = Literal[
+    "project",  # the clips, their settings, or which is the current one
+    "clip",  # the current clip's summary
+    "thumbnails",
+    "analysis",  # it began, advanced or ended
+    "plan",  # the camera path
+    "shake",  # the figure for the shake removed
+    "frame",  # the one for the viewer
+    "playhead",
+    "queue",
+    "notice",
+    "devices",
+]
+
+
+class EventBus:
+    """Calls listeners by the name of what changed. They get no arguments, and read the models themselves."""
+
+    def __init__(self) -> None:
+        self._listeners: dict[EventName, list[Callable[[], object]]] = defaultdict(list)
+
+    def subscribe(self, listener: Callable[[], object], *events: EventName) -> None:
+        for event in events:
+            self._listeners[event].append(listener)
+
+    def emit(self, *events: EventName) -> None:
+        for event in events:
+            for listener in self._listeners[event]:
+                listener()
+
+    def unsubscribe_all(self) -> None:
+        self._listeners.clear()

@@ -1,0 +1,55 @@
+"""Values, times and whole jobs as text."""
+
+import os
+import shlex
+import subprocess
+
+from stabilizer import Settings
+from stabilizer.batch.exports import VIDEO
+from stabilizer.settings.values import Regions, Size
+
+from .clip import DECLARATIONS, ProjectClip
+
+
+def format_value(value: object, kind: object = None) -> str:
+    """A value of the ValueType `kind` as a person would type it."""
+    if value is None:
+        return ""
+    if isinstance(value, tuple):
+        separator = "x" if isinstance(kind, Size) else ","
+        return separator.join(map(format_value, value))
+    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def format_time(seconds: float, decimals: int = 2) -> str:
+    """A time as minutes and seconds, such as 1:05.20."""
+    minutes, rest = divmod(round(seconds, decimals), 60)
+    width = 3 + decimals if decimals else 2
+    return f"{minutes:.0f}:{rest:0{width}.{decimals}f}"
+
+
+def format_command(clip: ProjectClip, device: str | None, *, overwrite: bool) -> str:
+    """The command line that does the same as exporting the clip, quoted for this system's shell."""
+    is_video = clip.format == VIDEO
+    options: dict[str, object] = (
+        {} if is_video else {"format": clip.format, "timeline-fps": clip.timeline_fps}
+    )
+    options |= {"output": clip.destination or clip.default_folder, "device": device}
+    words = ["stabilizer", "run" if is_video else "export", str(clip.source)]
+    words += [f"--{name}={format_value(value)}" for name, value in options.items() if value]
+    if overwrite:
+        words.append("--overwrite")
+    words += _setting_flags(clip.settings)
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+
+def _setting_flags(settings: Settings) -> list[str]:
+    """A flag for each setting that is not at its default. That of a mask is repeated for each region."""
+    flags = []
+    for name, declaration in DECLARATIONS.items():
+        value = getattr(settings, name)
+        if value != declaration.default:
+            flag = "--" + name.replace("_", "-")
+            for each in value if isinstance(declaration.kind, Regions) else [value]:
+                flags.append(flag if each is True else f"{flag}={format_value(each, declaration.kind)}")
+    return flags

@@ -1,0 +1,284 @@
+"""The background stages that lead from the current clip to the frame in the viewer.
+
+    open -> analyse -> plan -> render a frame -> measure the shake removed
+         -> thumbnails
+
+Each stage starts the next when its result arrives. An edit reruns only the stages that it affects.
+"""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from stabilizer import Motion, Plan, Progress, Settings
+from stabilizer.batch.exports import analyse_to_file, cached_motion, load_analysis
+from stabilizer.preview import (
+    ClipSummary,
+    PlanSummary,
+    Previewer,
+    PreviewFrame,
+    PreviewImage,
+    PreviewRequest,
+    TimelineSpan,
+    ViewOptions,
+    analysis_settings,
+    measure_shake_removed,
+    summarise_clip,
+    summarise_motion,
+    summarise_plan,
+    thumbnails,
+)
+
+from .clip import ProjectClip
+from .devices import DeviceSelection
+from .events import EventBus
+from .notices import NoticeBoard
+from .playhead import Playhead
+from .progress import ProgressEstimator
+from .tasks import IsStale, LatestTaskRunner, Post, run_in_process
+
+SHAKE_DELAY = 0.25  # seconds before the shake is measured, so as not to slow a slider that is still moving
+
+
+class PreviewPipeline:
+    """The current clip, the playhead in it, and each stage's result. A result is None until it arrives."""
+
+    def __init__(self, post: Post, events: EventBus, notices: NoticeBoard, devices: DeviceSelection) -> None:
+        self._post = post
+        self._events = events
+        self._notices = notices
+        self._devices = devices
+
+        self.clip: ProjectClip | None = None
+        self.playhead = Playhead(self._on_playhead_moved)
+        self.view = ViewOptions()
+
+        self.clip_summary: ClipSummary | None = None
+        self.thumbnails: list[PreviewImage] = []
+        self.analysis_progress: ProgressEstimator | None = None  # only while an analysis runs
+        self.motion: Motion | None = None
+        self.plan_summary: PlanSummary | None = None
+        self.frame: PreviewFrame | None = None
+        self.shake_removed: float | None = None
+
+        self._frame_previewer = Previewer()
+        self._thumbnail_previewer = Previewer()
+        self._open_runner = LatestTaskRunner("open", post, notices.show_error)  # it makes the thumbnails too
+        self._analysis_runner = LatestTaskRunner("analysis", post, self._on_analysis_failed)
+        self._plan_runner = LatestTaskRunner("plan", post, notices.show_error)
+        self._frame_runner = LatestTaskRunner("preview", post, notices.show_error)
+        self._shake_runner = LatestTaskRunner("shake", post, notices.show_error)
+
+    @property
+    def spans(self) -> list[TimelineSpan]:
+        return self.plan_summary.spans if self.plan_summary else []
+
+    def set_clip(self, clip: ProjectClip | None, *, retry: bool = False) -> None:
+        """Show another clip, or an edit of this one. With `retry`, one that did not open is tried again."""
+        old, self.clip = self.clip, clip
+        self.playhead.in_point = clip.settings.start if clip else 0
+        self.playhead.out_point = clip.settings.end if clip else None
+        if not (old and clip and _same_frames(old, clip)) or (retry and not self.clip_summary):
+            self._open()
+        elif analysis_settings(old.settings) != analysis_settings(clip.settings):
+            self.analyse()
+        elif old.settings != clip.settings:
+            self._plan()
+
+    def set_view(self, view: ViewOptions) -> None:
+        if view != self.view:
+            self.view = view
+            self._render()
+
+    def use_new_device(self) -> None:
+        """Render again on the device that is now chosen, and analyse on it if there is no motion yet."""
+        if not self.motion:
+            self.analyse()
+        self._render()
+
+    def cancel(self) -> None:
+        """Abandon the work of every stage, without waiting for it."""
+        self._open_runner.cancel()
+        self._analysis_runner.cancel()
+        self._plan_runner.cancel()
+        self._frame_runner.cancel()
+        self._shake_runner.cancel()
+
+    def close(self) -> None:
+        self.cancel()
+        self._open_runner.close()
+        self._analysis_runner.close()
+        self._plan_runner.close()
+        self._frame_runner.close(self._frame_previewer.close)
+        self._shake_runner.close()
+
+    # Open
+
+    def _open(self) -> None:
+        self.cancel()
+        self.clip_summary = self.motion = self.plan_summary = self.frame = self.shake_removed = None
+        self.thumbnails = []
+        self.playhead.reset()
+        self._set_analysis_progress(None)
+        self._notices.clear()
+        self._events.emit("clip", "plan", "shake", "frame")
+        if clip := self.clip:
+            self._open_runner.submit(
+                lambda _: summarise_clip(clip.source, clip.settings.fps), self._on_opened
+            )
+
+    def _on_opened(self, summary: ClipSummary) -> None:
+        self.clip_summary = summary
+        self.playhead.set_frame_times(summary.frame_times, summary.frame_interval)
+        self.analyse()
+        self._events.emit("clip")
+        self._make_thumbnails(summary.duration)
+
+    def _make_thumbnails(self, duration: float) -> None:
+        request = self._request()
+        images = self.thumbnails  # the next clip gets a list of its own
+
+        def collect(is_stale: IsStale) -> None:
+            for image in thumbnails(self._thumbnail_previewer, request, duration, is_stale):
+                images.append(image)
+                self._post(lambda: self._events.emit("thumbnails"))
+
+        self._open_runner.submit(collect)
+
+    # Analyse
+
+    def analyse(self) -> None:
+        """Drop the motion and the plan, and get them anew. It does nothing before the clip has opened."""
+        if not (self.clip and self.clip_summary):
+            return
+        source = self.clip.source
+        settings = analysis_settings(self.clip.settings)
+        device = self._devices.choice
+        estimator = ProgressEstimator("Analysing")
+
+        def on_progress(progress: Progress) -> None:
+            estimator.update(progress)
+            self._post(lambda: self._events.emit("analysis"))
+
+        self._plan_runner.cancel()
+        self._shake_runner.cancel()
+        self.motion = self.plan_summary = self.shake_removed = None
+        self._set_analysis_progress(estimator)
+        self._events.emit("plan", "shake")
+        self._render()
+        self._analysis_runner.submit(
+            lambda is_stale: _get_motion(source, settings, device, is_stale, on_progress), self._on_analysed
+        )
+
+    def cancel_analysis(self) -> None:
+        self._analysis_runner.cancel()
+        self._set_analysis_progress(None)
+
+    def _set_analysis_progress(self, estimator: ProgressEstimator | None) -> None:
+        self.analysis_progress = estimator
+        self._events.emit("analysis")
+
+    def _on_analysis_failed(self, error: str) -> None:
+        self._set_analysis_progress(None)
+        self._notices.show_error(error)
+
+    def _on_analysed(self, motion: Motion) -> None:
+        self.motion = motion
+        self._set_analysis_progress(None)
+        summary = summarise_motion(motion)
+        self.playhead.set_frame_times(summary.frame_times, summary.frame_interval)
+        if summary.warnings:
+            self._notices.show_info("; ".join(summary.warnings))
+        self._plan()
+
+    # Plan
+
+    def _plan(self) -> None:
+        if self.clip and (motion := self.motion):
+            settings, previous = self.clip.settings, self.plan_summary
+            self._shake_runner.cancel()
+            self._plan_runner.submit(
+                lambda _: summarise_plan(motion, settings, previous),
+                self._on_planned,
+                deliver_superseded=True,
+            )
+
+    def _on_planned(self, summary: PlanSummary) -> None:
+        previous, self.plan_summary = self.plan_summary, summary
+        self._render()
+        if not (previous and previous.has_same_path(summary)):
+            self.shake_removed = None
+            self._shake_runner.cancel()
+            self._events.emit("plan")
+
+    # Render
+
+    def _on_playhead_moved(self) -> None:
+        self._render()
+        self._events.emit("playhead")
+
+    def _request(self) -> PreviewRequest:
+        assert self.clip
+        return PreviewRequest(
+            source=self.clip.source,
+            fps=self.clip.settings.fps,
+            device=self._devices.choice,
+            plan=self.plan_summary.plan if self.plan_summary else None,
+            time=self.playhead.time,
+            view=self.view,
+            draft=self.playhead.speed != 0,
+        )
+
+    def _render(self) -> None:
+        if self.clip and self.clip_summary:
+            request = self._request()
+            self._frame_runner.submit(
+                lambda _: self._frame_previewer.render(request), self._on_rendered, deliver_superseded=True
+            )
+
+    def _on_rendered(self, frame: PreviewFrame) -> None:
+        previous, self.frame = self.frame, frame
+        notice = self._notices.current
+        if frame.error and not (notice and notice.text == frame.error):
+            self._notices.show_error(frame.error)
+        self._events.emit("frame")
+        # The measurement waits for the plan's first frame, which it would otherwise slow down.
+        plan = frame.request.plan
+        is_latest_plan = self.plan_summary and plan is self.plan_summary.plan
+        is_first_frame = not (previous and previous.request.plan is plan)
+        if plan and is_latest_plan and is_first_frame and self.shake_removed is None:
+            self._measure_shake(plan)
+
+    # Measure
+
+    def _measure_shake(self, plan: Plan) -> None:
+        def measure(is_stale: IsStale) -> float:
+            time.sleep(SHAKE_DELAY)
+            return 0 if is_stale() else measure_shake_removed(plan)
+
+        self._shake_runner.submit(measure, self._on_shake_measured)
+
+    def _on_shake_measured(self, share: float) -> None:
+        self.shake_removed = share
+        self._events.emit("shake")
+
+
+def _same_frames(first: ProjectClip, second: ProjectClip) -> bool:
+    return first.source == second.source and first.settings.fps == second.settings.fps
+
+
+def _get_motion(
+    source: Path,
+    settings: Settings,
+    device: str | None,
+    is_stale: IsStale,
+    on_progress: Callable[[Progress], object],
+) -> Motion:
+    """A clip's motion from the cache, or else from a worker process."""
+    if (motion := cached_motion(source, settings)) is not None:
+        return motion
+    with TemporaryDirectory() as folder:
+        motion_file = Path(folder, "clip.motion")
+        run_in_process(analyse_to_file, (source, settings, device, motion_file), is_stale, on_progress)
+        return load_analysis(motion_file, source)

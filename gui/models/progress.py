@@ -1,0 +1,29 @@
+"""Progress as a bar and a line of text show it."""
+
+import time
+
+from stabilizer import Progress
+
+from .formatting import format_time
+
+
+class ProgressEstimator:
+    """Turns Progress reports into the share that is done, and a text with the time that is left."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.share: float | None = None  # None while the total is unknown
+        self._first: Progress | None = None  # of the present stage
+        self._first_at = 0.0
+
+    def update(self, progress: Progress) -> None:
+        if not self._first or self._first.stage != progress.stage or progress.done < self._first.done:
+            self._first = progress
+            self._first_at = time.monotonic()
+        text = "Analysing" if progress.stage == "analyze" else "Writing"
+        self.share = progress.done / progress.total if progress.total else None
+        if progress.total and progress.done > self._first.done:
+            elapsed = time.monotonic() - self._first_at
+            remaining = elapsed * (progress.total - progress.done) / (progress.done - self._first.done)
+            text += f" {self.share:.0%}, {format_time(remaining, 0)} left"
+        self.text = text

@@ -1,0 +1,96 @@
+"""Reading and writing project files, which are TOML. See docs/gui.md."""
+
+import os
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from stabilizer import OutputError, SettingsError
+from stabilizer.api.settings_file import from_table, relative, to_table
+from stabilizer.batch.exports import VIDEO
+from stabilizer.core.files import write_text
+from stabilizer.filters.syntax import with_files
+from stabilizer.settings.schema import accept
+from stabilizer.settings.tables import known_keys, plain_keys, read_toml, versioned
+from stabilizer.settings.values import EXPORTS, Choice, Number, Rate
+
+from .clip import DECLARATIONS, DisabledFilter, ProjectClip
+
+PROJECT_SUFFIX = ".stabilizer"
+VERSION = 1
+MAX_MEGABYTES = 16
+CLIP_KEYS = ("source", "format", "destination", "timeline_fps", "off", "settings")
+DISABLED_FILTER_KEYS = ("chain", "place", "filter")
+
+
+def write_project(clips: Sequence[ProjectClip], path: Path) -> None:
+    """Write a project file, with paths relative to it. It replaces any file there but one of the clips."""
+    text = tomli_w.dumps({"version": VERSION, "clips": [_clip_table(clip, path.parent) for clip in clips]})
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise OutputError(f"{path}: cannot hold a file's name that is not UTF-8; rename that file") from None
+    write_text(path, text, overwrite=True, inputs=[clip.source for clip in clips])
+
+
+def read_project(path: Path) -> tuple[ProjectClip, ...]:
+    """The clips of a project file. One that has moved is looked for beside it. Raises SettingsError."""
+    table = read_toml(path, "the project", MAX_MEGABYTES)
+    try:
+        table = known_keys(versioned(table, VERSION), ("version", "clips"), "a project has no key")
+        return tuple(_read_clip(each, path.parent.absolute()) for each in table["clips"])
+    except SettingsError as error:
+        raise SettingsError(f"{path}: {error}") from None
+    except (KeyError, TypeError, AttributeError, ValueError) as error:
+        raise SettingsError(f"{path}: is not a project, or is damaged") from error
+
+
+def _clip_table(clip: ProjectClip, folder: Path) -> dict[str, Any]:
+    """A clip as a TOML table, without the keys that it has no value for."""
+    disabled_filters = [
+        {"chain": chain, "place": position, "filter": with_files(text, lambda path: relative(path, folder))}
+        for chain, position, text in clip.disabled_filters
+    ]
+    table = {
+        "source": relative(clip.source, folder).as_posix(),
+        "format": None if clip.format == VIDEO else clip.format,
+        "destination": relative(clip.destination, folder).as_posix() if clip.destination else None,
+        "timeline_fps": clip.timeline_fps,
+        "off": disabled_filters,
+        "settings": to_table(clip.settings, folder),
+    }
+    return {key: value for key, value in table.items() if value}
+
+
+def _read_clip(table: dict[str, Any], folder: Path) -> ProjectClip:
+    if misplaced := plain_keys(table).keys() & DECLARATIONS.keys():
+        raise SettingsError(f"{min(misplaced)} is a setting, and belongs under [clips.settings]")
+    table = known_keys(table, CLIP_KEYS, "a clip has no key")
+    disabled_filters = tuple(_read_disabled_filter(each, folder) for each in table.get("off", ()))
+    clip = ProjectClip(
+        source=_path_from(folder, table["source"]),
+        settings=from_table(table.get("settings", {}), folder),
+        disabled_filters=disabled_filters,
+        format=accept("format", Choice((VIDEO, *EXPORTS)), table.get("format", VIDEO)),
+        destination=_path_from(folder, table["destination"]) if "destination" in table else None,
+        timeline_fps=accept("timeline_fps", Rate(), table["timeline_fps"])
+        if "timeline_fps" in table
+        else None,
+    )
+    return clip.relinked_in(folder)
+
+
+def _read_disabled_filter(table: dict[str, Any], folder: Path) -> DisabledFilter:
+    table = known_keys(table, DISABLED_FILTER_KEYS, "a filter under off has no key")
+    return DisabledFilter(
+        chain=accept("chain", Choice(("pre", "post")), table["chain"]),
+        position=accept("place", Number(0, 10_000, whole=True), table["place"]),
+        text=with_files(table["filter"], partial(_path_from, folder)),
+    )
+
+
+def _path_from(folder: Path, name: str | Path) -> Path:
+    return Path(os.path.normpath(folder / name))

@@ -1,0 +1,98 @@
+"""Short ways to build the labels, buttons and layouts that every panel uses."""
+
+import html
+from collections.abc import Callable
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtGui import QImage, QKeySequence, QShortcut
+from PyQt6.QtWidgets import (
+    QBoxLayout,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QListWidget,
+    QListWidgetItem,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from stabilizer.preview import PreviewImage
+
+STRETCH = None  # in a row or a column, room that stretches
+LayoutItem = QWidget | QLayout | None
+
+
+def label(text: str = "", *, wrap: bool = False, bold: bool = False) -> QLabel:
+    """A label for plain text. It never reads markup, which a file's name could hold."""
+    widget = QLabel()
+    widget.setTextFormat(Qt.TextFormat.PlainText)
+    widget.setText(text)
+    widget.setWordWrap(wrap)
+    if bold:
+        font = widget.font()
+        font.setBold(True)
+        widget.setFont(font)
+    return widget
+
+
+def tooltip(text: str) -> str:
+    """Plain text as a tooltip. It is made markup, so that Qt need not guess, and so that it wraps."""
+    return f"<p>{html.escape(text)}</p>"
+
+
+def button(text: str, on_click: Callable[[], object], help: str = "", name: str = "") -> QPushButton:
+    """A push button. `help` is its tooltip, and `name` is for screen readers if the text will not do."""
+    widget = QPushButton(text)
+    widget.setAccessibleName(name or text.rstrip("…"))
+    widget.setToolTip(help and tooltip(help))
+    widget.clicked.connect(lambda: on_click())
+    return widget
+
+
+def bind_delete_key(widget: QWidget, remove_button: QPushButton) -> None:
+    """Make the Delete key press the button while the widget has the focus."""
+    shortcut = QShortcut(QKeySequence.StandardKey.Delete, widget)
+    shortcut.setContext(Qt.ShortcutContext.WidgetShortcut)
+    shortcut.activated.connect(remove_button.click)
+
+
+def list_items(widget: QListWidget, count: int) -> list[QListWidgetItem]:
+    """A list's items, after adding or removing some at its end to leave `count`. The rest are kept."""
+    while widget.count() > count:
+        widget.takeItem(count)
+    return [widget.item(index) or QListWidgetItem(widget) for index in range(count)]
+
+
+def row(*items: LayoutItem) -> QBoxLayout:
+    return _filled(QHBoxLayout(), items)
+
+
+def column(*items: LayoutItem) -> QBoxLayout:
+    return _filled(QVBoxLayout(), items)
+
+
+def container(layout: QLayout, margin: int = 0) -> QWidget:
+    """A plain widget that holds a layout."""
+    widget = QWidget()
+    layout.setContentsMargins(margin, margin, margin, margin)
+    widget.setLayout(layout)
+    return widget
+
+
+def to_qimage(image: PreviewImage) -> QImage:
+    """A QImage that shares the image's memory, and so must not outlive it."""
+    height, width, _ = image.bgra.shape
+    return QImage(image.bgra.data, width, height, 4 * width, QImage.Format.Format_ARGB32)  # type: ignore[call-overload,no-any-return]
+
+
+def _filled(layout: QBoxLayout, items: tuple[LayoutItem, ...]) -> QBoxLayout:
+    layout.setSpacing(6)
+    for item in items:
+        if item is None:
+            layout.addStretch(1)
+        elif isinstance(item, QLayout):
+            layout.addLayout(item)
+        else:
+            layout.addWidget(item)
+    return layout

@@ -1,0 +1,146 @@
+"""The work that an interactive program gives to a Worker: analysing a clip, exporting it, and joining.
+
+Nobody is there to ask, so an output whose name is taken gets a number, unless it may be overwritten.
+"""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from ..api.exporting import export
+from ..api.motion import Motion
+from ..api.planning import plan
+from ..core.files import naming, scratch
+from ..filters import XFade
+from ..motion.file import load_motion
+from ..pipeline.exporting import check_old_stmaps, export_path
+from ..pipeline.joining import join_clips
+from ..pipeline.output import OutputTarget
+from ..pipeline.rendering import stabilize_file
+from ..pipeline.report import ProgressCallback
+from ..settings.schema import Settings
+from ..settings.values import EXPORTS
+from .cache import Cache
+from .dry_run import existing_output
+from .job import Job, analysed, cached_analyser
+
+VIDEO = "video"  # the format of a rendered clip
+
+
+@dataclass(frozen=True)
+class ExportJob:
+    """One clip, and what to write of it."""
+
+    source: Path
+    settings: Settings
+    format: str = VIDEO  # or one of EXPORTS
+    destination: Path | None = None  # a file, or a folder that need not exist yet; None for the clip's folder
+    timeline_fps: float | None = None  # of the editor that the format is for
+
+
+class ExportResult(NamedTuple):
+    """The file that an export wrote, and what the user should know about it."""
+
+    path: Path
+    warnings: tuple[str, ...]
+
+
+def is_folder(destination: Path) -> bool:
+    """Whether a destination means a folder. A name with no ending does, even if it is still to be made."""
+    return not destination.suffix or os.path.isdir(destination)  # noqa: PTH112, as Path.is_dir may raise
+
+
+def cached_motion(source: Path, settings: Settings) -> Motion | None:
+    """A clip's motion if the cache has it, which spares a worker."""
+    data = Cache().motion(source, settings)
+    return None if data is None else Motion(data)
+
+
+def analyse_to_file(
+    source: Path, settings: Settings, device: str | None, motion_file: Path, progress: ProgressCallback
+) -> None:
+    """Analyse a clip, and hand its motion over in a file, since the cache may be full or not writable."""
+    analysed(source, settings, device, progress).save(motion_file)
+
+
+def load_analysis(motion_file: Path, source: Path) -> Motion:
+    """The motion that `analyse_to_file` handed over for this clip."""
+    return Motion(load_motion(motion_file, source))
+
+
+def export_clip(
+    job: ExportJob, device: str | None, overwrite: bool, progress: ProgressCallback
+) -> ExportResult:
+    """Write the stabilized video, or the correction in an editor's format."""
+    write = _export_video if job.format == VIDEO else _export_for_editor
+    return write(job, _prepare_destination(job), device, overwrite, progress)
+
+
+def export_joined(
+    jobs: Sequence[ExportJob], fade: XFade, device: str | None, overwrite: bool, progress: ProgressCallback
+) -> ExportResult:
+    """Stabilize each clip and join the results. The first job gives the name, destination and encoding."""
+    first = jobs[0]
+    destination = _prepare_destination(first)
+    folder = destination if destination.is_dir() else destination.parent
+    taken = set() if overwrite else {path.name.rpartition(".joined")[0] for path in folder.glob("*.joined*")}
+    with scratch(folder / f"{first.source.stem}.parts") as temporary:
+        with naming(folder):
+            temporary.mkdir()
+        clips = [
+            export_clip(replace(job, format=VIDEO, destination=temporary), device, False, progress)
+            for job in jobs
+        ]
+        target = OutputTarget(destination, overwrite, _unused_stem(first.source.stem, taken.__contains__))
+        report = join_clips([clip.path for clip in clips], fade, target, first.settings, device, progress)
+    clip_warnings = [warning for clip in clips for warning in clip.warnings]
+    return ExportResult(report.output, (*clip_warnings, *report.warnings))
+
+
+def _export_video(
+    job: ExportJob, destination: Path, device: str | None, overwrite: bool, progress: ProgressCallback
+) -> ExportResult:
+    source, settings = job.source, job.settings
+    stem = source.stem
+    if destination.is_dir() and not overwrite:
+        stem = _unused_stem(stem, lambda name: existing_output(Job(source, destination, name, settings)))
+    target = OutputTarget(destination, overwrite, None if stem == source.stem else stem)
+    report = stabilize_file(source, target, settings, device, progress, cached_analyser(source, settings))
+    notes = ["it needs no correction, so it was copied packet for packet"] if report.copied else []
+    return ExportResult(report.output, (*notes, *report.warnings))
+
+
+def _export_for_editor(
+    job: ExportJob, destination: Path, device: str | None, overwrite: bool, progress: ProgressCallback
+) -> ExportResult:
+    source, settings = job.source, job.settings
+    named_after = source
+    if not overwrite:
+        ending = EXPORTS[job.format]
+        stem = _unused_stem(source.stem, lambda name: (destination / (name + ending)).exists())
+        named_after = source.with_stem(stem)
+    path = export_path(named_after, job.format, destination, overwrite=overwrite)
+    if job.format == "stmap":
+        check_old_stmaps(path, source, settings.fps, job.timeline_fps)
+    clip_plan = plan(analysed(source, settings, device, progress), settings)
+    warnings = export(
+        clip_plan, job.format, path, source=source, timeline_fps=job.timeline_fps, overwrite=overwrite
+    )
+    return ExportResult(path, warnings)
+
+
+def _prepare_destination(job: ExportJob) -> Path:
+    """The file or folder to write to. A folder that the job names is made if it is missing."""
+    if job.destination and is_folder(job.destination):
+        with naming(job.destination):
+            job.destination.mkdir(parents=True, exist_ok=True)
+    return job.destination or job.source.parent
+
+
+def _unused_stem(stem: str, is_taken: Callable[[str], object]) -> str:
+    """The first of STEM, STEM-2, STEM-3 and so on that is not taken."""
+    names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
+    return next(name for name in names if not is_taken(name))

@@ -1,0 +1,24 @@
+"""What an interactive editor needs beyond the public calls: frames and audio to play, and timeline data.
+
+It knows no toolkit and starts no threads of its own. It is not part of the public interface.
+"""
+
+from ..opencl.discovery import HOW_TO_GET_ONE, OPENCV
+from ..rendering.overlay import CROP as CROP_COLOUR
+from ..rendering.overlay import INLIER as INLIER_COLOUR
+from ..rendering.overlay import OUTLIER as OUTLIER_COLOUR
+from .audio import PlaybackAudio
+from .clip_summary import ClipSummary, MotionSummary, summarise_clip, summarise_motion
+from .data import PreviewFrame, PreviewImage, PreviewRequest, ViewOptions
+from .devices import device_names
+from .plan_summary import AXES, PlanSummary, SpanKind, TimelineSpan, measure_shake_removed, summarise_plan
+from .previewer import THUMBNAIL_COUNT, Previewer, thumbnails
+from .stages import analysis_settings
+
+__all__ = [
+    "AXES", "CROP_COLOUR", "HOW_TO_GET_ONE", "INLIER_COLOUR", "OPENCV", "OUTLIER_COLOUR", "THUMBNAIL_COUNT",
+    "ClipSummary", "MotionSummary", "PlanSummary", "PlaybackAudio", "PreviewFrame", "PreviewImage",
+    "PreviewRequest", "Previewer", "SpanKind", "TimelineSpan", "ViewOptions", "analysis_settings",
+    "device_names", "measure_shake_removed", "summarise_clip", "summarise_motion", "summarise_plan",
+    "thumbnails",
+]  # fmt: skip

@@ -1,0 +1,53 @@
+"""A clip's length and frame times: first as its header gives them, then as analysis found them."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ..api.motion import Motion, motion_data
+from ..core.geometry import Array
+from ..video.read.audio import AudioReader
+from ..video.read.image_sequence import open_clip
+
+
+class ClipSummary(NamedTuple):
+    """What is known of a clip as soon as it is opened. Times are in seconds."""
+
+    duration: float
+    frame_interval: float
+    has_audio: bool
+    description: str  # one line with its size, frame rate and codec
+
+    @property
+    def frame_times(self) -> Array:
+        """When each frame would begin at a constant frame rate: (frames,)."""
+        count = max(round(self.duration / self.frame_interval), 1)
+        return np.arange(count) * self.frame_interval
+
+
+class MotionSummary(NamedTuple):
+    """What analysis adds to a ClipSummary. Times are in seconds from the clip's first frame."""
+
+    frame_times: Array  # (frames,) when each frame really begins
+    frame_interval: float
+    warnings: tuple[str, ...]  # about the clip
+
+
+def summarise_clip(source: Path, fps: float | None) -> ClipSummary:
+    """Open a clip and describe it. Raises SourceError if it cannot be read."""
+    with open_clip(source, fps) as clip:
+        frames = clip.expected_frames()
+        width, height = clip.info.geometry.shown_size.round().astype(int)
+        description = f"{width}\N{MULTIPLICATION SIGN}{height}, {float(clip.rate):.4g} fps, {clip.codec}"
+        return ClipSummary(
+            duration=float(frames / clip.rate) if frames else clip.duration(),
+            frame_interval=float(1 / clip.rate),
+            has_audio=bool(AudioReader.channels_of(source)),
+            description=f"{description}, HDR" if clip.info.colour.is_hdr else description,
+        )
+
+
+def summarise_motion(motion: Motion) -> MotionSummary:
+    data = motion_data(motion)
+    return MotionSummary(data.frame_times, data.frame_interval, data.warnings)

@@ -1,0 +1,64 @@
+"""What a Previewer is asked for, and what it returns."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from ..api.planning import Plan
+from ..core.geometry import Array
+from ..rendering.overlay import outline
+
+MaxSize = tuple[int, int] | None  # width and height in screen pixels; None for the full size
+
+
+class ViewOptions(NamedTuple):
+    """The size at which a viewer shows each frame, and which parts of a PreviewFrame it needs."""
+
+    max_size: MaxSize = (960, 540)
+    original: bool = False
+    result: bool = True
+    mesh: bool = False
+    points: bool = False
+
+
+class PreviewRequest(NamedTuple):
+    """One frame of a clip to preview."""
+
+    source: Path
+    fps: float | None  # the setting of that name
+    device: str | None
+    plan: Plan | None = None  # from a motion of the whole clip
+    time: float = 0.0  # in seconds from the clip's first frame
+    view: ViewOptions = ViewOptions()
+    draft: bool = False  # whether a smaller copy of the frame may be warped, as during playback
+
+
+class PreviewImage(NamedTuple):
+    """An upright 8-bit image for the screen."""
+
+    bgra: Array  # (height, width, 4)
+    full_size: tuple[float, float]  # the width and height that it would have at 100%, in square pixels
+
+
+class TrackedPoints(NamedTuple):
+    """The points that were tracked into a frame."""
+
+    positions: Array  # (n, 2) in fractions of the upright original
+    inliers: Array  # (n,) bool: whether each moves with the camera
+
+
+@dataclass
+class PreviewFrame:
+    """The answer to a PreviewRequest. A part that was not asked for, or that needs a plan, may be None."""
+
+    request: PreviewRequest
+    original: PreviewImage | None = None  # always there if the result is not
+    result: PreviewImage | None = None  # None outside the plan's range
+    mesh: Array | None = None  # (rows, columns, 2) in fractions of the upright original
+    points: TrackedPoints | None = None
+    error: str = ""  # why the result could not be rendered
+
+    @property
+    def crop_outline(self) -> Array | None:
+        """The edge of what the result shows: (n, 2) in fractions of the upright original."""
+        return None if self.mesh is None else outline(self.mesh)

@@ -1,0 +1,96 @@
+"""What a timeline shows of a plan: the camera path, the troubled spans, and the gain and cost."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from ..api.motion import Motion
+from ..api.planning import Plan, plan, plan_data
+from ..core.geometry import LONG_SIDE, Array
+from ..path.data import PlanData
+from ..path.shake import measure_shake
+from ..pipeline.report import share_removed
+from ..settings.schema import Settings
+from .stages import give_same_plan
+
+# The rows of a camera path. Pan and tilt are in percent of the long side, roll in degrees, zoom in percent.
+AXES = ("Pan", "Tilt", "Roll", "Zoom")
+
+
+class SpanKind(StrEnum):
+    """Why a span of the timeline deserves a look. The value is its label."""
+
+    CROP_LIMITED = "Held back by the zoom limit"
+    UNTRACKED = "Not tracked"
+    CUT = "Cut"
+
+
+class TimelineSpan(NamedTuple):
+    """A stretch of the clip, in seconds from its first frame. A cut has no length."""
+
+    start: float
+    end: float
+    kind: SpanKind
+
+
+@dataclass(frozen=True)
+class PlanSummary:
+    """A plan of n pictures, with the curves and figures that describe it."""
+
+    plan: Plan
+    times: Array  # (n,) in seconds from the clip's first frame
+    original_path: Array  # (AXES, n) the camera as shot
+    smoothed_path: Array  # (AXES, n)
+    spans: list[TimelineSpan]  # in order of their starts
+    share_kept: float  # of the source's area, at the most zoom
+
+    def has_same_path(self, other: "PlanSummary") -> bool:
+        """Whether one was reused for the other, so that they differ only in their render settings."""
+        return self.original_path is other.original_path
+
+
+def summarise_plan(motion: Motion, settings: Settings, previous: PlanSummary | None = None) -> PlanSummary:
+    """Plan a motion for previewing. The `previous` plan is reused if only render settings have changed."""
+    settings = replace(settings, compare=False, debug_view=False)  # a viewer draws these itself
+    if previous and previous.plan.motion is motion and give_same_plan(previous.plan.settings, settings):
+        return replace(previous, plan=Plan(replace(plan_data(previous.plan), settings=settings), motion))
+    new_plan = plan(motion, settings)
+    data = plan_data(new_plan)
+    original_path, smoothed_path = _camera_paths(data)
+    return PlanSummary(new_plan, data.times, original_path, smoothed_path, _spans(data), data.share_kept)
+
+
+def measure_shake_removed(plan: Plan) -> float:
+    """The share of the shake that a plan removes, from 0 to 0.99. It reads the tracks, so it is slow."""
+    return share_removed(*measure_shake(plan_data(plan)))
+
+
+def _camera_paths(plan: PlanData) -> tuple[Array, Array]:
+    """The camera path as shot and as smoothed, each (AXES, pictures)."""
+    # The logarithm of a complex scale holds zoom and roll, and lets the steps be summed.
+    steps = np.stack([plan.steps[:, 1], np.log(1 + plan.steps[:, 0])])
+    shift, log_scale = (np.cumsum(steps, axis=1) - steps)[:, plan.distinct_index]
+    correction_scale = plan.corrections.a[plan.distinct_index] * plan.zooms + 0j
+    correction_shift = plan.corrections.b[plan.distinct_index]
+    original = _along_axes(shift, log_scale)
+    smoothed = _along_axes(shift - correction_shift, log_scale - np.log(correction_scale))
+    return original, smoothed
+
+
+def _along_axes(shift: Array, log_scale: Array) -> Array:
+    """The scene's complex shift (n,) in units and its log scale (n,), as the camera's path (AXES, n)."""
+    percent = shift * 100 / LONG_SIDE
+    return np.array([-percent.real, percent.imag, -np.degrees(log_scale.imag), 100 * log_scale.real])
+
+
+def _spans(plan: PlanData) -> list[TimelineSpan]:
+    edges = np.append(plan.times, plan.times[-1] + plan.motion.interval)
+    limit_changes = np.flatnonzero(np.diff(plan.crop_limited.astype(bool), prepend=False, append=False))
+    bounds = {
+        SpanKind.CUT: [(float(edges[cut]), float(edges[cut])) for cut in plan.cuts],
+        SpanKind.UNTRACKED: plan.fit.untracked_spans(plan.motion.times),
+        SpanKind.CROP_LIMITED: edges[limit_changes].reshape(-1, 2).tolist(),
+    }
+    return sorted(TimelineSpan(start, end, kind) for kind, pairs in bounds.items() for start, end in pairs)

@@ -1,0 +1,200 @@
+"""Rendering single frames for the screen, before and after stabilizing."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing, suppress
+from dataclasses import replace
+
+import numpy as np
+
+from ..api.planning import Plan, plan_data
+from ..backends.base import Backend
+from ..backends.selection import select_backend
+from ..core.errors import DeviceError, SourceError, StabilizerError
+from ..core.frame import Frame
+from ..core.timing import index_at
+from ..core.video_info import VideoInfo
+from ..filters.chain import FilterChain
+from ..path.data import PlanData
+from ..pipeline.plan_renderer import PlanRenderer
+from ..rendering.filtering import ChainRunner, with_scanned_peak
+from ..rendering.overlay import DebugOverlay
+from ..rendering.requests import FILL_WINDOW
+from ..video.av_frames import AvFrame, blank, frame_of, to_rgb
+from ..video.read.image_sequence import open_clip
+from ..video.read.seeker import Seeker
+from .data import MaxSize, PreviewFrame, PreviewImage, PreviewRequest, TrackedPoints, ViewOptions
+
+THUMBNAIL_COUNT = 16
+THUMBNAIL_SIZE = (192, 96)  # at most
+MAX_ENLARGEMENT = 1.2  # by which a downscaled copy may fall short of the size on screen
+
+
+class Previewer:
+    """Answers PreviewRequests through the export's own renderer. One thread at a time may call it.
+
+    The clip, the backend and the renderers stay open for as long as the requests can use them.
+    """
+
+    def __init__(self) -> None:
+        self._backends: dict[str | None, Backend] = {}  # by the device that was chosen
+        self._device: str | None = None
+        # These belong to the open clip.
+        self._clip_key: object = None  # all that it was opened with
+        self._seeker: Seeker | None = None
+        self._hdr_infos: dict[tuple[str, ...], VideoInfo] = {}  # by the filter chains that they are for
+        self._tone_mappers: dict[VideoInfo, ChainRunner] = {}
+        # These belong to the plan.
+        self._plan: Plan | None = None
+        self._renderers: dict[VideoInfo, PlanRenderer] = {}
+        self._overlay: DebugOverlay | None = None
+
+    def render(self, request: PreviewRequest) -> PreviewFrame:
+        """Raises SourceError if the clip cannot be read. A failure to stabilize goes in the frame's error."""
+        seeker = self._open_clip(request)
+        self._use_plan(request.plan, seeker.clip.info)
+        frame = seeker.at(request.time).frame
+        preview = PreviewFrame(request)
+        if request.plan:
+            self._add_planned_parts(preview, plan_data(request.plan), frame)
+        if request.view.original or not preview.result:
+            preview.original = self._for_display(frame, self._source_info("tonemap"), request.view.max_size)
+        return preview
+
+    def close(self) -> None:
+        """Close the clip and the renderers. A later request opens them again."""
+        self._close_renderers()
+        while self._tone_mappers:
+            self._tone_mappers.popitem()[1].close()
+        if self._seeker:
+            self._seeker.clip.close()
+        self._seeker = self._clip_key = None
+        self._hdr_infos.clear()
+
+    def _close_renderers(self) -> None:
+        while self._renderers:
+            self._renderers.popitem()[1].close()
+        self._plan = self._overlay = None
+
+    def _open_clip(self, request: PreviewRequest) -> Seeker:
+        fills_border = bool(request.plan and request.plan.settings.border == "fill")
+        key = (request.source, request.fps, request.device, fills_border)
+        if not self._seeker or key != self._clip_key:
+            self.close()
+            self._seeker = Seeker(open_clip(request.source, request.fps), FILL_WINDOW if fills_border else 0)
+            self._clip_key = key
+            self._device = request.device
+        return self._seeker
+
+    def _use_plan(self, plan: Plan | None, info: VideoInfo) -> None:
+        if plan is not self._plan:
+            self._close_renderers()
+            self._plan = plan
+            self._overlay = DebugOverlay(plan_data(plan), info.geometry) if plan else None
+
+    @property
+    def _backend(self) -> Backend:
+        """It is opened at its first use: an original that is not HDR needs none."""
+        if self._device not in self._backends:
+            self._backends[self._device] = select_backend(self._device)
+        return self._backends[self._device]
+
+    def _source_info(self, *chains: str) -> VideoInfo:
+        """The open clip's info. For HDR it includes the peak brightness that these filter chains need."""
+        assert self._seeker
+        clip = self._seeker.clip
+        if not (clip.info.colour.is_hdr and self._backend.has_filters):
+            return clip.info
+        if chains not in self._hdr_infos:
+            self._hdr_infos[chains] = with_scanned_peak(clip, self._backend, *chains)
+        return self._hdr_infos[chains]
+
+    def _add_planned_parts(self, preview: PreviewFrame, plan: PlanData, frame: Frame) -> None:
+        """Fill in the result, the mesh and the points, unless the frame lies outside the plan's range."""
+        request = preview.request
+        picture = index_at(plan.motion.edges, request.time)
+        if picture not in plan.pictures:
+            return
+        index = plan.pictures.index(picture)
+        if request.view.result:
+            try:
+                preview.result = self._stabilized(request, plan, index, frame)
+            except StabilizerError as error:
+                preview.error = str(error)
+                if isinstance(error, DeviceError):  # a context that has failed may never work again
+                    self._clip_key = None
+                    self._backends.clear()
+        if request.view.mesh:
+            preview.mesh = plan.mesh(index)
+        if request.view.points and self._overlay:
+            _, positions, inliers = self._overlay.matches(index)
+            preview.points = TrackedPoints(positions, inliers)
+
+    def _stabilized(self, request: PreviewRequest, plan: PlanData, index: int, frame: Frame) -> PreviewImage:
+        settings, max_size = plan.settings, request.view.max_size
+        full_info = info = self._source_info(settings.pre, settings.post, "tonemap")
+        # These count in the source's own pixels or rows, so they would look different on a smaller copy.
+        needs_full_size = (
+            settings.pre or settings.post or settings.size or settings.border == "fill" or info.fields
+        )
+        if request.draft and not needs_full_size:
+            frame, info = _downscaled(frame, info, max_size)
+        if info not in self._renderers:
+            seeker = self._seeker if info is full_info else None
+            self._renderers[info] = PlanRenderer(plan, info, self._backend, seeker)
+        renderer = self._renderers[info]
+        image = self._for_display(renderer.render(index, frame), renderer.config.result, max_size)
+        reduction = full_info.geometry.shown_size[1] / info.geometry.shown_size[1]
+        width, height = image.full_size
+        return PreviewImage(image.bgra, (width * reduction, height * reduction))
+
+    def _for_display(self, frame: Frame, info: VideoInfo, max_size: MaxSize) -> PreviewImage:
+        """A frame as an upright image that fits `max_size`. HDR is tone-mapped, if the backend can."""
+        width, height = info.geometry.shown_size
+        if info.colour.is_hdr and self._backend.has_filters:
+            frame, info = self._tone_mapped(*_downscaled(frame, info, max_size))
+        scale = _scale_to_fit(info, max_size)
+        size = info.geometry.resized(info.geometry.shown_size * scale, 1).size if scale < 1 else None
+        return PreviewImage(np.ascontiguousarray(to_rgb(frame, info, "bgra", size)), (width, height))
+
+    def _tone_mapped(self, frame: Frame, info: VideoInfo) -> tuple[Frame, VideoInfo]:
+        with self._backend.reporting_failure():
+            if info not in self._tone_mappers:
+                self._tone_mappers[info] = ChainRunner(self._backend, FilterChain("tonemap", info))
+            mapper = self._tone_mappers[info]
+            return mapper.filter(frame, 0, blank(mapper.info)), mapper.info
+
+
+def thumbnails(
+    previewer: Previewer, request: PreviewRequest, duration: float, cancelled: Callable[[], bool]
+) -> Iterator[PreviewImage]:
+    """Small originals from the middles of THUMBNAIL_COUNT equal parts of the request's clip.
+
+    They end early if it is `cancelled` or the clip cannot be read. The previewer is closed afterwards.
+    """
+    request = request._replace(plan=None, view=ViewOptions(THUMBNAIL_SIZE))
+    with closing(previewer), suppress(SourceError):
+        for time in (np.arange(THUMBNAIL_COUNT) + 0.5) * duration / THUMBNAIL_COUNT:
+            if cancelled():
+                return
+            if image := previewer.render(request._replace(time=time)).original:
+                yield image
+
+
+def _scale_to_fit(info: VideoInfo, max_size: MaxSize) -> float:
+    """The scale, at most 1, at which the upright frame fits `max_size`."""
+    return min(float(np.min(max_size / info.geometry.shown_size)), 1) if max_size else 1
+
+
+def _downscaled(frame: Frame, info: VideoInfo, max_size: MaxSize) -> tuple[Frame, VideoInfo]:
+    """A progressive copy of a frame, at about `max_size` or more. A frame that is too small stays as it is.
+
+    The factor is whole, so that resizing a window does not need a new renderer for every size.
+    """
+    factor = int(MAX_ENLARGEMENT / _scale_to_fit(info, max_size))
+    if factor < 2:
+        return frame, info
+    assert isinstance(frame, AvFrame)
+    width, height = (max(side // (2 * factor), 8) * 2 for side in info.size)
+    aspect = info.geometry.pixel_aspect * info.size[0] * height / (info.size[1] * width)
+    small = info.with_geometry(replace(info.geometry, width=width, height=height, pixel_aspect=aspect))
+    return frame_of(frame.picture, small), replace(small, fields=())
