@@ -11,7 +11,8 @@ os.environ["QT_QPA_PLATFORM"] = "offscreen"
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QWidget
 
-from stabilizer import Settings
+from stabilizer import Settings, analyze
+from stabilizer.api.motion import motion_data
 from stabilizer.batch.cache import Cache
 from stabilizer.gui.widgets.window import Window
 
@@ -107,8 +108,17 @@ def user(new_user):
 
 
 @pytest.fixture
-def shaky(clip, motion, tmp_path):
-    """A clip whose analysis is in the cache, which spares each test a process."""
-    path = shutil.copy(clip, tmp_path / "it's <b>shaky.mp4")
-    Cache().motion_keeper(path, Settings())(motion)
-    return path
+def with_cached_motion():
+    """Puts a clip's motion in the cache, which spares the window a process, and returns the clip's path."""
+
+    def cache(path, motion=None):
+        Cache().motion_keeper(path, Settings())(motion_data(motion or analyze(path)))
+        return path
+
+    return cache
+
+
+@pytest.fixture
+def shaky(clip, motion, tmp_path, with_cached_motion):
+    """A copy of the shaky clip, with an awkward name, that needs no analysis."""
+    return with_cached_motion(shutil.copy(clip, tmp_path / "it's <b>shaky.mp4"), motion)

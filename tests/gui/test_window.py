@@ -207,10 +207,10 @@ def test_views_and_overlays(user, shaky):
     assert viewer.image_rect(user.frame().result).width() == 320
 
 
-def test_a_turned_anamorphic_hdr_clip_is_shown_as_a_player_would(user, tmp_path):
+def test_a_turned_anamorphic_hdr_clip_is_shown_as_a_player_would(user, with_cached_motion, tmp_path):
     tags = {"color_trc": 16, "color_primaries": 9, "colorspace": 9}
     path = make_clip(tmp_path / "a.mp4", pixels="yuv420p10le", matrix=(0, 1, -1, 0), aspect=2, tags=tags)
-    Cache().motion_keeper(path, Settings())(stabilizer.analyze(path))
+    with_cached_motion(path)
     user.window.viewer.set_mode(ViewMode.SPLIT)
     frame = user.open(path)
     assert frame.original.full_size == frame.result.full_size == (96, 320)
@@ -218,7 +218,7 @@ def test_a_turned_anamorphic_hdr_clip_is_shown_as_a_player_would(user, tmp_path)
     assert np.array_equal(user.frame().result.bgra, frame.result.bgra)
 
 
-def test_audio_follows_the_playhead(user, tmp_path, monkeypatch):
+def test_audio_follows_the_playhead(user, with_cached_motion, tmp_path, monkeypatch):
     class Sink(bytearray):
         """Stands in for a QAudioSink, and for its stream."""
 
@@ -239,7 +239,7 @@ def test_audio_follows_the_playhead(user, tmp_path, monkeypatch):
     sink = Sink()
     monkeypatch.setattr(audio_player, "open_sink", lambda: sink)
     path = make_clip(tmp_path / "a.mp4", sound=[("aac", "eng")])
-    Cache().motion_keeper(path, Settings())(stabilizer.analyze(path))
+    with_cached_motion(path)
     user.open(path)
     user.session.playhead.clock = lambda: 0.0
     user.click("Play or pause")
@@ -249,7 +249,9 @@ def test_audio_follows_the_playhead(user, tmp_path, monkeypatch):
     assert len(sink) == 0
 
 
-def test_the_queue_carries_on_past_a_failure_and_can_cancel_retry_and_join(user, shaky, motion, tmp_path):
+def test_the_queue_carries_on_past_a_failure_and_can_cancel_retry_and_join(
+    user, shaky, motion, with_cached_motion, tmp_path
+):
     user.open(shaky, late := tmp_path / "late.mp4")
     user.tab("Export")
     user.find("Format").setCurrentText("csv")
@@ -258,7 +260,7 @@ def test_the_queue_carries_on_past_a_failure_and_can_cancel_retry_and_join(user,
     user.click("Export all")
     user.exported()
     assert [each.state for each in user.session.queue.items] == ["Failed", "Done"]
-    Cache().motion_keeper(shutil.copy(shaky, late), Settings())(motion)
+    with_cached_motion(shutil.copy(shaky, late), motion)
     user.find("Export queue").setCurrentRow(0)
     user.click("Retry")
     user.click("Cancel export")
