@@ -1,7 +1,8 @@
-"""Everything that touches the whole process.
+"""The state of the whole process: its environment, heap and priority.
 
-The library is a guest in its caller's process: it uses only what here restores the state that it found.
-Our own entry points (the command, the window and their workers) call `take_ownership`, and get the rest.
+The library is a guest in its caller's process, so it uses only the context managers here, which restore
+what they found, and `trim_heap`, which does nothing there. The rest is for our own entry points: the
+command, the window and their workers. Their signal handlers are in cli/interrupts.py and batch/worker.py.
 """
 
 import ctypes
@@ -12,33 +13,44 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 M_ARENA_MAX = -8  # from malloc.h
+BACKGROUND_NICENESS = 10
 
-_owned = threading.Event()
+_may_trim_heap = threading.Event()
 _environment_lock = threading.RLock()
 
 
 def take_ownership() -> None:
     """Tune the process for video work. Only an entry point may call it, and before NumPy is imported."""
-    _owned.set()
+    allow_heap_trimming()
     # Our matrices are small, and OpenBLAS's idle threads spin on the cores that the codecs need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Each decoder thread would get a heap of its own, and no trim frees the top of those.
+    # Each decoder thread would get a malloc arena of its own, and no trim frees the top of those.
     if "MALLOC_ARENA_MAX" not in os.environ:
         _call_glibc("mallopt", M_ARENA_MAX, 2)
 
 
+def allow_heap_trimming() -> None:
+    """Turn `trim_heap` on, and nothing else. This suits a Dask worker, whose threads are Dask's to tune."""
+    _may_trim_heap.set()
+
+
 def trim_heap() -> None:
-    """Give freed memory back to the system, if the process is ours. glibc would keep it."""
-    if _owned.is_set():
+    """Give the system the freed memory that glibc would keep, if an entry point has allowed that."""
+    if _may_trim_heap.is_set():
         _call_glibc("malloc_trim", 0)
 
 
+def lower_priority() -> None:
+    """Let other processes have the CPU first, for good. It does nothing on Windows."""
+    if hasattr(os, "nice"):
+        os.nice(BACKGROUND_NICENESS)
+
+
 @contextmanager
-def temporary_environment(**values: str) -> Iterator[None]:
-    """Set environment variables for a dependency that reads them inside the block, then restore them."""
+def preserved_environment(*names: str) -> Iterator[None]:
+    """Restore these environment variables after the block, in which a dependency may change them."""
     with _environment_lock:  # or two threads could each restore the other's value
-        before = {name: os.environ.get(name) for name in values}
-        os.environ.update(values)
+        before = {name: os.environ.get(name) for name in names}
         try:
             yield
         finally:
@@ -49,6 +61,15 @@ def temporary_environment(**values: str) -> Iterator[None]:
                     os.environ[name] = value
 
 
+@contextmanager
+def temporary_environment(**values: str) -> Iterator[None]:
+    """Set environment variables for a dependency that reads them inside the block, then restore them."""
+    with preserved_environment(*values):
+        os.environ.update(values)
+        yield
+
+
 def _call_glibc(name: str, *arguments: int) -> None:
+    """Call a function of the C library, if this system has it."""
     if sys.platform == "linux" and (function := getattr(ctypes.CDLL(None), name, None)):
         function(*arguments)

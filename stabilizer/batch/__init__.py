@@ -1,1 +1,1 @@
-"""Many clips: finding them, naming their outputs, remembering what is done, and spreading the work."""
+"""Batches: finding clips, naming their outputs, caching results, and running jobs here or on a cluster."""

@@ -1,7 +1,12 @@
-"""Analyses, and records of finished outputs, in the user's cache. Losing any of it only costs time."""
+"""The on-disk cache of analyses and of records of finished outputs. Losing any of it only costs time.
+
+Each entry is a plain file, not a row in diskcache: version 5.6.4 of that unpickles what it finds even with
+its JSON backend (CVE-2025-69872), and its SQLite index fails every lookup once it is damaged or unwritable.
+"""
 
 import hashlib
 import json
+import math
 import os
 import re
 from collections.abc import Callable
@@ -9,6 +14,7 @@ from contextlib import suppress
 from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
+from typing import ClassVar
 
 from platformdirs import user_cache_path
 
@@ -19,110 +25,142 @@ from ..motion.file import load_motion, save_motion
 from ..settings.schema import Settings, declarations
 from ..video.read.fingerprints import fingerprint
 
-Recorder = Callable[[Path, Path], None]
 DEFAULT_MEGABYTES = 2048
-BLOCK = 4096  # bytes: the least that a file takes
-_ENTRY = re.compile(r"[0-9a-f]{32}\.(motion|done)")  # nothing else in the folder is ever removed
-_UNTRIMMED = [1 << 62]  # the bytes that this process has added since it last trimmed
+MIN_FILE_BYTES = 4096  # a file takes at least one block of the disk
+HEADROOM = 0.1  # the share of the limit that eviction leaves free, and that is added before the next one
+_ENTRY_NAME = re.compile(r"[0-9a-f]{32}\.(motion|done)")  # no other file in the folder is ever removed
 
 
 class Cache:
+    """The cache's folder and size limit, which come from the environment (see docs/batch.md)."""
+
+    # Counted for the process, not for the instance. Its first entry always starts an eviction.
+    _bytes_since_eviction: ClassVar[float] = math.inf
+
     def __init__(self) -> None:
         self.folder = Path(os.environ.get("STABILIZER_CACHE") or user_cache_path("stabilizer"))
         megabytes = os.environ.get("STABILIZER_CACHE_MB") or str(DEFAULT_MEGABYTES)
         if not megabytes.isdecimal():
             raise SettingsError(f"STABILIZER_CACHE_MB must be a whole number, not {megabytes!r}")
-        self._limit = int(megabytes) << 20
-
-    def motion_path(self, source: Path, settings: Settings) -> Path:
-        wanted = {
-            each.name: getattr(settings, each.name) for each in declarations() if "analyze" in each.stages
-        }
-        return self.folder / f"{_key(source, Settings(**wanted))}.motion"
+        self._max_bytes = int(megabytes) << 20
 
     def motion(self, source: Path, settings: Settings) -> MotionData | None:
-        with suppress(StabilizerError, OSError):
-            motion = load_motion(path := self.motion_path(source, settings), source)
-            os.utime(path)  # it is the least recently used that go
-            return motion
-        return None
+        return MotionEntry(source, settings).load()
 
     def motion_keeper(self, source: Path, settings: Settings) -> Callable[[MotionData], None]:
-        """A function that keeps an analysis of the source as it is now, unless it has changed by then."""
-        return self._keeper(
-            lambda: self.motion_path(source, settings),
-            lambda path, motion: save_motion(motion, path, overwrite=True),
-        )
+        return MotionEntry(source, settings).save
 
-    def finished(self, source: Path, settings: Settings, place: object) -> Path | None:
-        """The output that was made from this source with these settings, if it is still as it was."""
-        with suppress(OSError, ValueError, TypeError):
-            output, known = json.loads(self._record(source, settings, place).read_bytes())
-            if known == fingerprint(Path(output)):
-                return Path(output)
-        return None
+    def enforce_limit(self, added: Path) -> None:
+        """Count a new entry, and evict old ones if that is due. Listing the folder each time is too slow."""
+        cls = type(self)
+        cls._bytes_since_eviction += max(added.stat().st_size, MIN_FILE_BYTES)
+        if cls._bytes_since_eviction >= HEADROOM * self._max_bytes:
+            cls._bytes_since_eviction = 0
+            self._evict()
 
-    def recorder(self, source: Path, settings: Settings, place: object) -> Recorder:
-        """A function that records an output of the source as it is now, unless it has changed by then.
-
-        It takes the written file, and the name that this has or is about to take.
-        """
-
-        def write(path: Path, written: Path, output: Path) -> None:
-            path.write_text(json.dumps([str(output.absolute()), fingerprint(written)]), encoding="ascii")
-
-        return self._keeper(lambda: self._record(source, settings, place), write)
-
-    def _keeper(self, entry: Callable[[], Path], write: Callable[..., None]) -> Callable[..., None]:
-        """An entry's name holds its source's stamp, so it is worked out before the work and after."""
-        before = None
-        with suppress(StabilizerError, OSError):
-            before = entry()
-
-        def keep(*values: object) -> None:
-            with suppress(StabilizerError, OSError):
-                if (path := entry()) == before:
-                    self.folder.mkdir(parents=True, exist_ok=True)
-                    write(path, *values)
-                    self._added(path)
-
-        return keep
-
-    def _record(self, source: Path, settings: Settings, place: object) -> Path:
-        # A batch that ran short of memory goes on with fewer threads.
-        return self.folder / f"{_key(source, replace(settings, encoder_threads=None), place)}.done"
-
-    def _added(self, path: Path) -> None:
-        _UNTRIMMED[0] += max(path.stat().st_size, BLOCK)
-        if _UNTRIMMED[0] >= self._limit / 10:  # looking at every file each time would be slow
-            _UNTRIMMED[0] = 0
-            self._trim()
-
-    def _trim(self) -> None:
-        """Records are kept before analyses, as they are small and save more; then the newest."""
-        entries, kept = [], 0
+    def _evict(self) -> None:
+        """Remove the least recently used entries. Records go last, as they are small and save more."""
+        entries = []
         for path in self.folder.iterdir():
-            with suppress(FileNotFoundError):  # another worker may be trimming too
-                if _ENTRY.fullmatch(path.name):
-                    facts = path.stat()
-                    entries.append((path.suffix != ".done", -facts.st_mtime_ns, facts.st_size, path))
+            if _ENTRY_NAME.fullmatch(path.name):
+                with suppress(FileNotFoundError):  # another worker may be evicting too
+                    stat = path.stat()
+                    is_analysis = path.suffix == MotionEntry.suffix
+                    entries.append((is_analysis, -stat.st_mtime_ns, stat.st_size, path))
+        total_bytes = 0
         for *_, size, path in sorted(entries):
-            if (kept := kept + max(size, BLOCK)) > 0.9 * self._limit:
+            total_bytes += max(size, MIN_FILE_BYTES)
+            if total_bytes > (1 - HEADROOM) * self._max_bytes:
                 path.unlink(missing_ok=True)
 
 
-def _key(source: Path, settings: Settings, *more: object) -> str:
-    named = [source]
+class _CacheEntry:
+    """One file of the cache, named by a hash of the release, a source, settings and the files they name.
 
-    def noted(path: Path) -> Path:
-        named.append(path)
-        return path.absolute()
+    It stands for those files as they are when it is made. So make it before the work whose result it
+    will hold: if they change meanwhile, nothing is saved. A failure to load or save is never an error.
+    """
 
-    facts = (
-        metadata.version("stabilizer"),
-        os.path.realpath(source),
-        with_files(settings, noted),
-        [*map(fingerprint, named)],
-        more,
-    )
-    return hashlib.sha256(ascii(facts).encode()).hexdigest()[:32]
+    suffix: ClassVar[str]
+
+    def __init__(self, source: Path, settings: Settings, *extra_key: object) -> None:
+        self._cache = Cache()
+        self._source = source
+        self._settings = settings
+        self._extra_key = extra_key
+        self.path = self._current_path()
+
+    def _current_path(self) -> Path | None:
+        """The entry's path for the files as they are now, or None if one of them cannot be read."""
+        files = [self._source]
+
+        def collect(path: Path) -> Path:
+            files.append(path)
+            return path.absolute()
+
+        try:
+            settings = with_files(self._settings, collect)
+            fingerprints = [fingerprint(file) for file in files]
+        except (StabilizerError, OSError, ValueError):
+            return None
+        release = metadata.version("stabilizer")
+        key = (release, os.path.realpath(self._source), settings, fingerprints, self._extra_key)
+        digest = hashlib.sha256(ascii(key).encode()).hexdigest()
+        return self._cache.folder / f"{digest[:32]}{self.suffix}"
+
+    def _prepare_write(self) -> Path | None:
+        """Make the folder and return the entry's path, or None if the files in its key have changed."""
+        if self.path is None or self.path != self._current_path():
+            return None
+        self._cache.folder.mkdir(parents=True, exist_ok=True)
+        return self.path
+
+
+class MotionEntry(_CacheEntry):
+    """The cached analysis of a clip, as a motion file. Only the settings of the analysis are in its key."""
+
+    suffix = ".motion"
+
+    def __init__(self, source: Path, settings: Settings) -> None:
+        names = [each.name for each in declarations() if "analyze" in each.stages]
+        super().__init__(source, Settings(**{name: getattr(settings, name) for name in names}))
+
+    def load(self) -> MotionData | None:
+        with suppress(StabilizerError, OSError):
+            if self.path:
+                motion = load_motion(self.path, self._source)
+                os.utime(self.path)  # eviction goes by this time
+                return motion
+        return None
+
+    def save(self, motion: MotionData) -> None:
+        with suppress(StabilizerError, OSError):
+            if path := self._prepare_write():
+                save_motion(motion, path, overwrite=True)
+                self._cache.enforce_limit(path)
+
+
+class OutputRecord(_CacheEntry):
+    """The record that a clip was rendered to a destination: the output's path and fingerprint, as JSON."""
+
+    suffix = ".done"
+
+    def __init__(self, source: Path, settings: Settings, destination: object) -> None:
+        # A batch that ran short of memory may go on with fewer threads.
+        super().__init__(source, replace(settings, encoder_threads=None), destination)
+
+    def load(self) -> Path | None:
+        """The output's absolute path, if the output is still as it was written."""
+        with suppress(OSError, ValueError, TypeError):
+            if self.path:
+                output, recorded = json.loads(self.path.read_bytes())
+                if recorded == fingerprint(Path(output)):
+                    return Path(output)
+        return None
+
+    def save(self, written: Path, output: Path) -> None:
+        """Record the finished file `written`, which has the name `output` or is about to take it."""
+        with suppress(StabilizerError, OSError):
+            if path := self._prepare_write():
+                path.write_text(json.dumps([str(output.absolute()), fingerprint(written)]), encoding="ascii")
+                self._cache.enforce_limit(path)

@@ -1,126 +1,176 @@
-"""A batch on a Dask cluster, whose workers see the clips under the same paths."""
+"""Running a batch on a Dask cluster, whose workers see the clips under the same absolute paths."""
 
 import logging
 from collections.abc import Generator, Sequence
 from dataclasses import asdict, replace
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..api.settings_file import with_files
 from ..core.errors import StabilizerError
 from ..pipeline.report import Progress
-from .cache import Cache, Recorder
+from ..process import allow_heap_trimming
+from .cache import OutputRecord
 from .connection import connect
 from .dry_run import existing_output
-from .job import Job, Outcome, failure, run_job
-from .local import Watcher
+from .job import Job, JobProgressCallback, Outcome, run_job
 from .worker import throttled
 
-TOPIC = "stabilizer-progress"
-WORKER_OPTIONS = "--nthreads 1 --memory-limit 0 --dashboard-address 127.0.0.1:0"
-SLOT = "stabilizer-slot"
+if TYPE_CHECKING:
+    from distributed import Client, Future
+
+PROGRESS_TOPIC = "stabilizer-progress"
+SLOT_KEY = "stabilizer-slot"  # in what the scheduler holds about each worker
+WORKER_OPTIONS = "--nthreads 1 --memory-limit 0 --dashboard-address 127.0.0.1:0"  # see docs/cluster.md
 
 log = logging.getLogger(__name__)
 
 
-def run_on_cluster(jobs: Sequence[Job], address: str, watch: Watcher) -> Generator[Outcome, None, None]:
-    client = connect(address)
-    import distributed
+def run_on_cluster(
+    jobs: Sequence[Job], address: str, on_progress: JobProgressCallback
+) -> Generator[Outcome, None, None]:
+    """Yield each job's outcome as it ends. Closing the generator stops the rest."""
+    with connect(address) as client:
+        yield from _ClusterBatch(jobs, client, address, on_progress).run()
 
-    def submit(number: int) -> Any:
-        # That the name is free was settled here. If a worker dies just after taking it, the next one
-        # writes it again, or its report and its warnings would be lost.
-        job = jobs[number]
-        paths: dict[str, Any] = {"source": job.source.absolute(), "destination": job.destination.absolute()}
-        settings = with_files(job.settings, Path.absolute)
-        sent = replace(job, **paths, settings=settings, overwrite=True, may_skip=False)
-        running.add(number)
-        recorders[number] = Cache().recorder(job.source, job.settings, job.place)
-        return client.submit(_run_remotely, sent, number, topic, pure=False)
 
-    def told(event: tuple[float, tuple[int, dict[str, Any]]]) -> None:
-        number, progress = event[1]
-        if number in running:  # news may come after the result
-            watch(jobs[number], Progress(**progress))
+class _ClusterBatch:
+    """The client's side of a batch on a cluster. Messages name a job by its index in `jobs`."""
 
-    def ended(number: int, future: Any) -> Outcome | None:
-        """None if its workers died. Even a finished result may be lost with one, and be made again."""
+    def __init__(
+        self, jobs: Sequence[Job], client: "Client", address: str, on_progress: JobProgressCallback
+    ) -> None:
+        self._jobs = jobs
+        self._client = client
+        self._address = address
+        self._on_progress = on_progress
+        self._topic = f"{PROGRESS_TOPIC}-{client.id}"
+        # The jobs that are running. They are recorded here, as a worker's cache may be on another machine.
+        self._records: dict[int, OutputRecord] = {}
+
+    def run(self) -> Generator[Outcome, None, None]:
+        import distributed
+
+        self._client.subscribe_topic(self._topic, self._on_event)
+        if not self._client.nthreads():
+            advice = "the cluster has no worker yet; start one with: dask worker %s %s"
+            log.warning(advice, self._address, WORKER_OPTIONS)
+
+        indices = {}
+        for index, job in enumerate(self._jobs):
+            if outcome := _outcome_without_running(job):
+                yield outcome
+            else:
+                indices[self._submit(index)] = index
+
+        killed = []
+        for future in distributed.as_completed(list(indices), loop=self._client.loop):
+            index = indices.pop(future)
+            if outcome := self._collect(index, future):
+                yield outcome
+            else:
+                killed.append(index)
+
+        # Each is tried once more by itself: it may only have shared a worker with a clip that crashes.
+        for index in killed:
+            outcome = self._collect(index, self._submit(index))
+            yield outcome or Outcome.failed(self._jobs[index], "every worker that took it died")
+
+    def _submit(self, index: int) -> Any:
+        """Send a job to the scheduler, and return its Future."""
+        job = self._jobs[index]
+        self._records[index] = job.output_record()
+        return self._client.submit(_run_on_worker, _for_worker(job), index, self._topic, pure=False)
+
+    def _collect(self, index: int, future: "Future[Outcome]") -> Outcome | None:
+        """Wait for a job's outcome. Returns None if Dask gave the job up because its workers died.
+
+        Even a finished result may be lost with its worker, and is then made again.
+        """
+        import distributed
+
+        job = self._jobs[index]
         try:
-            return _received(jobs[number], future.result(), recorders[number])
+            outcome = future.result()
+            if outcome.output:
+                self._records[index].save(outcome.output, outcome.output)
+            return _with_users_paths(outcome, job)
         except distributed.KilledWorker:
             return None
         except Exception as error:
-            if client.status != "running":
+            if self._client.status != "running":
                 raise StabilizerError(
-                    f"the Dask scheduler at {address} is gone; run it again to go on"
+                    f"the Dask scheduler at {self._address} is gone; run it again to go on"
                 ) from error
-            return failure(jobs[number], f"failed on the cluster: {error}")
+            return Outcome.failed(job, f"failed on the cluster: {error}")
         finally:
-            running.discard(number)
+            del self._records[index]
 
-    recorders: dict[int, Recorder] = {}
-    with client:
-        topic, futures, suspects, running = f"{TOPIC}-{client.id}", {}, [], set[int]()
-        client.subscribe_topic(topic, told)
-        if not client.nthreads():
-            log.warning(
-                "the cluster has no worker yet; start one with: dask worker %s %s", address, WORKER_OPTIONS
-            )
-        for number, job in enumerate(jobs):
-            if outcome := _settled(job):
-                yield outcome
-            else:
-                futures[submit(number)] = number
-        for future in distributed.as_completed(list(futures), loop=client.loop):
-            if outcome := ended(number := futures.pop(future), future):
-                yield outcome
-            else:
-                suspects.append(number)  # it may only have shared a worker with a clip that crashes
-        for number in suspects:
-            yield ended(number, submit(number)) or failure(jobs[number], "every worker that took it died")
+    def _on_event(self, event: tuple[float, tuple[int, dict[str, Any]]]) -> None:
+        _timestamp, (index, progress) = event
+        if index in self._records:  # progress may arrive after the result
+            self._on_progress(self._jobs[index], Progress(**progress))
 
 
-def _settled(job: Job) -> Outcome | None:
-    if output := job.finished():
+def _outcome_without_running(job: Job) -> Outcome | None:
+    """The outcome of a job that is finished already, or whose output may not be replaced."""
+    if output := job.finished_output():
         return Outcome(job.source, "skipped", output)
     if not job.overwrite and (taken := existing_output(job)):
-        return failure(job, f"{taken}: already exists; ask to overwrite it, or choose another name")
+        return Outcome.failed(job, f"{taken}: already exists; ask to overwrite it, or choose another name")
     return None
 
 
-def _received(job: Job, outcome: Outcome, record: Recorder) -> Outcome:
-    """With its paths as the user gave them."""
+def _for_worker(job: Job) -> Job:
+    """The job with absolute paths, and set to write its output whatever it finds there.
+
+    The client has checked that the name is free. If a worker dies just after taking it, the next one must
+    write the output again, or its report and its warnings would be lost.
+    """
+    return replace(
+        job,
+        source=job.source.absolute(),
+        destination=job.destination.absolute(),
+        settings=with_files(job.settings, Path.absolute),
+        overwrite=True,
+        may_skip=False,
+    )
+
+
+def _with_users_paths(outcome: Outcome, job: Job) -> Outcome:
+    """A worker's outcome, with its absolute paths spelt as they are in `job`."""
     if not outcome.output:
-        cause = outcome.error.removeprefix(f"{outcome.source}: ")
-        return failure(job, cause, disk_full=outcome.disk_full)
-    # The worker's own cache may be on another machine.
-    record(outcome.output, outcome.output)
-    paths: dict[str, Any] = {"source": job.source, "output": job.as_given(outcome.output)}
-    return replace(outcome, **paths, report=outcome.report and replace(outcome.report, **paths))
+        return Outcome.failed(job, outcome.cause, disk_full=outcome.disk_full)
+    output = job.display_path(outcome.output)
+    report = outcome.report and replace(outcome.report, source=job.source, output=output)
+    return replace(outcome, source=job.source, output=output, report=report)
 
 
-def _run_remotely(job: Job, number: int, topic: str) -> Outcome:
+def _run_on_worker(job: Job, index: int, topic: str) -> Outcome:
+    """The Dask task: it does a job, and publishes its progress under `topic`."""
     import distributed
 
+    allow_heap_trimming()
     worker = distributed.get_worker()
     task = worker.state.tasks[worker.get_current_task()]
 
-    def tell(progress: Progress) -> None:
+    def publish(progress: Progress) -> None:
         if task.state == "cancelled":  # the client has left, and Dask cannot stop a thread
             progress.cancel()
-        worker.log_event(topic, (number, asdict(progress)))
+        worker.log_event(topic, (index, asdict(progress)))
 
-    slot = distributed.get_client().run_on_scheduler(_claim_slot, worker.address)
-    return run_job(job, throttled(tell), slot=slot)
+    slot = distributed.get_client().run_on_scheduler(claim_slot, worker.address)
+    return run_job(job, throttled(publish), slot=slot)
 
 
-def _claim_slot(address: str, dask_scheduler: Any) -> int:
-    """The worker's number on its machine, which picks its GPU: the lowest that no other worker there holds.
+def claim_slot(address: str, dask_scheduler: Any) -> int:
+    """A worker's number on its machine, which picks its GPU: the lowest that no other worker there holds.
 
     It runs on the scheduler, one call at a time. The number is freed when the scheduler forgets the worker.
     """
     workers = dask_scheduler.workers
     worker = workers[address]
-    taken = {each.extra.get(SLOT) for each in workers.values() if each.host == worker.host}
-    return int(worker.extra.setdefault(SLOT, next(slot for slot in count() if slot not in taken)))
+    taken = {each.extra.get(SLOT_KEY) for each in workers.values() if each.host == worker.host}
+    lowest_free = next(slot for slot in count() if slot not in taken)
+    return int(worker.extra.setdefault(SLOT_KEY, lowest_free))

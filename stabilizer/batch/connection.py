@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from distributed import Client
 
 CONNECT_SECONDS = 10
-_TLS = "distributed.comm.tls"
+_TLS_SECTION = "distributed.comm.tls"  # of Dask's configuration
 
 
 def connect(address: str) -> "Client":
@@ -21,20 +21,21 @@ def connect(address: str) -> "Client":
     except ImportError:
         raise SettingsError("--cluster needs Dask: install this package with its [cluster] extra") from None
     # Tornado logs each failed handshake, and Python prints what no handler takes.
-    logging.getLogger("tornado").addHandler(quiet := logging.NullHandler())
+    silencer = logging.NullHandler()
+    logging.getLogger("tornado").addHandler(silencer)
     try:
         return distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except distributed.comm.core.CommClosedError as error:
-        raise StabilizerError(_refusal(error, address)) from error
+        raise StabilizerError(_explain_refusal(error, address)) from error
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         if not isinstance(error.__cause__, OSError):  # it did not get as far as the network
-            _check_settings(address)
+            _check_tls_settings(address)
         raise StabilizerError(f"no Dask scheduler answers at {address}") from error
     finally:
-        logging.getLogger("tornado").removeHandler(quiet)
+        logging.getLogger("tornado").removeHandler(silencer)
 
 
-def _check_settings(address: str) -> None:
+def _check_tls_settings(address: str) -> None:
     """Raise SettingsError if Dask's TLS settings are incomplete, unusable, or do not suit the address.
 
     Dask's own errors name neither the setting nor the file.
@@ -45,14 +46,14 @@ def _check_settings(address: str) -> None:
         security = Security()
     except ValueError as error:
         raise SettingsError(f"in Dask's configuration, {error}") from error
-    given = security.get_tls_config_for_role("client")
-    files = {"ca-file": given["ca_file"], "client.cert": given["cert"], "client.key": given["key"]}
+    config = security.get_tls_config_for_role("client")
+    files = {"ca-file": config["ca_file"], "client.cert": config["cert"], "client.key": config["key"]}
     if not address.startswith("tls://"):
         if security.require_encryption:
             raise SettingsError(
                 f"Dask's configuration requires encryption, so {address} must begin with tls://"
             )
-    elif missing := [f"{_TLS}.{name}" for name in ("ca-file", "client.cert") if not files[name]]:
+    elif missing := [f"{_TLS_SECTION}.{name}" for name in ("ca-file", "client.cert") if not files[name]]:
         raise SettingsError(
             f"{address} needs a certificate: set {' and '.join(missing)} in Dask's configuration"
         )
@@ -60,10 +61,11 @@ def _check_settings(address: str) -> None:
         security.get_connection_args("client")
     except ssl.SSLError as error:
         raise SettingsError(
-            f"Dask's {_TLS} settings must name PEM files: certificates, and the client certificate's own key"
+            f"Dask's {_TLS_SECTION} settings must name PEM files: "
+            "certificates, and the client certificate's own key"
         ) from error
     except OSError as error:
-        unreadable = next((path for path in files.values() if path and not _is_readable(path)), _TLS)
+        unreadable = next((path for path in files.values() if path and not _is_readable(path)), _TLS_SECTION)
         raise SettingsError(
             f"{unreadable}: is named in Dask's configuration, but cannot be read: {error.strerror}"
         ) from error
@@ -76,9 +78,10 @@ def _is_readable(setting: str) -> bool:
         return False
 
 
-def _refusal(error: Exception, address: str) -> str:
-    """Why a connection that was made ended at once."""
-    cause, scheduler = error.__cause__, f"the Dask scheduler at {address}"
+def _explain_refusal(error: Exception, address: str) -> str:
+    """The message for a connection that was made, and closed at once."""
+    cause = error.__cause__
+    scheduler = f"the Dask scheduler at {address}"
     if isinstance(cause, ssl.SSLCertVerificationError):
         return f"the certificate of {scheduler} is not trusted here: {cause.verify_message}"
     if not address.startswith("tls://"):

@@ -1,4 +1,4 @@
-"""What a job would write, without doing it."""
+"""Working out what a job would write, and whether that exists, without doing the job."""
 
 from pathlib import Path
 
@@ -10,40 +10,41 @@ from ..rendering.config import RenderConfig, output_label
 from ..video.numbering import files_of
 from ..video.read.image_sequence import open_clip
 from ..video.write.encode.selection import own_suffix
-from .job import Job, Outcome, failure
+from .job import Job, Outcome
 
 
-def planned_output(job: Job) -> Path:
-    """Raises StabilizerError for a clip that cannot be opened."""
-    with open_clip(job.source, job.settings.fps) as clip:
-        recipe = RenderConfig(clip.info, FULL_FRAME, job.settings)
-        path = OutputTarget(None if job.stem else job.destination, stem=job.stem).path(
-            clip, recipe.result, job.settings, output_label(job.settings)
-        )
-    return job.destination / path.relative_to(job.source.parent) if job.stem else path
+def dry_run_job(job: Job) -> Outcome:
+    """The job's outcome under --dry-run. It fails if the clip cannot be opened or its output is taken."""
+    if finished := job.finished_output():
+        return Outcome(job.source, "skipped", finished)
+    try:
+        output = _planned_output(job)
+        with naming(output):
+            for file in files_of(output):
+                check_replaceable(file, overwrite=job.overwrite, inputs=[job.source])
+    except StabilizerError as error:
+        return Outcome.failed(job, str(error))
+    return Outcome(job.source, "planned", output)
 
 
 def existing_output(job: Job) -> Path | None:
-    """The clip is opened only if its output's name depends on what it holds."""
+    """The job's output, if a file has that name. The clip is opened only if the name depends on it."""
     try:
         suffix = own_suffix(job.source, job.settings)
-        path = (
-            job.destination / f"{job.stem}.{output_label(job.settings)}{suffix}"
-            if job.stem and suffix
-            else planned_output(job)
-        )
-        return path if any(map(Path.exists, files_of(path))) else None
-    except (StabilizerError, OSError):  # the job itself will say what is wrong
+        if job.stem and suffix:
+            output = job.destination / f"{job.stem}.{output_label(job.settings)}{suffix}"
+        else:
+            output = _planned_output(job)
+        return output if any(file.exists() for file in files_of(output)) else None
+    except (StabilizerError, OSError):  # the job itself will report what is wrong
         return None
 
 
-def rehearse(job: Job) -> Outcome:
-    if output := job.finished():
-        return Outcome(job.source, "skipped", output)
-    try:
-        with naming(output := planned_output(job)):
-            for taken in files_of(output):
-                check_replaceable(taken, overwrite=job.overwrite, inputs=[job.source])
-    except StabilizerError as error:
-        return failure(job, str(error))
-    return Outcome(job.source, "planned", output)
+def _planned_output(job: Job) -> Path:
+    """The path that the job would write. Raises StabilizerError for a clip that cannot be opened."""
+    # A destination folder may not exist yet, so the name is worked out beside the source and then moved.
+    target = OutputTarget(None if job.stem else job.destination, stem=job.stem)
+    with open_clip(job.source, job.settings.fps) as clip:
+        config = RenderConfig(clip.info, FULL_FRAME, job.settings)
+        path = target.path(clip, config.result, job.settings, output_label(job.settings))
+    return job.destination / path.relative_to(job.source.parent) if job.stem else path

@@ -1,11 +1,12 @@
-"""One clip's work, as plain data that can go to another process or another machine."""
+"""One clip of a batch: its description, its outcome, and the function that does it in a worker."""
 
+import functools
 import logging
 import os
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache as remembered
 from pathlib import Path
 from typing import Literal
 
@@ -21,125 +22,160 @@ from ..opencl.discovery import candidates
 from ..pipeline.analysis import analyze_clip
 from ..pipeline.output import OutputTarget
 from ..pipeline.rendering import Analyser, stabilize_file
-from ..pipeline.report import ProgressCallback, Report
+from ..pipeline.report import Progress, ProgressCallback, Report
 from ..settings.schema import Settings
 from ..video.clip import Clip
 from ..video.read.fingerprints import watching
 from ..video.read.image_sequence import open_clip
-from .cache import Cache
-from .times import Times
+from .cache import MotionEntry, OutputRecord
+from .profile_snapshot import ProfileSnapshot
 
 
 @dataclass(frozen=True)
 class Job:
+    """A request to stabilize one clip, as plain data that can be sent to another process or machine."""
+
     source: Path
     destination: Path  # a file or, with a stem, a folder that need not exist yet
-    stem: str | None
+    stem: str | None  # the NAME in the output's NAME.stable.EXT
     settings: Settings
-    device: str | None = None
+    device: str | None = None  # as --device takes it
     overwrite: bool = False
-    redo: bool = False  # whether to pass over what the cache knows
+    redo: bool = False  # whether to ignore cached analyses and records
     profiled: bool = False
-    may_skip: bool = True
+    may_skip: bool = True  # whether the worker looks for a finished output first
 
     @property
-    def place(self) -> tuple[Path, str | None]:
-        return Path(os.path.realpath(self.destination)), self.stem
+    def output_folder(self) -> Path:
+        return self.destination if self.stem else self.destination.parent
 
-    def finished(self) -> Path | None:
-        output = None if self.redo else Cache().finished(self.source, self.settings, self.place)
-        return output and self.as_given(output)
+    def output_record(self) -> OutputRecord:
+        """The cache's record of this job's output, for the source as it is now."""
+        return OutputRecord(self.source, self.settings, (Path(os.path.realpath(self.destination)), self.stem))
 
-    def as_given(self, output: Path) -> Path:
-        """An output's path, spelt as the destination is."""
-        folder = self.destination if self.stem else self.destination.parent
-        with suppress(ValueError):
-            return folder / Path(os.path.realpath(output.parent), output.name).relative_to(
-                os.path.realpath(folder)
-            )
+    def finished_output(self) -> Path | None:
+        """The output of an earlier run of this job, if there is one that still holds."""
+        output = None if self.redo else self.output_record().load()
+        return self.display_path(output) if output else None
+
+    def display_path(self, output: Path) -> Path:
+        """An output's absolute path, spelt from the destination as the user gave it."""
+        resolved = Path(os.path.realpath(output.parent), output.name)
+        folder = os.path.realpath(self.output_folder)
+        if resolved.is_relative_to(folder):
+            return self.output_folder / resolved.relative_to(folder)
         return output
 
 
 @dataclass(frozen=True)
 class Outcome:
+    """How a job ended."""
+
     source: Path
-    status: Literal["done", "skipped", "failed", "planned"]
+    status: Literal["done", "skipped", "failed", "planned"]  # "planned" is a dry run's "done"
     output: Path | None = None
-    report: Report | None = None
-    error: str = ""
+    report: Report | None = None  # if it is done
+    error: str = ""  # if it failed: one line that begins with the source
     seconds: float = 0.0
-    disk_full: bool = False
-    times: Times | None = None  # if the job was profiled
+    disk_full: bool = False  # whether that was the error, which stops a batch
+    profile: ProfileSnapshot | None = None  # if the job was profiled
+
+    @classmethod
+    def failed(cls, job: Job, error: str, *, disk_full: bool = False) -> "Outcome":
+        if not error.startswith(str(job.source)):
+            error = f"{job.source}: {error}"
+        return cls(job.source, "failed", error=error, disk_full=disk_full)
+
+    @property
+    def cause(self) -> str:
+        """The error without the source's name."""
+        return self.error.removeprefix(f"{self.source}: ")
+
+
+JobProgressCallback = Callable[[Job, Progress], object]
 
 
 def run_job(job: Job, progress: ProgressCallback | None = None, slot: int = 0) -> Outcome:
-    """It raises nothing for a clip that fails. Workers with different `slot`s take different devices."""
+    """Do a job in this process. A failure is an outcome; only a cancellation is raised.
+
+    `slot` is the worker's number on its machine, which picks its GPU.
+    """
     if not job.profiled:
-        return _run(job, progress, slot)
+        return _run_catching_errors(job, progress, slot)
     with profiling() as profile:
-        outcome = _run(job, progress, slot)
-    return replace(outcome, times=Times.of(profile))
+        outcome = _run_catching_errors(job, progress, slot)
+    return replace(outcome, profile=ProfileSnapshot.of(profile))
 
 
-def _run(job: Job, progress: ProgressCallback | None, slot: int) -> Outcome:
-    start, cache = time.perf_counter(), Cache()
+def _run_catching_errors(job: Job, progress: ProgressCallback | None, slot: int) -> Outcome:
+    start = time.perf_counter()
     try:
-        if job.may_skip and (output := job.finished()):
+        if job.may_skip and (output := job.finished_output()):
             return Outcome(job.source, "skipped", output)
-        if job.stem:
-            with naming(job.destination):
-                job.destination.mkdir(parents=True, exist_ok=True)
-        # The record comes before the name, so that no interruption leaves an output that we do not know.
-        record = cache.recorder(job.source, job.settings, job.place)
-        target = OutputTarget(job.destination, job.overwrite, job.stem, record)
-        backend = worker_backend(job.device, slot)
-        analyser = cached_analyser(job.source, job.settings, redo=job.redo)
-        report = stabilize_file(job.source, target, job.settings, backend, progress, analyser)
-        record(report.output, report.output)
-        return Outcome(job.source, "done", report.output, report, seconds=time.perf_counter() - start)
+        report = _stabilize(job, progress, slot)
     except CancelledError:
         raise
     except StabilizerError as error:
         if isinstance(error, DeviceError):
             worker_backend.cache_clear()  # a context that has failed may never work again
-        return failure(job, str(error), disk_full=isinstance(error, DiskFullError))
+        return Outcome.failed(job, str(error), disk_full=isinstance(error, DiskFullError))
     except Exception as error:
         logging.getLogger(__name__).debug("%s failed", job.source, exc_info=True)
-        return failure(job, one_line(error))
+        return Outcome.failed(job, one_line(error))
+    return Outcome(job.source, "done", report.output, report, seconds=time.perf_counter() - start)
 
 
-def failure(job: Job, error: str, *, disk_full: bool = False) -> Outcome:
-    named = error if error.startswith(str(job.source)) else f"{job.source}: {error}"
-    return Outcome(job.source, "failed", error=named, disk_full=disk_full)
+def _stabilize(job: Job, progress: ProgressCallback | None, slot: int) -> Report:
+    """Write the job's output, and record it in the cache."""
+    record = job.output_record()
+    if job.stem:
+        with naming(job.destination):
+            job.destination.mkdir(parents=True, exist_ok=True)
+    # The output is recorded before it takes its name, so that no interruption leaves one with no record.
+    target = OutputTarget(job.destination, job.overwrite, job.stem, record.save)
+    backend = worker_backend(job.device, slot)
+    analyser = cached_analyser(job.source, job.settings, redo=job.redo)
+    report = stabilize_file(job.source, target, job.settings, backend, progress, analyser)
+    record.save(report.output, report.output)  # in case taking the name changed its fingerprint
+    return report
 
 
 def cached_analyser(source: Path, settings: Settings, *, redo: bool = False) -> Analyser:
-    """An analyser that goes through the cache. Make it before the source is opened."""
-    keep = Cache().motion_keeper(source, settings)
+    """An analyser that loads the motion from the cache, or else measures it and saves it there.
+
+    Make it before the source is opened, so that the motion of a source that changes is not saved.
+    """
+    entry = MotionEntry(source, settings)
 
     def analyse(
         clip: Clip, settings: Settings, backend: Backend, progress: ProgressCallback | None
     ) -> MotionData:
-        if (motion := None if redo else Cache().motion(source, settings)) is None:
-            keep(motion := analyze_clip(clip, settings, backend, progress))
+        # Not `entry`, since the source may have changed before it was opened.
+        motion = None if redo else MotionEntry(source, settings).load()
+        if motion is None:
+            motion = analyze_clip(clip, settings, backend, progress)
+            entry.save(motion)
         return motion
 
     return analyse
 
 
 def analysed(source: Path, settings: Settings, device: str | None, progress: ProgressCallback) -> Motion:
-    """A clip's motion, from the cache if it is there."""
-    with watching(source) as check:
+    """A clip's motion, as `analyze` gives it, but through the cache."""
+    with watching(source) as check_unchanged:
         analyse = cached_analyser(source, settings)
         with open_clip(source, settings.fps, settings.hardware) as clip:
             motion = analyse(clip, settings, select_backend(device), progress)
-        check()
+        check_unchanged()
     return Motion(motion)
 
 
-@remembered
+@functools.cache
 def worker_backend(choice: str | None, slot: int = 0) -> Backend:
-    """Opened once for each process, so that its kernels are built once."""
+    """The backend for a worker. The GPUs that fit `choice` go to the slots round-robin.
+
+    It is opened once in each process, so that its kernels are built once.
+    """
     gpus = [each for each in candidates() if each.kind == "gpu" and each.fits((choice or "gpu").lower())]
     if len(gpus) > 1:
         with suppress(DeviceError):

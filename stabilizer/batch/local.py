@@ -1,54 +1,83 @@
-"""A batch on this machine."""
+"""Running a batch in worker processes on this machine."""
 
 import logging
 from collections import deque
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
 from functools import partial
 from multiprocessing.connection import wait
 
 from ..core.part_folders import discard_parts
 from ..pipeline.report import Progress
-from .job import Job, Outcome, failure, run_job
+from .job import Job, JobProgressCallback, Outcome, run_job
 from .worker import Done, Note, Work, Worker
-
-Watcher = Callable[[Job, Progress], object]
 
 
 def run_locally(
-    jobs: Sequence[Job], count: int, watch: Watcher, work: Work = run_job
+    jobs: Sequence[Job], worker_count: int, on_progress: JobProgressCallback, work: Work = run_job
 ) -> Generator[Outcome, None, None]:
-    """Yield each outcome as it comes. Closing the generator stops the rest."""
-    waiting, workers, busy = deque(jobs), dict[int, Worker](), dict[int, Job]()
-    try:
-        while waiting or busy:
-            for slot in (each for each in range(count) if each not in busy):
-                while waiting and (output := waiting[0].finished()):
-                    yield Outcome(waiting.popleft().source, "skipped", output)
-                if waiting:
-                    if slot in workers and not workers[slot].alive:  # no fault of the next clip's
-                        workers.pop(slot).close()
-                    workers[slot], busy[slot] = workers.get(slot) or Worker(), waiting.popleft()
-                    workers[slot].start(partial(work, slot=slot), busy[slot])
-            ready = wait([workers[slot].connection for slot in busy]) if busy else []
-            for slot in [each for each in busy if workers[each].connection in ready]:
-                match workers[slot].receive():
-                    case Progress() as progress:
-                        watch(busy[slot], progress)
-                    case Note(text):
-                        logging.getLogger(__name__).warning("%s", text)
-                    case Done(outcome, error, crashed):
-                        job = busy.pop(slot)
-                        if crashed:
-                            _tidy(job, workers.pop(slot))
-                        yield outcome or failure(job, error)
-    finally:
-        for worker in workers.values():
+    """Yield each job's outcome as it ends. Closing the generator stops the rest."""
+    waiting = deque(jobs)
+    with closing(_WorkerPool(worker_count, work, on_progress)) as pool:
+        while waiting or pool.is_busy:
+            while waiting and pool.has_free_slot:
+                job = waiting.popleft()
+                if output := job.finished_output():
+                    yield Outcome(job.source, "skipped", output)
+                else:
+                    pool.submit(job)
+            yield from pool.receive()
+
+
+class _WorkerPool:
+    """Workers in numbered slots, each with at most one job. They start on demand, and again if they die."""
+
+    def __init__(self, size: int, work: Work, on_progress: JobProgressCallback) -> None:
+        self._size = size
+        self._work = work
+        self._on_progress = on_progress
+        self._workers: dict[int, Worker] = {}  # by slot
+        self._running: dict[int, Job] = {}  # by slot
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._running)
+
+    @property
+    def has_free_slot(self) -> bool:
+        return len(self._running) < self._size
+
+    def submit(self, job: Job) -> None:
+        """Start a job in the lowest free slot."""
+        slot = next(slot for slot in range(self._size) if slot not in self._running)
+        if slot in self._workers and not self._workers[slot].alive:  # or this job would get the blame
+            self._workers.pop(slot).close()
+        if slot not in self._workers:
+            self._workers[slot] = Worker()
+        self._running[slot] = job
+        self._workers[slot].start(partial(self._work, slot=slot), job)
+
+    def receive(self) -> Iterator[Outcome]:
+        """Wait for messages from the busy workers, pass them on, and yield the outcomes among them."""
+        connections = {slot: self._workers[slot].connection for slot in self._running}
+        ready = wait(list(connections.values())) if connections else []
+        for slot in (slot for slot, connection in connections.items() if connection in ready):
+            match self._workers[slot].receive():
+                case Progress() as progress:
+                    self._on_progress(self._running[slot], progress)
+                case Note(text):
+                    logging.getLogger(__name__).warning("%s", text)
+                case Done(outcome, error, crashed):
+                    job = self._running.pop(slot)
+                    if crashed:
+                        discard_parts(job.output_folder, self._workers.pop(slot).pid)
+                    yield outcome or Outcome.failed(job, error)
+
+    def close(self) -> None:
+        """Stop every worker, and remove unfinished files."""
+        for worker in self._workers.values():  # all first, so that they clean up side by side
             worker.interrupt()
-        for worker in workers.values():
+        for worker in self._workers.values():
             worker.close()
-        for slot, job in busy.items():  # in case it had to be killed
-            _tidy(job, workers[slot])
-
-
-def _tidy(job: Job, worker: Worker) -> None:
-    discard_parts(job.destination if job.stem else job.destination.parent, worker.pid)
+        for slot, job in self._running.items():  # in case its worker had to be killed
+            discard_parts(job.output_folder, self._workers[slot].pid)

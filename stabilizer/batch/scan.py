@@ -1,4 +1,7 @@
-"""From what was asked for to jobs: which files are clips, and what each output is called."""
+"""Turning files, folders and patterns into jobs: which files are clips, and what each output is called.
+
+It uses os.path where pathlib raises: `Path.is_dir` for some names, and `Path.resolve` for a link that loops.
+"""
 
 import glob
 import hashlib
@@ -6,8 +9,9 @@ import logging
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
+from os.path import realpath
 from pathlib import Path
 
 from ..core.errors import SourceError
@@ -16,100 +20,123 @@ from ..video.write.containers import CONTAINERS
 from ..video.write.encode.selection import own_suffix
 from .job import Job
 
-_ONLY_READ = (".asf", ".flv", ".m2t", ".mod", ".mxf", ".ogv", ".qt", ".tod", ".wmv", ".360", ".insv")
-CLIP_SUFFIXES = {*CONTAINERS, *_ONLY_READ}
-SIDE_SUFFIXES = (".lrv", ".lrf", ".thm", ".aae", ".xml", ".xmp", ".srt", ".motion")
-_OURS = re.compile(r"\.(stable|compare|debug|filtered|joined)(\.\w+)?$", re.IGNORECASE)
+_READ_ONLY_SUFFIXES = (".asf", ".flv", ".m2t", ".mod", ".mxf", ".ogv", ".qt", ".tod", ".wmv", ".360", ".insv")
+CLIP_SUFFIXES = {*CONTAINERS, *_READ_ONLY_SUFFIXES}
+SIDECAR_SUFFIXES = (".lrv", ".lrf", ".thm", ".aae", ".xml", ".xmp", ".srt", ".motion")
+_OUTPUT_NAME = re.compile(r"\.(stable|compare|debug|filtered|joined)(\.\w+)?$", re.IGNORECASE)
 
 
-def is_many(inputs: Sequence[Path]) -> bool:
-    return len(inputs) > 1 or os.path.isdir(inputs[0]) or _is_pattern(inputs[0])  # noqa: PTH112
+def may_be_many(inputs: Sequence[Path]) -> bool:
+    """Whether the inputs could give several clips: there are several, or one is a folder or a pattern."""
+    return len(inputs) > 1 or _is_folder(inputs[0]) or _is_pattern(inputs[0])
 
 
 def find_jobs(
-    inputs: Sequence[Path], folder: Path | None, like: Job, *, recursive: bool = False
+    inputs: Sequence[Path], folder: Path | None, template: Job, *, recursive: bool = False
 ) -> list[Job]:
-    """A job like `like` for each clip. Its output goes beside it, or to its place under `folder`."""
-    found: dict[object, tuple[Path, Path]] = {}
+    """A copy of `template` for each clip in the inputs. Raises SourceError if there is none.
+
+    An output goes beside its clip or, if there is a `folder`, into a mirror of the input's tree under that.
+    """
+    jobs: dict[Hashable, Job] = {}  # by the clip's identity, so that one that is named twice is done once
     for given in inputs:
-        for source, within in _clips(given, recursive, among_others=len(inputs) > 1):
-            images = Numbering.of_source(source)
-            same = (_real(images.folder), images.before, images.after.lower()) if images else _real(source)
-            found.setdefault(same, (source, folder / within if folder else source.parent))
-    if not found:
-        hint = "; --recursive looks in the folders inside" * (
-            not recursive and any(map(os.path.isdir, inputs))
-        )
-        raise SourceError(f"{', '.join(map(str, inputs))}: no clip was found{hint}")
-
-    jobs = [replace(like, source=source, destination=to, stem=_stem(source)) for source, to in found.values()]
-    return _told_apart(jobs)
+        for source, subfolder in _expand(given, recursive, among_others=len(inputs) > 1):
+            identity, stem = _identity_and_stem(source)
+            destination = folder / subfolder if folder else source.parent
+            jobs.setdefault(identity, replace(template, source=source, destination=destination, stem=stem))
+    if not jobs:
+        message = f"{', '.join(map(str, inputs))}: no clip was found"
+        if not recursive and any(map(_is_folder, inputs)):
+            message += "; --recursive looks in the folders inside"
+        raise SourceError(message)
+    return _with_unique_stems(list(jobs.values()))
 
 
-def _stem(source: Path) -> str:
-    images = Numbering.of_source(source)
-    return images.stem if images else source.stem
+def _identity_and_stem(source: Path) -> tuple[Hashable, str]:
+    """A key that every path to a clip shares, as do all images of a sequence, and the clip's own stem."""
+    if images := Numbering.of_source(source):
+        return (realpath(images.folder), images.before, images.after.lower()), images.stem
+    return realpath(source), source.stem
 
 
-def _told_apart(jobs: list[Job]) -> list[Job]:
-    """All that might share a name get a tag, so that which output is whose never depends on their order."""
-    # Case is ignored, as many file systems do. With no suffix of its own, a clip might get any.
-    names = [(_real(job.destination), (job.stem or "").casefold()) for job in jobs]
+def _with_unique_stems(jobs: list[Job]) -> list[Job]:
+    """The jobs, with a hash of the source's path added to the stem of each that could share an output.
+
+    All of those get one, so that which output is whose never depends on their order.
+    """
+    # Letter case is ignored, as many file systems do. With no suffix of its own, a clip might get any.
+    names = [(realpath(job.destination), (job.stem or "").casefold()) for job in jobs]
     suffixes = [(own_suffix(job.source, job.settings) or "").lower() for job in jobs]
-    by_name, by_both = Counter(names), Counter(zip(names, suffixes, strict=True))
+    name_counts = Counter(names)
+    file_counts = Counter(zip(names, suffixes, strict=True))
 
-    def told(job: Job, name: tuple[str, str], suffix: str) -> Job:
-        if by_name[name] == 1 or (by_both[name, suffix] == 1 and not by_both[name, ""]):
-            return job
-        tag = hashlib.sha256(os.fsencode(_real(job.source))).hexdigest()[:8]
-        return replace(job, stem=f"{job.stem}-{tag}")
-
-    return [*map(told, jobs, names, suffixes)]
-
-
-def _real(path: Path) -> str:
-    return os.path.realpath(path)  # Path.resolve raises for a link that loops
+    unique = []
+    for job, name, suffix in zip(jobs, names, suffixes, strict=True):
+        suffix_may_clash = file_counts[name, suffix] > 1 or file_counts[name, ""] > 0
+        if name_counts[name] > 1 and suffix_may_clash:
+            tag = hashlib.sha256(os.fsencode(realpath(job.source))).hexdigest()[:8]
+            job = replace(job, stem=f"{job.stem}-{tag}")
+        unique.append(job)
+    return unique
 
 
-def _clips(given: Path, recursive: bool, *, among_others: bool) -> Iterator[tuple[Path, Path]]:
-    """Each with its folder, counted from what was given."""
-    if os.path.isdir(given):  # noqa: PTH112, as Path.is_dir raises for some names
-        yield from ((path, path.parent.relative_to(given)) for path in _in_folder(given, recursive))
+def _expand(given: Path, recursive: bool, *, among_others: bool) -> Iterator[tuple[Path, Path]]:
+    """Yield each clip that an input stands for, with its folder relative to the input."""
+    if _is_folder(given):
+        for clip in _clips_in_folder(given, recursive):
+            yield clip, clip.parent.relative_to(given)
     elif _is_pattern(given):
-        # A folder that exists is meant as it is, even with brackets in its name.
-        root = next(each for each in given.parents if os.path.isdir(each) or not glob.has_magic(str(each)))  # noqa: PTH112
-        matches = glob.glob(str(given.relative_to(root)), root_dir=root, recursive=True)  # noqa: PTH207
-        any_suffix = glob.has_magic(given.suffix or "*")
-        for match in map(Path, sorted(matches)):
-            if any(_is_passed_over(Path(part)) for part in match.parts if part != ".."):
-                continue
-            if (path := root / match).is_dir():
-                yield from ((each, each.parent.relative_to(root)) for each in _in_folder(path, recursive))
-            elif path.suffix.lower() in CLIP_SUFFIXES or not any_suffix:
-                yield path, match.parent
-        if not matches:
-            yield given, Path()  # to be reported as missing
-    elif not (among_others and _is_passed_over(given)):  # the shell may have made the list from a pattern
+        yield from _expand_pattern(given, recursive)
+    elif not (among_others and _is_ignored(given)):  # the shell may have made the list from a pattern
         yield given, Path()
 
 
-def _in_folder(folder: Path, recursive: bool) -> Iterator[Path]:
-    for top, folders, names in os.walk(folder, onerror=_refuse):
-        folders[:] = sorted(name for name in folders if recursive and not _is_passed_over(Path(name)))
-        for path in (Path(top, name) for name in sorted(names)):
-            if path.suffix.lower() in CLIP_SUFFIXES and not _is_passed_over(path):
+def _expand_pattern(pattern: Path, recursive: bool) -> Iterator[tuple[Path, Path]]:
+    """Yield each clip that matches, with its folder relative to the last one before any wildcard."""
+    # A folder that exists is meant as it is, even with brackets in its name.
+    root = next(each for each in pattern.parents if _is_folder(each) or not glob.has_magic(str(each)))
+    matches = glob.glob(str(pattern.relative_to(root)), root_dir=root, recursive=True)  # noqa: PTH207
+    names_a_suffix = not glob.has_magic(pattern.suffix or "*")
+    for match in map(Path, sorted(matches)):
+        if any(_is_ignored(Path(part)) for part in match.parts if part != ".."):
+            continue
+        path = root / match
+        if path.is_dir():
+            for clip in _clips_in_folder(path, recursive):
+                yield clip, clip.parent.relative_to(root)
+        elif names_a_suffix or path.suffix.lower() in CLIP_SUFFIXES:
+            yield path, match.parent
+    if not matches:
+        yield pattern, Path()  # to be reported as missing
+
+
+def _clips_in_folder(folder: Path, recursive: bool) -> Iterator[Path]:
+    for parent, subfolders, names in os.walk(folder, onerror=_warn_unreadable):
+        subfolders[:] = sorted(name for name in subfolders if recursive and not _is_ignored(Path(name)))
+        for path in (Path(parent, name) for name in sorted(names)):
+            if path.suffix.lower() in CLIP_SUFFIXES and not _is_ignored(path):
                 yield path
 
 
+def _is_folder(path: Path) -> bool:
+    return os.path.isdir(path)  # noqa: PTH112
+
+
 def _is_pattern(path: Path) -> bool:
+    """Whether the path has wildcards, and is not the very name of a file."""
     return glob.has_magic(str(path)) and not os.path.lexists(path)
 
 
-def _is_passed_over(path: Path) -> bool:
-    return path.name.startswith(".") or path.suffix.lower() in SIDE_SUFFIXES or bool(_OURS.search(path.name))
+def _is_ignored(path: Path) -> bool:
+    """Whether a file or folder is hidden, a sidecar file, or one of our own outputs."""
+    return (
+        path.name.startswith(".")
+        or path.suffix.lower() in SIDECAR_SUFFIXES
+        or bool(_OUTPUT_NAME.search(path.name))
+    )
 
 
-def _refuse(error: OSError) -> None:
+def _warn_unreadable(error: OSError) -> None:
     logging.getLogger(__name__).warning(
         "%s: cannot be read, and is passed over: %s", error.filename, error.strerror
     )

@@ -1,8 +1,12 @@
-"""A process that does one piece of work at a time, so that a crash in a decoder takes nothing else down."""
+"""A child process that runs one function at a time, so that a crash in a decoder takes nothing else down.
+
+No pool library does this with less code: in loky 3.7 one crash fails every job, and Pebble 5.2 has no way
+back for progress, no slot to pick a GPU by, and cancels with no clean-up (on Windows, whatever the handler).
+"""
 
 import logging
+import math
 import multiprocessing
-import os
 import signal
 import sys
 import time
@@ -14,40 +18,53 @@ from typing import Any, NamedTuple
 
 from ..core.errors import one_line
 from ..pipeline.report import Progress, ProgressCallback
-from ..process import take_ownership
+from ..process import lower_priority, take_ownership
 
-Work = Callable[..., Any]  # it takes its arguments, then `progress`
-TELL_EVERY = 0.1  # seconds
-GRACE = 5.0  # seconds to tidy up in, before it is killed
+Work = Callable[..., Any]  # a picklable function that takes its arguments, and then a ProgressCallback
+PROGRESS_INTERVAL = 0.1  # seconds
+GRACE_PERIOD = 5.0  # seconds that a worker has to clean up, before it is killed
 
 
 class Done(NamedTuple):
+    """A worker's last message about a call: what the function returned, or why it did not."""
+
     result: Any = None
-    error: str = ""  # if the work raised, or the process died
-    crashed: bool = False
+    error: str = ""  # one line, if the function raised or the process died
+    crashed: bool = False  # whether the process died
 
 
 class Note(NamedTuple):
+    """The text of a warning that the library logged in a worker."""
+
     text: str
 
 
 class Worker:
+    """The parent's handle on a worker process, which starts when this is made.
+
+    A `background` worker runs at a low priority. `connection` is there to wait on; read it with `receive`.
+    """
+
     def __init__(self, *, background: bool = False) -> None:
-        """One in the `background` leaves the processor to whatever else wants it."""
         context = multiprocessing.get_context("spawn")  # OpenCL does not survive a fork
-        self.connection, theirs = context.Pipe()
-        self._process = context.Process(target=_serve, args=(theirs, background), daemon=True)
-        with _deaf_to_ctrl_c():
+        self.connection, child_connection = context.Pipe()
+        self._process = context.Process(target=_worker_main, args=(child_connection, background), daemon=True)
+        with _sigint_blocked():
             self._process.start()
         self.pid = self._process.pid or 0
-        theirs.close()
+        child_connection.close()
+
+    @property
+    def alive(self) -> bool:
+        return self._process.is_alive()
 
     def start(self, work: Work, *arguments: object) -> None:
-        with suppress(OSError):  # if it has died, `receive` says so
+        """Have the worker call `work(*arguments, progress)`, without waiting for it."""
+        with suppress(OSError):  # if it has died, `receive` reports that
             self.connection.send((work, arguments))
 
     def receive(self) -> Progress | Note | Done:
-        """Waits for the next message. After a crash, the worker is of no more use."""
+        """Wait for the next message. After one that reports a crash, the worker is closed."""
         try:
             message: Progress | Note | Done = self.connection.recv()
         except (EOFError, OSError):
@@ -58,25 +75,35 @@ class Worker:
         return message
 
     def interrupt(self) -> None:
-        """Tell it to drop its work and end, without waiting."""
-        self.connection.close()  # which stops it when it next tells its progress
+        """Ask the worker to drop its work, clean up and exit, without waiting for it."""
+        self.connection.close()  # which stops it when it next reports progress
         if sys.platform != "win32":  # there this kills it outright, and its unfinished file would stay
             self._process.terminate()
 
-    @property
-    def alive(self) -> bool:
-        return self._process.is_alive()
-
     def close(self) -> None:
+        """Interrupt the worker and wait for it to exit. It is killed after the grace period."""
         self.interrupt()
-        self._process.join(GRACE)
+        self._process.join(GRACE_PERIOD)
         self._process.kill()
         self._process.join()
 
 
+def throttled(callback: ProgressCallback) -> ProgressCallback:
+    """A callback that passes on at most one report in each PROGRESS_INTERVAL."""
+    last_time = -math.inf
+
+    def report(progress: Progress) -> None:
+        nonlocal last_time
+        if time.monotonic() > last_time + PROGRESS_INTERVAL:
+            last_time = time.monotonic()
+            callback(progress)
+
+    return report
+
+
 @contextmanager
-def _deaf_to_ctrl_c() -> Iterator[None]:
-    """A child inherits this, so Ctrl-C gets no traceback from it while it is still importing."""
+def _sigint_blocked() -> Iterator[None]:
+    """Block SIGINT in this thread. A child inherits that, so Ctrl-C gets no traceback from its imports."""
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
@@ -88,54 +115,49 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def throttled(tell: ProgressCallback) -> ProgressCallback:
-    last = 0.0
+def _worker_main(connection: Connection, background: bool) -> None:
+    """The worker process: it answers calls until its connection closes or it gets SIGTERM."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
+    signal.signal(signal.SIGTERM, _on_sigterm)
+    take_ownership()
+    if background:
+        lower_priority()
+    logging.getLogger("stabilizer").addHandler(_ForwardingHandler(connection))
 
-    def sometimes(progress: Progress) -> None:
-        nonlocal last
-        if time.monotonic() > last + TELL_EVERY:
-            last = time.monotonic()
-            tell(progress)
-
-    return sometimes
+    with suppress(KeyboardInterrupt):  # SIGTERM may come just after the connection has closed
+        with suppress(EOFError, OSError, KeyboardInterrupt):
+            while True:
+                connection.send(_call(connection, *connection.recv()))
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)  # it is on its way out already
 
 
-class _Forwarder(logging.Handler):
+def _call(connection: Connection, work: Work, arguments: tuple[object, ...]) -> Done:
+    """Run one function in the worker, and send its progress to the parent."""
+
+    def send_progress(progress: Progress) -> None:
+        try:
+            connection.send(progress)
+        except OSError:  # the parent is gone, or has interrupted it
+            raise KeyboardInterrupt from None
+
+    try:
+        return Done(work(*arguments, throttled(send_progress)))
+    except Exception as error:
+        return Done(error=one_line(error))
+
+
+def _on_sigterm(*_: object) -> None:
+    """Unwind the worker as Ctrl-C would, which removes its unfinished files."""
+    signal.signal(signal.SIGTERM, lambda *_: None)  # a second one would cut the clean-up short
+    raise KeyboardInterrupt
+
+
+class _ForwardingHandler(logging.Handler):
+    """A log handler that sends a worker's warnings to its parent."""
+
     def __init__(self, connection: Connection) -> None:
         super().__init__(logging.WARNING)
         self._connection = connection
 
     def emit(self, record: logging.LogRecord) -> None:
         self._connection.send(Note(record.getMessage()))
-
-
-def _stop(*_: object) -> None:
-    signal.signal(signal.SIGTERM, lambda *_: None)  # a second one would cut the tidying short
-    raise KeyboardInterrupt
-
-
-def _serve(connection: Connection, background: bool) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
-    signal.signal(signal.SIGTERM, _stop)
-    take_ownership()
-    if background and hasattr(os, "nice"):
-        os.nice(10)
-    logging.getLogger("stabilizer").addHandler(_Forwarder(connection))
-
-    def tell(progress: Progress) -> None:
-        try:
-            connection.send(progress)
-        except OSError:  # the parent is gone
-            raise KeyboardInterrupt from None
-
-    def do(work: Callable[..., Any], arguments: tuple[object, ...]) -> Done:
-        try:
-            return Done(work(*arguments, throttled(tell)))
-        except Exception as error:
-            return Done(error=one_line(error))
-
-    with suppress(KeyboardInterrupt):  # SIGTERM may come just after the connection has closed
-        with suppress(EOFError, OSError, KeyboardInterrupt):
-            while True:
-                connection.send(do(*connection.recv()))
-        signal.signal(signal.SIGTERM, signal.SIG_IGN)  # it is on its way out already

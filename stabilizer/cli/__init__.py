@@ -1,4 +1,4 @@
-"""The `stabilizer` command. It imports almost nothing until it is ready for Ctrl-C."""
+"""The `stabilizer` command's entry point. It imports almost nothing until it is ready for Ctrl-C."""
 
 import sys
 from typing import NoReturn
@@ -8,6 +8,7 @@ from . import interrupts, standard_streams
 
 
 def main() -> NoReturn:
+    """Set the process up, run the command in `sys.argv`, and exit."""
     interrupts.handle()
     standard_streams.guard()
     take_ownership()

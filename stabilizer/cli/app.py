@@ -1,4 +1,7 @@
-"""The commands together. Heavy imports wait inside them, so that `--help` is quick."""
+"""The Typer application, which holds every command, and the mapping from errors to exit statuses.
+
+Each command imports the heavy modules inside its body, so that `--help` is quick.
+"""
 
 import logging
 import sys
@@ -7,29 +10,40 @@ from typing import Annotated
 import typer
 
 from ..core.errors import SettingsError, StabilizerError, one_line
-from . import commands, filtering, helptext, interrupts, setup
-from .display import FAILED, MISUSED, Notes, complain, say
-from .interrupts import INTERRUPTED
+from . import commands, exit_status, filtering, interrupts, utilities
+from .console import NoteHandler, print_error, print_line
+from .helptext import PlainHelpCommand, PlainHelpGroup
+
+COMMANDS = (  # in the order of the help
+    commands.run,
+    utilities.gui,
+    commands.analyze,
+    commands.render,
+    commands.export,
+    commands.live,
+    filtering.filter,
+    filtering.filters,
+    filtering.join,
+    utilities.devices,
+    utilities.demo,
+)
 
 app = typer.Typer(
-    cls=helptext.Group,
+    cls=PlainHelpGroup,
     rich_markup_mode=None,
     add_completion=False,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for _command in (
-    commands.run, setup.gui, commands.analyze, commands.render, commands.export, commands.live,
-    filtering.filter, filtering.filters, filtering.join, setup.devices, setup.demo,
-):  # fmt: skip
-    app.command(cls=helptext.Command)(_command)
+for _command in COMMANDS:
+    app.command(cls=PlainHelpCommand)(_command)
 
 
-def _show_version(wanted: bool) -> None:
-    if wanted:
+def _print_version(requested: bool) -> None:
+    if requested:
         from importlib import metadata
 
-        say(f"stabilizer {metadata.version('stabilizer')}")
+        print_line(f"stabilizer {metadata.version('stabilizer')}")
         raise typer.Exit
 
 
@@ -38,7 +52,7 @@ def _root(
     version: Annotated[
         bool,
         typer.Option(
-            "--version", metavar="", callback=_show_version, is_eager=True, help="Show the version."
+            "--version", metavar="", callback=_print_version, is_eager=True, help="Show the version."
         ),
     ] = False,
 ) -> None:
@@ -46,23 +60,25 @@ def _root(
 
 
 def run_command(arguments: list[str]) -> int:
-    logger, notes = logging.getLogger("stabilizer"), Notes()
-    logger.addHandler(notes)
+    """Run a command with the library's log shown as notes, and return its exit status."""
+    logger = logging.getLogger("stabilizer")
+    handler = NoteHandler()
+    logger.addHandler(handler)
     try:
-        with interrupts.unwinding():
+        with interrupts.raising():
             status: int | None = app(arguments or ["--help"], prog_name="stabilizer", standalone_mode=False)
     except typer.TyperException as error:
-        complain("error", error.format_message())
-        return MISUSED
+        print_error(error.format_message())
+        return exit_status.USAGE_ERROR
     except (KeyboardInterrupt, typer.Abort):
-        return INTERRUPTED
+        return exit_status.INTERRUPTED
     except Exception as error:
         if interrupts.received:
-            return INTERRUPTED
+            return exit_status.INTERRUPTED
         if sys.flags.dev_mode and not isinstance(error, StabilizerError):
             raise
-        complain("error", one_line(error))
-        return MISUSED if isinstance(error, SettingsError) else FAILED
+        print_error(one_line(error))
+        return exit_status.USAGE_ERROR if isinstance(error, SettingsError) else exit_status.FAILED
     finally:
-        logger.removeHandler(notes)
-    return status or 0
+        logger.removeHandler(handler)
+    return status or exit_status.OK

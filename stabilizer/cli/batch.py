@@ -1,143 +1,168 @@
-"""`stabilizer run` on many clips."""
+"""`stabilizer run` as a batch: it makes the jobs, runs them, and prints how each ended."""
 
-import json
+import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import asdict, replace
 from pathlib import Path
 
 from ..backends.selection import select_backend
 from ..batch.cluster import run_on_cluster
-from ..batch.dry_run import rehearse
+from ..batch.dry_run import dry_run_job
 from ..batch.job import Job, Outcome
 from ..batch.local import run_locally
-from ..batch.scan import find_jobs, is_many
+from ..batch.scan import find_jobs, may_be_many
+from ..core import profiling
 from ..core.errors import DiskFullError, OutputError
 from ..core.files import check_folder
-from ..core.profiling import active
 from ..pipeline.report import Progress, share_removed
 from ..video.write.containers import CONTAINERS, IMAGES
-from .display import DISK_FULL, FAILED, complain, say, show_table
-from .interrupts import INTERRUPTED
-from .progress import Bars
+from . import exit_status
+from .console import print_clip_warnings, print_error, print_json, print_line, print_note, print_table
+from .progress import ProgressBars
 
 
 def run_batch(
     sources: Sequence[Path],
     output: str | None,
-    like: Job,
+    template: Job,
+    *,
     recursive: bool,
     dry_run: bool,
-    count: int,
+    worker_count: int,
     cluster: str | None,
     as_json: bool,
 ) -> int:
+    """Run a job like `template` for each clip in `sources`, and return the exit status."""
     folder = None if output is None else Path(output)
-    if folder and not folder.is_dir() and folder.suffix.lower() in CONTAINERS | IMAGES:
-        if is_many(sources):
+    if folder and _names_a_file(folder):
+        if may_be_many(sources):
             raise OutputError(f"{folder}: names one file, but many clips need a folder")
-        jobs, folder = [replace(like, source=sources[0], destination=folder)], None
+        jobs = [replace(template, source=sources[0], destination=folder)]
+        folder = None
     else:
-        jobs = find_jobs(sources, folder, like, recursive=recursive)
+        jobs = find_jobs(sources, folder, template, recursive=recursive)
     if dry_run:
         return _dry_run(jobs, as_json)
-    if like.device and not cluster:
-        select_backend(like.device)  # a wrong choice would fail every clip
+
+    # A wrong device or folder would fail every clip.
+    if template.device and not cluster:
+        select_backend(template.device)
     if folder:
         try:
             check_folder(folder)
         except DiskFullError as error:
-            complain("error", str(error))
-            return DISK_FULL
-
-    outcomes: list[Outcome] = []
-    try:
-        _work_through(jobs, count, cluster, as_json, outcomes)
-    except KeyboardInterrupt:
-        complain("note", f"stopped after {len(outcomes)} of {len(jobs)} clips; run it again to go on")
-        return INTERRUPTED
-    if not as_json:
-        _show_closing_table(outcomes, jobs)
-    if outcomes[-1].disk_full:
-        complain("note", "the batch stopped because the disk is full; make room and run it again to go on")
-        return DISK_FULL
-    return FAILED * any(each.status == "failed" for each in outcomes)
+            print_error(str(error))
+            return exit_status.DISK_FULL
+    return _run_jobs(jobs, worker_count, cluster, as_json)
 
 
-def _work_through(
-    jobs: Sequence[Job], count: int, cluster: str | None, as_json: bool, outcomes: list[Outcome]
-) -> None:
-    """Adds to `outcomes`, so that the caller has them after an interruption too."""
-    with Bars() as bars:
-
-        def watch(job: Job, progress: Progress) -> None:
-            bars.frames(job.source, progress, job.source.name)
-
-        bars.show("all", "All clips", 0, len(jobs))
-        running = run_on_cluster(jobs, cluster, watch) if cluster else run_locally(jobs, count, watch)
-        with closing(running):
-            for outcome in running:
-                if outcome.times and (profile := active.get()):
-                    outcome.times.add_to(profile)
-                outcomes.append(replace(outcome, times=None))
-                bars.remove(outcome.source)
-                bars.show("all", "All clips", len(outcomes), len(jobs))
-                _tell(outcome, as_json, f"{len(outcomes)}/{len(jobs)}")
-                if outcome.disk_full:
-                    return
+def _names_a_file(output: Path) -> bool:
+    return not output.is_dir() and output.suffix.lower() in CONTAINERS | IMAGES
 
 
 def _dry_run(jobs: Sequence[Job], as_json: bool) -> int:
-    status = 0
-    for outcome in map(rehearse, jobs):
+    """Print what each job would write, and return the exit status."""
+    status = exit_status.OK
+    for outcome in map(dry_run_job, jobs):
         if outcome.error:
-            status = FAILED
-            complain("error", outcome.error)
+            status = exit_status.FAILED
+            print_error(outcome.error)
         if as_json:
-            say(_as_json(outcome))
+            _print_outcome_as_json(outcome)
         elif not outcome.error:
-            say(
-                f"{outcome.source} -> {outcome.output}"
-                + " (finished already)" * (outcome.status == "skipped")
-            )
+            remark = " (finished already)" if outcome.status == "skipped" else ""
+            print_line(f"{outcome.source} -> {outcome.output}{remark}")
     return status
 
 
-def _tell(outcome: Outcome, as_json: bool, count: str) -> None:
+def _run_jobs(jobs: Sequence[Job], worker_count: int, cluster: str | None, as_json: bool) -> int:
+    """Run the jobs until all have ended, the disk is full or the user interrupts. Returns the exit status."""
+    outcomes: list[Outcome] = []
+    try:
+        with closing(_run_with_progress(jobs, worker_count, cluster)) as running:
+            for outcome in running:
+                if outcome.profile and (profile := profiling.active.get()):
+                    outcome.profile.add_to(profile)
+                outcomes.append(replace(outcome, profile=None))
+                _print_outcome(outcome, as_json, position=f"{len(outcomes)}/{len(jobs)}")
+                if outcome.disk_full:
+                    break
+    except KeyboardInterrupt:
+        print_note(f"stopped after {len(outcomes)} of {len(jobs)} clips; run it again to go on")
+        return exit_status.INTERRUPTED
+
+    if not as_json:
+        _print_summary(outcomes, jobs)
+    if outcomes[-1].disk_full:
+        print_note("the batch stopped because the disk is full; make room and run it again to go on")
+        return exit_status.DISK_FULL
+    return exit_status.FAILED if any(each.status == "failed" for each in outcomes) else exit_status.OK
+
+
+def _run_with_progress(
+    jobs: Sequence[Job], worker_count: int, cluster: str | None
+) -> Generator[Outcome, None, None]:
+    """Yield each job's outcome, while showing a bar for the batch and one for each running clip."""
+    with ProgressBars() as bars:
+
+        def on_progress(job: Job, progress: Progress) -> None:
+            bars.update_stage(job.source, progress, job.source.name)
+
+        bars.update("all", "All clips", 0, len(jobs))
+        if cluster:
+            running = run_on_cluster(jobs, cluster, on_progress)
+        else:
+            running = run_locally(jobs, worker_count, on_progress)
+        with closing(running):
+            for ended, outcome in enumerate(running, 1):
+                bars.remove(outcome.source)
+                bars.update("all", "All clips", ended, len(jobs))
+                yield outcome
+
+
+def _print_outcome(outcome: Outcome, as_json: bool, position: str) -> None:
     if outcome.error:
-        complain("error", outcome.error)
-    for warning in outcome.report.warnings if outcome.report else ():
-        complain("warning", f"{outcome.source}: {warning}")
+        print_error(outcome.error)
+    if outcome.report:
+        print_clip_warnings(outcome.source, outcome.report.warnings)
     if as_json:
-        say(_as_json(outcome))
+        _print_outcome_as_json(outcome)
     elif outcome.status == "done":
-        complain(count, f"wrote {outcome.output}")
+        print_line(f"{position}: wrote {outcome.output}", sys.stderr)
 
 
-def _as_json(outcome: Outcome) -> str:
-    facts = {
+def _print_outcome_as_json(outcome: Outcome) -> None:
+    fields = {
         "status": outcome.status,
         "source": outcome.source,
         "output": outcome.output,
         "error": outcome.error or None,
     }
-    return json.dumps(facts | (asdict(outcome.report) if outcome.report else {}), default=str)
+    print_json(fields | (asdict(outcome.report) if outcome.report else {}))
 
 
-def _show_closing_table(outcomes: Sequence[Outcome], jobs: Sequence[Job]) -> None:
-    def row(outcome: Outcome) -> tuple[str, ...]:
-        figures, report = ("", "", ""), outcome.report
-        if report:
-            gone = share_removed(report.shake_before, report.shake_after)
-            figures = f"{gone:.0%}", f"{report.zoom:.2f}", f"{outcome.seconds:.1f}"
-        detail = outcome.error.removeprefix(f"{outcome.source}: ") or str(outcome.output)
-        detail += " (copied, as it needs no correction)" * bool(report and report.copied)
-        return str(outcome.source), outcome.status, *figures, detail
-
-    order = {job.source: number for number, job in enumerate(jobs)}
+def _print_summary(outcomes: Sequence[Outcome], jobs: Sequence[Job]) -> None:
+    """Print a table of the clips in the jobs' order, failures last, and then the totals."""
+    order = {job.source: index for index, job in enumerate(jobs)}
     ordered = sorted(outcomes, key=lambda each: (each.status == "failed", order[each.source]))
-    show_table(("Clip", "Result", "Shake gone", "Zoom", "Seconds", "Output, or cause"), map(row, ordered))
+    headings = ("Clip", "Result", "Shake gone", "Zoom", "Seconds", "Output, or cause")
+    print_table(headings, map(_summary_row, ordered))
+
     counts = Counter(each.status for each in outcomes)
-    left = f", {len(jobs) - len(outcomes)} left to do" * (len(outcomes) < len(jobs))
-    say(f"{counts['done']} done, {counts['skipped']} skipped as finished, {counts['failed']} failed{left}.")
+    totals = f"{counts['done']} done, {counts['skipped']} skipped as finished, {counts['failed']} failed"
+    if len(outcomes) < len(jobs):
+        totals += f", {len(jobs) - len(outcomes)} left to do"
+    print_line(f"{totals}.")
+
+
+def _summary_row(outcome: Outcome) -> tuple[str, ...]:
+    figures = ("", "", "")
+    detail = outcome.cause or str(outcome.output)
+    if report := outcome.report:
+        removed = share_removed(report.shake_before, report.shake_after)
+        figures = (f"{removed:.0%}", f"{report.zoom:.2f}", f"{outcome.seconds:.1f}")
+        if report.copied:
+            detail += " (copied, as it needs no correction)"
+    return str(outcome.source), outcome.status, *figures, detail

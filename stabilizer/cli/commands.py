@@ -1,99 +1,121 @@
-"""The commands that stabilize: thin fronts on the library's calls."""
+"""The commands that stabilize: run, analyze, render, export and live. They are thin fronts on the library.
 
-import json
+A command's docstring is its text in `--help`.
+"""
+
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from ..core import profiling
 from ..core.errors import SettingsError
 from ..core.files import check_destination, place
 from ..settings.schema import Settings, accept
 from ..settings.values import EXPORTS, Choice, Rate
-from .display import complain, frame_count, say, show_report, tracking
-from .options import DeviceChoice, Json, Output, Overwrite, Source, clips, output, switch, with_settings
+from .console import print_clip_warnings, print_json, print_line
+from .options import (
+    DeviceOption,
+    JsonSwitch,
+    OverwriteSwitch,
+    SourceArgument,
+    clip_argument,
+    file_option,
+    option,
+    output_option,
+    switch,
+)
 from .progress import progress_bar
-from .unused import warn_unused
+from .settings_flags import with_settings
+from .summary import describe_frame_count, describe_tracking, print_report
+from .unused_flags import warn_unused
 
-MANY = "Many clips"
+BATCH = "Many clips"  # the heading of the flags for batches
 
 
 @with_settings("analyze", "plan", "render")
 def run(
-    sources: Annotated[list[Path], clips("IN...", "Clips, folders or patterns.")],
+    sources: Annotated[list[Path], clip_argument("IN...", "Clips, folders or patterns.")],
     *,
     output: Annotated[
-        str | None, output("OUT", "A file, or a folder. By default NAME.stable.EXT beside each clip.")
+        str | None, output_option("OUT", "A file, or a folder. By default NAME.stable.EXT beside each clip.")
     ] = None,
     settings: Settings,
-    device: DeviceChoice = None,
-    overwrite: Overwrite = False,
-    as_json: Json = False,
+    device: DeviceOption = None,
+    overwrite: OverwriteSwitch = False,
+    as_json: JsonSwitch = False,
     recursive: Annotated[
-        bool, switch("--recursive", "-r", help="Look in folders inside folders, and mirror them.", panel=MANY)
+        bool,
+        switch("--recursive", "-r", help="Look in folders inside folders, and mirror them.", heading=BATCH),
     ] = False,
     dry_run: Annotated[
-        bool, switch("--dry-run", help="List what would be written, and stop.", panel=MANY)
+        bool, switch("--dry-run", help="List what would be written, and stop.", heading=BATCH)
     ] = False,
     redo: Annotated[
-        bool, switch("--redo", help="Pass over the cache: skip nothing, and analyse again.", panel=MANY)
+        bool, switch("--redo", help="Pass over the cache: skip nothing, and analyse again.", heading=BATCH)
     ] = False,
     jobs: Annotated[
         int | None,
-        typer.Option(
+        option(
             "--jobs",
             "-j",
             metavar="NUMBER",
+            help="Clips at once, spread over the GPUs. Default: 1.",
+            heading=BATCH,
             min=1,
             max=256,
-            help="Clips at once, spread over the GPUs. Default: 1.",
-            rich_help_panel=MANY,
         ),
     ] = None,
     cluster: Annotated[
         str | None,
-        typer.Option(
-            "--cluster",
-            metavar="ADDRESS",
-            help="Send the clips to this Dask scheduler.",
-            rich_help_panel=MANY,
-        ),
+        option("--cluster", metavar="ADDRESS", help="Send the clips to this Dask scheduler.", heading=BATCH),
     ] = None,
 ) -> None:
     """Write a steadier copy of each clip."""
     from ..api.rendering import stabilize
     from ..batch.job import Job
-    from ..batch.scan import is_many
-    from ..core.profiling import active
+    from ..batch.scan import may_be_many
 
     if jobs and cluster:
         warn_unused("jobs", "with --cluster, whose workers set their own number")
-    if recursive and not any(is_many([each]) for each in sources):
+    if recursive and not any(may_be_many([each]) for each in sources):
         warn_unused("recursive", "without a folder or a pattern")
-    if is_many(sources) or dry_run or jobs or cluster:
+    if may_be_many(sources) or dry_run or jobs or cluster:
         from .batch import run_batch
 
-        like = Job(Path(), Path(), None, settings, device, overwrite, redo, profiled=bool(active.get()))
-        raise typer.Exit(run_batch(sources, output, like, recursive, dry_run, jobs or 1, cluster, as_json))
+        profiled = profiling.active.get() is not None
+        template = Job(Path(), Path(), None, settings, device, overwrite, redo, profiled)
+        status = run_batch(
+            sources,
+            output,
+            template,
+            recursive=recursive,
+            dry_run=dry_run,
+            worker_count=jobs or 1,
+            cluster=cluster,
+            as_json=as_json,
+        )
+        raise typer.Exit(status)
     with progress_bar() as progress:
         report = stabilize(
             sources[0], output, settings=settings, device=device, overwrite=overwrite, progress=progress
         )
-    show_report(report, as_json)
+    print_report(report, as_json)
 
 
 @with_settings("analyze")
 def analyze(
-    source: Source,
+    source: SourceArgument,
     *,
     output: Annotated[
-        str | None, output("MOTION", "A file, or an existing folder. By default NAME.motion beside the clip.")
+        str | None,
+        output_option("MOTION", "A file, or an existing folder. By default NAME.motion beside the clip."),
     ] = None,
     settings: Settings,
-    device: DeviceChoice = None,
-    overwrite: Overwrite = False,
-    as_json: Json = False,
+    device: DeviceOption = None,
+    overwrite: OverwriteSwitch = False,
+    as_json: JsonSwitch = False,
 ) -> None:
     """Measure a clip's motion and save it, to render from as often as you like."""
     from ..api import analysis
@@ -106,73 +128,78 @@ def analyze(
         motion = analysis.analyze(source, settings, device=device, progress=progress)
     motion.save(path, overwrite=overwrite)
     warnings = (*motion_data(motion).warnings, *unused_rate(settings, source))
-    for warning in warnings:
-        complain("warning", f"{source}: {warning}")
+    print_clip_warnings(source, warnings)
     if as_json:
-        facts = {"source": source, "output": path, "frames": len(motion)}
-        facts |= {"cuts": motion.cuts, "untracked": motion.untracked, "warnings": warnings}
-        say(json.dumps(facts, default=str))
+        print_json(
+            {
+                "source": source,
+                "output": path,
+                "frames": len(motion),
+                "cuts": motion.cuts,
+                "untracked": motion.untracked,
+                "warnings": warnings,
+            }
+        )
     else:
-        say(f"Wrote {path}: the motion of {frame_count(len(motion))}.")
-        say(tracking(motion.untracked))
+        print_line(f"Wrote {path}: the motion of {describe_frame_count(len(motion))}.")
+        print_line(describe_tracking(motion.untracked))
 
 
 @with_settings("plan", "render")
 def render(
-    source: Source,
+    source: SourceArgument,
     *,
-    motion: Annotated[
-        Path, typer.Option("--motion", metavar="MOTION", readable=False, help="From `stabilizer analyze`.")
-    ],
-    output: Output = None,
+    motion: Annotated[Path, file_option("--motion", metavar="MOTION", help="From `stabilizer analyze`.")],
+    output: Annotated[
+        str | None,
+        output_option("OUT", "A file, or an existing folder. By default NAME.stable.EXT beside the clip."),
+    ] = None,
     settings: Settings,
-    device: DeviceChoice = None,
-    overwrite: Overwrite = False,
-    as_json: Json = False,
+    device: DeviceOption = None,
+    overwrite: OverwriteSwitch = False,
+    as_json: JsonSwitch = False,
 ) -> None:
     """Write a steadier copy from saved motion: the clip's own, or that of a smaller copy of it."""
     from ..api import rendering
     from ..api.motion import Motion
     from ..api.planning import plan
 
-    if output and Path(output).is_file():
+    if output and Path(output).is_file():  # the library does not know that the motion file is an input
         check_destination(Path(output), overwrite=overwrite, inputs=[motion, source])
     planned = plan(Motion.load(motion), settings)
     with progress_bar() as progress:
         report = rendering.render(
             source, planned, output, device=device, overwrite=overwrite, progress=progress
         )
-    show_report(report, as_json)
+    print_report(report, as_json)
 
 
-@with_settings("analyze", "plan", "render")
+@with_settings("analyze", "plan", "render", is_export=True)
 def export(
-    source: Source,
+    source: SourceArgument,
     *,
     format: Annotated[
         str,
-        typer.Option("--format", metavar="NAME", help=f"One of {', '.join(EXPORTS)}.", show_default=False),
+        option("--format", metavar="NAME", help=f"One of {', '.join(EXPORTS)}.", show_default=False),
     ],
     output: Annotated[
         str | None,
-        output(
+        output_option(
             "FILE",
             "A file, or a folder; for stmap, a name such as maps/%05d.exr. By default beside the clip.",
         ),
     ] = None,
     timeline_fps: Annotated[
         str | None,
-        typer.Option(
-            "--timeline-fps", metavar="RATE", help="The editor's frame rate, if it is not the clip's."
-        ),
+        option("--timeline-fps", metavar="RATE", help="The editor's frame rate, if it is not the clip's."),
     ] = None,
     motion: Annotated[
         Path | None,
-        typer.Option("--motion", metavar="MOTION", readable=False, help="Use this, and do not analyse."),
+        file_option("--motion", metavar="MOTION", help="Use this, and do not analyse."),
     ] = None,
     settings: Settings,
-    device: DeviceChoice = None,
-    overwrite: Overwrite = False,
+    device: DeviceOption = None,
+    overwrite: OverwriteSwitch = False,
 ) -> None:
     """Write the correction for an editor to apply, with no new encode."""
     from ..api import analysis, exporting
@@ -180,6 +207,7 @@ def export(
     from ..api.planning import plan
     from ..pipeline.exporting import check_old_stmaps, export_path
 
+    # What can be refused is refused before the analysis.
     format = accept("format", Choice(tuple(EXPORTS)), format)
     if timeline_fps is not None:
         accept("timeline_fps", Rate(), timeline_fps)
@@ -188,22 +216,24 @@ def export(
         check_old_stmaps(path, source, settings.fps, timeline_fps)
     if motion and path.is_file():
         check_destination(path, overwrite=overwrite, inputs=[motion])
-    with progress_bar() as progress:
-        measured = (
-            Motion.load(motion)
-            if motion
-            else analysis.analyze(source, settings, device=device, progress=progress)
-        )
-    left_out = exporting.export(
+
+    if motion:
+        measured = Motion.load(motion)
+    else:
+        with progress_bar() as progress:
+            measured = analysis.analyze(source, settings, device=device, progress=progress)
+    warnings = exporting.export(
         plan(measured, settings), format, path, source=source, timeline_fps=timeline_fps, overwrite=overwrite
     )
-    for warning in (*motion_data(measured).warnings, *left_out):
-        complain("warning", f"{source}: {warning}")
-    say(f"Wrote {path}.")
+    print_clip_warnings(source, (*motion_data(measured).warnings, *warnings))
+    print_line(f"Wrote {path}.")
 
 
 @with_settings(
-    "analyze", "plan", "render", but=("The source", "File", "Machine", "track_pre", "readout", "debug_view")
+    "analyze",
+    "plan",
+    "render",
+    exclude=("The source", "File", "Machine", "track_pre", "readout", "debug_view"),
 )
 def live(
     source: Annotated[
@@ -212,22 +242,22 @@ def live(
     *,
     camera: Annotated[
         str | None,
-        typer.Option(
-            "--camera", metavar="CAMERA", help="Read this camera, by its number or name, and not IN."
-        ),
+        option("--camera", metavar="CAMERA", help="Read this camera, by its number or name, and not IN."),
     ] = None,
-    output: Annotated[str, output("OUT", "A y4m file or named pipe. By default standard output.")] = "-",
+    output: Annotated[
+        str, output_option("OUT", "A y4m file or named pipe. By default standard output.")
+    ] = "-",
     lookahead: Annotated[
         int | None,
-        typer.Option(
+        option(
             "--lookahead",
             metavar="FRAMES",
             help="The delay, from 0. More is steadier. Default: half a second's.",
         ),
     ] = None,
     settings: Settings,
-    device: DeviceChoice = None,
-    overwrite: Overwrite = False,
+    device: DeviceOption = None,
+    overwrite: OverwriteSwitch = False,
 ) -> None:
     """Stabilize a camera or a y4m pipe as it runs, and write y4m."""
     from ..pipeline.piping import pipe
@@ -236,12 +266,6 @@ def live(
         raise SettingsError(f"give a camera or {source}, not both")
     if output == "-" and sys.stdout.isatty():
         raise SettingsError("y4m would go to the terminal; pipe it to a program, or give --output")
-    pipe(
-        camera or source,
-        camera is not None,
-        None if output == "-" else Path(output),
-        settings,
-        lookahead,
-        device,
-        overwrite,
-    )
+    is_camera = camera is not None
+    destination = None if output == "-" else Path(output)
+    pipe(camera or source, is_camera, destination, settings, lookahead, device, overwrite)

@@ -1,4 +1,4 @@
-"""The commands that filter and join."""
+"""The commands that do not stabilize: filter, join and filters. Their docstrings are their help."""
 
 from pathlib import Path
 from typing import Annotated
@@ -7,26 +7,36 @@ import typer
 
 from ..settings.schema import Settings
 from ..settings.values import TRANSITIONS
-from .display import say, show_report, show_table
-from .options import DeviceChoice, Json, Overwrite, Source, clips, output, with_settings
+from .console import print_line, print_table
+from .options import (
+    DeviceOption,
+    JsonSwitch,
+    OverwriteSwitch,
+    SourceArgument,
+    clip_argument,
+    option,
+    output_option,
+)
 from .progress import progress_bar
+from .settings_flags import with_settings
+from .summary import print_report
 
 
-@with_settings(only=("The source", "File", "Machine"))
+@with_settings(include=("The source", "File", "Machine"))
 def filter(
-    source: Source,
+    source: SourceArgument,
     *,
     chain: Annotated[
-        str, typer.Option("--chain", metavar="CHAIN", help="Such as nlmeans=s=4,unsharp.", show_default=False)
+        str, option("--chain", metavar="CHAIN", help="Such as nlmeans=s=4,unsharp.", show_default=False)
     ],
     output: Annotated[
         str | None,
-        output("OUT", "A file, or an existing folder. By default NAME.filtered.EXT beside the clip."),
+        output_option("OUT", "A file, or an existing folder. By default NAME.filtered.EXT beside the clip."),
     ] = None,
     settings: Settings,
-    device: DeviceChoice = None,
-    overwrite: Overwrite = False,
-    as_json: Json = False,
+    device: DeviceOption = None,
+    overwrite: OverwriteSwitch = False,
+    as_json: JsonSwitch = False,
 ) -> None:
     """Run a chain of filters on a clip, with no stabilization."""
     from ..pipeline.filtering import filter_clip
@@ -34,28 +44,29 @@ def filter(
 
     with progress_bar() as progress:
         report = filter_clip(source, chain, OutputTarget(output, overwrite), settings, device, progress)
-    show_report(report, as_json, stabilized=False)
+    print_report(report, as_json, stabilized=False)
 
 
-@with_settings(only=("fps", "File", "Machine"))
+@with_settings(include=("fps", "File", "Machine"))
 def join(
     sources: Annotated[
-        list[Path], clips("A B...", "The clips, in order. The first sets the size and the rate.")
+        list[Path], clip_argument("A B...", "The clips, in order. The first sets the size and the rate.")
     ],
     *,
     output: Annotated[
-        str | None, output("OUT", "A file, or an existing folder. By default A.joined.EXT beside the first.")
+        str | None,
+        output_option("OUT", "A file, or an existing folder. By default A.joined.EXT beside the first."),
     ] = None,
     transition: Annotated[
-        str, typer.Option("--transition", metavar="NAME", help=f"One of {', '.join(TRANSITIONS)}.")
+        str, option("--transition", metavar="NAME", help=f"One of {', '.join(TRANSITIONS)}.")
     ] = "fade",
     duration: Annotated[
-        float, typer.Option("--duration", metavar="SECONDS", help="Of each transition. 0 is a cut.")
+        float, option("--duration", metavar="SECONDS", help="Of each transition. 0 is a cut.")
     ] = 1.0,
     settings: Settings,
-    device: DeviceChoice = None,
-    overwrite: Overwrite = False,
-    as_json: Json = False,
+    device: DeviceOption = None,
+    overwrite: OverwriteSwitch = False,
+    as_json: JsonSwitch = False,
 ) -> None:
     """Join clips with a transition, and cross-fade their sound."""
     from ..filters import XFade
@@ -66,7 +77,7 @@ def join(
         report = join_clips(
             sources, XFade(transition, duration), OutputTarget(output, overwrite), settings, device, progress
         )
-    show_report(report, as_json, stabilized=False)
+    print_report(report, as_json, stabilized=False)
 
 
 def filters(name: Annotated[str | None, typer.Argument(metavar="[NAME]", show_default=False)] = None) -> None:
@@ -75,9 +86,9 @@ def filters(name: Annotated[str | None, typer.Argument(metavar="[NAME]", show_de
     from ..filters.syntax import find
 
     if name is None:
-        show_table(("Filter", "Does"), [(key, FILTERS[key].summary) for key in sorted(FILTERS)])
+        print_table(("Filter", "Does"), [(key, FILTERS[key].summary) for key in sorted(FILTERS)])
         return
     spec = find(name)
-    say(f"{spec.name}: {spec.summary}")
+    print_line(f"{spec.name}: {spec.summary}")
     if rows := [option.help_row for option in spec.options]:
-        show_table(("Option, in order", "Default", "Allowed", "Meaning"), rows)
+        print_table(("Option, in order", "Default", "Allowed", "Meaning"), rows)

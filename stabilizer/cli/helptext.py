@@ -1,42 +1,57 @@
-"""Help as plain text under headings. Rich's boxes take longer to import than all the rest."""
+"""`--help` as plain text, with the flags under their headings.
+
+Typer 0.29's own plain help drops the headings and prints `{IN...}...` and `<list[Path]>`. Its Rich help
+keeps the headings, but draws boxes and imports about a hundred more modules.
+"""
 
 from typing import Any
 
 from typer.core import TyperArgument, TyperCommand, TyperGroup
 
 
-def _write_parameters(command: Any, context: Any, formatter: Any) -> None:
+class PlainHelpCommand(TyperCommand):
+    """A command whose help groups its flags by their `rich_help_panel`."""
+
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        return ["[OPTIONS]", *(each.metavar or "" for each in self.params if isinstance(each, TyperArgument))]
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        _write_parameters(self.get_params(ctx), formatter)
+
+
+class PlainHelpGroup(TyperGroup):
+    """The top-level command, whose help lists the commands first, each with its whole description."""
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, command.help or "") for name, command in self.commands.items()])
+        _write_parameters(self.get_params(ctx), formatter)
+
+
+def _write_parameters(parameters: list[Any], formatter: Any) -> None:
+    """Write a section for each heading, with a row for each parameter that has a description."""
     sections: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": []}
-    for each in command.get_params(context):
-        if isinstance(each, TyperArgument):
-            heading, name = "Arguments", each.metavar or ""
+    for parameter in parameters:
+        if isinstance(parameter, TyperArgument):
+            heading = "Arguments"
+            name = parameter.metavar or ""
         else:
-            heading = getattr(each, "rich_help_panel", None) or "Options"
-            name = ", ".join(sorted(each.opts, key=len) + each.secondary_opts)
-            name += "" if each.is_flag else f" {each.metavar}"
-        notes = [each.help or ""]
-        if each.required and heading != "Arguments":
-            notes.append("Required.")
-        elif each.default and each.show_default:
-            notes.append(f"Default: {each.default}.")
-        if text := " ".join(notes).strip():
-            sections.setdefault(heading, []).append((name, text))
+            heading = getattr(parameter, "rich_help_panel", None) or "Options"
+            name = ", ".join(sorted(parameter.opts, key=len) + parameter.secondary_opts)
+            if not parameter.is_flag:
+                name += f" {parameter.metavar}"
+        if description := _description(parameter):
+            sections.setdefault(heading, []).append((name, description))
     for heading, rows in sections.items():
         if rows:
             with formatter.section(heading):
                 formatter.write_dl(rows)
 
 
-class Command(TyperCommand):
-    def collect_usage_pieces(self, ctx: Any) -> list[str]:
-        return ["[OPTIONS]", *(each.metavar or "" for each in self.params if isinstance(each, TyperArgument))]
-
-    def format_options(self, ctx: Any, formatter: Any) -> None:
-        _write_parameters(self, ctx, formatter)
-
-
-class Group(TyperGroup):
-    def format_options(self, ctx: Any, formatter: Any) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl([(name, each.help or "") for name, each in self.commands.items()])
-        _write_parameters(self, ctx, formatter)
+def _description(parameter: Any) -> str:
+    text: str = parameter.help or ""
+    if parameter.required and not isinstance(parameter, TyperArgument):
+        text += " Required."
+    elif parameter.default and parameter.show_default:
+        text += f" Default: {parameter.default}."
+    return text.strip()

@@ -1,41 +1,56 @@
-"""Ctrl-C, and the signals that mean the same."""
+"""The command's handling of Ctrl-C, and of the signals that mean the same.
+
+By default a signal ends the process at once. Inside `raising()` it raises KeyboardInterrupt instead.
+"""
 
 import os
 import signal
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
-INTERRUPTED = 130  # the exit status
-_unwinding = False
-received = False  # a library may turn KeyboardInterrupt into an error of its own
+from .exit_status import INTERRUPTED as INTERRUPTED
+
+_raises = False
+received = False  # whether a signal has come; a library may turn KeyboardInterrupt into an error of its own
 
 
 def handle(handler: Callable[[int, object], object] | None = None) -> None:
-    """From now on they call `handler`, or else end the process. One that is being ignored stays so."""
+    """Install `handler`, or else the default one, for these signals. One that is being ignored stays so."""
     for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
-        if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, handler or _interrupt)
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, handler or _on_signal)
     if hasattr(signal, "SIGXFSZ"):  # Intel's runtime would take a file that meets `ulimit -f` for a crash
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGXFSZ])
 
 
-@contextmanager
-def unwinding(wanted: bool = True) -> Iterator[None]:
-    """In this block a signal raises KeyboardInterrupt, so that unfinished files are removed.
+def raising() -> AbstractContextManager[None]:
+    """A block in which a signal raises KeyboardInterrupt, so that unfinished files are removed."""
+    return _mode(raises=True)
 
-    Turn that off around imports: there is nothing to remove, and compiled modules mishandle the exception.
+
+def exiting() -> AbstractContextManager[None]:
+    """A block in which a signal ends the process at once.
+
+    It is for imports: there is nothing to remove yet, and compiled modules mishandle the exception.
     """
-    global _unwinding
-    before, _unwinding = _unwinding, wanted
+    return _mode(raises=False)
+
+
+@contextmanager
+def _mode(*, raises: bool) -> Iterator[None]:
+    global _raises
+    before = _raises
+    _raises = raises
     try:
         yield
     finally:
-        _unwinding = before
+        _raises = before
 
 
-def _interrupt(*_: object) -> None:
+def _on_signal(*_: object) -> None:
     global received
     received = True
-    if not _unwinding:
+    if not _raises:
         os._exit(INTERRUPTED)
     raise KeyboardInterrupt

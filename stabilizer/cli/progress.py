@@ -1,4 +1,4 @@
-"""Progress bars, on a terminal only."""
+"""Progress bars on stderr, which show only on a terminal."""
 
 import sys
 from collections.abc import Hashable, Iterator
@@ -6,63 +6,64 @@ from contextlib import contextmanager
 from typing import Self
 
 from ..pipeline.report import Progress, ProgressCallback
-from .display import visible_in
+from .console import escaped
 
-STAGES = {"analyze": "Analysing", "render": "Rendering"}
+STAGE_LABELS = {"analyze": "Analysing", "render": "Rendering"}
 
 
-class Bars:
+class ProgressBars:
+    """A set of Rich progress bars, each under a key of the caller's. They show inside a `with` block."""
+
     def __init__(self) -> None:
-        from rich import progress as bars
+        import rich.progress
         from rich.console import Console
 
         console = Console(stderr=True)
-        columns = (
-            bars.TextColumn("{task.description}", markup=False),
-            bars.BarColumn(),
-            bars.MofNCompleteColumn(),
-            bars.TextColumn("{task.fields[speed]}"),
-            bars.TimeRemainingColumn(),
-            bars.TextColumn("left"),
-        )
-        self._bars = bars.Progress(
-            *columns,
+        self._display = rich.progress.Progress(
+            rich.progress.TextColumn("{task.description}", markup=False),
+            rich.progress.BarColumn(),
+            rich.progress.MofNCompleteColumn(),
+            rich.progress.TextColumn("{task.fields[speed]}"),
+            rich.progress.TimeRemainingColumn(),
+            rich.progress.TextColumn("left"),
             console=console,
             transient=True,
             disable=not console.is_terminal,
             redirect_stdout=sys.stdout.isatty(),
         )
-        self._tasks: dict[Hashable, bars.Task] = {}
+        self._tasks: dict[Hashable, rich.progress.Task] = {}
 
     def __enter__(self) -> Self:
-        self._bars.start()
+        self._display.start()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._bars.stop()
+        self._display.stop()
 
-    def show(self, key: Hashable, label: str, done: int, total: int | None, unit: str = "") -> None:
-        label = visible_in(label, sys.stderr)
+    def update(self, key: Hashable, label: str, done: int, total: int | None, speed_unit: str = "") -> None:
+        """Add or move a bar. A new label starts it afresh, and it shows its speed if that has a unit."""
+        label = escaped(label, sys.stderr)
         if key in self._tasks and self._tasks[key].description != label:
             self.remove(key)
         if key not in self._tasks:
-            added = self._bars.add_task(label, total=total, speed="")
-            self._tasks[key] = next(each for each in self._bars.tasks if each.id == added)
+            task_id = self._display.add_task(label, total=total, speed="")
+            self._tasks[key] = next(each for each in self._display.tasks if each.id == task_id)
         task = self._tasks[key]
-        self._bars.update(
-            task.id, completed=done, total=total, speed=f"{task.speed or 0:.0f} {unit}" if unit else ""
-        )
+        speed = f"{task.speed or 0:.0f} {speed_unit}" if speed_unit else ""
+        self._display.update(task.id, completed=done, total=total, speed=speed)
 
-    def frames(self, key: Hashable, progress: Progress, name: str = "") -> None:
-        self.show(key, f"{STAGES[progress.stage]} {name}".strip(), progress.done, progress.total, "fps")
+    def update_stage(self, key: Hashable, progress: Progress, clip_name: str = "") -> None:
+        """Show the library's progress through the frames of a stage."""
+        label = f"{STAGE_LABELS[progress.stage]} {clip_name}".strip()
+        self.update(key, label, progress.done, progress.total, "fps")
 
     def remove(self, key: Hashable) -> None:
         if task := self._tasks.pop(key, None):
-            self._bars.remove_task(task.id)
+            self._display.remove_task(task.id)
 
 
 @contextmanager
 def progress_bar() -> Iterator[ProgressCallback]:
-    """A bar for each stage."""
-    with Bars() as bars:
-        yield lambda progress: bars.frames(progress.stage, progress)
+    """Yield a progress callback for one clip, which shows a bar for each stage."""
+    with ProgressBars() as bars:
+        yield lambda progress: bars.update_stage(progress.stage, progress)

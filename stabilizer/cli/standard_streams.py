@@ -1,4 +1,4 @@
-"""Standard output and standard error that are closed, full, or a pipe whose reader has left."""
+"""Coping with standard streams that are closed, full, or a pipe whose reader has left."""
 
 import os
 import sys
@@ -8,20 +8,23 @@ from ..core.errors import OutputError
 
 
 def guard() -> None:
-    """A failure of stdout becomes an OutputError. One of stderr is ignored, as there is nowhere to say it."""
+    """Make a failure of stdout an OutputError, and ignore one of stderr, which cannot be reported."""
     for name in ("stdin", "stdout", "stderr"):
         if getattr(sys, name) is None:
-            # This takes the free descriptor, or a video would get it, and libraries would print into that.
-            os.set_inheritable(descriptor := os.open(os.devnull, os.O_RDONLY), True)
+            # Take the closed stream's descriptor, or a video would get it, and libraries would print there.
+            descriptor = os.open(os.devnull, os.O_RDONLY)
+            os.set_inheritable(descriptor, True)
             setattr(sys, name, os.fdopen(descriptor, "r" if name == "stdin" else "w"))
-    sys.stdout, sys.stderr = _Guarded(sys.stdout, "standard output"), _Guarded(sys.stderr, None)
+    sys.stdout = _GuardedStream(sys.stdout, "standard output")
+    sys.stderr = _GuardedStream(sys.stderr, None)
 
 
-class _Guarded:
-    """A text stream that is written at once. With no `name` for messages, it fails silently."""
+class _GuardedStream:
+    """An unbuffered wrapper of a text stream. A failed write raises OutputError, if it has a `name`."""
 
     def __init__(self, stream: TextIO, name: str | None) -> None:
-        self._stream, self._name = stream, name
+        self._stream = stream
+        self._name = name
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stream, name)

@@ -20,10 +20,10 @@ def in_mid_clip(act):
     """A patch that calls `act` before each frame is encoded, once a few have been."""
     encode = VideoEncoder.encode
 
-    def encode_or_act(coder, timed):
-        if coder.frames >= 3:
+    def encode_or_act(encoder, timed):
+        if encoder.frames >= 3:
             act()
-        return encode(coder, timed)
+        return encode(encoder, timed)
 
     return patch.object(VideoEncoder, "encode", encode_or_act)
 
@@ -68,14 +68,17 @@ def observed(job, progress, slot):
     with patch.object(cl.Program, "build", autospec=True, side_effect=cl.Program.build) as build:
         outcome = jobs.run_job(job, progress, slot)
     process, qt = psutil.Process(), sum("qt" in name.lower().split(".")[0] for name in sys.modules)
-    facts = build.call_count, process.memory_info().rss, len(process.open_files()), process.num_threads(), qt
-    with Path(f"{os.getpid()}.facts").open("a") as file:
-        print(*facts, file=file)
+    stats = build.call_count, process.memory_info().rss, len(process.open_files()), process.num_threads(), qt
+    with Path(f"{os.getpid()}.stats").open("a") as file:
+        print(*stats, file=file)
     return outcome
 
 
 def dask_setup(worker):
-    """For `dask worker --preload`: the worker that takes away the file `kill` dies in mid-clip."""
+    """For `dask worker --preload`: the worker that takes away the file `kill` dies in mid-clip.
+
+    A call of glibc leaves a file of its name.
+    """
 
     def act():
         with suppress(FileNotFoundError):
@@ -86,3 +89,4 @@ def dask_setup(worker):
             time.sleep(0.15)
 
     in_mid_clip(act).start()
+    patch("stabilizer.process._call_glibc", lambda name, *_: Path(name).touch()).start()

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from tests.batch import faults
-from tests.batch.watching import ROOT, files, statuses, wait_until
+from tests.batch.helpers import ROOT, files, statuses, wait_until
 from tests.media import probe, small_pictures
 
 
@@ -86,7 +86,7 @@ def test_after_ctrl_c_it_goes_on_with_the_analysis_that_it_had(clips, command):
         start_new_session=True,
     ) as batch:
         wait_until(lambda: Path("stalled").exists() or batch.poll() is not None)
-        os.killpg(batch.pid, signal.SIGINT)  # a terminal tells the whole group
+        os.killpg(batch.pid, signal.SIGINT)  # a terminal signals the whole group
         err = batch.communicate()[1]
     assert (batch.returncode, files("out")) == (130, ["a.stable.mp4"])
     assert err == "1/3: wrote out/a.stable.mp4\nnote: stopped after 1 of 3 clips; run it again to go on\n"
@@ -117,7 +117,7 @@ def test_200_clips_with_10_bad_give_190_outputs_from_workers_that_build_once_and
     assert (status, sorted(re.findall(r"^error: (\S+): \w", err, re.MULTILINE))) == (1, bad)
     assert out.endswith("190 done, 0 skipped as finished, 10 failed.\n")
 
-    workers = [np.loadtxt(path, int).T for path in Path().glob("*.facts")]
+    workers = [np.loadtxt(path, int).T for path in Path().glob("*.stats")]
     assert len(workers) == 2
     for built, memory, open_files, threads, qt in workers:
         assert np.count_nonzero(built) == 1

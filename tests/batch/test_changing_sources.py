@@ -8,25 +8,27 @@ import cv2
 import pytest
 
 from stabilizer import Settings, SourceError, analyze, plan, render, stabilize
-from stabilizer.batch.cache import Cache
+from stabilizer.batch.cache import Cache, MotionEntry, OutputRecord
 from stabilizer.batch.job import Job, analysed, run_job
 from stabilizer.filters import XFade
 from stabilizer.pipeline.filtering import filter_clip
 from stabilizer.pipeline.joining import join_clips
 from stabilizer.pipeline.output import OutputTarget
-from tests.batch.watching import files
+from tests.batch.helpers import files
 from tests.media import make_clip, small_pictures
 
-SOURCE, PLAIN, CHANGED = Path("a.mp4"), Settings(), "changed while it was being read"
+SOURCE = Path("a.mp4")
+DEFAULTS = Settings()
+CHANGED = "changed while it was being read"
 CALLS = {
-    "stabilize": lambda tell: stabilize(SOURCE, progress=tell),
-    "to images": lambda tell: stabilize(SOURCE, "out/%d.png", progress=tell),
-    "analyze": lambda tell: analyze(SOURCE, progress=tell),
-    "render": lambda tell: render(SOURCE, plan(analyze(SOURCE)), progress=tell),
-    "cached": lambda tell: analysed(SOURCE, PLAIN, None, tell),
-    "filter": lambda tell: filter_clip(SOURCE, "sobel", OutputTarget(None), PLAIN, None, tell),
-    "join": lambda tell: join_clips(
-        [Path("b.mp4"), SOURCE], XFade("fade", 0), OutputTarget(None), PLAIN, None, tell
+    "stabilize": lambda progress: stabilize(SOURCE, progress=progress),
+    "to images": lambda progress: stabilize(SOURCE, "out/%d.png", progress=progress),
+    "analyze": lambda progress: analyze(SOURCE, progress=progress),
+    "render": lambda progress: render(SOURCE, plan(analyze(SOURCE)), progress=progress),
+    "cached": lambda progress: analysed(SOURCE, DEFAULTS, None, progress),
+    "filter": lambda progress: filter_clip(SOURCE, "sobel", OutputTarget(None), DEFAULTS, None, progress),
+    "join": lambda progress: join_clips(
+        [Path("b.mp4"), SOURCE], XFade("fade", 0), OutputTarget(None), DEFAULTS, None, progress
     ),
 }
 
@@ -59,7 +61,7 @@ def test_every_call_fails_if_its_source_grows(call, clips):
 def test_a_clip_that_was_still_being_copied_fails_and_is_done_whole_next_time(stage):
     whole = make_clip(Path("card.ts"), small_pictures(frames=24)).read_bytes()
     (source := Path("a.ts")).write_bytes(whole[: len(whole) * 3 // 4])
-    job = Job(source, Path("out"), "a", PLAIN)
+    job = Job(source, Path("out"), "a", DEFAULTS)
     outcome = run_job(job, lambda at: (at.stage, at.done) == (stage, 1) and source.write_bytes(whole))
     assert (outcome.status, CHANGED in outcome.error, files("out")) == ("failed", True, [])
     assert run_job(job).report.frames == 24
@@ -68,25 +70,25 @@ def test_a_clip_that_was_still_being_copied_fails_and_is_done_whole_next_time(st
 
 def test_a_clip_that_is_replaced_just_after_its_output_is_named_is_not_recorded_as_done(clips):
     clips(SOURCE, output := Path("out.mp4"))
-    record = Cache().recorder(SOURCE, PLAIN, "here")
+    record = OutputRecord(SOURCE, DEFAULTS, "here")
     grow()
-    record(output, output)
-    assert Cache().finished(SOURCE, PLAIN, "here") is None
+    record.save(output, output)
+    assert OutputRecord(SOURCE, DEFAULTS, "here").load() is None
 
 
 def test_swapped_images_of_one_size_and_date_are_noticed():
     for number, picture in enumerate(small_pictures(frames=6)):
         cv2.imwrite(f"s{number}.tif", picture, [cv2.IMWRITE_TIFF_COMPRESSION, 1])
         os.utime(f"s{number}.tif", (1, 1))
-    job = Job(Path("s0.tif"), Path("out"), "s", PLAIN, overwrite=True)
+    job = Job(Path("s0.tif"), Path("out"), "s", DEFAULTS, overwrite=True)
     assert CHANGED in run_job(job, at_the_end_of("analyze", lambda: swap("s2.tif", "s3.tif"))).error
     assert [run_job(job).status for _ in range(2)] == ["done", "skipped"]
     swap("s2.tif", "s3.tif")
-    assert job.finished() is Cache().motion(job.source, PLAIN) is None
+    assert job.finished_output() is MotionEntry(job.source, DEFAULTS).load() is None
     swap("s2.tif", "s3.tif")
-    assert job.finished()
+    assert job.finished_output()
     swap("out/s.stable/s2.tif", "out/s.stable/s3.tif")
-    assert job.finished() is None
+    assert job.finished_output() is None
 
 
 def test_a_change_of_permissions_or_an_identical_copy_is_no_change(clips):

@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import pytest
 
 from stabilizer.batch import cluster, connection
-from tests.batch.watching import ROOT, files, statuses, wait_until
+from tests.batch.helpers import ROOT, files, statuses, wait_until
 from tests.media import probe
 
 LOOPBACK = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
@@ -61,6 +61,7 @@ def test_with_a_worker_killed_in_mid_clip_every_output_appears_once_and_whole(cl
     assert files("out") == [f"{name}.stable.mp4" for name in "abcde"]
     assert [len(probe(f"out/{name}.stable.mp4").frames) for name in "abcd"] == [6] * 4
     assert Path("out/e.stable.mp4").read_bytes() == earlier
+    assert [path.name for path in Path("far").glob("mall*")] == ["malloc_trim"]
     assert [statuses(command(*arguments)[1])[name] for name in "abcd"] == ["skipped"] * 4
 
 
@@ -91,9 +92,9 @@ def test_workers_drop_their_clips_when_the_command_is_stopped_or_the_scheduler_d
 def test_no_scheduler_is_one_error(clips, command, monkeypatch):
     clips("a.mp4")
     monkeypatch.setattr(connection, "CONNECT_SECONDS", 0.2)
-    with socket.socket() as ours:
-        ours.bind(("127.0.0.1", 0))
-        address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
         assert command(".", "--cluster", address) == (
             1,
             "",
@@ -112,7 +113,7 @@ def test_the_workers_of_a_machine_take_its_gpus_in_turn():
     workers = {name: SimpleNamespace(host=name[0], extra={}) for name in ("a1", "a2", "a3", "a4", "b1")}
 
     def slots(*names):
-        return [cluster._claim_slot(name, SimpleNamespace(workers=workers)) for name in names]
+        return [cluster.claim_slot(name, SimpleNamespace(workers=workers)) for name in names]
 
     assert slots("a3", "b1", "a1", "a2", "a1") == [0, 0, 1, 2, 1]
     del workers["a1"]

@@ -17,7 +17,7 @@ import pytest
 import yaml
 
 from stabilizer.batch import cluster
-from tests.batch.watching import ROOT, files, statuses, wait_until
+from tests.batch.helpers import ROOT, files, statuses, wait_until
 from tests.media import probe
 
 PAGE = (ROOT / "docs/cluster.md").read_text(encoding="utf-8")
@@ -93,13 +93,13 @@ def test_the_documented_cluster_runs_a_batch_with_a_gpu_for_each_worker(address,
         workers = client.scheduler_info(n_workers=-1)["workers"]
     assert (status, statuses(out)) == (0, dict.fromkeys("abcd", "done"))
     assert [len(probe(Path("out", name)).frames) for name in files("out")] == [6] * 4
-    assert sorted(each[cluster.SLOT] for each in workers.values()) == [0, 1]
+    assert sorted(each[cluster.SLOT_KEY] for each in workers.values()) == [0, 1]
     assert [each["memory_limit"] for each in workers.values()] == [0, 0]
     assert all(each.startswith("tls://") for name in workers for each in (name, workers[name]["nanny"]))
 
 
 @pytest.mark.parametrize(
-    ("changes", "wanted", "message"),
+    ("changes", "expected_status", "message"),
     [
         ({"client.cert": None}, 2, f"needs a certificate: set {TLS}.client.cert in"),
         ({"client.key": "none.key"}, 2, "none.key: is named in Dask's configuration, but cannot be read"),
@@ -110,23 +110,33 @@ def test_the_documented_cluster_runs_a_batch_with_a_gpu_for_each_worker(address,
         ({"client.cert": "other.pem", "client.key": "other.key"}, 1, "refused this machine's certificate"),
         ({"client.cert": "old.pem", "client.key": "other.key"}, 1, "refused this machine's certificate"),
     ],
-    ids=["unset", "missing", "folder", "not one", "wrong key", "their stranger", "our stranger", "expired"],
+    ids=[
+        "unset",
+        "missing",
+        "folder",
+        "not one",
+        "wrong key",
+        "untrusted scheduler",
+        "untrusted client",
+        "expired",
+    ],
 )
 def test_a_bad_certificate_is_one_line_before_any_work(
-    changes, wanted, message, keys, address, clips, command
+    changes, expected_status, message, keys, address, clips, command
 ):
     clips("a.mp4")
     with dask.config.set({f"{TLS}.{name}": file and str(keys / file) for name, file in changes.items()}):
         status, out, err = command("a.mp4", "--cluster", address)
-    assert (status, out, err.count("\n"), files(".")) == (wanted, "", 1, ["a.mp4"])
+    assert (status, out, err.count("\n"), files(".")) == (expected_status, "", 1, ["a.mp4"])
     assert message in err
 
 
 @pytest.mark.parametrize(
-    ("required", "wanted", "message"), [(True, 2, "must begin with tls://"), (False, 1, "if it uses TLS")]
+    ("required", "expected_status", "message"),
+    [(True, 2, "must begin with tls://"), (False, 1, "if it uses TLS")],
 )
-def test_a_plain_address_is_one_line(required, wanted, message, address, clips, command):
+def test_a_plain_address_is_one_line(required, expected_status, message, address, clips, command):
     clips("a.mp4")
     with dask.config.set({"distributed.comm.require-encryption": required}):
         status, _, err = command("a.mp4", "--cluster", address.removeprefix("tls://"))
-    assert (status, err.count("\n"), message in err) == (wanted, 1, True)
+    assert (status, err.count("\n"), message in err) == (expected_status, 1, True)

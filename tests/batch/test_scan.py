@@ -5,7 +5,7 @@ import pytest
 
 from stabilizer import Settings, SourceError
 from stabilizer.batch.job import Job
-from stabilizer.batch.scan import find_jobs, is_many
+from stabilizer.batch.scan import find_jobs, may_be_many
 
 
 def touch(*names):
@@ -15,9 +15,9 @@ def touch(*names):
 
 
 def found(*inputs, recursive=False, **settings):
-    """For each clip, its output's place without the ending."""
-    like = Job(Path(), Path(), None, Settings(**settings))
-    jobs = find_jobs([*map(Path, inputs)], Path("out"), like, recursive=recursive)
+    """For each clip, its output's path without the label and suffix."""
+    template = Job(Path(), Path(), None, Settings(**settings))
+    jobs = find_jobs([*map(Path, inputs)], Path("out"), template, recursive=recursive)
     return {job.source.as_posix(): (job.destination / job.stem).as_posix() for job in jobs}
 
 
@@ -28,13 +28,13 @@ def test_a_folder_gives_its_clips_and_recursion_mirrors_the_tree():
 
 
 @pytest.mark.parametrize("given", ["in", "in/*", "in/**/*", "in/**/*.mp4"])
-def test_side_files_and_our_own_outputs_are_passed_over(given):
+def test_sidecar_files_and_our_own_outputs_are_ignored(given):
     touch("in/a.mp4", "in/a.LRV", "in/a.THM", "in/._a.mp4", "in/.Trashes/b.mp4", "in/notes.txt", "in/1.JPG")
     touch("in/a.stable.mp4", "in/a.COMPARE.mp4", "in/a.joined.mp4", "in/shot.stable/c.mp4")
     assert found(given, recursive=True) == {"in/a.mp4": "out/a"}
 
 
-def test_so_they_are_in_a_list_that_a_shell_made_but_not_when_named_alone():
+def test_they_are_ignored_in_a_list_that_a_shell_made_but_not_when_named_alone():
     touch(*(names := ["a.LRV", "a.mp4", "a.stable.mp4"]))
     assert [*found(*names)] == ["a.mp4"]
     assert [*found("a.LRV")] == ["a.LRV"]
@@ -44,7 +44,7 @@ def test_patterns_mirror_the_tree_from_their_first_wildcard():
     touch("[2020] trip/x/a.mp4", "[2020] trip/y/b.mov", "take[1].mp4", "take1.mp4")
     assert [*found("[2020] trip/*/*.mp4").values()] == ["out/x/a"]
     assert [*found("[2020] trip/*").values()] == ["out/x/a", "out/y/b"]
-    assert not is_many([Path("take[1].mp4")])
+    assert not may_be_many([Path("take[1].mp4")])
     assert [*found(Path("take?.mp4").absolute()).values()] == ["out/take1"]
 
 
@@ -65,9 +65,9 @@ def test_a_clip_that_is_named_twice_is_done_once():
 )
 def test_clips_that_could_share_a_name_get_tags_whatever_their_order(names, settings):
     touch(*names)
-    places = found(*names, **settings)
-    assert places == found(*reversed(names), **settings)
-    assert len({re.fullmatch("out/[aA]-([0-9a-f]{8})", place)[1] for place in places.values()}) == 2
+    outputs = found(*names, **settings)
+    assert outputs == found(*reversed(names), **settings)
+    assert len({re.fullmatch("out/[aA]-([0-9a-f]{8})", output)[1] for output in outputs.values()}) == 2
 
 
 def test_clips_that_keep_different_suffixes_need_no_tag():

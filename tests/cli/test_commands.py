@@ -4,12 +4,14 @@ import re
 import shutil
 import subprocess
 import sys
+from dataclasses import fields
 from pathlib import Path
 
 import numpy as np
 import pytest
 from scipy.io import wavfile
 
+from stabilizer import Report
 from stabilizer.cli import run
 from stabilizer.clips.generate import write_clip
 from stabilizer.settings.schema import declarations
@@ -46,21 +48,9 @@ def test_json_is_one_line(command):
     )
     [line] = out.splitlines()
     report = json.loads(line)
-    assert (status, report["output"], report["codec"], report["zoom"]) == (
-        0,
-        "x.MKV",
-        "ffv1",
-        pytest.approx(1.02),
-    )
-    assert set(report) >= {
-        "source",
-        "frames",
-        "shake_before",
-        "shake_after",
-        "untracked",
-        "device",
-        "warnings",
-    }
+    assert (status, report["output"], report["codec"]) == (0, "x.MKV", "ffv1")
+    assert report["zoom"] == pytest.approx(1.02)
+    assert set(report) == {field.name for field in fields(Report)}
 
 
 def test_the_summary_names_what_could_not_be_tracked(command, shot):
@@ -88,8 +78,8 @@ def test_a_flag_changes_a_style(command):
 
 def test_being_terminated_leaves_no_file(command):
     script = (
-        "import os, signal, stabilizer.cli as cli, stabilizer.video.write.encode.encoder as coder;"
-        "coder.Coder.encode = lambda *_: os.kill(os.getpid(), signal.SIGTERM); cli.main()"
+        "import os, signal, stabilizer.cli as cli, stabilizer.video.write.encode.encoder as encoder;"
+        "encoder.VideoEncoder.encode = lambda *_: os.kill(os.getpid(), signal.SIGTERM); cli.main()"
     )
     assert subprocess.run([sys.executable, "-c", script, "run", "in.mp4"]).returncode == 130
     assert os.listdir() == ["in.mp4"]  # noqa: PTH208
@@ -165,9 +155,9 @@ def test_a_mistake_gets_one_line_and_changes_nothing(command, arguments, status,
         return {path: path.is_file() and path.read_bytes() for path in Path().rglob("*")}
 
     before = contents()
-    found, out, err = command(*arguments.split(" "))
+    actual_status, out, err = command(*arguments.split(" "))
     [line] = err.splitlines()
-    assert (found, out) == (status, "")
+    assert (actual_status, out) == (status, "")
     assert line.startswith("error: ")
     assert message in line
     assert contents() == before
@@ -211,18 +201,19 @@ def test_help_lists_every_setting_and_loads_nothing_heavy():
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, encoding="utf-8", check=True)
     for each in declarations():
         assert f"--{each.name.replace('_', '-')}" in done.stdout
+    assert all(each in done.stdout for each in ("Many clips:", "--post CHAIN ", "--smoothness SECONDS "))
     assert not {"numpy", "av", "pyopencl", "scipy", "cv2", "rich"} & set(done.stdout.split())
 
 
-@pytest.mark.parametrize(("asked", "expected"), [({}, "1"), ({"OPENBLAS_NUM_THREADS": "3"}, "3")])
-def test_blas_gets_one_thread_unless_the_user_chose(asked, expected):
+@pytest.mark.parametrize(("environment", "expected"), [({}, "1"), ({"OPENBLAS_NUM_THREADS": "3"}, "3")])
+def test_blas_gets_one_thread_unless_the_user_chose(environment, expected):
     script = (
         "import os, stabilizer.cli as cli;"
         "cli.run = lambda _: print(os.environ['OPENBLAS_NUM_THREADS']); cli.main()"
     )
     others = {name: value for name, value in os.environ.items() if name != "OPENBLAS_NUM_THREADS"}
     assert (
-        subprocess.check_output([sys.executable, "-c", script], env=others | asked, text=True)
+        subprocess.check_output([sys.executable, "-c", script], env=others | environment, text=True)
         == expected + "\n"
     )
 
@@ -254,7 +245,7 @@ def test_an_interrupted_run_is_profiled_as_far_as_it_got(command, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("stabilizer.api.planning.plan", interrupt)
+    monkeypatch.setattr("stabilizer.pipeline.rendering.plan_motion", interrupt)
     status, _, err = command("run", "in.mp4", "--profile")
     assert (status, profiled_stages(err)) == (130, ANALYSIS)
 

@@ -33,14 +33,16 @@ COMMANDS = [
 ]
 
 
-class Saboteur:
+class FaultInjector:
     """Fails the step with a chosen number. An audit hook cannot be removed, so it is idle by default."""
 
     def __init__(self):
-        self.countdown, self.interrupts, self.struck = None, False, None
-        sys.addaudithook(self.hear)
+        self.countdown = None  # steps to let pass; None is idle
+        self.interrupts = False  # whether the fault is Ctrl-C
+        self.failed_step = None
+        sys.addaudithook(self.on_audit_event)
 
-    def hear(self, event, arguments):
+    def on_audit_event(self, event, arguments):
         if self.countdown is None:
             return
         if event in ("os.rename", "os.mkdir", "os.utime", "os.truncate") or (
@@ -54,26 +56,31 @@ class Saboteur:
         if self.countdown:
             self.countdown -= 1
         elif self.countdown == 0:
-            self.countdown, self.struck = None, what
+            self.countdown, self.failed_step = None, what
             raise KeyboardInterrupt if self.interrupts else error
 
 
 @pytest.fixture(scope="module")
-def shared():
-    return Saboteur(), open_device()
+def injector():
+    return FaultInjector()
+
+
+@pytest.fixture(scope="module")
+def shared_device():
+    return open_device()
 
 
 @pytest.fixture
-def folder(shared, tmp_path, monkeypatch):
+def folder(injector, shared_device, tmp_path, monkeypatch):
     """Holds the inputs and some earlier outputs. The device's kernels are built once."""
 
     def start_or_fail(thread, start=Thread.start):
-        shared[0].step("thread", RuntimeError("can't start new thread"))
+        injector.step("thread", RuntimeError("can't start new thread"))
         start(thread)
 
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(Candidate, "open", lambda _: shared[1].fork())
-    monkeypatch.setattr(os, "fsync", lambda _: shared[0].step("fsync", OSError(errno.ENOSPC, "No space")))
+    monkeypatch.setattr(Candidate, "open", lambda _: shared_device.fork())
+    monkeypatch.setattr(os, "fsync", lambda _: injector.step("fsync", OSError(errno.ENOSPC, "No space")))
     monkeypatch.setattr(Thread, "start", start_or_fail)
     pictures = small_pictures((96, 64), 2)
     make_clip(tmp_path / "in.mp4", pictures, sound=[("aac", "eng")], metadata={"location": "+48.5+002.3/"})
@@ -85,6 +92,8 @@ def folder(shared, tmp_path, monkeypatch):
 
 
 class Folder:
+    """The current folder, and what it held before the test."""
+
     def __init__(self):
         self.before = self.contents()
 
@@ -97,15 +106,15 @@ class Folder:
         for path, data in self.before.items():
             path.write_bytes(data)
 
-    def check(self, status, errors, whole, place):
+    def check(self, status, errors, whole, step):
         """Either the run did without the step and its output is whole, or all is as it was."""
         now = self.contents()
         if status:
-            assert now == self.before, place
-            assert len(errors) == (status != 130), (place, errors)
-            assert all(each.startswith("error: ") and "unexpectedly" not in each for each in errors), place
+            assert now == self.before, step
+            assert len(errors) == (status != 130), (step, errors)
+            assert all(each.startswith("error: ") and "unexpectedly" not in each for each in errors), step
         else:
-            assert {path: len(data or "") for path, data in now.items()} == whole, place
+            assert {path: len(data or "") for path, data in now.items()} == whole, step
         self.restore()
 
     def sizes_after(self, call):
@@ -125,32 +134,34 @@ def caller(line, capsys):
     return call
 
 
-def sabotage_each_step(call, folder, saboteur, *, interrupts=False):
-    whole, struck = folder.sizes_after(call), []
+def fail_each_step(call, folder, injector, *, interrupts=False):
+    whole, failed_steps = folder.sizes_after(call), []
     for number in count():
-        saboteur.countdown, saboteur.interrupts, saboteur.struck = number, interrupts, None
+        injector.countdown, injector.interrupts, injector.failed_step = number, interrupts, None
         try:
             result = call()
         finally:
-            saboteur.countdown = None
-        folder.check(*result, whole, saboteur.struck)
-        if not saboteur.struck:
+            injector.countdown = None
+        folder.check(*result, whole, injector.failed_step)
+        if not injector.failed_step:
             break
-        struck.append(str(saboteur.struck))
-    assert all(any(kind in each for each in struck) for kind in ("open", "rename", "thread")), struck
+        failed_steps.append(str(injector.failed_step))
+    assert all(any(kind in each for each in failed_steps) for kind in ("open", "rename", "thread")), (
+        failed_steps
+    )
 
 
 @pytest.mark.parametrize("line", COMMANDS)
-def test_a_failure_at_each_step(line, folder, shared, capsys):
-    sabotage_each_step(caller(line, capsys), folder, shared[0])
+def test_a_failure_at_each_step(line, folder, injector, capsys):
+    fail_each_step(caller(line, capsys), folder, injector)
 
 
 @pytest.mark.parametrize("line", COMMANDS[:2])
-def test_ctrl_c_at_each_step(line, folder, shared, capsys):
-    sabotage_each_step(caller(line, capsys), folder, shared[0], interrupts=True)
+def test_ctrl_c_at_each_step(line, folder, injector, capsys):
+    fail_each_step(caller(line, capsys), folder, injector, interrupts=True)
 
 
-def test_a_failure_at_each_step_of_a_batchs_clip_and_its_cache(folder, shared):
+def test_a_failure_at_each_step_of_a_batchs_clip_and_its_cache(folder, injector):
     def call():
         job = Job(
             Path("in.mp4"), Path("old.mp4"), None, Settings(preset="ultrafast"), overwrite=True, redo=True
@@ -159,17 +170,16 @@ def test_a_failure_at_each_step_of_a_batchs_clip_and_its_cache(folder, shared):
         assert [*Path(os.environ["STABILIZER_CACHE"]).glob(".*")] == []
         return (1, [f"error: {error}"]) if error else (0, [])
 
-    sabotage_each_step(call, folder, shared[0])
+    fail_each_step(call, folder, injector)
 
 
 @pytest.mark.parametrize("line", COMMANDS[:5])
 def test_a_write_that_stops_anywhere_in_the_file(line, folder, capsys):
     """FFmpeg's own writes raise no audit event, but a limit on the size of files stops them."""
     signal.signal(signal.SIGXFSZ, signal.SIG_IGN)  # as Python had it, before Intel's runtime was loaded
-    whole, limits = (
-        folder.sizes_after(call := caller(line, capsys)),
-        resource.getrlimit(resource.RLIMIT_FSIZE),
-    )
+    call = caller(line, capsys)
+    whole = folder.sizes_after(call)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     size = max(size for path, size in whole.items() if size != len(folder.before.get(path, "")))
     for limit in (0, size // 3, 2 * size // 3, size - 100, size - 1):
         resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limits[1]))

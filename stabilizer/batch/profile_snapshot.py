@@ -1,11 +1,13 @@
-"""A worker's profile, as data that can go back to the process that shows it."""
+"""Sending a worker's profile to the process that prints it."""
 
 from typing import NamedTuple, Self
 
 from ..core.profiling import KernelUse, Profile
 
 
-class Times(NamedTuple):
+class ProfileSnapshot(NamedTuple):
+    """A copy of a Profile's totals that can be pickled, which a Profile cannot because of its lock."""
+
     busy: dict[str, float]
     waits: dict[tuple[str, str], float]
     kernels: dict[str, KernelUse]

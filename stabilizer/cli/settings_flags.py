@@ -1,0 +1,171 @@
+"""The decorator that gives a command a flag for each declared setting, and --settings and --profile."""
+
+import gc
+import inspect
+from collections.abc import Callable, Collection
+from functools import cache, partial, wraps
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated, Any, NoReturn
+
+import typer
+
+from ..core.profiling import profiling
+from ..settings.schema import (
+    SHOT,
+    STYLES,
+    Declaration,
+    Settings,
+    Stage,
+    declarations,
+    style_values,
+    with_changes,
+)
+from ..settings.values import Bitrate, ChainText, Choice, Number, Rate, Ratio, Regions, Size, Switch
+from . import exit_status, interrupts
+from .options import file_option, option, switch
+from .summary import print_profile
+from .unused_flags import warn_unused_settings
+
+CommandFunction = Callable[..., None]
+
+_SettingsFileOption = Annotated[
+    Path | None,
+    file_option("--settings", metavar="FILE.toml", help="Settings to start from. Flags go on top."),
+]
+_ProfileSwitch = Annotated[
+    bool, switch("--profile", help="Print where the time went: in stages, waits and kernels.")
+]
+_STYLE = Declaration(
+    "style", "handheld", Choice(tuple(STYLES)), *SHOT, "A set of settings for what was filmed."
+)
+# For each type of setting but Number: the type that Typer parses its flag as, and the flag's metavar.
+_FLAG_TYPES: dict[type, tuple[Any, str]] = {
+    Bitrate: (str, "BITRATE"),
+    ChainText: (str, "CHAIN"),
+    Choice: (str, "NAME"),
+    Rate: (str, "RATE"),
+    Ratio: (str, "RATIO"),
+    Regions: (list[str], "REGION"),
+    Size: (str, "SIZE"),
+    Switch: (bool, ""),
+}
+
+
+def with_settings(
+    *stages: Stage, include: Collection[str] = (), exclude: Collection[str] = (), is_export: bool = False
+) -> Callable[[CommandFunction], CommandFunction]:
+    """Replace a command's `settings` parameter with a flag for each setting of these stages.
+
+    `include` adds settings and `exclude` removes them, by their names or their headings.
+    """
+
+    def is_offered(setting: Declaration) -> bool:
+        if setting.name in exclude or setting.heading in exclude:
+            return False
+        return setting.name in include or setting.heading in include or bool({*setting.stages} & {*stages})
+
+    flags = [_setting_parameter(each) for each in (_STYLE, *declarations()) if is_offered(each)]
+
+    def decorate(command: CommandFunction) -> CommandFunction:
+        @wraps(command)
+        def with_flags(*, settings_file: Path | None, profile: bool, **arguments: Any) -> None:
+            # A flag that is not given is None, so that it leaves the file's or the style's value alone.
+            values = {flag.name: arguments.pop(flag.name) for flag in flags}
+            given = {name: value for name, value in values.items() if value is not None}
+            settings = _merged_settings(settings_file, given)
+            has_motion = bool(arguments.get("motion"))
+            warn_unused_settings(given, settings, is_export=is_export, has_motion=has_motion)
+            _import_pipeline()
+            if profile:
+                _run_profiled(partial(command, settings=settings, **arguments))
+            else:
+                command(settings=settings, **arguments)
+
+        # Typer makes the flags from the signature and the annotations.
+        signature = inspect.signature(command)
+        parameters = [
+            *(each for each in signature.parameters.values() if each.name != "settings"),
+            _keyword_parameter("settings_file", _SettingsFileOption, None),
+            _keyword_parameter("profile", _ProfileSwitch, False),
+            *flags,
+        ]
+        with_flags.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+        with_flags.__annotations__ = {each.name: each.annotation for each in parameters}
+        return with_flags
+
+    return decorate
+
+
+def _merged_settings(file: Path | None, given: dict[str, Any]) -> Settings:
+    """The file's settings, then the style's on top, and then those of the other flags."""
+    from ..api.settings_file import load_settings, with_files
+
+    changes = dict(given)
+    if "style" in changes:
+        changes = style_values(changes.pop("style")) | changes
+    settings = with_changes(load_settings(file) if file else Settings(), **changes)
+    return with_files(settings, Path)  # which checks the filters' syntax
+
+
+@cache
+def _import_pipeline() -> None:
+    """Import the heavy modules, and keep their objects from the garbage collector.
+
+    It would otherwise go through them again and again, and once more on exit.
+    """
+    gc.disable()
+    try:
+        with interrupts.exiting():
+            import_module("..pipeline.rendering", __package__)
+        gc.freeze()
+    finally:
+        gc.enable()
+
+
+def _run_profiled(command: Callable[[], None]) -> NoReturn:
+    """Run a command, print its profile, and exit with its status."""
+    status = exit_status.OK
+    with profiling() as profile:
+        try:
+            command()
+        except typer.Exit as ended:  # as a batch does
+            status = ended.exit_code
+        except KeyboardInterrupt:  # a run that seems too slow is the one to explain
+            status = exit_status.INTERRUPTED
+    print_profile(profile)
+    raise typer.Exit(status)
+
+
+def _setting_parameter(setting: Declaration) -> inspect.Parameter:
+    """The parameter from which Typer makes a setting's flag."""
+    kind = setting.kind
+    parsed_as: Any
+    if isinstance(kind, Number):
+        parsed_as = int if kind.whole else float
+        metavar = kind.unit.upper() or "NUMBER"
+    else:
+        parsed_as, metavar = _FLAG_TYPES[type(kind)]
+    name = setting.name.replace("_", "-")
+    spelling = f"--{name}/--no-{name}" if parsed_as is bool else f"--{name}"
+    flag = option(spelling, metavar=metavar, help=_setting_help(setting), heading=setting.heading)
+    return _keyword_parameter(setting.name, Annotated[parsed_as | None, flag], None)
+
+
+def _setting_help(setting: Declaration) -> str:
+    """A setting's help, followed by what it allows and by its default."""
+    kind = setting.kind
+    sentences = [setting.help]
+    if isinstance(kind, Number):  # the unit is in the metavar
+        sentences.append(f"From {kind.low:g} to {kind.high:g}.")
+    elif not isinstance(kind, Switch):
+        sentences.append(f"{kind.allowed[0].upper()}{kind.allowed[1:]}.")
+    if isinstance(setting.default, float):
+        sentences.append(f"Default: {setting.default:g}.")
+    elif setting.default:
+        sentences.append(f"Default: {setting.default}.")
+    return " ".join(sentences)
+
+
+def _keyword_parameter(name: str, annotation: Any, default: object) -> inspect.Parameter:
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)

@@ -1,0 +1,106 @@
+"""What is printed at the end of a command: a Report in plain sentences, and the tables of --profile."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from ..core.profiling import KernelUse, Profile
+from ..pipeline.report import NOISE_FLOOR, Report, share_removed
+from .console import print_clip_warnings, print_json, print_line, print_table
+
+MAX_LISTED_SPANS = 6
+
+
+def print_report(report: Report, as_json: bool, *, stabilized: bool = True) -> None:
+    """Print a report's warnings and its summary. Unless `stabilized`, that leaves out shake and zoom."""
+    print_clip_warnings(report.source, report.warnings)
+    if as_json:
+        print_json(asdict(report))
+        return
+    print_line(f"Wrote {report.output}: {describe_frame_count(report.frames)} of {report.codec}.")
+    if report.copied:
+        print_line("It needs no correction, so it was copied packet for packet.")
+        print_line(describe_tracking(report.untracked))
+        return
+    if stabilized:
+        _print_stabilization(report)
+    decoder = "in software" if report.decoder == "software" else f"by {report.decoder}"
+    print_line(f"Device: {report.device}.")
+    print_line(f"Decoded {decoder}, and encoded by {report.encoder}.")
+
+
+def print_profile(profile: Profile) -> None:
+    """Print the time in each stage and kernel to stderr. Stages overlap, so they exceed the whole."""
+    print_line("", sys.stderr)
+    print_line(f"{profile.seconds:.2f} s in all.", sys.stderr)
+    if profile.busy:
+        stages = [_stage_row(name, profile) for name in profile.busy]
+        print_table(("Stage", "Busy", "Waited"), stages, sys.stderr)
+    if profile.kernels:
+        slowest_first = sorted(profile.kernels.items(), key=lambda item: -item[1].seconds)
+        kernels = [_kernel_row(name, use) for name, use in slowest_first]
+        print_line("", sys.stderr)
+        print_table(("Kernel", "Launches", "Time", "Each", "GB/s"), kernels, sys.stderr)
+
+
+def describe_frame_count(frames: int) -> str:
+    return "1 frame" if frames == 1 else f"{frames} frames"
+
+
+def describe_tracking(untracked: Sequence[tuple[float, float]]) -> str:
+    """A sentence about the spans, each a start and an end in seconds, that could not be tracked."""
+    if not untracked:
+        return "Every frame was tracked."
+    spans = [f"{_format_time(start)} to {_format_time(end)}" for start, end in untracked[:MAX_LISTED_SPANS]]
+    if unlisted := len(untracked) - len(spans):
+        spans.append(f"and {unlisted} more")
+    return f"Could not be tracked, so any shake stays there: {', '.join(spans)}."
+
+
+def _print_stabilization(report: Report) -> None:
+    print_line(_describe_shake(report.shake_before, report.shake_after))
+    print_line(_describe_framing(report.zoom, report.kept))
+    if report.readout:
+        print_line(f"Straightened a rolling shutter of {abs(report.readout):.0f} ms.")
+    if report.cuts:
+        print_line(f"Found {len(report.cuts) + 1} shots, and steadied each by itself.")
+    print_line(describe_tracking(report.untracked))
+
+
+def _describe_shake(before: float, after: float) -> str:
+    if before < NOISE_FLOOR:
+        return "There was no shake to measure."
+    if after > 0.99 * before:
+        return "The shake could not be reduced."
+    return f"{share_removed(before, after):.0%} of the shake is gone."
+
+
+def _describe_framing(zoom: float, kept: float) -> str:
+    """A sentence about the zoom and any crop. `kept` is the share of the source's area that shows."""
+    is_cropped = kept * zoom**2 < 0.995  # the zoom alone would keep 1 / zoom**2
+    if zoom >= 1.005:
+        crop = " and cropped to the aspect" if is_cropped else ""
+        return f"Zoomed in {zoom:.3g}x{crop}, which keeps {kept:.0%} of the picture."
+    crop = f" The crop to the aspect keeps {kept:.0%} of the picture." if is_cropped else ""
+    return f"{'Almost no' if zoom > 1 else 'No'} zoom was used.{crop}"
+
+
+def _format_time(seconds: float) -> str:
+    """Such as 1:05.25."""
+    minutes, hundredths = divmod(round(seconds * 100), 6000)
+    return f"{minutes}:{hundredths / 100:05.2f}"
+
+
+def _stage_row(name: str, profile: Profile) -> tuple[str, ...]:
+    waits = [
+        f"{seconds:.2f} s for {awaited}"
+        for (waiter, awaited), seconds in profile.waits.items()
+        if waiter == name
+    ]
+    return name, f"{profile.busy[name]:.2f} s", ", ".join(waits)
+
+
+def _kernel_row(name: str, use: KernelUse) -> tuple[str, ...]:
+    per_launch = f"{1e3 * use.seconds / use.launches:.3f} ms"
+    bandwidth = f"{use.bytes / max(use.seconds, 1e-9) / 1e9:.1f}" if use.bytes else ""
+    return name, str(use.launches), f"{use.seconds:.3f} s", per_launch, bandwidth

@@ -1,0 +1,36 @@
+"""Warnings about flags that were given, but that the command or the other settings leave with no effect."""
+
+from collections.abc import Collection
+
+from ..settings.schema import Settings, declarations
+from .console import print_warning
+
+
+def warn_unused(name: str, reason: str) -> None:
+    print_warning(f"--{name.replace('_', '-')} has no effect {reason}")
+
+
+def warn_unused_settings(
+    given: Collection[str], settings: Settings, *, is_export: bool, has_motion: bool
+) -> None:
+    """Warn about each setting in `given` that has no effect.
+
+    Only flags count, since a settings file or a style serves many commands.
+    """
+    video_settings = [*_names_under("Picture", "File"), "encoder_threads"]
+    rules = (  # when, which settings, and why
+        (settings.zoom == "none", ["max_zoom"], "with --zoom none"),
+        (settings.model != "mesh", ["mesh_strength"], f"with --model {settings.model}"),
+        (settings.model == "translation", ["roll_strength", "zoom_strength"], "with --model translation"),
+        (bool(settings.hold), ["mesh_strength"], "with --hold, which keeps the picture rigid"),
+        (has_motion, _names_under("Tracking"), "with --motion, which was analysed already"),
+        (is_export, video_settings, "on an export, which writes no video"),
+    )
+    reasons = {name: reason for applies, names, reason in rules if applies for name in names}
+    for name, reason in reasons.items():
+        if name in given:
+            warn_unused(name, reason)
+
+
+def _names_under(*headings: str) -> list[str]:
+    return [each.name for each in declarations() if each.heading in headings]
