@@ -1,7 +1,7 @@
 """`--help` as plain text, with the flags under their headings.
 
 Typer 0.29's own plain help drops the headings and prints `{IN...}...` and `<list[Path]>`. Its Rich help
-keeps the headings, but draws boxes and imports about a hundred more modules.
+keeps the headings, but draws boxes and imports half as many modules again.
 """
 
 from typing import Any
