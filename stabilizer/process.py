@@ -1,4 +1,4 @@
-"""The state of the whole process: its environment, heap and priority.
+"""The state of the whole process: its environment, heap, priority and C signal handlers.
 
 The library is a guest in its caller's process, so it uses only the context managers here, which restore
 what they found, and `trim_heap`, which does nothing there. The rest is for our own entry points: the
@@ -7,6 +7,7 @@ command, the window and their workers. Their signal handlers are in cli/interrup
 
 import ctypes
 import os
+import signal
 import sys
 import threading
 from collections.abc import Iterator
@@ -14,9 +15,11 @@ from contextlib import contextmanager
 
 M_ARENA_MAX = -8  # from malloc.h
 BACKGROUND_NICENESS = 10
+_SIGACTION_BYTES = 256  # ample for a `struct sigaction`, which is saved whole and never read
 
 _may_trim_heap = threading.Event()
 _environment_lock = threading.RLock()
+_signals_lock = threading.RLock()
 
 
 def take_ownership() -> None:
@@ -67,6 +70,31 @@ def temporary_environment(**values: str) -> Iterator[None]:
     with preserved_environment(*values):
         os.environ.update(values)
         yield
+
+
+@contextmanager
+def preserved_signal_handlers() -> Iterator[None]:
+    """Put back the signal handlers that an OpenCL runtime replaces inside the block.
+
+    The LLVM in each CPU runtime installs its own on first use, unknown to Python's `signal`. They swallow
+    SIGUSR1 and take SIGXFSZ for a crash. SIGFPE's stays: PoCL needs it for a kernel that divides by zero.
+    """
+    if sys.platform == "win32":
+        yield
+        return
+    sigaction = ctypes.CDLL(None).sigaction
+    with _signals_lock:  # or one thread could save what a runtime had just installed in another
+        saved = []
+        for number in set(signal.Signals) - {signal.SIGFPE, signal.SIGKILL, signal.SIGSTOP}:
+            action = ctypes.create_string_buffer(_SIGACTION_BYTES)
+            if sigaction(number, None, action) == 0:
+                saved.append((number, action, signal.getsignal(number)))
+        try:
+            yield
+        finally:
+            for number, action, python_handler in saved:
+                if signal.getsignal(number) is python_handler:  # or the main thread has set a new one
+                    sigaction(number, action, None)
 
 
 def _call_glibc(name: str, *arguments: int) -> None:

@@ -41,7 +41,7 @@ def list_arenas(_progress):
 
 def test_a_workers_do_too(capfd):
     worker = Worker()
-    worker.start(list_arenas)
+    worker.submit(list_arenas)
     assert not worker.receive().error
     worker.close()
     assert capfd.readouterr().err.count("Arena ") == 2

@@ -16,7 +16,7 @@ CALLER = """
 import ctypes, json, os, signal, sys
 from itertools import takewhile
 
-import cv2, numpy  # OpenCV's own import adds to LD_LIBRARY_PATH
+import numpy
 
 libc = ctypes.CDLL(None)
 

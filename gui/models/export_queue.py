@@ -6,7 +6,7 @@ from pathlib import Path
 
 from stabilizer import Progress
 from stabilizer.batch.exports import ExportResult
-from stabilizer.batch.worker import Work
+from stabilizer.batch.worker import WorkFunction
 
 from .events import EventBus
 from .notices import NoticeBoard
@@ -29,7 +29,7 @@ class QueuedExport:
     """A row of the queue: the call that a worker is to make, and what has come of it."""
 
     name: str
-    work: Work  # returns an ExportResult
+    work: WorkFunction  # returns an ExportResult
     arguments: tuple[object, ...]
     state: ExportState = ExportState.WAITING
     detail: str = ""  # its progress, its result or its error

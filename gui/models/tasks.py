@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from stabilizer import CancelledError, Progress, StabilizerError
-from stabilizer.batch.worker import Done, Note, Work, Worker
+from stabilizer.batch.worker import LogMessage, Worker, WorkFunction, WorkResult
 from stabilizer.core.errors import one_line
 
 T = TypeVar("T")
@@ -78,7 +78,10 @@ class LatestTaskRunner:
 
 
 def run_in_process(
-    work: Work, arguments: tuple[object, ...], is_stale: IsStale, on_progress: Callable[[Progress], object]
+    work: WorkFunction,
+    arguments: tuple[object, ...],
+    is_stale: IsStale,
+    on_progress: Callable[[Progress], object],
 ) -> Any:
     """Run `work` in a new Worker and return its result. Raises CancelledError once it is stale.
 
@@ -86,16 +89,16 @@ def run_in_process(
     """
     worker = Worker(background=True)
     try:
-        worker.start(work, *arguments)
+        worker.submit(work, *arguments)
         while not is_stale():
             if not worker.connection.poll(POLL_INTERVAL):
                 continue
             match worker.receive():
                 case Progress() as progress:
                     on_progress(progress)
-                case Note(text):
+                case LogMessage(text):
                     log.warning("%s", text)
-                case Done(result, error):
+                case WorkResult(result, error):
                     if error:
                         raise StabilizerError(error)
                     return result

@@ -11,7 +11,7 @@ from platformdirs import user_state_path
 from PyQt6.QtCore import QTimer
 from PyQt6.QtWidgets import QApplication
 
-from stabilizer.cli import interrupts
+from stabilizer.cli import exit_status, interrupts
 from stabilizer.core.errors import one_line
 
 from .window import Window
@@ -37,7 +37,7 @@ def run(paths: Sequence[Path]) -> int:
     with suppress(OSError):  # the window says so when it cannot keep unsaved work
         state_folder.mkdir(parents=True, exist_ok=True)
     signals: list[object] = []
-    interrupts.handle(lambda number, _: signals.append(number))
+    interrupts.install_handlers(lambda number, _: signals.append(number))
     window = Window(state_folder)
 
     def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
@@ -46,7 +46,7 @@ def run(paths: Sequence[Path]) -> int:
 
     sys.excepthook = report  # without a hook, PyQt aborts the process
     signal_timer = QTimer(window)
-    signal_timer.timeout.connect(lambda: application.exit(interrupts.INTERRUPTED) if signals else None)
+    signal_timer.timeout.connect(lambda: application.exit(exit_status.INTERRUPTED) if signals else None)
     signal_timer.start(SIGNAL_INTERVAL)
     window.show()
     window.recover()

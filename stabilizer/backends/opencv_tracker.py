@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from ..core.frame import Frame
 from ..core.geometry import Array, as_complex, as_pairs
+from ..core.opencv import cv2
 from ..core.video_info import VideoInfo
 from ..track.backend import MIN_CONTRAST, working_size
 from ..track.corners import CELLS_ON_LONG_SIDE, MIN_CELL_SIDE

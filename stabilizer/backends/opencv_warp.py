@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-import cv2
 import numpy as np
 
 from ..core.frame import Frame
 from ..core.geometry import Array, identity_mesh
+from ..core.opencv import cv2
 from ..core.video_info import VideoInfo
 from ..warp.warper import MAX_UNFILTERED_REDUCTION
 

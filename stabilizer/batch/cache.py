@@ -9,7 +9,6 @@ import json
 import math
 import os
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from importlib import metadata
@@ -43,12 +42,6 @@ class Cache:
         if not megabytes.isdecimal():
             raise SettingsError(f"STABILIZER_CACHE_MB must be a whole number, not {megabytes!r}")
         self._max_bytes = int(megabytes) << 20
-
-    def motion(self, source: Path, settings: Settings) -> MotionData | None:
-        return MotionEntry(source, settings).load()
-
-    def motion_keeper(self, source: Path, settings: Settings) -> Callable[[MotionData], None]:
-        return MotionEntry(source, settings).save
 
     def enforce_limit(self, added: Path) -> None:
         """Count a new entry, and evict old ones if that is due. Listing the folder each time is too slow."""

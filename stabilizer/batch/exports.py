@@ -23,9 +23,9 @@ from ..pipeline.rendering import stabilize_file
 from ..pipeline.report import ProgressCallback
 from ..settings.schema import Settings
 from ..settings.values import EXPORTS
-from .cache import Cache
+from .cache import MotionEntry
 from .dry_run import existing_output
-from .job import Job, analysed, cached_analyser
+from .job import Job, analyse_with_cache, cached_analyser
 
 VIDEO = "video"  # the format of a rendered clip
 
@@ -55,7 +55,7 @@ def is_folder(destination: Path) -> bool:
 
 def cached_motion(source: Path, settings: Settings) -> Motion | None:
     """A clip's motion if the cache has it, which spares a worker."""
-    data = Cache().motion(source, settings)
+    data = MotionEntry(source, settings).load()
     return None if data is None else Motion(data)
 
 
@@ -63,7 +63,7 @@ def analyse_to_file(
     source: Path, settings: Settings, device: str | None, motion_file: Path, progress: ProgressCallback
 ) -> None:
     """Analyse a clip, and hand its motion over in a file, since the cache may be full or not writable."""
-    analysed(source, settings, device, progress).save(motion_file)
+    analyse_with_cache(source, settings, device, progress).save(motion_file)
 
 
 def load_analysis(motion_file: Path, source: Path) -> Motion:
@@ -125,7 +125,7 @@ def _export_for_editor(
     path = export_path(named_after, job.format, destination, overwrite=overwrite)
     if job.format == "stmap":
         check_old_stmaps(path, source, settings.fps, job.timeline_fps)
-    clip_plan = plan(analysed(source, settings, device, progress), settings)
+    clip_plan = plan(analyse_with_cache(source, settings, device, progress), settings)
     warnings = export(
         clip_plan, job.format, path, source=source, timeline_fps=job.timeline_fps, overwrite=overwrite
     )

@@ -160,7 +160,9 @@ def cached_analyser(source: Path, settings: Settings, *, redo: bool = False) -> 
     return analyse
 
 
-def analysed(source: Path, settings: Settings, device: str | None, progress: ProgressCallback) -> Motion:
+def analyse_with_cache(
+    source: Path, settings: Settings, device: str | None, progress: ProgressCallback
+) -> Motion:
     """A clip's motion, as `analyze` gives it, but through the cache."""
     with watching(source) as check_unchanged:
         analyse = cached_analyser(source, settings)

@@ -10,11 +10,11 @@ from multiprocessing.connection import wait
 from ..core.part_folders import discard_parts
 from ..pipeline.report import Progress
 from .job import Job, JobProgressCallback, Outcome, run_job
-from .worker import Done, Note, Work, Worker
+from .worker import LogMessage, Worker, WorkFunction, WorkResult
 
 
 def run_locally(
-    jobs: Sequence[Job], worker_count: int, on_progress: JobProgressCallback, work: Work = run_job
+    jobs: Sequence[Job], worker_count: int, on_progress: JobProgressCallback, work: WorkFunction = run_job
 ) -> Generator[Outcome, None, None]:
     """Yield each job's outcome as it ends. Closing the generator stops the rest."""
     waiting = deque(jobs)
@@ -32,7 +32,7 @@ def run_locally(
 class _WorkerPool:
     """Workers in numbered slots, each with at most one job. They start on demand, and again if they die."""
 
-    def __init__(self, size: int, work: Work, on_progress: JobProgressCallback) -> None:
+    def __init__(self, size: int, work: WorkFunction, on_progress: JobProgressCallback) -> None:
         self._size = size
         self._work = work
         self._on_progress = on_progress
@@ -55,7 +55,7 @@ class _WorkerPool:
         if slot not in self._workers:
             self._workers[slot] = Worker()
         self._running[slot] = job
-        self._workers[slot].start(partial(self._work, slot=slot), job)
+        self._workers[slot].submit(partial(self._work, slot=slot), job)
 
     def receive(self) -> Iterator[Outcome]:
         """Wait for messages from the busy workers, pass them on, and yield the outcomes among them."""
@@ -65,9 +65,9 @@ class _WorkerPool:
             match self._workers[slot].receive():
                 case Progress() as progress:
                     self._on_progress(self._running[slot], progress)
-                case Note(text):
+                case LogMessage(text):
                     logging.getLogger(__name__).warning("%s", text)
-                case Done(outcome, error, crashed):
+                case WorkResult(outcome, error, crashed):
                     job = self._running.pop(slot)
                     if crashed:
                         discard_parts(job.output_folder, self._workers.pop(slot).pid)

@@ -20,12 +20,14 @@ from ..core.errors import one_line
 from ..pipeline.report import Progress, ProgressCallback
 from ..process import lower_priority, take_ownership
 
-Work = Callable[..., Any]  # a picklable function that takes its arguments, and then a ProgressCallback
+WorkFunction = Callable[
+    ..., Any
+]  # a picklable function that takes its arguments, and then a ProgressCallback
 PROGRESS_INTERVAL = 0.1  # seconds
 GRACE_PERIOD = 5.0  # seconds that a worker has to clean up, before it is killed
 
 
-class Done(NamedTuple):
+class WorkResult(NamedTuple):
     """A worker's last message about a call: what the function returned, or why it did not."""
 
     result: Any = None
@@ -33,7 +35,7 @@ class Done(NamedTuple):
     crashed: bool = False  # whether the process died
 
 
-class Note(NamedTuple):
+class LogMessage(NamedTuple):
     """The text of a warning that the library logged in a worker."""
 
     text: str
@@ -58,20 +60,20 @@ class Worker:
     def alive(self) -> bool:
         return self._process.is_alive()
 
-    def start(self, work: Work, *arguments: object) -> None:
+    def submit(self, work: WorkFunction, *arguments: object) -> None:
         """Have the worker call `work(*arguments, progress)`, without waiting for it."""
         with suppress(OSError):  # if it has died, `receive` reports that
             self.connection.send((work, arguments))
 
-    def receive(self) -> Progress | Note | Done:
+    def receive(self) -> Progress | LogMessage | WorkResult:
         """Wait for the next message. After one that reports a crash, the worker is closed."""
         try:
-            message: Progress | Note | Done = self.connection.recv()
+            message: Progress | LogMessage | WorkResult = self.connection.recv()
         except (EOFError, OSError):
             self.close()
             code = self._process.exitcode or 0
             cause = signal.strsignal(-code) if code < 0 else f"exit status {code}"
-            return Done(error=f"the process that worked on it died ({cause})", crashed=True)
+            return WorkResult(error=f"the process that worked on it died ({cause})", crashed=True)
         return message
 
     def interrupt(self) -> None:
@@ -131,7 +133,7 @@ def _worker_main(connection: Connection, background: bool) -> None:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)  # it is on its way out already
 
 
-def _call(connection: Connection, work: Work, arguments: tuple[object, ...]) -> Done:
+def _call(connection: Connection, work: WorkFunction, arguments: tuple[object, ...]) -> WorkResult:
     """Run one function in the worker, and send its progress to the parent."""
 
     def send_progress(progress: Progress) -> None:
@@ -141,9 +143,9 @@ def _call(connection: Connection, work: Work, arguments: tuple[object, ...]) -> 
             raise KeyboardInterrupt from None
 
     try:
-        return Done(work(*arguments, throttled(send_progress)))
+        return WorkResult(work(*arguments, throttled(send_progress)))
     except Exception as error:
-        return Done(error=one_line(error))
+        return WorkResult(error=one_line(error))
 
 
 def _on_sigterm(*_: object) -> None:
@@ -160,4 +162,4 @@ class _ForwardingHandler(logging.Handler):
         self._connection = connection
 
     def emit(self, record: logging.LogRecord) -> None:
-        self._connection.send(Note(record.getMessage()))
+        self._connection.send(LogMessage(record.getMessage()))

@@ -9,7 +9,7 @@ from . import interrupts, standard_streams
 
 def main() -> NoReturn:
     """Set the process up, run the command in `sys.argv`, and exit."""
-    interrupts.handle()
+    interrupts.install_handlers()
     standard_streams.guard()
     take_ownership()
     sys.exit(run(sys.argv[1:]))

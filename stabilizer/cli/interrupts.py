@@ -8,13 +8,13 @@ import signal
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 
-from .exit_status import INTERRUPTED as INTERRUPTED
+from .exit_status import INTERRUPTED
 
 _raises = False
 received = False  # whether a signal has come; a library may turn KeyboardInterrupt into an error of its own
 
 
-def handle(handler: Callable[[int, object], object] | None = None) -> None:
+def install_handlers(handler: Callable[[int, object], object] | None = None) -> None:
     """Install `handler`, or else the default one, for these signals. One that is being ignored stays so."""
     for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
         number = getattr(signal, name, None)

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from ..core.errors import OutputError
 from ..core.files import naming
 from ..core.geometry import Array, dense
+from ..core.opencv import cv2
 from ..video.write.images import as_exr, writing_images
 from .timeline import EditorTimeline
 

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from ..core.frame import Frame
 from ..core.geometry import Array, Geometry
+from ..core.opencv import cv2
 
 THUMBNAIL_SIDE = 48  # pixels a side, whatever the aspect
 MIN_SAMPLES = 10 * THUMBNAIL_SIDE  # along a side, if there are more to choose from

@@ -12,10 +12,10 @@ from numpy.typing import DTypeLike
 from ..core import profiling
 from ..core.errors import DeviceError
 from ..core.geometry import Array
+from ..process import preserved_signal_handlers
 from .kernel import Kernel
 from .memory import DeviceArray, Plane
 from .programs import ProgramCache
-from .runtimes import keeping_signal_handlers
 from .tuning import Tuning, tuning_for
 
 ROW_ALIGNMENT = 64  # bytes: a cache line, and the widest vector
@@ -106,7 +106,7 @@ def device_name(handle: cl.Device) -> str:
 
 
 def _create_context(handle: cl.Device) -> cl.Context:
-    with keeping_signal_handlers():
+    with preserved_signal_handlers():
         return cl.Context([handle])
 
 

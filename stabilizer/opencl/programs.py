@@ -10,8 +10,7 @@ from importlib.resources import files
 import pyopencl as cl
 
 from ..core import profiling
-from ..process import temporary_environment
-from .runtimes import keeping_signal_handlers
+from ..process import preserved_signal_handlers, temporary_environment
 
 _build_lock = threading.Lock()  # warning filters and PyOpenCL's caches belong to the whole process
 
@@ -31,7 +30,7 @@ class ProgramCache:
         key = (file, *options)
         with _build_lock:
             if key not in self._programs:
-                with profiling.stage("build kernels"), keeping_signal_handlers(), warnings.catch_warnings():
+                with profiling.stage("build kernels"), preserved_signal_handlers(), warnings.catch_warnings():
                     warnings.simplefilter("ignore")  # runtimes log successes, and a cache may be unwritable
                     self._programs[key] = self._build(program_source(file), options)
             return _create_kernel(self._programs[key], name)

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import Any
 
-import cv2
 import numpy as np
 import pyopencl as cl
 
 from ..core.geometry import Array
+from ..core.opencv import cv2
 from .device import Device
 from .memory import Plane
 

@@ -5,12 +5,12 @@ from functools import partial
 from itertools import dropwhile
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from ..core.errors import MotionError
 from ..core.frame import Frame
 from ..core.geometry import Array, Geometry
+from ..core.opencv import cv2
 from ..motion.data import MotionData
 from ..path.cadence import MOVING, step_sizes, still_steps
 from ..path.data import PlanData

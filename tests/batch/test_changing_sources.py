@@ -9,7 +9,7 @@ import pytest
 
 from stabilizer import Settings, SourceError, analyze, plan, render, stabilize
 from stabilizer.batch.cache import Cache, MotionEntry, OutputRecord
-from stabilizer.batch.job import Job, analysed, run_job
+from stabilizer.batch.job import Job, analyse_with_cache, run_job
 from stabilizer.filters import XFade
 from stabilizer.pipeline.filtering import filter_clip
 from stabilizer.pipeline.joining import join_clips
@@ -25,7 +25,7 @@ CALLS = {
     "to images": lambda progress: stabilize(SOURCE, "out/%d.png", progress=progress),
     "analyze": lambda progress: analyze(SOURCE, progress=progress),
     "render": lambda progress: render(SOURCE, plan(analyze(SOURCE)), progress=progress),
-    "cached": lambda progress: analysed(SOURCE, DEFAULTS, None, progress),
+    "cached": lambda progress: analyse_with_cache(SOURCE, DEFAULTS, None, progress),
     "filter": lambda progress: filter_clip(SOURCE, "sobel", OutputTarget(None), DEFAULTS, None, progress),
     "join": lambda progress: join_clips(
         [Path("b.mp4"), SOURCE], XFade("fade", 0), OutputTarget(None), DEFAULTS, None, progress

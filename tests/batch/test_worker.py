@@ -18,7 +18,7 @@ def test_on_windows_a_cancelled_worker_removes_its_part(monkeypatch):
     monkeypatch.setattr(BaseProcess, "terminate", BaseProcess.kill)  # TerminateProcess runs no clean-up
     monkeypatch.setattr(worker, "GRACE_PERIOD", 120)  # however busy the machine is
     writer = worker.Worker()
-    writer.start(write_for_ever, Path("out.mp4"))
+    writer.submit(write_for_ever, Path("out.mp4"))
     assert isinstance(writer.receive(), Progress)
     assert [*Path().glob("*.part")]
     writer.close()

@@ -13,7 +13,7 @@ from PyQt6.QtWidgets import QWidget
 
 from stabilizer import Settings, analyze
 from stabilizer.api.motion import motion_data
-from stabilizer.batch.cache import Cache
+from stabilizer.batch.cache import MotionEntry
 from stabilizer.gui.widgets.window import Window
 
 TIMEOUT = 120_000  # milliseconds
@@ -112,7 +112,7 @@ def with_cached_motion():
     """Puts a clip's motion in the cache, which spares the window a process, and returns the clip's path."""
 
     def cache(path, motion=None):
-        Cache().motion_keeper(path, Settings())(motion_data(motion or analyze(path)))
+        MotionEntry(path, Settings()).save(motion_data(motion or analyze(path)))
         return path
 
     return cache

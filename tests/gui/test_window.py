@@ -27,7 +27,7 @@ from PyQt6.QtWidgets import (
 import stabilizer
 from benchmarks.window import measure
 from stabilizer import Settings
-from stabilizer.batch.cache import Cache
+from stabilizer.batch.cache import MotionEntry
 from stabilizer.cli import run
 from stabilizer.gui.widgets import audio_player
 from stabilizer.gui.widgets.controls import ValueControl
@@ -78,7 +78,7 @@ def test_a_drop_and_one_click_give_a_file(user, clip, tmp_path):
     assert len(colours(tmp_path / "new.stable.mp4")) == 40
     user.wait(lambda: user.session.preview.shake_removed)
     assert user.session.preview.shake_removed > 0.7
-    assert Cache().motion(source, Settings())
+    assert MotionEntry(source, Settings()).load()
     assert user.window.preferences.recent_files == [str(source)]
 
 

@@ -4,12 +4,12 @@ import io
 import warnings
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from ...core.errors import SettingsError
 from ...core.files import read_small
 from ...core.geometry import Array
+from ...core.opencv import cv2
 from ...settings.values import LARGEST_SIDE, Region
 from ..similarity import PointMoves
 

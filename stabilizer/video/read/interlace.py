@@ -9,11 +9,11 @@ noise add the same to every comparison, so they can hide the answer but do not c
 from collections import Counter
 from typing import NamedTuple, TypeAlias
 
-import cv2
 import numpy as np
 
 from ...core.frame import Frame
 from ...core.geometry import Array
+from ...core.opencv import cv2
 
 FieldOrder: TypeAlias = tuple[int, ...]  # the first row of each field in time order, as `VideoInfo.fields`
 PROGRESSIVE: FieldOrder = ()
