@@ -25,17 +25,17 @@ from stabilizer.core.geometry import Geometry
 from stabilizer.core.video_info import BT709, BT2020, LIMITED, PQ, ColourInfo, VideoInfo
 from stabilizer.filters.chain import FilterChain
 from stabilizer.filters.stages import FilterContext
-from stabilizer.filters.xfade import Fader, XFade
+from stabilizer.filters.xfade import TransitionRenderer, XFade
 from stabilizer.imaging.convert import convert
 from stabilizer.imaging.device_frame import DeviceFrame
 from stabilizer.imaging.launches import Launch, enqueue
 from stabilizer.opencl.device import Device
 from stabilizer.opencl.discovery import open_device
-from stabilizer.video.read.user_frames import as_frame, describe
+from stabilizer.video.read.user_frames import as_frame, info_of_user_frame
 
 SDR = VideoInfo(planar("420", 8), Geometry(1920, 1080), ColourInfo(LIMITED, BT709))
 HDR = VideoInfo(planar("420", 10), SDR.geometry, ColourInfo(LIMITED, BT2020, BT2020, PQ))
-RGBA = describe(np.empty((1080, 1920, 4), np.uint8), "rgb")
+RGBA = info_of_user_frame(np.empty((1080, 1920, 4), np.uint8), "rgb")
 SECONDS = 0.1  # of each timed batch
 _MATRIX = "0m=1 2 1 2 4 2 1 2 1:0rdiv=0.0625"
 _HABLE = (
@@ -82,7 +82,7 @@ def noisy_frame(device: Device, info: VideoInfo) -> DeviceFrame:
     """The photograph with a camera's noise, on which the time of nlmeans depends."""
     noise = np.random.default_rng(0).normal(0, 2, (*info.size[::-1], 3))
     pixels = np.clip(Image.fromarray(photograph()).resize(info.size) + noise, 0, 255).astype(np.uint8)
-    source, result = DeviceFrame(device, describe(pixels, "rgb")), DeviceFrame(device, info)
+    source, result = DeviceFrame(device, info_of_user_frame(pixels, "rgb")), DeviceFrame(device, info)
     source.upload(as_frame(pixels, source.info, "rgb"))
     enqueue(convert(source, result))
     return result
@@ -94,7 +94,9 @@ def time_chain(chain: str, source: DeviceFrame) -> float:
     with FilterContext() as context:
         launches: list[Launch]
         if chain.startswith("xfade"):
-            launches = [partial(Fader(XFade(), source, noisy_frame(device, source.info)).at, 0.5)]
+            launches = [
+                partial(TransitionRenderer(XFade(), source, noisy_frame(device, source.info)).at, 0.5)
+            ]
         else:
             launches, _ = FilterChain(chain, source.info).build(source, context)
 

@@ -38,14 +38,14 @@ def with_tracks(source, path):
     """The clip with sound, and a line of text for each frame as a drone writes its flight data."""
     with av.open(source) as old, av.open(path, "w") as new:
         video = new.add_stream_from_template(old.streams.video[0])
-        sound, text = new.add_stream("aac", 48000), new.add_mux_stream("mov_text", time_base=Fraction(1, 30))
+        audio, text = new.add_stream("aac", 48000), new.add_mux_stream("mov_text", time_base=Fraction(1, 30))
         for number, packet in enumerate(each for each in old.demux(video=0) if each.size):
             frame = av.AudioFrame.from_ndarray(np.zeros((2, 1600), np.float32), "fltp", "stereo")
             frame.sample_rate, frame.pts = 48000, 1600 * number
             line = av.Packet((200).to_bytes(2) + b"%200d" % number)
             packet.stream, line.stream, line.time_base = video, text, Fraction(1, 30)
             line.pts, line.dts, line.duration = number, number, 1
-            new.mux([packet, line, *sound.encode(frame)])
+            new.mux([packet, line, *audio.encode(frame)])
     return path
 
 

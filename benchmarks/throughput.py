@@ -73,10 +73,10 @@ class InMemory(Clip):
         with VideoReader(path) as clip:
             self.info = replace(clip.info, format=pixel_format(layout))
             self.rate, self.time_base = clip.rate, 1 / clip.rate
-            frames = [frame_of(each.frame.picture, self.info) for each in islice(clip.frames(), DISTINCT)]
+            frames = [frame_of(each.frame.av_frame, self.info) for each in islice(clip.frames(), DISTINCT)]
         self.decoded = back_and_forth(frames, count)
 
-    def _expected_frames(self):
+    def _estimated_count(self):
         return len(self.decoded)
 
     def _read(self, start):

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
-from stabilizer import StabilizerError, cli
+from stabilizer import StabilizerError
 
 # The package of each library, on Debian and Ubuntu, where its name does not follow from the library's.
 _DEBIAN_PACKAGES = {"libglib-2.0": "libglib2.0-0", "libgthread-2.0": "libglib2.0-0", "libz": "zlib1g"}
@@ -20,12 +20,6 @@ def launch(paths: Sequence[Path]) -> int:
     from .widgets.application import run
 
     return run(paths)
-
-
-def main() -> None:
-    """The stabilizer-gui program, which is `stabilizer gui` with no console."""
-    sys.argv[1:1] = "gui", "--"
-    cli.main()
 
 
 def _check_qt() -> None:

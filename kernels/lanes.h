@@ -76,7 +76,7 @@ INLINE float sum_lanes(floatv v) {
     return (four.x + four.z) + (four.y + four.w);
 }
 
-INLINE int least_lane(intv v) {
+INLINE int min_lane(intv v) {
     const int4 four = FOLD_TO_4(v, MIN);
     const int2 two = MIN(four.lo, four.hi);
     return MIN(two.x, two.y);
@@ -86,7 +86,7 @@ INLINE int least_lane(intv v) {
 #if CLANG_VECTORS && defined(__clang__) && __clang_major__ >= 14
 INLINE bool any_lane(intv mask) { return __builtin_reduce_or(mask) < 0; }
 #else
-INLINE bool any_lane(intv mask) { return least_lane(mask) < 0; }
+INLINE bool any_lane(intv mask) { return min_lane(mask) < 0; }
 #endif
 
 // first, first + 1, first + 2, ...

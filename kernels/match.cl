@@ -55,7 +55,7 @@ KERNEL match_nearest(__global const int2 *pairs, __global const float *corners,
         second = MIN(second, MAX(best, key));
         best = MIN(best, key);
     }
-    const int winner = least_lane(best), runner_up = least_lane(best == (intv)(winner) ? second : best);
+    const int winner = min_lane(best), runner_up = min_lane(best == (intv)(winner) ? second : best);
     if (winner >> 16 <= max_distance && (float)(winner >> 16) < ratio * (float)(runner_up >> 16))
         nearest[i] = winner & 0xffff;
 }
@@ -115,7 +115,7 @@ KERNEL propagate_moves(__global const int2 *pairs, __global const float *corners
                          count_from(j);
         best = (occupied & (key < best)) ? key : best;
     }
-    const int winner = least_lane(best);
+    const int winner = min_lane(best);
     store_point(guesses, count, i,
                 winner == INT_MAX ? (float2)(NOWHERE) : load_point(moves, count, winner & 0x7ff));
 }

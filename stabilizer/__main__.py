@@ -1,3 +1,5 @@
+"""`python -m stabilizer`, which is the command."""
+
 from .cli import main
 
 main()

@@ -2,7 +2,7 @@
 
 The library is a guest in its caller's process, so it uses only the context managers here, which restore
 what they found, and `trim_heap`, which does nothing there. The rest is for our own entry points: the
-command, the window and their workers. Their signal handlers are in cli/interrupts.py and batch/worker.py.
+command, the window and their workers.
 """
 
 import ctypes
@@ -10,9 +10,10 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+INTERRUPTED = 130  # the exit status after Ctrl-C: 128 + SIGINT, as shells have it
 M_ARENA_MAX = -8  # from malloc.h
 BACKGROUND_NICENESS = 10
 _SIGACTION_BYTES = 256  # ample for a `struct sigaction`, which is saved whole and never read
@@ -41,6 +42,16 @@ def trim_heap() -> None:
     """Give the system the freed memory that glibc would keep, if an entry point has allowed that."""
     if _may_trim_heap.is_set():
         _call_glibc("malloc_trim", 0)
+
+
+def handle_interrupts(handler: Callable[[int, object], object]) -> None:
+    """Install a handler for Ctrl-C and the signals that mean the same. One that is being ignored stays so."""
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, handler)
+    if hasattr(signal, "SIGXFSZ"):  # Intel's runtime would take a file that meets `ulimit -f` for a crash
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGXFSZ])
 
 
 def lower_priority() -> None:

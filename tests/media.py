@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from stabilizer.clips.generate import SyntheticShot
-from stabilizer.video.write.encode.priority import keeping_priority
+from stabilizer.video.write.encode.priority import restoring_priority
 
 TAGS = ("color_range", "colorspace", "color_primaries", "color_trc")
 QUICK = {
@@ -36,8 +36,8 @@ def woven(order, size=(160, 96), frames=12):
 
 
 def make_clip(
-    path, pictures=None, *, codec="libx264", pixels="yuv420p", stamps=None, time_base=Fraction(1, 30),
-    sound=(), matrix=None, aspect=None, tags=None, options=None, muxing=None, metadata=None,
+    path, pictures=None, *, codec="libx264", pixels="yuv420p", timestamps=None, time_base=Fraction(1, 30),
+    audio=(), matrix=None, aspect=None, tags=None, options=None, muxing=None, metadata=None,
 ):  # fmt: skip
     """`sound` has a codec and a language for each track. `matrix` is (a, b, c, d) of a display matrix."""
     pictures = iter(small_pictures() if pictures is None else pictures)
@@ -54,17 +54,17 @@ def make_clip(
             a, b, c, d = (value << 16 for value in matrix)
             video.set_display_matrix([a, b, 0, c, d, 0, 0, 0, 1 << 30])
         output.metadata.update(metadata or {})
-        tracks = [output.add_stream(name, 48000, layout="mono") for name, _ in sound]
-        for track, (_, language) in zip(tracks, sound, strict=True):
+        tracks = [output.add_stream(name, 48000, layout="mono") for name, _ in audio]
+        for track, (_, language) in zip(tracks, audio, strict=True):
             track.metadata["language"] = language
-        with keeping_priority():
+        with restoring_priority():
             output.start_encoding()
         for index, picture in enumerate(chain([first], pictures)):
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), format="rgb24")
             if "yuv" in pixels:
                 levels = "JPEG" if "yuvj" in pixels else "MPEG"
                 frame = frame.reformat(format=pixels, dst_colorspace="ITU601", dst_color_range=levels)
-            frame.pts, frame.time_base = stamps[index] if stamps else index, time_base
+            frame.pts, frame.time_base = timestamps[index] if timestamps else index, time_base
             output.mux(video.encode(frame))
         output.mux(video.encode(None))
         for pitch, track in enumerate(tracks, 1):
@@ -109,7 +109,7 @@ def probe(path):
         tracks = [
             (s.index, s.codec_context.codec.canonical_name, s.language) for s in container.streams.audio
         ]
-    facts.sound = [(codec, language, _packets(path, index)) for index, codec, language in tracks]
+    facts.audio = [(codec, language, _packets(path, index)) for index, codec, language in tracks]
     return facts
 
 

@@ -33,12 +33,12 @@ def noise_frame(name, width, height):
     return Frame(layout, tuple(planes))
 
 
-def form_of(frame, **colour):
+def info_of(frame, **colour):
     return VideoInfo(frame.format, Geometry(*frame.size), ColourInfo(**colour))
 
 
 def uploaded(device, frame, **colour):
-    device_frame = DeviceFrame(device, form_of(frame, **colour))
+    device_frame = DeviceFrame(device, info_of(frame, **colour))
     device_frame.upload(frame)
     return device_frame
 

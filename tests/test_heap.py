@@ -51,7 +51,7 @@ def test_a_workers_do_too(capfd):
     ("entry_point", "expected"),
     [
         ("cli.main()", ["mallopt", "malloc_trim"]),
-        ("import stabilizer.gui as gui; gui.main()", ["mallopt", "malloc_trim"]),
+        ("import stabilizer.cli as cli; cli.gui_main()", ["mallopt", "malloc_trim"]),
         ("import stabilizer.api.rendering; process.trim_heap()", []),
     ],
     ids=["command", "window", "library"],

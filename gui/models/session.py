@@ -8,7 +8,7 @@ from typing import Any
 
 from stabilizer import StabilizerError
 from stabilizer.batch.exports import export_clip, export_joined
-from stabilizer.core.files import naming
+from stabilizer.core.files import reporting_write_errors
 from stabilizer.filters import XFade
 
 from .autosave import Autosave
@@ -67,7 +67,7 @@ class Session:
 
     def recover(self, abandoned: Path) -> None:
         """Replace the project with that in the recovery file of a window that is gone."""
-        with self._reporting_errors(), naming(abandoned):
+        with self._reporting_errors(), reporting_write_errors(abandoned):
             self.project = self._autosave.take_over(abandoned)
             self._refresh()
             self.notices.show_info("The window did not close properly last time. Your unsaved work is back.")

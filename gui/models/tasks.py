@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from stabilizer import CancelledError, Progress, StabilizerError
 from stabilizer.batch.worker import LogMessage, Worker, WorkFunction, WorkResult
-from stabilizer.core.errors import one_line
+from stabilizer.core.errors import error_message
 
 T = TypeVar("T")
 Post = Callable[[Callable[[], object]], object]  # runs its argument on the window's thread
@@ -61,7 +61,7 @@ class LatestTaskRunner:
                 deliver(self._on_error, str(error))
             except Exception as error:
                 log.debug("background work failed", exc_info=True)
-                deliver(self._on_error, one_line(error))
+                deliver(self._on_error, error_message(error))
 
         self._pool.submit(run)
 

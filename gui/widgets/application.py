@@ -11,8 +11,8 @@ from platformdirs import user_state_path
 from PyQt6.QtCore import QTimer
 from PyQt6.QtWidgets import QApplication
 
-from stabilizer.cli import exit_status, interrupts
-from stabilizer.core.errors import one_line
+from stabilizer.core.errors import error_message
+from stabilizer.process import INTERRUPTED, handle_interrupts
 
 from .window import Window
 
@@ -37,16 +37,16 @@ def run(paths: Sequence[Path]) -> int:
     with suppress(OSError):  # the window says so when it cannot keep unsaved work
         state_folder.mkdir(parents=True, exist_ok=True)
     signals: list[object] = []
-    interrupts.install_handlers(lambda number, _: signals.append(number))
+    handle_interrupts(lambda number, _: signals.append(number))
     window = Window(state_folder)
 
     def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         logging.getLogger(__name__).error("a command failed", exc_info=(kind, error, trace))
-        window.session.notices.show_error(one_line(error))
+        window.session.notices.show_error(error_message(error))
 
     sys.excepthook = report  # without a hook, PyQt aborts the process
     signal_timer = QTimer(window)
-    signal_timer.timeout.connect(lambda: application.exit(exit_status.INTERRUPTED) if signals else None)
+    signal_timer.timeout.connect(lambda: application.exit(INTERRUPTED) if signals else None)
     signal_timer.start(SIGNAL_INTERVAL)
     window.show()
     window.recover()

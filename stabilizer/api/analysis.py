@@ -13,8 +13,8 @@ from ..pipeline.analysis import analyze_clip
 from ..pipeline.report import ProgressCallback
 from ..settings.schema import Settings, accept
 from ..settings.values import Rate
-from ..video.read.fingerprints import watching
-from ..video.read.image_sequence import open_clip
+from ..video.read.fingerprints import watch_for_changes
+from ..video.read.opening import open_clip
 from ..video.read.user_frames import UserFrames
 from .motion import Motion
 
@@ -37,7 +37,7 @@ def analyze(
     rate = settings.fps if rate is None else accept("rate", Rate(), float(rate))
     if isinstance(source, str | os.PathLike):
         with (
-            watching(Path(source)) as check_unchanged,
+            watch_for_changes(Path(source)) as check_unchanged,
             open_clip(Path(source), rate, settings.hardware) as clip,
         ):
             motion = analyze_clip(clip, settings, select_backend(device), progress)

@@ -21,7 +21,14 @@ from ..rendering.filtering import with_scanned_peak
 from ..rendering.requests import FILL_WINDOW
 from ..video.av_frames import to_rgb
 from ..video.read.seeker import Seeker
-from ..video.read.user_frames import UserFrame, as_frame, as_user_frame, blank_like, checked_order, describe
+from ..video.read.user_frames import (
+    UserFrame,
+    as_frame,
+    as_user_frame,
+    blank_like,
+    checked_order,
+    info_of_user_frame,
+)
 from .planning import Plan, checked_index, plan_data
 
 
@@ -116,7 +123,7 @@ class Renderer:
 
     def _describe(self, frame: UserFrame) -> VideoInfo:
         """A frame does not say that its pixels are not square, so at the analysed size it gets the clip's."""
-        info, analysed = describe(frame, self._order), self._data.motion.geometry
+        info, analysed = info_of_user_frame(frame, self._order), self._data.motion.geometry
         if sorted(info.size) != sorted(analysed.size):
             return info
         pixel_aspect = analysed.pixel_aspect ** (1 if info.size == analysed.size else -1)
@@ -131,7 +138,7 @@ class Renderer:
             self._for_source = PlanRenderer(self._data, info, backend, self._seeker)
         like = np.zeros((1, 1, 3), np.uint8) if like is None else like
         integers = np.zeros((1, 1, *like.shape[2:]), np.uint8 if like.dtype == np.uint8 else np.uint16)
-        pixel_format = describe(integers, self._order).format.name
+        pixel_format = info_of_user_frame(integers, self._order).format.name
         pixels = to_rgb(self._for_source.render(index), self._for_source.config.result, pixel_format)
         pixels = (pixels / np.float32(65535)).astype(like.dtype) if like.dtype.kind == "f" else pixels.copy()
         return pixels[..., 0] if like.ndim == 2 else pixels
@@ -141,7 +148,7 @@ def _check_out(out: Array, frame: UserFrame | None) -> None:
     if not isinstance(out, np.ndarray) or not out.flags.writeable:
         raise SettingsError("out must be a writable array")
     try:
-        describe(out, "rgb")
+        info_of_user_frame(out, "rgb")
     except SourceError as error:
         raise SettingsError(f"out must be like a frame, and {error}") from None
     if frame is not None and not isinstance(frame, np.ndarray):

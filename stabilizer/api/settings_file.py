@@ -74,7 +74,7 @@ def with_files(settings: Settings, change: Callable[[Path], Path]) -> Settings:
     for name in CHAINS:
         if chain := getattr(settings, name):
             from ..filters import syntax
-            from ..filters.chain import labelled
+            from ..filters.stages import labelled
 
             with labelled("--" + name.replace("_", "-")):
                 changes[name] = syntax.with_files(chain, change)

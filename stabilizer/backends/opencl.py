@@ -28,7 +28,7 @@ class OpenCLBackend(Backend):
         self._device = device
         self.name = device.name
         self.render_threads = device.tuning.in_flight
-        self.plain_warp_threads = device.tuning.plain_warps
+        self.plain_warp_threads = device.tuning.warps_in_flight
 
     def fork(self) -> Self:
         return type(self)(self._device.fork())

@@ -21,7 +21,7 @@ from ..api.settings_file import with_files
 from ..core.errors import SettingsError, StabilizerError
 from ..motion.data import MotionData
 from ..motion.file import load_motion, save_motion
-from ..settings.schema import Settings, declarations
+from ..settings.schema import Settings, values_read_by
 from ..video.read.fingerprints import fingerprint
 
 DEFAULT_MEGABYTES = 2048
@@ -115,8 +115,7 @@ class MotionEntry(_CacheEntry):
     suffix = ".motion"
 
     def __init__(self, source: Path, settings: Settings) -> None:
-        names = [each.name for each in declarations() if "analyze" in each.stages]
-        super().__init__(source, Settings(**{name: getattr(settings, name) for name in names}))
+        super().__init__(source, Settings(**values_read_by("analyze", settings)))
 
     def load(self) -> MotionData | None:
         with suppress(StabilizerError, OSError):

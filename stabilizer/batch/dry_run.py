@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from ..core.errors import StabilizerError
-from ..core.files import check_replaceable, naming
+from ..core.files import check_replaceable, reporting_write_errors
 from ..core.geometry import FULL_FRAME
 from ..pipeline.output import OutputTarget
 from ..rendering.config import RenderConfig, output_label
 from ..video.numbering import files_of
-from ..video.read.image_sequence import open_clip
-from ..video.write.encode.selection import own_suffix
+from ..video.read.opening import open_clip
+from ..video.write.encode.selection import kept_suffix
 from .job import Job, Outcome
 
 
@@ -19,7 +19,7 @@ def dry_run_job(job: Job) -> Outcome:
         return Outcome(job.source, "skipped", finished)
     try:
         output = _planned_output(job)
-        with naming(output):
+        with reporting_write_errors(output):
             for file in files_of(output):
                 check_replaceable(file, overwrite=job.overwrite, inputs=[job.source])
     except StabilizerError as error:
@@ -30,7 +30,7 @@ def dry_run_job(job: Job) -> Outcome:
 def existing_output(job: Job) -> Path | None:
     """The job's output, if a file has that name. The clip is opened only if the name depends on it."""
     try:
-        suffix = own_suffix(job.source, job.settings)
+        suffix = kept_suffix(job.source, job.settings)
         if job.stem and suffix:
             output = job.destination / f"{job.stem}.{output_label(job.settings)}{suffix}"
         else:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from ..api.exporting import export
 from ..api.motion import Motion
 from ..api.planning import plan
-from ..core.files import naming, scratch
+from ..core.files import reporting_write_errors, scratch_path
 from ..filters import XFade
 from ..motion.file import load_motion
 from ..pipeline.exporting import check_old_stmaps, export_path
@@ -87,8 +87,8 @@ def export_joined(
     destination = _prepare_destination(first)
     folder = destination if destination.is_dir() else destination.parent
     taken = set() if overwrite else {path.name.rpartition(".joined")[0] for path in folder.glob("*.joined*")}
-    with scratch(folder / f"{first.source.stem}.parts") as temporary:
-        with naming(folder):
+    with scratch_path(folder / f"{first.source.stem}.parts") as temporary:
+        with reporting_write_errors(folder):
             temporary.mkdir()
         clips = [
             export_clip(replace(job, format=VIDEO, destination=temporary), device, False, progress)
@@ -135,7 +135,7 @@ def _export_for_editor(
 def _prepare_destination(job: ExportJob) -> Path:
     """The file or folder to write to. A folder that the job names is made if it is missing."""
     if job.destination and is_folder(job.destination):
-        with naming(job.destination):
+        with reporting_write_errors(job.destination):
             job.destination.mkdir(parents=True, exist_ok=True)
     return job.destination or job.source.parent
 

@@ -14,8 +14,8 @@ from ..api.motion import Motion
 from ..backends.base import Backend
 from ..backends.opencl import OpenCLBackend
 from ..backends.selection import select_backend
-from ..core.errors import CancelledError, DeviceError, DiskFullError, StabilizerError, one_line
-from ..core.files import naming
+from ..core.errors import CancelledError, DeviceError, DiskFullError, StabilizerError, error_message
+from ..core.files import reporting_write_errors
 from ..core.profiling import profiling
 from ..motion.data import MotionData
 from ..opencl.discovery import candidates
@@ -25,8 +25,8 @@ from ..pipeline.rendering import Analyser, stabilize_file
 from ..pipeline.report import Progress, ProgressCallback, Report
 from ..settings.schema import Settings
 from ..video.clip import Clip
-from ..video.read.fingerprints import watching
-from ..video.read.image_sequence import open_clip
+from ..video.read.fingerprints import watch_for_changes
+from ..video.read.opening import open_clip
 from .cache import MotionEntry, OutputRecord
 from .profile_snapshot import ProfileSnapshot
 
@@ -121,7 +121,7 @@ def _run_catching_errors(job: Job, progress: ProgressCallback | None, slot: int)
         return Outcome.failed(job, str(error), disk_full=isinstance(error, DiskFullError))
     except Exception as error:
         logging.getLogger(__name__).debug("%s failed", job.source, exc_info=True)
-        return Outcome.failed(job, one_line(error))
+        return Outcome.failed(job, error_message(error))
     return Outcome(job.source, "done", report.output, report, seconds=time.perf_counter() - start)
 
 
@@ -129,7 +129,7 @@ def _stabilize(job: Job, progress: ProgressCallback | None, slot: int) -> Report
     """Write the job's output, and record it in the cache."""
     record = job.output_record()
     if job.stem:
-        with naming(job.destination):
+        with reporting_write_errors(job.destination):
             job.destination.mkdir(parents=True, exist_ok=True)
     # The output is recorded before it takes its name, so that no interruption leaves one with no record.
     target = OutputTarget(job.destination, job.overwrite, job.stem, record.save)
@@ -164,7 +164,7 @@ def analyse_with_cache(
     source: Path, settings: Settings, device: str | None, progress: ProgressCallback
 ) -> Motion:
     """A clip's motion, as `analyze` gives it, but through the cache."""
-    with watching(source) as check_unchanged:
+    with watch_for_changes(source) as check_unchanged:
         analyse = cached_analyser(source, settings)
         with open_clip(source, settings.fps, settings.hardware) as clip:
             motion = analyse(clip, settings, select_backend(device), progress)

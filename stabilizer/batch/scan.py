@@ -17,7 +17,7 @@ from pathlib import Path
 from ..core.errors import SourceError
 from ..video.numbering import Numbering
 from ..video.write.containers import CONTAINERS
-from ..video.write.encode.selection import own_suffix
+from ..video.write.encode.selection import kept_suffix
 from .job import Job
 
 _READ_ONLY_SUFFIXES = (".asf", ".flv", ".m2t", ".mod", ".mxf", ".ogv", ".qt", ".tod", ".wmv", ".360", ".insv")
@@ -55,7 +55,7 @@ def find_jobs(
 def _identity_and_stem(source: Path) -> tuple[Hashable, str]:
     """A key that every path to a clip shares, as do all images of a sequence, and the clip's own stem."""
     if images := Numbering.of_source(source):
-        return (realpath(images.folder), images.before, images.after.lower()), images.stem
+        return (realpath(images.folder), images.prefix, images.suffix.lower()), images.stem
     return realpath(source), source.stem
 
 
@@ -66,7 +66,7 @@ def _with_unique_stems(jobs: list[Job]) -> list[Job]:
     """
     # Letter case is ignored, as many file systems do. With no suffix of its own, a clip might get any.
     names = [(realpath(job.destination), (job.stem or "").casefold()) for job in jobs]
-    suffixes = [(own_suffix(job.source, job.settings) or "").lower() for job in jobs]
+    suffixes = [(kept_suffix(job.source, job.settings) or "").lower() for job in jobs]
     name_counts = Counter(names)
     file_counts = Counter(zip(names, suffixes, strict=True))
 

@@ -16,13 +16,11 @@ from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
 from typing import Any, NamedTuple
 
-from ..core.errors import one_line
+from ..core.errors import error_message
 from ..pipeline.report import Progress, ProgressCallback
 from ..process import lower_priority, take_ownership
 
-WorkFunction = Callable[
-    ..., Any
-]  # a picklable function that takes its arguments, and then a ProgressCallback
+WorkFunction = Callable[..., Any]  # picklable; it takes its arguments, and then a ProgressCallback
 PROGRESS_INTERVAL = 0.1  # seconds
 GRACE_PERIOD = 5.0  # seconds that a worker has to clean up, before it is killed
 
@@ -145,7 +143,7 @@ def _call(connection: Connection, work: WorkFunction, arguments: tuple[object, .
     try:
         return WorkResult(work(*arguments, throttled(send_progress)))
     except Exception as error:
-        return WorkResult(error=one_line(error))
+        return WorkResult(error=error_message(error))
 
 
 def _on_sigterm(*_: object) -> None:

@@ -15,6 +15,12 @@ def main() -> NoReturn:
     sys.exit(run(sys.argv[1:]))
 
 
+def gui_main() -> NoReturn:
+    """The stabilizer-gui program, which is `stabilizer gui` with no console."""
+    sys.argv[1:1] = "gui", "--"
+    main()
+
+
 def run(arguments: list[str]) -> int:
     """Run a command and return its exit status. A failure is one line on stderr."""
     from .app import run_command

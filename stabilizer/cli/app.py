@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from ..core.errors import SettingsError, StabilizerError, one_line
+from ..core.errors import SettingsError, StabilizerError, error_message
 from . import commands, exit_status, filtering, interrupts, utilities
 from .console import NoteHandler, print_error, print_line
 from .helptext import PlainHelpCommand, PlainHelpGroup
@@ -77,7 +77,7 @@ def run_command(arguments: list[str]) -> int:
             return exit_status.INTERRUPTED
         if sys.flags.dev_mode and not isinstance(error, StabilizerError):
             raise
-        print_error(one_line(error))
+        print_error(error_message(error))
         return exit_status.USAGE_ERROR if isinstance(error, SettingsError) else exit_status.FAILED
     finally:
         logger.removeHandler(handler)

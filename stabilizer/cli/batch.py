@@ -17,7 +17,7 @@ from ..core import profiling
 from ..core.errors import DiskFullError, OutputError
 from ..core.files import check_folder
 from ..pipeline.report import Progress, share_removed
-from ..video.write.containers import CONTAINERS, IMAGES
+from ..video.write.containers import CONTAINERS, IMAGE_FORMATS
 from . import exit_status
 from .console import print_clip_warnings, print_error, print_json, print_line, print_note, print_table
 from .progress import ProgressBars
@@ -59,7 +59,7 @@ def run_batch(
 
 
 def _names_a_file(output: Path) -> bool:
-    return not output.is_dir() and output.suffix.lower() in CONTAINERS | IMAGES
+    return not output.is_dir() and output.suffix.lower() in CONTAINERS | IMAGE_FORMATS
 
 
 def _dry_run(jobs: Sequence[Job], as_json: bool) -> int:

@@ -11,7 +11,7 @@ import typer
 
 from ..core import profiling
 from ..core.errors import SettingsError
-from ..core.files import check_destination, place
+from ..core.files import check_destination, resolve_destination
 from ..settings.schema import Settings, accept
 from ..settings.values import EXPORTS, Choice, Rate
 from .console import print_clip_warnings, print_json, print_line
@@ -122,7 +122,7 @@ def analyze(
     from ..api.motion import motion_data
     from ..pipeline.output import unused_rate
 
-    path = place(output, source, ".motion")
+    path = resolve_destination(output, source, ".motion")
     check_destination(path, overwrite=overwrite, inputs=[source])
     with progress_bar() as progress:
         motion = analysis.analyze(source, settings, device=device, progress=progress)

@@ -1,7 +1,9 @@
 """The command's exit statuses, as docs/cli.md lists them."""
 
+from .. import process
+
 OK = 0
 FAILED = 1
 USAGE_ERROR = 2
 DISK_FULL = 3
-INTERRUPTED = 130  # 128 + SIGINT, as shells have it
+INTERRUPTED = process.INTERRUPTED

@@ -83,12 +83,12 @@ def join(
 def filters(name: Annotated[str | None, typer.Argument(metavar="[NAME]", show_default=False)] = None) -> None:
     """List the filters, or show one's options."""
     from ..filters.base import FILTERS
-    from ..filters.syntax import find
+    from ..filters.syntax import find_filter
 
     if name is None:
         print_table(("Filter", "Does"), [(key, FILTERS[key].summary) for key in sorted(FILTERS)])
         return
-    spec = find(name)
+    spec = find_filter(name)
     print_line(f"{spec.name}: {spec.summary}")
     if rows := [option.help_row for option in spec.options]:
         print_table(("Option, in order", "Default", "Allowed", "Meaning"), rows)

@@ -4,24 +4,18 @@ By default a signal ends the process at once. Inside `raising()` it raises Keybo
 """
 
 import os
-import signal
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 
+from ..process import handle_interrupts
 from .exit_status import INTERRUPTED
 
 _raises = False
 received = False  # whether a signal has come; a library may turn KeyboardInterrupt into an error of its own
 
 
-def install_handlers(handler: Callable[[int, object], object] | None = None) -> None:
-    """Install `handler`, or else the default one, for these signals. One that is being ignored stays so."""
-    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
-        number = getattr(signal, name, None)
-        if number and signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, handler or _on_signal)
-    if hasattr(signal, "SIGXFSZ"):  # Intel's runtime would take a file that meets `ulimit -f` for a crash
-        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGXFSZ])
+def install_handlers() -> None:
+    handle_interrupts(_on_signal)
 
 
 def raising() -> AbstractContextManager[None]:

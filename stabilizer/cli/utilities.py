@@ -7,15 +7,11 @@ from typing import Annotated
 import typer
 
 from ..core.errors import DeviceError
-from ..core.files import naming
+from ..core.files import reporting_write_errors
 from ..settings.schema import Settings
 from . import interrupts
 from .console import print_line
-from .options import (
-    DeviceOption,
-    OverwriteSwitch,
-    clip_argument,
-)
+from .options import DeviceOption, OverwriteSwitch, clip_argument
 from .progress import progress_bar
 from .summary import print_report
 
@@ -51,7 +47,7 @@ def demo(
         from ..api import analysis, rendering
         from ..api.planning import plan
 
-    with naming(folder):
+    with reporting_write_errors(folder):
         folder.mkdir(parents=True, exist_ok=True)
     sample_file = resources.files("stabilizer.clips") / "mountain_path.mp4"
     with resources.as_file(sample_file) as sample, progress_bar() as progress:

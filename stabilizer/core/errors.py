@@ -37,7 +37,7 @@ class RangeError(StabilizerError, IndexError):
     """An index or a time lies outside the plan."""
 
 
-def one_line(error: BaseException) -> str:
+def error_message(error: BaseException) -> str:
     """The message to show a user for any exception."""
     if isinstance(error, StabilizerError):
         return str(error)

@@ -9,15 +9,15 @@ from pathlib import Path
 
 from .errors import DiskFullError, OutputError, SettingsError
 from .locks import check_not_in_use
-from .part_folders import claimed, discard_abandoned
+from .part_folders import claim_part_folder, discard_abandoned
 
 PathLike = str | os.PathLike[str]
 
 
-def place(destination: PathLike | None, source: Path, ending: str) -> Path:
+def resolve_destination(destination: PathLike | None, source: Path, ending: str) -> Path:
     """The file that `destination` means. A folder, or None, gets the source's name with a new `ending`."""
     path = source.parent if destination is None else Path(destination)
-    with naming(path):
+    with reporting_write_errors(path):
         if path.is_dir():
             return path / (source.stem + ending)
     if os.fspath(destination or "").endswith(("/", os.sep)):
@@ -27,19 +27,19 @@ def place(destination: PathLike | None, source: Path, ending: str) -> Path:
 
 def check_destination(path: Path, *, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
     """Raise OutputError now for a path that would fail, or destroy something, after the work is done."""
-    with naming(path):
+    with reporting_write_errors(path):
         check_replaceable(path, overwrite=overwrite, inputs=inputs)
         if not path.parent.is_dir():
             raise OutputError(f"{path}: there is no folder {path.parent}")
-        with claimed(path) as trial:
+        with claim_part_folder(path) as trial:
             trial.touch(exist_ok=False)
 
 
 def check_folder(folder: Path) -> None:
     """Make a folder if need be, and refuse one in which no file can be made."""
-    with naming(folder):
+    with reporting_write_errors(folder):
         folder.mkdir(parents=True, exist_ok=True)
-        with claimed(folder / secrets.token_hex()) as trial:
+        with claim_part_folder(folder / secrets.token_hex()) as trial:
             trial.touch(exist_ok=False)
 
 
@@ -56,14 +56,14 @@ def check_replaceable(path: Path, *, overwrite: bool, inputs: Iterable[Path] = (
 
 
 @contextmanager
-def replacing(path: Path, *, overwrite: bool) -> Iterator[Path]:
+def atomic_write(path: Path, *, overwrite: bool) -> Iterator[Path]:
     """Yield a temporary file that takes the name `path` once the block has finished without an error."""
-    with scratch(path) as temporary:
-        with naming(path):
+    with scratch_path(path) as temporary:
+        with reporting_write_errors(path):
             check_replaceable(path, overwrite=overwrite)  # another run may have finished meanwhile
             temporary.touch(exist_ok=False)
         yield temporary
-        with naming(path):
+        with reporting_write_errors(path):
             with temporary.open("rb+") as written:
                 os.fsync(written.fileno())  # or a power cut could leave the final name on an empty file
             check_replaceable(path, overwrite=overwrite)
@@ -73,39 +73,39 @@ def replacing(path: Path, *, overwrite: bool) -> Iterator[Path]:
 def write_text(path: Path, text: str, *, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
     """Write UTF-8 text atomically."""
     check_destination(path, overwrite=overwrite, inputs=inputs)
-    with replacing(path, overwrite=overwrite) as temporary, naming(path):
+    with atomic_write(path, overwrite=overwrite) as temporary, reporting_write_errors(path):
         temporary.write_bytes(text.encode("utf-8", "backslashreplace"))
 
 
 @contextmanager
-def scratch(path: Path) -> Iterator[Path]:
+def scratch_path(path: Path) -> Iterator[Path]:
     """Become the only writer of `path`, and yield a free name in a hidden folder beside it.
 
     All that is in that folder is removed afterwards. Raises OutputError if another run is writing `path`.
     """
     with ExitStack() as claim:
-        with naming(path):
+        with reporting_write_errors(path):
             discard_abandoned(path.parent)
-            temporary = claim.enter_context(claimed(path))
+            temporary = claim.enter_context(claim_part_folder(path))
         yield temporary
 
 
 @contextmanager
-def naming(path: Path) -> Iterator[None]:
+def reporting_write_errors(path: Path) -> Iterator[None]:
     """Turn an OSError in the block into an OutputError about `path`."""
     try:
         yield
     except OSError as error:
-        raise unwritable(error, f"{path}: cannot be written") from error
+        raise output_error(error, f"{path}: cannot be written") from error
 
 
-def unwritable(error: OSError, what: str) -> OutputError:
+def output_error(error: OSError, what: str) -> OutputError:
     """The OutputError for an OSError, with a message that begins with `what`."""
     kind = DiskFullError if error.errno in (errno.ENOSPC, errno.EDQUOT) else OutputError
     return kind(f"{what}: {error.strerror}")
 
 
-def read_small(path: Path, what: str, megabytes: int) -> bytes:
+def read_setting_file(path: Path, what: str, megabytes: int) -> bytes:
     """The bytes of a file that a setting names. A SettingsError calls it `what`."""
     try:
         if path.exists() and not path.is_file():

@@ -52,7 +52,7 @@ def identity_mesh(rows: int, columns: int) -> Array:
     return np.stack(np.meshgrid(np.linspace(0, 1, columns), np.linspace(0, 1, rows)), -1)
 
 
-def dense(mesh: Array, width: int, height: int) -> Array:
+def dense_map(mesh: Array, width: int, height: int) -> Array:
     """A mesh interpolated at the centre of every pixel: (height, width, 2) in fractions."""
     down, across = (
         np.maximum(1 - np.abs((np.arange(side)[:, None] + 0.5) * (nodes - 1) / side - np.arange(nodes)), 0)
@@ -71,7 +71,7 @@ class Geometry:
     orientation: Orientation = UPRIGHT  # quarter turns and mirrors that take a stored (x, y) upright
 
     @property
-    def shown_size(self) -> Array:
+    def display_size(self) -> Array:
         """The upright width and height, in square pixels as tall as a stored row."""
         size: Array = np.abs(self.orientation) @ [self.width * self.pixel_aspect, self.height]
         return size
@@ -79,11 +79,11 @@ class Geometry:
     @property
     def extent(self) -> Array:
         """The upright width and height in units."""
-        size = self.shown_size
+        size = self.display_size
         extent: Array = size * LONG_SIDE / size.max()
         return extent
 
-    def units(self, pixels: Array, size: tuple[int, int]) -> Array:
+    def to_units(self, pixels: Array, size: tuple[int, int]) -> Array:
         """Complex units (...) for `pixels` (..., 2) of the stored frame, once scaled to `size`."""
         centred = (pixels + 0.5) / size - 0.5
         return as_complex(centred @ np.transpose(self.orientation) * self.extent)
@@ -95,7 +95,7 @@ class Geometry:
         across, down = np.sum(self.orientation, axis=1)
         return image[::down, ::across]
 
-    def pixels(self, fractions: Array) -> Array:
+    def to_pixels(self, fractions: Array) -> Array:
         """The stored pixel positions (..., 2) of points (..., 2) in fractions."""
         stored: Array = ((fractions - 0.5) @ self.orientation + 0.5) * self.size - 0.5
         return stored
@@ -111,7 +111,7 @@ class Geometry:
         return stored
 
     def resized(self, shown: Array, pixel_aspect: float) -> "Geometry":
-        """A geometry with this orientation whose `shown_size` is about `shown` (2,)."""
+        """A geometry with this orientation whose `display_size` is about `shown` (2,)."""
         width, height = np.maximum(np.round(shown @ np.abs(self.orientation) / [pixel_aspect, 1]), 1)
         return Geometry(int(width), int(height), pixel_aspect, self.orientation)
 

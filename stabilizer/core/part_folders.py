@@ -22,7 +22,7 @@ ABANDONED_AFTER = 3600
 
 
 @contextmanager
-def claimed(output: Path) -> Iterator[Path]:
+def claim_part_folder(output: Path) -> Iterator[Path]:
     """Yield a free name in the output's part folder, which is removed afterwards.
 
     Raises BlockingIOError if another run has the folder.

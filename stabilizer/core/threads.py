@@ -19,7 +19,7 @@ R = TypeVar("R")
 
 
 @contextmanager
-def spread(
+def parallel_map(
     name: str, workers: Sequence[Callable[[T], R]], items: Iterable[T], depth: int
 ) -> Iterator[Iterator[R]]:
     """Map `items` through `workers` on threads: their results, in order and at most `depth` ahead.
@@ -65,7 +65,7 @@ def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
 
 
 @contextmanager
-def ahead(name: str, items: Iterator[T], batch: int = 1) -> Iterator[Iterator[T]]:
+def prefetch(name: str, items: Iterator[T], batch: int = 1) -> Iterator[Iterator[T]]:
     """Produce `items` on a thread of their own. Handing them over in batches costs less."""
-    with spread(name, [lambda _: list(islice(items, batch))], repeat(None), -(-3 // batch)) as batches:
+    with parallel_map(name, [lambda _: list(islice(items, batch))], repeat(None), -(-3 // batch)) as batches:
         yield chain.from_iterable(takewhile(bool, batches))

@@ -58,18 +58,20 @@ class VideoInfo:
     format: PixelFormat
     geometry: Geometry
     colour: ColourInfo = ColourInfo()
-    fields: tuple[int, ...] = ()  # if it is interlaced, the first row of each field, in the order of time
-    segments: tuple[int, ...] = ()  # the same for progressive frames that are flagged as interlaced (PsF)
+    field_order: tuple[
+        int, ...
+    ] = ()  # if it is interlaced, the first row of each field, in the order of time
+    psf_order: tuple[int, ...] = ()  # the same for progressive frames that are flagged as interlaced (PsF)
 
     @property
     def size(self) -> tuple[int, int]:
         return self.geometry.size
 
     @property
-    def signalled_fields(self) -> tuple[int, ...]:
-        """The field order that an output is flagged with, given as `fields` is."""
+    def signalled_order(self) -> tuple[int, ...]:
+        """The field order that an output is flagged with, given as `field_order` is."""
         divisible = self.geometry.height % (2 * self.format.block[1]) == 0  # or encoders refuse the flag
-        return self.fields or (self.segments if divisible else ())
+        return self.field_order or (self.psf_order if divisible else ())
 
     @property
     def full_range(self) -> bool:
@@ -88,7 +90,7 @@ class VideoInfo:
     def block(self) -> tuple[int, int]:
         """The smallest step in pixels, across and down, that neither splits chroma nor swaps fields."""
         across, down = self.format.block
-        return across, down * (len(self.fields) or 1)
+        return across, down * (len(self.field_order) or 1)
 
     def with_geometry(self, geometry: Geometry) -> "VideoInfo":
         """The same video at another size.
@@ -96,20 +98,20 @@ class VideoInfo:
         An untagged clip gets a matrix tag if its new size would make players guess other colours. Progressive
         frames of another height lose their interlace flag.
         """
-        segments = self.segments if geometry.height == self.geometry.height else ()
-        resized = replace(self, geometry=geometry, segments=segments)
+        psf_order = self.psf_order if geometry.height == self.geometry.height else ()
+        resized = replace(self, geometry=geometry, psf_order=psf_order)
         if resized.matrix == self.matrix or "u" not in self.format.letters:
             return resized
         return replace(resized, colour=replace(self.colour, matrix=self.matrix))
 
     @property
-    def of_pictures(self) -> "VideoInfo":
+    def picture_info(self) -> "VideoInfo":
         """The VideoInfo of one field if it is interlaced, or else itself."""
-        if not self.fields:
+        if not self.field_order:
             return self
         whole = self.geometry
         field = replace(whole, height=whole.height // 2, pixel_aspect=whole.pixel_aspect / 2)
-        return replace(self, geometry=field, fields=())
+        return replace(self, geometry=field, field_order=())
 
     def blank(self) -> Frame:
         """A new frame, with its pixels unset."""

@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 
 from ..core.errors import OutputError
-from ..core.files import naming
-from ..core.geometry import Array, dense
+from ..core.files import reporting_write_errors
+from ..core.geometry import Array, dense_map
 from ..core.opencv import cv2
-from ..video.write.images import as_exr, writing_images
+from ..video.write.images import encode_exr, writing_images
 from .timeline import EditorTimeline
 
 SUFFIXES = (".exr", ".tif", ".tiff")
@@ -22,11 +22,13 @@ def check_suffix(pattern: Path) -> None:
 def write_stmaps(timeline: EditorTimeline, pattern: Path, *, overwrite: bool) -> None:
     """Write a float image for each frame, numbered by `pattern`."""
     width, height = np.round(timeline.output).astype(int)
-    with writing_images(pattern, overwrite=overwrite) as names, naming(pattern):
+    with writing_images(pattern, overwrite=overwrite) as names, reporting_write_errors(pattern):
         for frame, index in zip(timeline.frames, timeline.pictures, strict=True):
-            x, y = np.moveaxis(dense(timeline.plan.mesh(index), width, height), -1, 0)
+            x, y = np.moveaxis(dense_map(timeline.plan.mesh(index), width, height), -1, 0)
             rgb = np.dstack([x, 1 - y, np.zeros_like(x)])
-            names.path(frame).write_bytes(as_exr(rgb) if pattern.suffix.lower() == ".exr" else _as_tiff(rgb))
+            names.path(frame).write_bytes(
+                encode_exr(rgb) if pattern.suffix.lower() == ".exr" else _as_tiff(rgb)
+            )
 
 
 def _as_tiff(rgb: Array) -> bytes:

@@ -18,8 +18,7 @@ from ..settings.values import ChainItem
 from ..video.read.user_frames import UserFrame
 from .options import Option, declared_options, quoted
 from .single import apply_once
-from .stages import FilterContext as FilterContext
-from .stages import Stage
+from .stages import FilterContext, Stage
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from ..core.errors import SettingsError
 from ..core.video_info import VideoInfo
 from .base import Filter, spec_of, stage_of
-from .stages import StageChain
-from .stages import labelled as labelled
+from .stages import StageChain, labelled
 from .syntax import parse
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.errors import SettingsError
-from ..core.files import read_small
+from ..core.files import read_setting_file
 from ..core.geometry import Array
 
 MAX_FILE_MIB = 128
@@ -47,7 +47,7 @@ def _parse(path: Path) -> tuple[dict[str, list[float]], list[tuple[float, float,
     """The numbers after each keyword that matters, and the rows of the table."""
     header: dict[str, list[float]] = {"DOMAIN_MIN": [0, 0, 0], "DOMAIN_MAX": [1, 1, 1]}
     rows = []
-    text = read_small(path, "the table", MAX_FILE_MIB).decode("utf-8-sig", "replace")
+    text = read_setting_file(path, "the table", MAX_FILE_MIB).decode("utf-8-sig", "replace")
     for number, line in enumerate(text.splitlines(), 1):
         words = line.partition("#")[0].split()
         if not words:

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..core.errors import SettingsError
-from ..settings.values import nearest
+from ..settings.values import did_you_mean
 
 MAX_LENGTH = 300
 _OPERATORS: dict[type, Callable[..., float]] = {
@@ -65,7 +65,7 @@ def _evaluate_node(node: ast.expr, variables: Mapping[str, float], check_only: b
             return 1.0 if check_only else float(number)
         case ast.Name(id=name):
             if name not in variables:
-                raise SettingsError(f"there is no variable {name!r}; {nearest(name, variables)}")
+                raise SettingsError(f"there is no variable {name!r}; {did_you_mean(name, variables)}")
             return float(variables[name])
         case ast.BinOp(left, op, right) if type(op) in _OPERATORS:
             return apply(_OPERATORS[type(op)], left, right)
@@ -74,7 +74,7 @@ def _evaluate_node(node: ast.expr, variables: Mapping[str, float], check_only: b
         case ast.Call(ast.Name(id=name), operands, []):
             if name not in _FUNCTIONS:
                 raise SettingsError(
-                    f"there is no function {name!r}; {nearest(name, _FUNCTIONS).replace('if_', 'if')}"
+                    f"there is no function {name!r}; {did_you_mean(name, _FUNCTIONS).replace('if_', 'if')}"
                 )
             return apply(_FUNCTIONS[name], *operands)
     raise SettingsError(f"{ast.unparse(node)!r} is not an expression")

@@ -5,7 +5,7 @@ from dataclasses import field, fields
 from typing import Any, NamedTuple
 
 from ..core.errors import SettingsError
-from ..settings.values import Choice, ValueType, nearest
+from ..settings.values import Choice, ValueType, did_you_mean
 
 
 class Option(NamedTuple):
@@ -24,7 +24,7 @@ class Option(NamedTuple):
         except SettingsError:
             raise
         except (ValueError, TypeError):
-            hint = f"; {nearest(str(value), self.kind.names)}" if isinstance(self.kind, Choice) else ""
+            hint = f"; {did_you_mean(str(value), self.kind.names)}" if isinstance(self.kind, Choice) else ""
             raise SettingsError(f"{self.names[0]} must be {self.kind.allowed}, not {value!r}{hint}") from None
 
     @property

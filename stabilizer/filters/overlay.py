@@ -8,7 +8,7 @@ from ..core.errors import SettingsError, SourceError
 from ..core.frame import PlaneLayout, planar
 from ..core.geometry import UPRIGHT
 from ..core.video_info import VideoInfo
-from ..imaging.convert import convert, rotated_info, turn
+from ..imaging.convert import convert, rotate, rotated_info
 from ..imaging.device_frame import DeviceFrame
 from ..imaging.launches import Launch, Launcher, Launches, enqueue
 from ..video.read.reader import VideoReader
@@ -78,7 +78,7 @@ def _converted(stored: DeviceFrame, main: VideoInfo) -> tuple[list[Launch], Devi
     upright = stored
     if (orientation := stored.info.geometry.orientation) != UPRIGHT:
         upright = DeviceFrame(stored.device, rotated_info(stored.info, orientation))
-        launches += turn(stored, upright, orientation)
+        launches += rotate(stored, upright, orientation)
     letters = main.format.letters.replace("a", "").replace("0", "") + "a"
     layout = replace(main.format, planes=tuple(map(PlaneLayout, letters)))
     overlay = DeviceFrame(stored.device, replace(main, format=layout).with_geometry(upright.info.geometry))

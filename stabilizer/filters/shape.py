@@ -6,11 +6,11 @@ from functools import partial
 from ..core.errors import SettingsError
 from ..core.geometry import UPRIGHT, Orientation
 from ..core.video_info import VideoInfo
-from ..imaging.convert import rotated_info, turn
+from ..imaging.convert import rotate, rotated_info
 from ..imaging.device_frame import DeviceFrame, Painter
 from ..imaging.launches import Launches
 from ..imaging.pyramid import Resampler, halved
-from ..settings.values import LARGEST_SIDE, Number
+from ..settings.values import MAX_SIDE, Number
 from .base import Filter
 from .expression import Expression, evaluate
 from .options import option
@@ -80,7 +80,7 @@ class Pad(Filter, name="pad", reshapes=True, recolours=False, example="iw:iw:0:(
         if ow < iw or oh < ih:
             raise SettingsError(f"{ow}x{oh} is smaller than the picture, which is {iw}x{ih}")
         if self.aspect:
-            if (stored_aspect := self.aspect / sar) < 1 / LARGEST_SIDE:
+            if (stored_aspect := self.aspect / sar) < 1 / MAX_SIDE:
                 raise SettingsError(f"an aspect of {self.aspect:g} is too narrow")
             ow, oh = max(ow, round(oh * stored_aspect)), max(oh, round(ow / stored_aspect))
         ow, oh = set_size(max(ow - ow % hsub, iw), max(oh - oh % vsub, ih))
@@ -106,7 +106,7 @@ class Transpose(Filter, name="transpose", reshapes=True, recolours=False, exampl
         return rotated_info(info, self._rotation(info))
 
     def _build(self, source: DeviceFrame, result: DeviceFrame, context: FilterContext) -> Launches:
-        return turn(source, result, self._rotation(source.info))
+        return rotate(source, result, self._rotation(source.info))
 
     def _rotation(self, info: VideoInfo) -> Orientation:
         width, height = info.size
@@ -142,4 +142,4 @@ def _inside_or_centred(position: int, padding: int) -> int:
 
 def _resized(info: VideoInfo, width: int, height: int) -> VideoInfo:
     """`info` at another size. It is progressive, since resampling blends any fields."""
-    return replace(info, fields=()).with_geometry(replace(info.geometry, width=width, height=height))
+    return replace(info, field_order=()).with_geometry(replace(info.geometry, width=width, height=height))

@@ -7,7 +7,7 @@ from ..core.video_info import BT2020, HLG, PQ, VideoInfo
 from ..imaging.device_frame import DeviceFrame
 from ..imaging.launches import enqueue
 from ..opencl.discovery import DeviceChoice, open_device
-from ..video.read.user_frames import UserFrame, as_frame, as_user_frame, blank_like, describe
+from ..video.read.user_frames import UserFrame, as_frame, as_user_frame, blank_like, info_of_user_frame
 from .hdr_peak import with_scanned_peak
 from .stages import FilterContext, Stage, StageChain
 
@@ -16,7 +16,7 @@ def apply_once(
     stage: Stage, user_frame: UserFrame, order: str, transfer: str | None, choice: DeviceChoice
 ) -> UserFrame:
     """Run one stage on one frame, and return a frame of the same kind. See `Filter.apply`."""
-    info = describe(user_frame, order)
+    info = info_of_user_frame(user_frame, order)
     device = open_device(choice)
     if transfer is not None:
         info = _tagged_hdr(info, transfer)

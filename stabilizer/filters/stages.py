@@ -7,10 +7,10 @@ from typing import NamedTuple
 from ..core.errors import SettingsError
 from ..core.geometry import UPRIGHT, Orientation
 from ..core.video_info import VideoInfo
-from ..imaging.convert import inverse_orientation, rotated_info, turn
+from ..imaging.convert import inverse_orientation, rotate, rotated_info
 from ..imaging.device_frame import DeviceFrame
 from ..imaging.launches import Launch, Launches
-from ..settings.values import LARGEST_SIDE
+from ..settings.values import MAX_SIDE
 
 
 class FilterContext(ExitStack):
@@ -46,8 +46,8 @@ class StageChain:
         for stage in stages:
             with labelled(stage.name):
                 self.result = stage.output_info(self.result)
-                if max(self.result.size) > LARGEST_SIDE:
-                    raise SettingsError(f"the result would be over the limit of {LARGEST_SIDE} pixels a side")
+                if max(self.result.size) > MAX_SIDE:
+                    raise SettingsError(f"the result would be over the limit of {MAX_SIDE} pixels a side")
             self._stages.append((stage, self.result))
 
     def build(self, source: DeviceFrame, context: FilterContext) -> tuple[list[Launch], DeviceFrame]:
@@ -74,5 +74,5 @@ def _rotation(by: Orientation, orientation: Orientation) -> Stage:
     return Stage(
         name="",
         output_info=lambda info: rotated_info(info, by, orientation),
-        build=lambda source, result, _: turn(source, result, by),
+        build=lambda source, result, _: rotate(source, result, by),
     )

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core.errors import SettingsError
-from ..settings.values import Number, nearest
+from ..settings.values import Number, did_you_mean
 from .base import FILTERS, Filter, FilterSpec, spec_of
 from .expression import evaluate
 from .options import Option
@@ -55,12 +55,14 @@ def files_in(*chains: str) -> list[Path]:
     return [path for chain in chains for each in parse(chain) for path in _files_of(each).values()]
 
 
-def find(name: str) -> FilterSpec:
+def find_filter(name: str) -> FilterSpec:
     """The filter with this name. If there is none, the SettingsError gives advice or the nearest name."""
     plain = name.strip().lower().removesuffix("_opencl")
     if plain not in FILTERS:
         advice = (text for names, text in _ADVICE.items() if re.fullmatch(names, plain))
-        raise SettingsError(f"there is no filter {name.strip()!r}; {next(advice, nearest(plain, FILTERS))}")
+        raise SettingsError(
+            f"there is no filter {name.strip()!r}; {next(advice, did_you_mean(plain, FILTERS))}"
+        )
     return FILTERS[plain]
 
 
@@ -76,7 +78,7 @@ def _parse_filter(text: str, start: int) -> Filter:
     index = start + len(name) - len(name.lstrip())  # of what is being read, for errors
     label = ""
     try:
-        spec = find(name)
+        spec = find_filter(name)
         label = f"{spec.name}: "
         pieces = deque(_split(arguments, start + len(name) + 1, ":"))
         values = {}
@@ -108,7 +110,9 @@ def _find_option(spec: FilterSpec, key: str) -> Option:
     by_name = {name.lower(): option for option in spec.options for name in (*option.names, option.attribute)}
     if key.lower() not in by_name:
         names = [name for option in spec.options for name in option.names]
-        raise SettingsError(f"there is no option {key!r}; {nearest(key, names) if names else 'it has none'}")
+        raise SettingsError(
+            f"there is no option {key!r}; {did_you_mean(key, names) if names else 'it has none'}"
+        )
     return by_name[key.lower()]
 
 

@@ -6,7 +6,7 @@ from ..imaging.device_frame import DeviceFrame
 from ..imaging.launches import Launcher
 from ..opencl.discovery import DeviceChoice, open_device
 from ..settings.values import TRANSITIONS, Number
-from ..video.read.user_frames import UserFrame, as_frame, as_user_frame, blank_like, describe
+from ..video.read.user_frames import UserFrame, as_frame, as_user_frame, blank_like, info_of_user_frame
 from .base import Filter
 from .options import option
 from .values import NumberedChoice
@@ -31,10 +31,10 @@ class XFade(Filter, name="xfade", example="wipeleft"):
         device: DeviceChoice = None,
     ) -> UserFrame:
         """The frame at `time` in seconds, from two arrays or PyAV frames of one size and format."""
-        info = describe(first, order)
+        info = info_of_user_frame(first, order)
         opened = open_device(device)
         with opened.reporting_failure():
-            fader = Fader(self, DeviceFrame(opened, info), DeviceFrame(opened, info))
+            fader = TransitionRenderer(self, DeviceFrame(opened, info), DeviceFrame(opened, info))
             for source, user_frame in zip(fader.sources, (first, second), strict=True):
                 source.upload(as_frame(user_frame, info, order))
             return as_user_frame(fader.at(time).download(blank_like(first, info)), first, order)
@@ -43,7 +43,7 @@ class XFade(Filter, name="xfade", example="wipeleft"):
         raise SettingsError("takes two clips, so it has no place in a chain; use `stabilizer join`")
 
 
-class Fader:
+class TransitionRenderer:
     """Runs an XFade on the device, between whatever its two `sources` hold."""
 
     def __init__(self, fade: XFade, first: DeviceFrame, second: DeviceFrame) -> None:

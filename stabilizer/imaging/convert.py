@@ -137,10 +137,10 @@ def rotated_info(info: VideoInfo, by: Orientation, orientation: Orientation = UP
     if layout.block[0] != layout.block[1]:
         layout = planar("444", layout.depth, alpha="a" in layout.letters)
     sideways = Geometry(geometry.height, geometry.width, 1 / geometry.pixel_aspect, orientation)
-    return replace(info, format=layout, fields=()).with_geometry(sideways)
+    return replace(info, format=layout, field_order=()).with_geometry(sideways)
 
 
-def turn(source: DeviceFrame, result: DeviceFrame, by: Orientation) -> Launches:
+def rotate(source: DeviceFrame, result: DeviceFrame, by: Orientation) -> Launches:
     """The launches that rotate or flip a frame, into one made for `rotated_info`."""
     if source.info.format != result.info.format:
         upsampled = DeviceFrame(source.device, replace(source.info, format=result.info.format))

@@ -52,7 +52,7 @@ class GreyReducer:
         """Queue the work that fills the first `layers` layers of `result` from the staged frames."""
         for transfer in self._transfers.values():
             transfer.send(layers)
-        rows, result = self._rows.some_layers(0, layers), self.result.some_layers(0, layers)
+        rows, result = self._rows.layer_range(0, layers), self.result.layer_range(0, layers)
         self._reduce_rows.over_pixels(rows, *self._sources, self._channels, self._weights, rows)
         if self._rows is not self.result:
             self._reduce_columns.over_pixels(result, rows, result)

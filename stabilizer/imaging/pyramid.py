@@ -51,7 +51,7 @@ class Pyramid:
 
     def rebuild(self, first: int = 0, count: int = 1) -> None:
         """Fill the smaller levels from level 0, in `count` layers from `first` on."""
-        for larger, smaller in pairwise(level.some_layers(first, count) for level in self.levels):
+        for larger, smaller in pairwise(level.layer_range(first, count) for level in self.levels):
             self._resampler.pyr_down(larger, smaller)
 
 

@@ -16,7 +16,7 @@ from typing import IO, Any, Self
 import numpy as np
 
 from ..core.errors import MotionError
-from ..core.files import unwritable
+from ..core.files import output_error
 from ..core.geometry import Array
 
 FORMAT = "stabilizer-motion"
@@ -140,7 +140,7 @@ def _reporting_write_errors() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise unwritable(error, "the analysis cannot be kept in the temporary folder") from error
+        raise output_error(error, "the analysis cannot be kept in the temporary folder") from error
 
 
 def _entry(name: str) -> zipfile.ZipInfo:

@@ -97,7 +97,7 @@ class MotionData:
 
     def step_matrix(self, index: int, width: float | None = None) -> Array:
         """Step `index` as a 2x3 matrix, in upright square pixels at `width` or its own size."""
-        size = self.geometry.shown_size
+        size = self.geometry.display_size
         size = size * (width or size[0]) / size[0]
         slope, shift = self.fit.steps[index]
         a, b = 1 + slope, shift * size.max() / LONG_SIDE - slope * complex(*(size - 1) / 2)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.files import check_destination, naming, replacing
+from ..core.files import atomic_write, check_destination, reporting_write_errors
 from ..core.geometry import FULL_FRAME, LONG_SIDE, Area, Array, Geometry, is_orientation
 from .archive import Archive
 from .chunks import StoredMeshResiduals, StoredTracks
@@ -28,7 +28,11 @@ def load_motion(path: Path, source: Path | None = None) -> MotionData:
 
 def save_motion(motion: MotionData, path: Path, *, overwrite: bool) -> None:
     check_destination(path, overwrite=overwrite, inputs=[motion.source] if motion.source else [])
-    with replacing(path, overwrite=overwrite) as temporary, naming(path), temporary.open("wb") as file:
+    with (
+        atomic_write(path, overwrite=overwrite) as temporary,
+        reporting_write_errors(path),
+        temporary.open("wb") as file,
+    ):
         motion.stored_tracks.archive.write_to(file)
 
 

@@ -63,7 +63,7 @@ class ClipSignature:
     end: float | None = None  # when the last picture ends, on the clock of `times`
 
     def check_aspect(self, other: Geometry) -> str | None:
-        analysed, given = (np.divide(*each.shown_size) for each in (self.geometry, other))
+        analysed, given = (np.divide(*each.display_size) for each in (self.geometry, other))
         if abs(given / analysed - 1) > ASPECT_TOLERANCE:
             return f"its aspect is {given:.2f}, not {analysed:.2f}"
         return None

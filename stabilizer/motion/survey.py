@@ -20,7 +20,7 @@ class FrameSurvey:
         self._info = info
         self._times = array("d")
         self._thumbnails: dict[int, Array] = {}
-        self._letterbox = LetterboxDetector(info.of_pictures)
+        self._letterbox = LetterboxDetector(info.picture_info)
         self.end: float | None = None  # of the latest frame, in seconds from the first
 
     def add(self, time: float, picture: Frame) -> None:
@@ -37,7 +37,7 @@ class FrameSurvey:
         return self._letterbox.active_area
 
     def signature(self, origin: float, *, to_the_end: bool) -> ClipSignature:
-        times, interlaced = np.array(self._times), bool(self._info.fields)
+        times, interlaced = np.array(self._times), bool(self._info.field_order)
         return ClipSignature(
             self._info.geometry, origin, times, self._thumbnails, to_the_end, interlaced, self.end
         )

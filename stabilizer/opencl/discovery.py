@@ -1,6 +1,5 @@
 """Listing the OpenCL devices, testing them, and choosing one."""
 
-import logging
 from dataclasses import dataclass
 
 import numpy as np
@@ -87,21 +86,6 @@ def open_device(choice: DeviceChoice = None) -> Device:
         except DeviceError as error:
             failures.append(str(error))
     raise DeviceError(f"no device passed the self-test ({'; '.join(failures)}); {HOW_TO_GET_ONE}")
-
-
-def find_device(choice: DeviceChoice = None) -> Device | None:
-    """As `open_device`, but None for OpenCV: if that was chosen, or if nothing was and none works."""
-    if str(choice).lower() == OPENCV:
-        return None
-    try:
-        return open_device(choice)
-    except DeviceError:
-        if choice is not None:
-            raise
-    logging.getLogger(__name__).warning(
-        "no OpenCL device works, so OpenCV stands in; for the fast path, %s", HOW_TO_GET_ONE
-    )
-    return None
 
 
 def _rank(handle: cl.Device) -> tuple[bool, bool, bool]:

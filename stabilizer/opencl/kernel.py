@@ -44,17 +44,21 @@ class Kernel:
 
     def over_grid(self, columns: int, rows: int, *arguments: Argument, layers: int = 1) -> None:
         """Queue `columns` by `rows` work-items for each layer."""
-        across, down = self._tuning.group
+        across, down = self._tuning.work_group
         self._launch((columns + -columns % across, rows + -rows % down, layers), (across, down, 1), arguments)
 
     def over_items(self, count: int, *arguments: Argument, layers: int = 1) -> None:
         """Queue `count` work-items for each layer."""
-        across = self._tuning.group[0]
+        across = self._tuning.work_group[0]
         self._launch((count + -count % across, 1, layers), (across, 1, 1), arguments)
 
-    def in_teams(self, layers: int, *arguments: Argument) -> None:
+    def over_work_groups(self, layers: int, *arguments: Argument) -> None:
         """Queue one work-group for each layer."""
-        self._launch((self._tuning.team, 1, layers), (self._tuning.team, 1, 1), arguments)
+        self._launch(
+            (self._tuning.cooperative_group_size, 1, layers),
+            (self._tuning.cooperative_group_size, 1, 1),
+            arguments,
+        )
 
     def _launch(
         self, global_size: tuple[int, ...], local_size: tuple[int, ...], arguments: Sequence[Argument]

@@ -84,7 +84,7 @@ class Plane:
             self, width=len(columns), height=len(rows), stride=self.stride * rows.step, offset=offset
         )
 
-    def some_layers(self, first: int, count: int = 1) -> "Plane":
+    def layer_range(self, first: int, count: int = 1) -> "Plane":
         """A view of `count` layers."""
         return replace(self, offset=self.offset + first * self.stride * self.height, layers=count)
 

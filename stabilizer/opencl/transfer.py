@@ -26,7 +26,7 @@ class Transfer:
     """
 
     def __init__(self, planes: Sequence[Plane]) -> None:
-        self._layers = [[plane.some_layers(layer) for plane in planes] for layer in range(planes[0].layers)]
+        self._layers = [[plane.layer_range(layer) for plane in planes] for layer in range(planes[0].layers)]
 
     def stage(self, layers: Layers, first: int = 0) -> None:
         """Take the pixels for the layers from `first` on. They are free to change when this returns.

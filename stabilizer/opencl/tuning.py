@@ -12,24 +12,28 @@ class Tuning:
     lanes: int  # pixels in a vector; see lanes.h
     clang_vectors: bool  # whether kernels use Clang's vector extensions
     strip: int  # rows for each work-item, in kernels that take strips
-    group: tuple[int, int]  # the work-group's shape; fixed, since PoCL compiles a kernel again for each
-    team: int  # the size of the work-group that takes a whole layer, in kernels that use local memory
+    work_group: tuple[int, int]  # the work-group's shape; fixed, since PoCL compiles a kernel again for each
+    cooperative_group_size: (
+        int  # the size of the work-group that takes a whole layer, in kernels that use local memory
+    )
     batch: int  # frames that share each of the tracker's launches
     in_flight: int = 1  # threads that filter or warp at once, each with its own queue
-    plain_warps: int = 1  # the same for a warp alone, which is mostly copying on the host
+    warps_in_flight: int = 1  # the same for a warp alone, which is mostly copying on the host
     pinned: bool = False  # whether transfers go through page-locked memory
 
 
-CPU_TUNING = Tuning(lanes=16, clang_vectors=True, strip=16, group=(8, 1), team=1, batch=2)
+CPU_TUNING = Tuning(
+    lanes=16, clang_vectors=True, strip=16, work_group=(8, 1), cooperative_group_size=1, batch=2
+)
 GPU_TUNING = Tuning(
     lanes=4,
     clang_vectors=False,
     strip=2,
-    group=(32, 2),
-    team=32,
+    work_group=(32, 2),
+    cooperative_group_size=32,
     batch=16,
     in_flight=4,
-    plain_warps=6,
+    warps_in_flight=6,
     pinned=True,
 )
 
@@ -39,9 +43,9 @@ def tuning_for(handle: cl.Device) -> Tuning:
     tuning = GPU_TUNING
     if handle.type & cl.device_type.CPU:  # a vector wider than a register has no quick permutation
         tuning = replace(CPU_TUNING, lanes=16 if handle.native_vector_width_float >= 16 else 8)
-    across, down = map(min, tuning.group, handle.max_work_item_sizes)
+    across, down = map(min, tuning.work_group, handle.max_work_item_sizes)
     return replace(
         tuning,
-        group=(across, max(min(down, handle.max_work_group_size // across), 1)),
-        team=min(tuning.team, across),
+        work_group=(across, max(min(down, handle.max_work_group_size // across), 1)),
+        cooperative_group_size=min(tuning.cooperative_group_size, across),
     )

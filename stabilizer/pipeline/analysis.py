@@ -9,7 +9,7 @@ from dataclasses import replace
 from ..backends.base import Backend
 from ..core import profiling
 from ..core.frame import Frame
-from ..core.threads import ahead, batched, spread
+from ..core.threads import batched, parallel_map, prefetch
 from ..filters.chain import FilterChain
 from ..motion.archive import ArchiveWriter
 from ..motion.data import MotionData
@@ -41,13 +41,13 @@ def analyze_clip(
     with backend.reporting_failure(), ArchiveWriter() as archive, ExitStack() as stages:
         # They outlast the batches, as starting a thread holds up all the others.
         copiers = stages.enter_context(ThreadPoolExecutor(thread_name_prefix="stabilizer"))
-        tracked_info = chain.result.of_pictures
+        tracked_info = chain.result.picture_info
         tracker_backend = backend.tracker(tracked_info, settings.detector, BATCH, copiers)
         tracker = Tracker(tracker_backend, tracked_info.geometry, use_reference=settings.mode == "lock")
 
         decoded = _decode(clip, settings, survey)
         if clip.files:  # a caller's own frames are drawn on its thread, as a camera's or an editor's may need
-            decoded = stages.enter_context(ahead("decode", decoded, tracker.batch))
+            decoded = stages.enter_context(prefetch("decode", decoded, tracker.batch))
         frames: Iterator[Frame] = (frame for _, frame in decoded)
         if chain.filters:
             frames = stages.enter_context(filter_stream(backend, chain, decoded))
@@ -59,7 +59,9 @@ def analyze_clip(
         fits = fitter.fit(in_frame_coordinates(each, index, info) for index, each in enumerate(tracks))
         total = clip.expected_frames(settings.start, settings.end)
         with profiling.stage("fit"):
-            for of_frame in with_progress(batched(fits, len(info.fields) or 1), "analyze", total, progress):
+            for of_frame in with_progress(
+                batched(fits, len(info.field_order) or 1), "analyze", total, progress
+            ):
                 for picture_tracks, fit in of_frame:
                     recorder.add(picture_tracks, fit)
 
@@ -94,5 +96,5 @@ def _track(tracker: Tracker, pictures: Iterator[Frame]) -> Iterator[Iterator[Tra
 
     # One small batch would be done before the fit has got through a whole one.
     depth = 1 if tracker.batch == BATCH else 2
-    with spread("track", [tracker.measure], batched(pictures, tracker.batch), depth) as batches:
+    with parallel_map("track", [tracker.measure], batched(pictures, tracker.batch), depth) as batches:
         yield tracks()

@@ -23,6 +23,6 @@ def changes_nothing(plan: PlanData, config: RenderConfig) -> bool:
     placement = config.placement
     for first in range(0, len(plan), BLOCK):
         offsets = placement.offsets(plan.meshes(np.arange(first, min(first + BLOCK, len(plan)))))
-        if np.abs(offsets + placement.read[:2]).max() >= NEGLIGIBLE:
+        if np.abs(offsets + placement.source_rect[:2]).max() >= NEGLIGIBLE:
             return False
     return True

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.errors import SourceError
-from ..core.files import PathLike, check_destination, place, write_text
+from ..core.files import PathLike, check_destination, resolve_destination, write_text
 from ..core.frame import planar
 from ..core.geometry import FULL_FRAME, Geometry
 from ..core.timing import exact_rate
@@ -19,8 +19,8 @@ from ..exporters.timeline import EditorTimeline, sample_timeline
 from ..path.data import PlanData
 from ..settings.schema import accept, border_mode
 from ..settings.values import EXPORTS, Rate
-from ..video.read.image_sequence import open_clip
-from ..video.write.images import check_images, check_leftovers
+from ..video.read.opening import open_clip
+from ..video.write.images import check_image_pattern, check_leftovers
 from ..warp.placement import Placement
 from .output import unused_rate
 from .pairing import check_clip, open_planned_clip
@@ -80,8 +80,8 @@ def export_plan(
     timeline = EditorTimeline(
         plan=plan,
         clip=source or _NO_CLIP,
-        source=clip.geometry.shown_size,
-        output=placement.result.geometry.shown_size,
+        source=clip.geometry.display_size,
+        output=placement.result.geometry.display_size,
         orientation=clip.geometry.orientation,
         clip_rate=clip.rate,
         rate=rate,
@@ -94,7 +94,7 @@ def export_plan(
         if source and not plan.runs_to_the_end:
             check_old_stmaps(path, source, float(clip.rate), timeline_fps)
         else:
-            check_leftovers(check_images(path, overwrite=overwrite, inputs=()), range(frames[-1] + 1))
+            check_leftovers(check_image_pattern(path, overwrite=overwrite, inputs=()), range(frames[-1] + 1))
         stmap.write_stmaps(timeline, path, overwrite=overwrite)
     else:
         write_text(path, _TEXT_FORMATS[format](timeline), overwrite=overwrite)
@@ -103,19 +103,19 @@ def export_plan(
 
 def export_path(clip: Path, format: str, destination: PathLike | None, *, overwrite: bool) -> Path:
     """The file, or pattern of files, that `destination` means. Raises OutputError if it cannot be written."""
-    path = place(destination, clip, EXPORTS[format])
+    path = resolve_destination(destination, clip, EXPORTS[format])
     if format != "stmap":
         check_destination(path, overwrite=overwrite, inputs=[clip])
         return path
     path = path / "%05d.exr" if destination is None or Path(destination).is_dir() else path
     stmap.check_suffix(path)
-    check_images(path, overwrite=overwrite, inputs=[clip])
+    check_image_pattern(path, overwrite=overwrite, inputs=[clip])
     return path
 
 
 def check_old_stmaps(pattern: Path, source: Path, fps: float | None, timeline_fps: TimelineRate) -> None:
     """Raise OutputError if there are maps from beyond the clip's end. Those of its other frames may stay."""
-    if (names := check_images(pattern, overwrite=True, inputs=())).existing():
+    if (names := check_image_pattern(pattern, overwrite=True, inputs=())).existing():
         with open_clip(source, fps) as clip:
             if timeline_fps is None:
                 frames = sum(1 for _ in clip.frames())

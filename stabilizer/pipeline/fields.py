@@ -9,16 +9,16 @@ from ..motion.tracks import Tracks
 
 def pictures_of(frame: Frame, info: VideoInfo) -> list[Frame]:
     """A frame's fields in the order of time, or else the frame itself."""
-    return [frame.field(parity) for parity in info.fields] or [frame]
+    return [frame.field(parity) for parity in info.field_order] or [frame]
 
 
 def in_frame_coordinates(tracks: Tracks, index: int, info: VideoInfo) -> Tracks:
     """The tracks of picture `index` without the one-row offset between fields, which is no camera motion."""
-    if not info.fields:
+    if not info.field_order:
         return tracks
     geometry = info.geometry
-    row = np.diff(geometry.units(np.array([[0, 0], [0, 1]]), geometry.size))[0]
-    offsets = [(parity - 0.5) * row for parity in info.fields]
+    row = np.diff(geometry.to_units(np.array([[0, 0], [0, 1]]), geometry.size))[0]
+    offsets = [(parity - 0.5) * row for parity in info.field_order]
     own, other = offsets[index % 2], offsets[1 - index % 2]
     reference = tracks.reference
     if reference:

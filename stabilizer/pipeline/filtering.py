@@ -7,14 +7,14 @@ from pathlib import Path
 
 from ..backends.opencl import OpenCLBackend
 from ..core.frame import Frame
-from ..core.threads import ahead
+from ..core.threads import prefetch
 from ..filters.chain import FilterChain
 from ..opencl.discovery import DeviceChoice, open_device
 from ..rendering.filtering import filter_stream, with_scanned_peak
 from ..settings.schema import Settings
-from ..video.av_frames import blank
+from ..video.av_frames import blank_av_frame
 from ..video.clip import TimedFrame
-from ..video.read.image_sequence import open_clip
+from ..video.read.opening import open_clip
 from ..video.write.trim import Trim
 from .output import OutputTarget, OutputWriter
 from .report import ProgressCallback, Report
@@ -46,8 +46,8 @@ def filter_clip(
         backend = OpenCLBackend(open_device(device))
         chain = FilterChain(text, with_scanned_peak(clip, backend, text))
         with (
-            ahead("decode", clip.frames(start, end)) as decoded,
-            filter_stream(backend, chain, sources(decoded), blank) as results,
+            prefetch("decode", clip.frames(start, end)) as decoded,
+            filter_stream(backend, chain, sources(decoded), blank_av_frame) as results,
         ):
             frames = (in_flight.popleft()._replace(frame=frame) for frame in results)
             trim = Trim(from_start=not start, seconds=end and end - start)

@@ -12,18 +12,19 @@ import numpy as np
 from ..core import profiling
 from ..core.errors import SettingsError, SourceError
 from ..core.geometry import UPRIGHT, identity_mesh
-from ..core.threads import ahead
+from ..core.threads import prefetch
 from ..core.video_info import VideoInfo
-from ..filters.xfade import Fader, XFade
-from ..imaging.convert import convert, inverse_orientation, rotated_info, turn
+from ..filters.xfade import TransitionRenderer, XFade
+from ..imaging.convert import convert, inverse_orientation, rotate, rotated_info
 from ..imaging.device_frame import DeviceFrame
 from ..imaging.launches import Launches, enqueue
 from ..opencl.device import Device
 from ..opencl.discovery import DeviceChoice, open_device
 from ..settings.schema import Settings
-from ..video.av_frames import blank
+from ..video.av_frames import blank_av_frame
 from ..video.clip import Clip, TimedFrame
-from ..video.read.image_sequence import ImageSequence, open_clip
+from ..video.read.image_sequence import ImageSequence
+from ..video.read.opening import open_clip
 from ..video.read.reader import VideoReader
 from ..video.read.seeker import Seeker
 from ..video.write.audio_mix import AudioMixer
@@ -76,12 +77,12 @@ def join_clips(
             device.reporting_failure(),
             closing(frames),
             ExitStack() as opened,
-            ahead("filter", frames) as joined,
+            prefetch("filter", frames) as joined,
         ):
             audio = partial(
                 AudioMixer, spans=spans, overlap=overlap / rate, encoding=output.encoding, closing=opened
             )
-            report = output.write(joined, Trim(), starts[-1] + overlap, progress, companion=audio)
+            report = output.write(joined, Trim(), starts[-1] + overlap, progress, other_streams=audio)
     return replace(report, warnings=(*report.warnings, *warnings), device=device.name)
 
 
@@ -90,7 +91,7 @@ def _joined_frames(
 ) -> Generator[TimedFrame, None, None]:
     """The output's frames. `starts` has the frame at which each clip begins, and one more would."""
     info, rate, overlap = first.info, first.rate, round(fade.duration * first.rate)
-    fader = Fader(fade, DeviceFrame(device, info), DeviceFrame(device, info))
+    fader = TransitionRenderer(fade, DeviceFrame(device, info), DeviceFrame(device, info))
     open_clips: dict[int, _ConformedClip] = {}
     with ExitStack() as opened:
         for index in range(starts[-1] + overlap):
@@ -108,7 +109,7 @@ def _joined_frames(
                 device_frame.copy_from(open_clips[number].at(float((index - starts[number] + 0.25) / rate)))
             result = fader.at(float(since / rate)) if len(shown) == 2 else fader.sources[0]
             pts = round(index / (rate * first.time_base))
-            yield TimedFrame(result.download(blank(info)), float(index / rate), pts, first.interval)
+            yield TimedFrame(result.download(blank_av_frame(info)), float(index / rate), pts, first.interval)
 
 
 def _mismatch_warnings(clip: Clip, first: Clip) -> list[str]:
@@ -120,7 +121,7 @@ def _mismatch_warnings(clip: Clip, first: Clip) -> list[str]:
             "filter the HDR clip with tonemap first"
         )
     found = []
-    if not np.allclose(own.geometry.shown_size, wanted.geometry.shown_size, atol=1):
+    if not np.allclose(own.geometry.display_size, wanted.geometry.display_size, atol=1):
         found.append(f"{clip.path.name} has another size, and is scaled to fit")
     if abs(clip.rate / first.rate - 1) > 0.01:
         found.append(f"{clip.path.name} has another frame rate, so frames are dropped or repeated")
@@ -152,14 +153,14 @@ class _ConformedClip:
 
         own, wanted = self._result.info.geometry.orientation, info.geometry.orientation
         if own != wanted:
-            yield from turn(*next_frame(rotated_info(self._result.info, own, UPRIGHT)), own)
+            yield from rotate(*next_frame(rotated_info(self._result.info, own, UPRIGHT)), own)
             back = inverse_orientation(wanted)
-            yield from turn(*next_frame(rotated_info(self._result.info, back, wanted)), back)
+            yield from rotate(*next_frame(rotated_info(self._result.info, back, wanted)), back)
         geometry = self._result.info.geometry
         if (alike := info.with_geometry(geometry)) != self._result.info:
             yield from convert(*next_frame(alike))
         if geometry != info.geometry:
-            fit = info.geometry.shown_size / geometry.shown_size
+            fit = info.geometry.display_size / geometry.display_size
             mesh = 0.5 + (identity_mesh(2, 2) - 0.5) * fit / fit.min()
             scaler = Compositor(*next_frame(info), "bicubic", "black", float(1 / fit.min()))
             yield partial(scaler.compose, geometry.stored_offsets(mesh, info.size))

@@ -23,17 +23,17 @@ from ..rendering.requests import RenderRequest, WarpRequest, for_field
 from ..settings.schema import Settings, accept
 from ..settings.values import Number, Rate
 from ..track.tracker import Tracker
-from ..video.read.interlace import FieldOrder, FieldWatcher
+from ..video.read.interlace import FieldOrder, LiveInterlaceDetector
 from ..video.read.user_frames import (
     UserFrame,
     as_frame,
     as_user_frame,
     blank_like,
     checked_order,
-    describe,
-    flag_of,
+    flagged_order_of,
+    info_of_user_frame,
+    placeholder_for,
     time_of,
-    token_for,
 )
 from .fields import in_frame_coordinates, pictures_of
 
@@ -65,9 +65,11 @@ class LiveStabilizer:
     def push(self, frame: UserFrame, time: float | None = None) -> UserFrame | None:
         with self._backend.reporting_failure():
             if self._stream is None:
-                info = describe(frame, self._order)
+                info = info_of_user_frame(frame, self._order)
                 info = replace(info, geometry=replace(info.geometry, pixel_aspect=self._pixel_aspect))
-                self._stream = _LiveStream(info, flag_of(frame), self._settings, self._backend, self._order)
+                self._stream = _LiveStream(
+                    info, flagged_order_of(frame), self._settings, self._backend, self._order
+                )
             self._stream.put(frame, time_of(frame, self._stream.count, time, self._rate))
             return self._stream.get() if len(self._stream.queue) > self._lookahead else None
 
@@ -109,7 +111,7 @@ class _LiveStream:
     ) -> None:
         self._info, self._flagged, self._order = info, flagged, order
         self._settings, self._backend = settings, backend
-        self._watcher = FieldWatcher(flagged)
+        self._watcher = LiveInterlaceDetector(flagged)
         self._stages = self._new_stages()
         self._first_time = self._latest_time = 0.0
         self.queue: deque[_QueuedFrame] = deque()
@@ -123,27 +125,27 @@ class _LiveStream:
             self._first_time = time
         self._latest_time = time
         self._watcher.add(frame)
-        if self._watcher.order != self._stages.config.source.fields:
+        if self._watcher.order != self._stages.config.source.field_order:
             self.close()
             self._stages = self._new_stages()
             for each in self.queue:
                 self._stages.measure(each.frame, each.time)
         self._stages.measure(frame, time - self._first_time)
-        self.queue.append(_QueuedFrame(frame, token_for(given), time - self._first_time))
+        self.queue.append(_QueuedFrame(frame, placeholder_for(given), time - self._first_time))
         self.count += 1
 
     def get(self) -> UserFrame:
         frame, like, time = self.queue.popleft()
         info = self._stages.config.result
         result = self._stages.render(frame, time, blank_like(like, info))
-        return as_user_frame(result, like, self._order, info.signalled_fields)
+        return as_user_frame(result, like, self._order, info.signalled_order)
 
     def close(self) -> None:
         self._stages.renderer.close()
 
     def _new_stages(self) -> "_LiveStages":
         fields = self._watcher.order
-        info = replace(self._info, fields=fields, segments=() if fields else self._flagged)
+        info = replace(self._info, field_order=fields, psf_order=() if fields else self._flagged)
         return _LiveStages(info, self._settings, self._backend)
 
 
@@ -151,7 +153,7 @@ class _LiveStages:
     """The tracker, fitter, planner and renderer for frames like `info`."""
 
     def __init__(self, info: VideoInfo, settings: Settings, backend: Backend) -> None:
-        extent, tracked = info.geometry.extent, info.of_pictures
+        extent, tracked = info.geometry.extent, info.picture_info
         self._info = info
         self.config = RenderConfig(
             info, FULL_FRAME, settings, 1 if settings.zoom == "none" else settings.max_zoom
@@ -186,7 +188,7 @@ class _LiveStages:
         with profiling.stage("plan"):
             warps = [
                 WarpRequest(for_field(placement, placement.offsets(self._planner.next_mesh()), parity))
-                for parity in self._info.fields or (None,)
+                for parity in self._info.field_order or (None,)
             ]
         with profiling.stage(self.config.stage):
             return self.renderer.render(RenderRequest(frame, time, warps), out)

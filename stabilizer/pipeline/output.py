@@ -8,25 +8,26 @@ from itertools import chain
 from pathlib import Path
 
 from ..core import profiling
-from ..core.files import PathLike, check_destination, place
+from ..core.files import PathLike, check_destination, resolve_destination
 from ..core.video_info import VideoInfo
 from ..filters.syntax import files_in, recolours
 from ..settings.schema import Settings, requested_codec
-from ..video.av_frames import blank
+from ..video.av_frames import blank_av_frame
+from ..video.changes import VideoChanges
 from ..video.clip import Clip, TimedFrame
 from ..video.numbering import Numbering, files_of
-from ..video.read.fingerprints import watching
-from ..video.read.image_sequence import ImageSequence, open_clip
+from ..video.read.fingerprints import watch_for_changes
+from ..video.read.image_sequence import ImageSequence
+from ..video.read.opening import open_clip
 from ..video.read.reader import VideoReader
-from ..video.write.changes import Changes
-from ..video.write.containers import IMAGES
+from ..video.write.containers import IMAGE_FORMATS
 from ..video.write.encode.encoder import EncoderConfig
 from ..video.write.encode.selection import choose_encoding, default_suffix
-from ..video.write.encode.size_budget import within_budget
-from ..video.write.images import check_images, check_leftovers, copy_images, write_images
+from ..video.write.encode.size_budget import fit_size_budget
+from ..video.write.images import check_image_pattern, check_leftovers, copy_images, write_images
 from ..video.write.remuxable import can_remux
 from ..video.write.trim import Trim
-from ..video.write.writer import Companion, copy, write
+from ..video.write.writer import OtherStreams, copy_video, write_video
 from .advice import with_advice
 from .report import ProgressCallback, Report, with_progress
 
@@ -40,19 +41,19 @@ class OutputTarget:
     destination: PathLike | None
     overwrite: bool = False
     stem: str | None = None  # of the default name, if not the source's
-    when_whole: Callable[[Path, Path], None] | None = None  # gets the finished file and its final name
+    before_rename: Callable[[Path, Path], None] | None = None  # gets the finished file and its final name
 
     @contextmanager
     def made_from(self, *sources: Path) -> Iterator["OutputTarget"]:
         """Yield a target whose output gets its name only if the sources are still as they are now."""
 
-        def when_whole(written: Path, output: Path) -> None:
+        def before_rename(written: Path, output: Path) -> None:
             check()
-            if self.when_whole:
-                self.when_whole(written, output)
+            if self.before_rename:
+                self.before_rename(written, output)
 
-        with watching(*sources) as check:
-            yield replace(self, when_whole=when_whole)
+        with watch_for_changes(*sources) as check:
+            yield replace(self, before_rename=before_rename)
 
     def path(self, clip: Clip, info: VideoInfo, settings: Settings, label: str) -> Path:
         """The output's path. A default name has `label` before its suffix. Images give a folder of images."""
@@ -60,10 +61,12 @@ class OutputTarget:
         stem = self.stem or (images.stem if images else clip.path.stem)
         named = clip.path.with_name(f"{stem}.any")
         if not images or requested_codec(settings):
-            return place(self.destination, named, f".{label}{default_suffix(clip, info, settings)}")
-        path = place(self.destination, named, f".{label}")
+            return resolve_destination(
+                self.destination, named, f".{label}{default_suffix(clip, info, settings)}"
+            )
+        path = resolve_destination(self.destination, named, f".{label}")
         default_name = self.destination is None or Path(self.destination).is_dir()
-        return path / f"{images.before}%0{images.digits}d{images.after}" if default_name else path
+        return path / f"{images.prefix}%0{images.digits}d{images.suffix}" if default_name else path
 
 
 class OutputWriter:
@@ -90,15 +93,15 @@ class OutputWriter:
         inputs += [file for source in joined for file in files_of(source)]
         self._originals = clip.images if isinstance(clip, ImageSequence) and not joined else []
         self._unused = unused_rate(settings, *joined or [clip.path])
-        self._images = self.path.suffix.lower() in IMAGES
+        self._images = self.path.suffix.lower() in IMAGE_FORMATS
         if not self._images:
             check_destination(self.path, overwrite=target.overwrite, inputs=inputs)
-        elif (names := check_images(self.path, overwrite=target.overwrite, inputs=inputs)).existing():
+        elif (names := check_image_pattern(self.path, overwrite=target.overwrite, inputs=inputs)).existing():
             numbers = {number for number, _ in self._originals}
             check_leftovers(names, numbers or range(1, 1 + (frames or self._count_frames())))
-        changes = Changes(label == "stable", bool(joined), recolours(settings.pre, settings.post))
+        changes = VideoChanges(label == "stable", bool(joined), recolours(settings.pre, settings.post))
         self.encoding: EncoderConfig = choose_encoding(clip, self.path, info, settings, changes)
-        blank(info)  # to refuse a size that FFmpeg cannot hold
+        blank_av_frame(info)  # to refuse a size that FFmpeg cannot hold
 
     def write(
         self,
@@ -106,17 +109,17 @@ class OutputWriter:
         trim: Trim,
         total: int | None,
         progress: ProgressCallback | None,
-        companion: Callable[..., Companion] | None = None,
+        other_streams: Callable[..., OtherStreams] | None = None,
     ) -> Report:
         """Encode `frames`. The report is of the file alone: the caller adds the device and the steadiness.
 
-        The source's other streams are copied, unless a `companion` writes its own.
+        The source's other streams are copied, unless a `other_streams` writes its own.
         """
         clip, encoding, target = self._clip, self.encoding, self._target
         if not self._joined:  # the first clip says nothing of the others' sizes
             frames = chain([first := next(frames)], frames)
             with profiling.stage("encode"):
-                encoding = within_budget(encoding, clip, self._settings, first.time, total)
+                encoding = fit_size_budget(encoding, clip, self._settings, first.time, total)
         log.info("writing %s with %s", self.path, encoding.encoder)
         frames = with_progress(
             with_advice(frames, total, encoding, self._settings), "render", total, progress
@@ -130,18 +133,18 @@ class OutputWriter:
                     encoding,
                     self._originals,
                     overwrite=target.overwrite,
-                    when_whole=target.when_whole,
+                    before_rename=target.before_rename,
                 )
             else:
-                written, left_out = write(
+                written, left_out = write_video(
                     frames,
                     clip,
                     self.path,
                     encoding,
                     trim,
                     overwrite=target.overwrite,
-                    when_whole=target.when_whole,
-                    companion=companion,
+                    before_rename=target.before_rename,
+                    other_streams=other_streams,
                 )
         warnings = [*clip.warnings.values(), *self._container_warning(), *encoding.warnings, *left_out]
         return self._report(written, warnings, encoding.codec, encoding.encoder)
@@ -161,13 +164,13 @@ class OutputWriter:
         left_out: list[str] = []
         if isinstance(clip, VideoReader):
             count = sum(1 for _ in frames)
-            left_out = copy(
-                clip, self.path, self.encoding, overwrite=target.overwrite, when_whole=target.when_whole
+            left_out = copy_video(
+                clip, self.path, self.encoding, overwrite=target.overwrite, before_rename=target.before_rename
             )
         else:
             readable = [self._originals[timed.pts] for timed in frames]
             count = len(readable)
-            copy_images(readable, self.path, overwrite=target.overwrite, when_whole=target.when_whole)
+            copy_images(readable, self.path, overwrite=target.overwrite, before_rename=target.before_rename)
         found = [text for topic, text in clip.warnings.items() if topic in ("damage", "gaps")]
         report = self._report(count, [*found, *self._container_warning(), *left_out], clip.codec, encoder="")
         return replace(report, copied=True)

@@ -15,10 +15,11 @@ from ..motion.data import MotionData
 from ..path.cadence import MOVING, step_sizes, still_steps
 from ..path.data import PlanData
 from ..video.clip import Clip, TimedFrame
+from ..video.read.demuxing import video_tracks
 from ..video.read.fingerprints import file_state
-from ..video.read.image_sequence import ImageSequence, open_clip
+from ..video.read.image_sequence import ImageSequence
+from ..video.read.opening import open_clip
 from ..video.read.reader import VideoReader
-from ..video.read.source import video_tracks
 
 MAX_LAG = 0.75  # of the usual interval; a slow picture that is further behind the frame's time is skipped
 MAX_REPEATS = 8  # pictures in a row
@@ -33,7 +34,7 @@ def open_planned_clip(plan: PlanData, source: Path) -> VideoReader | ImageSequen
 
 def pictures_per_frame(clip: Clip, motion: MotionData) -> int:
     """The motion's pictures in each frame of the clip: two for fields, also if a proxy made them frames."""
-    has_fields = motion.signature.interlaced or clip.info.fields
+    has_fields = motion.signature.interlaced or clip.info.field_order
     return 2 if has_fields and clip.rate * motion.interval < 0.75 else 1
 
 
@@ -109,12 +110,14 @@ def _check_earlier_reading(clip: Clip, motion: MotionData) -> None:
     if motion.signature.end is not None or not isinstance(clip, VideoReader):
         return
     size, first = motion.geometry.size, video_tracks(clip.container)[0]
-    context, same_size = first.codec_context, size == clip.crop.whole_size(clip.info.size)
+    context, same_size = first.codec_context, size == clip.crop.uncropped_size(clip.info.size)
     if first.index != clip.stream.index and context and size == (context.width, context.height):
         fault = "from the first video track of {}, not the default one"
     elif same_size and any(clip.crop):
         fault = "without the crop that {} asks for"
-    elif same_size and motion.signature.interlaced and clip.info.fields[::-1] == clip.flagged_fields != ():
+    elif (
+        same_size and motion.signature.interlaced and clip.info.field_order[::-1] == clip.flagged_order != ()
+    ):
         fault = "in the wrong field order, which {} is flagged with"
     else:
         return
@@ -134,7 +137,9 @@ def _frames_from(clip: Clip, motion: MotionData, picture: int) -> Iterator[Timed
 
 
 def _first_picture(timed: TimedFrame, clip: Clip, stride: int) -> Frame:
-    return timed.frame.field(clip.info.fields[0]) if clip.info.fields and stride == 2 else timed.frame
+    return (
+        timed.frame.field(clip.info.field_order[0]) if clip.info.field_order and stride == 2 else timed.frame
+    )
 
 
 def _refuse(clip: Clip, motion: MotionData, difference: str | None) -> None:
@@ -144,7 +149,7 @@ def _refuse(clip: Clip, motion: MotionData, difference: str | None) -> None:
 
 def _has_moved(before: Frame, after: Frame, geometry: Geometry, motion: MotionData, step: int) -> bool:
     """Whether two frames differ by more than half of what that step of the motion would do."""
-    size = COMPARED_WIDTH, max(round(COMPARED_WIDTH / np.divide(*geometry.shown_size)), 1)
+    size = COMPARED_WIDTH, max(round(COMPARED_WIDTH / np.divide(*geometry.display_size)), 1)
     old, new = (
         cv2.resize(geometry.upright(frame.brightness()), size, interpolation=cv2.INTER_AREA)
         for frame in (before, after)

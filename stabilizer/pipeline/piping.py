@@ -9,7 +9,7 @@ from ..core import profiling
 from ..core.files import check_destination
 from ..opencl.discovery import DeviceChoice
 from ..settings.schema import Settings
-from ..video.feeds import open_feed, write_feed
+from ..video.live_io import open_live_source, write_y4m
 from ..video.read.user_frames import UserFrame
 from .live import LOOKAHEAD, LiveStabilizer
 
@@ -29,7 +29,7 @@ def pipe(
     """
     if destination and not (destination.is_fifo() or destination.is_char_device()):
         check_destination(destination, overwrite=overwrite, inputs=[Path(source)])
-    with open_feed(source, camera) as feed:
+    with open_live_source(source, camera) as feed:
         frames = min(round(feed.rate / 2), int(LOOKAHEAD.high)) if lookahead is None else lookahead
         live = LiveStabilizer(settings, frames, feed.rate, "rgb", device, float(feed.pixel_aspect))
         with closing(live):
@@ -40,4 +40,4 @@ def pipe(
 
             like = feed._replace(pixel_aspect=Fraction(1)) if settings.size else feed
             with profiling.stage("read and write"):
-                write_feed(steadied(), destination, like)
+                write_y4m(steadied(), destination, like)

@@ -9,7 +9,7 @@ from ..rendering.config import RenderConfig
 from ..rendering.filtering import Allocator
 from ..rendering.frame_renderer import FrameRenderer
 from ..rendering.requests import IndexedFrame, RequestBuilder
-from ..video.av_frames import blank
+from ..video.av_frames import blank_av_frame
 from ..video.read.seeker import Seeker
 from .pairing import pictures_per_frame
 
@@ -36,7 +36,7 @@ class PlanRenderer:
         signature, picture = self._plan.motion.signature, self._plan.pictures[index]
         self._refuse(signature.check_retouched(picture, frame, self.config.source.geometry))
 
-    def render(self, index: int, frame: Frame | None = None, allocate: Allocator = blank) -> Frame:
+    def render(self, index: int, frame: Frame | None = None, allocate: Allocator = blank_av_frame) -> Frame:
         """The output frame that holds picture `index`, from `frame` or else from the seeker's."""
         index -= index % self._pictures_per_frame
 

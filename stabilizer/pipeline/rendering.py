@@ -9,7 +9,7 @@ from pathlib import Path
 from ..backends.base import Backend
 from ..backends.selection import select_backend
 from ..core.geometry import FULL_FRAME
-from ..core.threads import ahead
+from ..core.threads import prefetch
 from ..filters.chain import FilterChain
 from ..motion.data import MotionData
 from ..opencl.discovery import DeviceChoice
@@ -22,7 +22,7 @@ from ..rendering.parallel import batch_size, render_stream
 from ..rendering.requests import IndexedFrame, RequestBuilder
 from ..settings.schema import Settings
 from ..video.clip import Clip, TimedFrame
-from ..video.read.image_sequence import open_clip
+from ..video.read.opening import open_clip
 from ..video.write.trim import Trim
 from .analysis import analyze_clip
 from .copying import changes_nothing
@@ -80,7 +80,7 @@ def rendered_frames(
 
     builder = RequestBuilder(plan, config.placement, pictures_per_frame(clip, plan.motion))
     batch = batch_size(backend, clip.info, for_software_encoder)
-    with ahead("decode", paired_frames(clip, plan), batch) as decoded:
+    with prefetch("decode", paired_frames(clip, plan), batch) as decoded:
         requests = builder.requests(sources(decoded))
         with render_stream(backend, config, requests, for_software_encoder=for_software_encoder) as results:
             yield (in_flight.popleft()._replace(frame=frame) for frame in results)

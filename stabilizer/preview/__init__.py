@@ -4,9 +4,7 @@ It knows no toolkit and starts no threads of its own. It is not part of the publ
 """
 
 from ..opencl.discovery import HOW_TO_GET_ONE, OPENCV
-from ..rendering.overlay import CROP as CROP_COLOUR
-from ..rendering.overlay import INLIER as INLIER_COLOUR
-from ..rendering.overlay import OUTLIER as OUTLIER_COLOUR
+from ..rendering.overlay import CROP_COLOUR, INLIER_COLOUR, OUTLIER_COLOUR
 from .audio import PlaybackAudio
 from .clip_summary import ClipSummary, MotionSummary, summarise_clip, summarise_motion
 from .data import PreviewFrame, PreviewImage, PreviewRequest, ViewOptions

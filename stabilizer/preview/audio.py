@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..video.read.audio import RATE, AudioReader
+from ..video.read.audio import SAMPLE_RATE, AudioReader
 
 
 class PlaybackAudio:
@@ -13,7 +13,7 @@ class PlaybackAudio:
     The file is opened at the first `read`. Past the track's end it gives silence.
     """
 
-    FREQUENCY = RATE  # samples a second
+    FREQUENCY = SAMPLE_RATE  # samples a second
     CHANNELS = 2
     BYTES_PER_SAMPLE = 2 * CHANNELS  # of all the channels together
 

@@ -8,7 +8,7 @@ import numpy as np
 from ..api.motion import Motion, motion_data
 from ..core.geometry import Array
 from ..video.read.audio import AudioReader
-from ..video.read.image_sequence import open_clip
+from ..video.read.opening import open_clip
 
 
 class ClipSummary(NamedTuple):
@@ -38,7 +38,7 @@ def summarise_clip(source: Path, fps: float | None) -> ClipSummary:
     """Open a clip and describe it. Raises SourceError if it cannot be read."""
     with open_clip(source, fps) as clip:
         frames = clip.expected_frames()
-        width, height = clip.info.geometry.shown_size.round().astype(int)
+        width, height = clip.info.geometry.display_size.round().astype(int)
         description = f"{width}\N{MULTIPLICATION SIGN}{height}, {float(clip.rate):.4g} fps, {clip.codec}"
         return ClipSummary(
             duration=float(frames / clip.rate) if frames else clip.duration(),

@@ -19,8 +19,8 @@ from ..pipeline.plan_renderer import PlanRenderer
 from ..rendering.filtering import ChainRunner, with_scanned_peak
 from ..rendering.overlay import DebugOverlay
 from ..rendering.requests import FILL_WINDOW
-from ..video.av_frames import AvFrame, blank, frame_of, to_rgb
-from ..video.read.image_sequence import open_clip
+from ..video.av_frames import AvFrame, blank_av_frame, frame_of, to_rgb
+from ..video.read.opening import open_clip
 from ..video.read.seeker import Seeker
 from .data import MaxSize, PreviewFrame, PreviewImage, PreviewRequest, TrackedPoints, ViewOptions
 
@@ -134,7 +134,7 @@ class Previewer:
         full_info = info = self._source_info(settings.pre, settings.post, "tonemap")
         # These count in the source's own pixels or rows, so they would look different on a smaller copy.
         needs_full_size = (
-            settings.pre or settings.post or settings.size or settings.border == "fill" or info.fields
+            settings.pre or settings.post or settings.size or settings.border == "fill" or info.field_order
         )
         if request.draft and not needs_full_size:
             frame, info = _downscaled(frame, info, max_size)
@@ -143,17 +143,17 @@ class Previewer:
             self._renderers[info] = PlanRenderer(plan, info, self._backend, seeker)
         renderer = self._renderers[info]
         image = self._for_display(renderer.render(index, frame), renderer.config.result, max_size)
-        reduction = full_info.geometry.shown_size[1] / info.geometry.shown_size[1]
+        reduction = full_info.geometry.display_size[1] / info.geometry.display_size[1]
         width, height = image.full_size
         return PreviewImage(image.bgra, (width * reduction, height * reduction))
 
     def _for_display(self, frame: Frame, info: VideoInfo, max_size: MaxSize) -> PreviewImage:
         """A frame as an upright image that fits `max_size`. HDR is tone-mapped, if the backend can."""
-        width, height = info.geometry.shown_size
+        width, height = info.geometry.display_size
         if info.colour.is_hdr and self._backend.has_filters:
             frame, info = self._tone_mapped(*_downscaled(frame, info, max_size))
         scale = _scale_to_fit(info, max_size)
-        size = info.geometry.resized(info.geometry.shown_size * scale, 1).size if scale < 1 else None
+        size = info.geometry.resized(info.geometry.display_size * scale, 1).size if scale < 1 else None
         return PreviewImage(np.ascontiguousarray(to_rgb(frame, info, "bgra", size)), (width, height))
 
     def _tone_mapped(self, frame: Frame, info: VideoInfo) -> tuple[Frame, VideoInfo]:
@@ -161,7 +161,7 @@ class Previewer:
             if info not in self._tone_mappers:
                 self._tone_mappers[info] = ChainRunner(self._backend, FilterChain("tonemap", info))
             mapper = self._tone_mappers[info]
-            return mapper.filter(frame, 0, blank(mapper.info)), mapper.info
+            return mapper.filter(frame, 0, blank_av_frame(mapper.info)), mapper.info
 
 
 def thumbnails(
@@ -182,7 +182,7 @@ def thumbnails(
 
 def _scale_to_fit(info: VideoInfo, max_size: MaxSize) -> float:
     """The scale, at most 1, at which the upright frame fits `max_size`."""
-    return min(float(np.min(max_size / info.geometry.shown_size)), 1) if max_size else 1
+    return min(float(np.min(max_size / info.geometry.display_size)), 1) if max_size else 1
 
 
 def _downscaled(frame: Frame, info: VideoInfo, max_size: MaxSize) -> tuple[Frame, VideoInfo]:
@@ -197,4 +197,4 @@ def _downscaled(frame: Frame, info: VideoInfo, max_size: MaxSize) -> tuple[Frame
     width, height = (max(side // (2 * factor), 8) * 2 for side in info.size)
     aspect = info.geometry.pixel_aspect * info.size[0] * height / (info.size[1] * width)
     small = info.with_geometry(replace(info.geometry, width=width, height=height, pixel_aspect=aspect))
-    return frame_of(frame.picture, small), replace(small, fields=())
+    return frame_of(frame.av_frame, small), replace(small, field_order=())

@@ -1,9 +1,8 @@
 """Which stage must run again after a change of settings."""
 
 from dataclasses import replace
-from typing import Any
 
-from ..settings.schema import Settings, Stage, declarations
+from ..settings.schema import Settings, values_read_by
 
 
 def analysis_settings(settings: Settings) -> Settings:
@@ -11,13 +10,9 @@ def analysis_settings(settings: Settings) -> Settings:
 
     They cover the whole clip, so that moving the in and out points costs only a new plan.
     """
-    return replace(Settings(**_values_read_by("analyze", settings)), start=0, end=None)
+    return replace(Settings(**values_read_by("analyze", settings)), start=0, end=None)
 
 
 def give_same_plan(first: Settings, second: Settings) -> bool:
     """Whether two settings differ only in what planning does not read."""
-    return _values_read_by("plan", first) == _values_read_by("plan", second)
-
-
-def _values_read_by(stage: Stage, settings: Settings) -> dict[str, Any]:
-    return {each.name: getattr(settings, each.name) for each in declarations() if stage in each.stages}
+    return values_read_by("plan", first) == values_read_by("plan", second)

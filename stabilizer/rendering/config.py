@@ -37,9 +37,9 @@ class RenderConfig:
         """Whether all there is to do is to warp whole progressive frames, at their own scale."""
         settings = self.settings
         has_more_steps = settings.pre or settings.post or settings.compare or settings.debug_view
-        if has_more_steps or border_mode(settings) or settings.size or self.source.fields:
+        if has_more_steps or border_mode(settings) or settings.size or self.source.field_order:
             return False
-        return self.placement.read == (0, 0, *self.source.size)
+        return self.placement.source_rect == (0, 0, *self.source.size)
 
 
 def output_label(settings: Settings) -> str:
@@ -50,7 +50,7 @@ def output_label(settings: Settings) -> str:
 def _side_by_side(before: VideoInfo, after: VideoInfo) -> tuple[VideoInfo, list[PixelRect]]:
     """A comparison's frame, and the rectangles of its halves. `before` gets the height of `after`."""
     old, new = before.geometry, after.geometry
-    scaled = old.resized(old.shown_size * new.shown_size[1] / old.shown_size[1], new.pixel_aspect)
+    scaled = old.resized(old.display_size * new.display_size[1] / old.display_size[1], new.pixel_aspect)
     axis = int(new.sideways)  # the stored one that shows as left to right
     mirrored = sum(new.orientation[0]) < 0
     block, size = after.block[axis], list(after.size)

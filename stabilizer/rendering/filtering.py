@@ -8,7 +8,7 @@ import numpy as np
 from ..backends.base import Backend
 from ..core.errors import SourceError
 from ..core.frame import Frame
-from ..core.threads import spread
+from ..core.threads import parallel_map
 from ..core.video_info import VideoInfo
 from ..filters.chain import FilterChain
 from ..filters.stages import FilterContext
@@ -16,7 +16,7 @@ from ..filters.syntax import parse
 from ..filters.tonemap import with_peak
 from ..imaging.launches import enqueue
 from ..video.clip import Clip
-from ..video.read.image_sequence import open_clip
+from ..video.read.opening import open_clip
 
 Allocator = Callable[[VideoInfo], Frame]  # makes a blank frame
 SCANNED_FRAMES = 12
@@ -79,5 +79,5 @@ def filter_stream(
             worker(runners.enter_context(closing(ChainRunner(backend, chain))))
             for _ in range(backend.render_threads)
         ]
-        with spread("filter", workers, frames, len(workers) + 2) as results:
+        with parallel_map("filter", workers, frames, len(workers) + 2) as results:
             yield results

@@ -36,14 +36,16 @@ class FrameRenderer:
         self._source = backend.frame(config.source, self._batch)
         self._pre, filtered = backend.filters(config.pre, self._source, self._context)
 
-        active, warped = filtered.window(*placement.read), backend.frame(placement.result, self._batch)
-        fields = [(active.field(parity), warped.field(parity)) for parity in active.info.fields]
+        active, warped = filtered.window(*placement.source_rect), backend.frame(placement.result, self._batch)
+        fields = [(active.field(parity), warped.field(parity)) for parity in active.info.field_order]
         self._warps = [
             backend.warp(source, result, settings.interpolation, border_mode(settings), placement.reduction)
             for source, result in fields or [(active, warped)]
         ]
 
-        letterbox = [partial(warped.window(*bar).copy_from, filtered.window(*bar)) for bar in placement.bars]
+        letterbox = [
+            partial(warped.window(*bar).copy_from, filtered.window(*bar)) for bar in placement.letterbox
+        ]
         post, self._result = backend.filters(config.post, warped, self._context)
         self._post: list[Launch] = [*letterbox, *post]
 

@@ -10,7 +10,11 @@ from ..motion.similarity import IDENTITY, SimilarityDelta
 from ..motion.tracks import Tracks
 from ..path.data import PlanData
 
-INLIER, OUTLIER, CROP = (0.1, 1.0, 0.1), (1.0, 0.1, 0.1), (1.0, 0.9, 0.0)  # red, green and blue
+INLIER_COLOUR, OUTLIER_COLOUR, CROP_COLOUR = (
+    (0.1, 1.0, 0.1),
+    (1.0, 0.1, 0.1),
+    (1.0, 0.9, 0.0),
+)  # red, green and blue
 INLIER_DISTANCE = 1.5  # units
 
 
@@ -41,14 +45,14 @@ class DebugOverlay:
 
     def strokes(self, index: int) -> list[Stroke]:
         *positions, inliers = self.matches(index)
-        start, end, mesh = map(self._source.pixels, (*positions, self._plan.mesh(index)))
+        start, end, mesh = map(self._source.to_pixels, (*positions, self._plan.mesh(index)))
         width = max(round(max(self._source.size) / LONG_SIDE), 1)
         strokes = []
-        for chosen, colour in ((~inliers, OUTLIER), (inliers, INLIER)):
+        for chosen, colour in ((~inliers, OUTLIER_COLOUR), (inliers, INLIER_COLOUR)):
             strokes.append(Stroke(start[chosen], end[chosen], colour, width))
             strokes.append(Stroke(end[chosen], end[chosen], colour, 3 * width))
         edge = outline(mesh)
-        return [*strokes, Stroke(edge[:-1], edge[1:], CROP, 2 * width)]
+        return [*strokes, Stroke(edge[:-1], edge[1:], CROP_COLOUR, 2 * width)]
 
     def _tracks(self, picture: int) -> Tracks:
         if picture not in self._chunk:

@@ -8,9 +8,9 @@ from queue import Empty, SimpleQueue
 
 from ..backends.base import Backend
 from ..core.frame import Frame
-from ..core.threads import batched, spread
+from ..core.threads import batched, parallel_map
 from ..core.video_info import VideoInfo
-from ..video.av_frames import AvFrame, blank, views
+from ..video.av_frames import AvFrame, blank_av_frame, plane_views
 from .config import RenderConfig
 from .frame_renderer import FrameRenderer
 from .requests import RenderRequest
@@ -52,7 +52,7 @@ def render_stream(
             worker(renderers.enter_context(closing(FrameRenderer(backend, config, batch))))
             for _ in range(_thread_count(backend, config, for_software_encoder))
         ]
-        with spread(config.stage, workers, batched(requests, batch), len(workers) + 1) as results:
+        with parallel_map(config.stage, workers, batched(requests, batch), len(workers) + 1) as results:
             yield pool.recycled(chain.from_iterable(results))
 
 
@@ -72,11 +72,11 @@ class _FramePool:
 
     def take(self) -> AvFrame:
         try:
-            av_frame = self._free.get_nowait().picture
+            av_frame = self._free.get_nowait().av_frame
         except Empty:
-            return blank(self._info)
+            return blank_av_frame(self._info)
         av_frame.make_writable()  # an encoder that still holds the memory keeps it
-        return AvFrame(self._info.format, views(av_frame, self._info.format), av_frame)
+        return AvFrame(self._info.format, plane_views(av_frame, self._info.format), av_frame)
 
     def recycled(self, frames: Iterable[Frame]) -> Iterator[Frame]:
         """Yield each frame, and take it back when the next is asked for."""

@@ -10,7 +10,7 @@ import numpy as np
 from ..core.frame import Frame
 from ..core.geometry import Array
 from ..path.data import PlanData
-from ..warp.placement import Placement, in_field
+from ..warp.placement import Placement, field_offsets
 from .overlay import DebugOverlay, Stroke
 
 FILL_DISTANCES = (15, 8, 4, 2, 1)  # in frames, on both sides; the nearest go on top
@@ -55,7 +55,7 @@ class RequestBuilder:
         found = {distance: neighbour(distance) for distance in sorted(self._fill_from)}  # in decoding order
         neighbours = [each for distance in self._fill_from if (each := found[distance])]
         last, warps = len(self._plan) - 1, []
-        for number, parity in enumerate(self._placement.source.fields or (None,)):
+        for number, parity in enumerate(self._placement.source.field_order or (None,)):
             later = min(number, self._pictures_per_frame - 1, last - index)
             fill = [
                 (other, for_field(self._placement, self._placement.offsets(mesh), parity))
@@ -86,4 +86,4 @@ class RequestBuilder:
 
 def for_field(placement: Placement, offsets: Array, parity: int | None) -> Array:
     """A frame's `offsets` (rows, columns, 2) for its field of this parity. None is the whole frame."""
-    return offsets if parity is None else in_field(offsets, parity, placement.result.size[1])
+    return offsets if parity is None else field_offsets(offsets, parity, placement.result.size[1])

@@ -237,3 +237,8 @@ def declarations() -> Iterator[Declaration]:
     """Every setting, in the order of the reference."""
     for setting in fields(Settings):
         yield Declaration(setting.name, setting.default, *setting.metadata["details"])
+
+
+def values_read_by(stage: Stage, settings: Settings) -> dict[str, Any]:
+    """The values that a stage depends on, by name."""
+    return {each.name: getattr(settings, each.name) for each in declarations() if stage in each.stages}

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from ..core.errors import SettingsError
-from ..core.files import read_small
-from .values import nearest
+from ..core.files import read_setting_file
+from .values import did_you_mean
 
 
 def read_toml(path: Path, what: str, megabytes: int) -> dict[str, Any]:
     """The table in a file of at most `megabytes`. Errors call the file `what`."""
     try:
-        return tomllib.loads(read_small(path, what, megabytes).decode("utf-8-sig"))
+        return tomllib.loads(read_setting_file(path, what, megabytes).decode("utf-8-sig"))
     except UnicodeDecodeError:
         raise SettingsError(f"{path}: {what} is not text in UTF-8; save it as that") from None
     except SettingsError:
@@ -50,5 +50,5 @@ def known_keys(table: Mapping[str, Any], known: Collection[str], refusal: str) -
     """The table with plain keys. An unknown key is refused in those words, with the nearest match."""
     for key in (plain := plain_keys(table)):
         if key not in known:
-            raise SettingsError(f"{refusal} {key!r}; {nearest(key, known)}")
+            raise SettingsError(f"{refusal} {key!r}; {did_you_mean(key, known)}")
     return plain

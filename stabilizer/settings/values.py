@@ -9,7 +9,7 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Protocol
 
-LARGEST_SIDE = 16384
+MAX_SIDE = 16384
 # Each export format, and the ending of its default file name.
 EXPORTS = {
     "json": ".json", "csv": ".csv", "vidstab": ".trf", "mlt": ".mlt", "kdenlive": ".kdenlive",
@@ -21,7 +21,7 @@ Rectangle = tuple[float, float, float, float]
 Region = Rectangle | Path
 
 
-def nearest(name: str, known: Iterable[str]) -> str:
+def did_you_mean(name: str, known: Iterable[str]) -> str:
     """A "did you mean" for a name that is not known, to end a message with."""
     by_lower = {each.lower(): each for each in known}
     return f"the nearest is {by_lower[get_close_matches(name.lower(), by_lower, 1, 0)[0]]}"
@@ -86,11 +86,11 @@ class Switch:
 class Size:
     """A width and a height in pixels."""
 
-    allowed = f"a width and a height from 16 to {LARGEST_SIDE}, such as 1920x1080"
+    allowed = f"a width and a height from 16 to {MAX_SIDE}, such as 1920x1080"
 
     def accept(self, value: Any) -> tuple[float, float]:
         width, height = map(int, re.split("[xX]", value)) if isinstance(value, str) else value
-        side = Number(16, LARGEST_SIDE, whole=True)
+        side = Number(16, MAX_SIDE, whole=True)
         return side.accept(width), side.accept(height)
 
 

@@ -42,7 +42,7 @@ class DeviceMeshFit(IrlsMeshFit):
             ACROSS=across,
             DOWN=down,
             CAUCHY_SCALES=",".join(f"{scale}f" for scale in CAUCHY_SCALES),
-            GROUP_SIZE=device.tuning.team,
+            GROUP_SIZE=device.tuning.cooperative_group_size,
         )
         self._regulariser = device.array_of(spline.regulariser.astype(np.float32))
         self._squared_cutoffs = device.array((BATCH,))
@@ -59,7 +59,7 @@ class DeviceMeshFit(IrlsMeshFit):
         cells = unknown_of_node.astype(np.float32).take(cells)
         buffers.points.upload(np.dstack([values, across, down, weights, cells]))
         self._squared_cutoffs.upload(squared_cutoffs)
-        self._kernel.in_teams(
+        self._kernel.over_work_groups(
             pictures,
             self._regulariser,
             buffers.points,

@@ -58,7 +58,7 @@ class OpenCLTracker:
 
     def detect(self, frames: Sequence[Frame], first: int) -> None:
         self._stage(frames)
-        full_size, half_size = (level.some_layers(first, len(frames)) for level in self._pyramid.levels[:2])
+        full_size, half_size = (level.layer_range(first, len(frames)) for level in self._pyramid.levels[:2])
         self._grey.reduce(len(frames))
         self._contrast.normalise(full_size, MIN_CONTRAST)
         self._pyramid.rebuild(first, len(frames))

@@ -117,7 +117,9 @@ class _PixelsToUnits:
     """The affine map from complex pixels at the working size to units."""
 
     def __init__(self, geometry: Geometry, size: tuple[int, int]) -> None:
-        origin, right, below = geometry.units(np.array([[0, 0], [1, 0], [0, 1]]), size).astype(np.complex64)
+        origin, right, below = geometry.to_units(np.array([[0, 0], [1, 0], [0, 1]]), size).astype(
+            np.complex64
+        )
         self._origin = origin
         self._x_axis, self._y_axis = right - origin, below - origin
 

@@ -24,10 +24,10 @@ _SUBSTITUTE_MATRICES = {BT601: Colorspace.ITU601, _BT2020_CONSTANT_LUMINANCE: BT
 class AvFrame(Frame):
     """A frame whose planes are views of a PyAV frame, so that an encoder takes it without a copy."""
 
-    picture: av.VideoFrame
+    av_frame: av.VideoFrame
 
 
-def views(av_frame: av.VideoFrame, layout: PixelFormat) -> tuple[Array, ...]:
+def plane_views(av_frame: av.VideoFrame, layout: PixelFormat) -> tuple[Array, ...]:
     """A PyAV frame's planes as arrays (rows, columns, channels), without a copy."""
     itemsize, shapes = layout.dtype.itemsize, layout.shapes(av_frame.width, av_frame.height)
     return tuple(
@@ -38,7 +38,7 @@ def views(av_frame: av.VideoFrame, layout: PixelFormat) -> tuple[Array, ...]:
     )
 
 
-def blank(info: VideoInfo) -> AvFrame:
+def blank_av_frame(info: VideoInfo) -> AvFrame:
     """A new frame with `info`'s colour tags and undefined pixels.
 
     Frames are not pooled, because encoders hold on to a frame's memory after they return.
@@ -53,25 +53,27 @@ def blank(info: VideoInfo) -> AvFrame:
     values = colour.range, colour.matrix, colour.primaries, colour.transfer
     for tag, value in zip(COLOUR_TAGS, values, strict=True):
         setattr(av_frame, tag, value)
-    return AvFrame(info.format, views(av_frame, info.format), av_frame)
+    return AvFrame(info.format, plane_views(av_frame, info.format), av_frame)
 
 
 def frame_of(av_frame: av.VideoFrame, info: VideoInfo) -> AvFrame:
     """A PyAV frame in `info`'s pixel format and size. Nothing is copied if it has them already."""
     av_frame = converted(av_frame, info.format.name, info.size)
-    return AvFrame(info.format, views(av_frame, info.format), av_frame)
+    return AvFrame(info.format, plane_views(av_frame, info.format), av_frame)
 
 
 def cropped_frame(av_frame: av.VideoFrame, info: VideoInfo, crop: Crop) -> AvFrame:
     """A PyAV frame without the edges in `crop`, and with its timestamp. `info` describes the result."""
     if not any(crop):
         return frame_of(av_frame, info)
-    uncropped = converted(av_frame, info.format.name, crop.whole_size(info.size))
+    uncropped = converted(av_frame, info.format.name, crop.uncropped_size(info.size))
     windows = info.format.windows(crop.left, crop.top, uncropped.width, uncropped.height)
-    result = blank(info)
-    for target, plane, window in zip(result.planes, views(uncropped, info.format), windows, strict=True):
+    result = blank_av_frame(info)
+    for target, plane, window in zip(
+        result.planes, plane_views(uncropped, info.format), windows, strict=True
+    ):
         target[...] = plane[window][: target.shape[0], : target.shape[1]]
-    result.picture.pts = av_frame.pts
+    result.av_frame.pts = av_frame.pts
     return result
 
 
@@ -83,11 +85,11 @@ def to_rgb(frame: Frame, info: VideoInfo, format_name: str, size: tuple[int, int
     assert isinstance(frame, AvFrame)
     layout = pixel_format(format_name)
     assert layout is not None
-    packed = full_range(frame.picture, info, format_name, size)
-    return info.geometry.upright(views(packed, layout)[0])
+    packed = to_full_range(frame.av_frame, info, format_name, size)
+    return info.geometry.upright(plane_views(packed, layout)[0])
 
 
-def full_range(
+def to_full_range(
     av_frame: av.VideoFrame, info: VideoInfo, format_name: str, size: tuple[int, int] | None = None
 ) -> av.VideoFrame:
     """Convert to full-range RGB, or to JPEG's YUV (full-range BT.601).

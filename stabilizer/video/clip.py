@@ -12,11 +12,11 @@ from ..core.errors import SourceError
 from ..core.frame import Frame
 from ..core.timing import TIME_TOLERANCE, is_long_frame
 from ..core.video_info import VideoInfo
-from ..settings.values import LARGEST_SIDE
-from .bitstream.messages import KIND_BY_SIDE_DATA, Message, Topic
+from ..settings.values import MAX_SIDE
+from .bitstream.messages import KIND_BY_SIDE_DATA, BitstreamMessage, MetadataKind
 from .track_header import Crop
 
-DAMAGE = "the source is damaged or cut short"  # every warning about damage begins with this
+DAMAGE_WARNING = "the source is damaged or cut short"  # every warning about damage begins with this
 
 
 class TimedFrame(NamedTuple):
@@ -26,7 +26,9 @@ class TimedFrame(NamedTuple):
     time: float  # in seconds from the first frame
     pts: int  # in ticks of the clip's time base, like the duration
     duration: int
-    messages: tuple[Message, ...] = ()  # its packet's metadata, if the clip was opened `beside_encoder`
+    messages: tuple[
+        BitstreamMessage, ...
+    ] = ()  # its packet's metadata, if the clip was opened `beside_encoder`
 
 
 class Clip(ABC):
@@ -46,17 +48,17 @@ class Clip(ABC):
 
     # These come from the first frame.
     display_matrix: tuple[int, ...] | None = None  # FFmpeg's 3x3, row by row
-    flagged_fields: tuple[int, ...] = ()  # the field order of its flag, which `info.fields` may overrule
-    extras: frozenset[str] = frozenset()  # the types of its side data, by FFmpeg's names
+    flagged_order: tuple[int, ...] = ()  # the field order of its flag, which `info.field_order` may overrule
+    side_data_types: frozenset[str] = frozenset()  # the types of its side data, by FFmpeg's names
     timecode: str | None = None  # if the bitstream has one
-    first_messages: tuple[Message, ...] = ()
+    first_messages: tuple[BitstreamMessage, ...] = ()
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self.first_pts = 0
         self.stopped_early = False  # whether frames follow the range that was read last
         self.warnings: dict[str, str] = {}  # by subject, so that each is given once
-        self._latest_messages: tuple[Message, ...] = ()  # of the frame that `_read` has just yielded
+        self._latest_messages: tuple[BitstreamMessage, ...] = ()  # of the frame that `_read` has just yielded
 
     def __enter__(self) -> Self:
         return self
@@ -74,9 +76,9 @@ class Clip(ABC):
         return [self.path]
 
     @property
-    def topics(self) -> list[Topic]:
+    def metadata_kinds(self) -> list[MetadataKind]:
         """The kinds of HDR, colour and caption metadata that its first frame has."""
-        in_side_data = {KIND_BY_SIDE_DATA.get(name) for name in self.extras}
+        in_side_data = {KIND_BY_SIDE_DATA.get(name) for name in self.side_data_types}
         in_bitstream = {message.kind for message in self.first_messages}
         return [kind for kind in KIND_BY_SIDE_DATA.values() if kind in in_side_data | in_bitstream]
 
@@ -160,14 +162,12 @@ class Clip(ABC):
 
     def expected_frames(self, start: float = 0, end: float | None = None) -> int | None:
         """An estimate of the frames in a range, good enough for a progress bar. None if there is none."""
-        total = min(self._expected_frames(), end * self.rate) if end else self._expected_frames()
+        total = min(self._estimated_count(), end * self.rate) if end else self._estimated_count()
         return max(round(total - start * self.rate), 0) or None
 
     def _check_size(self, width: int, height: int) -> None:
-        if max(width, height) > LARGEST_SIDE:
-            raise SourceError(
-                f"{self.path}: is {width}x{height}, over the limit of {LARGEST_SIDE} pixels a side"
-            )
+        if max(width, height) > MAX_SIDE:
+            raise SourceError(f"{self.path}: is {width}x{height}, over the limit of {MAX_SIDE} pixels a side")
 
     def _timed_frames(self, start: float) -> Iterator[TimedFrame]:
         tick = float(self.time_base)
@@ -179,7 +179,7 @@ class Clip(ABC):
         return is_long_frame(float(timed.duration * self.time_base), float(1 / self.rate))
 
     @abstractmethod
-    def _expected_frames(self) -> float:
+    def _estimated_count(self) -> float:
         """About how many frames the whole clip has, or 0 if that is not known."""
 
     @abstractmethod

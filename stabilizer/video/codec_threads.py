@@ -32,14 +32,14 @@ def x264_threads(info: VideoInfo, requested: int | None) -> list[str]:
     width, height = info.size
     macroblock_rows = -(-height // 16)
     default = min(_threads_to_fill_cores(), macroblock_rows // 2)  # it gives each at least two rows
-    within_budget = X264_PIXEL_BUDGET // (width * height)
-    limit = max(within_budget, X264_MIN_THREAD_LIMIT)
+    fit_size_budget = X264_PIXEL_BUDGET // (width * height)
+    limit = max(fit_size_budget, X264_MIN_THREAD_LIMIT)
     if not requested and default <= limit:
         return []
     threads = requested or limit
     # Its look-ahead is the bottleneck, and threads for that cost little memory.
     parameters = [f"threads={threads}", f"lookahead-threads={max(threads // 2, 1)}"]
-    if within_budget < limit:  # a short look-ahead queue costs speed, so it is the last resort
+    if fit_size_budget < limit:  # a short look-ahead queue costs speed, so it is the last resort
         parameters.append("sync-lookahead=2")
     return parameters
 

@@ -11,14 +11,14 @@ from .codec_threads import cores
 # Intel's and AMD's decoders are reached through the last two: FFmpeg's own codecs do not take QSV or AMF.
 # PyAV's wheels have no VA-API; a PyAV that is built against the system's FFmpeg may.
 DECODER_NAMES = {"cuda": "NVDEC", "videotoolbox": "VideoToolbox", "d3d11va": "Direct3D", "vaapi": "VA-API"}
-LEAST_PIXELS = 1280 * 720  # below this, starting the hardware takes longer than it saves
+MIN_HARDWARE_PIXELS = 1280 * 720  # below this, starting the hardware takes longer than it saves
 MAX_CORES = 6  # more decode as quickly as the hardware does
 _BIT_EXACT_CODECS = ("h264", "hevc", "av1", "vp9")  # others, such as MPEG-2, vary with the decoder
 
 
 def decoders(context: av.VideoCodecContext, choice: str) -> list[str]:
     """FFmpeg's device types to try for a stream, in order. `choice` is the `hardware` setting."""
-    is_faster = context.width * context.height >= LEAST_PIXELS and cores() <= MAX_CORES
+    is_faster = context.width * context.height >= MIN_HARDWARE_PIXELS and cores() <= MAX_CORES
     is_wanted = choice == "on" or (choice != "off" and is_faster)
     if not is_wanted or context.codec.canonical_name not in _BIT_EXACT_CODECS:
         return []

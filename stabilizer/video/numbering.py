@@ -13,9 +13,9 @@ class Numbering:
     """The pattern of an image sequence's file names: a prefix, a number padded with zeros, and a suffix."""
 
     folder: Path
-    before: str
+    prefix: str
     digits: int  # the width that numbers are padded to
-    after: str  # with the extension
+    suffix: str  # with the extension
 
     @classmethod
     def of_pattern(cls, path: Path) -> "Numbering | None":
@@ -38,18 +38,18 @@ class Numbering:
         return found and cls(path.parent, found[1], len(found[2]), found[3])
 
     def path(self, number: int) -> Path:
-        return self.folder / f"{self.before}{number:0{self.digits}}{self.after}"
+        return self.folder / f"{self.prefix}{number:0{self.digits}}{self.suffix}"
 
     def existing(self) -> list[tuple[int, Path]]:
         """The number and path of each image that exists, in order, however its number is padded."""
-        pattern = re.compile(f"{re.escape(self.before)}([0-9]+)(?i:{re.escape(self.after)})")
+        pattern = re.compile(f"{re.escape(self.prefix)}([0-9]+)(?i:{re.escape(self.suffix)})")
         paths = self.folder.iterdir() if self.folder.is_dir() else ()
         return sorted((int(found[1]), path) for path in paths if (found := pattern.fullmatch(path.name)))
 
     @property
     def stem(self) -> str:
         """A name for the whole sequence."""
-        return self.before.strip(" ._-") or self.folder.absolute().name
+        return self.prefix.strip(" ._-") or self.folder.absolute().name
 
 
 def files_of(path: Path) -> list[Path]:

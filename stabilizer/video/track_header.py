@@ -26,7 +26,7 @@ class Crop(NamedTuple):
     right: int = 0
     bottom: int = 0
 
-    def whole_size(self, cropped: tuple[int, int]) -> tuple[int, int]:
+    def uncropped_size(self, cropped: tuple[int, int]) -> tuple[int, int]:
         """The width and height before the crop, given those after it."""
         return cropped[0] + self.left + self.right, cropped[1] + self.top + self.bottom
 

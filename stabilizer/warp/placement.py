@@ -18,33 +18,33 @@ class Placement:
 
     source: VideoInfo
     result: VideoInfo
-    read: PixelRect  # the part of the source that the warp samples
-    bars: tuple[PixelRect, ...]  # the letterbox, which is copied from the source with any captions in it
+    source_rect: PixelRect  # the part of the source that the warp samples
+    letterbox: tuple[PixelRect, ...]  # the letterbox, which is copied from the source with any captions in it
     reduction: float  # the most source pixels that lie along one of the result's
 
     @classmethod
-    def of(cls, source: VideoInfo, picture: Area, settings: Settings, least_zoom: float = 1) -> "Placement":
+    def of(cls, source: VideoInfo, active_area: Area, settings: Settings, min_zoom: float = 1) -> "Placement":
         """The placement for a clip with this active area. The warp reduces most at the smallest zoom."""
         geometry = source.geometry
-        limits = CropLimits.of(geometry.extent, picture, settings)
+        limits = CropLimits.of(geometry.extent, active_area, settings)
         result = _output_geometry(geometry, limits, settings)
 
         # The warp reads only blocks that lie wholly in the active area, and writes all that touch it.
-        inner, outer = _in_whole_blocks(source, picture)
-        keeps_letterbox = picture != FULL_FRAME and not limits.reframes
-        bars = _around(outer, *source.size) if keeps_letterbox else ()
+        inner, outer = _in_whole_blocks(source, active_area)
+        keeps_letterbox = active_area != FULL_FRAME and not limits.reframes
+        letterbox = _around(outer, *source.size) if keeps_letterbox else ()
 
         viewed_size = np.abs(geometry.orientation).T @ (2 * limits.view / geometry.extent) * source.size
-        reduction = float(np.max(viewed_size / result.size) / least_zoom) if settings.size else 1
-        return cls(source, source.with_geometry(result), inner, bars, reduction)
+        reduction = float(np.max(viewed_size / result.size) / min_zoom) if settings.size else 1
+        return cls(source, source.with_geometry(result), inner, letterbox, reduction)
 
     def offsets(self, meshes: Array) -> Array:
         """A plan's meshes, (..., rows, columns, 2), as offsets in pixels from the result to `read`."""
-        offsets = self.source.geometry.stored_offsets(meshes, self.result.size) - self.read[:2]
+        offsets = self.source.geometry.stored_offsets(meshes, self.result.size) - self.source_rect[:2]
         return np.ascontiguousarray(offsets, np.float32)
 
 
-def in_field(offsets: Array, parity: int, height: int) -> Array:
+def field_offsets(offsets: Array, parity: int, height: int) -> Array:
     """A frame's offsets, (rows, columns, 2), in the pixels of one of its fields. `height` is the frame's.
 
     A field's rows lie a quarter of their own pitch off centre, which matters under a zoom.
@@ -59,14 +59,14 @@ def _output_geometry(source: Geometry, limits: CropLimits, settings: Settings) -
         return source.resized(np.array(settings.size), 1.0)
     if not settings.aspect:
         return source
-    exact = source.resized(2 * limits.view * source.shown_size / source.extent, source.pixel_aspect)
+    exact = source.resized(2 * limits.view * source.display_size / source.extent, source.pixel_aspect)
     return replace(exact, width=max(exact.width // 2, 1) * 2, height=max(exact.height // 2, 1) * 2)
 
 
 def _in_whole_blocks(info: VideoInfo, area: Area) -> tuple[PixelRect, PixelRect]:
     """An area in stored pixels, rounded inwards and outwards to blocks of chroma."""
     block, size = np.array(info.block), np.array(info.size)
-    low, high = np.sort(info.geometry.pixels(np.reshape(area, (2, 2))) + 0.5, axis=0).round(3)
+    low, high = np.sort(info.geometry.to_pixels(np.reshape(area, (2, 2))) + 0.5, axis=0).round(3)
     inner = _rect(np.ceil(low / block) * block, np.where(high < size, high // block * block, size))
     outer = _rect(low // block * block, np.minimum(np.ceil(high / block) * block, size))
     return inner, outer
@@ -75,8 +75,13 @@ def _in_whole_blocks(info: VideoInfo, area: Area) -> tuple[PixelRect, PixelRect]
 def _around(rect: PixelRect, width: int, height: int) -> tuple[PixelRect, ...]:
     """The bars of a frame that lie left of, right of, above and below a rectangle, if they are not empty."""
     left, top, right, bottom = rect
-    bars = (0, 0, left, height), (right, 0, width, height), (0, 0, width, top), (0, bottom, width, height)
-    return tuple((x0, y0, x1, y1) for x0, y0, x1, y1 in bars if x0 < x1 and y0 < y1)
+    letterbox = (
+        (0, 0, left, height),
+        (right, 0, width, height),
+        (0, 0, width, top),
+        (0, bottom, width, height),
+    )
+    return tuple((x0, y0, x1, y1) for x0, y0, x1, y1 in letterbox if x0 < x1 and y0 < y1)
 
 
 def _rect(low: Array, high: Array) -> PixelRect:

@@ -12,7 +12,7 @@ from stabilizer.rendering.config import RenderConfig
 from stabilizer.rendering.frame_renderer import FrameRenderer
 from stabilizer.rendering.requests import RenderRequest, WarpRequest
 from stabilizer.track.tracker import Tracker
-from tests.planes import form_of, grey_frame, noise_frame, scene
+from tests.planes import grey_frame, info_of, noise_frame, scene
 
 FORMATS = ["yuv420p", "yuv422p10le", "nv12", "bgra", "grayf32le"]
 
@@ -22,14 +22,14 @@ def shift(x, y=0):
 
 
 def render(backend, frame, *offsets, area=FULL_FRAME, fields=(), **settings):
-    config = RenderConfig(replace(form_of(frame), fields=fields), area, stabilizer.Settings(**settings))
+    config = RenderConfig(replace(info_of(frame), field_order=fields), area, stabilizer.Settings(**settings))
     request = RenderRequest(frame, 0, [WarpRequest(each) for each in offsets])
     return FrameRenderer(backend, config).render(request, config.result.blank())
 
 
 def track(backend, pictures):
     frames = [grey_frame(each) for each in pictures]
-    info = form_of(frames[0])
+    info = info_of(frames[0])
     tracker = Tracker(backend.tracker(info, "harris", 1), info.geometry)
     return [tracks for frame in frames for tracks in tracker.push([frame])] + tracker.flush()
 

@@ -4,11 +4,11 @@ from types import SimpleNamespace
 
 from stabilizer import Progress
 from stabilizer.batch import worker
-from stabilizer.core.files import replacing
+from stabilizer.core.files import atomic_write
 
 
 def write_for_ever(path, progress):
-    with replacing(path, overwrite=False):
+    with atomic_write(path, overwrite=False):
         while True:
             progress(Progress(stage="render", done=1, total=None))
 

@@ -83,7 +83,7 @@ def folder(injector, shared_device, tmp_path, monkeypatch):
     monkeypatch.setattr(os, "fsync", lambda _: injector.step("fsync", OSError(errno.ENOSPC, "No space")))
     monkeypatch.setattr(Thread, "start", start_or_fail)
     pictures = small_pictures((96, 64), 2)
-    make_clip(tmp_path / "in.mp4", pictures, sound=[("aac", "eng")], metadata={"location": "+48.5+002.3/"})
+    make_clip(tmp_path / "in.mp4", pictures, audio=[("aac", "eng")], metadata={"location": "+48.5+002.3/"})
     for number, picture in enumerate(pictures, 1):
         cv2.imwrite(f"s{number}.jpg", picture)
     for name in ("old.mp4", "old1.jpg"):

@@ -15,7 +15,7 @@ import pytest
 
 from stabilizer import OutputError, stabilize
 from stabilizer.core import locks, part_folders
-from stabilizer.core.files import replacing, write_text
+from stabilizer.core.files import atomic_write, write_text
 from tests.media import make_clip, probe
 
 WRITE_AND_DIE = """
@@ -79,7 +79,7 @@ def test_what_dead_runs_left_goes_and_a_slow_runs_part_stays(tmp_path, monkeypat
     (tmp_path / ".stabilizer-0123456789ab-1-01234567.part").write_text("from the first release")
     write_text(tmp_path / "a", "", overwrite=False)
     assert len([*tmp_path.glob("*.part")]) == 2
-    with replacing(tmp_path / "slow", overwrite=False):
+    with atomic_write(tmp_path / "slow", overwrite=False):
         later = time.time() + part_folders.ABANDONED_AFTER + 1
         monkeypatch.setattr(time, "time", lambda: later)
         write_text(tmp_path / "c", "", overwrite=False)

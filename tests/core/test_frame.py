@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from stabilizer.core.frame import pixel_format
-from stabilizer.video.av_frames import views
+from stabilizer.video.av_frames import plane_views
 
 KNOWN = sorted(name for name in av.video.format.names if pixel_format(name))
 
@@ -31,6 +31,7 @@ def test_luma_terms_point_at_the_right_colours(name):
     )
     layout = pixel_format(name)
     luma = sum(
-        weight * views(frame, layout)[plane][4, 4, channel] for plane, channel, weight in layout.luma_terms
+        weight * plane_views(frame, layout)[plane][4, 4, channel]
+        for plane, channel, weight in layout.luma_terms
     )
     assert luma * 255 == pytest.approx(0.2126 * 250 + 0.7152 * 100 + 0.0722 * 20, abs=1.5)

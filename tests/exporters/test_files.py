@@ -123,7 +123,7 @@ def test_a_timeline_of_half_the_rate_takes_every_other_picture(rigid, text):
 
 @pytest.mark.parametrize("format", ["csv", "json", "vidstab"])
 def test_a_range_keeps_its_frame_numbers_however_it_was_analysed(format, tmp_path, text):
-    clip = make_clip(tmp_path / "a.mp4", stamps=[0, 1, 4, *range(5, 14)])
+    clip = make_clip(tmp_path / "a.mp4", timestamps=[0, 1, 4, *range(5, 14)])
     settings = replace(RIGID, start=0.2)
     plans = [stabilizer.plan(stabilizer.analyze(clip, each), settings) for each in (RIGID, settings)]
     for found in (text(plan, format) for plan in plans):
@@ -134,9 +134,9 @@ def test_a_range_keeps_its_frame_numbers_however_it_was_analysed(format, tmp_pat
             assert [int(row["frame"]) for row in rows] == list(range(4, 12))
 
 
-@pytest.mark.parametrize("sound", [[], [("aac", "eng")]], ids=["silent", "sound"])
-def test_a_kdenlive_project_has_what_kdenlive_looks_for(sound, tmp_path, text):
-    clip = make_clip(tmp_path / "a.mp4", small_pictures((96, 64), 6), sound=sound)
+@pytest.mark.parametrize("audio", [[], [("aac", "eng")]], ids=["silent", "audio"])
+def test_a_kdenlive_project_has_what_kdenlive_looks_for(audio, tmp_path, text):
+    clip = make_clip(tmp_path / "a.mp4", small_pictures((96, 64), 6), audio=audio)
     plan = stabilizer.plan(stabilizer.analyze(clip), stabilizer.Settings(model="similarity", start=0.1))
     root = ElementTree.fromstring(text(plan, "kdenlive"))
 
@@ -150,7 +150,7 @@ def test_a_kdenlive_project_has_what_kdenlive_looks_for(sound, tmp_path, text):
     )
     assert [each.get("producer") for each in timeline.findall("track")] == [
         "black_track",
-        *["audio"] * len(sound),
+        *["audio"] * len(audio),
         "video",
     ]
     assert len({value(each, "kdenlive:id") for each in root.findall("producer")} - {None}) == 1

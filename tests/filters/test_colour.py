@@ -9,7 +9,7 @@ from stabilizer.core.video_info import BT709, BT2020, HLG, LIMITED, PQ, ColourIn
 from stabilizer.filters import Lut3D, Overlay, XFade
 from stabilizer.filters.chain import FilterChain
 from stabilizer.filters.tonemap import CURVES, with_peak
-from stabilizer.filters.xfade import Fader
+from stabilizer.filters.xfade import TransitionRenderer
 from stabilizer.imaging.device_frame import DeviceFrame
 from stabilizer.settings.values import TRANSITIONS
 from tests.filters import references as ref
@@ -147,7 +147,7 @@ def test_overlay_blends_by_alpha_wherever_it_lies(device, name, x, y, tmp_path):
 def test_xfade_starts_on_one_frame_and_ends_on_the_other(device, name, transition):
     info, first = sample(name, (53, 41))
     second = Frame(first.format, tuple(~plane for plane in first.planes))
-    fader = Fader(XFade(transition, 2, 1), DeviceFrame(device, info), DeviceFrame(device, info))
+    fader = TransitionRenderer(XFade(transition, 2, 1), DeviceFrame(device, info), DeviceFrame(device, info))
     for device_frame, frame in zip(fader.sources, (first, second), strict=True):
         device_frame.upload(frame)
     assert_rounded(fader.at(1).download(), components(first))

@@ -23,7 +23,7 @@ PQ = {"color_range": 1, "colorspace": 9, "color_primaries": 9, "color_trc": 16}
 def command(tmp_path, monkeypatch, capfd):
     """Runs the command in a folder that holds in.mp4, which has audio."""
     monkeypatch.chdir(tmp_path)
-    make_clip("in.mp4", sound=[("aac", "eng")])
+    make_clip("in.mp4", audio=[("aac", "eng")])
 
     def call(*arguments):
         capfd.readouterr()
@@ -49,7 +49,7 @@ def loudness(path):
 def test_filter_changes_the_frames_and_keeps_the_timestamps_and_the_audio(command):
     status, _, err = command("filter", "in.mp4", "--chain", "transpose=clock", "--crf", "4")
     before, after = probe("in.mp4"), probe("in.filtered.mp4")
-    assert (status, err, after.times, after.sound) == (0, "", before.times, before.sound)
+    assert (status, err, after.times, after.audio) == (0, "", before.times, before.audio)
     assert np.abs(colours("in.filtered.mp4") - np.rot90(colours("in.mp4"), -1, (1, 2)).astype(int)).mean() < 2
 
 
@@ -122,7 +122,7 @@ def test_an_overlaid_clip_plays_and_then_holds_its_last_frame(command):
 
 
 def test_join_fades_video_and_audio_together(command):
-    make_clip("a.mov", flat(*[200] * 8), sound=[("pcm_s16le", "eng")])
+    make_clip("a.mov", flat(*[200] * 8), audio=[("pcm_s16le", "eng")])
     make_clip("b.mp4", flat(*[0] * 10))
     status, _, err = command(
         "join", "a.mov", "b.mp4", "a.mov", "-o", "out.mov", "--duration", "0.133", "--audio", "pcm"

@@ -10,7 +10,7 @@ from stabilizer.core.frame import Frame
 from stabilizer.core.video_info import BT709, PQ
 from stabilizer.filters import Lut3D, Overlay, XFade
 from stabilizer.filters.tonemap import CURVES
-from stabilizer.filters.xfade import Fader
+from stabilizer.filters.xfade import TransitionRenderer
 from stabilizer.imaging.device_frame import DeviceFrame
 from stabilizer.opencl.discovery import open_device
 from stabilizer.settings.values import TRANSITIONS
@@ -93,7 +93,7 @@ def test_the_curves_agree_with_the_cpu_tonemap(curve):
 def test_xfade_agrees_with_the_opencl_filter(transition):
     (info, first), device = sample("yuv444p", SIZE), open_device()
     second = Frame(first.format, tuple(~plane for plane in first.planes))
-    fader = Fader(XFade(transition, 0.4), DeviceFrame(device, info), DeviceFrame(device, info))
+    fader = TransitionRenderer(XFade(transition, 0.4), DeviceFrame(device, info), DeviceFrame(device, info))
     for device_frame, frame in zip(fader.sources, (first, second), strict=True):
         device_frame.upload(frame)
     graph = "split[a][b];[a]hwupload[c];[b]lut=c0=255-val:c1=255-val:c2=255-val,hwupload[d];[c][d]"

@@ -8,7 +8,7 @@ from stabilizer.gui.models.project_file import read_project
 
 # It changes a setting, exports, and is stopped while a question is open and the export is half written.
 SCRIPT = """
-import dataclasses, os, pathlib, signal, stabilizer.gui
+import dataclasses, os, pathlib, signal, stabilizer.cli
 from PyQt6.QtCore import QTimer
 from stabilizer.gui.widgets.window import Window
 
@@ -30,7 +30,7 @@ def drive(window):
     timer.start(20)
 
 Window.recover = drive
-stabilizer.gui.main()
+stabilizer.cli.gui_main()
 """
 
 

@@ -238,7 +238,7 @@ def test_audio_follows_the_playhead(user, with_cached_motion, tmp_path, monkeypa
 
     sink = Sink()
     monkeypatch.setattr(audio_player, "open_sink", lambda: sink)
-    path = make_clip(tmp_path / "a.mp4", sound=[("aac", "eng")])
+    path = make_clip(tmp_path / "a.mp4", audio=[("aac", "eng")])
     with_cached_motion(path)
     user.open(path)
     user.session.playhead.clock = lambda: 0.0

@@ -19,7 +19,7 @@ FLAGGED = {"flags": "+ildct+ilme"}
 
 def earlier_motion(source):
     with VideoReader(source, stream_index=0) as clip:
-        clip.info = replace(clip.info, fields=clip.flagged_fields)
+        clip.info = replace(clip.info, field_order=clip.flagged_order)
         motion = Motion(analyze_clip(clip, stabilizer.Settings(), select_backend("opencv"), None))
         motion.save(new := source.with_name("new.motion"))
     with zipfile.ZipFile(new) as given, zipfile.ZipFile(old := source.with_name("old.motion"), "w") as made:

@@ -92,7 +92,7 @@ def test_saving_never_replaces_the_clip(tmp_path):
 
 
 def test_times_are_the_sources_own(tmp_path):
-    source = make_clip(tmp_path / "late.mkv", stamps=range(300, 312))
+    source = make_clip(tmp_path / "late.mkv", timestamps=range(300, 312))
     stabilizer.analyze(source, stabilizer.Settings(start=0.1)).save(tmp_path / "a")
     np.testing.assert_allclose(Motion.load(tmp_path / "a").times, np.arange(303, 312) / 30, atol=1e-3)
     assert Motion.load(tmp_path / "a").origin == pytest.approx(10)

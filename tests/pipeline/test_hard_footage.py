@@ -117,7 +117,7 @@ def test_a_pan_padded_to_a_higher_rate_stays_even_and_its_stutter_is_not_shake(d
 
 def test_smoothing_runs_on_real_time(tmp_path):
     frames = np.cumsum([1, 1, 1, 2, 1, 1, 3, 1, 1.5, 1] * 5) - 1
-    timing = {"stamps": [round(3000 * frame) for frame in frames], "time_base": Fraction(1, 90000)}
+    timing = {"timestamps": [round(3000 * frame) for frame in frames], "time_base": Fraction(1, 90000)}
     result = steadied(tmp_path, scenes.PAN.pictures(frames), timing)
     speeds = np.diff(result.gaze(scenes.PAN, frames=frames)) / np.diff(frames)
     assert np.abs(speeds - 3).max() < 0.4

@@ -13,15 +13,15 @@ from stabilizer.video.read.seeker import Seeker
 from tests.media import colours, make_clip, probe, small_pictures
 
 # Thirty frames a second, but frame 10 shows from 1/3 to 2 s.
-STAMPS = [1000 * (index + 49 * (index > 10)) for index in range(90)]
-TIMING = {"stamps": STAMPS, "time_base": Fraction(1, 30000)}
+TIMESTAMPS = [1000 * (index + 49 * (index > 10)) for index in range(90)]
+TIMING = {"timestamps": TIMESTAMPS, "time_base": Fraction(1, 30000)}
 
 
 @pytest.fixture(scope="module", params=["in.mp4", "in.mkv"])
 def source(request, tmp_path_factory):
     path = tmp_path_factory.mktemp("long") / request.param
     options = {"x264-params": "bframes=3:b-adapt=0:b-pyramid=none:scenecut=0"}  # nothing refers to frame 10
-    return make_clip(path, small_pictures(frames=90), sound=[("aac", "eng")], options=options, **TIMING)
+    return make_clip(path, small_pictures(frames=90), audio=[("aac", "eng")], options=options, **TIMING)
 
 
 @pytest.mark.parametrize(
@@ -39,8 +39,8 @@ def test_the_output_lasts_as_long_as_the_range(start, end, frames, source, tmp_p
     with av.open(output) as container:
         video = container.streams.video[0]
         assert float(video.duration * video.time_base) == pytest.approx(end - start, abs=0.002)
-    was = {data: time - before.times[0] - start for time, data in before.sound[0][2]}
-    now = np.array([(time, was[data]) for time, data in after.sound[0][2]], float)
+    was = {data: time - before.times[0] - start for time, data in before.audio[0][2]}
+    now = np.array([(time, was[data]) for time, data in after.audio[0][2]], float)
     np.testing.assert_allclose(*now.T, atol=0.002)
 
 
@@ -76,6 +76,6 @@ def test_a_callers_last_frame_lasts_as_long_as_the_one_before():
 
 
 def test_a_range_may_lie_in_the_late_end_of_an_uneven_frame(tmp_path):
-    stamps = [33 * index + 10 * (index > 5) for index in range(12)]
-    source = make_clip(tmp_path / "in.mkv", stamps=stamps, time_base=Fraction(1, 1000))
+    timestamps = [33 * index + 10 * (index > 5) for index in range(12)]
+    source = make_clip(tmp_path / "in.mkv", timestamps=timestamps, time_base=Fraction(1, 1000))
     assert stabilizer.stabilize(source, settings=Settings(start=0.2, end=0.206)).frames == 1

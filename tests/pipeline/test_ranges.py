@@ -9,7 +9,7 @@ import pytest
 
 import stabilizer
 from stabilizer import Settings, SettingsError
-from stabilizer.video.write.trim import later_timecode
+from stabilizer.video.write.trim import advance_timecode
 from tests.media import colours, jitter, make_clip, probe, small_pictures
 
 PART = Settings(start=1.5, end=2.5)
@@ -17,24 +17,24 @@ PART = Settings(start=1.5, end=2.5)
 
 @pytest.mark.parametrize("name", ["in.mov", "in.mkv", "in.ts"])
 def test_only_the_range_is_written_with_its_audio(name, tmp_path):
-    source = make_clip(tmp_path / name, small_pictures(frames=90), sound=[("aac", "eng")])
+    source = make_clip(tmp_path / name, small_pictures(frames=90), audio=[("aac", "eng")])
     output = stabilizer.stabilize(source, settings=replace(PART, strength=0, crf=4)).output
     assert np.abs(colours(output) - colours(source)[45:75].astype(int)).mean() < 2
     before, after = probe(source), probe(output)
     assert 0 <= after.times[0] < (0.1 if name.endswith("ts") else 0.03)  # there, decoding starts at 0
     # Each packet of sound keeps its place beside the pictures.
-    was = {data: time - before.times[45] for time, data in before.sound[0][2]}
-    now = [(time - after.times[0], was[data]) for time, data in after.sound[0][2]]
+    was = {data: time - before.times[45] for time, data in before.audio[0][2]}
+    now = [(time - after.times[0], was[data]) for time, data in after.audio[0][2]]
     np.testing.assert_allclose(*np.array(now, float).T, atol=0.002)
     assert -0.1 < now[0][0] <= 0
     assert now[-1][0] == pytest.approx(1, abs=0.03)
 
 
 def test_a_track_that_is_stored_after_the_others_is_in_the_range_too(tmp_path):
-    sound, apart = [("aac", "eng"), ("aac", "fra")], {"max_interleave_delta": "1"}
-    source = make_clip(tmp_path / "in.mp4", sound=sound, muxing=apart)
+    audio, apart = [("aac", "eng"), ("aac", "fra")], {"max_interleave_delta": "1"}
+    source = make_clip(tmp_path / "in.mp4", audio=audio, muxing=apart)
     output = stabilizer.stabilize(source, settings=Settings(end=0.2)).output
-    assert [float(packets[-1][0]) for _, _, packets in probe(output).sound] == [0.192, 0.192]
+    assert [float(packets[-1][0]) for _, _, packets in probe(output).audio] == [0.192, 0.192]
 
 
 def test_timecode_and_creation_time_advance(tmp_path):
@@ -55,7 +55,7 @@ def test_timecode_and_creation_time_advance(tmp_path):
     ],
 )
 def test_timecode_counts_as_cameras_do(timecode, frames, later):
-    assert later_timecode(timecode, frames, Fraction(30000, 1001)) == later
+    assert advance_timecode(timecode, frames, Fraction(30000, 1001)) == later
 
 
 def test_only_the_range_is_analysed_and_sets_the_zoom(shot, tmp_path):
@@ -73,7 +73,7 @@ def test_only_the_range_is_analysed_and_sets_the_zoom(shot, tmp_path):
 @pytest.mark.parametrize("settings", [Settings(), Settings(start=0.5, end=1.2)], ids=["whole", "part"])
 def test_a_proxy_with_an_evened_frame_rate_fits_the_original(settings, shot, tmp_path):
     kept = [frame for frame in range(shot.frames) if frame % 9 != 5]
-    original = make_clip(tmp_path / "in.mp4", replace(shot, size=(480, 270)).pictures(kept), stamps=kept)
+    original = make_clip(tmp_path / "in.mp4", replace(shot, size=(480, 270)).pictures(kept), timestamps=kept)
     evened = [frame - (frame not in kept) for frame in range(shot.frames)]
     motion = stabilizer.analyze(make_clip(tmp_path / "proxy.mp4", shot.pictures(evened)))
     report = stabilizer.render(original, stabilizer.plan(motion, settings))

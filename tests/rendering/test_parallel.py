@@ -13,7 +13,7 @@ from stabilizer.rendering.frame_renderer import FrameRenderer
 from stabilizer.rendering.parallel import render_stream
 from stabilizer.rendering.requests import RenderRequest, WarpRequest
 from stabilizer.settings.schema import declarations
-from tests.planes import form_of, noise_frame
+from tests.planes import info_of, noise_frame
 
 # A value for each setting that the frame renderer reads. The other settings of these headings shape the plan.
 RENDERED = {
@@ -50,7 +50,7 @@ def test_every_setting_of_the_image_is_tried():
 )
 def test_frames_in_flight_come_in_order_and_look_as_they_do_alone(device, pixels, changes):
     frame, backend = noise_frame(pixels, 96, 64), threaded(device)
-    config = RenderConfig(form_of(frame), FULL_FRAME, stabilizer.Settings(**changes))
+    config = RenderConfig(info_of(frame), FULL_FRAME, stabilizer.Settings(**changes))
     alone = FrameRenderer(backend, config)
     with render_stream(backend, config, requests_for(frame, 11)) as results:  # the last launch is not full
         for request, result in zip(requests_for(frame, 11), results, strict=True):
@@ -61,7 +61,7 @@ def test_frames_in_flight_come_in_order_and_look_as_they_do_alone(device, pixels
 
 def test_fewer_frames_wait_in_memory_for_a_software_encoder(device):
     frame = noise_frame("yuv420p", 96, 64)
-    config = RenderConfig(form_of(frame), FULL_FRAME, stabilizer.Settings())
+    config = RenderConfig(info_of(frame), FULL_FRAME, stabilizer.Settings())
 
     def read_ahead(for_software_encoder):
         requests = requests_for(frame, 100)

@@ -23,7 +23,7 @@ def track(device, target, guess=(NOWHERE, NOWHERE), corners=CORNERS):
     pyramid = Pyramid(device, 301, 203, MIN_LEVEL_SIDE, 2)
     pair = LayerPairs(device.array_of(np.int32([0, 1])), 1)
     for layer, picture in enumerate((SOURCE, target)):
-        pyramid.levels[0].some_layers(layer).upload(np.float32(picture))
+        pyramid.levels[0].layer_range(layer).upload(np.float32(picture))
     pyramid.rebuild(0, 2)
     moves = device.array(corners.T.shape)
     guesses = np.float32(np.broadcast_to(guess, corners.shape))

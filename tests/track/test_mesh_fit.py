@@ -40,7 +40,9 @@ def test_neither_the_device_nor_the_size_of_a_work_group_changes_a_bit(device):
     handle = next(each.handle for each in candidates() if each.kind == "cpu")
     expected, _ = DeviceMeshFit(device, WIDE).fit(*inputs)
     for size in 1, 8:
-        mesh, _ = DeviceMeshFit(Device(handle, replace(CPU_TUNING, team=size)), WIDE).fit(*inputs)
+        mesh, _ = DeviceMeshFit(Device(handle, replace(CPU_TUNING, cooperative_group_size=size)), WIDE).fit(
+            *inputs
+        )
         np.testing.assert_array_equal(mesh, expected)
 
 

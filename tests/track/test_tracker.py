@@ -9,12 +9,12 @@ from stabilizer.core.geometry import Geometry
 from stabilizer.motion.fit.fitter import CameraFitter
 from stabilizer.track.opencl_tracker import OpenCLTracker, working_size
 from stabilizer.track.tracker import Tracker
-from tests.planes import form_of, grey_frame, scene
+from tests.planes import grey_frame, info_of, scene
 
 
 def track(device, pictures, batch=16, lock=False, copiers=None):
     frames = [grey_frame(picture) for picture in pictures]
-    info = form_of(frames[0])
+    info = info_of(frames[0])
     tracker = Tracker(
         OpenCLTracker(device, info, "harris", batch, copiers), info.geometry, use_reference=lock
     )

@@ -11,15 +11,7 @@ from pathlib import Path
 import pyopencl as cl
 import pytest
 
-from stabilizer import (
-    DeviceError,
-    MotionError,
-    OutputError,
-    analyze,
-    plan,
-    render,
-    stabilize,
-)
+from stabilizer import DeviceError, MotionError, OutputError, analyze, plan, render, stabilize
 from stabilizer.core.errors import DiskFullError
 from stabilizer.motion import signature
 from tests.media import make_clip
@@ -34,7 +26,7 @@ def contents(folder):
 @pytest.fixture
 def earlier(tmp_path):
     """A source and an earlier output, which must be all that the folder holds afterwards, unchanged."""
-    source, output = make_clip(tmp_path / "in.mp4", sound=AAC), tmp_path / "out.mp4"
+    source, output = make_clip(tmp_path / "in.mp4", audio=AAC), tmp_path / "out.mp4"
     output.write_bytes(b"earlier")
     before = contents(tmp_path)
     yield source, output

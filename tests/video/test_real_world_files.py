@@ -64,7 +64,7 @@ ARGUMENTS = {
 def made(tmp_path_factory):
     """A function that makes a file once, by its name in ARGUMENTS or with other arguments for ffmpeg."""
     folder = tmp_path_factory.mktemp("sources")
-    make_clip(folder / "base.mp4", sound=[("aac", "eng")])
+    make_clip(folder / "base.mp4", audio=[("aac", "eng")])
     (folder / "lines.srt").write_text("1\n00:00:00,100 --> 00:00:00,300\nSkål, <i>alla</i>\n", "utf-8")
     chapters = [f"[CHAPTER]\nTIMEBASE=1/10\nSTART={at}\nEND={at + 2}\ntitle=Part {at}\n" for at in (0, 2)]
     (folder / "chapters.txt").write_text(";FFMETADATA1\n" + "".join(chapters))

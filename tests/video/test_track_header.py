@@ -80,7 +80,7 @@ def test_an_export_is_of_the_cropped_frame(tmp_path):
 def test_an_odd_number_of_rows_swaps_the_fields(tmp_path):
     source = make_clip(tmp_path / "in.mp4", woven((1, 0)), options={"flags": "+ildct+ilme"})
     with VideoReader(with_clap(source, 0, 1, 0, 3)) as clip:
-        assert (clip.info.fields, clip.warnings) == ((0, 1), {})
+        assert (clip.info.field_order, clip.warnings) == ((0, 1), {})
 
 
 @pytest.mark.parametrize("frames", [None, woven((1, 0))], ids=["psf", "fields"])

@@ -9,7 +9,7 @@ from stabilizer.core.geometry import as_complex, as_pairs, identity_mesh
 from stabilizer.core.video_info import SITINGS
 from stabilizer.imaging.device_frame import DeviceFrame
 from stabilizer.warp.warper import TAPS, Warper
-from tests.planes import Guarded, form_of, noise_frame
+from tests.planes import Guarded, info_of, noise_frame
 
 CASES = [
     *((name, interpolation) for name in ("yuv420p", "yuv422p10le", "rgb24") for interpolation in TAPS),
@@ -27,7 +27,7 @@ WEIGHT = {
 
 def warp(device, frame, offsets, interpolation="bicubic", edge="REPEAT", siting=(0.0, 0.5)):
     source, result = ([Guarded.of(device, plane) for plane in frame.planes] for _ in range(2))
-    info = form_of(frame, location={value: key for key, value in SITINGS.items()}.get(siting, 1))
+    info = info_of(frame, location={value: key for key, value in SITINGS.items()}.get(siting, 1))
     device_frames = (DeviceFrame(device, info, [each.plane for each in side]) for side in (source, result))
     Warper(*device_frames, interpolation, edge).warp(offsets)
     return replace(frame, planes=tuple(each.download() for each in result))

@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from ...core.errors import SettingsError
-from ...core.files import read_small
+from ...core.files import read_setting_file
 from ...core.geometry import Array
 from ...core.opencv import cv2
-from ...settings.values import LARGEST_SIDE, Region
+from ...settings.values import MAX_SIDE, Region
 from ..similarity import PointMoves
 
 MAX_FILE_MIB = 64
@@ -52,11 +52,11 @@ def _read_image(path: Path, size: tuple[int, int]) -> Array:
     """An image as (height, width), 1 where it is bright or, if it has transparency, where it is opaque."""
     from PIL import Image, ImageOps
 
-    too_large = SettingsError(f"{path}: the mask is larger than the limit of {LARGEST_SIDE} pixels a side")
-    data = read_small(path, "the mask", MAX_FILE_MIB)
+    too_large = SettingsError(f"{path}: the mask is larger than the limit of {MAX_SIDE} pixels a side")
+    data = read_setting_file(path, "the mask", MAX_FILE_MIB)
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data)) as opened:
-            if max(opened.size) > LARGEST_SIDE:
+            if max(opened.size) > MAX_SIDE:
                 raise too_large
             image = ImageOps.exif_transpose(opened).convert("RGBA")
     except Image.DecompressionBombError:

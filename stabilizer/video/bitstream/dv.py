@@ -1,14 +1,11 @@
 """Messages in DV: the packs of its subcode and VAUX blocks, with the tape's date and timecode (IEC 61834)."""
 
-import io
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..read.source import open_bytes, open_source
-from .messages import DV_PACKS, Message
+from .messages import DV_PACKS, BitstreamMessage
 
 _BLOCK_SIZE = 80  # bytes of a DIF block
 _SEQUENCE_SIZE = 150 * _BLOCK_SIZE
@@ -25,15 +22,15 @@ _VIDEO_SOURCE, _VIDEO_CONTROL, _RECORDING_DATE, _NO_INFO = 0x60, 0x61, 0x62, 0xF
 class DvSyntax:
     """The bitstream syntax of DV. All the packs of a frame make one message, if they include a date."""
 
-    def parse(self, packet: bytes, extradata: bytes) -> Iterator[Message]:
+    def parse(self, packet: bytes, extradata: bytes) -> Iterator[BitstreamMessage]:
         packs = _dif_sequences(packet)[:, _PACK_OFFSETS]
         if (packs[..., 0] == _RECORDING_DATE).any():
-            yield Message(DV_PACKS, packs.tobytes())
+            yield BitstreamMessage(DV_PACKS, packs.tobytes())
 
-    def supports(self, message: Message, same_codec: bool) -> bool:
+    def supports(self, message: BitstreamMessage, same_codec: bool) -> bool:
         return message.type == DV_PACKS
 
-    def insert(self, packet: bytes, messages: Sequence[Message]) -> bytes:
+    def insert(self, packet: bytes, messages: Sequence[BitstreamMessage]) -> bytes:
         """Overwrite the encoder's packs, except those of format, aspect and fields, which may differ."""
         sequences = _dif_sequences(packet).copy()
         encoder_packs = sequences[:, _PACK_OFFSETS]
@@ -43,22 +40,6 @@ class DvSyntax:
                 copied = ~np.isin(source_packs[..., :1], (_VIDEO_SOURCE, _VIDEO_CONTROL, _NO_INFO))
                 sequences[:, _PACK_OFFSETS] = np.where(copied, source_packs, encoder_packs)
         return sequences.tobytes()
-
-
-def restore_packs(source: Path, output: Path, first: int) -> None:
-    """Copy a raw DV source's packs into a finished raw DV file that begins at its frame `first`.
-
-    This must follow the muxer, which puts its own date in each frame.
-    """
-    with open_source(output) as container:
-        frame_size = next(container.demux(video=0)).size
-    syntax = DvSyntax()
-    with open_bytes(source) as source_file, output.open("r+b") as output_file:
-        source_file.seek(first * frame_size)
-        while len(frame := output_file.read(frame_size)) == frame_size:
-            messages = list(syntax.parse(source_file.read(frame_size), b""))
-            output_file.seek(-frame_size, io.SEEK_CUR)
-            output_file.write(syntax.insert(frame, messages))
 
 
 def _dif_sequences(frame: bytes) -> NDArray[np.uint8]:

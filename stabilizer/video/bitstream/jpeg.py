@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Iterator, Sequence
 
-from .messages import JPEG_ADOBE, JPEG_APP15, JPEG_COMMENT, JPEG_JFIF, Message
+from .messages import JPEG_ADOBE, JPEG_APP15, JPEG_COMMENT, JPEG_JFIF, BitstreamMessage
 
 _START_OF_SCAN = 0xFFDA
 _MARKER_SIZE = 2  # bytes. An image begins with a marker that has no body
@@ -14,18 +14,18 @@ _SIZE_SEGMENTS = (b"AVI1", b"mjpg", b"\0\0\0\0mjpg", b"MPF\0")
 class JpegSyntax:
     """The bitstream syntax of Motion JPEG. A message is one segment, and its type is the marker."""
 
-    def parse(self, packet: bytes, extradata: bytes) -> Iterator[Message]:
+    def parse(self, packet: bytes, extradata: bytes) -> Iterator[BitstreamMessage]:
         for marker, _, body in _segments(packet):
             if marker == JPEG_ADOBE and body[11:12] != b"\1":  # it says RGB, and the output is YCbCr
                 continue
             is_metadata = JPEG_JFIF <= marker <= JPEG_APP15 or marker == JPEG_COMMENT
             if is_metadata and not body.startswith(_SIZE_SEGMENTS):
-                yield Message(marker, body)
+                yield BitstreamMessage(marker, body)
 
-    def supports(self, message: Message, same_codec: bool) -> bool:
+    def supports(self, message: BitstreamMessage, same_codec: bool) -> bool:
         return message.type >= JPEG_JFIF
 
-    def insert(self, packet: bytes, messages: Sequence[Message]) -> bytes:
+    def insert(self, packet: bytes, messages: Sequence[BitstreamMessage]) -> bytes:
         """Add the segments behind the encoder's JFIF, which must come first, or replace it with theirs."""
         marker, end, _ = next(_segments(packet), (None, 0, b""))
         rest_start = end if marker == JPEG_JFIF else _MARKER_SIZE

@@ -21,14 +21,14 @@ _LCEVC_PREFIX, _FILM_GRAIN_PREFIX = b"\xb4\x00\x50", b"\xb5\x58\x90"
 _ENCODER_SIGNATURES = (b"x264 - core", b"x265 (build", b"Lavc", b"CS=ITU601")
 
 
-class Topic(Enum):
+class MetadataKind(Enum):
     """The kind of metadata that a message holds. The value is its name in a warning."""
 
     DOLBY_VISION = "Dolby Vision"
     HDR10_PLUS = "HDR10+ data"
     HDR_VIVID = "HDR Vivid data"
     CAPTIONS = "the closed caption data"
-    VIEWING = "the description of the viewing conditions"
+    AMBIENT_VIEWING = "the description of the viewing conditions"
     ICC_PROFILE = "the ICC profile"
     SHAPE = "the description of the picture's shape"
     CAMERA = "the camera's data inside the video"  # and all that is of no other kind
@@ -36,34 +36,34 @@ class Topic(Enum):
 
 # The kinds that show in a decoded frame's side data, whether the bitstream or the container held them.
 KIND_BY_SIDE_DATA = {
-    "DOVI_METADATA": Topic.DOLBY_VISION,
-    "DYNAMIC_HDR_PLUS": Topic.HDR10_PLUS,
-    "DYNAMIC_HDR_VIVID": Topic.HDR_VIVID,
-    "A53_CC": Topic.CAPTIONS,
-    "AMBIENT_VIEWING_ENVIRONMENT": Topic.VIEWING,
-    "ICC_PROFILE": Topic.ICC_PROFILE,
+    "DOVI_METADATA": MetadataKind.DOLBY_VISION,
+    "DYNAMIC_HDR_PLUS": MetadataKind.HDR10_PLUS,
+    "DYNAMIC_HDR_VIVID": MetadataKind.HDR_VIVID,
+    "A53_CC": MetadataKind.CAPTIONS,
+    "AMBIENT_VIEWING_ENVIRONMENT": MetadataKind.AMBIENT_VIEWING,
+    "ICC_PROFILE": MetadataKind.ICC_PROFILE,
 }
 _KIND_BY_TYPE = {
-    DOLBY_RPU: Topic.DOLBY_VISION,
-    DOLBY_ENHANCEMENT_LAYER: Topic.DOLBY_VISION,
-    AMBIENT_VIEWING: Topic.VIEWING,
-    DISPLAY_ORIENTATION: Topic.SHAPE,
-    JPEG_JFIF: Topic.SHAPE,
-    JPEG_ADOBE: Topic.SHAPE,
+    DOLBY_RPU: MetadataKind.DOLBY_VISION,
+    DOLBY_ENHANCEMENT_LAYER: MetadataKind.DOLBY_VISION,
+    AMBIENT_VIEWING: MetadataKind.AMBIENT_VIEWING,
+    DISPLAY_ORIENTATION: MetadataKind.SHAPE,
+    JPEG_JFIF: MetadataKind.SHAPE,
+    JPEG_ADOBE: MetadataKind.SHAPE,
 }
 # By type and the start of the payload. The first that matches counts.
 _KIND_BY_PREFIX = {
-    (USER_DATA_REGISTERED, b"\xb5\x00\x3b"): Topic.DOLBY_VISION,
-    (USER_DATA_REGISTERED, ATSC_PREFIX + b"GA94\x08"): Topic.DOLBY_VISION,  # as SMPTE ST 2094-10
-    (USER_DATA_REGISTERED, b"\xb5\x00\x3c"): Topic.HDR10_PLUS,
-    (USER_DATA_REGISTERED, b"\x26\x00\x04"): Topic.HDR_VIVID,
-    (USER_DATA_REGISTERED, ATSC_PREFIX + b"GA94\x03"): Topic.CAPTIONS,
-    (USER_DATA_REGISTERED, ATSC_PREFIX): Topic.SHAPE,
-    (JPEG_APP2, b"ICC_PROFILE"): Topic.ICC_PROFILE,
+    (USER_DATA_REGISTERED, b"\xb5\x00\x3b"): MetadataKind.DOLBY_VISION,
+    (USER_DATA_REGISTERED, ATSC_PREFIX + b"GA94\x08"): MetadataKind.DOLBY_VISION,  # as SMPTE ST 2094-10
+    (USER_DATA_REGISTERED, b"\xb5\x00\x3c"): MetadataKind.HDR10_PLUS,
+    (USER_DATA_REGISTERED, b"\x26\x00\x04"): MetadataKind.HDR_VIVID,
+    (USER_DATA_REGISTERED, ATSC_PREFIX + b"GA94\x03"): MetadataKind.CAPTIONS,
+    (USER_DATA_REGISTERED, ATSC_PREFIX): MetadataKind.SHAPE,
+    (JPEG_APP2, b"ICC_PROFILE"): MetadataKind.ICC_PROFILE,
 }
 
 
-class Message(NamedTuple):
+class BitstreamMessage(NamedTuple):
     """One piece of a frame's metadata in the bitstream: an SEI message, or another codec's equivalent."""
 
     type: int  # one of the constants above
@@ -71,11 +71,11 @@ class Message(NamedTuple):
     repeated: bool = False  # if it came with an earlier frame, and nothing has replaced it
 
     @property
-    def kind(self) -> Topic:
+    def kind(self) -> MetadataKind:
         for (message_type, prefix), kind in _KIND_BY_PREFIX.items():
             if message_type == self.type and self.payload.startswith(prefix):
                 return kind
-        return _KIND_BY_TYPE.get(self.type, Topic.CAMERA)
+        return _KIND_BY_TYPE.get(self.type, MetadataKind.CAMERA)
 
     @property
     def is_encoder_specific(self) -> bool:

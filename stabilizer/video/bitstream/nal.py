@@ -13,7 +13,7 @@ from .messages import (
     TIME_CODE,
     USER_DATA_REGISTERED,
     USER_DATA_UNREGISTERED,
-    Message,
+    BitstreamMessage,
 )
 from .picture_timing import with_timecode
 
@@ -38,18 +38,18 @@ class NalSyntax:
 
     is_hevc: bool
 
-    def parse(self, packet: bytes, extradata: bytes) -> Iterator[Message]:
+    def parse(self, packet: bytes, extradata: bytes) -> Iterator[BitstreamMessage]:
         for unit in self._units(packet, extradata):
             if self._is_sei(unit):
                 rbsp = unit[self._header_size :].replace(b"\0\0\3", b"\0\0")  # less emulation prevention
                 yield from (each for each in _parse_sei(rbsp) if each.type in _SEI_TYPES)
             elif dolby_type := _DOLBY_BY_HEADER.get(unit[:2]):
-                yield Message(dolby_type, unit if dolby_type == DOLBY_RPU else b"")
+                yield BitstreamMessage(dolby_type, unit if dolby_type == DOLBY_RPU else b"")
 
-    def supports(self, message: Message, same_codec: bool) -> bool:
+    def supports(self, message: BitstreamMessage, same_codec: bool) -> bool:
         return message.type in (_SAME_CODEC_TYPES if same_codec else _PORTABLE_SEI_TYPES)
 
-    def insert(self, packet: bytes, messages: Sequence[Message]) -> bytes:
+    def insert(self, packet: bytes, messages: Sequence[BitstreamMessage]) -> bytes:
         """Add SEI before the first slice and RPUs at the end. The packet has start codes (Annex B)."""
         for message in messages:
             if message.type == PICTURE_TIMING:
@@ -102,7 +102,7 @@ class NalSyntax:
         return self._unit_type(unit) in (range(32) if self.is_hevc else range(1, 6))
 
 
-def hvcc_messages(hvcc: bytes) -> Iterator[Message]:
+def hvcc_messages(hvcc: bytes) -> Iterator[BitstreamMessage]:
     """The messages in HEVC's decoder configuration record, which has an array of NAL units for each type."""
     syntax = NalSyntax(is_hevc=True)
     arrays = hvcc[22] if len(hvcc) > 22 and hvcc[0] else 0  # a first byte of zero begins a start code
@@ -122,21 +122,21 @@ def _add_timecode(packet: bytes, timecode: str) -> bytes:
     bare = _BARE_PICTURE_TIMING.search(packet)
     if not bare:
         return packet
-    body = _sei_body(Message(PICTURE_TIMING, with_timecode(bare[1], timecode)))
+    body = _sei_body(BitstreamMessage(PICTURE_TIMING, with_timecode(bare[1], timecode)))
     header_end = bare.start() + len(_START_CODE) + 1
     return packet[:header_end] + body + packet[bare.end() :]
 
 
-def _parse_sei(rbsp: bytes) -> Iterator[Message]:
+def _parse_sei(rbsp: bytes) -> Iterator[BitstreamMessage]:
     offset = 0
     while header := _SEI_TYPE_AND_SIZE.match(rbsp, offset):
         payload_type, size = sum(header[1]), sum(header[2])
         offset = header.end() + size
         if offset <= len(rbsp):
-            yield Message(payload_type, rbsp[header.end() : offset])
+            yield BitstreamMessage(payload_type, rbsp[header.end() : offset])
 
 
-def _sei_body(message: Message) -> bytes:
+def _sei_body(message: BitstreamMessage) -> bytes:
     """What follows the header in an SEI NAL unit that holds one message."""
     numbers = (b"\xff" * (each // 255) + bytes([each % 255]) for each in (message.type, len(message.payload)))
     rbsp = b"".join([*numbers, message.payload, b"\x80"])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from .messages import USER_DATA_REGISTERED, Message
+from .messages import USER_DATA_REGISTERED, BitstreamMessage
 
 _OBU_FRAME_HEADER, _OBU_METADATA, _OBU_FRAME = 3, 5, 6
 _HAS_SIZE, _HAS_EXTENSION = 2, 4  # flags in an OBU's header
@@ -13,15 +13,17 @@ _TRAILING_BITS = b"\x80"
 class ObuSyntax:
     """The bitstream syntax of AV1. T.35 metadata is parsed into the form that it has in SEI."""
 
-    def parse(self, packet: bytes, extradata: bytes) -> Iterator[Message]:
+    def parse(self, packet: bytes, extradata: bytes) -> Iterator[BitstreamMessage]:
         for obu_type, _, body in _obus(packet):
             if obu_type == _OBU_METADATA and body.startswith(_METADATA_ITUT_T35):
-                yield Message(USER_DATA_REGISTERED, body[1:].rstrip(b"\0").removesuffix(_TRAILING_BITS))
+                yield BitstreamMessage(
+                    USER_DATA_REGISTERED, body[1:].rstrip(b"\0").removesuffix(_TRAILING_BITS)
+                )
 
-    def supports(self, message: Message, same_codec: bool) -> bool:
+    def supports(self, message: BitstreamMessage, same_codec: bool) -> bool:
         return message.type == USER_DATA_REGISTERED
 
-    def insert(self, packet: bytes, messages: Sequence[Message]) -> bytes:
+    def insert(self, packet: bytes, messages: Sequence[BitstreamMessage]) -> bytes:
         """Add metadata OBUs before the packet's last frame, which is the one shown."""
         frames = (at for obu_type, at, _ in _obus(packet) if obu_type in (_OBU_FRAME_HEADER, _OBU_FRAME))
         offset = max(frames, default=len(packet))

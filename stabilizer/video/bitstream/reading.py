@@ -11,7 +11,7 @@ from .messages import (
     PICTURE_TIMING,
     USER_DATA_UNREGISTERED,
     UUID_SIZE,
-    Message,
+    BitstreamMessage,
 )
 from .nal import hvcc_messages
 from .syntax import SYNTAX_BY_CODEC
@@ -35,7 +35,7 @@ class MessageReader:
         self._syntax = SYNTAX_BY_CODEC.get(codec)
         self._extradata = extradata
         self._interval = interval
-        self._pending: dict[int, list[Message]] = {}  # by timestamp
+        self._pending: dict[int, list[BitstreamMessage]] = {}  # by timestamp
         self._placeholder_pts = count(_FIRST_PLACEHOLDER_PTS)
         in_header = hvcc_messages(extradata) if codec == "hevc" else ()
         self._persistent = _persistent_by_key([each for each in in_header if not each.is_encoder_specific])
@@ -58,7 +58,7 @@ class MessageReader:
             oldest = next(iter(self._pending))
             del self._pending[oldest]
 
-    def take(self, frame: av.VideoFrame) -> tuple[Message, ...]:
+    def take(self, frame: av.VideoFrame) -> tuple[BitstreamMessage, ...]:
         """A decoded frame's messages. This also clears its timestamp, if that is a placeholder."""
         if not self._syntax or (pts := frame.pts) is None:
             return ()
@@ -69,11 +69,11 @@ class MessageReader:
             for later in [each for each in self._pending if 0 < each - pts < 0.75 * self._interval]:
                 messages += [each for each in self._pending.pop(later) if not each.repeated]
         if self._codec == "h264" and (timecode := frame.metadata.get("timecode")):
-            messages.append(Message(PICTURE_TIMING, timecode.encode()))
+            messages.append(BitstreamMessage(PICTURE_TIMING, timecode.encode()))
         return tuple(messages)
 
 
-def _persistent_by_key(messages: list[Message]) -> dict[tuple[int, bytes], Message]:
+def _persistent_by_key(messages: list[BitstreamMessage]) -> dict[tuple[int, bytes], BitstreamMessage]:
     """The persistent messages, by what a replacement shares with them: the type, and any UUID."""
     return {
         (each.type, each.payload[:UUID_SIZE] if each.type == USER_DATA_UNREGISTERED else b""): each

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from .dv import DvSyntax
 from .jpeg import JpegSyntax
-from .messages import Message
+from .messages import BitstreamMessage
 from .mpeg2 import Mpeg2Syntax
 from .nal import NalSyntax
 from .obu import ObuSyntax
@@ -14,13 +14,13 @@ from .obu import ObuSyntax
 class BitstreamSyntax(Protocol):
     """Parses and inserts the metadata messages in one codec's packets."""
 
-    def parse(self, packet: bytes, extradata: bytes) -> Iterator[Message]:
+    def parse(self, packet: bytes, extradata: bytes) -> Iterator[BitstreamMessage]:
         """The messages in a demuxer's packet."""
 
-    def supports(self, message: Message, same_codec: bool) -> bool:
+    def supports(self, message: BitstreamMessage, same_codec: bool) -> bool:
         """Whether a message can be inserted, given whether it was parsed from this codec."""
 
-    def insert(self, packet: bytes, messages: Sequence[Message]) -> bytes:
+    def insert(self, packet: bytes, messages: Sequence[BitstreamMessage]) -> bytes:
         """An encoder's packet with these messages added."""
 
 

@@ -5,12 +5,19 @@ from typing import Any
 
 import av
 
-from ..write.changes import Changes
-from .messages import DOLBY_ENHANCEMENT_LAYER, JPEG_JFIF, PICTURE_TIMING, TIME_CODE, Message, Topic
+from ..changes import VideoChanges
+from .messages import (
+    DOLBY_ENHANCEMENT_LAYER,
+    JPEG_JFIF,
+    PICTURE_TIMING,
+    TIME_CODE,
+    BitstreamMessage,
+    MetadataKind,
+)
 from .syntax import SYNTAX_BY_CODEC
 
-_DYNAMIC_HDR_KINDS = (Topic.DOLBY_VISION, Topic.HDR10_PLUS, Topic.HDR_VIVID)
-_COLOUR_KINDS = (*_DYNAMIC_HDR_KINDS, Topic.VIEWING, Topic.ICC_PROFILE)
+_DYNAMIC_HDR_KINDS = (MetadataKind.DOLBY_VISION, MetadataKind.HDR10_PLUS, MetadataKind.HDR_VIVID)
+_COLOUR_KINDS = (*_DYNAMIC_HDR_KINDS, MetadataKind.AMBIENT_VIEWING, MetadataKind.ICC_PROFILE)
 _TIMECODE_TYPES = (PICTURE_TIMING, TIME_CODE)
 
 
@@ -24,8 +31,8 @@ class MessageWriter:
     def __init__(
         self,
         codec: str,
-        changes: Changes,
-        first: Sequence[Message],
+        changes: VideoChanges,
+        first: Sequence[BitstreamMessage],
         *,
         keeps_metadata: bool,
         signals_dolby: bool,
@@ -37,10 +44,10 @@ class MessageWriter:
         self._signals_dolby = signals_dolby
         self._has_enhancement_layer = any(each.type == DOLBY_ENHANCEMENT_LAYER for each in first)
         self._at_first_packet = True
-        self.written: set[Topic] = set()
-        self.dropped: dict[Topic, str] = {}  # with the reason, for a warning
+        self.written: set[MetadataKind] = set()
+        self.dropped: dict[MetadataKind, str] = {}  # with the reason, for a warning
 
-    def objection(self, kind: Topic) -> str | None:
+    def reason_to_drop(self, kind: MetadataKind) -> str | None:
         """Why a kind of metadata must be dropped whatever the codec can hold, or None if it need not be."""
         changes = self._changes
         if changes.joined:
@@ -49,7 +56,7 @@ class MessageWriter:
             return "the colour space has changed"
         if kind in _DYNAMIC_HDR_KINDS and changes.recoloured:
             return "a filter has changed the colours that it describes"
-        if kind == Topic.DOLBY_VISION:
+        if kind == MetadataKind.DOLBY_VISION:
             if changes.codec:
                 return "it holds only for the source's codec and bit depth"
             if self._has_enhancement_layer:
@@ -58,7 +65,7 @@ class MessageWriter:
                 return "this kind of file has no place for its configuration"
         return None
 
-    def add(self, packet: "av.Packet[Any]", messages: Sequence[Message]) -> "av.Packet[Any]":
+    def add(self, packet: "av.Packet[Any]", messages: Sequence[BitstreamMessage]) -> "av.Packet[Any]":
         """An encoder's packet with the messages of its frame. It has no timestamps if it is a new one."""
         kept = [each for each in messages if self._is_due(each, packet.is_keyframe) and self._admit(each)]
         self._at_first_packet = False
@@ -72,26 +79,26 @@ class MessageWriter:
             result.set_sidedata(side_data)
         return result
 
-    def _is_due(self, message: Message, is_sync_frame: bool) -> bool:
+    def _is_due(self, message: BitstreamMessage, is_sync_frame: bool) -> bool:
         """Whether a message belongs in this packet.
 
         A persistent one is repeated wherever playback can start, but the camera's only in the first packet.
         """
-        if message.kind == Topic.CAMERA:
+        if message.kind == MetadataKind.CAMERA:
             return self._keeps_metadata and (self._at_first_packet or not message.repeated)
         if message.type == JPEG_JFIF:  # it has the pixel aspect
             return not self._changes.format
         return is_sync_frame or not message.repeated
 
-    def _admit(self, message: Message) -> bool:
+    def _admit(self, message: BitstreamMessage) -> bool:
         """Whether a message can be written. The answer is recorded in `written` or `dropped`."""
         kind = message.kind
-        if reason := self.objection(kind):
+        if reason := self.reason_to_drop(kind):
             self.dropped[kind] = reason
             return False
         if self._syntax and self._syntax.supports(message, same_codec=not self._changes.codec):
             self.written.add(kind)
             return True
-        if kind != Topic.SHAPE and message.type not in _TIMECODE_TYPES:  # containers have those
+        if kind != MetadataKind.SHAPE and message.type not in _TIMECODE_TYPES:  # containers have those
             self.dropped[kind] = f"{self._codec} has no place for it"
         return False

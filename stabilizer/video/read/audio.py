@@ -11,13 +11,15 @@ import numpy as np
 from ...core.errors import SourceError
 from ...core.geometry import Array
 from ..timestamps import fraction
-from .discontinuities import SPLICED, demuxed
+from .demuxing import open_source, video_at
+from .discontinuities import DISCONTINUOUS_DEMUXERS, corrected_packets
 from .reader import VideoReader
-from .source import open_source, video_at
 
-RATE = 48000  # samples a second
-MAX_DRIFT = RATE // 20  # samples by which the audio may stray from its timestamps before that is corrected
-MAX_GAP = 600 * RATE  # samples of silence that one frame's timestamp may call for
+SAMPLE_RATE = 48000  # samples a second
+MAX_DRIFT = (
+    SAMPLE_RATE // 20
+)  # samples by which the audio may stray from its timestamps before that is corrected
+MAX_GAP = 600 * SAMPLE_RATE  # samples of silence that one frame's timestamp may call for
 PREROLL = 1  # seconds that are decoded before the start
 
 
@@ -66,15 +68,17 @@ class AudioReader:
         earliest = origin - PREROLL
         with open_source(path) as container, suppress(av.FFmpegError, LookupError):
             stream = next(each for each in container.streams.audio if each.codec_context)
-            if start > PREROLL and container.format.name not in SPLICED:  # there, a timestamp may recur
+            if (
+                start > PREROLL and container.format.name not in DISCONTINUOUS_DEMUXERS
+            ):  # there, a timestamp may recur
                 container.seek(int(earliest * av.time_base))
-            packets = demuxed(container, video_at(container, path, video_index), {stream.index})
+            packets = corrected_packets(container, video_at(container, path, video_index), {stream.index})
             packets = dropwhile(lambda each: (each.pts or 0) * fraction(each.time_base) < earliest, packets)
             decoded = (frame for packet in chain(packets, [None]) for frame in stream.decode(packet))
             position = 0  # in samples from `origin`
             for frame in _resampled(decoded, self._channels):
                 samples: Array = frame.to_ndarray().reshape(-1, self._channels)
-                gap = 0 if frame.time is None else round((frame.time - origin) * RATE) - position
+                gap = 0 if frame.time is None else round((frame.time - origin) * SAMPLE_RATE) - position
                 if not position or abs(gap) > MAX_DRIFT:
                     overlap, silence = max(-gap, 0), min(max(gap, 0), MAX_GAP)
                     samples = np.pad(samples[overlap:], [(silence, 0), (0, 0)])
@@ -88,6 +92,6 @@ def _resampled(frames: Iterable[av.AudioFrame], channels: int) -> Iterator[av.Au
     A broadcast may change its format at any time, and a resampler takes only one, so each run gets its own.
     """
     for _, run in groupby(frames, lambda frame: (frame.format.name, frame.layout.name, frame.sample_rate)):
-        resampler = av.AudioResampler("flt", f"{channels}c", RATE)
+        resampler = av.AudioResampler("flt", f"{channels}c", SAMPLE_RATE)
         for frame in chain(run, [None]):
             yield from resampler.resample(frame)

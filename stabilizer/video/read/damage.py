@@ -6,7 +6,7 @@ from typing import Any
 import av
 from av.container import InputContainer
 
-from ..clip import DAMAGE
+from ..clip import DAMAGE_WARNING
 
 MAX_HEADER_SIZE = 256  # bytes; where more lie between two packets, the demuxer has skipped some
 _TS_PACKET_SIZES = (188, 192, 204)
@@ -73,13 +73,13 @@ class DamageDetector:
         if at_end and self._is_truncated(duration):
             states_more = duration > self._video_end + 0.1
             rest = f"the rest of its {duration:.1f} s" if states_more else "whatever followed"
-            return f"{DAMAGE}: it ends at {self._video_end:.1f} s, and {rest} is missing"
+            return f"{DAMAGE_WARNING}: it ends at {self._video_end:.1f} s, and {rest} is missing"
         if at_end and self._after_byte_gap:
             self.note_fault()
         if self._first_fault is not None:
-            return f"{DAMAGE}: frames near {self._first_fault:.1f} s are missing or broken"
+            return f"{DAMAGE_WARNING}: frames near {self._first_fault:.1f} s are missing or broken"
         if at_end and self._is_avi_short_of_frames():
-            return f"{DAMAGE}: frames are missing, or there are fewer than its header says"
+            return f"{DAMAGE_WARNING}: frames are missing, or there are fewer than its header says"
         return None
 
     def _follow_position(self, packet: "av.Packet[Any]") -> None:

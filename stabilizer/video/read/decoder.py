@@ -11,11 +11,11 @@ import av
 from av.container import InputContainer
 
 from ..av_frames import COLOUR_TAGS
-from ..bitstream.messages import Message
+from ..bitstream.messages import BitstreamMessage
 from ..bitstream.reading import MessageReader
 from .damage import DamageDetector
-from .discontinuities import SPLICED, DiscontinuityCorrector, SyncFrameIndex
-from .source import configure_decoder, open_source, readable_packets, video_at
+from .demuxing import configure_decoder, open_source, readable_packets, video_at
+from .discontinuities import DISCONTINUOUS_DEMUXERS, DiscontinuityCorrector, SyncFrameIndex
 
 MAX_UNDRAINED = 48  # frames; more than a decoder's threads and reordering can hold
 _INDEXED_DEMUXERS = ("mov", "matroska", "flv", "avi")
@@ -100,7 +100,7 @@ class TrackDecoder:
     def _packets(self, damage: DamageDetector) -> Iterator["av.Packet[Any]"]:
         """The track's packets. Those of all streams are shown to `damage`."""
         packets = readable_packets(self._container, damage.note_fault)
-        if self._demuxer in SPLICED:
+        if self._demuxer in DISCONTINUOUS_DEMUXERS:
             packets = DiscontinuityCorrector(self._stream, self._shift).corrected(packets)
         for packet in packets:
             damage.add_packet(packet)
@@ -132,9 +132,9 @@ class TrackDecoder:
         return found
 
 
-def messages_of(av_frame: av.VideoFrame) -> tuple[Message, ...]:
+def messages_of(av_frame: av.VideoFrame) -> tuple[BitstreamMessage, ...]:
     """The bitstream messages that `TrackDecoder.frames` has attached to a frame."""
-    return cast(tuple[Message, ...], av_frame.opaque or ())
+    return cast(tuple[BitstreamMessage, ...], av_frame.opaque or ())
 
 
 def _alpha_context(stream: av.VideoStream) -> av.VideoCodecContext | None:

@@ -14,10 +14,10 @@ from av.container import InputContainer
 from av.stream import Discard
 
 from ..timestamps import fraction
-from .source import open_source, readable_packets, video_at
+from .demuxing import open_source, readable_packets, video_at
 
 Packet: TypeAlias = "av.Packet[Any]"
-SPLICED = ("mpegts", "mpeg")  # the demuxers of files that can be joined with `cat`
+DISCONTINUOUS_DEMUXERS = ("mpegts", "mpeg")  # the demuxers of files that can be joined with `cat`
 CLOCK_RATE = 90_000  # ticks a second, on the one clock that all their streams share
 # A longer step in a stream's timestamps is a jump. A shorter one forward is only a gap.
 MAX_STEP_BACK, MAX_STEP_FORWARD = CLOCK_RATE // 20, 10 * CLOCK_RATE
@@ -147,12 +147,12 @@ class DiscontinuityCorrector:
         return packet
 
 
-def demuxed(container: InputContainer, video: av.VideoStream, wanted: set[int]) -> Iterator[Packet]:
+def corrected_packets(container: InputContainer, video: av.VideoStream, wanted: set[int]) -> Iterator[Packet]:
     """The packets of the `wanted` streams, on the clock of the frames that are read from `video`.
 
     They end quietly at damage, which the reader of the frames reports.
     """
-    may_jump = container.format.name in SPLICED
+    may_jump = container.format.name in DISCONTINUOUS_DEMUXERS
     for stream in container.streams:
         sets_clock = may_jump and (stream.index == video.index or stream.type == "audio")
         stream.discard = Discard.default if sets_clock or stream.index in wanted else Discard.all

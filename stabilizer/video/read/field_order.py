@@ -14,10 +14,10 @@ from av.container import InputContainer
 from ...core.video_info import VideoInfo
 from ..av_frames import cropped_frame
 from ..track_header import Crop
+from .demuxing import configure_decoder, open_source, video_at
 from .fingerprints import file_state
 from .frame_properties import flagged_field_order
 from .interlace import MAX_HEIGHT, MIN_VOTES, PROGRESSIVE, FieldOrder, InterlaceDetector, order_from_votes
-from .source import configure_decoder, open_source, video_at
 
 DECODER_THREADS = 2  # each one more decodes a frame that is never looked at
 RUN_LENGTH = 2 * MIN_VOTES  # frames that are always read in a run, unless fewer decide

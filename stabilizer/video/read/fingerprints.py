@@ -42,7 +42,7 @@ def fingerprint(path: Path) -> str:
 
 
 @contextmanager
-def watching(*sources: Path) -> Iterator[Callable[[], None]]:
+def watch_for_changes(*sources: Path) -> Iterator[Callable[[], None]]:
     """Yield a check that raises SourceError if a source has changed since the block began.
 
     Enter it before opening the sources, and call the check before keeping a result. If the block fails

@@ -4,7 +4,7 @@ import mmap
 import re
 from pathlib import Path
 
-from .source import open_bytes
+from .demuxing import open_bytes
 
 _LOOP_EXTENSION = re.compile(rb"!\xff\x0b(?:NETSCAPE2\.0|ANIMEXTS1\.0)\x03\x01(..)", re.DOTALL)
 

@@ -12,11 +12,10 @@ from ...core.errors import SourceError
 from ...core.frame import Frame
 from ...core.timing import exact_rate
 from ..av_frames import frame_of
-from ..clip import DAMAGE, Clip
+from ..clip import DAMAGE_WARNING, Clip
 from ..numbering import IMAGE_CODECS, Numbering
+from .demuxing import main_video, open_source, size_limit_hint
 from .frame_properties import display_matrix, side_data, video_info_of
-from .reader import VideoReader
-from .source import main_video, open_source, size_limit_hint
 
 DEFAULT_RATE = 25  # frames a second
 _JPEG_CHROMA_LOCATION = 2  # centred
@@ -39,13 +38,13 @@ class ImageSequence(Clip):
         self._check_numbers()
         _, first_path = self.images[0]
         # Only the lowest number tells whether they are padded.
-        digits = len(first_path.name) - len(numbering.before + numbering.after)
+        digits = len(first_path.name) - len(numbering.prefix + numbering.suffix)
         self.numbering = replace(numbering, digits=digits)
         first = self._decode(first_path)
         self.info = video_info_of(
             first, chroma_location=_JPEG_CHROMA_LOCATION if self.codec == "mjpeg" else 0
         )
-        self.extras = frozenset(side_data(first))
+        self.side_data_types = frozenset(side_data(first))
         self.display_matrix = display_matrix(first)
 
     @property
@@ -68,7 +67,7 @@ class ImageSequence(Clip):
             more = f" and {len(gaps) - 1} more" if len(gaps) > 1 else ""
             self.warnings["gaps"] = f"the numbers have a gap after {gaps[0]}{more}"
 
-    def _expected_frames(self) -> float:
+    def _estimated_count(self) -> float:
         return len(self.images)
 
     def _read(self, start: float) -> Iterator[tuple[int, int, Frame]]:
@@ -78,7 +77,9 @@ class ImageSequence(Clip):
             try:
                 av_frame = self._decode(path)
             except SourceError:
-                self.warnings.setdefault("damage", f"{DAMAGE}: {path.name} cannot be read, and is left out")
+                self.warnings.setdefault(
+                    "damage", f"{DAMAGE_WARNING}: {path.name} cannot be read, and is left out"
+                )
                 continue
             if (av_frame.width, av_frame.height) != self.info.size:
                 self.warnings.setdefault(
@@ -95,15 +96,3 @@ class ImageSequence(Clip):
             except (av.FFmpegError, StopIteration) as error:
                 hint = size_limit_hint(stream)
                 raise SourceError(f"{path}: is not an image that can be decoded{hint}") from error
-
-
-def open_clip(
-    path: Path, rate: float | None = None, hardware: str = "off", *, beside_encoder: bool = False
-) -> VideoReader | ImageSequence:
-    """Open a video file, or the numbered images that `path` stands for.
-
-    `rate` is the images' frame rate. The other arguments are for `VideoReader`.
-    """
-    if numbering := Numbering.of_source(path):
-        return ImageSequence(path, numbering, rate)
-    return VideoReader(path, hardware, beside_encoder=beside_encoder)

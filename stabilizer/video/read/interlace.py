@@ -15,7 +15,9 @@ from ...core.frame import Frame
 from ...core.geometry import Array
 from ...core.opencv import cv2
 
-FieldOrder: TypeAlias = tuple[int, ...]  # the first row of each field in time order, as `VideoInfo.fields`
+FieldOrder: TypeAlias = tuple[
+    int, ...
+]  # the first row of each field in time order, as `VideoInfo.field_order`
 PROGRESSIVE: FieldOrder = ()
 TOP_FIRST: FieldOrder = (0, 1)
 BOTTOM_FIRST: FieldOrder = (1, 0)
@@ -64,7 +66,7 @@ def order_from_votes(votes: Counter[FieldOrder], flagged: FieldOrder) -> FieldOr
     return PROGRESSIVE if progressive >= MIN_VOTES and progressive >= 20 * (top + bottom) else None
 
 
-class FieldWatcher:
+class LiveInterlaceDetector:
     """Detects the field order of frames that arrive one by one.
 
     `order` is the flag's until the frames show another. It looks at the first frames, and then at a short

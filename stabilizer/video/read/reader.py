@@ -19,10 +19,10 @@ from ..codec_threads import decoder_threads
 from ..timestamps import fraction, with_rising_timestamps
 from ..track_header import Crop, track_header
 from .decoder import TrackDecoder, messages_of
-from .discontinuities import SyncFrameIndex, demuxed
+from .demuxing import open_source, size_limit_hint, video_at
+from .discontinuities import SyncFrameIndex, corrected_packets
 from .field_order import SampledTrack, detect_field_order
 from .frame_properties import display_matrix, side_data, video_info_of
-from .source import open_source, size_limit_hint, video_at
 
 SEEK_BACK_OFFS = (0, 1, 4, 16)  # seconds; a seek may land late, and is then tried again earlier
 SEEK_MARGIN = 0.3  # seconds before the frame that is wanted, from which every frame is decoded
@@ -76,7 +76,7 @@ class VideoReader(Clip):
         end = count = 0
         with open_source(self.path) as container:
             video = video_at(container, self.path, self.stream.index)
-            for packet in demuxed(container, video, {video.index}):
+            for packet in corrected_packets(container, video, {video.index}):
                 count += 1
                 if packet.pts is not None:
                     end = max(end, packet.pts + (packet.duration or self.interval) - self._first_decoded_pts)
@@ -116,7 +116,7 @@ class VideoReader(Clip):
 
         opening = [first, *islice(rest, REORDER_DEPTH)]  # these would be read ahead in any case
         self._detect_fields(opening)
-        if (self.info.fields or self.flagged_fields) and self.rate == 2 * average_rate:
+        if (self.info.field_order or self.flagged_order) and self.rate == 2 * average_rate:
             self.rate /= 2  # FFmpeg's guess counted fields
 
         frames = self._timestamped(chain(opening, rest))
@@ -154,11 +154,11 @@ class VideoReader(Clip):
     def _inspect_first_frame(self, first: av.VideoFrame) -> None:
         """Keep the first frame's metadata, and refuse a clip that cannot be stabilized."""
         self._check_size(first.width, first.height)
-        self.extras = frozenset(side_data(first))
+        self.side_data_types = frozenset(side_data(first))
         self.display_matrix = display_matrix(first)
         self.first_messages = messages_of(first)
         self.timecode = first.metadata.get("timecode")
-        if "SPHERICAL" in self.extras or self.path.suffix.lower() in _SPHERICAL_SUFFIXES:
+        if "SPHERICAL" in self.side_data_types or self.path.suffix.lower() in _SPHERICAL_SUFFIXES:
             raise SourceError(
                 f"{self.path}: is 360 degree video, which a flat warp and a crop would tear; "
                 "export a flat view first"
@@ -173,20 +173,20 @@ class VideoReader(Clip):
             self.info = self.info.with_geometry(replace(self.info.geometry, width=width, height=height))
 
     def _detect_fields(self, opening: list[av.VideoFrame]) -> None:
-        frame_count = round(self._expected_frames())
+        frame_count = round(self._estimated_count())
         track = SampledTrack(
             self.path, self.stream.index, self.info, self.crop, frame_count, float(self.rate)
         )
-        self.flagged_fields = track.flagged_order(opening[0])
+        self.flagged_order = track.flagged_order(opening[0])
         fields = detect_field_order(track, opening)
-        self.info = replace(self.info, fields=fields, segments=() if fields else self.flagged_fields)
-        if fields and fields != self.flagged_fields:
+        self.info = replace(self.info, field_order=fields, psf_order=() if fields else self.flagged_order)
+        if fields and fields != self.flagged_order:
             self.warnings["fields"] = (
                 f"the pictures are interlaced with the {'bottom' if fields[0] else 'top'} field first, "
                 "and are treated so, though the first frame's flag says otherwise"
             )
 
-    def _expected_frames(self) -> float:
+    def _estimated_count(self) -> float:
         return float(self.stream.frames or (self.container.duration or 0) / av.time_base * self.rate)
 
     def _read(self, start: float) -> Iterator[tuple[int, int, Frame]]:
@@ -196,7 +196,7 @@ class VideoReader(Clip):
         if frames is None:
             self._reopen()
             frames = self._timestamped(self._decode())
-        stored_size = self.crop.whole_size(self.info.size)
+        stored_size = self.crop.uncropped_size(self.info.size)
         for pts, av_frame in frames:
             if (size := (av_frame.width, av_frame.height)) != stored_size:
                 self.warnings.setdefault(

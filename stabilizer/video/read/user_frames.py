@@ -17,8 +17,8 @@ from ...core.errors import SettingsError, SourceError
 from ...core.frame import Frame, ffmpeg_name, pixel_format
 from ...core.geometry import Array, Geometry
 from ...core.video_info import FULL, RGB, ColourInfo, VideoInfo
-from ...settings.values import LARGEST_SIDE
-from ..av_frames import AvFrame, blank, frame_of
+from ...settings.values import MAX_SIDE
+from ..av_frames import AvFrame, blank_av_frame, frame_of
 from ..clip import Clip
 from .frame_properties import flagged_field_order, video_info_of, with_field_order
 from .interlace import PROGRESSIVE, FieldOrder
@@ -35,7 +35,7 @@ def checked_order(order: str) -> str:
     return order
 
 
-def describe(user_frame: UserFrame, order: str) -> VideoInfo:
+def info_of_user_frame(user_frame: UserFrame, order: str) -> VideoInfo:
     """The format, geometry and colour of a caller's frame. Raises SourceError if it is not a frame."""
     checked_order(order)
     if isinstance(user_frame, av.VideoFrame):
@@ -44,9 +44,9 @@ def describe(user_frame: UserFrame, order: str) -> VideoInfo:
         raise SourceError(f"a frame must be a NumPy array or a PyAV frame, not {type(user_frame).__name__}")
     shape, dtype = user_frame.shape, user_frame.dtype
     channels = {(): "gray", (1,): "gray", (3,): order, (4,): order + "a"}.get(shape[2:])
-    if not channels or user_frame.ndim < 2 or not user_frame.size or max(shape) > LARGEST_SIDE:
+    if not channels or user_frame.ndim < 2 or not user_frame.size or max(shape) > MAX_SIDE:
         raise SourceError(
-            f"a frame must have 1 to {LARGEST_SIDE} rows and columns, and 1, 3 or 4 channels, "
+            f"a frame must have 1 to {MAX_SIDE} rows and columns, and 1, 3 or 4 channels, "
             f"not the shape {shape}"
         )
     if dtype.name not in _FORMAT_SUFFIXES:
@@ -64,7 +64,7 @@ def as_frame(user_frame: UserFrame, info: VideoInfo, order: str, *, copy: bool =
     if isinstance(user_frame, av.VideoFrame):
         frame = frame_of(user_frame, info)
         return Frame(info.format, tuple(map(np.array, frame.planes))) if copy else frame
-    actual = describe(user_frame, order)
+    actual = info_of_user_frame(user_frame, order)
     if (actual.format, actual.size) != (info.format, info.size):
         descriptions = ("{}x{} {}".format(*each.size, each.format.name) for each in (actual, info))
         raise SourceError("a frame is {}, but those before it were {}".format(*descriptions))
@@ -76,12 +76,12 @@ def as_user_frame(frame: Frame, like: UserFrame, order: str, fields: FieldOrder 
     """A frame as the same type as `like`. A PyAV frame gets its timing, and is flagged with `fields`."""
     if isinstance(like, av.VideoFrame):
         assert isinstance(frame, AvFrame)
-        return _with_timing_of(with_field_order(frame.picture, fields) if fields else frame.picture, like)
+        return _with_timing_of(with_field_order(frame.av_frame, fields) if fields else frame.av_frame, like)
     array = _as_array(frame, order)
     return array[..., 0] if like.ndim == 2 and array.shape[2] == 1 else array
 
 
-def token_for(user_frame: UserFrame) -> UserFrame:
+def placeholder_for(user_frame: UserFrame) -> UserFrame:
     """A placeholder with a frame's type and timing but not its pixels, to pass as `like` later.
 
     By then the caller may have reused the frame itself.
@@ -93,10 +93,10 @@ def token_for(user_frame: UserFrame) -> UserFrame:
 
 def blank_like(like: UserFrame, info: VideoInfo) -> Frame:
     """A new frame with undefined pixels, which `as_user_frame` can turn into the type of `like`."""
-    return blank(info) if isinstance(like, av.VideoFrame) else info.blank()
+    return blank_av_frame(info) if isinstance(like, av.VideoFrame) else info.blank()
 
 
-def flag_of(user_frame: UserFrame) -> FieldOrder:
+def flagged_order_of(user_frame: UserFrame) -> FieldOrder:
     """The field order that a caller's frame is flagged with. An array has no flag."""
     return flagged_field_order(user_frame) if isinstance(user_frame, av.VideoFrame) else PROGRESSIVE
 
@@ -146,13 +146,13 @@ class UserFrames(Clip):
         if (first := next(pairs, None)) is None:
             raise SourceError("there are no frames")
         self._pairs = chain([first], pairs)
-        self.info = describe(first[1], order)
+        self.info = info_of_user_frame(first[1], order)
 
     @property
     def files(self) -> list[Path]:
         return []
 
-    def _expected_frames(self) -> float:
+    def _estimated_count(self) -> float:
         return self._count
 
     def _read(self, start: float) -> Iterator[tuple[int, int, Frame]]:

@@ -8,9 +8,9 @@ from itertools import islice
 import av
 from av.stream import Stream
 
-from ..read.discontinuities import SPLICED, demuxed
+from ..read.demuxing import open_source, video_at
+from ..read.discontinuities import DISCONTINUOUS_DEMUXERS, corrected_packets
 from ..read.reader import VideoReader
-from ..read.source import open_source, video_at
 from ..timestamps import fraction
 from .audio_track import MIN_FILLED_GAP, UNTIMED_AUDIO
 from .remuxable import codec_name
@@ -24,14 +24,18 @@ def can_copy_audio(clip: VideoReader, stream: Stream, muxer: str, start: Fractio
     """
     must_be_gapless = muxer in UNTIMED_AUDIO and clip.demuxer not in UNTIMED_AUDIO
     must_keep_format = (
-        clip.demuxer in SPLICED and muxer not in ("mpegts", "vob") and codec_name(stream) == "aac"
+        clip.demuxer in DISCONTINUOUS_DEMUXERS
+        and muxer not in ("mpegts", "vob")
+        and codec_name(stream) == "aac"
     )
     if not (must_be_gapless or must_keep_format):
         return True
     end = start
     adts_formats = set()
     with open_source(clip.path) as source:
-        for packet in demuxed(source, video_at(source, clip.path, clip.stream.index), {stream.index}):
+        for packet in corrected_packets(
+            source, video_at(source, clip.path, clip.stream.index), {stream.index}
+        ):
             if must_keep_format:
                 adts_formats.add(int.from_bytes(bytes(packet)[2:4]) & 0xFDC0)  # profile, rate and channels
             if must_be_gapless and packet.pts is not None:

@@ -11,8 +11,8 @@ import numpy as np
 from av.container import OutputContainer
 
 from ...core.errors import SourceError
-from ..read.audio import RATE, AudioReader
-from ..read.source import open_source
+from ..read.audio import SAMPLE_RATE, AudioReader
+from ..read.demuxing import open_source
 from .audio_track import AudioTrack
 from .encode.encoder import EncoderConfig
 from .muxing import Muxer
@@ -44,18 +44,22 @@ class AudioMixer:
         channels = max(map(AudioReader.channels_of, paths))
         self._channels = 0 if encoding.audio == "none" else channels
         self._position = 0  # samples written
-        self._fade_samples = max(round(overlap * RATE), 1)
+        self._fade_samples = max(round(overlap * SAMPLE_RATE), 1)
         self._track: AudioTrack | None = None
         self.warnings: list[str] = []
 
         encoder = "pcm_s24le" if encoding.audio == "pcm" else encoding.container.audio_encoder
         if self._channels and encoder:
-            self._track = AudioTrack(Muxer(output), encoder, RATE, av.AudioLayout(f"{self._channels}c"))
+            self._track = AudioTrack(
+                Muxer(output), encoder, SAMPLE_RATE, av.AudioLayout(f"{self._channels}c")
+            )
         elif self._channels:
             self.warnings.append("this kind of file holds no sound")
         self._inputs = [
             _MixerInput(
-                AudioReader(path, self._channels), round(start * RATE), round((start + length) * RATE)
+                AudioReader(path, self._channels),
+                round(start * SAMPLE_RATE),
+                round((start + length) * SAMPLE_RATE),
             )
             for path, start, length in spans
         ]
@@ -68,7 +72,7 @@ class AudioMixer:
         ]
 
     def write_until(self, seconds: Fraction) -> None:
-        self._mix(round(seconds * RATE))
+        self._mix(round(seconds * SAMPLE_RATE))
 
     def finish(self, seconds: Fraction | None) -> None:
         """Write to the end of the last clip. Joined clips are never trimmed, so `seconds` is not used."""
@@ -93,8 +97,8 @@ class AudioMixer:
             elif end <= self._position:
                 reader.close()
         frame = av.AudioFrame.from_ndarray(mixed.reshape(1, -1), "flt", f"{self._channels}c")
-        frame.sample_rate = RATE
-        frame.time_base = Fraction(1, RATE)
+        frame.sample_rate = SAMPLE_RATE
+        frame.time_base = Fraction(1, SAMPLE_RATE)
         frame.pts = self._position
         self._position = until
         self._track.write(frame)

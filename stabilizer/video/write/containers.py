@@ -114,7 +114,7 @@ CONTAINERS = {
     ".mjpeg": _video_only("mjpeg", "mjpeg"),
     ".y4m": _video_only("yuv4mpegpipe", "rawvideo", strict="unofficial"),
 }
-IMAGES = {suffix: _video_only("images", codec) for suffix, codec in IMAGE_CODECS.items()}
+IMAGE_FORMATS = {suffix: _video_only("images", codec) for suffix, codec in IMAGE_CODECS.items()}
 
 
 def is_same_format(source: Path, container: ContainerFormat) -> bool:

@@ -10,10 +10,10 @@ import av
 import numpy as np
 
 from ...core.errors import OutputError, SourceError
-from ...core.files import check_destination, check_replaceable, naming, scratch
+from ...core.files import check_destination, check_replaceable, reporting_write_errors, scratch_path
 from ...core.frame import pixel_format, planar
 from ...core.geometry import UPRIGHT, Array, Geometry
-from ..av_frames import AvFrame, blank, converted, views
+from ..av_frames import AvFrame, blank_av_frame, converted, plane_views
 from ..clip import Clip, TimedFrame
 from ..numbering import Numbering
 from ..read.image_sequence import ImageSequence
@@ -26,7 +26,7 @@ from .writer import BeforeRename, copy_file_times
 MAX_NAMES_LISTED = 4  # in a message about leftover images
 
 
-def check_images(pattern: Path, *, overwrite: bool, inputs: Iterable[Path]) -> Numbering:
+def check_image_pattern(pattern: Path, *, overwrite: bool, inputs: Iterable[Path]) -> Numbering:
     """Refuse a pattern whose images may not be written, and return its numbering.
 
     Its folder need not exist yet.
@@ -36,7 +36,7 @@ def check_images(pattern: Path, *, overwrite: bool, inputs: Iterable[Path]) -> N
         raise OutputError(
             f"{pattern}: the name of numbered images needs a place for the number, such as %04d"
         )
-    with naming(pattern):
+    with reporting_write_errors(pattern):
         input_ids = {(each.st_dev, each.st_ino) for each in (path.stat() for path in inputs if path.exists())}
         for _, path in numbering.existing():
             is_input = (path.stat().st_dev, path.stat().st_ino) in input_ids
@@ -65,12 +65,12 @@ def check_leftovers(names: Numbering, numbers: Collection[int]) -> None:
 @contextmanager
 def writing_images(pattern: Path, *, overwrite: bool) -> Iterator[Numbering]:
     """Yield names in a temporary folder. The images move to their own names once all are written."""
-    final = check_images(pattern, overwrite=overwrite, inputs=())
-    with scratch(lock_path := _lock_path(final)) as folder:
-        with naming(pattern):
+    final = check_image_pattern(pattern, overwrite=overwrite, inputs=())
+    with scratch_path(lock_path := _lock_path(final)) as folder:
+        with reporting_write_errors(pattern):
             folder.mkdir()
         yield replace(final, folder=folder)
-        with naming(pattern):
+        with reporting_write_errors(pattern):
             if lock_path == final.folder:
                 folder.replace(final.folder)
             else:
@@ -79,7 +79,7 @@ def writing_images(pattern: Path, *, overwrite: bool) -> Iterator[Numbering]:
 
 def _lock_path(names: Numbering) -> Path:
     """The one path that stands for a sequence while it is written, however its pattern is spelt."""
-    return names.folder / f"{names.before}#{names.after}" if names.folder.exists() else names.folder
+    return names.folder / f"{names.prefix}#{names.suffix}" if names.folder.exists() else names.folder
 
 
 def _move_all(written: Path, folder: Path, *, overwrite: bool) -> None:
@@ -111,7 +111,7 @@ def write_images(
     originals: list[tuple[int, Path]],
     *,
     overwrite: bool,
-    when_whole: BeforeRename | None = None,
+    before_rename: BeforeRename | None = None,
 ) -> tuple[int, list[str]]:
     """Encode `frames` as upright images, atomically. Returns their count, and warnings of what was left out.
 
@@ -123,7 +123,7 @@ def write_images(
     first_file = clip.files[0]
     numbers: list[int] = []
     left_out: dict[str, None] = {}  # an ordered set
-    with writing_images(pattern, overwrite=overwrite) as names, naming(pattern):
+    with writing_images(pattern, overwrite=overwrite) as names, reporting_write_errors(pattern):
         for count, timed in enumerate(rate_detector.watch(frames), 1):
             assert isinstance(timed.frame, AvFrame)
             image = encoder.encode(timed.frame, pts=count)
@@ -143,7 +143,7 @@ def write_images(
                 copy_file_times(original, names.path(number))
             numbers.append(number)
         outside_trim = [number for number, _ in originals if not numbers[0] <= number <= numbers[-1]]
-        _check_before_moving(names, pattern, {*numbers, *outside_trim}, when_whole)
+        _check_before_moving(names, pattern, {*numbers, *outside_trim}, before_rename)
     warnings = [f"left out of the images: {name}" for name in left_out]
     if isinstance(clip, ImageSequence) and not originals and encoding.keeps_metadata:
         warnings.append("joined images keep no EXIF, XMP or ICC profile")
@@ -159,14 +159,14 @@ def copy_images(
     pattern: Path,
     *,
     overwrite: bool,
-    when_whole: BeforeRename | None = None,
+    before_rename: BeforeRename | None = None,
 ) -> None:
     """Copy numbered images byte for byte, atomically."""
-    with writing_images(pattern, overwrite=overwrite) as names, naming(pattern):
+    with writing_images(pattern, overwrite=overwrite) as names, reporting_write_errors(pattern):
         for number, original in originals:
             names.path(number).write_bytes(_read_source(original))
             copy_file_times(original, names.path(number))
-        _check_before_moving(names, pattern, {number for number, _ in originals}, when_whole)
+        _check_before_moving(names, pattern, {number for number, _ in originals}, before_rename)
 
 
 def _check_before_moving(
@@ -186,7 +186,7 @@ def _read_source(path: Path) -> bytes:
         raise SourceError(f"{path}: cannot be read: {error.strerror}") from error
 
 
-def as_exr(rgb: Array) -> bytes:
+def encode_exr(rgb: Array) -> bytes:
     """Encode float32 RGB, shaped (height, width, 3), as an OpenEXR file."""
     context = av.CodecContext.create("exr", "w")
     assert isinstance(context, av.VideoCodecContext)
@@ -211,7 +211,7 @@ class _ImageEncoder:
         self.output_info = replace(self._upright_info, format=output_format)
 
     def encode(self, frame: AvFrame, pts: int) -> bytes:
-        upright = frame.picture if self._stored.orientation == UPRIGHT else self._turn_upright(frame)
+        upright = frame.av_frame if self._stored.orientation == UPRIGHT else self._turn_upright(frame)
         av_frame = self._encoding.convert(upright)
         av_frame.pts = pts
         return b"".join(map(bytes, self._context.encode(av_frame)))
@@ -220,11 +220,11 @@ class _ImageEncoder:
         layout = self._upright_info.format
         if layout.block[0] != layout.block[1]:  # chroma that is subsampled unequally cannot be turned
             layout = planar("444", layout.depth, alpha="a" in layout.letters)
-        turned = blank(replace(self._upright_info, format=layout))
-        planes = views(converted(frame.picture, layout.name), layout)
+        turned = blank_av_frame(replace(self._upright_info, format=layout))
+        planes = plane_views(converted(frame.av_frame, layout.name), layout)
         for target, plane in zip(turned.planes, planes, strict=True):
             np.copyto(target, self._stored.upright(plane))
-        return turned.picture
+        return turned.av_frame
 
 
 def _upright_geometry(stored: Geometry) -> Geometry:

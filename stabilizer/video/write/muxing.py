@@ -10,8 +10,8 @@ import av
 from av.container import OutputContainer
 from av.stream import Stream
 
+from ..changes import UNCHANGED, VideoChanges
 from ..timestamps import fraction
-from .changes import UNCHANGED, Changes
 from .containers import ISO_BMFF
 
 # The most ticks between two packets of a stream. AVI writes an empty frame for each, up to FFmpeg's limit.
@@ -27,7 +27,7 @@ class MuxedTrack(NamedTuple):
 
     source_id: int  # the source track's identifier in its container: an MP4 track ID, or a PID
     copied: bool  # by stream copy, and not encoded
-    changes: Changes = UNCHANGED
+    changes: VideoChanges = UNCHANGED
     dolby_vision: bool = False  # whether it was encoded with Dolby Vision's metadata
 
 

@@ -15,10 +15,10 @@ from av.container import InputContainer, OutputContainer
 from av.stream import Discard, Stream
 
 from ...core.errors import SourceError, StabilizerError
-from ..clip import DAMAGE, TimedFrame
-from ..read.discontinuities import demuxed
+from ..clip import DAMAGE_WARNING, TimedFrame
+from ..read.demuxing import open_source, video_at
+from ..read.discontinuities import corrected_packets
 from ..read.reader import VideoReader
-from ..read.source import open_source, video_at
 from ..timestamps import fraction
 from .audio_copy import can_copy_audio, without_block_align
 from .audio_track import AudioTrack
@@ -87,7 +87,7 @@ class StreamCopier:
 
         indices = {*self._copied, *self._audio_tracks}
         main_video = video_at(source, clip.path, clip.stream.index)
-        packets = demuxed(source, main_video, indices) if indices else ()
+        packets = corrected_packets(source, main_video, indices) if indices else ()
         self._packets = retime_packets(packets, trimmer, self._warn_once)
         self._next_packet = next(self._packets, None)
 
@@ -131,7 +131,7 @@ class StreamCopier:
             video = self._video_tracks[index]
             video.write_until(frames, end)
             video.finish()
-            self.warnings += video.warnings(self._restorer.topics)
+            self.warnings += video.warnings(self._restorer.metadata_kinds)
 
     def _copy_tags_and_chapters(self, source: InputContainer) -> None:
         self._output.set_chapters(self._trimmer.cut_chapters(source.chapters()))
@@ -292,7 +292,7 @@ class StreamCopier:
         self.warnings.append(f"{_label(stream)} does not fit this kind of file, and is encoded again")
 
     def _warn_of_damage(self, index: int) -> None:
-        self._warn_once(f"{DAMAGE}: parts of stream {index} are left out")
+        self._warn_once(f"{DAMAGE_WARNING}: parts of stream {index} are left out")
 
     def _warn_once(self, warning: str) -> None:
         if warning not in self.warnings:

@@ -57,12 +57,12 @@ class Trimmer:
         for name, value in tags.items():
             with suppress(ValueError):  # a tag that is not in its usual form is only text
                 if name.lower() == "timecode":
-                    shifted[name] = later_timecode(value, round(self.skipped * self.rate), self.rate)
+                    shifted[name] = advance_timecode(value, round(self.skipped * self.rate), self.rate)
                 elif name.lower() == "creation_time":
                     created = datetime.fromisoformat(value) + timedelta(seconds=self.skipped)
                     shifted[name] = created.isoformat()
                 elif name.lower() == "com.apple.quicktime.creationdate":
-                    shifted[name] = later_date(value, self.skipped)
+                    shifted[name] = advance_date(value, self.skipped)
         return shifted
 
     def cut_chapters(self, chapters: list[Any]) -> list[Any]:
@@ -79,7 +79,7 @@ class Trimmer:
         return kept
 
 
-def later_date(text: str, seconds: float) -> str:
+def advance_date(text: str, seconds: float) -> str:
     """Advance a date that begins as 2019-08-03T16:00:00 does. Any other text stays as it is."""
     with suppress(ValueError, OverflowError):
         later = datetime.strptime(text[:19], "%Y-%m-%dT%H:%M:%S") + timedelta(seconds=seconds)
@@ -87,7 +87,7 @@ def later_date(text: str, seconds: float) -> str:
     return text
 
 
-def later_timecode(timecode: str, frames: int, rate: Fraction) -> str:
+def advance_timecode(timecode: str, frames: int, rate: Fraction) -> str:
     """Advance an SMPTE timecode by a number of frames.
 
     Drop-frame timecode, whose last separator is not a colon, skips numbers in nine minutes out of ten.

@@ -7,7 +7,7 @@ import av
 from av.bitstream import BitStreamFilterContext
 from av.container import OutputContainer
 
-from ..bitstream.messages import Topic
+from ..bitstream.messages import MetadataKind
 from ..bitstream.writing import MessageWriter
 from ..clip import Clip, TimedFrame
 from ..read.reader import VideoReader
@@ -34,7 +34,7 @@ class VideoTrack:
         self._muxer = Muxer(output)
         self._changes = encoding.changes
         self._source_id = clip.stream.id if isinstance(clip, VideoReader) else 0
-        self._source_topics = clip.topics
+        self._source_topics = clip.metadata_kinds
         self._time_base = clip.time_base
         self._pts_offset = round(trimmer.offset / clip.time_base)
         self._messages = MessageWriter(
@@ -54,7 +54,7 @@ class VideoTrack:
 
     @property
     def muxed(self) -> MuxedTrack:
-        has_dolby_vision = Topic.DOLBY_VISION in self._messages.written
+        has_dolby_vision = MetadataKind.DOLBY_VISION in self._messages.written
         return MuxedTrack(self._source_id, copied=False, changes=self._changes, dolby_vision=has_dolby_vision)
 
     def write(self, timed: TimedFrame) -> None:
@@ -72,13 +72,13 @@ class VideoTrack:
         """Flush the encoder."""
         self._muxer.write(self._encoder.encode(None), self.stream)
 
-    def warnings(self, in_container: Collection[Topic] = ()) -> list[str]:
+    def warnings(self, in_container: Collection[MetadataKind] = ()) -> list[str]:
         """A warning for each kind of per-frame metadata that is lost, and is not `in_container` either."""
         reasons = {}
         for topic in self._source_topics:
-            objection = self._messages.objection(topic)
-            if objection or topic not in (*self._messages.written, *in_container):
-                reasons[topic] = objection or "this output has no place for it"
+            reason_to_drop = self._messages.reason_to_drop(topic)
+            if reason_to_drop or topic not in (*self._messages.written, *in_container):
+                reasons[topic] = reason_to_drop or "this output has no place for it"
         reasons |= self._messages.dropped
         return [f"{topic.value} is left out: {reason}" for topic, reason in reasons.items()]
 
@@ -101,8 +101,8 @@ class VideoTrack:
         """Whether the source stream's side data describes HDR, and all of it is still valid."""
         if not can_copy_side_data(clip, encoding):
             return False
-        if Topic.DOLBY_VISION in self._source_topics:
-            return not self._messages.objection(Topic.DOLBY_VISION)
+        if MetadataKind.DOLBY_VISION in self._source_topics:
+            return not self._messages.reason_to_drop(MetadataKind.DOLBY_VISION)
         return bool(clip.info.colour.mastering or clip.info.colour.light)
 
 

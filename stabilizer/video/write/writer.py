@@ -13,10 +13,10 @@ import av
 from av.container import OutputContainer
 
 from ...core.errors import OutputError
-from ...core.files import naming, replacing
+from ...core.files import atomic_write, reporting_write_errors
 from ..clip import Clip, TimedFrame
+from ..read.demuxing import local_url
 from ..read.reader import VideoReader
-from ..read.source import local_url
 from .encode.encoder import EncoderConfig, opening_encoders
 from .metadata.restoring import Restorer, restorer_for
 from .metadata.tags import needs_mdta_keys
@@ -30,7 +30,7 @@ from .video_track import VideoTrack, ticks_once_per_frame
 BeforeRename = Callable[[Path, Path], None]
 
 
-class Companion(Protocol):
+class OtherStreams(Protocol):
     """A writer of the streams beside the rendered video. Times are in seconds on the output's clock."""
 
     warnings: list[str]
@@ -42,7 +42,7 @@ class Companion(Protocol):
         """Write the rest, up to this time if there is one, and flush any encoders."""
 
 
-def write(
+def write_video(
     frames: Iterator[TimedFrame],
     clip: Clip,
     destination: Path,
@@ -50,48 +50,54 @@ def write(
     trim: Trim,
     *,
     overwrite: bool,
-    companion: Callable[[OutputContainer], Companion] | None = None,
-    when_whole: BeforeRename | None = None,
+    other_streams: Callable[[OutputContainer], OtherStreams] | None = None,
+    before_rename: BeforeRename | None = None,
 ) -> tuple[int, list[str]]:
     """Encode `frames` into a file, atomically. Returns their count, and warnings of what was left out.
 
-    The source's other streams and its metadata are copied, unless `companion` adds streams in their place.
+    The source's other streams and its metadata are copied, unless `other_streams` adds its own.
     """
     first = next(frames)
     frames = chain([first], frames)
     if encoding.container.muxer in ("avi", "dv", "gif") and first.pts:  # they cannot start late
         trim = trim._replace(from_start=False)
     trimmer = Trimmer(first.pts * clip.time_base, first.time, trim, clip.rate)
-    with _atomic_output(clip, destination, encoding, overwrite, when_whole) as path, ExitStack() as closing:
+    with (
+        _atomic_output(clip, destination, encoding, overwrite, before_rename) as path,
+        ExitStack() as closing,
+    ):
         restorer = Restorer()
-        if isinstance(clip, VideoReader) and not companion:
+        if isinstance(clip, VideoReader) and not other_streams:
             restorer = restorer_for(clip, encoding, trimmer, closing)
-        muxed, warnings = _encode_and_mux(frames, clip, path, encoding, trimmer, restorer, companion)
-        with naming(destination):
+        muxed, warnings = _encode_and_mux(frames, clip, path, encoding, trimmer, restorer, other_streams)
+        with reporting_write_errors(destination):
             restorer.restore(muxed)
     return muxed.frames, warnings + restorer.warnings
 
 
-def copy(
+def copy_video(
     clip: VideoReader,
     destination: Path,
     encoding: EncoderConfig,
     *,
     overwrite: bool,
-    when_whole: BeforeRename | None,
+    before_rename: BeforeRename | None,
 ) -> list[str]:
     """Copy the source's file, or remux it into another container. Returns warnings of what was left out."""
     untrimmed = Trimmer(Fraction(0), 0, Trim(), clip.rate)
-    with _atomic_output(clip, destination, encoding, overwrite, when_whole) as path, ExitStack() as closing:
+    with (
+        _atomic_output(clip, destination, encoding, overwrite, before_rename) as path,
+        ExitStack() as closing,
+    ):
         if destination.suffix.lower() == clip.path.suffix.lower():
-            with naming(destination):
+            with reporting_write_errors(destination):
                 shutil.copyfile(clip.path, path)
             return []
         restorer = restorer_for(clip, encoding, untrimmed, closing)
         with _open_output(clip, path, encoding, restorer) as output:
             copier = StreamCopier(clip, output, encoding, untrimmed, restorer, closing, copy_video=True)
             copier.finish(None)
-        with naming(destination):
+        with reporting_write_errors(destination):
             restorer.restore(MuxedFile(path, copier.tracks))
     return copier.warnings + restorer.warnings
 
@@ -110,7 +116,7 @@ def _encode_and_mux(
     encoding: EncoderConfig,
     trimmer: Trimmer,
     restorer: Restorer,
-    companion: Callable[[OutputContainer], Companion] | None,
+    other_streams: Callable[[OutputContainer], OtherStreams] | None,
 ) -> tuple[MuxedFile, list[str]]:
     """Write all streams through FFmpeg's muxer. Returns the file, and warnings.
 
@@ -119,13 +125,13 @@ def _encode_and_mux(
     muxer = encoding.container.muxer
     rate_detector = VariableRateDetector(clip)
     with _open_output(clip, path, encoding, restorer) as output, ExitStack() as closing:
-        if isinstance(clip, VideoReader) and not companion:
+        if isinstance(clip, VideoReader) and not other_streams:
             copier = StreamCopier(clip, output, encoding, trimmer, restorer, closing, copy_video=False)
             video = copier.rendered_track
         else:
             copier = None
             video = VideoTrack(output, clip, encoding, trimmer)
-        others = companion(output) if companion else copier
+        others = other_streams(output) if other_streams else copier
         with opening_encoders(*(stream.codec_context for stream in output.streams.video)):
             output.start_encoding()
         for timed in rate_detector.watch(frames):
@@ -139,7 +145,7 @@ def _encode_and_mux(
     constant_rate_only = ticks_once_per_frame(clip, muxer) or muxer in ("mjpeg", "vob")
     warnings = [
         *(rate_detector.warnings if constant_rate_only else []),
-        *video.warnings(restorer.topics),
+        *video.warnings(restorer.metadata_kinds),
         *(others.warnings if others else []),
     ]
     return MuxedFile(path, copier.tracks if copier else [], video.frames, end), warnings
@@ -154,11 +160,11 @@ def _atomic_output(
     before_rename: BeforeRename | None,
 ) -> Iterator[Path]:
     """Yield a temporary file that becomes the destination. A failure to write it names the destination."""
-    with replacing(destination, overwrite=overwrite) as temporary:
+    with atomic_write(destination, overwrite=overwrite) as temporary:
         try:
             yield temporary
         except av.FFmpegError as error:
-            with naming(destination):
+            with reporting_write_errors(destination):
                 if isinstance(error, OSError):
                     raise
             raise OutputError(

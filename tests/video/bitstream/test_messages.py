@@ -106,7 +106,7 @@ def test_avchd_keeps_its_date_make_and_timecode(tmp_path):
 
 
 def test_a_transport_stream_keeps_its_descriptors(tmp_path):
-    make_clip(tmp_path / "first.ts", sound=[("ac3", "eng")])
+    make_clip(tmp_path / "first.ts", audio=[("ac3", "eng")])
     ffmpeg(tmp_path, "-i first.ts -c copy -mpegts_flags system_b -metadata service_name=Drone in.ts")
     before = (tmp_path / "in.ts").read_bytes()
     output = stabilize(tmp_path / "in.ts").output
@@ -173,7 +173,7 @@ def test_hdr10_that_only_the_container_holds_is_kept(tmp_path):
 
 
 def test_a_tape_whose_audio_is_short_keeps_every_frame(tmp_path):
-    make_clip(tmp_path / "first.mp4", small_pictures()[:4], sound=[("aac", "eng")])
+    make_clip(tmp_path / "first.mp4", small_pictures()[:4], audio=[("aac", "eng")])
     ffmpeg(
         tmp_path,
         "-i first.mp4 -s 720x480 -r 30000/1001 -pix_fmt yuv411p -ac 2 -af atrim=0:0.05 -c:v dvvideo in.avi",

@@ -10,7 +10,7 @@ import av
 import pytest
 
 from stabilizer import SourceError
-from stabilizer.video.feeds import open_feed
+from stabilizer.video.live_io import open_live_source
 from stabilizer.video.read import cameras
 
 Y4M = b"YUV4MPEG2 W16 H16 F1000000:1 Ip C420\n" + b"".join(b"FRAME\n" + bytes([n]) * 384 for n in range(3))
@@ -83,7 +83,7 @@ def system(monkeypatch):
 )
 def test_a_camera_is_found_by_number_or_name_and_every_frame_comes(platform, name, wanted, system):
     opened = system(platform)
-    with open_feed(name, camera=True) as feed:
+    with open_live_source(name, camera=True) as feed:
         assert [frame.to_ndarray()[0, 0] for frame in feed.frames] == [0, 1, 2]
     assert opened == [wanted]
 
@@ -91,7 +91,7 @@ def test_a_camera_is_found_by_number_or_name_and_every_frame_comes(platform, nam
 @pytest.mark.parametrize("rate", [30, Fraction(30000, 1001), 25, 60])
 def test_a_mac_camera_runs_at_a_rate_that_it_has(rate, system):
     system("darwin", rate)
-    with open_feed("0", camera=True) as feed:
+    with open_live_source("0", camera=True) as feed:
         assert feed.rate == rate
 
 
@@ -104,6 +104,6 @@ def test_a_mac_camera_runs_at_a_rate_that_it_has(rate, system):
 )
 def test_a_number_too_high_lists_the_cameras(platform, message, system):
     opened = system(platform)
-    with pytest.raises(SourceError) as caught, open_feed("2", camera=True):
+    with pytest.raises(SourceError) as caught, open_live_source("2", camera=True):
         pass
     assert (str(caught.value), opened) == (f"camera 2: there is no such camera; {message}", [])

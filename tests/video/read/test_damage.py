@@ -5,16 +5,14 @@ import random
 import av
 import pytest
 
-from stabilizer import (
-    stabilize,
-)
+from stabilizer import stabilize
 from tests.media import make_clip, probe, small_pictures
 
 AAC = [("aac", "eng")]
 CONTAINERS = {
-    "in.mp4": {"muxing": {"movflags": "faststart"}, "sound": AAC},
-    "in.mkv": {"sound": AAC},
-    "in.ts": {"sound": AAC},
+    "in.mp4": {"muxing": {"movflags": "faststart"}, "audio": AAC},
+    "in.mkv": {"audio": AAC},
+    "in.ts": {"audio": AAC},
     "in.flv": {"options": {"bf": "3"}},
     "in.avi": {"codec": "mjpeg", "pixels": "yuvj420p"},
 }

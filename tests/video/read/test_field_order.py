@@ -32,7 +32,7 @@ def frames_in(order, count=16):
 
 def order_of(path):
     with VideoReader(path) as clip:
-        return clip.info.fields
+        return clip.info.field_order
 
 
 def noisy(frames):
@@ -43,7 +43,7 @@ def noisy(frames):
 @pytest.mark.parametrize("order", [PROGRESSIVE, TOP, BOTTOM])
 def test_the_pixels_overrule_the_flag(order, flag, tmp_path):
     with VideoReader(flagged(tmp_path / "in.mp4", frames_in(order), flag)) as clip:
-        assert (clip.info.fields, clip.info.signalled_fields) == (order, order or flag)
+        assert (clip.info.field_order, clip.info.signalled_order) == (order, order or flag)
         assert bool(clip.warnings) == (order not in (PROGRESSIVE, flag))
 
 

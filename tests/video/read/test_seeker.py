@@ -11,7 +11,7 @@ from stabilizer.video.read.seeker import Seeker
 from tests.media import make_clip, probe, small_pictures
 
 REORDERED = {"g": "20", "bf": "3", "b_strategy": "0"}
-VARIABLE_RATE = {"stamps": [90000 + 3000 * i + 170 * (i % 5) + 50000 * (i > 40) for i in range(90)]}
+VARIABLE_RATE = {"timestamps": [90000 + 3000 * i + 170 * (i % 5) + 50000 * (i > 40) for i in range(90)]}
 SOURCES = {
     "in.mp4": {"options": REORDERED},
     "variable_rate.mp4": {"options": REORDERED, "time_base": Fraction(1, 90000), **VARIABLE_RATE},

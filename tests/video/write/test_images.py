@@ -75,7 +75,7 @@ def test_images_become_a_steady_video_at_a_chosen_rate(name, tmp_path):
     ("suffix", "pixels"), [(".png", "yuv420p10le"), (".tif", "yuv420p"), (".jpg", "yuv420p")]
 )
 def test_a_video_becomes_upright_images(suffix, pixels, tmp_path):
-    source = make_clip(tmp_path / "in.mp4", pixels=pixels, matrix=(0, 1, -1, 0), sound=[("aac", "eng")])
+    source = make_clip(tmp_path / "in.mp4", pixels=pixels, matrix=(0, 1, -1, 0), audio=[("aac", "eng")])
     report = stabilize(source, tmp_path / "new" / f"%02d{suffix}", settings=STILL)
     assert "images hold no sound or other streams, so those are left out" in report.warnings
     images = load(tmp_path / "new" / f"{number:02}{suffix}" for number in range(1, 13))

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from stabilizer import OutputError, Settings, stabilize
-from stabilizer.video.read.audio import RATE, AudioReader
+from stabilizer.video.read.audio import SAMPLE_RATE, AudioReader
 from stabilizer.video.read.reader import VideoReader
 from tests.media import make_clip, probe, small_pictures
 from tests.video.cameras import add_boxes, box
@@ -21,7 +21,7 @@ STILL = [small_pictures()[0]] * 12
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("timeline")
-    make_clip(folder / "base.mp4", sound=[("aac", "eng")])
+    make_clip(folder / "base.mp4", audio=[("aac", "eng")])
     cues = (f"{n}\n00:00:0{a:.3f} --> 00:00:0{b:.3f}\nCue {n}\n\n" for n, (a, b) in enumerate(CUES, 1))
     (folder / "cues.srt").write_text("".join(cues).replace(".", ","))
     return folder
@@ -132,7 +132,7 @@ def test_a_trim_is_found_in_a_later_recording(folder, tmp_path):
         whole = [(timed.pts, timed.frame.planes[0].tobytes()) for timed in clip.frames()]
         assert [(each.pts, each.frame.planes[0].tobytes()) for each in clip.frames(0.9)] == whole[27:]
         assert clip.duration() == pytest.approx(1.2)
-    levels = np.abs(AudioReader(source, 1, 0.5).read(RATE // 2)).reshape(10, -1).mean(1)
+    levels = np.abs(AudioReader(source, 1, 0.5).read(SAMPLE_RATE // 2)).reshape(10, -1).mean(1)
     assert "".join(".#"[int(each > 0.05)] for each in levels) == "####..####"
 
 
@@ -148,11 +148,11 @@ def test_audio_whose_channels_change_is_encoded_whole(folder, tmp_path):
     with av.open(stabilize(source, tmp_path / "out.mp4").output) as container:
         frames = [*container.decode(audio=0)]
     assert len({frame.layout.name for frame in frames}) == 1
-    assert sum(frame.samples for frame in frames) >= 0.8 * RATE
+    assert sum(frame.samples for frame in frames) >= 0.8 * SAMPLE_RATE
 
 
 def test_a_gap_that_avi_cannot_hold_is_named(tmp_path):
-    source = make_clip(tmp_path / "in.mkv", stamps=[*range(6), *range(90_000, 90_006)])
+    source = make_clip(tmp_path / "in.mkv", timestamps=[*range(6), *range(90_000, 90_006)])
     with pytest.raises(OutputError, match=r"timestamps jump from 0\.2 s to 3000\.0 s, a longer gap than avi"):
         stabilize(source, tmp_path / "out.avi", settings=Settings(preset="ultrafast"))
     assert [*tmp_path.iterdir()] == [source]
@@ -166,7 +166,7 @@ def test_a_gif_keeps_its_loop_count(loop, extension, folder, tmp_path):
 
 
 def test_a_steady_clip_is_copied(tmp_path):
-    source = make_clip(tmp_path / "in.mp4", STILL, sound=[("aac", "eng")], time_base=Fraction(1, 30))
+    source = make_clip(tmp_path / "in.mp4", STILL, audio=[("aac", "eng")], time_base=Fraction(1, 30))
     report = stabilize(source)
     assert (report.copied, report.frames, report.zoom, report.warnings) == (True, 12, 1, ())
     assert report.output.read_bytes() == source.read_bytes()

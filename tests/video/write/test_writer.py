@@ -21,15 +21,15 @@ VARIABLE_RATE = {
             (pts - VARIABLE_TIMESTAMPS[0]) / 3000 for pts in VARIABLE_TIMESTAMPS
         )
     ),
-    "stamps": VARIABLE_TIMESTAMPS,
+    "timestamps": VARIABLE_TIMESTAMPS,
     "time_base": Fraction(1, 90000),
 }
 CONSTANT_RATE_JITTER = 0.49  # of the other sources; what a gap in time adds to it earns no slack
 AAC = [("aac", "eng")]
 SOURCES = {
-    "audio.mp4": {"sound": [*AAC, ("aac", "fra")], "metadata": {"title": "Été à Kyōto"}},
-    "variable_rate_late.mp4": VARIABLE_RATE | {"sound": AAC},
-    "variable_rate.mkv": VARIABLE_RATE | {"sound": [("flac", "deu")]},
+    "audio.mp4": {"audio": [*AAC, ("aac", "fra")], "metadata": {"title": "Été à Kyōto"}},
+    "variable_rate_late.mp4": VARIABLE_RATE | {"audio": AAC},
+    "variable_rate.mkv": VARIABLE_RATE | {"audio": [("flac", "deu")]},
     "rotated.mp4": {"matrix": (0, 1, -1, 0)},
     "upside_down.mov": {"matrix": (-1, 0, 0, -1)},
     "mirrored.mp4": {"matrix": (-1, 0, 0, 1)},
@@ -41,17 +41,17 @@ SOURCES = {
         "codec": "prores_ks",
         "pixels": "yuv422p10le",
         "options": {"profile": "1"},
-        "sound": [("pcm_s24le", "eng")],
+        "audio": [("pcm_s24le", "eng")],
     },
-    "vp9.webm": {"codec": "libvpx-vp9", "sound": [("libopus", "eng")]},
+    "vp9.webm": {"codec": "libvpx-vp9", "audio": [("libopus", "eng")]},
     "av1.mp4": {"codec": "libsvtav1", "pixels": "yuv420p10le"},
     "grey.mkv": {"codec": "ffv1", "pixels": "gray16le"},
     "rgb.mkv": {"codec": "ffv1", "pixels": "bgra"},
-    "stream.ts": {"sound": [("ac3", "eng")]},
-    "camcorder.MTS": {"sound": [("ac3", "eng")]},
+    "stream.ts": {"audio": [("ac3", "eng")]},
+    "camcorder.MTS": {"audio": [("ac3", "eng")]},
     "webcam.avi": {"codec": "mjpeg", "pixels": "yuvj422p"},
     "screen.mov": {"codec": "png", "pixels": "rgb24"},
-    "plain.avi": {"options": {"bf": "0"}, "sound": [("pcm_s16le", "eng")]},
+    "plain.avi": {"options": {"bf": "0"}, "audio": [("pcm_s16le", "eng")]},
 }
 
 
@@ -62,7 +62,7 @@ def test_all_but_the_shake_survives(name, tmp_path):
     assert report.output == source.with_name(name.replace(".", ".stable."))
     assert report.warnings == ()
     before, after = probe(source), probe(report.output)
-    for fact in ("codec", "pixels", "size", "aspect", "times", "tags", "matrix", "title", "sound"):
+    for fact in ("codec", "pixels", "size", "aspect", "times", "tags", "matrix", "title", "audio"):
         assert getattr(after, fact) == getattr(before, fact), fact
     assert before.codec != "prores" or after.profile == before.profile
     assert jitter(report.output) < 0.3 * min(jitter(source), CONSTANT_RATE_JITTER)
@@ -189,9 +189,9 @@ def test_the_shortest_clips_keep_their_frames(frames, codec, tmp_path):
 
 @pytest.mark.parametrize(("suffix", "codec"), [(".webm", "opus"), (".ts", "aac")])
 def test_audio_that_does_not_fit_is_encoded_again(suffix, codec, tmp_path):
-    source = make_clip(tmp_path / "in.mov", sound=[("pcm_s16le", "fra")])
+    source = make_clip(tmp_path / "in.mov", audio=[("pcm_s16le", "fra")])
     report = stabilize(source, tmp_path / f"out{suffix}")
-    [(written, language, packets)] = probe(report.output).sound
+    [(written, language, packets)] = probe(report.output).audio
     assert (written, language) == (codec, "fra")
     assert float(packets[-1][0] - packets[0][0]) == pytest.approx(0.4, abs=0.03)
     assert any("audio stream 1" in each for each in report.warnings)

@@ -13,13 +13,13 @@ from av.video.frame import PictureType
 
 from ....core.video_info import BT601, RGB, VideoInfo
 from ....process import temporary_environment
-from ...av_frames import COLOUR_TAGS, AvFrame, blank, converted, full_range, is_rgb
-from ...bitstream.messages import Message
+from ...av_frames import COLOUR_TAGS, AvFrame, blank_av_frame, converted, is_rgb, to_full_range
+from ...bitstream.messages import BitstreamMessage
 from ...bitstream.writing import MessageWriter
+from ...changes import UNCHANGED, VideoChanges
 from ...clip import TimedFrame
-from ..changes import UNCHANGED, Changes
 from ..containers import ContainerFormat
-from .priority import keeping_priority
+from .priority import restoring_priority
 from .software import ENCODERS
 
 _BT470BG = 5  # the colour matrix that equals BT.601's under another number
@@ -39,7 +39,7 @@ class EncoderConfig:
     options: dict[str, str]  # FFmpeg's options for the encoder
     audio: str  # the setting of that name
     metadata: str  # likewise
-    changes: Changes = UNCHANGED
+    changes: VideoChanges = UNCHANGED
     warnings: tuple[str, ...] = ()  # of what this choice loses
 
     @property
@@ -58,7 +58,7 @@ class EncoderConfig:
             is_rgb(frame.format) or self.info.matrix not in (_BT470BG, BT601)
         )
         if to_rgb or to_jpeg:
-            frame = full_range(frame, self.info, self.format.name, (frame.width, frame.height))
+            frame = to_full_range(frame, self.info, self.format.name, (frame.width, frame.height))
             if to_rgb:
                 frame.colorspace = RGB
             return frame
@@ -73,7 +73,7 @@ class EncoderConfig:
         context.time_base = 1 / self.rate
         context.thread_type = "AUTO"
         context.sample_aspect_ratio = Fraction(self.info.geometry.pixel_aspect).limit_denominator(65535)
-        tagged = self.convert(blank(self.info).picture)
+        tagged = self.convert(blank_av_frame(self.info).av_frame)
         for tag in COLOUR_TAGS:
             setattr(context, tag, getattr(tagged, tag))
         if self.codec == "hevc" and self.container.muxer in ("mp4", "mov"):
@@ -94,7 +94,7 @@ def opening_encoders(*contexts: av.VideoCodecContext | None) -> Iterator[None]:
         yield
         return
     # Only the environment sets its log level, which it reads on opening. The user's own value wins.
-    with temporary_environment(SVT_LOG=os.environ.get("SVT_LOG", "0")), keeping_priority():
+    with temporary_environment(SVT_LOG=os.environ.get("SVT_LOG", "0")), restoring_priority():
         yield
 
 
@@ -120,7 +120,7 @@ class _SubmittedFrame(NamedTuple):
 
     pts: int
     duration: int
-    messages: tuple[Message, ...]
+    messages: tuple[BitstreamMessage, ...]
 
 
 class VideoEncoder:
@@ -175,13 +175,13 @@ class VideoEncoder:
         """A frame as the codec takes it: converted, numbered, and with any palette or field order."""
         assert isinstance(timed.frame, AvFrame)
         encoding = self._encoding
-        frame = encoding.convert(timed.frame.picture)
+        frame = encoding.convert(timed.frame.av_frame)
         frame.pts = self.frames
         frame.time_base = 1 / encoding.rate
         frame.pict_type = PictureType.NONE  # or a decoded frame would force its type on the encoder
 
         # Only FFmpeg's filters can put a palette or a field order on a frame.
-        fields = encoding.info.signalled_fields
+        fields = encoding.info.signalled_order
         if self._graph is None and encoding.codec == "gif":
             self._graph = _palette_graph(frame)
         elif self._graph is None and fields and ENCODERS[encoding.codec].interlaces:

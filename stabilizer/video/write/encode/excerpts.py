@@ -10,9 +10,9 @@ import av
 
 from ....core.errors import SourceError
 from ...codec_threads import decoder_threads
+from ...read.demuxing import MAX_PIXELS, open_source, video_at
 from ...read.image_sequence import ImageSequence
 from ...read.reader import VideoReader
-from ...read.source import MOST_PIXELS, open_source, video_at
 
 EXCERPT_FRAMES = 13  # frames: a sync frame, and three runs of B-frames
 _MAX_PACKETS = 600  # that are read for one excerpt, if the next sync frame is far away
@@ -52,7 +52,7 @@ def _video_excerpts(clip: VideoReader, start: float, times: list[float]) -> Iter
         stream = video_at(container, clip.path, clip.stream.index)
         origin = stream.start_time or 0
         decoder = stream.codec_context
-        decoder.options["max_pixels"] = str(MOST_PIXELS)
+        decoder.options["max_pixels"] = str(MAX_PIXELS)
         decoder.thread_type = "AUTO"
         decoder.thread_count = decoder_threads(beside_encoder=True)
         earliest = origin + int(start / clip.time_base)
@@ -83,7 +83,7 @@ def _read_gops(
     non_empty = (each for each in islice(demuxed, _MAX_PACKETS) if each.size)
     for packet in dropwhile(lambda each: not each.is_keyframe, non_empty):
         # An interlaced clip may have a packet for each field.
-        is_field = clip.info.signalled_fields and 0 < (packet.duration or 0) < 0.75 * clip.interval
+        is_field = clip.info.signalled_order and 0 < (packet.duration or 0) < 0.75 * clip.interval
         frame_count = 0.5 if is_field else 1
         if usable_frames < EXCERPT_FRAMES:
             packets.append(packet)

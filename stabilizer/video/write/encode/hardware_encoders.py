@@ -8,7 +8,7 @@ from dataclasses import replace
 import av
 
 from ....settings.schema import Settings
-from ...hardware import LEAST_PIXELS
+from ...hardware import MIN_HARDWARE_PIXELS
 from .encoder import EncoderConfig, can_open, open_encoder
 from .hardware_options import FAMILIES, hardware_options
 
@@ -24,7 +24,7 @@ def prefer_hardware(software: EncoderConfig, settings: Settings) -> EncoderConfi
     required = settings.hardware == "on"
     width, height = software.info.size
     # A crf or a preset asks for the software encoder, whose scales they are on.
-    worthwhile = settings.crf is None and not settings.preset and width * height >= LEAST_PIXELS
+    worthwhile = settings.crf is None and not settings.preset and width * height >= MIN_HARDWARE_PIXELS
     if not required and not (settings.hardware == "auto" and worthwhile):
         return software
     obstacle = _why_unsuitable(software, settings)
@@ -53,7 +53,7 @@ def _why_unsuitable(software: EncoderConfig, settings: Settings) -> str | None:
         return f"hardware is used only for h264 and hevc, not for {codec}"
     if software.format.name not in _FORMATS[codec]:
         return f"hardware is not used for {codec} in {software.format.name}"
-    if info.signalled_fields:
+    if info.signalled_order:
         return "hardware is not used for interlaced video"
     if info.colour.mastering or info.colour.light:
         return "hardware would leave out the HDR10 data"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 
 @contextmanager
-def keeping_priority() -> Iterator[None]:
+def restoring_priority() -> Iterator[None]:
     """Undo a change that the block makes to the scheduling of the calling thread, and of threads it starts.
 
     Opening SVT-AV1 raises its caller and its workers for good, and all else on the machine then starves.

@@ -11,12 +11,12 @@ from ....core.frame import pixel_format
 from ....core.geometry import UPRIGHT
 from ....core.video_info import VideoInfo
 from ....settings.schema import Settings, requested_codec
-from ....settings.values import LARGEST_SIDE
+from ....settings.values import MAX_SIDE
 from ...av_frames import has_alpha, is_rgb, nearest_format
+from ...changes import UNCHANGED, VideoChanges
 from ...clip import Clip
 from ...read.reader import VideoReader
-from ..changes import UNCHANGED, Changes
-from ..containers import CONTAINERS, IMAGES, ISO_BMFF, ContainerFormat, shared_family
+from ..containers import CONTAINERS, IMAGE_FORMATS, ISO_BMFF, ContainerFormat, shared_family
 from ..remuxable import can_hold
 from .encoder import EncoderConfig, can_open
 from .hardware_encoders import prefer_hardware
@@ -26,7 +26,7 @@ from .software_options import software_options
 _SUFFIX_BY_DEMUXER = {"mpegts": ".ts", "mpeg": ".mpg", "mxf": ".mov", "matroska,webm": ".mkv", "avi": ".avi"}
 
 
-def own_suffix(source: Path, settings: Settings) -> str | None:
+def kept_suffix(source: Path, settings: Settings) -> str | None:
     """The source's suffix, or None if that container cannot be written or cannot hold what was asked for."""
     container = CONTAINERS.get(source.suffix.lower())
     requested = requested_codec(settings)
@@ -37,7 +37,7 @@ def own_suffix(source: Path, settings: Settings) -> str | None:
 
 def default_suffix(clip: Clip, info: VideoInfo, settings: Settings) -> str:
     """The suffix of an output that the user has not named: the source's, or else one that suits the codec."""
-    if own := own_suffix(clip.path, settings):
+    if own := kept_suffix(clip.path, settings):
         return own
     requested = requested_codec(settings)
     codec = requested or clip.codec
@@ -59,7 +59,7 @@ def default_suffix(clip: Clip, info: VideoInfo, settings: Settings) -> str:
 
 
 def choose_encoding(
-    clip: Clip, destination: Path, info: VideoInfo, settings: Settings, changes: Changes = UNCHANGED
+    clip: Clip, destination: Path, info: VideoInfo, settings: Settings, changes: VideoChanges = UNCHANGED
 ) -> EncoderConfig:
     """Choose how frames like `info` are written to `destination`. Raises OutputError if they cannot be.
 
@@ -67,10 +67,10 @@ def choose_encoding(
     """
     suffix = destination.suffix.lower()
     requested = requested_codec(settings)
-    container = (CONTAINERS | IMAGES).get(suffix)
+    container = (CONTAINERS | IMAGE_FORMATS).get(suffix)
     if container is None:
         raise OutputError(
-            f"{destination}: must be an existing folder, or end in {', '.join(CONTAINERS | IMAGES)}"
+            f"{destination}: must be an existing folder, or end in {', '.join(CONTAINERS | IMAGE_FORMATS)}"
         )
     if requested and requested not in container.codecs:
         usual = ENCODERS[requested].default_suffix
@@ -79,8 +79,8 @@ def choose_encoding(
         raise OutputError(
             f"{destination}: editors cannot read uncompressed sound in a {suffix} file; use .mov"
         )
-    if max(info.size) > LARGEST_SIDE:
-        raise OutputError(f"{destination}: would be over the limit of {LARGEST_SIDE} pixels a side")
+    if max(info.size) > MAX_SIDE:
+        raise OutputError(f"{destination}: would be over the limit of {MAX_SIDE} pixels a side")
 
     codecs = [requested] if requested else _ranked_codecs(clip, info, container)
     candidates = (_software_encoding(clip, info, container, codec, settings) for codec in codecs)
@@ -115,7 +115,7 @@ def secondary_encoding(clip: Clip, container: ContainerFormat) -> EncoderConfig:
 def can_copy_side_data(clip: Clip, encoding: EncoderConfig) -> bool:
     """Whether the container can be given the source stream's side data, which comes all or none."""
     changes = encoding.changes
-    is_stale = changes.codec or changes.colour_space or any(clip.crop) or "STEREO3D" in clip.extras
+    is_stale = changes.codec or changes.colour_space or any(clip.crop) or "STEREO3D" in clip.side_data_types
     holds_side_data = encoding.container.muxer in (*ISO_BMFF, "matroska", "webm")
     return isinstance(clip, VideoReader) and holds_side_data and not is_stale
 
@@ -127,11 +127,11 @@ def can_signal_dolby_vision(clip: Clip, encoding: EncoderConfig) -> bool:
     return is_restored or can_copy_side_data(clip, encoding)
 
 
-def _with_format_changes(changes: Changes, clip: Clip, encoding: EncoderConfig) -> Changes:
+def _with_format_changes(changes: VideoChanges, clip: Clip, encoding: EncoderConfig) -> VideoChanges:
     """`changes`, with the differences between the source's format and the output's filled in."""
     source, output = clip.info, encoding.info
-    source_format = clip.codec, source.format.name, source.geometry, source.signalled_fields
-    output_format = encoding.codec, encoding.format.name, output.geometry, output.signalled_fields
+    source_format = clip.codec, source.format.name, source.geometry, source.signalled_order
+    output_format = encoding.codec, encoding.format.name, output.geometry, output.signalled_order
     other_colour_space = (
         source.colour.primaries != output.colour.primaries or source.colour.transfer != output.colour.transfer
     )
@@ -156,7 +156,7 @@ def _ranked_codecs(clip: Clip, info: VideoInfo, container: ContainerFormat) -> l
             "transparency" in losses,
             "bit depth" in losses,
             _loses_pixel_aspect(info, container, codec),
-            bool(info.fields) and not ENCODERS[codec].interlaces,
+            bool(info.field_order) and not ENCODERS[codec].interlaces,
             codec != clip.codec,
             source_is_lossless and codec not in ("ffv1", "prores"),
         )
@@ -222,7 +222,7 @@ def _signalling_warnings(clip: Clip, encoding: EncoderConfig, suffix: str) -> It
         and container.muxer != "images"
     ):
         yield f"a {suffix} file has no rotation tag, so the picture will show as it is stored"
-    if info.fields and not ENCODERS[codec].interlaces:
+    if info.field_order and not ENCODERS[codec].interlaces:
         yield f"{codec} is written with its fields woven together, and is not marked as interlaced"
     has_hdr10 = info.colour.is_hdr and (info.colour.mastering or info.colour.light)
     if has_hdr10 and codec not in ("h264", "hevc", "av1") and not can_copy_side_data(clip, encoding):
@@ -231,8 +231,8 @@ def _signalling_warnings(clip: Clip, encoding: EncoderConfig, suffix: str) -> It
     if info.colour.is_hdr and has_no_colour_tags and codec not in ("h264", "mpeg2video"):
         yield f"{codec} in a {suffix} file may not be marked as HDR, and would then look washed out"
     if container.muxer == "images" and isinstance(clip, VideoReader):  # other writers name what they drop
-        yield from (f"{topic.value} is left out" for topic in clip.topics)
-    if "STEREO3D" in clip.extras:
+        yield from (f"{topic.value} is left out" for topic in clip.metadata_kinds)
+    if "STEREO3D" in clip.side_data_types:
         yield "the stereo 3D tag is left out, as the two views no longer line up"
 
 
@@ -265,7 +265,7 @@ def _choose_pixel_format(
             return candidate.name.startswith("yuvj")
         if not spec.needs_whole_chroma or layout.block == (1, 1):
             return True
-        across, down = replace(info, format=layout, fields=info.signalled_fields).block
+        across, down = replace(info, format=layout, field_order=info.signalled_order).block
         return info.size[0] % across == 0 and info.size[1] % down == 0
 
     supported = av.Codec(spec.name, "w").video_formats or map(av.VideoFormat, RAW_FORMATS)

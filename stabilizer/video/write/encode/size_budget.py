@@ -15,7 +15,7 @@ import numpy as np
 
 from ....core.video_info import VideoInfo
 from ....settings.schema import Settings
-from ...av_frames import AvFrame, blank, frame_of
+from ...av_frames import AvFrame, blank_av_frame, frame_of
 from ...clip import Clip, TimedFrame
 from ...read.image_sequence import ImageSequence
 from ...read.reader import VideoReader
@@ -37,7 +37,7 @@ _MARGIN = 4  # moves the source's blocks off the encoder's, as a warp does
 logger = logging.getLogger(__name__)
 
 
-def within_budget(
+def fit_size_budget(
     encoding: EncoderConfig, clip: Clip, settings: Settings, start: float, total: int | None
 ) -> EncoderConfig:
     """`encoding` at the best quality that meets `TARGET_RATIO`, but not beyond its codec's `max_level`.
@@ -115,7 +115,7 @@ def _strip(frame: av.VideoFrame, info: VideoInfo, index: int) -> AvFrame:
     strip_info = _strip_info(info)
     spare = info.size[0] - _MARGIN - strip_info.size[0]
     left = _MARGIN + spare * ((index + 1) % STRIPS) // (STRIPS - 1) // 8 * 8
-    strip = blank(strip_info)
+    strip = blank_av_frame(strip_info)
     for target, plane in zip(strip.planes, frame_of(frame, info).planes, strict=True):
         rows, columns, _ = target.shape
         y, x = _MARGIN * rows // strip_info.size[1], left * columns // strip_info.size[0]

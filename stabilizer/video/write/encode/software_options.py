@@ -9,8 +9,8 @@ from ....core.video_info import ColourInfo, VideoInfo
 from ....settings.schema import PRORES_PROFILES, Settings
 from ...clip import Clip
 from ...codec_threads import x264_threads
+from ...read.demuxing import main_video, open_source
 from ...read.reader import VideoReader
-from ...read.source import main_video, open_source
 from ..containers import ContainerFormat
 from .software import ENCODERS
 
@@ -46,11 +46,11 @@ def software_options(
 
     if info.colour.location:
         options["chroma_sample_location"] = _CHROMA_LOCATIONS[info.colour.location]
-    if not info.signalled_fields:
+    if not info.signalled_order:
         options["field_order"] = "progressive"  # or an editor has to guess
     elif spec.interlaces:
         options["flags"] = "+ildct+ilme"
-        options["field_order"] = "bb" if info.signalled_fields[0] else "tt"
+        options["field_order"] = "bb" if info.signalled_order[0] else "tt"
 
     if codec == "prores":
         options["profile"] = str(PRORES_PROFILES.index(_prores_profile(clip, output_format, settings)))

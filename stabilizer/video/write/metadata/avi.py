@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from ...read.source import open_bytes
+from ...read.demuxing import open_bytes
 
 MAX_METADATA_BYTES = 2**22  # a larger chunk is taken for media
 _STRUCTURAL_CHUNKS = (b"avih", b"strl", b"odml", b"dmlh", b"vprp", b"movi", b"idx1", b"hdrl")

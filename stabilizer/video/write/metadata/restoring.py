@@ -11,11 +11,10 @@ from pathlib import Path
 
 from av.stream import Stream
 
-from ...bitstream.dv import restore_packs
-from ...bitstream.messages import Topic
+from ...bitstream.messages import MetadataKind
 from ...read import gif
+from ...read.demuxing import open_bytes
 from ...read.reader import VideoReader
-from ...read.source import open_bytes
 from ..containers import is_same_format, shared_family
 from ..encode.encoder import EncoderConfig
 from ..mp4.boxes import PARSE_ERRORS
@@ -25,6 +24,7 @@ from ..muxing import MuxedFile
 from ..remuxable import is_cover_art
 from ..trim import Trimmer
 from .avi import AviMetadata
+from .dv import restore_packs
 from .transport_stream import restore_descriptors
 
 # The boxes of `udta` that FFmpeg reads, besides those whose names begin with ©.
@@ -40,7 +40,7 @@ class Restorer:
 
     muxer_options: dict[str, str] = field(default_factory=dict)
     restores_tags: bool = False  # those of the file as a whole
-    topics: Sequence[Topic] = ()  # the kinds of the video's metadata that it restores
+    metadata_kinds: Sequence[MetadataKind] = ()  # the kinds of the video's metadata that it restores
     warnings: list[str] = field(default_factory=list)
 
     def handles(self, stream: Stream) -> bool:
@@ -59,7 +59,7 @@ class _Mp4Restorer(Restorer):
             "movie_timescale": str(rebuilder.timescale),
             "video_track_timescale": str(rebuilder.video_timescale),
         }
-        super().__init__(options, restores_tags=True, topics=rebuilder.topics)
+        super().__init__(options, restores_tags=True, metadata_kinds=rebuilder.metadata_kinds)
         self._rebuilder = rebuilder
 
     def handles(self, stream: Stream) -> bool:

@@ -12,7 +12,7 @@ from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
-from ...read.source import open_bytes
+from ...read.demuxing import open_bytes
 from ..muxing import MuxedTrack
 
 PACKET_SIZE = 188

@@ -1,6 +1,6 @@
 """Moving a movie's dates, chapters and HiLights to match a trim."""
 
-from ..trim import Trimmer, later_date
+from ..trim import Trimmer, advance_date
 from . import gopro, keys
 from .boxes import Box
 from .headers import HeaderFields, header_boxes, update_header
@@ -20,7 +20,7 @@ def shift_times(moov: Box, muxed_moov: Box, trimmer: Trimmer, end: float) -> Non
     if udta := moov.find("udta"):
         gopro.trim_hilights(udta.unpack(), float(trimmer.offset), end)
         for day in udta.all("©day"):  # a length and a language, then the text
-            date = later_date(day.data[4:].decode("latin-1"), trimmer.skipped)
+            date = advance_date(day.data[4:].decode("latin-1"), trimmer.skipped)
             day.data = day.data[:4] + date.encode("latin-1")
         if udta.find("chpl"):
             udta.replace(["chpl"], (muxed_moov.find("udta") or Box("")).unpack().all("chpl"))

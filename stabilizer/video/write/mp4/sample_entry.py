@@ -1,7 +1,7 @@
 """The visual sample entry (`avc1`, `hvc1` and the like) of a video track that was encoded again."""
 
-from ...bitstream.messages import Topic
-from ..changes import Changes
+from ...bitstream.messages import MetadataKind
+from ...changes import VideoChanges
 from .boxes import Box
 from .samples import Samples
 from .track import MovieTrack
@@ -14,13 +14,17 @@ _COLOUR_BOXES = {"prof", "rICC", "mdcv", "clli", "amve", "SmDm", "CoLL", "gama"}
 _DOLBY_VISION_BOXES = {"dvcC", "dvvC", "dvwC"}
 # A second view or layer is not decoded, so it is not in the output.
 _OTHER_LAYER_BOXES = {"lhvC", "mvcC", "hvcE", "avcE", "vexu", "st3d"}
-_TOPICS = {"prof": Topic.ICC_PROFILE, "rICC": Topic.ICC_PROFILE, "amve": Topic.VIEWING}
+_TOPICS = {
+    "prof": MetadataKind.ICC_PROFILE,
+    "rICC": MetadataKind.ICC_PROFILE,
+    "amve": MetadataKind.AMBIENT_VIEWING,
+}
 # Other names of the formats that FFmpeg writes, whose streams are valid under either.
 _ALIASES = {"hev1": "hvc1", "avc3": "avc1"}
 _DOLBY_ALIASES = {"dvh1": "hvc1", "dvhe": "hvc1", "dva1": "avc1", "dvav": "avc1", "dav1": "av01"}
 
 
-def is_reformatted(source: Box, written: Box, changes: Changes) -> bool:
+def is_reformatted(source: Box, written: Box, changes: VideoChanges) -> bool:
     """Whether the frames' format differs between two entries. Only their sizes tell of an applied crop."""
     return changes.format or source.data[_SIZE] != written.data[_SIZE]
 
@@ -30,12 +34,12 @@ def has_second_view(entry: Box) -> bool:
     return any(box.type in ("lhvC", "mvcC") for box in entry.unpack(_FIXED_SIZE).children)
 
 
-def topics(entry: Box) -> list[Topic]:
+def metadata_kinds(entry: Box) -> list[MetadataKind]:
     """The kinds of metadata in the entry's boxes that a bitstream may hold too."""
     return [_TOPICS[_subtype(box)] for box in entry.unpack(_FIXED_SIZE).children if _subtype(box) in _TOPICS]
 
 
-def merge(source: Box, written: Box, changes: Changes, *, dolby_vision: bool) -> Box:
+def merge(source: Box, written: Box, changes: VideoChanges, *, dolby_vision: bool) -> Box:
     """The source's sample entry, with the written one's boxes for whatever differs."""
     reformatted = is_reformatted(source.unpack(_FIXED_SIZE), written.unpack(_FIXED_SIZE), changes)
     replaced = set(_CODEC_BOXES)

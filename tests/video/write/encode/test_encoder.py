@@ -15,7 +15,7 @@ from tests.media import make_clip, probe, small_pictures
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):
     path = tmp_path_factory.mktemp("encoding") / "in.mp4"
-    return make_clip(path, sound=[("aac", "eng"), ("aac", "fra")], matrix=(0, 1, -1, 0))
+    return make_clip(path, audio=[("aac", "eng"), ("aac", "fra")], matrix=(0, 1, -1, 0))
 
 
 @pytest.mark.parametrize("codec", ["h264", "hevc", "av1", "vp9"])
@@ -53,7 +53,7 @@ def samples(path):
 def test_pcm_audio_has_the_same_samples_at_the_same_times(source, tmp_path):
     report = stabilize(source, tmp_path, settings=Settings(audio="pcm"))
     assert (report.output.suffix, report.warnings) == (".mov", ())
-    assert [track[:2] for track in probe(report.output).sound] == [("pcm_s24le", "eng"), ("pcm_s24le", "fra")]
+    assert [track[:2] for track in probe(report.output).audio] == [("pcm_s24le", "eng"), ("pcm_s24le", "fra")]
     (start, before), (same_start, after) = samples(source), samples(report.output)
     assert same_start == start
     np.testing.assert_allclose(after, before, atol=1e-6)
@@ -63,7 +63,7 @@ def test_pcm_audio_has_the_same_samples_at_the_same_times(source, tmp_path):
 
 def test_audio_is_left_out_on_request_without_a_warning(source, tmp_path):
     report = stabilize(source, tmp_path, settings=Settings(audio="none"))
-    assert (probe(report.output).sound, report.warnings) == ([], ())
+    assert (probe(report.output).audio, report.warnings) == ([], ())
 
 
 @pytest.mark.parametrize("users_level", [None, "3"])

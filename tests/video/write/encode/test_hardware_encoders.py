@@ -9,7 +9,7 @@ import pytest
 from stabilizer import Settings, stabilize
 from stabilizer.video import hardware
 from stabilizer.video.read import reader
-from stabilizer.video.read.source import open_source
+from stabilizer.video.read.demuxing import open_source
 from stabilizer.video.write.encode import hardware_encoders
 from stabilizer.video.write.encode.selection import choose_encoding
 from tests.media import colours, make_clip, probe
@@ -18,7 +18,7 @@ from tests.media import colours, make_clip, probe
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):
     path = tmp_path_factory.mktemp("encoding") / "in.mp4"
-    return make_clip(path, sound=[("aac", "eng"), ("aac", "fra")], matrix=(0, 1, -1, 0))
+    return make_clip(path, audio=[("aac", "eng"), ("aac", "fra")], matrix=(0, 1, -1, 0))
 
 
 def stand_in(monkeypatch, *choices):

@@ -11,7 +11,7 @@ import pytest
 
 from stabilizer import Settings, stabilize
 from stabilizer.video.write.encode import encoder
-from stabilizer.video.write.encode.priority import keeping_priority
+from stabilizer.video.write.encode.priority import restoring_priority
 from tests.media import make_clip, small_pictures
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux's priorities are restored")
@@ -67,7 +67,7 @@ def scheduler(monkeypatch):
 @pytest.mark.parametrize("original", [NORMAL, HOST_AUDIO])
 def test_the_caller_and_the_encoders_threads_are_restored(original, scheduler):
     scheduler.set(original)
-    with keeping_priority():
+    with restoring_priority():
         scheduler.set(SVT_AV1)
         worker = scheduler.start_thread(SVT_AV1)
     assert scheduler.get() == scheduler.get(worker) == original
@@ -75,7 +75,7 @@ def test_the_caller_and_the_encoders_threads_are_restored(original, scheduler):
 
 def test_the_hosts_real_time_threads_are_left_alone(scheduler):
     existing = scheduler.start_thread(SVT_AV1)
-    with keeping_priority():
+    with restoring_priority():
         scheduler.set(SVT_AV1)
         started_meanwhile = scheduler.start_thread(HOST_AUDIO)
     assert (scheduler.get(existing), scheduler.get(started_meanwhile)) == (SVT_AV1, HOST_AUDIO)
@@ -86,7 +86,7 @@ def test_an_encoder_that_fails_to_open_is_undone_too(scheduler):
         scheduler.set(SVT_AV1)
         raise ValueError("refused")
 
-    with pytest.raises(ValueError, match="refused"), keeping_priority():
+    with pytest.raises(ValueError, match="refused"), restoring_priority():
         fail_to_open()
     assert scheduler.get() == NORMAL
 
@@ -99,11 +99,11 @@ def test_av1_is_opened_under_the_guard_for_trials_and_for_the_output(tmp_path, m
     @contextmanager
     def watched_guard():
         before = thread_ids()
-        with keeping_priority():
+        with restoring_priority():
             yield
         started.append(bool(thread_ids() - before))
 
-    monkeypatch.setattr(encoder, "keeping_priority", watched_guard)
+    monkeypatch.setattr(encoder, "restoring_priority", watched_guard)
     stabilize(source, settings=Settings(crf=30))
     assert started == [True]
     stabilize(source, overwrite=True)

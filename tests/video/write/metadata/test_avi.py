@@ -9,7 +9,7 @@ from tests.video.witness import differences, exiftool, ffmpeg
 
 def test_an_avi_keeps_its_cameras_chunks(tmp_path):
     """They take the place of padding, so that the file's index stays right."""
-    make_clip(tmp_path / "base.mp4", sound=[("aac", "eng")])
+    make_clip(tmp_path / "base.mp4", audio=[("aac", "eng")])
     ffmpeg(tmp_path, "-i base.mp4 -c:v mjpeg -c:a pcm_u8 -metadata title=Lake plain.avi")
     date = b"IDIT" + (26).to_bytes(4, "little") + b"SAT JUL 05 12:34:56 2003\n\0"
     whole = bytearray((tmp_path / "plain.avi").read_bytes())

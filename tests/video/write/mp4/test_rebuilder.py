@@ -41,7 +41,7 @@ def hilights(times):
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("boxes")
-    make_clip(folder / "base.mp4", sound=[("aac", "eng")])
+    make_clip(folder / "base.mp4", audio=[("aac", "eng")])
     ffmpeg(folder, "-i base.mp4 -frames:v 1 cover.jpg")
     return folder
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Changes:
+class VideoChanges:
     """What was done to the video, which decides how much of the source's metadata is still valid."""
 
     stabilized: bool = False
@@ -15,4 +15,4 @@ class Changes:
     format: bool = False  # one of those two, or another pixel format, size, pixel aspect or field order
 
 
-UNCHANGED = Changes()
+UNCHANGED = VideoChanges()

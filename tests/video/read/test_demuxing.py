@@ -9,12 +9,7 @@ import av
 import numpy as np
 import pytest
 
-from stabilizer import (
-    Settings,
-    SettingsError,
-    SourceError,
-    stabilize,
-)
+from stabilizer import Settings, SettingsError, SourceError, stabilize
 from tests.media import make_clip
 
 

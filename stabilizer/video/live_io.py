@@ -12,7 +12,7 @@ import av
 from av.container import InputContainer
 
 from ..core.errors import OutputError, SourceError
-from ..core.files import unwritable
+from ..core.files import output_error
 from .av_frames import converted, nearest_format
 from .read.cameras import camera_frames, open_camera
 from .read.frame_properties import flagged_field_order
@@ -55,7 +55,7 @@ class _InterruptiblePipe(io.FileIO):
 
 
 @contextmanager
-def open_feed(source: str, camera: bool) -> Iterator[LiveSource]:
+def open_live_source(source: str, camera: bool) -> Iterator[LiveSource]:
     """Open a camera by its number or name, or else a y4m file, a named pipe, or "-" for standard input."""
     label = "standard input" if source == "-" else source
     if camera:
@@ -107,7 +107,7 @@ def _chroma_location(stream: av.VideoStream) -> str:
     return next((name for tag, name in _CHROMA_LOCATIONS.items() if tag in header.getvalue()), "left")
 
 
-def write_feed(frames: Iterable[UserFrame], destination: Path | None, like: LiveSource) -> None:
+def write_y4m(frames: Iterable[UserFrame], destination: Path | None, like: LiveSource) -> None:
     """Write frames as y4m, each as soon as it comes, to a file or else to standard output.
 
     The header takes its rate, pixel aspect and chroma location from `like`. A broken pipe is no error.
@@ -130,7 +130,7 @@ def write_feed(frames: Iterable[UserFrame], destination: Path | None, like: Live
     except BrokenPipeError:
         pass
     except OSError as error:
-        raise unwritable(error, f"{destination or 'standard output'}: cannot be written") from error
+        raise output_error(error, f"{destination or 'standard output'}: cannot be written") from error
     except av.FFmpegError as error:
         raise OutputError(f"the frames cannot be written as y4m: {error.strerror}") from error
 

@@ -11,9 +11,9 @@ from av.container import InputContainer
 from av.stream import Disposition
 
 from ...core.errors import SourceError
-from ...settings.values import LARGEST_SIDE
+from ...settings.values import MAX_SIDE
 
-MOST_PIXELS = LARGEST_SIDE**2
+MAX_PIXELS = MAX_SIDE**2
 # Demuxers that read their own file and nothing else. Left to itself, FFmpeg follows playlists in
 # disguise to other files, and takes a text file for a video.
 DEMUXERS = (
@@ -43,7 +43,7 @@ def open_source(path: Path, hardware: str | None = None) -> InputContainer:
             local_url(path),
             "r",
             demuxer,
-            options={"max_pixels": str(MOST_PIXELS)},
+            options={"max_pixels": str(MAX_PIXELS)},
             container_options={"protocol_whitelist": "file", "format_whitelist": DEMUXERS},
             hwaccel=HWAccel(hardware, allow_software_fallback=False) if hardware else None,
             **_OPEN_OPTIONS,
@@ -65,7 +65,7 @@ def open_bytes(path: Path) -> BinaryIO:
 
 def configure_decoder(context: av.VideoCodecContext, threads: int) -> None:
     """Give a decoder its threads, and make it refuse frames over the size limit."""
-    context.options["max_pixels"] = str(MOST_PIXELS)
+    context.options["max_pixels"] = str(MAX_PIXELS)
     context.thread_type = "AUTO"
     context.thread_count = threads
 
@@ -98,7 +98,7 @@ def _why_unreadable(path: Path) -> str:
 
 def size_limit_hint(stream: av.VideoStream) -> str:
     """An ending for an error's text, if the cause may be the size limit: FFmpeg gives a refused size as 0."""
-    return "" if stream.codec_context.width else f", or is over the limit of {LARGEST_SIDE} pixels a side"
+    return "" if stream.codec_context.width else f", or is over the limit of {MAX_SIDE} pixels a side"
 
 
 def video_tracks(container: InputContainer) -> list[av.VideoStream]:
