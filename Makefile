@@ -1,4 +1,4 @@
-# `make demo`, `make gui` and `make test` each set up all that they need, in .venv.
+# `make demo`, `make gui`, `make check` and `make test` each set up all that they need, in .venv.
 
 PYTHON ?= python3
 BIN := .venv/bin
@@ -9,12 +9,13 @@ APT_INSTALL := $(AS_ROOT) apt-get update -qq && \
 QT_PACKAGES := fonts-dejavu-core libdbus-1-3 libegl1 libfontconfig1 libgl1 libglib2.0-0 libpulse0 libxcb-cursor0 \
 	libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-render-util0 libxcb-shape0 libxkbcommon-x11-0
 NEED = @! command -v apt-get >/dev/null || dpkg -s $(1) >/dev/null 2>&1 || { $(APT_INSTALL) $(1); }
+PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 HAS_DEVICE := $(BIN)/stabilizer devices >/dev/null 2>&1
 
 # What the tests run against: the peers, an editor, a second OpenCL runtime, and the libraries that Qt needs.
 TEST_PACKAGES := ffmpeg libimage-exiftool-perl melt openssl pocl-opencl-icd $(QT_PACKAGES) xvfb
 
-.PHONY: demo gui test clean
+.PHONY: demo gui lint check test clean
 
 demo: .venv/runs
 	@$(HAS_DEVICE) || { echo "No OpenCL device works; installing a runtime for the CPU."; $(INSTALL) ".[cpu]"; } || true
@@ -25,14 +26,19 @@ gui: .venv/window
 	$(call NEED,$(QT_PACKAGES))
 	$(BIN)/stabilizer gui
 
-# The kernels are tested on every device, so this installs both CPU runtimes where they exist.
-test: .venv/tests
-	$(call NEED,$(TEST_PACKAGES))
+lint: .venv/tests
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports --no-logo
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+check: lint
+	$(call NEED,$(TEST_PACKAGES))
+	$(PYTEST) -m "not slow and not blender" --device 0
+
+test: lint
+	$(call NEED,$(TEST_PACKAGES))
+	$(PYTEST)
 
 .venv/runs: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) .
@@ -42,6 +48,7 @@ test: .venv/tests
 	$(INSTALL) ".[gui]"
 	@touch $@
 
+# The kernels are tested on every device, so this installs both CPU runtimes where they exist.
 .venv/tests: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) ".[cpu,test]"
 	@touch $@

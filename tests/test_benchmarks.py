@@ -3,8 +3,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from benchmarks.steadiness import breaches
 from stabilizer.clips.generate import SyntheticShot, write_clip
+
+pytestmark = pytest.mark.slow
 
 
 def test_both_tables_are_printed_for_a_folder(tmp_path):

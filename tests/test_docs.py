@@ -9,6 +9,8 @@ import stabilizer
 from docs.generate import pages
 from stabilizer.cli import run
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parent.parent
 
 

@@ -6,6 +6,8 @@ import pytest
 
 from tests.media import colours, jitter
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = sorted((Path(__file__).parents[1] / "examples").glob("*.py"))
 
 

@@ -14,6 +14,8 @@ import pytest
 import stabilizer
 from tests.media import jitter
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parent.parent
 FOLDERS = {"stabilizer": "stabilizer"} | {name: f"stabilizer/{name}" for name in ("kernels", "clips", "gui")}
 

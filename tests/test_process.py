@@ -10,7 +10,10 @@ import pytest
 
 from tests.media import make_clip, small_pictures
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it reads the C library's state")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="it reads the C library's state"),
+]
 
 CALLER = """
 import ctypes, json, os, signal, sys

@@ -128,7 +128,7 @@ def _worker_main(connection: Connection, background: bool) -> None:
         with suppress(EOFError, OSError, KeyboardInterrupt):
             while True:
                 connection.send(_call(connection, *connection.recv()))
-        signal.signal(signal.SIGTERM, signal.SIG_IGN)  # it is on its way out already
+        _ignore_sigterm()  # it is on its way out already
 
 
 def _call(connection: Connection, work: WorkFunction, arguments: tuple[object, ...]) -> WorkResult:
@@ -148,8 +148,13 @@ def _call(connection: Connection, work: WorkFunction, arguments: tuple[object, .
 
 def _on_sigterm(*_: object) -> None:
     """Unwind the worker as Ctrl-C would, which removes its unfinished files."""
-    signal.signal(signal.SIGTERM, lambda *_: None)  # a second one would cut the clean-up short
+    _ignore_sigterm()  # a second one would cut the clean-up short
     raise KeyboardInterrupt
+
+
+def _ignore_sigterm() -> None:
+    # Not SIG_IGN, with which Python prints a traceback for a signal that has just arrived.
+    signal.signal(signal.SIGTERM, lambda *_: None)
 
 
 class _ForwardingHandler(logging.Handler):

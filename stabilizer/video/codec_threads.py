@@ -8,6 +8,7 @@ import os
 from ..core.video_info import VideoInfo
 
 MAX_DECODER_THREADS = 24
+MAX_HARDWARE_DECODER_THREADS = 6  # each takes a surface; NVDEC has 32, of which H.264 itself needs 23
 MAX_DECODER_THREADS_BESIDE_ENCODER = 6  # these decode faster than software encodes
 X264_PIXEL_BUDGET = 25_000_000  # over all its threads, at about 9 bytes each
 X264_MIN_THREAD_LIMIT = 10  # it may have this many even where they exceed the budget

@@ -9,6 +9,8 @@ from stabilizer import MotionError, Settings
 from stabilizer.clips.generate import write_clip
 from tests.media import colours, jitter, make_clip
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_clip_comes_out_steady_and_the_report_is_true(clip, tmp_path):
     report = stabilizer.stabilize(clip, tmp_path)

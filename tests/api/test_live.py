@@ -16,6 +16,8 @@ from benchmarks.referee import steadiness
 from stabilizer.cli import run
 from tests.media import jitter, probe, small_pictures
 
+pytestmark = pytest.mark.slow
+
 
 def greys(size=(320, 180), count=40):
     return [each[..., 1] for each in small_pictures(size, count)]

@@ -16,6 +16,8 @@ from stabilizer.opencl.discovery import candidates, open_device
 from stabilizer.opencl.memory import DeviceArray, Plane
 from tests.media import colours, make_clip, probe, small_pictures
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def plan(motion):

@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 from stabilizer import Settings, SettingsError, load_settings, save_settings
 from stabilizer.settings.schema import declarations
 
+pytestmark = pytest.mark.slow
+
 SAMPLE = Path(__file__).with_name("version-1.toml")
 EXPECTED = Settings(
     smoothness=1.2, max_zoom=1.3, border="mirror", ignore=[(0, 0.8, 1, 0.2), "masks/car.png"],

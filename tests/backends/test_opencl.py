@@ -12,6 +12,8 @@ from stabilizer.opencl.discovery import open_device
 from tests.media import make_clip, probe
 from tests.scenes import JELLO, dim, plain, subject
 
+pytestmark = pytest.mark.slow
+
 
 def test_plans_and_pixels_agree_with_a_cpus(device, tmp_path):
     source, devices = make_clip(tmp_path / "in.mp4", plain(JELLO)[:40]), (open_device("cpu"), device)

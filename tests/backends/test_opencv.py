@@ -10,6 +10,8 @@ from benchmarks.referee import steadiness
 from stabilizer.cli import run
 from tests.media import colours, jitter, make_clip, small_pictures
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def _no_device(monkeypatch):

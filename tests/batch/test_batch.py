@@ -7,11 +7,14 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pytest
 from PIL import Image
 
 from tests.batch import faults
 from tests.batch.helpers import ROOT, files, statuses, wait_until
 from tests.media import probe, small_pictures
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_tree_is_listed_then_written_then_skipped(clips, command):

@@ -15,6 +15,8 @@ from stabilizer.batch import cluster, connection
 from tests.batch.helpers import ROOT, files, statuses, wait_until
 from tests.media import probe
 
+pytestmark = pytest.mark.slow
+
 LOOPBACK = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
 
 

@@ -20,6 +20,8 @@ from stabilizer.batch import cluster
 from tests.batch.helpers import ROOT, files, statuses, wait_until
 from tests.media import probe
 
+pytestmark = pytest.mark.slow
+
 PAGE = (ROOT / "docs/cluster.md").read_text(encoding="utf-8")
 TLS = "distributed.comm.tls"
 

@@ -17,6 +17,8 @@ from stabilizer.clips.generate import write_clip
 from stabilizer.settings.schema import declarations
 from tests.media import colours, jitter, make_clip, probe
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def command(clip, tmp_path, monkeypatch, capfd):

@@ -22,6 +22,8 @@ from stabilizer.cli import run
 from stabilizer.opencl.discovery import Candidate, open_device
 from tests.media import make_clip, small_pictures
 
+pytestmark = pytest.mark.slow
+
 COMMANDS = [
     "run in.mp4 -o old.mp4 --overwrite --preset ultrafast",
     "run s1.jpg -o old%d.jpg --overwrite --roll 1",

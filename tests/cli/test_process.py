@@ -10,6 +10,8 @@ import pytest
 from stabilizer.cli import run
 from tests.media import make_clip, probe, small_pictures
 
+pytestmark = pytest.mark.slow
+
 SIGNAL_ON_IMPORT = """
 import os, sys
 

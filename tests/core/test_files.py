@@ -20,18 +20,18 @@ from tests.media import make_clip, probe
 
 WRITE_AND_DIE = """
 import os, pathlib, sys
-from stabilizer.core.files import replacing
-with replacing(pathlib.Path(sys.argv[1]), overwrite=True):
+from stabilizer.core.files import atomic_write
+with atomic_write(pathlib.Path(sys.argv[1]), overwrite=True):
     os._exit(0)
 """
 RIVAL = """
 import pathlib, sys
 from stabilizer import OutputError
-from stabilizer.core.files import replacing
+from stabilizer.core.files import atomic_write
 path, inside = pathlib.Path(sys.argv[1]), pathlib.Path(sys.argv[1] + ".inside")
 for _ in range(300):
     try:
-        with replacing(path, overwrite=True) as temporary:
+        with atomic_write(path, overwrite=True) as temporary:
             inside.mkdir()
             temporary.write_text("whole")
             inside.rmdir()

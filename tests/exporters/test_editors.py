@@ -18,6 +18,8 @@ from stabilizer.clips.generate import SyntheticShot, write_clip
 from tests.exporters.measures import HOSTILE, apart, rendered
 from tests.media import colours, jitter, make_clip, small_pictures
 
+pytestmark = pytest.mark.slow
+
 RIGID = {"model": "similarity", "max_zoom": 1.3, "roll": 2}
 CASES = {
     "plain": ({}, None),

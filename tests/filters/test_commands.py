@@ -15,6 +15,8 @@ from stabilizer.cli import run
 from stabilizer.filters.base import FILTERS
 from tests.media import colours, jitter, make_clip, probe, small_pictures
 
+pytestmark = pytest.mark.slow
+
 BLACK = "convolution=0m=0 0 0 0 0 0 0 0 0"
 PQ = {"color_range": 1, "colorspace": 9, "color_primaries": 9, "color_trc": 16}
 

@@ -18,6 +18,8 @@ from tests.filters import references as ref
 from tests.filters.harness import run_chain, sample, write_cube
 from tests.planes import noise
 
+pytestmark = pytest.mark.slow
+
 SIZE = (64, 48)
 OPENCL = ["-init_hw_device", "opencl=ocl:,platform_name=Portable", "-filter_hw_device", "ocl"]
 

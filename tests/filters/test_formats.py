@@ -12,6 +12,8 @@ from stabilizer.filters.chain import FilterChain
 from stabilizer.opencl.discovery import open_device
 from tests.filters.harness import components, run_chain, sample, write_cube
 
+pytestmark = pytest.mark.slow
+
 READ = sorted(name for name in av.video.format.names if pixel_format(name))
 
 

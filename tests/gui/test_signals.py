@@ -4,7 +4,11 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 from stabilizer.gui.models.project_file import read_project
+
+pytestmark = pytest.mark.slow
 
 # It changes a setting, exports, and is stopped while a question is open and the export is half written.
 SCRIPT = """

@@ -36,6 +36,8 @@ from stabilizer.preview import SpanKind
 from stabilizer.settings.schema import declarations
 from tests.media import colours, make_clip
 
+pytestmark = pytest.mark.slow
+
 Key, Answer = Qt.Key, QMessageBox.StandardButton
 
 

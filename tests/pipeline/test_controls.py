@@ -13,6 +13,8 @@ from tests import scenes
 from tests.filming import jolts, steadied
 from tests.scenes import SHOT, plain
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def shaky(tmp_path_factory):

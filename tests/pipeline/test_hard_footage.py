@@ -11,6 +11,8 @@ from tests import scenes
 from tests.filming import CENTRE, greys, jolts, steadied
 from tests.scenes import SHOT, plain
 
+pytestmark = pytest.mark.slow
+
 MIDDLE = np.s_[60:270, :]  # clear of the captions
 
 

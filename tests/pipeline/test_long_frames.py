@@ -12,6 +12,8 @@ from stabilizer.video.read.reader import VideoReader
 from stabilizer.video.read.seeker import Seeker
 from tests.media import colours, make_clip, probe, small_pictures
 
+pytestmark = pytest.mark.slow
+
 # Thirty frames a second, but frame 10 shows from 1/3 to 2 s.
 TIMESTAMPS = [1000 * (index + 49 * (index > 10)) for index in range(90)]
 TIMING = {"timestamps": TIMESTAMPS, "time_base": Fraction(1, 30000)}

@@ -12,6 +12,8 @@ from stabilizer import Settings, SettingsError
 from stabilizer.video.write.trim import advance_timecode
 from tests.media import colours, jitter, make_clip, probe, small_pictures
 
+pytestmark = pytest.mark.slow
+
 PART = Settings(start=1.5, end=2.5)
 
 

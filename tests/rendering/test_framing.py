@@ -12,6 +12,8 @@ from tests.filming import greys, steadied
 from tests.media import probe
 from tests.scenes import SHOT, TRIPOD, plain
 
+pytestmark = pytest.mark.slow
+
 ROUGH = replace(SHOT, frames=40, shake=5)
 
 

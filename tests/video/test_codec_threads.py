@@ -9,8 +9,11 @@ from stabilizer.core.frame import pixel_format
 from stabilizer.core.geometry import Geometry
 from stabilizer.core.video_info import VideoInfo
 from stabilizer.video import codec_threads
+from stabilizer.video.read.demuxing import open_source
 from stabilizer.video.read.reader import VideoReader
 from tests.media import make_clip, probe, small_pictures
+
+pytestmark = pytest.mark.slow
 
 
 def x264_options(path):
@@ -23,6 +26,16 @@ def test_a_decoder_gets_fewer_threads_beside_an_encoder(count, alone, beside, cl
     monkeypatch.setattr(codec_threads, "cores", lambda: count)
     with VideoReader(clip) as first, VideoReader(clip, beside_encoder=True) as second:
         assert [each.stream.codec_context.thread_count for each in (first, second)] == [alone, beside]
+
+
+def test_a_hardware_decoder_gets_no_more_threads_than_nvdec_has_surfaces_for(clip, monkeypatch):
+    """On an H100 it opens for H.264 with 8 threads, and not with 12."""
+    monkeypatch.setattr(codec_threads, "cores", lambda: 16)
+    monkeypatch.setattr("stabilizer.video.hardware.decoders", lambda *_: ["cuda"])
+    monkeypatch.setattr("stabilizer.video.read.reader.open_source", lambda path, _=None: open_source(path))
+    with VideoReader(clip, "on") as reader:
+        assert reader.decoder == "NVDEC"
+        assert reader.stream.codec_context.thread_count <= 8
 
 
 @pytest.mark.parametrize(

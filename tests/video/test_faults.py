@@ -16,6 +16,8 @@ from stabilizer.core.errors import DiskFullError
 from stabilizer.motion import signature
 from tests.media import make_clip
 
+pytestmark = pytest.mark.slow
+
 AAC = [("aac", "eng")]
 
 

@@ -12,6 +12,8 @@ from stabilizer import Settings, SourceError, stabilize
 from tests.media import make_clip, probe
 from tests.video.witness import differences, facts, ffmpeg
 
+pytestmark = pytest.mark.slow
+
 PQ = "-pix_fmt yuv420p10le -color_range tv -colorspace bt2020nc -color_primaries bt2020 -color_trc smpte2084"
 DISPLAY = "G(8500,39850)B(6550,2300)R(35400,14600)WP(15635,16450)"
 X265 = f"-c:v libx265 -preset ultrafast {PQ} -chroma_sample_location topleft -x265-params log-level=none"

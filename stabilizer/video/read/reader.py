@@ -15,7 +15,7 @@ from .. import hardware
 from ..av_frames import cropped_frame
 from ..bitstream.reading import MessageReader
 from ..clip import Clip
-from ..codec_threads import decoder_threads
+from ..codec_threads import MAX_HARDWARE_DECODER_THREADS, decoder_threads
 from ..timestamps import fraction, with_rising_timestamps
 from ..track_header import Crop, track_header
 from .decoder import TrackDecoder, messages_of
@@ -136,7 +136,8 @@ class VideoReader(Clip):
         if context is None:
             raise SourceError(f"{self.path}: its video codec is not one that can be decoded")
         self._check_size(context.width, context.height)
-        self._track = TrackDecoder(self.path, self.container, self.stream, self._threads)
+        threads = min(self._threads, MAX_HARDWARE_DECODER_THREADS) if self._device else self._threads
+        self._track = TrackDecoder(self.path, self.container, self.stream, threads)
 
     def _start_decoding(self, devices: list[str]) -> tuple[av.VideoFrame, Iterator[av.VideoFrame]]:
         """The first frame and the rest, from the first of `devices` that gives one, or else from software."""

@@ -13,6 +13,8 @@ from tests.media import make_clip, probe, small_pictures
 from tests.video.cameras import add_boxes, avchd, box, captions, clip_with, hdr10_plus, picture_timing
 from tests.video.witness import exiftool, facts, ffmpeg
 
+pytestmark = pytest.mark.slow
+
 HLG = {"color_range": 1, "colorspace": 9, "color_primaries": 9, "color_trc": 18}
 DOLBY_BOX = box(b"dvvC", bytes([1, 0, 8 << 1, 1 << 3 | 5, 4 << 4]), bytes(19))  # profile 8.4
 

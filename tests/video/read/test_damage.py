@@ -8,6 +8,8 @@ import pytest
 from stabilizer import stabilize
 from tests.media import make_clip, probe, small_pictures
 
+pytestmark = pytest.mark.slow
+
 AAC = [("aac", "eng")]
 CONTAINERS = {
     "in.mp4": {"muxing": {"movflags": "faststart"}, "audio": AAC},

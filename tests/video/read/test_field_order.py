@@ -16,6 +16,8 @@ from stabilizer.video.read.reader import VideoReader
 from tests.media import colours, jitter, make_clip, probe, small_pictures, woven
 from tests.video.witness import ffmpeg
 
+pytestmark = pytest.mark.slow
+
 PROGRESSIVE, TOP, BOTTOM = (), (0, 1), (1, 0)
 SIZE = (320, 192)
 

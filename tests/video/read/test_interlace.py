@@ -11,6 +11,8 @@ from stabilizer.clips.generate import SyntheticShot
 from tests.media import jitter, make_clip, probe, woven
 from tests.video.witness import facts, ffmpeg
 
+pytestmark = pytest.mark.slow
+
 
 def fields(path, order):
     """Each field at the height of a frame, with its rows back where they belong."""

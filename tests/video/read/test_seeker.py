@@ -10,6 +10,8 @@ from stabilizer.video.read.reader import VideoReader
 from stabilizer.video.read.seeker import Seeker
 from tests.media import make_clip, probe, small_pictures
 
+pytestmark = pytest.mark.slow
+
 REORDERED = {"g": "20", "bf": "3", "b_strategy": "0"}
 VARIABLE_RATE = {"timestamps": [90000 + 3000 * i + 170 * (i % 5) + 50000 * (i > 40) for i in range(90)]}
 SOURCES = {

@@ -20,7 +20,7 @@ from stabilizer import (
 from stabilizer.cli import run
 from tests.media import colours, jitter, make_clip, probe, small_pictures
 
-pytestmark = pytest.mark.usefixtures("never_copied")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("never_copied")]
 
 STILL = Settings(strength=0)
 

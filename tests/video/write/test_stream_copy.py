@@ -14,6 +14,8 @@ from tests.media import make_clip, probe, small_pictures
 from tests.video.cameras import add_boxes, box
 from tests.video.witness import differences, facts, ffmpeg, packets
 
+pytestmark = pytest.mark.slow
+
 CUES = [(0.0, 0.05), (0.05, 0.15), (0.16, 0.2), (0.25, 0.39)]
 STILL = [small_pictures()[0]] * 12
 

@@ -11,7 +11,7 @@ from stabilizer.settings.schema import PRESETS
 from stabilizer.video.write.encode.software import ENCODERS
 from tests.media import colours, jitter, make_clip, probe, small_pictures
 
-pytestmark = pytest.mark.usefixtures("never_copied")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("never_copied")]
 
 HLG = {"color_range": 1, "colorspace": 9, "color_primaries": 9, "color_trc": 18}
 VARIABLE_TIMESTAMPS = [900_000 + 3000 * i + 131 * (i * i % 7) + 9000 * (i > 6) for i in range(12)]

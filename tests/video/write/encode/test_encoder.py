@@ -11,6 +11,8 @@ import pytest
 from stabilizer import OutputError, Settings, stabilize
 from tests.media import make_clip, probe, small_pictures
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):

@@ -13,6 +13,8 @@ from stabilizer.video.write.encode.encoder import EncoderConfig
 from stabilizer.video.write.encode.excerpts import EXCERPT_FRAMES, read_excerpts
 from tests.media import make_clip, probe, small_pictures
 
+pytestmark = pytest.mark.slow
+
 SIZE = 320, 192
 
 

@@ -20,7 +20,7 @@ from stabilizer.video.write.metadata.image_metadata import copy_image_metadata
 from stabilizer.video.write.metadata.tiff import EXIF, MAKER_NOTE, UNDEFINED, TiffField, write_tiff
 from tests.media import small_pictures
 
-pytestmark = pytest.mark.usefixtures("never_copied")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("never_copied")]
 
 # Its padding makes it fill two of JPEG's segments.
 _SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()

@@ -12,6 +12,8 @@ from tests.media import make_clip
 from tests.video.cameras import add_boxes, add_track, apple_keys, box, gpmf, gpmf_stream
 from tests.video.witness import differences, exiftool, facts, ffmpeg, packets
 
+pytestmark = pytest.mark.slow
+
 LOCATION, SERIAL = "+59.3293+018.0686/", "C3281324500963"
 XMP = bytes.fromhex("be7acfcb97a942e89c71999491e3afac") + (
     b'<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'
