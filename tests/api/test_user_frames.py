@@ -9,6 +9,8 @@ import stabilizer
 from stabilizer.clips.generate import SyntheticShot
 from tests.media import small_pictures
 
+pytestmark = pytest.mark.slow
+
 SIZE = 320, 180
 
 

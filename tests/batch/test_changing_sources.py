@@ -17,6 +17,8 @@ from stabilizer.pipeline.output import OutputTarget
 from tests.batch.helpers import files
 from tests.media import make_clip, small_pictures
 
+pytestmark = pytest.mark.slow
+
 SOURCE = Path("a.mp4")
 DEFAULTS = Settings()
 CHANGED = "changed while it was being read"

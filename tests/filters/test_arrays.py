@@ -10,6 +10,8 @@ from stabilizer.filters import AvgBlur, ColorKey, Lut3D, Normalize, Overlay, Pad
 from tests.filters import references as ref
 from tests.planes import noise
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("shape", "dtype", "error"),

@@ -16,6 +16,8 @@ from tests.filters import references as ref
 from tests.filters.harness import DEPTHS, assert_rounded, components, run_chain, sample, write_cube
 from tests.planes import noise
 
+pytestmark = pytest.mark.slow
+
 HDR = {"range": LIMITED, "matrix": BT2020, "primaries": BT2020}
 
 

@@ -11,6 +11,8 @@ from stabilizer.filters.chain import FilterChain
 from tests.filters import references as ref
 from tests.filters.harness import DEPTHS, assert_rounded, components, run_chain, sample
 
+pytestmark = pytest.mark.slow
+
 MATRIX = np.arange(-10, 15).reshape(5, 5)
 # By chain, the result for a component `a` whose letter is `c`. `level` is one 8-bit level.
 FORMULAS = {

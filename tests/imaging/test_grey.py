@@ -5,6 +5,8 @@ import pytest
 from stabilizer.imaging.grey import GreyReducer
 from tests.planes import noise_frame
 
+pytestmark = pytest.mark.slow
+
 
 def rgb(r, g, b):
     return 0.2126 * r + 0.7152 * g + 0.0722 * b

@@ -5,6 +5,8 @@ import pytest
 from stabilizer.imaging.pyramid import Pyramid, Resampler
 from tests.planes import DTYPES, Guarded, noise
 
+pytestmark = pytest.mark.slow
+
 SIZES = [(67, 21), (96, 8), (5, 3), (2, 2), (1, 1)]
 # Half floats are compared with OpenCV's float result, to their own precision.
 TOLERANCE = {"uint8": 1, "uint16": 1, "float16": 5e-4, "float32": 1e-5}

@@ -14,6 +14,8 @@ from stabilizer.video.read.reader import VideoReader
 from tests.media import jitter, make_clip, small_pictures, with_clap, woven
 from tests.video.witness import ffmpeg
 
+pytestmark = pytest.mark.slow
+
 FLAGGED = {"flags": "+ildct+ilme"}
 
 

@@ -11,6 +11,8 @@ from stabilizer.video.read.reader import VideoReader
 from stabilizer.video.write.encode.encoder import VideoEncoder
 from stabilizer.video.write.encode.selection import choose_encoding
 
+pytestmark = pytest.mark.slow
+
 NOTE = "the h264 encoder is what takes the time; --preset ultrafast, for a larger file, is quicker"
 
 

@@ -7,6 +7,8 @@ from stabilizer.imaging.device_frame import DeviceFrame
 from stabilizer.warp.compositor import Compositor
 from tests.planes import grey_frame, noise_frame, scene, uploaded
 
+pytestmark = pytest.mark.slow
+
 SIZE = 203, 117
 
 

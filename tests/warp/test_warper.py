@@ -11,6 +11,8 @@ from stabilizer.imaging.device_frame import DeviceFrame
 from stabilizer.warp.warper import TAPS, Warper
 from tests.planes import Guarded, info_of, noise_frame
 
+pytestmark = pytest.mark.slow
+
 CASES = [
     *((name, interpolation) for name in ("yuv420p", "yuv422p10le", "rgb24") for interpolation in TAPS),
     *(
