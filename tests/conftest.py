@@ -33,6 +33,8 @@ def pytest_generate_tests(metafunc):
         cases = {f"{each.kind}{each.number}": (each, None) for each in chosen}
         if all(each.kind == "cpu" for each in chosen):  # the standard spellings would go untested
             cases["as-gpu"] = (chosen[0], GPU_TUNING)
+        if metafunc.definition.get_closest_marker("against_a_cpu"):  # which would only agree with itself
+            cases.pop(next((f"cpu{each.number}" for each in candidates() if each.kind == "cpu"), ""), None)
         metafunc.parametrize("device", cases.values(), ids=list(cases), indirect=True, scope="session")
 
 

@@ -13,9 +13,10 @@ from stabilizer.api.settings_file import from_table, relative, to_table
 from stabilizer.batch.exports import VIDEO
 from stabilizer.core.files import write_text
 from stabilizer.filters.syntax import with_files
+from stabilizer.settings.export_formats import EXPORTS
 from stabilizer.settings.schema import accept
 from stabilizer.settings.tables import known_keys, plain_keys, read_toml, versioned
-from stabilizer.settings.values import EXPORTS, Choice, Number, Rate
+from stabilizer.settings.values import Choice, Number, Rate
 
 from .clip import DECLARATIONS, DisabledFilter, ProjectClip
 

@@ -8,8 +8,9 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QComboBox, QDoubleSpinBox, QFileDialog, QLineEdit, QListWidget, QWidget
 
 from stabilizer.batch.exports import VIDEO
+from stabilizer.settings.export_formats import EXPORTS
 from stabilizer.settings.schema import accept
-from stabilizer.settings.values import EXPORTS, TRANSITIONS, Choice, Rate, Switch
+from stabilizer.settings.values import TRANSITIONS, Choice, Rate, Switch
 
 from ..models.export_queue import ExportState, QueuedExport
 from ..models.session import Session
@@ -19,17 +20,8 @@ from .controls import SettingControls, ValueControl
 
 ENCODER_SETTINGS = ("codec", "crf")  # shown only for a video
 EXPORT_SETTINGS = (*ENCODER_SETTINGS, "size")
-FORMAT_DESCRIPTIONS = {
-    VIDEO: "A new, steady video.",
-    "json": "The whole correction, for your own code.",
-    "csv": "The moves of each frame, for a spreadsheet.",
-    "vidstab": "Transforms for FFmpeg's vid.stab.",
-    "mlt": "MLT XML, for Shotcut or melt.",
-    "kdenlive": "A project for Kdenlive.",
-    "blender": "A script for Blender's video sequencer.",
-    "after-effects": "Keyframes to paste into After Effects.",
-    "fusion": "A node for DaVinci Resolve or Fusion.",
-    "stmap": "A map of each frame, for a compositor.",
+FORMAT_DESCRIPTIONS = {VIDEO: "A new, steady video."} | {
+    name: each.description for name, each in EXPORTS.items()
 }
 
 

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from ..core.files import PathLike
 from ..pipeline.exporting import export_plan
+from ..settings.export_formats import EXPORTS
 from ..settings.schema import accept
-from ..settings.values import EXPORTS, Choice
+from ..settings.values import Choice
 from .planning import Plan, plan_data
 
 

@@ -15,10 +15,10 @@ from ..core.files import PathLike
 from ..core.geometry import Array
 from ..core.video_info import VideoInfo
 from ..opencl.discovery import DeviceChoice
+from ..pipeline.hdr_scan import with_scanned_peak
 from ..pipeline.pairing import check_clip, open_planned_clip
 from ..pipeline.plan_renderer import PlanRenderer
-from ..rendering.filtering import with_scanned_peak
-from ..rendering.requests import FILL_WINDOW
+from ..rendering.requests import FILL_CACHE_FRAMES
 from ..video.av_frames import to_rgb
 from ..video.read.seeker import Seeker
 from ..video.read.user_frames import (
@@ -58,7 +58,7 @@ class Renderer:
         if source is not None:
             with open_planned_clip(self._data, Path(source)) as clip:
                 check_clip(clip, self._data.motion)
-            keep = FILL_WINDOW if plan.settings.border == "fill" else 0
+            keep = FILL_CACHE_FRAMES if plan.settings.border == "fill" else 0
             self._seeker = Seeker(open_planned_clip(self._data, Path(source)), keep)
 
     def __enter__(self) -> Self:

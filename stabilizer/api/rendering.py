@@ -5,8 +5,9 @@ from pathlib import Path
 from ..core.files import PathLike
 from ..opencl.discovery import DeviceChoice
 from ..pipeline.output import OutputTarget
-from ..pipeline.rendering import render_file, stabilize_file
+from ..pipeline.rendering import render_file
 from ..pipeline.report import ProgressCallback, Report
+from ..pipeline.stabilizing import stabilize_file
 from ..settings.schema import Settings
 from .planning import Plan, plan_data
 

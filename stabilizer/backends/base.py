@@ -31,7 +31,7 @@ class BackendFrame(Protocol):
     def download_layers(self, outs: Sequence[Frame]) -> None:
         """Copy the first layers into these frames."""
 
-    def window(self, left: int, top: int, right: int, bottom: int) -> Self:
+    def region(self, left: int, top: int, right: int, bottom: int) -> Self:
         """A view of a rectangle, in stored pixels, that starts on a block of chroma."""
 
     def field(self, parity: int) -> Self:
@@ -43,10 +43,10 @@ class BackendFrame(Protocol):
 class BackendWarp(Protocol):
     """A warp from one BackendFrame into another, with its border."""
 
-    def compose(self, offsets: Array, layers: Iterable[Array] = ()) -> None:
+    def compose(self, offsets: Array, fill_frames: Iterable[Array] = ()) -> None:
         """Warp by `offsets` (rows, columns, 2) in stored pixels, or by a stack with one for each layer.
 
-        `layers` is for the border `fill`: see Compositor.
+        `fill_frames` is for the border `fill`: see Compositor.
         """
 
 
@@ -78,7 +78,10 @@ class Backend(ABC):
     def tracker(
         self, info: VideoInfo, detector: str, max_batch: int, copiers: Executor | None = None
     ) -> TrackerBackend:
-        """Corner detection and tracking for pictures like `info`. `copiers` may share out the uploads."""
+        """Corner detection and tracking for pictures like `info`. `copiers` may share out the uploads.
+
+        OpenCV has one detector of its own, whatever `detector` says.
+        """
 
     @abstractmethod
     def mesh_fit(self, extent: Array) -> IrlsMeshFit:
@@ -97,7 +100,10 @@ class Backend(ABC):
         border: str | None = None,
         reduction: float = 1,
     ) -> BackendWarp:
-        """`reduction` is the most source pixels that lie along one of the result's."""
+        """A warp from `source` into `result`.
+
+        `reduction` is the most source pixels that lie along one of the result's. OpenCV measures that itself.
+        """
 
     @abstractmethod
     def filters(

@@ -11,7 +11,7 @@ from ..core.opencv import cv2
 from ..core.video_info import VideoInfo
 from ..track.backend import MIN_CONTRAST, working_size
 from ..track.corners import CELLS_ON_LONG_SIDE, MIN_CELL_SIDE
-from ..track.lucas_kanade import MARGIN
+from ..track.lucas_kanade import EDGE_PIXELS
 
 MAX_ROUND_TRIP_ERROR = 0.7  # pixels, in the forward-backward check
 
@@ -48,12 +48,12 @@ class OpenCVTracker:
 
     def _best_corner_per_cell(self, grey: Array) -> Array:
         cell = max(max(self.size) // CELLS_ON_LONG_SIDE, MIN_CELL_SIDE)
-        columns, rows = np.subtract(self.size, 2 * MARGIN) // cell
-        response = cv2.cornerMinEigenVal(grey, 5)[MARGIN:, MARGIN:][: rows * cell, : columns * cell]
+        columns, rows = np.subtract(self.size, 2 * EDGE_PIXELS) // cell
+        response = cv2.cornerMinEigenVal(grey, 5)[EDGE_PIXELS:, EDGE_PIXELS:][: rows * cell, : columns * cell]
         cells = response.reshape(rows, cell, columns, cell).swapaxes(1, 2).reshape(rows * columns, -1)
         y, x = np.divmod(cells.argmax(1), cell)
         row, column = np.divmod(np.arange(len(cells)), columns)
-        corners = MARGIN + column * cell + x + 1j * (MARGIN + row * cell + y)
+        corners = EDGE_PIXELS + column * cell + x + 1j * (EDGE_PIXELS + row * cell + y)
         return np.where(cells.max(1) > 1e-6, corners, np.nan)
 
 

@@ -34,8 +34,8 @@ class HostFrame:
     def download_layers(self, outs: Sequence[Frame]) -> None:
         _copy(self.planes, outs[0].planes)
 
-    def window(self, left: int, top: int, right: int, bottom: int) -> Self:
-        parts = zip(self.planes, self.info.format.windows(left, top, right, bottom), strict=True)
+    def region(self, left: int, top: int, right: int, bottom: int) -> Self:
+        parts = zip(self.planes, self.info.format.regions(left, top, right, bottom), strict=True)
         return self._view([plane[part] for plane, part in parts])
 
     def field(self, parity: int) -> Self:
@@ -58,7 +58,7 @@ class OpenCVWarp:
     interpolation: str
     border: str | None
 
-    def compose(self, offsets: Array, layers: Iterable[Array] = ()) -> None:
+    def compose(self, offsets: Array, fill_frames: Iterable[Array] = ()) -> None:
         info = self.source.info
         for source, result, layout, black in zip(
             self.source.planes, self.result.planes, info.format.planes, info.samples_for(0, 0, 0), strict=True
@@ -78,7 +78,7 @@ class OpenCVWarp:
 def _source_positions(offsets: Array, width: int, height: int) -> Array:
     """Each pixel's source position (height, width, 2), from mesh `offsets` (rows, columns, 2) in pixels.
 
-    Not by matrix products, as BLAS's threads would compete with those of the other frames.
+    It avoids `dense_map`, whose BLAS threads would compete with those of the other frames.
     """
     positions = (offsets + identity_mesh(*offsets.shape[:2]) * (width, height) - 0.5).astype(np.float32)
     for side in (width, height):

@@ -19,10 +19,10 @@ from ..motion.file import load_motion
 from ..pipeline.exporting import check_old_stmaps, export_path
 from ..pipeline.joining import join_clips
 from ..pipeline.output import OutputTarget
-from ..pipeline.rendering import stabilize_file
 from ..pipeline.report import ProgressCallback
+from ..pipeline.stabilizing import stabilize_file
+from ..settings.export_formats import EXPORTS
 from ..settings.schema import Settings
-from ..settings.values import EXPORTS
 from .cache import MotionEntry
 from .dry_run import existing_output
 from .job import Job, analyse_with_cache, cached_analyser
@@ -119,7 +119,7 @@ def _export_for_editor(
     source, settings = job.source, job.settings
     named_after = source
     if not overwrite:
-        ending = EXPORTS[job.format]
+        ending = EXPORTS[job.format].ending
         stem = _unused_stem(source.stem, lambda name: (destination / (name + ending)).exists())
         named_after = source.with_stem(stem)
     path = export_path(named_after, job.format, destination, overwrite=overwrite)

@@ -21,8 +21,8 @@ from ..motion.data import MotionData
 from ..opencl.discovery import candidates
 from ..pipeline.analysis import analyze_clip
 from ..pipeline.output import OutputTarget
-from ..pipeline.rendering import Analyser, stabilize_file
 from ..pipeline.report import Progress, ProgressCallback, Report
+from ..pipeline.stabilizing import Analyser, stabilize_file
 from ..settings.schema import Settings
 from ..video.clip import Clip
 from ..video.read.fingerprints import watch_for_changes

@@ -12,8 +12,9 @@ import typer
 from ..core import profiling
 from ..core.errors import SettingsError
 from ..core.files import check_destination, resolve_destination
+from ..settings.export_formats import EXPORTS
 from ..settings.schema import Settings, accept
-from ..settings.values import EXPORTS, Choice, Rate
+from ..settings.values import Choice, Rate
 from .console import print_clip_warnings, print_json, print_line
 from .options import (
     DeviceOption,

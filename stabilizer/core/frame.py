@@ -23,8 +23,8 @@ class PlaneLayout(NamedTuple):
     """One plane of a pixel format: its components, and its subsampling."""
 
     components: str  # a letter per interleaved channel, such as "y", "uv" or "bgra"
-    step_x: int = 1  # full-size pixels per sample
-    step_y: int = 1
+    subsampling_x: int = 1  # full-size pixels per sample
+    subsampling_y: int = 1
 
 
 class LumaTerm(NamedTuple):
@@ -58,7 +58,7 @@ class PixelFormat:
     @property
     def block(self) -> tuple[int, int]:
         """The width and height, in pixels, that share one sample of chroma."""
-        return max(p.step_x for p in self.planes), max(p.step_y for p in self.planes)
+        return max(p.subsampling_x for p in self.planes), max(p.subsampling_y for p in self.planes)
 
     @property
     def letters(self) -> str:
@@ -77,16 +77,22 @@ class PixelFormat:
             return "rgb" if "r" in self.letters else "grey"
         return next(name for name, steps in _SUBSAMPLING.items() if steps == self.block)
 
-    def windows(self, left: int, top: int, right: int, bottom: int) -> list[tuple[slice, slice]]:
+    def regions(self, left: int, top: int, right: int, bottom: int) -> list[tuple[slice, slice]]:
         """Each plane's part of a rectangle of pixels that starts on a block of chroma."""
         return [
-            np.s_[top // p.step_y : -(-bottom // p.step_y), left // p.step_x : -(-right // p.step_x)]
+            np.s_[
+                top // p.subsampling_y : -(-bottom // p.subsampling_y),
+                left // p.subsampling_x : -(-right // p.subsampling_x),
+            ]
             for p in self.planes
         ]
 
     def shapes(self, width: int, height: int) -> list[tuple[int, int, int]]:
         """Each plane's rows, columns and channels."""
-        return [(-(-height // p.step_y), -(-width // p.step_x), len(p.components)) for p in self.planes]
+        return [
+            (-(-height // p.subsampling_y), -(-width // p.subsampling_x), len(p.components))
+            for p in self.planes
+        ]
 
 
 def ffmpeg_name(plain: str) -> str:

@@ -8,7 +8,8 @@ Units       Complex numbers x + iy in the upright frame, with square pixels, the
             and a long side of 640. Motion is held in units, which frees it of resolution, pixel aspect
             and rotation tags: a transcoder turns a phone's clip upright, and the proxy's motion must
             still fit the original.
-Similarity  A pair of complex numbers (a, b) that takes z to a z + b. Motion takes a point of the scene
+Similarity  A pair of complex numbers (a, b) that takes z to a z + b. A small one is held as its slope,
+            a - 1, and its shift, b: z moves by slope * z + shift. Motion takes a point of the scene
             from one picture to the next. A correction takes a point of the output to the source.
 Mesh        An array (rows, columns, 2) of source positions in fractions, for output positions that are
             evenly spaced from edge to edge. Between nodes it is bilinear.

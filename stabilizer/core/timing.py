@@ -1,7 +1,8 @@
 """The rule that turns a time into a frame index, and frame rates as exact fractions.
 
 A frame shows from its timestamp until the next frame's. Containers round timestamps, so a time within
-TIME_TOLERANCE of one counts as equal to it. All times are in seconds.
+TIME_TOLERANCE of one counts as equal to it. All times are in seconds, on either clock: the
+source's own, or from the clip's first frame.
 """
 
 from collections.abc import Sequence

@@ -58,9 +58,7 @@ class VideoInfo:
     format: PixelFormat
     geometry: Geometry
     colour: ColourInfo = ColourInfo()
-    field_order: tuple[
-        int, ...
-    ] = ()  # if it is interlaced, the first row of each field, in the order of time
+    field_order: tuple[int, ...] = ()  # if it is interlaced, the first row of each field, earlier first
     psf_order: tuple[int, ...] = ()  # the same for progressive frames that are flagged as interlaced (PsF)
 
     @property
@@ -118,7 +116,7 @@ class VideoInfo:
         layout = self.format
         return Frame(layout, tuple(np.empty(shape, layout.dtype) for shape in layout.shapes(*self.size)))
 
-    def steps(self, letter: str) -> tuple[int, int]:
+    def subsampling(self, letter: str) -> tuple[int, int]:
         """A component's subsampling, across and down."""
         return self.format.block if letter in "uv" else (1, 1)
 

@@ -14,6 +14,7 @@ VERSION = 1
 
 
 def as_json(timeline: EditorTimeline) -> str:
+    """Each frame's transform, matrix and mesh as JSON."""
     plan = timeline.plan
     frames = [
         row | {"matrix": plan.matrix(index).round(8).tolist(), "mesh": plan.mesh(index).round(6).tolist()}
@@ -33,6 +34,7 @@ def as_json(timeline: EditorTimeline) -> str:
 
 
 def as_csv(timeline: EditorTimeline) -> str:
+    """Each frame's transform as a row of CSV."""
     # A spreadsheet would run a cell that begins like a formula.
     name = "'" * timeline.clip.name.lstrip(" ").startswith(tuple("=+-@\t\r\n")) + timeline.clip.name
     rows = [{"clip": name} | row | {"cut": int(row["cut"])} for row in _rows(timeline)]

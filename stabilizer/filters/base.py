@@ -18,7 +18,7 @@ from ..settings.values import ChainItem
 from ..video.read.user_frames import UserFrame
 from .options import Option, declared_options, quoted
 from .single import apply_once
-from .stages import FilterContext, Stage
+from .stages import FilterContext, FilterStage
 
 
 @dataclass(frozen=True)
@@ -89,8 +89,8 @@ class Filter(ChainItem):
         """Hook: whether `_build` reads the source's HDR peak."""
         return False
 
-    def _stage(self) -> Stage:
-        return Stage(spec_of(self).name, self._output_info, self._build, self._needs_peak())
+    def _stage(self) -> FilterStage:
+        return FilterStage(spec_of(self).name, self._output_info, self._build, self._needs_peak())
 
 
 def spec_of(value: Filter) -> FilterSpec:
@@ -98,7 +98,7 @@ def spec_of(value: Filter) -> FilterSpec:
     return next(spec for spec in reversed(FILTERS.values()) if isinstance(value, spec.filter_class))
 
 
-def stage_of(value: Filter) -> Stage:
+def stage_of(value: Filter) -> FilterStage:
     """A filter's hooks, for a chain to run. This is the only way to them from outside the class."""
     return value._stage()
 

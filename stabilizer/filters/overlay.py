@@ -97,13 +97,19 @@ def _blend(overlay: DeviceFrame, result: DeviceFrame, x: int, y: int) -> Launche
         return
     launcher = Launcher(result)
     above = overlay.components
-    below = result.window(left, top, right, bottom).components
+    below = result.region(left, top, right, bottom).components
     for letter in above:  # alpha comes last, since the colours read its old value
         if letter not in below:
             continue
         role = _IS_ALPHA if letter == "a" else _ON_ALPHA if "a" in below else _ON_OPAQUE
         planes = above[letter], above["a"], below.get("a", above["a"]), below[letter]
-        step_x, step_y = info.steps(letter)
+        subsampling_x, subsampling_y = info.subsampling(letter)
         yield launcher.pixels(
-            "overlay", below[letter], *planes, (x - left, y - top), role, STEP_X=step_x, STEP_Y=step_y
+            "overlay",
+            below[letter],
+            *planes,
+            (x - left, y - top),
+            role,
+            STEP_X=subsampling_x,
+            STEP_Y=subsampling_y,
         )

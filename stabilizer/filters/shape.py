@@ -46,7 +46,7 @@ class Pad(Filter, name="pad", reshapes=True, recolours=False, example="iw:iw:0:(
         _, _, x, y = self._layout(source.info)
         width, height = source.info.size
         yield partial(Painter(result).flood, rgba(self.color))
-        yield partial(result.window(x, y, x + width, y + height).copy_from, source)
+        yield partial(result.region(x, y, x + width, y + height).copy_from, source)
 
     def _layout(self, info: VideoInfo) -> tuple[int, int, int, int]:
         """The result's width and height, and the source's left and top in it.

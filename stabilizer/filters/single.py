@@ -9,11 +9,11 @@ from ..imaging.launches import enqueue
 from ..opencl.discovery import DeviceChoice, open_device
 from ..video.read.user_frames import UserFrame, as_frame, as_user_frame, blank_like, info_of_user_frame
 from .hdr_peak import with_scanned_peak
-from .stages import FilterContext, Stage, StageChain
+from .stages import FilterContext, FilterStage, StageChain
 
 
 def apply_once(
-    stage: Stage, user_frame: UserFrame, order: str, transfer: str | None, choice: DeviceChoice
+    stage: FilterStage, user_frame: UserFrame, order: str, transfer: str | None, choice: DeviceChoice
 ) -> UserFrame:
     """Run one stage on one frame, and return a frame of the same kind. See `Filter.apply`."""
     info = info_of_user_frame(user_frame, order)

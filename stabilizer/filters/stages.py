@@ -19,7 +19,7 @@ class FilterContext(ExitStack):
     time = 0.0  # of the frame, in seconds from the output's first
 
 
-class Stage(NamedTuple):
+class FilterStage(NamedTuple):
     """One operation in a chain: a filter with its options set, or a rotation."""
 
     name: str  # for errors
@@ -37,12 +37,12 @@ class StageChain:
     and rotated back afterwards.
     """
 
-    def __init__(self, stages: Sequence[Stage], source: VideoInfo) -> None:
+    def __init__(self, stages: Sequence[FilterStage], source: VideoInfo) -> None:
         stored = source.geometry.orientation
         if stages and stored != UPRIGHT:
             stages = [_rotation(stored, UPRIGHT), *stages, _rotation(inverse_orientation(stored), stored)]
         self.source = self.result = source
-        self._stages: list[tuple[Stage, VideoInfo]] = []
+        self._stages: list[tuple[FilterStage, VideoInfo]] = []
         for stage in stages:
             with labelled(stage.name):
                 self.result = stage.output_info(self.result)
@@ -69,9 +69,9 @@ def labelled(label: str) -> Iterator[None]:
         raise (SettingsError(f"{label}: {error}") if label else error) from None
 
 
-def _rotation(by: Orientation, orientation: Orientation) -> Stage:
+def _rotation(by: Orientation, orientation: Orientation) -> FilterStage:
     """The stage that rotates the pixels `by` this, and tags the result with `orientation`."""
-    return Stage(
+    return FilterStage(
         name="",
         output_info=lambda info: rotated_info(info, by, orientation),
         build=lambda source, result, _: rotate(source, result, by),

@@ -64,7 +64,7 @@ class TransitionRenderer:
             return self._result
         shifts, window, weight = self._layout(remaining)
         for letter, (first, second, result) in self._planes.items():
-            steps = self._result.info.steps(letter)
+            steps = self._result.info.subsampling(letter)
             self._kernels[letter].over_pixels(
                 result, first, second, result, _in_samples(shifts, steps), _in_samples(window, steps), weight
             )

@@ -69,7 +69,7 @@ def read_rgb(source: DeviceFrame, launcher: Launcher) -> RgbInput:
     planes: list[Plane] = []
     for letter in letters:
         plane = components.get(letter, source.planes[0])  # for grey, any plane stands in for chroma
-        if letter in components and info.steps(letter) != (1, 1):
+        if letter in components and info.subsampling(letter) != (1, 1):
             upsampled = launcher.float_plane(planes[0])
             launches.append(_resample(launcher, plane, upsampled, _sampling(info, letter), _FULL_SIZE))
             plane = upsampled
@@ -98,7 +98,7 @@ def write_rgb(
     targets: list[Plane] = []
     subsampled: list[tuple[str, Plane]] = []
     for letter in letters:
-        if letter in components and info.steps(letter) == (1, 1):
+        if letter in components and info.subsampling(letter) == (1, 1):
             targets.append(components[letter])
         else:
             targets.append(launcher.float_plane(rgb.planes[0]))
@@ -166,7 +166,7 @@ def _needs_matrix(old: VideoInfo, new: VideoInfo) -> bool:
 
 
 def _sampling(info: VideoInfo, letter: str) -> _Sampling:
-    across, down = info.steps(letter)
+    across, down = info.subsampling(letter)
     siting_x, siting_y = info.colour.siting
     return _Sampling((across, down), ((across - 1) * siting_x, (down - 1) * siting_y))
 

@@ -30,9 +30,9 @@ class DeviceFrame:
         self.info = info
         self.planes = planes or device.planes(info.format.shapes(*info.size), info.format.dtype, layers)
 
-    def window(self, left: int, top: int, right: int, bottom: int) -> "DeviceFrame":
+    def region(self, left: int, top: int, right: int, bottom: int) -> "DeviceFrame":
         """A view of a rectangle that starts on a block of chroma."""
-        return self._view(self.info.format.windows(left, top, right, bottom))
+        return self._view(self.info.format.regions(left, top, right, bottom))
 
     def field(self, parity: int) -> "DeviceFrame":
         """A view of the even or the odd rows."""
@@ -105,7 +105,7 @@ class Painter:
             for plane, kernel, samples, layout in zip(
                 frame.planes, self._line_kernels, self._samples(colour), frame.info.format.planes, strict=True
             ):
-                scale = 1 / layout.step_x, 1 / layout.step_y
+                scale = 1 / layout.subsampling_x, 1 / layout.subsampling_y
                 kernel.over_items(len(batch), plane, self._segments, len(batch), scale, width, samples)
 
     def _samples(self, colour: tuple[float, ...]) -> list[Array]:

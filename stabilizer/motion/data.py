@@ -47,7 +47,7 @@ class MotionData:
 
     name: str  # what messages call it
     signature: ClipSignature
-    timestamps: Array  # (n,) in seconds, on the source's own clock
+    timestamps: Array  # (n,) in seconds, on the source's own clock: the public `Motion.times`
     active_area: Area  # inside any letterbox
     stored_tracks: StoredTracks
     fit: CameraFit  # with no masks
@@ -65,7 +65,7 @@ class MotionData:
 
     @property
     def times(self) -> Array:
-        """When each picture begins: (n,) in seconds from the clip's first frame."""
+        """When each picture begins: (n,) in seconds from the clip's first frame, unlike `Motion.times`."""
         return self.signature.times
 
     @property

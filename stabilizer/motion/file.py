@@ -16,7 +16,7 @@ from .fit.fitter import FULL_SUPPORT
 from .grid import Grid
 from .signature import THUMBNAIL_SIDE, ClipSignature
 
-MAX_SLOPE, MAX_SHIFT = 0.9, 8 * LONG_SIDE  # no analysis gives more
+MAX_STORED_SLOPE, MAX_STORED_SHIFT = 0.9, 8 * LONG_SIDE  # no analysis gives more
 
 
 def load_motion(path: Path, source: Path | None = None) -> MotionData:
@@ -80,7 +80,7 @@ def _read_fit(archive: Archive, header: dict[str, Any], geometry: Geometry) -> C
     steps = archive.array("steps", "<c8", count - 1, 2).astype(complex)
     confidence = archive.array("confidence", "<f4", count - 1)
     rigid_residuals = archive.array("excess", "<c8", count, 2).astype(complex)
-    if not (np.abs(np.concatenate([steps, rigid_residuals])) < [MAX_SLOPE, MAX_SHIFT]).all():
+    if not (np.abs(np.concatenate([steps, rigid_residuals])) < [MAX_STORED_SLOPE, MAX_STORED_SHIFT]).all():
         raise ValueError("a step is impossibly large")
     if header.get("wobble"):
         support = archive.array("support", "<u2", count - 1)

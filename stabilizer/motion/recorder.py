@@ -12,7 +12,7 @@ from .archive import ArchiveWriter
 from .chunks import CHUNK, write_chunk
 from .data import MotionData
 from .file import read_motion
-from .fit.fitter import FULL_SUPPORT, PictureFit
+from .fit.fitter import PictureFit, confidence_of
 from .signature import ClipSignature
 from .tracks import Tracks
 
@@ -57,7 +57,7 @@ class MotionRecorder:
         self._archive.add("times", (signature.origin + signature.times).astype("<f8"))
         self._archive.add("steps", fits[:-1, :2])
         self._archive.add("support", support)
-        self._archive.add("confidence", np.minimum(support / FULL_SUPPORT, 1).astype("<f4"))
+        self._archive.add("confidence", confidence_of(support).astype("<f4"))
         self._archive.add("excess", fits[:, 2:])
         self._archive.add("thumbnails", np.stack(list(signature.thumbnails.values())))
         geometry_keys = "width", "height", "pixel_aspect", "orientation"

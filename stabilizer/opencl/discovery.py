@@ -23,7 +23,7 @@ HOW_TO_GET_ONE = (
 
 
 @dataclass(frozen=True)
-class Candidate:
+class ListedDevice:
     """A device that a runtime lists, and that has not yet been shown to work."""
 
     number: int  # its place in `candidates`, by which a user can choose it
@@ -58,10 +58,10 @@ class Candidate:
         return device
 
 
-def candidates() -> list[Candidate]:
+def candidates() -> list[ListedDevice]:
     """Every listed device, once, best first: GPUs with their own memory, other GPUs, CPUs, the rest."""
     ranked = sorted(dict.fromkeys(device_handles()), key=_rank)
-    return [Candidate(number, handle) for number, handle in enumerate(ranked)]
+    return [ListedDevice(number, handle) for number, handle in enumerate(ranked)]
 
 
 def open_device(choice: DeviceChoice = None) -> Device:

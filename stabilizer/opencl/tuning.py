@@ -13,9 +13,7 @@ class Tuning:
     clang_vectors: bool  # whether kernels use Clang's vector extensions
     strip: int  # rows for each work-item, in kernels that take strips
     work_group: tuple[int, int]  # the work-group's shape; fixed, since PoCL compiles a kernel again for each
-    cooperative_group_size: (
-        int  # the size of the work-group that takes a whole layer, in kernels that use local memory
-    )
+    cooperative_group_size: int  # of the work-group that takes a whole layer, with local memory
     batch: int  # frames that share each of the tracker's launches
     in_flight: int = 1  # threads that filter or warp at once, each with its own queue
     warps_in_flight: int = 1  # the same for a warp alone, which is mostly copying on the host

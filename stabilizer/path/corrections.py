@@ -51,8 +51,8 @@ class Corrections:
         rigid = move.apply(points + (a - 1) * (points - self.crop.centre) + b)
         if self.mesh_corrections is None:
             return rigid
-        meshes = self.mesh_corrections[pictures if sources is None else sources]
-        source: Array = rigid + self.grid.sample(meshes, rigid)
+        mesh_corrections = self.mesh_corrections[pictures if sources is None else sources]
+        source: Array = rigid + self.grid.sample(mesh_corrections, rigid)
         return source
 
     def to_output(self, pictures: Array, points: Array, iterations: int) -> Array:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..core.geometry import Array, as_complex, as_pairs
-from ..core.timing import TIME_TOLERANCE, index_at
+from ..core.timing import TIME_TOLERANCE
 from ..motion.data import CameraFit, MotionData
 from ..motion.similarity import IDENTITY, SimilarityDelta
 from ..settings.schema import Settings
@@ -38,12 +38,12 @@ class PlanData:
 
     @property
     def times(self) -> Array:
-        """When each picture begins: (n,) in seconds from the clip's first frame."""
+        """When each picture begins: (n,) in seconds from the clip's first frame, unlike `Plan.times`."""
         return self.motion.times[self.pictures.start : self.pictures.stop]
 
     @property
     def timestamps(self) -> Array:
-        """The same on the source's own clock."""
+        """The same on the source's own clock. This is the public `Plan.times`."""
         return self.motion.timestamps[self.pictures.start : self.pictures.stop]
 
     @property
@@ -81,10 +81,6 @@ class PlanData:
         """The share of the source's active area that the most zoomed picture shows."""
         crop = self.corrections.crop
         return float((crop.view / crop.active).prod() / self.zooms.max() ** 2)
-
-    def index_at(self, time: float) -> int:
-        """The picture that shows at `time` from the clip's first frame. Outside the plan, the nearest."""
-        return index_at(self.times, time)
 
     def meshes(self, indices: Array) -> Array:
         """The meshes of some pictures: (indices, rows, columns, 2) source positions in fractions."""

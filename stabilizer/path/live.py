@@ -25,9 +25,9 @@ LOOKAHEAD_PER_MESH, MAX_MESHES = 6, 3  # with more look-ahead, one solve serves 
 
 
 class _Shown(NamedTuple):
-    """What was decided for a picture, and may not change in later windows."""
+    """A shown picture's solver state and displacement, which are pinned in later windows."""
 
-    state: Array  # (4,) as in SmoothPath
+    state: Array  # (4,) as in RigidCorrections
     displacement: Array  # (2 + nodes,) complex: from the rigid residuals, then the mesh correction
 
 
@@ -43,7 +43,7 @@ class LivePlanner:
         self._seconds: list[float] = []  # the duration of each fit's step
         self._current = 0  # the picture to show, as an index into those
         self._shown: deque[_Shown] = deque(maxlen=PINNED)
-        self._meshes: deque[Array] = deque()
+        self._warp_meshes: deque[Array] = deque()
 
     def add(self, fit: PictureFit, seconds: float) -> None:
         """Take the next picture's fit, whose step lasts `seconds`."""
@@ -52,13 +52,13 @@ class LivePlanner:
 
     def next_mesh(self) -> Array:
         """The mesh (rows, columns, 2) of the oldest picture that has had none."""
-        if not self._meshes:
+        if not self._warp_meshes:
             self._solve()
         if self._current < HISTORY:
             self._current += 1
         else:
             del self._fits[:1], self._seconds[:1]
-        return self._meshes.popleft()
+        return self._warp_meshes.popleft()
 
     def _solve(self) -> None:
         """Solve the window from the pinned pictures to beyond the look-ahead, and keep its first meshes."""
@@ -77,20 +77,25 @@ class LivePlanner:
             )
         past_displacements = np.reshape([each.displacement for each in past], (pinned, residuals.shape[1]))
         displacement = displacement_from(residuals, rate, past_displacements)
-        rigid, meshes = displacement[:, :2], np.ascontiguousarray(displacement[:, 2:])
-        meshes /= np.sqrt(squared_ratio_to_limits(meshes.view(float), self._basis))[:, None]
+        rigid, mesh_corrections = displacement[:, :2], np.ascontiguousarray(displacement[:, 2:])
+        ratios = np.sqrt(squared_ratio_to_limits(mesh_corrections.view(float), self._basis))
+        mesh_corrections /= ratios[:, None]
 
         steps = steps + np.diff(rigid, axis=0)
         camera = CameraPath(steps, intervals, rate, np.ones(len(steps), bool), None, np.arange(count))
         states = np.reshape([each.state for each in past], (pinned, 4))
-        path, fitted = solve_window(
-            camera, meshes, self._grid, self._crop, self._goal, past=states, fixed_zoom=True
+        corrections, fitted = solve_window(
+            camera, mesh_corrections, self._grid, self._crop, self._goal, past=states, fixed_zoom=True
         )
         assert fitted is not None
 
         rows = pinned + np.arange(min(1 + (shot.stop - self._current) // LOOKAHEAD_PER_MESH, MAX_MESHES))
-        self._shown.extend(_Shown(path.state[row], np.hstack([rigid[row], fitted[row]])) for row in rows)
-        self._meshes.extend(Corrections(self._grid, self._crop, path.a, path.b, fitted).meshes(rows))
+        self._shown.extend(
+            _Shown(corrections.state[row], np.hstack([rigid[row], fitted[row]])) for row in rows
+        )
+        self._warp_meshes.extend(
+            Corrections(self._grid, self._crop, corrections.a, corrections.b, fitted).meshes(rows)
+        )
 
     def _extrapolated_steps(self, shot: slice, first: int) -> tuple[Array, Array, float]:
         """The shot's steps (n, 2) from picture `first` on, their intervals (n,), and the rate.

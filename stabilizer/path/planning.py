@@ -21,7 +21,7 @@ from .shot import PlannedShot, plan_shot
 
 
 def make_plan(motion: MotionData, fit: CameraFit, pictures: range, settings: Settings) -> PlanData:
-    """Plan these `pictures` of a motion, shot by shot. It is pure: it reads no file and changes nothing."""
+    """Plan these `pictures` of a motion, shot by shot. The result depends on the arguments alone."""
     extent = motion.geometry.extent
     grid, crop = Grid(extent), CropLimits.of(extent, motion.active_area, settings)
     goal = SmoothingGoal.of(settings)
@@ -49,8 +49,8 @@ def make_plan(motion: MotionData, fit: CameraFit, pictures: range, settings: Set
         pictures=pictures,
         corrections=_concatenate(shots, grid, crop),
         distinct_index=distinct_index,
-        zooms=np.concatenate([shot.window.path.zooms for shot in shots])[distinct_index],
-        crop_limited=np.concatenate([shot.window.path.crop_limited for shot in shots])[distinct_index],
+        zooms=np.concatenate([shot.window.rigid.zooms for shot in shots])[distinct_index],
+        crop_limited=np.concatenate([shot.window.rigid.crop_limited for shot in shots])[distinct_index],
         steps=np.concatenate([np.vstack([shot.steps, IDENTITY]) for shot in shots]),
         tracked=np.concatenate([np.append(camera.tracked, False) for camera in cameras]),
         readout=shutter.readout,
@@ -83,15 +83,15 @@ def pictures_in_range(motion: MotionData, settings: Settings) -> range:
 def _concatenate(shots: list[PlannedShot], grid: Grid, crop: CropLimits) -> Corrections:
     windows = [shot.window for shot in shots]
     a, b = (
-        np.concatenate([each.path.a for each in windows]),
-        np.concatenate([each.path.b for each in windows]),
+        np.concatenate([each.rigid.a for each in windows]),
+        np.concatenate([each.rigid.b for each in windows]),
     )
     if all(each.mesh_corrections is None for each in windows):
         return Corrections(grid, crop, a, b, None)
-    meshes: list[Array] = [
-        np.zeros((len(each.path.a), len(grid)), np.complex64)
+    mesh_corrections: list[Array] = [
+        np.zeros((len(each.rigid.a), len(grid)), np.complex64)
         if each.mesh_corrections is None
         else each.mesh_corrections
         for each in windows
     ]
-    return Corrections(grid, crop, a, b, np.concatenate(meshes))
+    return Corrections(grid, crop, a, b, np.concatenate(mesh_corrections))

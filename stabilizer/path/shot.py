@@ -20,7 +20,7 @@ from .window import SolvedWindow, solve_window
 
 
 class PlannedShot(NamedTuple):
-    """The corrections of a shot's distinct pictures."""
+    """A shot's solved window, with the camera steps that it was solved for."""
 
     steps: Array  # (pictures - 1, 2) complex: the camera's, with the rolling shutter taken out
     window: SolvedWindow
@@ -29,12 +29,13 @@ class PlannedShot(NamedTuple):
 def plan_shot(
     camera: CameraPath, shutter: RollingShutter, grid: Grid, crop: CropLimits, goal: SmoothingGoal
 ) -> PlannedShot:
+    """The corrections of one shot. A shot that is already steady gets none."""
     if Smoother(camera, crop, replace(goal, axis_strengths=np.ones(4))).is_steady():
         goal = goal.without_correction()
-    meshes = None
+    mesh_corrections = None
     if shutter.readout and (goal.strength or shutter.stated):
-        camera, meshes = remove_rolling_shutter(camera, grid, shutter)
+        camera, mesh_corrections = remove_rolling_shutter(camera, grid, shutter)
     if camera.mesh_residuals is not None and goal.mesh_strength:
         from_residuals = goal.mesh_strength * mesh_corrections_for(camera.mesh_residuals, grid, camera.rate)
-        meshes = from_residuals if meshes is None else meshes + from_residuals
-    return PlannedShot(camera.steps, solve_window(camera, meshes, grid, crop, goal))
+        mesh_corrections = from_residuals if mesh_corrections is None else mesh_corrections + from_residuals
+    return PlannedShot(camera.steps, solve_window(camera, mesh_corrections, grid, crop, goal))

@@ -29,7 +29,7 @@ REWEIGHTINGS = 2
 SIDE_AXES = np.array([0, 0, 1, 1])  # of the right, left, bottom and top
 
 
-class SmoothPath(NamedTuple):
+class RigidCorrections(NamedTuple):
     """The rigid correction z -> a z + b of each picture. Every array has a row for each."""
 
     a: Array  # complex
@@ -60,15 +60,15 @@ class Smoother:
         worst_second = gaussian_filter1d(shake, self._camera.rate / 2).max()
         return not self._goal.locked and worst_second < STEADY**2
 
-    def uncorrected(self) -> SmoothPath:
+    def uncorrected(self) -> RigidCorrections:
         """The path that applies only the fixed roll, and the zoom that this needs."""
         zeros = np.zeros(len(self._camera))
         shown = 1 - self._crop.choose_margins(zeros, self._camera.rate)
         a = shown * np.exp(1j * self._crop.roll)
-        return SmoothPath(a, zeros + 0j, 1 / shown, zeros, np.zeros((len(zeros), 4)), zeros > 0)
+        return RigidCorrections(a, zeros + 0j, 1 / shown, zeros, np.zeros((len(zeros), 4)), zeros > 0)
 
     def needed_margins(self, overshoot: Array) -> tuple[Array, Array]:
-        """Solve with no crop limit. Returns the margin that each picture then needs, and its roll."""
+        """Solve with no crop limit. Returns the margins (pictures,) then needed, and the rolls in units."""
         camera, reach = self._camera, self._crop.reach
         scale = minimise(*self._scale_cost()) / self._radius
         cost = self._shift_and_roll(np.ones(len(camera))).cost(self._span, locked=self._goal.locked)
@@ -88,8 +88,11 @@ class Smoother:
             needed = np.minimum(needed, needed[reliable].max())
         return needed, free[:, 2]
 
-    def solve(self, margins: Array, overshoot: Array, rolls: Array, past: Array) -> SmoothPath:
-        """Solve inside `margins` (pictures,), linearised about `rolls`, with the first states `past`."""
+    def solve(self, margins: Array, overshoot: Array, rolls: Array, past: Array) -> RigidCorrections:
+        """Solve inside `margins` (pictures,), linearised about `rolls` (pictures,) in units.
+
+        `past` (pinned, 4) has the states of the first pictures, which may not change.
+        """
         crop, radius = self._crop, self._radius
         # Scale goes first: solved with the rest, it would zoom in and out to win room for them.
         scale = self._solve_scale(margins, past[:, 3:])
@@ -107,7 +110,7 @@ class Smoother:
 
         x, y, roll = solved.T
         at_limit = (room - solved @ normals.T).min(1) < AT_LIMIT
-        return SmoothPath(
+        return RigidCorrections(
             a=shown * np.exp(1j * (roll / radius + crop.roll)),
             b=x + 1j * y,
             zooms=1 / (1 - margins),

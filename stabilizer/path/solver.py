@@ -49,7 +49,7 @@ def minimise_within(
     x = np.zeros((len(gradient) // size, size))
     slack = room - x @ normals.T
     dual = np.full_like(slack, 1 + np.abs(gradient).mean())
-    slope = gradient.reshape(x.shape)  # Hx + g
+    current_gradient = gradient.reshape(x.shape)  # Hx + g
     for _ in range(MAX_ITERATIONS):
         gap = np.mean(slack * dual)
         if gap < DUALITY_GAP:
@@ -64,7 +64,7 @@ def minimise_within(
             break
         target = np.zeros_like(slack)  # for slack * dual: zero in the predictor, centred in the corrector
         for _ in range(2):
-            residual = slope + (target / slack) @ normals
+            residual = current_gradient + (target / slack) @ normals
             dx = -cho_solve_banded((factor, True), residual.ravel(), check_finite=False).reshape(x.shape)
             d_slack = -dx @ normals.T
             d_dual = target / slack - dual - barrier * d_slack
@@ -72,7 +72,7 @@ def minimise_within(
             reached = np.mean((slack + length * d_slack) * (dual + length * d_dual))
             target = gap * (reached / gap) ** 3 - length * d_slack * d_dual
         x, slack, dual = x + length * dx, slack + length * d_slack, dual + length * d_dual
-        slope = (hessian @ x.ravel() + gradient).reshape(x.shape)
+        current_gradient = (hessian @ x.ravel() + gradient).reshape(x.shape)
     return x
 
 

@@ -12,7 +12,7 @@ from ..motion.grid import Grid
 from .camera_path import CameraPath
 from .crop import CropLimits
 from .goal import SmoothingGoal
-from .smoother import Smoother, SmoothPath
+from .smoother import RigidCorrections, Smoother
 
 NO_PAST = np.zeros((0, 4))
 
@@ -20,7 +20,7 @@ NO_PAST = np.zeros((0, 4))
 class SolvedWindow(NamedTuple):
     """The rigid and the mesh correction of each picture in a window."""
 
-    path: SmoothPath
+    rigid: RigidCorrections
     mesh_corrections: Array | None  # (pictures, nodes) complex, in units, scaled down to fit the crop
 
 
@@ -36,7 +36,7 @@ def solve_window(
 ) -> SolvedWindow:
     """The smoothest corrections that keep the output inside the source.
 
-    `mesh_corrections` (pictures, nodes) are the wanted ones. `past` (pinned, 4) has the `SmoothPath.state`
+    `mesh_corrections` (pictures, nodes) are the wanted ones. `past` (pinned, 4) has the solver states
     of the window's first pictures, which may not change. With `fixed_zoom` the zoom is the limit, and
     otherwise only as much as the window needs.
     """
@@ -51,10 +51,11 @@ def solve_window(
     else:
         return SolvedWindow(smoother.uncorrected(), None)
 
-    path = smoother.solve(margins, overshoot, rolls, past)
+    rigid = smoother.solve(margins, overshoot, rolls, past)
     if mesh_corrections is None:
-        return SolvedWindow(path, None)
-    return SolvedWindow(path, mesh_corrections * path.mesh_share[:, None].astype(mesh_corrections.real.dtype))
+        return SolvedWindow(rigid, None)
+    share = rigid.mesh_share[:, None].astype(mesh_corrections.real.dtype)
+    return SolvedWindow(rigid, mesh_corrections * share)
 
 
 def _overshoot(mesh_corrections: Array, grid: Grid, crop: CropLimits) -> Array:

@@ -18,12 +18,13 @@ from ..motion.fit.fitter import BATCH, CameraFitter
 from ..motion.recorder import MotionRecorder
 from ..motion.survey import FrameSurvey
 from ..motion.tracks import Tracks
-from ..rendering.filtering import filter_stream, with_scanned_peak
+from ..rendering.filtering import filter_stream
 from ..settings.schema import Settings
 from ..track.tracker import Tracker
 from ..video.clip import Clip
+from ..video.read.fingerprints import file_states
 from .fields import in_frame_coordinates, pictures_of
-from .pairing import file_states
+from .hdr_scan import with_scanned_peak
 from .report import ProgressCallback, with_progress
 
 log = logging.getLogger(__name__)
@@ -71,7 +72,7 @@ def analyze_clip(
         )
     if not clip.files:
         return motion
-    return replace(motion, source=clip.path.absolute(), file_states=file_states(clip))
+    return replace(motion, source=clip.path.absolute(), file_states=file_states(clip.files))
 
 
 def _decode(clip: Clip, settings: Settings, survey: FrameSurvey) -> Iterator[tuple[float, Frame]]:

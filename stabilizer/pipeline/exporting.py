@@ -17,8 +17,9 @@ from ..core.video_info import VideoInfo
 from ..exporters import blender, data, mlt, stmap, transforms
 from ..exporters.timeline import EditorTimeline, sample_timeline
 from ..path.data import PlanData
+from ..settings.export_formats import EXPORTS
 from ..settings.schema import accept, border_mode
-from ..settings.values import EXPORTS, Rate
+from ..settings.values import Rate
 from ..video.read.opening import open_clip
 from ..video.write.images import check_image_pattern, check_leftovers
 from ..warp.placement import Placement
@@ -33,9 +34,6 @@ _TEXT_FORMATS = {
     "kdenlive": mlt.as_kdenlive, "blender": blender.as_blender,
     "after-effects": transforms.as_after_effects, "fusion": transforms.as_fusion,
 }  # fmt: skip
-_HOLD_A_MESH = ("json", "stmap")
-_BY_FRAME = ("json", "csv", "vidstab", "stmap")  # not by time, unless a timeline's rate is given
-_NAME_THE_CLIP = ("mlt", "kdenlive", "blender")
 _NO_CLIP = Path("frames")  # the name for a motion that was measured on a caller's frames
 
 
@@ -59,11 +57,11 @@ def export_plan(
     overwrite: bool,
 ) -> tuple[str, ...]:
     """Write a plan in a format, for the clip `source`. Returns a warning for each thing that is left out."""
-    if source is None and format in _NAME_THE_CLIP:
+    if source is None and EXPORTS[format].names_clip:
         raise SourceError(f"a {format} export names its clip, so give it a source")
     path = export_path(source or _NO_CLIP, format, destination, overwrite=overwrite)
     rate = None if timeline_fps is None else _timeline_rate(timeline_fps)
-    by_frame = rate is None and format in _BY_FRAME
+    by_frame = rate is None and EXPORTS[format].by_frame
     clip = _describe_clip(plan, source, count_frames=by_frame)
     plan, warnings = _as_format_allows(plan, format)
     warnings += _clip_warnings(clip, source, format)
@@ -103,7 +101,7 @@ def export_plan(
 
 def export_path(clip: Path, format: str, destination: PathLike | None, *, overwrite: bool) -> Path:
     """The file, or pattern of files, that `destination` means. Raises OutputError if it cannot be written."""
-    path = resolve_destination(destination, clip, EXPORTS[format])
+    path = resolve_destination(destination, clip, EXPORTS[format].ending)
     if format != "stmap":
         check_destination(path, overwrite=overwrite, inputs=[clip])
         return path
@@ -166,7 +164,7 @@ def _as_format_allows(plan: PlanData, format: str) -> tuple[PlanData, list[str]]
         warnings.append("the filters are left out")
     if plan.motion.active_area != FULL_FRAME and not (settings.size or settings.aspect):
         warnings.append("the black bars will move with the picture, so crop them in the editor")
-    if format in _HOLD_A_MESH:
+    if EXPORTS[format].holds_mesh:
         return plan, warnings
     if settings.model == "mesh":
         warnings.append(
@@ -176,7 +174,7 @@ def _as_format_allows(plan: PlanData, format: str) -> tuple[PlanData, list[str]]
     if border_mode(settings):
         warnings.append(f"{format} cannot fill a border, so it zooms to hide it")
         settings = replace(settings, border=None, zoom=settings.zoom.replace("none", "constant"))
-    if format in ("vidstab", "fusion") and (settings.size or settings.aspect):
+    if EXPORTS[format].keeps_frame and (settings.size or settings.aspect):
         warnings.append(f"{format} keeps the source's frame, so the size or aspect is left out")
         settings = replace(settings, size=None, aspect=None)
     if settings is plan.settings:

@@ -10,12 +10,13 @@ from ..core.frame import Frame
 from ..core.threads import prefetch
 from ..filters.chain import FilterChain
 from ..opencl.discovery import DeviceChoice, open_device
-from ..rendering.filtering import filter_stream, with_scanned_peak
+from ..rendering.filtering import filter_stream
 from ..settings.schema import Settings
 from ..video.av_frames import blank_av_frame
 from ..video.clip import TimedFrame
 from ..video.read.opening import open_clip
 from ..video.write.trim import Trim
+from .hdr_scan import with_scanned_peak
 from .output import OutputTarget, OutputWriter
 from .report import ProgressCallback, Report
 

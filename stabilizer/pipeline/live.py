@@ -51,13 +51,14 @@ class LiveStabilizer:
         settings: Settings,
         lookahead: int,
         rate: float | Fraction | None,
-        order: str,
+        channel_order: str,
         device: DeviceChoice,
         pixel_aspect: float = 1.0,
     ) -> None:
         _check_settings(settings)
         self._settings, self._pixel_aspect = settings, pixel_aspect
-        self._lookahead, self._order = accept("lookahead", LOOKAHEAD, lookahead), checked_order(order)
+        self._lookahead = accept("lookahead", LOOKAHEAD, lookahead)
+        self._channel_order = checked_order(channel_order)
         self._rate = settings.fps if rate is None else accept("rate", Rate(), str(rate))
         self._backend = select_backend(device)
         self._stream: _LiveStream | None = None
@@ -65,10 +66,10 @@ class LiveStabilizer:
     def push(self, frame: UserFrame, time: float | None = None) -> UserFrame | None:
         with self._backend.reporting_failure():
             if self._stream is None:
-                info = info_of_user_frame(frame, self._order)
+                info = info_of_user_frame(frame, self._channel_order)
                 info = replace(info, geometry=replace(info.geometry, pixel_aspect=self._pixel_aspect))
                 self._stream = _LiveStream(
-                    info, flagged_order_of(frame), self._settings, self._backend, self._order
+                    info, flagged_order_of(frame), self._settings, self._backend, self._channel_order
                 )
             self._stream.put(frame, time_of(frame, self._stream.count, time, self._rate))
             return self._stream.get() if len(self._stream.queue) > self._lookahead else None
@@ -107,9 +108,9 @@ class _LiveStream:
     """The queue of one stream's frames. It restarts the stages if the field order proves to be another."""
 
     def __init__(
-        self, info: VideoInfo, flagged: FieldOrder, settings: Settings, backend: Backend, order: str
+        self, info: VideoInfo, flagged: FieldOrder, settings: Settings, backend: Backend, channel_order: str
     ) -> None:
-        self._info, self._flagged, self._order = info, flagged, order
+        self._info, self._flagged, self._channel_order = info, flagged, channel_order
         self._settings, self._backend = settings, backend
         self._watcher = LiveInterlaceDetector(flagged)
         self._stages = self._new_stages()
@@ -120,7 +121,7 @@ class _LiveStream:
     def put(self, given: UserFrame, time: float) -> None:
         if not isfinite(time) or (self.count and time <= self._latest_time):
             raise SourceError(f"timestamps must rise, but frame {self.count} has {time:g} s")
-        frame = as_frame(given, self._info, self._order, copy=True)
+        frame = as_frame(given, self._info, self._channel_order, copy=True)
         if not self.count:
             self._first_time = time
         self._latest_time = time
@@ -138,7 +139,7 @@ class _LiveStream:
         frame, like, time = self.queue.popleft()
         info = self._stages.config.result
         result = self._stages.render(frame, time, blank_like(like, info))
-        return as_user_frame(result, like, self._order, info.signalled_order)
+        return as_user_frame(result, like, self._channel_order, info.signalled_order)
 
     def close(self) -> None:
         self._stages.renderer.close()

@@ -11,6 +11,7 @@ from ..core import profiling
 from ..core.files import PathLike, check_destination, resolve_destination
 from ..core.video_info import VideoInfo
 from ..filters.syntax import files_in, recolours
+from ..rendering.config import STABLE_LABEL
 from ..settings.schema import Settings, requested_codec
 from ..video.av_frames import blank_av_frame
 from ..video.changes import VideoChanges
@@ -99,7 +100,7 @@ class OutputWriter:
         elif (names := check_image_pattern(self.path, overwrite=target.overwrite, inputs=inputs)).existing():
             numbers = {number for number, _ in self._originals}
             check_leftovers(names, numbers or range(1, 1 + (frames or self._count_frames())))
-        changes = VideoChanges(label == "stable", bool(joined), recolours(settings.pre, settings.post))
+        changes = VideoChanges(label == STABLE_LABEL, bool(joined), recolours(settings.pre, settings.post))
         self.encoding: EncoderConfig = choose_encoding(clip, self.path, info, settings, changes)
         blank_av_frame(info)  # to refuse a size that FFmpeg cannot hold
 
@@ -113,7 +114,7 @@ class OutputWriter:
     ) -> Report:
         """Encode `frames`. The report is of the file alone: the caller adds the device and the steadiness.
 
-        The source's other streams are copied, unless a `other_streams` writes its own.
+        The source's other streams are copied, unless `other_streams` writes its own.
         """
         clip, encoding, target = self._clip, self.encoding, self._target
         if not self._joined:  # the first clip says nothing of the others' sizes

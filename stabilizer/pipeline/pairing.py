@@ -16,7 +16,7 @@ from ..path.cadence import MOVING, step_sizes, still_steps
 from ..path.data import PlanData
 from ..video.clip import Clip, TimedFrame
 from ..video.read.demuxing import video_tracks
-from ..video.read.fingerprints import file_state
+from ..video.read.fingerprints import file_states
 from ..video.read.image_sequence import ImageSequence
 from ..video.read.opening import open_clip
 from ..video.read.reader import VideoReader
@@ -36,14 +36,6 @@ def pictures_per_frame(clip: Clip, motion: MotionData) -> int:
     """The motion's pictures in each frame of the clip: two for fields, also if a proxy made them frames."""
     has_fields = motion.signature.interlaced or clip.info.field_order
     return 2 if has_fields and clip.rate * motion.interval < 0.75 else 1
-
-
-def file_states(clip: Clip) -> tuple[tuple[int, ...], ...]:
-    """What changes whenever one of the clip's files does. Empty if one has gone since it was opened."""
-    try:
-        return tuple(map(file_state, clip.files))
-    except OSError:
-        return ()
 
 
 def check_clip(clip: Clip, motion: MotionData) -> None:
@@ -70,7 +62,7 @@ def paired_frames(clip: Clip, plan: PlanData) -> Iterator[tuple[int, TimedFrame]
     still = _by_picture(still_steps(motion.fit.steps, motion.fit.tracked) & from_proxy, plan)
     slow = _by_picture((step_sizes(motion.fit.steps) < MOVING) & from_proxy, plan)
     # The very same files are not compared, as a decoder's threads conceal damage differently each time.
-    unchanged = bool(motion.file_states) and motion.file_states == file_states(clip)
+    unchanged = bool(motion.file_states) and motion.file_states == file_states(clip.files)
     refuse, max_lag = partial(_refuse, clip, motion), MAX_LAG * motion.interval
     _check_earlier_reading(clip, motion)
     refuse(motion.signature.check_aspect(geometry))

@@ -12,6 +12,7 @@ from ..settings.schema import Settings
 
 
 def plan_motion(motion: MotionData, settings: Settings) -> PlanData:
+    """The plan for a motion under these settings. It reads any mask files that they name."""
     with profiling.stage("plan"):
         pictures = pictures_in_range(motion, settings)
         fit = fit_under_masks(motion, settings.ignore, settings.hold, pictures.start)

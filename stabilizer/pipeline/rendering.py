@@ -1,58 +1,28 @@
-"""Rendering a plan into a file, and stabilizing a file from start to finish."""
+"""Rendering a plan into a file."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from ..backends.base import Backend
 from ..backends.selection import select_backend
-from ..core.geometry import FULL_FRAME
 from ..core.threads import prefetch
-from ..filters.chain import FilterChain
-from ..motion.data import MotionData
 from ..opencl.discovery import DeviceChoice
 from ..path.data import PlanData
 from ..path.shake import measure_shake
 from ..process import trim_heap
 from ..rendering.config import RenderConfig, output_label
-from ..rendering.filtering import with_scanned_peak
 from ..rendering.parallel import batch_size, render_stream
 from ..rendering.requests import IndexedFrame, RequestBuilder
-from ..settings.schema import Settings
 from ..video.clip import Clip, TimedFrame
-from ..video.read.opening import open_clip
 from ..video.write.trim import Trim
-from .analysis import analyze_clip
 from .copying import changes_nothing
+from .hdr_scan import with_scanned_peak
 from .output import OutputTarget, OutputWriter
 from .pairing import open_planned_clip, paired_frames, pictures_per_frame
-from .planning import check_plannable, plan_motion
 from .report import ProgressCallback, Report
-
-Analyser = Callable[[Clip, Settings, Backend, ProgressCallback | None], MotionData]
-
-
-def stabilize_file(
-    source: Path,
-    target: OutputTarget,
-    settings: Settings,
-    device: DeviceChoice | Backend,
-    progress: ProgressCallback | None,
-    analyser: Analyser = analyze_clip,
-) -> Report:
-    """Analyse, plan and render. All that can be refused is refused before the analysis."""
-    with target.made_from(source) as target:
-        with open_clip(source, settings.fps, settings.hardware) as clip:
-            _check_settings(clip, settings, target)
-            backend = select_backend(device)
-            backend.check_settings(settings)
-            motion = analyser(clip, settings, backend, progress)
-        del clip  # and its decoder's frames
-        plan = plan_motion(motion, settings)
-        with open_planned_clip(plan, source) as clip:
-            return _render(clip, plan, target, backend, progress)
 
 
 def render_file(
@@ -62,8 +32,9 @@ def render_file(
     device: DeviceChoice,
     progress: ProgressCallback | None,
 ) -> Report:
+    """Open a clip, and render a plan on it."""
     with target.made_from(source) as target, open_planned_clip(plan, source) as clip:
-        return _render(clip, plan, target, select_backend(device), progress)
+        return render_clip(clip, plan, target, select_backend(device), progress)
 
 
 @contextmanager
@@ -86,18 +57,10 @@ def rendered_frames(
             yield (in_flight.popleft()._replace(frame=frame) for frame in results)
 
 
-def _check_settings(clip: Clip, settings: Settings, target: OutputTarget) -> None:
-    """Raise what rendering or planning this clip would raise, without doing either."""
-    config = RenderConfig(clip.info, FULL_FRAME, settings)
-    FilterChain.before_warp(settings.track_pre, clip.info, "--track-pre")
-    in_software = replace(settings, hardware="off")  # trying hardware encoders is slow
-    OutputWriter(clip, config.result, in_software, target, output_label(settings))
-    check_plannable(clip.info.geometry.extent, settings)
-
-
-def _render(
+def render_clip(
     clip: Clip, plan: PlanData, target: OutputTarget, backend: Backend, progress: ProgressCallback | None
 ) -> Report:
+    """Render a plan on an open clip or, if that would change nothing, copy the clip."""
     trim_heap()  # or the encoder's memory would come on top of what analysis has freed
     settings, stride = plan.settings, pictures_per_frame(clip, plan.motion)
     config = RenderConfig.for_plan(plan, with_scanned_peak(clip, backend, settings.pre, settings.post))

@@ -15,10 +15,11 @@ from ..core.timing import index_at
 from ..core.video_info import VideoInfo
 from ..filters.chain import FilterChain
 from ..path.data import PlanData
+from ..pipeline.hdr_scan import with_scanned_peak
 from ..pipeline.plan_renderer import PlanRenderer
-from ..rendering.filtering import ChainRunner, with_scanned_peak
+from ..rendering.filtering import ChainRunner
 from ..rendering.overlay import DebugOverlay
-from ..rendering.requests import FILL_WINDOW
+from ..rendering.requests import FILL_CACHE_FRAMES
 from ..video.av_frames import AvFrame, blank_av_frame, frame_of, to_rgb
 from ..video.read.opening import open_clip
 from ..video.read.seeker import Seeker
@@ -30,7 +31,7 @@ MAX_ENLARGEMENT = 1.2  # by which a downscaled copy may fall short of the size o
 
 
 class Previewer:
-    """Answers PreviewRequests through the export's own renderer. One thread at a time may call it.
+    """Answers PreviewRequests with the same FrameRenderer as a file. One thread at a time may call it.
 
     The clip, the backend and the renderers stay open for as long as the requests can use them.
     """
@@ -80,7 +81,9 @@ class Previewer:
         key = (request.source, request.fps, request.device, fills_border)
         if not self._seeker or key != self._clip_key:
             self.close()
-            self._seeker = Seeker(open_clip(request.source, request.fps), FILL_WINDOW if fills_border else 0)
+            self._seeker = Seeker(
+                open_clip(request.source, request.fps), FILL_CACHE_FRAMES if fills_border else 0
+            )
             self._clip_key = key
             self._device = request.device
         return self._seeker

@@ -9,6 +9,8 @@ from ..path.data import PlanData
 from ..settings.schema import Settings, border_mode
 from ..warp.placement import PixelRect, Placement
 
+STABLE_LABEL = "stable"  # of an output that is just the stabilized video
+
 
 class RenderConfig:
     """Filter chains and output geometry for one clip. Validates the settings; opens no device."""
@@ -44,7 +46,7 @@ class RenderConfig:
 
 def output_label(settings: Settings) -> str:
     """What goes before the suffix in the output's default name, as in clip.stable.mp4."""
-    return "compare" if settings.compare else "debug" if settings.debug_view else "stable"
+    return "compare" if settings.compare else "debug" if settings.debug_view else STABLE_LABEL
 
 
 def _side_by_side(before: VideoInfo, after: VideoInfo) -> tuple[VideoInfo, list[PixelRect]]:

@@ -36,7 +36,7 @@ class FrameRenderer:
         self._source = backend.frame(config.source, self._batch)
         self._pre, filtered = backend.filters(config.pre, self._source, self._context)
 
-        active, warped = filtered.window(*placement.source_rect), backend.frame(placement.result, self._batch)
+        active, warped = filtered.region(*placement.source_rect), backend.frame(placement.result, self._batch)
         fields = [(active.field(parity), warped.field(parity)) for parity in active.info.field_order]
         self._warps = [
             backend.warp(source, result, settings.interpolation, border_mode(settings), placement.reduction)
@@ -44,7 +44,7 @@ class FrameRenderer:
         ]
 
         letterbox = [
-            partial(warped.window(*bar).copy_from, filtered.window(*bar)) for bar in placement.letterbox
+            partial(warped.region(*bar).copy_from, filtered.region(*bar)) for bar in placement.letterbox
         ]
         post, self._result = backend.filters(config.post, warped, self._context)
         self._post: list[Launch] = [*letterbox, *post]
@@ -78,7 +78,7 @@ class FrameRenderer:
             self._warps[0].compose(np.array(meshes + meshes[-1:] * (self._batch - len(meshes))))
         else:
             for warp, wanted in zip(self._warps, request.warps, strict=True):
-                warp.compose(wanted.offsets, self._fill_layers(request.frame, wanted))
+                warp.compose(wanted.offsets, self._fill_frames(request.frame, wanted))
         enqueue(self._post)
         if self._painter:
             for stroke in request.strokes:
@@ -90,7 +90,7 @@ class FrameRenderer:
         self._source.upload(*frames)
         enqueue(self._pre)
 
-    def _fill_layers(self, own: Frame, warp: WarpRequest) -> Iterator[Array]:
+    def _fill_frames(self, own: Frame, warp: WarpRequest) -> Iterator[Array]:
         """Load each frame that fills the border, then the output's own, and yield its offsets."""
         for frame, offsets in (*warp.fill, (own, warp.offsets)):
             self._load(frame)
@@ -105,7 +105,7 @@ class FrameRenderer:
         if (alike := replace(after.info, geometry=before.info.geometry)) != before.info:
             conversion, before = backend.converted(before, alike)
             launches += conversion
-        left, right = (result.window(*half) for half in config.halves)
+        left, right = (result.region(*half) for half in config.halves)
         reduction = float(np.max(np.divide(before.info.size, left.info.size)))
         scaler = backend.warp(before, left, config.settings.interpolation, reduction=reduction)
         offsets = before.info.geometry.stored_offsets(identity_mesh(2, 2), left.info.size)

@@ -14,7 +14,7 @@ from ..warp.placement import Placement, field_offsets
 from .overlay import DebugOverlay, Stroke
 
 FILL_DISTANCES = (15, 8, 4, 2, 1)  # in frames, on both sides; the nearest go on top
-FILL_WINDOW = 2 * max(FILL_DISTANCES) + 2  # decoded frames to keep, so that stepping on needs no seek
+FILL_CACHE_FRAMES = 2 * max(FILL_DISTANCES) + 2  # decoded frames to keep, so that stepping on needs no seek
 MESH_BLOCK, MESH_BLOCK_AFTER_SEEK = 128, 8  # meshes that are evaluated at once
 
 IndexedFrame = tuple[int, Frame]  # the plan's index of a frame's first picture, and the frame

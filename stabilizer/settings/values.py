@@ -10,11 +10,6 @@ from pathlib import Path
 from typing import Any, Protocol
 
 MAX_SIDE = 16384
-# Each export format, and the ending of its default file name.
-EXPORTS = {
-    "json": ".json", "csv": ".csv", "vidstab": ".trf", "mlt": ".mlt", "kdenlive": ".kdenlive",
-    "blender": ".blender.py", "after-effects": ".after-effects.txt", "fusion": ".setting", "stmap": ".stmap",
-}  # fmt: skip
 TRANSITIONS = ("fade", *(kind + way for kind in ("wipe", "slide") for way in ("left", "right", "up", "down")))
 
 Rectangle = tuple[float, float, float, float]

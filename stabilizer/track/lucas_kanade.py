@@ -6,7 +6,7 @@ from ..opencl.memory import DeviceArray
 from .match import LayerPairs
 
 PATCH_SIDE = 16  # pixels
-MARGIN = PATCH_SIDE // 2 + 2  # how far inside the picture a corner must lie
+EDGE_PIXELS = PATCH_SIDE // 2 + 2  # how far inside the picture a corner must lie
 MIN_LEVEL_SIDE = PATCH_SIDE + 6  # of a pyramid level: a patch, and room to search
 
 

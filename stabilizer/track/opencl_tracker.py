@@ -16,7 +16,7 @@ from ..opencl.device import Device
 from .backend import MIN_CONTRAST, working_size
 from .brief import DESCRIPTOR_WORDS, BriefExtractor
 from .corners import NOWHERE, CornerDetector
-from .lucas_kanade import MARGIN, MIN_LEVEL_SIDE, LucasKanade
+from .lucas_kanade import EDGE_PIXELS, MIN_LEVEL_SIDE, LucasKanade
 from .match import Features, LayerPairs, Matcher
 
 SEARCH_RADIUS = 1 / 3  # of the long side: the largest move that matching finds
@@ -43,7 +43,7 @@ class OpenCLTracker:
         self._grey = GreyReducer(device, info.format, info.size, self.size, self.batch)
         self._contrast = MinMax(device, self._grey.result)
         self._pyramid = Pyramid(device, *self.size, MIN_LEVEL_SIDE, layers)
-        self._detector = CornerDetector(device, *self.size, MARGIN, detector, self.batch)
+        self._detector = CornerDetector(device, *self.size, EDGE_PIXELS, detector, self.batch)
         slots = self._detector.slots
         self._features = Features(
             corners=device.array((layers, 2, slots)),

@@ -67,7 +67,7 @@ def cropped_frame(av_frame: av.VideoFrame, info: VideoInfo, crop: Crop) -> AvFra
     if not any(crop):
         return frame_of(av_frame, info)
     uncropped = converted(av_frame, info.format.name, crop.uncropped_size(info.size))
-    windows = info.format.windows(crop.left, crop.top, uncropped.width, uncropped.height)
+    windows = info.format.regions(crop.left, crop.top, uncropped.width, uncropped.height)
     result = blank_av_frame(info)
     for target, plane, window in zip(
         result.planes, plane_views(uncropped, info.format), windows, strict=True

@@ -26,9 +26,7 @@ class TimedFrame(NamedTuple):
     time: float  # in seconds from the first frame
     pts: int  # in ticks of the clip's time base, like the duration
     duration: int
-    messages: tuple[
-        BitstreamMessage, ...
-    ] = ()  # its packet's metadata, if the clip was opened `beside_encoder`
+    messages: tuple[BitstreamMessage, ...] = ()  # its packet's metadata, if read `beside_encoder`
 
 
 class Clip(ABC):

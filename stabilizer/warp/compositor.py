@@ -42,10 +42,10 @@ class Compositor:
             PyramidBlur(result.device, plane, BLURRED_SIDE) for plane in result.planes if border == "blur"
         ]
 
-    def compose(self, offsets: Array, layers: Iterable[Array] = ()) -> None:
+    def compose(self, offsets: Array, fill_frames: Iterable[Array] = ()) -> None:
         """Queue the warp by a mesh of `offsets`, as `Warper.warp` takes it.
 
-        `layers` is for "fill", and is read only if some border shows. Each step loads `source` with a frame
+        `fill_frames` is read only for "fill", if some border shows. Each step loads `source` with a frame
         and yields that frame's offsets. Each is drawn over the last, so the current frame comes last.
         """
         if self._border == "black":
@@ -55,11 +55,11 @@ class Compositor:
         for blur in self._blurs:
             blur.apply()
         if self._border == "fill":
-            self._fill(offsets, layers)
+            self._fill(offsets, fill_frames)
         elif self._border in ("black", "blur"):
             self._blending_warper.warp(offsets)
 
-    def _fill(self, offsets: Array, layers: Iterable[Array]) -> None:
+    def _fill(self, offsets: Array, fill_frames: Iterable[Array]) -> None:
         source_size, result_size = self._source_size, self._result_size
         # The bounding box, in the source, of the result's edges: left and top, then right and bottom.
         low = np.array([offsets[:, 0, 0].min(), offsets[0, :, 1].min()])
@@ -71,5 +71,5 @@ class Compositor:
         inset = 2 * np.maximum([feather - low, high - source_size + feather], 0) * result_size / (high - low)
         (left, top), (right, bottom) = np.ceil(inset).astype(int).tolist()
         middle = left, top, int(result_size[0]) - right, int(result_size[1]) - bottom
-        for layer_offsets in layers:
-            self._blending_warper.warp(layer_offsets, feather, middle)
+        for frame_offsets in fill_frames:
+            self._blending_warper.warp(frame_offsets, feather, middle)

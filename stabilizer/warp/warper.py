@@ -65,12 +65,20 @@ class Warper:
         sample_range = (-np.inf, np.inf) if info.format.dtype.kind == "f" else (0.0, info.format.peak)
         left, top, right, bottom = hole
         planes = zip(info.format.planes, self._source.planes, self._result.planes, strict=True)
-        for (_, step_x, step_y), source, result in planes:
-            origin = ((step_x - 1) * siting_x + 0.5) * cells_x, ((step_y - 1) * siting_y + 0.5) * cells_y
-            to_cell = step_x * cells_x, step_y * cells_y, *origin
-            plane_scale = 1 / step_x, 1 / step_y
-            plane_feather = max(feather / step_x, 1.0), max(feather / step_y, 1.0)
-            plane_hole = -(-left // step_x), -(-top // step_y), right // step_x, bottom // step_y
+        for (_, subsampling_x, subsampling_y), source, result in planes:
+            origin = (
+                ((subsampling_x - 1) * siting_x + 0.5) * cells_x,
+                ((subsampling_y - 1) * siting_y + 0.5) * cells_y,
+            )
+            to_cell = subsampling_x * cells_x, subsampling_y * cells_y, *origin
+            plane_scale = 1 / subsampling_x, 1 / subsampling_y
+            plane_feather = max(feather / subsampling_x, 1.0), max(feather / subsampling_y, 1.0)
+            plane_hole = (
+                -(-left // subsampling_x),
+                -(-top // subsampling_y),
+                right // subsampling_x,
+                bottom // subsampling_y,
+            )
             yield (
                 source, result, mesh, (columns, rows), to_cell, plane_scale, sample_range, filter_scale,
                 plane_feather, plane_hole,

@@ -12,7 +12,7 @@ from stabilizer.opencl.discovery import open_device
 from tests.media import make_clip, probe
 from tests.scenes import JELLO, dim, plain, subject
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.against_a_cpu]
 
 
 def test_plans_and_pixels_agree_with_a_cpus(device, tmp_path):
@@ -27,8 +27,10 @@ def test_plans_and_pixels_agree_with_a_cpus(device, tmp_path):
         stabilizer.render(source, plans[0], tmp_path / f"{n}.mkv", device=each).output
         for n, each in enumerate(devices)
     ]
-    ours, theirs = (np.array([frame.to_ndarray() for frame in probe(path).frames], int) for path in outputs)
-    assert np.abs(ours - theirs).max() <= 1
+    on_cpu, on_device = (
+        np.array([frame.to_ndarray() for frame in probe(path).frames], int) for path in outputs
+    )
+    assert np.abs(on_cpu - on_device).max() <= 1
 
 
 @pytest.mark.parametrize("scene", [subject, dim])
@@ -37,6 +39,8 @@ def test_tracks_are_a_cpus_to_the_last_bit(device, scene, detector):
     """Where the background is in doubt, one track can move a plan by pixels."""
     pictures, settings = list(islice(scene(), 30)), stabilizer.Settings(detector=detector)
     motions = (stabilizer.analyze(pictures, settings, device=each, rate=30) for each in ("cpu", device))
-    ours, theirs = (Tracks.batch(list(motion_data(motion).tracks(range(30)))).positions for motion in motions)
-    assert np.isfinite(ours).sum() > 10_000
-    np.testing.assert_array_equal(ours, theirs)
+    on_cpu, on_device = (
+        Tracks.batch(list(motion_data(motion).tracks(range(30)))).positions for motion in motions
+    )
+    assert np.isfinite(on_cpu).sum() > 10_000
+    np.testing.assert_array_equal(on_cpu, on_device)

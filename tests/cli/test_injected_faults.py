@@ -19,7 +19,7 @@ import pytest
 from stabilizer import Settings
 from stabilizer.batch.job import Job, run_job
 from stabilizer.cli import run
-from stabilizer.opencl.discovery import Candidate, open_device
+from stabilizer.opencl.discovery import ListedDevice, open_device
 from tests.media import make_clip, small_pictures
 
 pytestmark = pytest.mark.slow
@@ -81,7 +81,7 @@ def folder(injector, shared_device, tmp_path, monkeypatch):
         start(thread)
 
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(Candidate, "open", lambda _: shared_device.fork())
+    monkeypatch.setattr(ListedDevice, "open", lambda _: shared_device.fork())
     monkeypatch.setattr(os, "fsync", lambda _: injector.step("fsync", OSError(errno.ENOSPC, "No space")))
     monkeypatch.setattr(Thread, "start", start_or_fail)
     pictures = small_pictures((96, 64), 2)

@@ -13,7 +13,7 @@ import pytest
 
 import stabilizer
 from stabilizer.cli import run
-from stabilizer.settings.values import EXPORTS
+from stabilizer.settings.export_formats import EXPORTS
 from tests.exporters.measures import HOSTILE, apart, rendered
 from tests.media import colours, make_clip, small_pictures
 
@@ -189,7 +189,7 @@ def test_one_frame_from_an_array_exports(format, tmp_path):
             stabilizer.export(plan, format, tmp_path)
     else:
         stabilizer.export(plan, format, tmp_path)
-        assert [path.name for path in tmp_path.iterdir()] == ["frames" + EXPORTS[format]]
+        assert [path.name for path in tmp_path.iterdir()] == ["frames" + EXPORTS[format].ending]
 
 
 def test_bad_requests_write_nothing(rigid, clip, tmp_path):

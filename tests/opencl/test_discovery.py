@@ -9,7 +9,7 @@ import pytest
 
 from stabilizer import DeviceError
 from stabilizer.opencl import discovery, programs
-from stabilizer.opencl.discovery import Candidate, candidates, open_device
+from stabilizer.opencl.discovery import ListedDevice, candidates, open_device
 
 
 class FakeHandle:
@@ -31,7 +31,7 @@ def fake_devices(monkeypatch):
     ]
     platform = SimpleNamespace(get_devices=lambda: handles)
     monkeypatch.setattr(cl, "get_platforms", lambda: [platform, platform])
-    monkeypatch.setattr(Candidate, "open", lambda candidate: candidate.handle.name)
+    monkeypatch.setattr(ListedDevice, "open", lambda candidate: candidate.handle.name)
 
 
 def test_every_listed_device_passes_its_self_test():
@@ -88,7 +88,7 @@ def test_an_unknown_choice_lists_the_devices():
 def test_a_device_that_cannot_build_is_passed_over(monkeypatch):
     real = candidates()[0]
     sources = iter(["not OpenCL", programs.program_source("selftest")])
-    monkeypatch.setattr(discovery, "candidates", lambda: [real, Candidate(1, real.handle)])
+    monkeypatch.setattr(discovery, "candidates", lambda: [real, ListedDevice(1, real.handle)])
     monkeypatch.setattr(programs, "program_source", lambda _: next(sources))
     assert open_device().name == real.name
     assert next(sources, None) is None

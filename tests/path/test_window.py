@@ -18,7 +18,7 @@ def solve(shifts, **options):
         steps, np.ones(len(steps)), 30, np.ones(len(steps), bool), None, np.arange(len(steps) + 1)
     )
     crop, goal = CropLimits.of(GEOMETRY.extent, FULL_FRAME, Settings()), SmoothingGoal.of(Settings())
-    return solve_window(camera, None, Grid(GEOMETRY.extent), crop, goal, fixed_zoom=True, **options).path
+    return solve_window(camera, None, Grid(GEOMETRY.extent), crop, goal, fixed_zoom=True, **options).rigid
 
 
 def test_a_window_that_is_pinned_to_a_whole_shots_past_goes_on_as_that_does():

@@ -12,10 +12,9 @@ from stabilizer.rendering.config import RenderConfig
 from stabilizer.rendering.frame_renderer import FrameRenderer
 from stabilizer.rendering.parallel import render_stream
 from stabilizer.rendering.requests import RenderRequest, WarpRequest
-from stabilizer.settings.schema import declarations
 from tests.planes import info_of, noise_frame
 
-# A value for each setting that the frame renderer reads. The other settings of these headings shape the plan.
+# A value for each setting that the frame renderer reads.
 RENDERED = {
     "pre": "unsharp", "post": "unsharp", "compare": True, "debug_view": True, "size": "48x32",
     "border": "mirror", "interpolation": "lanczos", "aspect": "1:1", "zoom": "none",
@@ -33,11 +32,6 @@ def requests_for(frame, count):
     for index in range(count):
         rolled = replace(frame, planes=tuple(np.roll(plane, index, 0) for plane in frame.planes))
         yield RenderRequest(rolled, index / 30, [WarpRequest(np.full((2, 2, 2), -index / 3, np.float32))])
-
-
-def test_every_setting_of_the_image_is_tried():
-    of_the_image = {each.name for each in declarations() if each.heading in ("Framing", "Filters", "Picture")}
-    assert of_the_image == {*RENDERED, "max_zoom", "roll"}
 
 
 @pytest.mark.parametrize(

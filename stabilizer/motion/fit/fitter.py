@@ -28,15 +28,13 @@ class PictureFit(NamedTuple):
 
     step: SimilarityDelta  # how the scene moved from this picture to the next
     support: int  # that step's inliers; 0 means that it is unknown
-    rigid_residual: (
-        SimilarityDelta  # the acceleration at this picture that the steps around it fail to explain
-    )
+    rigid_residual: SimilarityDelta  # the acceleration here that the steps around it leave
     mesh_residual: Array  # the acceleration that still remains, (nodes,) complex, on the frame's `Grid`
 
-    @property
-    def confidence(self) -> float:
-        """The support on a scale from 0 to 1."""
-        return min(self.support / FULL_SUPPORT, 1.0)
+
+def confidence_of(support: Array | int) -> Array:
+    """Support on a scale from 0 to 1."""
+    return np.asarray(np.minimum(support / FULL_SUPPORT, 1))
 
 
 class CameraFitter:

@@ -13,7 +13,7 @@ from ..similarity import IDENTITY, PointMoves, SimilarityDelta
 from ..tracks import Tracks
 from .background import BackgroundWeights
 from .robust import irls
-from .thin_plate import CHANNELS, SplineFitter, ThinPlateSpline
+from .thin_plate import CHANNELS, SplineFitter, SplineSystem
 
 STIFFNESS = 0.2
 RIDGE = 0.01
@@ -36,7 +36,7 @@ class IrlsMeshFit:
     """
 
     def __init__(self, extent: Array) -> None:
-        self._spline = ThinPlateSpline(Grid(extent), STIFFNESS, RIDGE)
+        self._spline = SplineSystem(Grid(extent), STIFFNESS, RIDGE)
 
     def fit(
         self, points: Array, values: Array, weights: Array, squared_cutoffs: Array

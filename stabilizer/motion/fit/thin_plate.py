@@ -15,7 +15,7 @@ CHANNELS = 4  # real values at each point, which share their weights and so thei
 CORNERS = 4  # of a cell
 
 
-class ThinPlateSpline:
+class SplineSystem:
     """The part of the normal equations that is the same for every picture: their layout and regulariser.
 
     `stiffness` weighs the bending energy. `ridge` draws the spline to zero where points are few.
@@ -42,7 +42,7 @@ class SplineFitter:
     `points` is (pictures, points) complex, in units, and `values` is (pictures, points, CHANNELS) float32.
     """
 
-    def __init__(self, spline: ThinPlateSpline, points: Array, values: Array) -> None:
+    def __init__(self, spline: SplineSystem, points: Array, values: Array) -> None:
         self._spline = spline
         self._pictures = len(points)
         grid = spline.grid

@@ -21,6 +21,14 @@ def file_state(path: Path) -> tuple[int, ...]:
     return stat.st_dev, stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
 
 
+def file_states(paths: list[Path]) -> tuple[tuple[int, ...], ...]:
+    """The `file_state` of each file. It is empty if one has gone."""
+    try:
+        return tuple(map(file_state, paths))
+    except OSError:
+        return ()
+
+
 def fingerprint(path: Path) -> str:
     """A digest of the size, date, first, middle and last bytes of a file, or of each numbered image in turn.
 

@@ -15,9 +15,7 @@ from ...core.frame import Frame
 from ...core.geometry import Array
 from ...core.opencv import cv2
 
-FieldOrder: TypeAlias = tuple[
-    int, ...
-]  # the first row of each field in time order, as `VideoInfo.field_order`
+FieldOrder: TypeAlias = tuple[int, ...]  # as `VideoInfo.field_order`
 PROGRESSIVE: FieldOrder = ()
 TOP_FIRST: FieldOrder = (0, 1)
 BOTTOM_FIRST: FieldOrder = (1, 0)

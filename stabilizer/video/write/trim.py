@@ -19,7 +19,7 @@ class Trim(NamedTuple):
 
 @dataclass(frozen=True)
 class Trimmer:
-    """A trim whose first frame is known: the mapping from the source's times to the output's."""
+    """Maps the source's times to those of a trimmed output, once the first frame is known."""
 
     first_timestamp: Fraction  # of the first frame, in seconds on the source's clock
     skipped: float  # seconds of the clip that come before the first frame

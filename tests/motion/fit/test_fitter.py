@@ -3,7 +3,7 @@ import pytest
 
 import stabilizer
 from stabilizer.clips.generate import SyntheticShot, write_clip
-from stabilizer.motion.fit.fitter import CameraFitter
+from stabilizer.motion.fit.fitter import CameraFitter, confidence_of
 from stabilizer.motion.tracks import Tracks
 
 POINTS = np.random.default_rng(0).uniform([-320, -180], [320, 180], (500, 2)) @ [1, 1j]
@@ -43,7 +43,7 @@ def rms_error(shot, clip):
 
 def test_too_few_points_give_no_step():
     few = Tracks(POINTS[:5] - 1, POINTS[:5], POINTS[:5] + 1)
-    assert [fit.confidence for _, fit in CameraFitter(EXTENT).fit([few] * 3)] == [0, 0, 0]
+    assert [confidence_of(fit.support) for _, fit in CameraFitter(EXTENT).fit([few] * 3)] == [0, 0, 0]
 
 
 def test_a_hop_between_layers_shows_as_a_rigid_residual():

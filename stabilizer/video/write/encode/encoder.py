@@ -116,7 +116,10 @@ def can_open(encoding: EncoderConfig) -> bool:
 
 
 class _SubmittedFrame(NamedTuple):
-    """What a frame's packet gets back when it leaves the encoder. Times are in the clip's time base."""
+    """The timestamp, duration and messages of a frame inside the encoder, to go on its packet.
+
+    Times are in the clip's time base.
+    """
 
     pts: int
     duration: int

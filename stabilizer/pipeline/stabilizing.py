@@ -1,0 +1,54 @@
+"""Stabilizing a file from start to finish: the checks, then analysis, planning and rendering."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from ..backends.base import Backend
+from ..backends.selection import select_backend
+from ..core.geometry import FULL_FRAME
+from ..filters.chain import FilterChain
+from ..motion.data import MotionData
+from ..opencl.discovery import DeviceChoice
+from ..rendering.config import RenderConfig, output_label
+from ..settings.schema import Settings
+from ..video.clip import Clip
+from ..video.read.opening import open_clip
+from .analysis import analyze_clip
+from .output import OutputTarget, OutputWriter
+from .pairing import open_planned_clip
+from .planning import check_plannable, plan_motion
+from .rendering import render_clip
+from .report import ProgressCallback, Report
+
+Analyser = Callable[[Clip, Settings, Backend, ProgressCallback | None], MotionData]
+
+
+def stabilize_file(
+    source: Path,
+    target: OutputTarget,
+    settings: Settings,
+    device: DeviceChoice | Backend,
+    progress: ProgressCallback | None,
+    analyser: Analyser = analyze_clip,
+) -> Report:
+    """Analyse, plan and render. All that can be refused is refused before the analysis."""
+    with target.made_from(source) as target:
+        with open_clip(source, settings.fps, settings.hardware) as clip:
+            _check_settings(clip, settings, target)
+            backend = select_backend(device)
+            backend.check_settings(settings)
+            motion = analyser(clip, settings, backend, progress)
+        del clip  # and its decoder's frames
+        plan = plan_motion(motion, settings)
+        with open_planned_clip(plan, source) as clip:
+            return render_clip(clip, plan, target, backend, progress)
+
+
+def _check_settings(clip: Clip, settings: Settings, target: OutputTarget) -> None:
+    """Raise what rendering or planning this clip would raise, without doing either."""
+    config = RenderConfig(clip.info, FULL_FRAME, settings)
+    FilterChain.before_warp(settings.track_pre, clip.info, "--track-pre")
+    in_software = replace(settings, hardware="off")  # trying hardware encoders is slow
+    OutputWriter(clip, config.result, in_software, target, output_label(settings))
+    check_plannable(clip.info.geometry.extent, settings)
