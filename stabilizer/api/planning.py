@@ -20,7 +20,7 @@ class Plan:
     Its pictures are those of the motion from `settings.start` to `settings.end`, numbered from 0.
     """
 
-    def __init__(self, data: PlanData, motion: Motion) -> None:
+    def __init__(self, *, data: PlanData, motion: Motion) -> None:
         self._data, self._motion = data, motion
 
     def __len__(self) -> int:
@@ -92,7 +92,7 @@ class Plan:
 
 def plan(motion: Motion, settings: Settings | None = None) -> Plan:
     """Turn measured motion into a warp mesh for each picture. It needs neither the clip nor a device."""
-    return Plan(plan_motion(motion_data(motion), settings or Settings()), motion)
+    return Plan(data=plan_motion(motion_data(motion), settings or Settings()), motion=motion)
 
 
 def plan_data(plan: Plan) -> PlanData:

@@ -55,7 +55,8 @@ def summarise_plan(motion: Motion, settings: Settings, previous: PlanSummary | N
     """Plan a motion for previewing. The `previous` plan is reused if only render settings have changed."""
     settings = replace(settings, compare=False, debug_view=False)  # a viewer draws these itself
     if previous and previous.plan.motion is motion and give_same_plan(previous.plan.settings, settings):
-        return replace(previous, plan=Plan(replace(plan_data(previous.plan), settings=settings), motion))
+        data = replace(plan_data(previous.plan), settings=settings)
+        return replace(previous, plan=Plan(data=data, motion=motion))
     new_plan = plan(motion, settings)
     data = plan_data(new_plan)
     original_path, smoothed_path = _camera_paths(data)
