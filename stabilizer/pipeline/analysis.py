@@ -1,4 +1,8 @@
-"""Analysis of a clip: decoding, tracking and fitting, each on its own thread."""
+"""Analysis of a clip: decoding, tracking and fitting, each on its own thread.
+
+The clip is decoded in full and in order. Skipping H.264's loop filter would move plans by pixels, and
+analysing two stretches at once would need a second decoder's memory and leave a seam in the tracks.
+"""
 
 import logging
 from collections.abc import Iterator
