@@ -247,7 +247,7 @@ def test_an_interrupted_run_is_profiled_as_far_as_it_got(command, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("stabilizer.pipeline.rendering.plan_motion", interrupt)
+    monkeypatch.setattr("stabilizer.pipeline.stabilizing.plan_motion", interrupt)
     status, _, err = command("run", "in.mp4", "--profile")
     assert (status, profiled_stages(err)) == (130, ANALYSIS)
 

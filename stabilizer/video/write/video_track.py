@@ -34,7 +34,7 @@ class VideoTrack:
         self._muxer = Muxer(output)
         self._changes = encoding.changes
         self._source_id = clip.stream.id if isinstance(clip, VideoReader) else 0
-        self._source_topics = clip.metadata_kinds
+        self._source_kinds = clip.metadata_kinds
         self._time_base = clip.time_base
         self._pts_offset = round(trimmer.offset / clip.time_base)
         self._messages = MessageWriter(
@@ -75,7 +75,7 @@ class VideoTrack:
     def warnings(self, in_container: Collection[MetadataKind] = ()) -> list[str]:
         """A warning for each kind of per-frame metadata that is lost, and is not `in_container` either."""
         reasons = {}
-        for topic in self._source_topics:
+        for topic in self._source_kinds:
             reason_to_drop = self._messages.reason_to_drop(topic)
             if reason_to_drop or topic not in (*self._messages.written, *in_container):
                 reasons[topic] = reason_to_drop or "this output has no place for it"
@@ -101,7 +101,7 @@ class VideoTrack:
         """Whether the source stream's side data describes HDR, and all of it is still valid."""
         if not can_copy_side_data(clip, encoding):
             return False
-        if MetadataKind.DOLBY_VISION in self._source_topics:
+        if MetadataKind.DOLBY_VISION in self._source_kinds:
             return not self._messages.reason_to_drop(MetadataKind.DOLBY_VISION)
         return bool(clip.info.colour.mastering or clip.info.colour.light)
 

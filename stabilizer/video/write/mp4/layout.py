@@ -70,7 +70,7 @@ def rewrite_file(
     ftyp: Box,
     moov: Box,
     copies: list[CopiedSamples],
-    side_data_types: list[BoxExtent],
+    extras: list[BoxExtent],
 ) -> None:
     """Rewrite the muxer's `output` as `ftyp`, `moov` and one `mdat`, which gains the samples of `copies`.
 
@@ -95,7 +95,7 @@ def rewrite_file(
         return bytes(moov)
 
     source_media = min((each.start for each in source.extents if each.type == "mdat"), default=0)
-    leading_extras = [each for each in side_data_types if each.start < source_media]
+    leading_extras = [each for each in extras if each.start < source_media]
     media_size = mdat.end - mdat.body + interleaving.inserted_bytes
     mdat_header = box_header("mdat", media_size)
     head_size = len(bytes(ftyp)) + sum(each.end - each.start for each in leading_extras) + len(mdat_header)
@@ -114,7 +114,7 @@ def rewrite_file(
     _copy_extents(source, leading_extras, file)
     file.write(mdat_header)
     file.seek(mdat.body + shift + media_size)
-    _copy_extents(source, side_data_types[len(leading_extras) :], file)
+    _copy_extents(source, extras[len(leading_extras) :], file)
     file.truncate()
 
 

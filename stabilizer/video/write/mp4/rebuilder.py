@@ -89,12 +89,12 @@ class MovieRebuilder:
             if not request.trimmer.is_whole:
                 shift_times(source.moov, output.moov, request.trimmer, end)
 
-            side_data_types = self._top_level_metadata()
+            extras = self._top_level_metadata()
             gps_log = copy_gps_log(source, self._start, end)
             has_telemetry = (
                 any(self._tracks[track_id].handler in _TELEMETRY_HANDLERS for track_id in copies)
                 or gps_log is not None
-                or any(each.type == TRAILER for each in side_data_types)
+                or any(each.type == TRAILER for each in extras)
             )
             if muxed.tracks[0].changes.stabilized and has_telemetry:
                 keys.set_key(source.moov, STABILIZED_KEY, f"stabilizer {metadata.version('stabilizer')}")
@@ -102,7 +102,7 @@ class MovieRebuilder:
             ftyp = (source.ftyp if request.same_format else None) or output.ftyp
             assert ftyp
             samples = [*copies.values(), gps_log] if gps_log else [*copies.values()]
-            rewrite_file(output, source, ftyp, source.moov, samples, side_data_types)
+            rewrite_file(output, source, ftyp, source.moov, samples, extras)
 
     def _handles(self, track: MovieTrack) -> bool:
         """Whether a track is copied or dropped here, rather than passed through FFmpeg."""
@@ -176,9 +176,9 @@ class MovieRebuilder:
 
     def _top_level_metadata(self) -> list[BoxExtent]:
         """What is copied from outside the source's `moov` and `mdat`. Warns of what a trim must drop."""
-        side_data_types = self._source.top_level_metadata() if self._request.keeps_metadata else []
-        proper_boxes = [each for each in side_data_types if each.type not in (TRAILER, *PADDING)]
-        if self._request.trimmer.is_whole or proper_boxes == side_data_types:
-            return side_data_types
+        extras = self._source.top_level_metadata() if self._request.keeps_metadata else []
+        proper_boxes = [each for each in extras if each.type not in (TRAILER, *PADDING)]
+        if self._request.trimmer.is_whole or proper_boxes == extras:
+            return extras
         self.warnings.append("data that the camera wrote outside any track is left out, as it cannot be cut")
         return proper_boxes
