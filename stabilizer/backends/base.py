@@ -71,8 +71,8 @@ class Backend(ABC):
         """Raise DeviceError if it cannot render with these settings."""
 
     @abstractmethod
-    def device_for(self, purpose: str) -> Device:
-        """The OpenCL device, for work that only OpenCL can do. Raises DeviceError, naming the `purpose`."""
+    def filter_device(self) -> Device:
+        """The OpenCL device that runs filters. Raises DeviceError if there is none."""
 
     @abstractmethod
     def tracker(

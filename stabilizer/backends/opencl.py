@@ -39,7 +39,7 @@ class OpenCLBackend(Backend):
     def check_settings(self, settings: Settings) -> None:
         """It can render with any."""
 
-    def device_for(self, purpose: str) -> Device:
+    def filter_device(self) -> Device:
         return self._device
 
     def tracker(

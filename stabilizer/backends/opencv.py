@@ -39,8 +39,8 @@ class OpenCVBackend(Backend):
         if border_mode(settings) not in BORDERS:
             _refuse(f"the border {settings.border}")
 
-    def device_for(self, purpose: str) -> NoReturn:
-        _refuse(purpose)
+    def filter_device(self) -> NoReturn:
+        _refuse("filters")
 
     def tracker(
         self, info: VideoInfo, detector: str, max_batch: int, copiers: Executor | None = None

@@ -25,6 +25,12 @@ def count_before(times: Array | Sequence[float], time: float) -> int:
     return int(np.searchsorted(times, time - TIME_TOLERANCE))
 
 
+def spans_where(flags: Array, edges: Array) -> tuple[tuple[float, float], ...]:
+    """Start and end of each run of true `flags` (n,). Flag i lasts from `edges[i]` to `edges[i + 1]`."""
+    changes = np.flatnonzero(np.diff(flags, prepend=False, append=False))
+    return tuple((start, end) for start, end in edges[changes].reshape(-1, 2).tolist())
+
+
 def is_long_frame(duration: float, interval: float) -> bool:
     """Whether a frame outlasts the usual `interval` by so much that a range should cut into it.
 

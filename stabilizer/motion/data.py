@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ..core.geometry import LONG_SIDE, Area, Array, Geometry
+from ..core.timing import spans_where
 from .chunks import StoredMeshResiduals, StoredTracks
 from .signature import ClipSignature
 from .tracks import Tracks
@@ -29,6 +30,10 @@ class CameraFit:
         """Whether each step is known: (n - 1,) bool."""
         return self.confidence > 0
 
+    def cuts_within(self, pictures: range) -> list[int]:
+        """The cuts that fall among `pictures`, after the first."""
+        return [cut for cut in self.cuts.tolist() if cut in pictures[1:]]
+
     def cut_times(self, times: Array) -> tuple[float, ...]:
         """When each shot but the first begins, given the pictures' `times` (n,)."""
         return tuple(times[self.cuts].tolist())
@@ -37,8 +42,7 @@ class CameraFit:
         """Start and end of each run of unknown steps, given the pictures' `times` (n,). A cut is not one."""
         lost = ~self.tracked
         lost[self.cuts - 1] = False
-        edges = np.flatnonzero(np.diff(lost, prepend=False, append=False))
-        return tuple((start, end) for start, end in times[edges].reshape(-1, 2).tolist())
+        return spans_where(lost, times)
 
 
 @dataclass(frozen=True, eq=False)

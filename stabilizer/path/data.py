@@ -74,7 +74,7 @@ class PlanData:
     @property
     def cuts(self) -> tuple[int, ...]:
         """The pictures that begin a shot, but for the first."""
-        return tuple(cut - self.pictures.start for cut in self.fit.cuts.tolist() if cut in self.pictures[1:])
+        return tuple(cut - self.pictures.start for cut in self.fit.cuts_within(self.pictures))
 
     @property
     def share_kept(self) -> float:

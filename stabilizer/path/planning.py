@@ -25,10 +25,9 @@ def make_plan(motion: MotionData, fit: CameraFit, pictures: range, settings: Set
     extent = motion.geometry.extent
     grid, crop = Grid(extent), CropLimits.of(extent, motion.active_area, settings)
     goal = SmoothingGoal.of(settings)
-    cuts = [cut for cut in fit.cuts.tolist() if cut in pictures[1:]]
     cameras = [
         camera_path(fit, motion.timestamps, range(*ends), goal)
-        for ends in pairwise([pictures.start, *cuts, pictures.stop])
+        for ends in pairwise([pictures.start, *fit.cuts_within(pictures), pictures.stop])
     ]
 
     row_direction = complex(*np.transpose(motion.geometry.orientation)[1])

@@ -32,4 +32,4 @@ def with_scanned_peak(clip: Clip, backend: Backend, *chains: str) -> VideoInfo:
     if not filters:
         return clip.info
     with backend.reporting_failure():
-        return with_peak(clip.info, filters, backend.device_for("filters"), samples() if clip.files else ())
+        return with_peak(clip.info, filters, backend.filter_device(), samples() if clip.files else ())

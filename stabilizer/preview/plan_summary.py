@@ -9,6 +9,7 @@ import numpy as np
 from ..api.motion import Motion
 from ..api.planning import Plan, plan, plan_data
 from ..core.geometry import LONG_SIDE, Array
+from ..core.timing import spans_where
 from ..path.data import PlanData
 from ..path.shake import measure_shake
 from ..pipeline.report import share_removed
@@ -88,10 +89,9 @@ def _along_axes(shift: Array, log_scale: Array) -> Array:
 
 def _spans(plan: PlanData) -> list[TimelineSpan]:
     edges = np.append(plan.times, plan.times[-1] + plan.motion.interval)
-    limit_changes = np.flatnonzero(np.diff(plan.crop_limited.astype(bool), prepend=False, append=False))
     bounds = {
         SpanKind.CUT: [(float(edges[cut]), float(edges[cut])) for cut in plan.cuts],
         SpanKind.UNTRACKED: plan.fit.untracked_spans(plan.motion.times),
-        SpanKind.CROP_LIMITED: edges[limit_changes].reshape(-1, 2).tolist(),
+        SpanKind.CROP_LIMITED: spans_where(plan.crop_limited, edges),
     }
     return sorted(TimelineSpan(start, end, kind) for kind, pairs in bounds.items() for start, end in pairs)
