@@ -57,6 +57,7 @@ class MotionData:
     fit: CameraFit  # with no masks
     has_reference_tracks: bool  # whether it was analysed in lock mode
     warnings: tuple[str, ...]  # about the clip
+    sharpness: Array | None = None  # (n,) from 0 to 1, to compare nearby pictures; None if the file has none
     source: Path | None = None  # the clip, where that is known
     file_states: tuple[tuple[int, ...], ...] = ()  # of the files that were read, if this process read them
 

@@ -55,6 +55,7 @@ def read_motion(archive: Archive) -> MotionData:
             fit=_read_fit(archive, header, signature.geometry),
             has_reference_tracks=bool(header.get("keyframes")),
             warnings=tuple(map(str, header.get("warnings", ()))),
+            sharpness=archive.array("sharpness", "<f4", len(timestamps)) if header.get("sharpness") else None,
         )
 
 

@@ -48,7 +48,12 @@ class MotionRecorder:
         self._has_reference_tracks |= tracks.reference is not None
 
     def finish(
-        self, name: str, signature: ClipSignature, active_area: Area, warnings: Sequence[str] = ()
+        self,
+        name: str,
+        signature: ClipSignature,
+        active_area: Area,
+        warnings: Sequence[str] = (),
+        sharpness: Array | None = None,
     ) -> MotionData:
         """Complete the archive and read it back, so that a fresh motion is exactly a loaded one."""
         self._wait()
@@ -60,6 +65,8 @@ class MotionRecorder:
         self._archive.add("confidence", confidence_of(support).astype("<f4"))
         self._archive.add("excess", fits[:, 2:])
         self._archive.add("thumbnails", np.stack(list(signature.thumbnails.values())))
+        if sharpness is not None:
+            self._archive.add("sharpness", sharpness.astype("<f4"))
         geometry_keys = "width", "height", "pixel_aspect", "orientation"
         header = {
             "pictures": len(fits),
@@ -71,6 +78,7 @@ class MotionRecorder:
             "picture": active_area,
             "keyframes": self._has_reference_tracks,
             "wobble": True,
+            "sharpness": sharpness is not None,
             "fields": signature.interlaced,
             "warnings": warnings,
         }

@@ -33,6 +33,8 @@ def test_a_saved_motion_loads_whole(motion, tmp_path):
     (tmp_path / "a.motion").unlink()  # it must not depend on the file any more
     np.testing.assert_array_equal(loaded.times, motion.times)
     np.testing.assert_array_equal(loaded.confidence, motion.confidence)
+    np.testing.assert_array_equal(motion_data(loaded).sharpness, motion_data(motion).sharpness)
+    assert (motion_data(loaded).sharpness > 0.2).sum() == len(motion)
     np.testing.assert_array_equal(stabilizer.plan(loaded).mesh(7), stabilizer.plan(motion).mesh(7))
     assert shake_of(stabilizer.plan(loaded)) == shake_of(stabilizer.plan(motion))
 
@@ -116,6 +118,7 @@ def test_tracks_come_back_from_every_chunk(count):
 def test_version_1_opens_whole_and_renders_its_clip(tmp_path):
     motion = Motion.load(VERSION_1)
     np.testing.assert_allclose(motion.times, np.arange(12) / 30)
+    assert motion_data(motion).sharpness is None
     np.testing.assert_allclose(motion.step(3), [[1.0001, 0.003, 0.4796], [-0.003, 1.0001, 0.068]], atol=1e-4)
     assert [len(tracks.now) for tracks in motion_data(motion).tracks(range(12))] == [180] * 10 + [179, 180]
     report = stabilizer.render(make_clip(tmp_path / "clip.mp4"), stabilizer.plan(motion))
