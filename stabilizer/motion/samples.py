@@ -35,7 +35,7 @@ class Sampler:
         layout = picture.format
         term = max(layout.luma_terms, key=lambda each: each.weight)
         bits = picture.planes[term.plane].view(f"i{layout.dtype.itemsize}")  # OpenCV lacks half floats
-        taken = np.atleast_3d(cv2.remap(bits, self._places, None, cv2.INTER_NEAREST))  # type: ignore[call-overload]
+        taken = np.atleast_3d(cv2.remap(bits, self._places, None, cv2.INTER_NEAREST))
         values = taken[..., term.channel].view(layout.dtype).astype(np.float32)
         if layout.dtype.kind == "f":
             values = np.nan_to_num(values).clip(0, 1)
