@@ -9,7 +9,7 @@ from ..core.frame import Frame
 from ..core.geometry import Array, as_complex, as_pairs
 from ..core.opencv import cv2
 from ..core.video_info import VideoInfo
-from ..track.backend import MIN_CONTRAST, working_size
+from ..track.backend import MIN_CONTRAST, OVERVIEW_LEVEL, working_size
 from ..track.corners import CELLS_ON_LONG_SIDE, MIN_CELL_SIDE
 from ..track.lucas_kanade import EDGE_PIXELS
 
@@ -19,7 +19,8 @@ MAX_ROUND_TRIP_ERROR = 0.7  # pixels, in the forward-backward check
 class _TrackedImage(NamedTuple):
     """A picture at the tracker's size, with its corners."""
 
-    grey: Array  # (rows, columns) uint8
+    luma: Array  # (rows, columns) from 0 to 1
+    grey: Array  # the same in uint8, with its contrast normalised
     corners: Array  # (cells,) complex pixels; NaN where a cell has none
 
 
@@ -37,10 +38,19 @@ class OpenCVTracker:
         # By mean and deviation, not extremes, because OpenCV's tracker does not allow for a change of light.
         normalised = 128 + (luma - luma.mean()) * 50 / max(luma.std(), MIN_CONTRAST / 4)
         grey = np.clip(normalised, 0, 255).astype(np.uint8)
-        self._layers[first] = _TrackedImage(grey, self._best_corner_per_cell(grey))
+        self._layers[first] = _TrackedImage(luma, grey, self._best_corner_per_cell(grey))
 
     def corners(self, first: int, count: int) -> Array:
         return self._layers[first].corners[None]
+
+    def overviews(self, first: int, count: int) -> Array:
+        overview = self._layers[first].luma
+        for _ in range(OVERVIEW_LEVEL):
+            overview = cv2.pyrDown(overview)
+        return overview[None]
+
+    def grey(self, layer: int) -> Array:
+        return self._layers[layer].luma
 
     def optical_flow(self, sources: Sequence[int], targets: Sequence[int]) -> tuple[Array, Array]:
         first, second = self._layers[sources[0]], self._layers[targets[0]]

@@ -10,6 +10,7 @@ from ..core.geometry import LONG_SIDE, Array, Geometry
 from .lucas_kanade import MIN_LEVEL_SIDE
 
 MIN_CONTRAST = 8 / 255  # a narrower range of grey is stretched no more than this one
+OVERVIEW_LEVEL = 3  # of the pyramid
 
 
 def working_size(geometry: Geometry) -> tuple[int, int]:
@@ -42,3 +43,12 @@ class TrackerBackend(Protocol):
         The first has the moves of each source's corners into its target, and the second those of each
         target's corners into its source.
         """
+
+    def overviews(self, first: int, count: int) -> Array:
+        """The layers just detected, at OVERVIEW_LEVEL or the smallest level, as (count, rows, columns).
+
+        They have the frames' own contrast, where white is 1 over black.
+        """
+
+    def grey(self, layer: int) -> Array:
+        """One layer at the working size, as (rows, columns) floats of any contrast."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Executor
+from dataclasses import replace
 from math import prod
 
 import numpy as np
@@ -13,7 +14,7 @@ from ..imaging.grey import GreyReducer
 from ..imaging.minmax import MinMax
 from ..imaging.pyramid import Pyramid
 from ..opencl.device import Device
-from .backend import MIN_CONTRAST, working_size
+from .backend import MIN_CONTRAST, OVERVIEW_LEVEL, working_size
 from .brief import DESCRIPTOR_WORDS, BriefExtractor
 from .corners import NOWHERE, CornerDetector
 from .lucas_kanade import EDGE_PIXELS, MIN_LEVEL_SIDE, LucasKanade
@@ -67,6 +68,16 @@ class OpenCLTracker:
 
     def corners(self, first: int, count: int) -> Array:
         return _complex_points(self._features.corners.download()[first : first + count])
+
+    def overviews(self, first: int, count: int) -> Array:
+        level = self._pyramid.levels[: OVERVIEW_LEVEL + 1][-1].layer_range(first)
+        stretched = replace(level, height=count * level.height).download().reshape(count, level.height, -1)
+        lows, highs = self._contrast.extremes.download()[: 2 * count, 0].reshape(count, 2).T
+        overviews: Array = stretched * np.maximum(highs - lows, MIN_CONTRAST)[:, None, None]
+        return overviews
+
+    def grey(self, layer: int) -> Array:
+        return self._pyramid.levels[0].layer_range(layer).download()[..., 0]
 
     def optical_flow(self, sources: Sequence[int], targets: Sequence[int]) -> tuple[Array, Array]:
         self._pair_layers.upload(np.transpose([[*sources, *targets], [*targets, *sources]]))

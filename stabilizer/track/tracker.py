@@ -9,6 +9,7 @@ from ..core.frame import Frame
 from ..core.geometry import Array, Geometry
 from ..motion.tracks import Tracks
 from .backend import TrackerBackend
+from .sparse import SparseTracking
 
 # A reference picture is replaced when it matches under this fraction of the corners that a neighbour does.
 MIN_REFERENCE_FRACTION = 0.6
@@ -50,9 +51,9 @@ class Tracker:
 
     def __init__(self, backend: TrackerBackend, geometry: Geometry, *, use_reference: bool = False) -> None:
         self.batch = backend.batch  # the most pictures in one call
-        self._backend = backend
+        self._backend = SparseTracking(backend)
         self._units = _PixelsToUnits(geometry, backend.size)
-        self._reference = _ReferencePicture(backend, self._units) if use_reference else None
+        self._reference = _ReferencePicture(self._backend, self._units) if use_reference else None
         # `measure` and `assemble` may be on different threads, so they share no state that changes.
         self._measured = 0  # pictures
         self._latest_layer: int | None = None
@@ -135,7 +136,7 @@ class _PixelsToUnits:
 class _ReferencePicture:
     """Lock mode's reference picture, in the backend's last layer. It is replaced once it matches poorly."""
 
-    def __init__(self, backend: TrackerBackend, units: _PixelsToUnits) -> None:
+    def __init__(self, backend: SparseTracking, units: _PixelsToUnits) -> None:
         self._backend = backend
         self._units = units
         self._layer = 2 * backend.batch

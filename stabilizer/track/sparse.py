@@ -1,0 +1,126 @@
+"""Tracking in sparse pictures: those that are mostly blank, such as a sky, but for something far stronger.
+
+The corners of the blank part are noise. An encoder repeats that noise from frame to frame, so it tracks well,
+stands still, and outvotes what there is to see.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from scipy import ndimage
+
+from ..core.frame import Frame
+from ..core.geometry import Array
+from ..motion.fit.steps import MIN_POINTS
+from .backend import TrackerBackend
+from .blobs import Blob, find_blobs, move_of
+
+# Detail is the Laplacian of the overview, in which a graded sky has none, and noise little.
+MAX_BLANK_DETAIL = 0.8 / 255  # the median of a sparse picture
+MIN_DETAIL = 2 / 255  # of anything that is not blank
+DETAIL_OVER_MEDIAN = 8.0  # and how far it stands over the noise
+PEAK_OVER_DETAIL = 3.0  # how much stronger than that some part of a sparse picture is
+FROZEN = 0.25  # pixels; a smaller move is none
+MAX_DIFFERENCE = 0.5  # pixels, between the moves of two neighbouring corners of one scene
+MAX_OTHER_CORNERS = 30  # with more outside its blobs, a picture needs no other points
+BLOB_SHARE = 0.2  # of the slots, for the blobs' points
+
+
+class _SparsePicture(NamedTuple):
+    """What differs from the backend's own view of a picture."""
+
+    corners: Array  # (slots,) complex pixels, with the blobs' points among them
+    blank: Array  # (slots,) bool: whether the corner lies in the blank part
+    blobs: list[Blob]
+    blob_slots: list[Array]  # the slots of each blob's points
+
+
+class SparseTracking:
+    """A backend that drops the tracks of frozen noise, and follows a lone subject even if it has no corners.
+
+    Such a subject is aligned as a whole, and points spread over it all get that move. So it has enough tracks
+    for a fit, and they show no roll or zoom, which so small a thing cannot measure.
+    """
+
+    def __init__(self, backend: TrackerBackend) -> None:
+        self.batch, self.size = backend.batch, backend.size
+        self._backend = backend
+        self._sparse: dict[int, _SparsePicture | None] = {}  # by layer
+
+    def detect(self, frames: Sequence[Frame], first: int) -> None:
+        self._backend.detect(frames, first)
+        details = _detail(self._backend.overviews(first, len(frames)))
+        for layer, detail in enumerate(details, first):
+            self._sparse[layer] = self._examine(layer, detail)
+
+    def corners(self, first: int, count: int) -> Array:
+        corners = self._backend.corners(first, count).copy()
+        for row in range(count):
+            if picture := self._sparse[first + row]:
+                corners[row] = picture.corners
+        return corners
+
+    def optical_flow(self, sources: Sequence[int], targets: Sequence[int]) -> tuple[Array, Array]:
+        forward, backward = self._backend.optical_flow(sources, targets)
+        for row, (source, target) in enumerate(zip(sources, targets, strict=True)):
+            self._mend(forward[row], source, target)
+            self._mend(backward[row], target, source)
+        return forward, backward
+
+    def _examine(self, layer: int, detail: Array) -> _SparsePicture | None:
+        """The picture in `layer`, if the `detail` of its overview shows that it is sparse."""
+        if 2 * np.count_nonzero(detail < MAX_BLANK_DETAIL) < detail.size:
+            return None
+        threshold = max(MIN_DETAIL, DETAIL_OVER_MEDIAN * np.median(detail))
+        if detail.max() < PEAK_OVER_DETAIL * threshold:
+            return None
+
+        corners = self._backend.corners(layer, 1)[0].copy()
+        found = ~np.isnan(corners)
+        scale = round(self.size[0] / detail.shape[1])
+        places = np.nan_to_num(corners) / scale
+        cells = np.rint([places.imag, places.real]).astype(int)
+        strong = detail > threshold
+        blank = found & ~strong[*cells]
+
+        # Dilated, since the Laplacian passes through zero in the middle of every edge.
+        regions, _ = ndimage.label(ndimage.binary_dilation(strong, np.ones((3, 3), bool)))
+        blobs = find_blobs(regions, detail * strong, scale, cache(lambda: self._backend.grey(layer)))
+        in_blob = found & ~blank & np.isin(regions[*cells], [blob.region for blob in blobs])
+        if not blobs or np.count_nonzero(found & ~blank & ~in_blob) > MAX_OTHER_CORNERS:
+            return _SparsePicture(corners, blank, [], [])
+
+        corners[in_blob] = np.nan
+        faintest = np.argsort(np.where(np.isnan(corners), -1, detail[*cells]), kind="stable")
+        blob_slots = np.array_split(np.sort(faintest[: int(BLOB_SHARE * len(corners))]), len(blobs))
+        for blob, slots in zip(blobs, blob_slots, strict=True):
+            corners[slots], blank[slots] = blob.points(len(slots)), False
+        return _SparsePicture(corners, blank, blobs, blob_slots)
+
+    def _mend(self, moves: Array, source: int, target: int) -> None:
+        """Correct in place the backend's `moves` (slots,) from one layer into another."""
+        picture, other = self._sparse[source], self._sparse[target]
+        if not picture:
+            return
+        moves[np.isnan(picture.corners)] = np.nan
+        if not _shows_a_scene(moves[picture.blank & ~np.isnan(moves)]):
+            moves[picture.blank] = np.nan
+        for blob, slots in zip(picture.blobs, picture.blob_slots, strict=True):
+            moves[slots] = move_of(blob, other.blobs if other else [])
+
+
+def _shows_a_scene(moves: Array) -> bool:
+    """Whether faint tracks, in the order of their cells, move together as a scene does and noise does not."""
+    together = (np.abs(np.diff(moves)) < MAX_DIFFERENCE) & (np.abs(moves[1:]) > FROZEN)
+    return int(together.sum()) >= max(MIN_POINTS, 2 / 3 * len(moves))
+
+
+def _detail(overviews: Array) -> Array:
+    """The size of the Laplacian of `overviews` (pictures, rows, columns). It is zero along their edges."""
+    detail = np.zeros_like(overviews)
+    across = overviews[:, 1:-1, :-2] + overviews[:, 1:-1, 2:]
+    down = overviews[:, :-2, 1:-1] + overviews[:, 2:, 1:-1]
+    detail[:, 1:-1, 1:-1] = np.abs(across + down - 4 * overviews[:, 1:-1, 1:-1])
+    return detail
