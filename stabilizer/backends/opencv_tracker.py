@@ -14,6 +14,7 @@ from ..track.corners import CELLS_ON_LONG_SIDE, MIN_CELL_SIDE
 from ..track.lucas_kanade import EDGE_PIXELS
 
 MAX_ROUND_TRIP_ERROR = 0.7  # pixels, in the forward-backward check
+LEVELS, GUIDED_LEVELS = 5, 2  # of the pyramid: with no guess, and with one
 
 
 class _TrackedImage(NamedTuple):
@@ -44,17 +45,20 @@ class OpenCVTracker:
         return self._layers[first].corners[None]
 
     def overviews(self, first: int, count: int) -> Array:
-        overview = self._layers[first].luma
-        for _ in range(OVERVIEW_LEVEL):
-            overview = cv2.pyrDown(overview)
-        return overview[None]
+        return self.grey(first, OVERVIEW_LEVEL)[None]
 
-    def grey(self, layer: int) -> Array:
-        return self._layers[layer].luma
+    def grey(self, layer: int, level: int) -> Array:
+        luma = self._layers[layer].luma
+        for _ in range(level):
+            luma = cv2.pyrDown(luma)
+        return luma
 
     def optical_flow(self, sources: Sequence[int], targets: Sequence[int]) -> tuple[Array, Array]:
         first, second = self._layers[sources[0]], self._layers[targets[0]]
-        return _moves(first, second), _moves(second, first)
+        return _moves(first, second)[None], _moves(second, first)[None]
+
+    def guided_flow(self, source: int, target: int, guesses: Array) -> Array:
+        return _moves(self._layers[source], self._layers[target], guesses, GUIDED_LEVELS)
 
     def _best_corner_per_cell(self, grey: Array) -> Array:
         cell = max(max(self.size) // CELLS_ON_LONG_SIDE, MIN_CELL_SIDE)
@@ -67,18 +71,23 @@ class OpenCVTracker:
         return np.where(cells.max(1) > 1e-6, corners, np.nan)
 
 
-def _moves(source: _TrackedImage, target: _TrackedImage) -> Array:
-    """How the source's corners move into the target: (1, cells) complex pixels, NaN where lost."""
-    start = as_pairs(np.nan_to_num(source.corners)).astype(np.float32)
-    end, found = _lucas_kanade(source.grey, target.grey, start)
-    back, found_back = _lucas_kanade(target.grey, source.grey, end)
-    valid = found & found_back & (np.abs(as_complex(back - start)) < MAX_ROUND_TRIP_ERROR)
-    return np.where(valid, as_complex(end) - source.corners, np.nan)[None]
+def _moves(
+    source: _TrackedImage, target: _TrackedImage, guesses: Array | complex = 0, levels: int = LEVELS
+) -> Array:
+    """How the source's corners move into the target: (cells,) complex pixels, NaN where lost."""
+    start = np.nan_to_num(source.corners)
+    end = _lucas_kanade(source.grey, target.grey, start, guesses, levels)
+    back = _lucas_kanade(target.grey, source.grey, np.nan_to_num(end), -guesses, levels)
+    return np.where(np.abs(back - start) < MAX_ROUND_TRIP_ERROR, end - source.corners, np.nan)
 
 
-def _lucas_kanade(source: Array, target: Array, points: Array) -> tuple[Array, Array]:
-    """Where `points` (n, 2) lie in the target, and whether each was found."""
+def _lucas_kanade(
+    source: Array, target: Array, points: Array, guesses: Array | complex, levels: int
+) -> Array:
+    """Where complex `points` lie in the target, or NaN. The search starts from the moves `guesses`."""
+    start, guessed = (as_pairs(each).astype(np.float32) for each in (points, points + guesses))
+    flags = cv2.OPTFLOW_USE_INITIAL_FLOW
     moved, status, _ = cv2.calcOpticalFlowPyrLK(
-        source, target, points, points.copy(), winSize=(17, 17), maxLevel=4
+        source, target, start, guessed, winSize=(17, 17), maxLevel=levels - 1, flags=flags
     )
-    return moved, status.ravel() > 0
+    return np.where(status.ravel() > 0, as_complex(moved), np.nan)

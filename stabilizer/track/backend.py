@@ -44,11 +44,14 @@ class TrackerBackend(Protocol):
         target's corners into its source.
         """
 
+    def guided_flow(self, source: int, target: int, guesses: Array) -> Array:
+        """The moves (slots,) of one layer's corners into another, sought first within pixels of `guesses`."""
+
     def overviews(self, first: int, count: int) -> Array:
         """The layers just detected, at OVERVIEW_LEVEL or the smallest level, as (count, rows, columns).
 
         They have the frames' own contrast, where white is 1 over black.
         """
 
-    def grey(self, layer: int) -> Array:
-        """One layer at the working size, as (rows, columns) floats of any contrast."""
+    def grey(self, layer: int, level: int) -> Array:
+        """One layer at level 0 or 1 of its pyramid, as (rows, columns) floats of any contrast."""

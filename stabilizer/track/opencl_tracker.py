@@ -76,8 +76,8 @@ class OpenCLTracker:
         overviews: Array = stretched * np.maximum(highs - lows, MIN_CONTRAST)[:, None, None]
         return overviews
 
-    def grey(self, layer: int) -> Array:
-        return self._pyramid.levels[0].layer_range(layer).download()[..., 0]
+    def grey(self, layer: int, level: int) -> Array:
+        return self._pyramid.levels[level].layer_range(layer).download()[..., 0]
 
     def optical_flow(self, sources: Sequence[int], targets: Sequence[int]) -> tuple[Array, Array]:
         self._pair_layers.upload(np.transpose([[*sources, *targets], [*targets, *sources]]))
@@ -88,6 +88,14 @@ class OpenCLTracker:
         self._lucas_kanade.track(pairs, self._pyramid, corners, self._guesses, self._moves)
         forward, backward = np.split(_complex_points(self._moves.download()[: pairs.length]), 2)
         return forward, backward
+
+    def guided_flow(self, source: int, target: int, guesses: Array) -> Array:
+        self._pair_layers.upload(np.array([source, target]))
+        self._guesses.upload(np.array([guesses.real, guesses.imag]))
+        pair = LayerPairs(self._pair_layers, 1)
+        self._lucas_kanade.track(pair, self._pyramid, self._features.corners, self._guesses, self._moves)
+        moves: Array = _complex_points(self._moves.download()[:1])[0]
+        return moves
 
     def _stage(self, frames: Sequence[Frame]) -> None:
         """Copy the frames for upload: the first few on this thread, and the rest on the copiers."""

@@ -24,7 +24,8 @@ DETAIL_OVER_MEDIAN = 8.0  # and how far it stands over the noise
 PEAK_OVER_DETAIL = 3.0  # how much stronger than that some part of a sparse picture is
 FROZEN = 0.25  # pixels; a smaller move is none
 MAX_DIFFERENCE = 0.5  # pixels, between the moves of two neighbouring corners of one scene
-MAX_OTHER_CORNERS = 30  # with more outside its blobs, a picture needs no other points
+# A picture needs no points on its blobs if it has this many strong corners: in all, or outside those blobs.
+ENOUGH_CORNERS, ENOUGH_OTHER_CORNERS = 100, 30
 BLOB_SHARE = 0.2  # of the slots, for the blobs' points
 
 
@@ -47,6 +48,7 @@ class SparseTracking:
     def __init__(self, backend: TrackerBackend) -> None:
         self.batch, self.size = backend.batch, backend.size
         self._backend = backend
+        self.overviews, self.grey = backend.overviews, backend.grey
         self._sparse: dict[int, _SparsePicture | None] = {}  # by layer
 
     def detect(self, frames: Sequence[Frame], first: int) -> None:
@@ -69,6 +71,11 @@ class SparseTracking:
             self._mend(backward[row], target, source)
         return forward, backward
 
+    def guided_flow(self, source: int, target: int, guesses: Array) -> Array:
+        moves = self._backend.guided_flow(source, target, guesses)
+        self._mend(moves, source, target)
+        return moves
+
     def _examine(self, layer: int, detail: Array) -> _SparsePicture | None:
         """The picture in `layer`, if the `detail` of its overview shows that it is sparse."""
         if 2 * np.count_nonzero(detail < MAX_BLANK_DETAIL) < detail.size:
@@ -84,12 +91,14 @@ class SparseTracking:
         cells = np.rint([places.imag, places.real]).astype(int)
         strong = detail > threshold
         blank = found & ~strong[*cells]
+        if np.count_nonzero(found & ~blank) > ENOUGH_CORNERS:
+            return _SparsePicture(corners, blank, [], [])
 
         # Dilated, since the Laplacian passes through zero in the middle of every edge.
         regions, _ = ndimage.label(ndimage.binary_dilation(strong, np.ones((3, 3), bool)))
-        blobs = find_blobs(regions, detail * strong, scale, cache(lambda: self._backend.grey(layer)))
+        blobs = find_blobs(regions, detail * strong, scale, cache(lambda: self.grey(layer, 0)))
         in_blob = found & ~blank & np.isin(regions[*cells], [blob.region for blob in blobs])
-        if not blobs or np.count_nonzero(found & ~blank & ~in_blob) > MAX_OTHER_CORNERS:
+        if not blobs or np.count_nonzero(found & ~blank & ~in_blob) > ENOUGH_OTHER_CORNERS:
             return _SparsePicture(corners, blank, [], [])
 
         corners[in_blob] = np.nan

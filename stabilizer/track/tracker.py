@@ -9,6 +9,7 @@ from ..core.frame import Frame
 from ..core.geometry import Array, Geometry
 from ..motion.tracks import Tracks
 from .backend import TrackerBackend
+from .lookalikes import NeighbourCheck, ReferenceCheck
 from .sparse import SparseTracking
 
 # A reference picture is replaced when it matches under this fraction of the corners that a neighbour does.
@@ -52,6 +53,7 @@ class Tracker:
     def __init__(self, backend: TrackerBackend, geometry: Geometry, *, use_reference: bool = False) -> None:
         self.batch = backend.batch  # the most pictures in one call
         self._backend = SparseTracking(backend)
+        self._neighbours = NeighbourCheck(self._backend)
         self._units = _PixelsToUnits(geometry, backend.size)
         self._reference = _ReferencePicture(self._backend, self._units) if use_reference else None
         # `measure` and `assemble` may be on different threads, so they share no state that changes.
@@ -69,11 +71,13 @@ class Tracker:
         self._backend.detect(frames, layers.start)
         # The clip's first picture has none before it, and is paired with itself.
         previous = layers.start if self._latest_layer is None else self._latest_layer
-        forward, backward = self._backend.optical_flow([previous, *layers[:-1]], layers)
+        sources = [previous, *layers[:-1]]
+        forward, backward = self._backend.optical_flow(sources, layers)
         corners = self._backend.corners(layers.start, len(layers))
+        steps = [*map(self._neighbours.correct, sources, layers, corners, forward, backward)]
         if self._reference:
             tracked_counts = np.isfinite(forward).sum(1)
-            references = self._reference.match(frames, layers, self._measured, corners, tracked_counts)
+            references = self._reference.match(frames, layers, self._measured, corners, tracked_counts, steps)
         else:
             references = [NO_REFERENCE] * len(frames)
         self._measured += len(frames)
@@ -136,21 +140,28 @@ class _PixelsToUnits:
 class _ReferencePicture:
     """Lock mode's reference picture, in the backend's last layer. It is replaced once it matches poorly."""
 
-    def __init__(self, backend: SparseTracking, units: _PixelsToUnits) -> None:
+    def __init__(self, backend: TrackerBackend, units: _PixelsToUnits) -> None:
         self._backend = backend
         self._units = units
         self._layer = 2 * backend.batch
         self._index = -1  # in the clip; -1 until there is one
         self._corners = np.empty(0)
+        self._check = ReferenceCheck(backend, self._layer, self._corners)
         self._peak_matches = 0  # the most corners that it has matched in one picture
 
     def match(
-        self, frames: Sequence[Frame], layers: range, first_index: int, corners: Array, tracked_counts: Array
+        self,
+        frames: Sequence[Frame],
+        layers: range,
+        first_index: int,
+        corners: Array,
+        tracked_counts: Array,
+        steps: Sequence[complex],
     ) -> list[ReferenceMatches]:
         """The matches of each picture of a batch, which is loaded in `layers` and starts at `first_index`.
 
         `corners` is (pictures, slots). `tracked_counts` says how many corners reached each picture from the
-        one before.
+        one before, and `steps` their median move.
         """
         results = []
         moves_ahead: list[Array] = []  # into the rest of the batch, measured in one call
@@ -160,7 +171,7 @@ class _ReferencePicture:
                 self._load(frame, first_index + row, corners[row])
                 continue
             moves_ahead = moves_ahead or self._moves_into(layers[row:])
-            positions = self._corners + moves_ahead.pop(0)
+            positions = self._corners + self._check.correct(layers[row], steps[row], moves_ahead.pop(0))
             tracks = self._units.tracks(self._corners, positions, positions * np.nan)
             results.append(ReferenceMatches(tracks, self._index))
 
@@ -185,4 +196,5 @@ class _ReferencePicture:
         self._backend.detect([frame], self._layer)
         self._index = index
         self._corners = corners
+        self._check = ReferenceCheck(self._backend, self._layer, corners)
         self._peak_matches = 0

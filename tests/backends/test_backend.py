@@ -27,10 +27,10 @@ def render(backend, frame, *offsets, area=FULL_FRAME, fields=(), **settings):
     return FrameRenderer(backend, config).render(request, config.result.blank())
 
 
-def track(backend, pictures):
+def track(backend, pictures, lock=False):
     frames = [grey_frame(each) for each in pictures]
     info = info_of(frames[0])
-    tracker = Tracker(backend.tracker(info, "harris", 1), info.geometry)
+    tracker = Tracker(backend.tracker(info, "harris", 1), info.geometry, use_reference=lock)
     return [tracks for frame in frames for tracks in tracker.push([frame])] + tracker.flush()
 
 

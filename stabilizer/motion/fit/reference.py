@@ -13,7 +13,10 @@ from .residuals import ResidualFitter
 from .steps import MAX_SLOPE, MIN_POINTS, fit_steps
 
 MIN_MESH_MATCHES = 4 * MIN_POINTS
-MAX_SUPPORT_RATIO = 5  # of a step's own support to the reference's; beyond it the matches may be lookalikes
+# The most that a step's own support may be over the reference's, beyond which the matches may be lookalikes:
+# where the two agree on the step, and where they do not.
+MAX_SUPPORT_RATIO, MAX_RATIO_AT_ODDS = 5, 2
+AGREEMENT = 3.0  # units
 
 
 class DriftCorrector:
@@ -44,18 +47,23 @@ class DriftCorrector:
         ]
 
         slopes, shifts = np.zeros((2, len(following), 1), np.complex64)
+        believed = np.zeros(len(following), bool)
         for row, tracks in enumerate(following):
             if not tracks.reference:
                 continue
             so_far = IDENTITY if is_new_reference[row] else self._from_reference
             step = so_far.inverse.then(to_reference.row(row).inverse)
-            if reference_support[row] > support[row] / MAX_SUPPORT_RATIO and abs(step.slope) < MAX_SLOPE:
+            ratio = (
+                MAX_SUPPORT_RATIO if abs(step.shift - steps.shift[row, 0]) < AGREEMENT else MAX_RATIO_AT_ODDS
+            )
+            believed[row] = reference_support[row] > support[row] / ratio and abs(step.slope) < MAX_SLOPE
+            if believed[row]:
                 steps.slope[row], steps.shift[row] = step
                 support[row] = max(reference_support[row], support[row])
             self._from_reference = so_far.then(steps.row(row))
             slopes[row], shifts[row] = self._from_reference
 
-        well_matched = matches.valid.sum(1) >= MIN_MESH_MATCHES
+        well_matched = believed & (reference_support >= MIN_MESH_MATCHES)
         allowed = matches.valid & well_matched[:, None]
         displacements = self._displacements(batch, allowed, SimilarityDelta(slopes, shifts))
         return self._second_differences(displacements, well_matched, is_new_reference)

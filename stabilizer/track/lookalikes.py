@@ -1,0 +1,140 @@
+"""Telling a match from its lookalikes, as on a tiled wall or a fence: it must agree with the motion so far.
+
+Where many tracks do not, the corners are tracked again from where that motion puts them.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+from scipy import fft
+
+from ..core.geometry import Array
+from .backend import TrackerBackend
+
+AGREEMENT = 6.0  # pixels between a move and the expected one
+MIN_AGREEING = 0.85  # of the tracks; with fewer, lookalikes are suspected
+MIN_TRACKED = 0.3  # of the corners; likewise
+LEVEL = 1  # of the pyramid, at which whole pictures are correlated
+DETAIL_SIGMAS = 1.0, 4.0  # pixels at that level: the band that is correlated
+RIVAL, EQUAL = 0.6, 0.85  # of the highest peak: one that may be a period's; one that is as good
+MIN_PEAKS = 3  # for a pattern; a subject and its background make two
+QUIET_PICTURES = 16  # for which a scene with no pattern is not examined again
+# The next move is expected from the latest and the recent mean. The latest has under half a say, so that a
+# slip by one period is not kept up.
+LATEST_WEIGHT, TREND_WEIGHT, TREND_RATE = 0.3, 0.55, 0.1
+
+
+class NeighbourCheck:
+    """Keeps the moves between neighbouring pictures on the right period of a pattern. Takes them in order."""
+
+    def __init__(self, backend: TrackerBackend) -> None:
+        self._backend = backend
+        self._latest = self._trend = 0j
+        self._quiet = 0  # pictures until the next may be examined
+        self._tracked = 0  # corners, in the latest pair
+
+    def correct(self, source: int, target: int, corners: Array, forward: Array, backward: Array) -> complex:
+        """Correct in place the moves between two layers, and return the median move.
+
+        `corners` are the target's, and `backward` their moves. All three arrays are (slots,).
+        """
+        expected = LATEST_WEIGHT * self._latest + TREND_WEIGHT * self._trend
+        both_ways = np.concatenate([forward, -backward])
+        tracked = int(np.count_nonzero(~np.isnan(both_ways)))
+        self._quiet -= 1
+        if self._quiet <= 0 and _is_suspect(both_ways, expected, corners):
+            self._track_again(source, target, expected, forward, backward)
+        if tracked < MIN_TRACKED * self._tracked:  # perhaps a cut, to a scene that has a pattern
+            self._quiet = 0
+        self._tracked = tracked
+        self._latest = _median(forward)
+        self._trend += TREND_RATE * (self._latest - self._trend)
+        return self._latest
+
+    def _track_again(
+        self, source: int, target: int, expected: complex, forward: Array, backward: Array
+    ) -> None:
+        move = _nearest_period(self._backend.grey(source, LEVEL), self._backend.grey(target, LEVEL), expected)
+        if move is None:
+            self._quiet = QUIET_PICTURES
+            return
+        for moves, pair, guess in (forward, (source, target), move), (backward, (target, source), -move):
+            guided = self._backend.guided_flow(*pair, np.full(len(moves), guess))
+            np.copyto(moves, guided, where=_agrees(guided, guess))
+
+
+class ReferenceCheck:
+    """Keeps the matches of one reference picture, which has `corners` in `layer`, where they are due."""
+
+    def __init__(self, backend: TrackerBackend, layer: int, corners: Array) -> None:
+        self._backend = backend
+        self._layer = layer
+        self._corners = corners
+        self._expected = np.zeros(len(corners), complex)  # each corner's move into the latest picture
+
+    def correct(self, target: int, step: complex, moves: Array) -> Array:
+        """The `moves` (slots,) into the next picture, corrected. `step` is the median move into that one."""
+        expected = self._expected + step
+        if _is_suspect(moves, expected, self._corners):
+            guided = self._backend.guided_flow(self._layer, target, expected)
+            agrees = _agrees(guided, expected)
+            # Otherwise the expectation is at fault: the lens was covered, or something large went by.
+            if 2 * agrees.sum() > _agrees(moves, _median(moves)).sum():
+                moves = np.where(agrees, guided, np.nan)
+            else:
+                expected += _median(moves - expected)
+        agrees = _agrees(moves, expected)
+        if agrees.sum() > MIN_TRACKED * np.isfinite(moves).sum() > 2:
+            terms = np.stack([np.nan_to_num(self._corners), np.ones(len(moves))], 1)
+            expected = terms @ np.linalg.lstsq(terms[agrees], moves[agrees])[0]  # a similarity
+        self._expected = expected
+        return moves
+
+
+def _agrees(moves: Array, expected: Array | complex) -> Array:
+    agrees: Array = np.abs(moves - expected) < AGREEMENT
+    return agrees
+
+
+def _is_suspect(moves: Array, expected: Array | complex, corners: Array) -> bool:
+    tracked, agreeing, found = (
+        np.count_nonzero(each) / len(each)
+        for each in (~np.isnan(moves), _agrees(moves, expected), ~np.isnan(corners))
+    )
+    return bool(agreeing < MIN_AGREEING * tracked or tracked < MIN_TRACKED * found)
+
+
+def _median(moves: Array) -> complex:
+    """The median of each coordinate, or zero if every corner was lost."""
+    found = moves[~np.isnan(moves)]
+    middle = len(found) // 2
+    return complex(np.sort(found.real)[middle], np.sort(found.imag)[middle]) if len(found) else 0j
+
+
+def _nearest_period(source: Array, target: Array, expected: complex) -> complex | None:
+    """Of the moves that lay two pictures at LEVEL on each other, the nearest to `expected`, in full pixels.
+
+    It is None if they show no pattern, so that only one move does.
+    """
+    rows, columns = source.shape
+    window, band = _window_and_band(rows, columns)
+    first, second = (fft.rfft2((each - each.mean()) * window) for each in (source, target))
+    correlation = fft.fftshift(fft.irfft2(second * first.conj() * band, source.shape))
+
+    y, x = np.nonzero(correlation[1:-1, 1:-1] > RIVAL * correlation.max())
+    around = [correlation[y + down, x + across] for down, across in np.ndindex(3, 3)]
+    is_peak = around[4] == np.max(around, 0)
+    if is_peak.sum() < MIN_PEAKS:
+        return None
+    moves = (x + 1 - columns // 2 + 1j * (y + 1 - rows // 2)) * 2**LEVEL
+    candidates = moves[is_peak & (around[4] >= EQUAL * around[4].max())]
+    return complex(candidates[np.abs(candidates - expected).argmin()])
+
+
+@lru_cache(maxsize=2)
+def _window_and_band(rows: int, columns: int) -> tuple[Array, Array]:
+    """A Hann window, and the power that a difference of Gaussians passes at each frequency of `rfft2`."""
+    squared_frequencies = (2 * np.pi) ** 2 * (fft.fftfreq(rows)[:, None] ** 2 + fft.rfftfreq(columns) ** 2)
+    fine, coarse = (np.exp(-0.5 * sigma**2 * squared_frequencies) for sigma in DETAIL_SIGMAS)
+    window = np.outer(np.hanning(rows), np.hanning(columns))
+    return window.astype(np.float32), np.square(fine - coarse).astype(np.float32)
