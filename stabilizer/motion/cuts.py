@@ -1,4 +1,7 @@
-"""Hard-cut detection, from the fitted steps alone."""
+"""Where shots begin: at hard cuts, which the fitted steps show, and in dissolves and fades."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import median_filter
@@ -14,8 +17,23 @@ JUMP_RATIO = 6.0  # times the median change of speed nearby
 MEDIAN_WINDOW = 15  # steps
 
 
+class Transition(NamedTuple):
+    """A dissolve or a fade. Between the pictures `first` and `last`, neither shot shows by itself."""
+
+    first: int
+    cut: int  # the picture that begins the new shot
+    last: int
+
+
+def with_transitions(cuts: Array, transitions: Sequence[Transition]) -> Array:
+    """The hard `cuts`, and one for each transition, in order. A transition overrules any that are in it."""
+    for first, cut, last in transitions:
+        cuts = np.append(cuts[(cuts < first) | (cuts > last + 1)], cut)
+    return np.sort(cuts)
+
+
 def find_cuts(shifts: Array, support: Array) -> Array:
-    """The indices of the pictures that begin a new shot.
+    """The indices of the pictures that follow a hard cut.
 
     `shifts` (complex, in units) and `support` (inlier counts) have a value for each step.
 

@@ -9,6 +9,7 @@ import numpy as np
 from ..core.geometry import LONG_SIDE, Area, Array, Geometry
 from ..core.timing import spans_where
 from .chunks import StoredMeshResiduals, StoredTracks
+from .cuts import Transition
 from .signature import ClipSignature
 from .tracks import Tracks
 
@@ -24,6 +25,7 @@ class CameraFit:
     rigid_residuals: Array  # (n, 2) complex: slope and shift of the acceleration that the steps leave
     mesh_residuals: StoredMeshResiduals | None  # what the rigid residuals leave; None if the file has none
     cuts: Array  # indices of the pictures that begin a shot, but for the first
+    transitions: tuple[Transition, ...] = ()  # the dissolves and fades, each of which has one of the cuts
 
     @property
     def tracked(self) -> Array:
@@ -39,9 +41,11 @@ class CameraFit:
         return tuple(times[self.cuts].tolist())
 
     def untracked_spans(self, times: Array) -> tuple[tuple[float, float], ...]:
-        """Start and end of each run of unknown steps, given the pictures' `times` (n,). A cut is not one."""
+        """Start and end of each run of unknown steps, given the pictures' `times` (n,), within shots."""
         lost = ~self.tracked
         lost[self.cuts - 1] = False
+        for first, _, last in self.transitions:
+            lost[first:last] = False
         return spans_where(lost, times)
 
 

@@ -10,7 +10,7 @@ from ..core.files import atomic_write, check_destination, reporting_write_errors
 from ..core.geometry import FULL_FRAME, LONG_SIDE, Area, Array, Geometry, is_orientation
 from .archive import Archive
 from .chunks import StoredMeshResiduals, StoredTracks
-from .cuts import find_cuts
+from .cuts import Transition, find_cuts, with_transitions
 from .data import CameraFit, MotionData
 from .fit.fitter import FULL_SUPPORT
 from .grid import Grid
@@ -88,7 +88,19 @@ def _read_fit(archive: Archive, header: dict[str, Any], geometry: Geometry) -> C
         mesh_residuals = StoredMeshResiduals(archive, count, len(Grid(geometry.extent)))
     else:
         support, mesh_residuals = FULL_SUPPORT * confidence, None
-    return CameraFit(steps, confidence, rigid_residuals, mesh_residuals, find_cuts(steps[:, 1], support))
+    transitions = _read_transitions(header)
+    cuts = with_transitions(find_cuts(steps[:, 1], support), transitions)
+    return CameraFit(steps, confidence, rigid_residuals, mesh_residuals, cuts, transitions)
+
+
+def _read_transitions(header: dict[str, Any]) -> tuple[Transition, ...]:
+    transitions = tuple(Transition(*map(int, each)) for each in header.get("transitions", ()))
+    earliest = 0
+    for first, cut, last in transitions:
+        if not earliest <= first < cut <= last < header["pictures"]:
+            raise ValueError("a transition is out of place")
+        earliest = last
+    return transitions
 
 
 def _read_active_area(header: dict[str, Any]) -> Area:

@@ -10,6 +10,7 @@ import numpy as np
 from ..core.geometry import Area, Array
 from .archive import ArchiveWriter
 from .chunks import CHUNK, write_chunk
+from .cuts import Transition
 from .data import MotionData
 from .file import read_motion
 from .fit.fitter import PictureFit, confidence_of
@@ -54,6 +55,7 @@ class MotionRecorder:
         active_area: Area,
         warnings: Sequence[str] = (),
         sharpness: Array | None = None,
+        transitions: Sequence[Transition] = (),
     ) -> MotionData:
         """Complete the archive and read it back, so that a fresh motion is exactly a loaded one."""
         self._wait()
@@ -79,6 +81,7 @@ class MotionRecorder:
             "keyframes": self._has_reference_tracks,
             "wobble": True,
             "sharpness": sharpness is not None,
+            "transitions": transitions,
             "fields": signature.interlaced,
             "warnings": warnings,
         }

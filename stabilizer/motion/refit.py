@@ -36,7 +36,8 @@ def _refit(motion: MotionData, fitter: CameraFitter) -> CameraFit:
     with ArchiveWriter() as archive, MotionRecorder(archive) as recorder:
         for tracks, fit in fitter.fit(motion.tracks(range(len(motion)))):
             recorder.add(tracks, fit)
-        return recorder.finish(motion.name, motion.signature, motion.active_area).fit
+        transitions = motion.fit.transitions
+        return recorder.finish(motion.name, motion.signature, motion.active_area, transitions=transitions).fit
 
 
 def _modified_at(region: Region) -> int:

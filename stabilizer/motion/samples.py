@@ -1,4 +1,4 @@
-"""A sparse sample of a picture's pixels, and its sharpness. The cost is the same at any size."""
+"""A sparse sample of a picture's pixels, and what is measured on it. The cost is the same at any size."""
 
 import numpy as np
 
@@ -8,6 +8,8 @@ from ..core.opencv import cv2
 
 COLUMNS, ROWS = 64, 48  # of sample points
 FINE, COARSE = 1.5, 8.0  # units: how far from a point its neighbours are sampled
+MINIATURE = ROWS // 2, COLUMNS // 2  # its shape
+SAMPLES_IN_CELL = 20
 GOLDEN = (5**0.5 - 1) / 2
 
 
@@ -47,3 +49,15 @@ def sharpness(samples: Array) -> float:
     """How much near neighbours differ, over how much far ones do: 0.2 for a blur, 1 for noise, 0 if blank."""
     across, down, far_across, far_down = (cv2.norm(samples[0], each, cv2.NORM_L1) for each in samples[1:])
     return min((across * down / (far_across * far_down + 1e-6)) ** 0.5, 1.0)
+
+
+def miniature(samples: Array) -> Array:
+    """The picture's brightness in a few cells, as it is stored: uint8, in the shape MINIATURE."""
+    cells = cv2.resize(samples.sum(0), MINIATURE[::-1], interpolation=cv2.INTER_AREA)
+    levels: Array = cv2.convertScaleAbs(cells, alpha=255 / len(samples))
+    return levels
+
+
+def miniature_noise(samples: Array) -> float:
+    """The variance that grain adds to a cell of the miniature, in levels squared."""
+    return cv2.norm(samples[0], samples[1], cv2.NORM_L2SQR) / (2 * ROWS * COLUMNS) * 255**2 / SAMPLES_IN_CELL

@@ -7,15 +7,17 @@ import numpy as np
 from ..core.frame import Frame
 from ..core.geometry import Area, Array
 from ..core.video_info import VideoInfo
+from .cuts import Transition
 from .letterbox import LetterboxDetector
-from .samples import Sampler, sharpness
+from .samples import MINIATURE, Sampler, miniature, miniature_noise, sharpness
 from .signature import ClipSignature, has_thumbnail, thumbnail
+from .transitions.finding import find_transitions
 
 LETTERBOX_EVERY = 8  # pictures
 
 
 class FrameSurvey:
-    """Collects a clip's times, thumbnails, sharpness and letterbox as its pictures go by."""
+    """Collects a clip's times, thumbnails, sharpness, transitions and letterbox as its pictures go by."""
 
     def __init__(self, info: VideoInfo) -> None:
         self._info = info
@@ -24,6 +26,8 @@ class FrameSurvey:
         self._letterbox = LetterboxDetector(info.picture_info)
         self._sampler = Sampler(info.picture_info.geometry)
         self._sharpness = array("f")
+        self._miniatures = bytearray()  # under 1 KB a picture
+        self._noise = array("f")
         self.end: float | None = None  # of the latest frame, in seconds from the first
 
     def add(self, time: float, picture: Frame) -> None:
@@ -33,7 +37,10 @@ class FrameSurvey:
             self._thumbnails[index] = thumbnail(picture, self._info.geometry)
         if index % LETTERBOX_EVERY == 0:
             self._letterbox.add(picture)
-        self._sharpness.append(sharpness(self._sampler(picture)))
+        samples = self._sampler(picture)
+        self._sharpness.append(sharpness(samples))
+        self._miniatures += miniature(samples).data
+        self._noise.append(miniature_noise(samples))
         self._times.append(max(time, self._times[-1] + 1e-6) if self._times else time)
 
     @property
@@ -43,6 +50,21 @@ class FrameSurvey:
     @property
     def sharpness(self) -> Array:
         return np.array(self._sharpness)
+
+    def transitions(self) -> tuple[Transition, ...]:
+        """The dissolves and fades, sought inside any letterbox, whose edges would outweigh the scene."""
+        stored = np.frombuffer(self._miniatures, np.uint8).reshape(-1, *MINIATURE)
+        upright = np.moveaxis(self._info.geometry.upright(np.moveaxis(stored, 0, 2)), 2, 0)
+        size = upright.shape[:0:-1]
+        low, high = np.reshape(self.active_area, (2, 2)) * size
+        # Some samples lie a little beyond their cell.
+        (left, top), (right, bottom) = (
+            np.ceil(low + (low > 0) / 2).astype(int),
+            np.floor(high - (high < size) / 2).astype(int),
+        )
+        return find_transitions(
+            upright[:, top:bottom, left:right], np.array(self._noise), np.array(self._times)
+        )
 
     def signature(self, origin: float, *, to_the_end: bool) -> ClipSignature:
         times, interlaced = np.array(self._times), bool(self._info.field_order)

@@ -1,5 +1,7 @@
 """Turning measured motion into a correction for each picture of a clip."""
 
+from copy import deepcopy
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -12,12 +14,14 @@ from ..motion.grid import Grid
 from ..motion.similarity import IDENTITY
 from ..settings.schema import Settings
 from .camera_path import camera_path
-from .corrections import Corrections
+from .corrections import Corrections, mixed_across
 from .crop import CropLimits
 from .data import PlanData
 from .goal import SmoothingGoal
 from .rolling_shutter import RollingShutter, estimate_rolling_shutter
 from .shot import PlannedShot, plan_shot
+
+MIN_EASING_SECONDS = 1.0  # any quicker, and a change of zoom in a transition would look like a jump
 
 
 def make_plan(motion: MotionData, fit: CameraFit, pictures: range, settings: Settings) -> PlanData:
@@ -41,7 +45,7 @@ def make_plan(motion: MotionData, fit: CameraFit, pictures: range, settings: Set
     distinct_index = np.concatenate(
         [start + camera.distinct_index for start, camera in zip(starts, cameras, strict=True)]
     )
-    return PlanData(
+    plan = PlanData(
         motion=motion,
         fit=fit,
         settings=settings,
@@ -54,6 +58,7 @@ def make_plan(motion: MotionData, fit: CameraFit, pictures: range, settings: Set
         tracked=np.concatenate([np.append(camera.tracked, False) for camera in cameras]),
         readout=shutter.readout,
     )
+    return _eased_through_transitions(plan)
 
 
 def pictures_in_range(motion: MotionData, settings: Settings) -> range:
@@ -77,6 +82,24 @@ def pictures_in_range(motion: MotionData, settings: Settings) -> range:
         wanted = f"{settings.start:g} s to {'the end' if settings.end is None else f'{settings.end:g} s'}"
         raise SettingsError(f"{motion.name} runs from {times[0]:.2f} to {times[-1]:.2f} s, not {wanted}")
     return pictures
+
+
+def _eased_through_transitions(plan: PlanData) -> PlanData:
+    """The plan with no jump at the cut in a dissolve or a fade, where it would show."""
+    distinct, start = plan.distinct_index, plan.pictures.start
+    transitions = [each for each in plan.fit.transitions if each.cut in plan.pictures[1:]]
+    if not transitions:
+        return plan
+    corrections, shown = deepcopy(plan.corrections), np.empty((distinct[-1] + 1, 1))
+    shown[distinct, 0] = 1 / plan.zooms
+    edges = np.array([0, *plan.cuts, len(plan)])
+    for first, cut, last in np.array(transitions) - start:
+        extra = max(round((MIN_EASING_SECONDS / plan.motion.interval - (last - first)) / 2), 0)
+        earliest, _, stop = edges[np.searchsorted(edges, cut) + np.arange(-1, 2)]
+        first, cut, last = distinct[[max(first - extra, earliest), cut, min(last + extra, stop - 1)]]
+        corrections.ease(first, cut, last)
+        shown[first : last + 1] = mixed_across(shown[first : last + 1], cut - first)
+    return replace(plan, corrections=corrections, zooms=1 / shown[distinct, 0])
 
 
 def _concatenate(shots: list[PlannedShot], grid: Grid, crop: CropLimits) -> Corrections:

@@ -72,7 +72,12 @@ def analyze_clip(
 
         signature = survey.signature(clip.origin, to_the_end=not clip.stopped_early)
         motion = recorder.finish(
-            motion_name(clip.path), signature, survey.active_area, [*clip.warnings.values()], survey.sharpness
+            motion_name(clip.path),
+            signature,
+            survey.active_area,
+            [*clip.warnings.values()],
+            survey.sharpness,
+            survey.transitions(),
         )
     if not clip.files:
         return motion

@@ -170,6 +170,8 @@ def array(change):
             header(geometry={"width": 0, "height": 9, "pixel_aspect": 1, "orientation": [[1, 0], [0, 1]]}),
             "is damaged",
         ),
+        ("header.json", header(transitions=[[9, 11, 12]]), "is damaged"),
+        ("header.json", header(transitions=[[3, 4]]), "is damaged"),
         ("steps.npy", lambda _: None, "is damaged"),
         ("steps.npy", array(lambda steps: steps * np.float32("nan")), "is damaged"),
         ("steps.npy", array(lambda steps: steps - 1), "is damaged"),
