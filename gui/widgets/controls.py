@@ -19,7 +19,7 @@ from PyQt6.QtWidgets import (
 )
 
 from stabilizer.filters.values import File
-from stabilizer.settings.values import Choice, Number, Switch, ValueType
+from stabilizer.settings.values import AUTO, Choice, Number, NumberOrAuto, Switch, ValueType
 
 from ..models.clip import DECLARATIONS
 from ..models.formatting import format_value
@@ -54,6 +54,7 @@ class ValueControl(QWidget):
     ) -> None:
         super().__init__()
         self._kind = kind
+        self._number = kind.number if isinstance(kind, NumberOrAuto) else kind
         self._default = self._value = default
         self._on_change = on_change
         self.slider: QSlider | None = None
@@ -90,9 +91,9 @@ class ValueControl(QWidget):
                 editor.setText("on" if value else "off")
             elif isinstance(editor, QDoubleSpinBox):
                 editor.setValue(value)
-                self._move_slider((value - editor.minimum()) / (editor.maximum() - editor.minimum()))
             elif isinstance(editor, QLineEdit):
                 editor.setText(format_value(value, self._kind))
+        self._move_slider(value)
 
     def eventFilter(self, watched: QObject | None, event: QEvent | None) -> bool:  # noqa: N802
         """Pass on the wheel, so that scrolling changes no value, and space, so that it still plays."""
@@ -106,7 +107,7 @@ class ValueControl(QWidget):
         return False
 
     def _build_title(self, title: str) -> QLabel:
-        unit = _UNIT_SYMBOLS.get(getattr(self._kind, "unit", ""))
+        unit = _UNIT_SYMBOLS.get(getattr(self._number, "unit", ""))
         widget = label(f"{title} ({unit})" if unit and isinstance(self.editor, QLineEdit) else title)
         widget.setFixedWidth(self.fontMetrics().horizontalAdvance("Tracker's filters") + 14)
         widget.setWordWrap(True)
@@ -141,50 +142,55 @@ class ValueControl(QWidget):
         line_edit = QLineEdit()
         line_edit.setPlaceholderText(AUTOMATIC if optional and not isinstance(kind, File) else "none")
         line_edit.editingFinished.connect(lambda: self._on_typed(line_edit.text().strip()))
+        if isinstance(kind, NumberOrAuto):
+            line_edit.setPlaceholderText(format_value(self._default))
+            self._add_slider(kind.number, line_edit, self._on_change)
         return line_edit
 
     def _build_spin_box(self, kind: Number) -> QDoubleSpinBox:
-        extent = kind.high - kind.low
-        decimals = 0 if kind.whole or kind.unit == "percent" else 2
         spin_box = QDoubleSpinBox()
-        spin_box.setDecimals(decimals)
+        spin_box.setDecimals(_decimals(kind))
         spin_box.setRange(kind.low, kind.high)
-        spin_box.setSingleStep(1 if not decimals else 0.01 if extent <= 2 else 0.1)
+        spin_box.setSingleStep(_single_step(kind))
         spin_box.setSuffix(f" {_UNIT_SYMBOLS.get(kind.unit, kind.unit)}".rstrip())
         spin_box.setKeyboardTracking(False)
         spin_box.valueChanged.connect(lambda value: self._on_change(int(value) if kind.whole else value))
-        if extent <= MAX_SLIDER_RANGE:
-            spin_box.setFixedWidth(self.fontMetrics().horizontalAdvance("10.00 px") + 30)
-            self._add_slider(kind, spin_box)
+        if kind.high - kind.low <= MAX_SLIDER_RANGE:
+            self._add_slider(kind, spin_box, spin_box.setValue)
         return spin_box
 
-    def _add_slider(self, kind: Number, spin_box: QDoubleSpinBox) -> None:
+    def _add_slider(self, kind: Number, editor: QWidget, on_slide: Callable[[float], object]) -> None:
+        editor.setFixedWidth(self.fontMetrics().horizontalAdvance("10.00 px") + 30)
         extent = kind.high - kind.low
         # A default near the low end means that the useful values lie there, so they get more room.
-        quadratic = spin_box.decimals() and self._default < kind.low + extent / 8
+        quadratic = _decimals(kind) and self._as_number(self._default) < kind.low + extent / 8
         self._slider_exponent = 2 if quadratic else 1
-        steps = 100 if quadratic else max(round(extent / spin_box.singleStep()), 1)
+        steps = 100 if quadratic else max(round(extent / _single_step(kind)), 1)
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setRange(0, steps)
         self.slider.setPageStep(max(steps // 10, 1))
         self.slider.valueChanged.connect(
-            lambda position: spin_box.setValue(
-                kind.low + extent * (position / steps) ** self._slider_exponent
+            lambda position: on_slide(
+                round(kind.low + extent * (position / steps) ** self._slider_exponent, 2)
             )
         )
 
-    def _move_slider(self, fraction: float) -> None:
-        """Put any slider at the value that lies this far through the range."""
-        if self.slider:
+    def _move_slider(self, value: Any) -> None:
+        """Put any slider at this value."""
+        if self.slider and isinstance(kind := self._number, Number):
+            fraction = (self._as_number(value) - kind.low) / (kind.high - kind.low)
             with QSignalBlocker(self.slider):
                 self.slider.setValue(round(fraction ** (1 / self._slider_exponent) * self.slider.maximum()))
+
+    def _as_number(self, value: Any) -> float:
+        return self._kind.usual if isinstance(self._kind, NumberOrAuto) and value == AUTO else float(value)
 
     def _on_typed(self, text: str) -> None:
         if text != format_value(self._value, self._kind):
             value: Any = text or self._default
-            if text and isinstance(self._kind, Number):
+            if text and isinstance(self._number, Number):
                 with suppress(ValueError):  # the value's own check then says what is allowed
-                    value = int(text) if self._kind.whole else float(text)
+                    value = int(text) if self._number.whole else float(text)
             self._on_change(value)
 
     def _browse(self) -> None:
@@ -215,6 +221,14 @@ class SettingControls(QWidget):
         if clip := self._session.clip:
             for name, control in self.controls.items():
                 control.show_value(getattr(clip.settings, name))
+
+
+def _decimals(kind: Number) -> int:
+    return 0 if kind.whole or kind.unit == "percent" else 2
+
+
+def _single_step(kind: Number) -> float:
+    return 1 if not _decimals(kind) else 0.01 if kind.high - kind.low <= 2 else 0.1
 
 
 def _setting_control(session: Session, name: str) -> ValueControl:

@@ -21,7 +21,19 @@ from ..settings.schema import (
     style_values,
     with_changes,
 )
-from ..settings.values import Bitrate, ChainText, Choice, Number, Rate, Ratio, Regions, Size, Switch
+from ..settings.values import (
+    AUTO,
+    Bitrate,
+    ChainText,
+    Choice,
+    Number,
+    NumberOrAuto,
+    Rate,
+    Ratio,
+    Regions,
+    Size,
+    Switch,
+)
 from . import exit_status, interrupts
 from .options import file_option, option, switch
 from .summary import print_profile
@@ -39,7 +51,7 @@ _ProfileSwitch = Annotated[
 _STYLE = Declaration(
     "style", "handheld", Choice(tuple(STYLES)), *SHOT, "A set of settings for what was filmed."
 )
-# For each type of setting but Number: the type that Typer parses its flag as, and the flag's metavar.
+# For each type of setting but the numbers: the type that Typer parses its flag as, and the flag's metavar.
 _FLAG_TYPES: dict[type, tuple[Any, str]] = {
     Bitrate: (str, "BITRATE"),
     ChainText: (str, "CHAIN"),
@@ -141,15 +153,27 @@ def _setting_parameter(setting: Declaration) -> inspect.Parameter:
     """The parameter from which Typer makes a setting's flag."""
     kind = setting.kind
     parsed_as: Any
+    parser = None
     if isinstance(kind, Number):
         parsed_as = int if kind.whole else float
         metavar = kind.unit.upper() or "NUMBER"
+    elif isinstance(kind, NumberOrAuto):
+        parsed_as, metavar, parser = str, kind.number.unit.upper(), _number_or_auto
     else:
         parsed_as, metavar = _FLAG_TYPES[type(kind)]
     name = setting.name.replace("_", "-")
     spelling = f"--{name}/--no-{name}" if parsed_as is bool else f"--{name}"
-    flag = option(spelling, metavar=metavar, help=_setting_help(setting), heading=setting.heading)
+    flag = option(
+        spelling, metavar=metavar, help=_setting_help(setting), heading=setting.heading, parser=parser
+    )
     return _keyword_parameter(setting.name, Annotated[parsed_as | None, flag], None)
+
+
+def _number_or_auto(text: str) -> float | str:
+    try:
+        return AUTO if text.strip().lower() == AUTO else float(text)
+    except ValueError:
+        raise typer.BadParameter(f"{text!r} is neither a number nor {AUTO}") from None
 
 
 def _setting_help(setting: Declaration) -> str:

@@ -3,15 +3,20 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 from scipy.ndimage import gaussian_filter1d
 
 from ..core.geometry import Array
 from ..motion.data import CameraFit
-from .cadence import UNEVEN, distinct_intervals, repeated_steps, step_intervals
+from .cadence import UNEVEN, distinct_intervals, repeated_steps, step_intervals, step_sizes
 from .displacement import displacement_from
 from .goal import SmoothingGoal
+from .objective import MAX_SPAN, difference, least_squares
+from .solver import minimise
 
 TREND_SECONDS = 0.3  # the Gaussian's sigma for the motion around a gap
+ALIGN_SECONDS = 1.0  # the smoothness of the path that runs through a gap
+MIN_MEMORY = 0.5  # intervals; that of shake which turns round at every picture
 MAX_GAP_INTERVALS = 4  # the most intervals that a filled step may move for
 
 
@@ -25,6 +30,9 @@ class CameraPath:
     tracked: Array  # (m - 1,) bool: False where the step was filled in
     mesh_residuals: Array | None  # (m, nodes) complex: accelerations, in units a picture squared
     distinct_index: Array  # which of the m pictures each of the shot's own is
+    doubt: Array | float = (
+        0.0  # (m - 2,) how far the tracks disagree with the steps: the rigid residuals' size
+    )
 
     def __len__(self) -> int:
         return len(self.steps) + 1
@@ -53,14 +61,38 @@ def camera_path(fit: CameraFit, timestamps: Array, shot: range, goal: SmoothingG
     if not goal.locked:  # there, the reference picture closes a gap exactly
         steps = fill_gaps(steps, intervals, tracked, rate)
     steps = steps + np.diff(displacement_from(rigid_residuals, rate), axis=0)
-    return CameraPath(steps, intervals, rate, tracked, mesh_residuals, np.cumsum(distinct) - 1)
+    doubt = step_sizes(rigid_residuals)[1:-1]
+    return CameraPath(steps, intervals, rate, tracked, mesh_residuals, np.cumsum(distinct) - 1, doubt)
 
 
 def fill_gaps(steps: Array, intervals: Array, tracked: Array, rate: float) -> Array:
-    """`steps` (n, 2), with each untracked one interpolated from the smoothed velocity around it."""
+    """`steps` (n, 2), with each untracked one interpolated from the motion around it.
+
+    The smoothed velocity alone would take the shake at a gap's two ends for a drift. So the filled steps also
+    bring the paths on either side into line, the more so the quicker the shake forgets where it was.
+    """
     if tracked.all() or not tracked.any():
         return steps
-    index, lengths = np.arange(len(steps)), intervals[:, None]
-    trend = gaussian_filter1d((steps / lengths)[tracked], TREND_SECONDS * rate, axis=0)
+    index, lengths = (
+        np.arange(len(steps)),
+        np.where(tracked, intervals, np.minimum(intervals, MAX_GAP_INTERVALS)),
+    )
+    trend = gaussian_filter1d((steps / lengths[:, None])[tracked], TREND_SECONDS * rate, axis=0)
     velocity = np.stack([np.interp(index, index[tracked], column) for column in trend.T], 1)
-    return np.where(tracked[:, None], steps, velocity * np.minimum(lengths, MAX_GAP_INTERVALS))
+    filled: Array = np.where(tracked[:, None], steps, velocity * lengths[:, None])
+
+    shake = (steps - velocity * lengths[:, None])[tracked, 1]
+    memory = max(np.cumsum(shake).std() / (shake.std() + 1e-9), MIN_MEMORY)  # in intervals
+    # The unknowns are each picture's shake and the change to each filled step, in time order to stay banded.
+    order = np.argsort(np.append(np.arange(len(steps) + 1), index[~tracked] + 0.5))
+    changes = sparse.eye_array(len(steps), format="csr")[:, ~tracked] / memory**1.5
+    to_steps = sparse.hstack([-difference(len(steps) + 1), changes], format="csr")[:, order]
+    to_acceleration = difference(len(steps)) @ sparse.diags_array(1 / lengths)
+    weight = min(ALIGN_SECONDS * rate, MAX_SPAN) ** 4
+    solved = minimise(*least_squares(to_acceleration @ to_steps, to_acceleration @ filled, weight))
+    # Spread evenly over each gap, so that the correction glides through it.
+    change = (changes @ solved[order > len(steps)])[~tracked]
+    starts = np.flatnonzero(np.diff(index[~tracked], prepend=-2) > 1)
+    counts = np.diff(starts, append=len(change))
+    filled[~tracked] += np.repeat(np.add.reduceat(change, starts) / counts[:, None], counts, axis=0)
+    return filled

@@ -16,6 +16,7 @@ from ..settings.schema import Settings, border_mode
 OVERHANG = 0.3  # of the half size: how far the output may leave the source when a border may show
 OUTLIERS = 3  # pictures that cannot set the zoom by themselves
 HEADROOM = 1.5  # how many times the others' margin they may need and still get it
+GLITCH = 4.0  # the same where zoom has a price, which decides about the rest
 ADAPT_SECONDS = 3.0  # how far an adaptive zoom looks ahead and back
 NEGLIGIBLE_MARGIN = 1e-4
 
@@ -63,14 +64,21 @@ class CropLimits:
         """Whether the view can move at all, at the most zoom."""
         return bool((self.limit - (1 - self.max_margin) * self.reach).max() >= NEGLIGIBLE_MARGIN)
 
-    def choose_margins(self, needed: Array, rate: float) -> Array:
-        """Choose the zoom: a margin for each picture, from the margins `needed` (pictures,) with no limit.
+    @property
+    def min_margin(self) -> float:
+        """The margin that the fixed roll needs."""
+        return min(max(1 - float(np.min(self.active / self.reach)), 0), self.max_margin)
+
+    def choose_margins(self, needed: Array, rate: float, *, priced: bool = False) -> Array:
+        """A margin for each picture, from the margins `needed` (pictures,) with no limit.
 
         It covers all but a few pictures that need far more than the rest. `rate` is in pictures a second.
         """
-        for_roll = max(1 - np.min(self.active / self.reach), 0)
-        extra = np.maximum(needed - for_roll, 0)
+        extra = np.maximum(needed - self.min_margin, 0)
         outliers = min(OUTLIERS, len(needed) // 4)
+        if priced:
+            others = np.sort(extra)[-1 - outliers]
+            extra, outliers = np.where(extra > GLITCH * others, others, extra), 0
         if self.adaptive:
             width = 2 * round(ADAPT_SECONDS * rate) + 1
             others = rank_filter(extra, -1 - outliers, min(width, len(extra)))
@@ -79,7 +87,7 @@ class CropLimits:
         else:
             chosen = np.full(len(extra), min(extra.max(), HEADROOM * np.sort(extra)[-1 - outliers]))
         chosen = np.maximum(chosen, NEGLIGIBLE_MARGIN * extra.any())
-        margins: Array = np.minimum(for_roll + chosen, self.max_margin)
+        margins: Array = np.minimum(self.min_margin + chosen, self.max_margin)
         return margins
 
 

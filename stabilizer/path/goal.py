@@ -6,7 +6,8 @@ from typing import Self
 import numpy as np
 
 from ..core.geometry import Array
-from ..settings.schema import Settings
+from ..settings.schema import SMOOTHNESS, Settings, border_mode
+from ..settings.values import AUTO
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,7 @@ class SmoothingGoal:
     """How smooth the path should be, and how much of each kind of shake to remove."""
 
     smoothness: float  # seconds; quicker movement is shake
+    automatic: bool  # choose the zoom by its price, and then smooth as far as there is room
     locked: bool  # hold still, as on a tripod
     strength: float  # from 0 to 1, overall
     axis_strengths: Array  # (4,) from 0 to 1, for pan, tilt, roll and scale; `strength` is included
@@ -23,7 +25,10 @@ class SmoothingGoal:
     @classmethod
     def of(cls, settings: Settings) -> Self:
         locked = settings.mode == "lock"
-        strength = settings.strength / 100 if settings.smoothness or locked else 0.0
+        smoothness = SMOOTHNESS.usual if settings.smoothness == AUTO else settings.smoothness
+        # A lock has no smoothness to choose. With a border there is no crop to stop more smoothing.
+        automatic = settings.smoothness == AUTO and not locked and not border_mode(settings)
+        strength = settings.strength / 100 if smoothness or locked else 0.0
         percents = [
             settings.pan_strength,
             settings.tilt_strength,
@@ -35,7 +40,7 @@ class SmoothingGoal:
         uses_mesh = settings.model == "mesh" and not settings.hold  # the residuals are the background's
         mesh_strength = strength * settings.mesh_strength / 100 if uses_mesh else 0.0
         axis_strengths = strength * np.array(percents) / 100
-        return cls(settings.smoothness, locked, strength, axis_strengths, mesh_strength, uses_mesh)
+        return cls(smoothness, automatic, locked, strength, axis_strengths, mesh_strength, uses_mesh)
 
     def without_correction(self) -> Self:
         return replace(self, strength=0.0, axis_strengths=np.zeros(4), mesh_strength=0.0)

@@ -1,6 +1,7 @@
 """Planning as pictures arrive: a receding horizon of short windows, at a fixed zoom."""
 
 from collections import deque
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -37,7 +38,8 @@ class LivePlanner:
     def __init__(self, extent: Array, settings: Settings) -> None:
         self._grid = Grid(extent)
         self._crop = CropLimits.of(extent, FULL_FRAME, settings)
-        self._goal = SmoothingGoal.of(settings)
+        # Smoothing further needs hindsight: without it, the path meets the crop's edge and has to turn.
+        self._goal = replace(SmoothingGoal.of(settings), automatic=False)
         self._basis = homography_basis(self._grid)
         self._fits: list[PictureFit] = []
         self._seconds: list[float] = []  # the duration of each fit's step

@@ -1,6 +1,7 @@
 """The quadratic costs that define a smooth path."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -10,7 +11,7 @@ from ..core.geometry import Array
 Cost = tuple[sparse.csr_array, Array]  # the Hessian H and gradient g of x'Hx / 2 + g'x
 
 MAX_SPAN = 1800  # pictures; beyond it, rounding would swamp the cost of the correction's size
-LOCK_WEIGHT = 1e11  # of velocity in lock mode
+LOCK_WEIGHT, LOCK_DRAG = 1e13, 0.01  # of acceleration in lock mode, and of velocity against that
 
 
 def difference(count: int, size: int = 1) -> sparse.csr_array:
@@ -45,27 +46,31 @@ class OutputMotion:
     moves: Array  # (n, size) with no correction
     intervals: Array  # (n,) where the usual one is 1
 
-    def cost(self, span: float, *, locked: bool = False, stiffness: Array | float = 1.0) -> Cost:
+    def cost(
+        self, span: float, *, locked: bool = False, stiffness: Array | float = 1.0, drag: Array | None = None
+    ) -> Cost:
         """|x|^2 + span^4 |acceleration|^2, where `span` is the smoothness in pictures.
 
-        Unless it is `locked`, velocity costs nothing, so an even pan spends no zoom. On real clips, a cost
-        on velocity or jerk changes jitter and sway by under 2%.
-        `stiffness` (n - 1,) scales each picture's acceleration cost.
+        `stiffness` (n - 1,) scales each picture's acceleration cost. Velocity costs nothing, so an even pan
+        spends no zoom, unless the path is `locked` or `drag` (n,) weighs it against acceleration.
         """
-        to_acceleration = self._to_acceleration
-        weights = np.repeat(stiffness * self._centred_intervals, self.moves.shape[1])
-        if not locked:
-            weights *= min(span, MAX_SPAN) ** 4
-            return least_squares(
-                to_acceleration @ self.jacobian, to_acceleration @ self.moves.ravel(), weights
-            )
-        both = sparse.vstack([to_acceleration, sparse.eye_array(self.moves.size)], format="csr")
-        weights = LOCK_WEIGHT * np.concatenate([weights * 100, np.ones(self.moves.size)])
-        return least_squares(both @ self.jacobian, both @ self.moves.ravel(), weights)
+        weights, overall = stiffness * self._centred_intervals, min(span, MAX_SPAN) ** 4
+        if locked:
+            drag, overall = np.full(len(self.moves), LOCK_DRAG), LOCK_WEIGHT
+        if drag is None:
+            terms = self._acceleration
+        else:
+            terms, weights = self._acceleration_and_moves, np.concatenate([weights, drag])
+        return least_squares(*terms, overall * np.repeat(weights, self.moves.shape[1]))
+
+    def seen(self, x: Array) -> Array:
+        """The moves (n, size) under the correction `x`."""
+        return np.asarray(self.moves + (self.jacobian @ x.ravel()).reshape(self.moves.shape))
 
     def acceleration(self, x: Array) -> Array:
         """Its magnitude under the correction `x`, at each picture but the first and last: (n - 1,)."""
-        values = self._to_acceleration @ (self.moves.ravel() + self.jacobian @ x.ravel())
+        matrix, offset = self._acceleration
+        values = offset + matrix @ x.ravel()
         sizes: Array = np.linalg.norm(values.reshape(-1, self.moves.shape[1]), axis=1)
         return sizes
 
@@ -74,12 +79,18 @@ class OutputMotion:
         centred: Array = (self.intervals[1:] + self.intervals[:-1]) / 2
         return centred
 
-    @property
-    def _to_acceleration(self) -> sparse.csr_array:
-        """The matrix from moves to accelerations, allowing for unequal intervals."""
+    @cached_property
+    def _acceleration(self) -> tuple[sparse.csr_array, Array]:
+        """The accelerations, as a matrix on x and an offset. They allow for unequal intervals."""
         count, size = self.moves.shape
         outer, inner = (
             sparse.diags_array(np.repeat(1 / each, size))
             for each in (self._centred_intervals, self.intervals)
         )
-        return sparse.csr_array(outer @ difference(count, size) @ inner)
+        from_moves = sparse.csr_array(outer @ difference(count, size) @ inner)
+        return from_moves @ self.jacobian, from_moves @ self.moves.ravel()
+
+    @cached_property
+    def _acceleration_and_moves(self) -> tuple[sparse.csr_array, Array]:
+        matrix, offset = self._acceleration
+        return sparse.vstack([matrix, self.jacobian], format="csr"), np.append(offset, self.moves)

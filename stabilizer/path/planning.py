@@ -40,7 +40,8 @@ def make_plan(motion: MotionData, fit: CameraFit, pictures: range, settings: Set
     else:
         shutter = RollingShutter((settings.readout or 0) / 1000, row_direction, stated=True)
 
-    shots = [plan_shot(camera, shutter, grid, crop, goal) for camera in cameras]
+    pixel = extent[0] / motion.geometry.display_size[0]
+    shots = [plan_shot(camera, shutter, grid, crop, goal, pixel) for camera in cameras]
     starts = np.cumsum([0, *map(len, cameras[:-1])])
     distinct_index = np.concatenate(
         [start + camera.distinct_index for start, camera in zip(starts, cameras, strict=True)]

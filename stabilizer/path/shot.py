@@ -27,10 +27,15 @@ class PlannedShot(NamedTuple):
 
 
 def plan_shot(
-    camera: CameraPath, shutter: RollingShutter, grid: Grid, crop: CropLimits, goal: SmoothingGoal
+    camera: CameraPath,
+    shutter: RollingShutter,
+    grid: Grid,
+    crop: CropLimits,
+    goal: SmoothingGoal,
+    pixel: float,
 ) -> PlannedShot:
-    """The corrections of one shot. A shot that is already steady gets none."""
-    if Smoother(camera, crop, replace(goal, axis_strengths=np.ones(4))).is_steady():
+    """The corrections of one shot. A shot that is already steady gets none. `pixel` is in units."""
+    if Smoother(camera, crop, replace(goal, axis_strengths=np.ones(4))).is_steady(pixel):
         goal = goal.without_correction()
     mesh_corrections = None
     if shutter.readout and (goal.strength or shutter.stated):

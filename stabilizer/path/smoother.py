@@ -5,6 +5,7 @@ both counted from the active area's centre. The crop limits that directly, so no
 For the solver, roll and scale are multiplied by a radius, so that all four are in units.
 """
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -21,11 +22,18 @@ from .solver import minimise, minimise_within
 SCALE_SECONDS = 0.15  # only quick changes of scale are shake; smoothing slow ones makes the zoom breathe
 SCALE_SHARE = 0.25  # of the room inside the crop, that scale may take
 MESH_SHARE = 0.6  # of the rest, that the mesh correction may take
-STEADY = 0.2  # units RMS of quick shake, below which a shot is left alone
-TURN = 200.0  # units a second squared; more acceleration than this, after smoothing, is a deliberate turn
+# Units of a mesh correction that an edge does without when the path needs the room. Wobble left in one
+# row of cells shows far less than a jerk of the whole picture.
+EDGE_GIVE = 4.0
+STEADY = 0.2  # pixels RMS of quick shake, below which a shot is left alone
+ROOMY_SECONDS = 2.0  # the automatic smoothness, wherever the crop has room for it
+STILL, STILL_SECONDS = 0.4, 0.15  # a camera stands still if it keeps within so many units RMS for so long
+SETTLE_SECONDS = 0.2  # how quickly the output then comes to rest
+TURN = 200.0  # units a second squared; more acceleration than this, after smoothing, is a forced turn
 NEAR_GAP_SECONDS = 0.3
 AT_LIMIT = 0.05  # units
 REWEIGHTINGS = 2
+ROUGH = 1e-3  # the solver's tolerance in a trial, for each squared picture of span
 SIDE_AXES = np.array([0, 0, 1, 1])  # of the right, left, bottom and top
 
 
@@ -37,6 +45,7 @@ class RigidCorrections(NamedTuple):
     zooms: Array
     mesh_share: Array  # from 0 to 1: how much of its mesh correction the picture has room for
     state: Array  # (pictures, 4): x, y, roll and scale, as the solver has them
+    slack: Array  # (pictures, 4): the units between each side of the output and its limit, before any mesh
     crop_limited: Array  # whether the zoom limit kept the picture from being steadier
 
 
@@ -53,28 +62,27 @@ class Smoother:
         self._radius = float(np.linalg.norm(crop.view) / np.sqrt(3))  # of a typical pixel
         self._span = goal.smoothness * camera.rate  # pictures
 
-    def is_steady(self) -> bool:
-        """Whether the shake is too small to be worth the zoom and the resampling."""
-        quick = minimise(*self._shift_and_roll(np.ones(len(self._camera))).cost(self._span / 3))
+    def is_steady(self, pixel: float) -> bool:
+        """Whether the shake is too small to be worth the zoom and the resampling. `pixel` is in units."""
+        quick = minimise(*self._unturned.cost(self._span / 3))
         shake = np.square(quick.reshape(-1, 3)).sum(1)
         worst_second = gaussian_filter1d(shake, self._camera.rate / 2).max()
-        return not self._goal.locked and worst_second < STEADY**2
+        return not self._goal.locked and worst_second < (STEADY * min(pixel, 1)) ** 2
 
     def uncorrected(self) -> RigidCorrections:
         """The path that applies only the fixed roll, and the zoom that this needs."""
         zeros = np.zeros(len(self._camera))
         shown = 1 - self._crop.choose_margins(zeros, self._camera.rate)
         a = shown * np.exp(1j * self._crop.roll)
-        return RigidCorrections(a, zeros + 0j, 1 / shown, zeros, np.zeros((len(zeros), 4)), zeros > 0)
+        fours = np.zeros((len(zeros), 4))
+        return RigidCorrections(a, zeros + 0j, 1 / shown, zeros, fours, fours, zeros > 0)
 
     def needed_margins(self, overshoot: Array) -> tuple[Array, Array]:
         """Solve with no crop limit. Returns the margins (pictures,) then needed, and the rolls in units."""
-        camera, reach = self._camera, self._crop.reach
-        scale = minimise(*self._scale_cost()) / self._radius
-        cost = self._shift_and_roll(np.ones(len(camera))).cost(self._span, locked=self._goal.locked)
-        free = minimise(*cost).reshape(-1, 3)
+        camera, crop, scale = self._camera, self._crop, self._free_scale
+        free = minimise(*self._cost(self._unturned, holds_still=False)).reshape(-1, 3)
 
-        active = self._crop.active[SIDE_AXES]
+        active, reach = crop.active[SIDE_AXES], crop.reach
         rolled = (reach + np.abs(free[:, 2:]) / self._radius * reach[::-1])[:, SIDE_AXES]
         room = active - free[:, SIDE_AXES] * [1, -1, 1, -1] - overshoot
         for_path = (room / rolled).min(1) * np.exp(-scale)
@@ -88,6 +96,17 @@ class Smoother:
             needed = np.minimum(needed, needed[reliable].max())
         return needed, free[:, 2]
 
+    def try_margins(self, margins: Array, overshoot: Array) -> tuple[Array, Array]:
+        """Solve roughly inside `margins`. Returns the moves seen (pictures - 1, 4), and the mesh's share."""
+        limit = self._scale_limit(margins)
+        scale = np.clip(self._free_scale, -limit, limit)
+        normals, room, mesh_share = self._limits((1 - margins) * np.exp(scale), overshoot)
+        hessian, gradient = self._trial_cost
+        room = np.repeat(room - overshoot * mesh_share[:, None], 2, axis=1)
+        x = minimise_within(hessian, gradient, normals, room, tolerance=ROUGH * self._roomy_span**2)
+        left_in = self._radius * np.diff(self._free_scale - scale)
+        return np.column_stack([self._unturned.seen(x), left_in]), mesh_share
+
     def solve(self, margins: Array, overshoot: Array, rolls: Array, past: Array) -> RigidCorrections:
         """Solve inside `margins` (pictures,), linearised about `rolls` (pictures,) in units.
 
@@ -95,38 +114,52 @@ class Smoother:
         """
         crop, radius = self._crop, self._radius
         # Scale goes first: solved with the rest, it would zoom in and out to win room for them.
-        scale = self._solve_scale(margins, past[:, 3:])
+        limit = radius * self._scale_limit(margins)[:, None]
+        scale = (
+            minimise_within(*self._scale_cost, np.array([[1.0], [-1.0]]), limit, past[:, 3:])[:, 0] / radius
+        )
         shown = (1 - margins) * np.exp(scale)
-        room = np.maximum(crop.limit - np.outer(shown, crop.reach), 1e-6)[:, SIDE_AXES]
-        mesh_share = 1 / _smooth_envelope(np.maximum(overshoot / (MESH_SHARE * room), 1).max(1))
-        room = np.repeat(room - overshoot * mesh_share[:, None], 2, axis=1)
-
-        # Each side against the two corners that can cross it. Taking cos(roll) as 1, sin(roll) as roll
-        # and the widest view for every picture errs on the safe side.
-        across, down = shown.max() * crop.reach[::-1] / radius
-        signs = np.array([[1, 1], [1, -1], [-1, 1], [-1, -1]])
-        normals = np.concatenate([signs @ [[1, 0, 0], [0, 0, across]], signs @ [[0, 1, 0], [0, 0, down]]])
+        normals, room, mesh_share = self._limits(shown, overshoot)
+        reserved = np.maximum(overshoot * mesh_share[:, None] - EDGE_GIVE, 0)
+        room = np.repeat(room - reserved, 2, axis=1)
         solved = self._solve_shift_and_roll(np.exp(-scale - 1j * rolls / radius), normals, room, past[:, :3])
 
         x, y, roll = solved.T
-        at_limit = (room - solved @ normals.T).min(1) < AT_LIMIT
+        unused = (room - solved @ normals.T).reshape(-1, 4, 2).min(2)
         return RigidCorrections(
             a=shown * np.exp(1j * (roll / radius + crop.roll)),
             b=x + 1j * y,
             zooms=1 / (1 - margins),
             mesh_share=mesh_share,
             state=np.column_stack([solved, scale * radius]),
-            crop_limited=at_limit & (margins > crop.max_margin - NEGLIGIBLE_MARGIN),
+            slack=unused + reserved,
+            crop_limited=(unused.min(1) < AT_LIMIT) & (margins > crop.max_margin - NEGLIGIBLE_MARGIN),
         )
 
-    def _solve_scale(self, margins: Array, past: Array) -> Array:
-        """The logarithm of each picture's scale correction: (pictures,)."""
-        room = np.log(self._crop.limit / np.outer(1 - margins, self._crop.reach)).min(1, keepdims=True)
-        limit = np.maximum(SCALE_SHARE * room, 1e-9) * self._radius
-        return (
-            minimise_within(*self._scale_cost(), np.array([[1.0], [-1.0]]), limit, past)[:, 0] / self._radius
-        )
+    def _limits(self, shown: Array, overshoot: Array) -> tuple[Array, Array, Array]:
+        """The limits' normals, each side's room and the mesh's share, if `shown` of the view shows."""
+        crop = self._crop
+        room = np.maximum(crop.limit - np.outer(shown, crop.reach), 1e-6)[:, SIDE_AXES]
+        mesh_share = 1 / _smooth_envelope(np.maximum(overshoot / (MESH_SHARE * room), 1).max(1))
+        # Each side against the two corners that can cross it. Taking cos(roll) as 1, sin(roll) as roll
+        # and the widest view for every picture errs on the safe side.
+        across, down = shown.max() * crop.reach[::-1] / self._radius
+        signs = np.array([[1, 1], [1, -1], [-1, 1], [-1, -1]])
+        normals = np.concatenate([signs @ [[1, 0, 0], [0, 0, across]], signs @ [[0, 1, 0], [0, 0, down]]])
+        return normals, room, mesh_share
 
+    def _scale_limit(self, margins: Array) -> Array:
+        """The most that the logarithm of each picture's scale correction may be: (pictures,)."""
+        room = np.log(self._crop.limit / np.outer(1 - margins, self._crop.reach)).min(1)
+        limit: Array = np.maximum(SCALE_SHARE * room, 1e-9)
+        return limit
+
+    @cached_property
+    def _free_scale(self) -> Array:
+        """The logarithm of each picture's scale correction, with no limit: (pictures,)."""
+        return minimise(*self._scale_cost) / self._radius
+
+    @cached_property
     def _scale_cost(self) -> Cost:
         camera = self._camera
         growth = self._radius * self._goal.axis_strengths[3] * np.log(np.abs(self._a))[:, None]
@@ -137,17 +170,46 @@ class Smoother:
         """x, y and roll (pictures, 3) inside the limits, by iteratively reweighted least squares.
 
         Plain squares would take a run-up to a sharp turn, and swing out after it. So where the limits force
-        a turn, its acceleration is made cheaper, and the path around it stays calm.
+        a turn, its acceleration costs only its size, and the path around it stays calm.
         """
         motion, stiffness = self._shift_and_roll(to_output), np.ones(max(len(room) - 2, 0))
         for _ in range(REWEIGHTINGS + 1):
-            cost = motion.cost(self._span, locked=self._goal.locked, stiffness=stiffness)
-            x = minimise_within(*cost, normals, room, past)
+            x = minimise_within(*self._cost(motion, stiffness), normals, room, past)
             turning = motion.acceleration(x) * self._camera.rate**2 / TURN
             if not (turning > 1).any():
                 break
-            stiffness = 1 / (1 + _smooth_envelope(turning) ** 2)
+            stiffness = 1 / np.hypot(1, turning)
         return x
+
+    def _cost(
+        self, motion: OutputMotion, stiffness: Array | float = 1.0, *, holds_still: bool = True
+    ) -> Cost:
+        """The cost of shift and roll."""
+        if not self._goal.automatic:
+            return motion.cost(self._span, locked=self._goal.locked, stiffness=stiffness)
+        drag = self._stillness / (SETTLE_SECONDS * self._camera.rate) ** 2 if holds_still else None
+        return motion.cost(self._roomy_span, stiffness=stiffness, drag=drag)
+
+    @property
+    def _roomy_span(self) -> float:
+        return ROOMY_SECONDS * self._camera.rate
+
+    @cached_property
+    def _stillness(self) -> Array:
+        """From 0 to 1 for each step: whether the camera stood still around it."""
+        path = np.cumsum(self._unturned.moves, axis=0)
+        mean, square = gaussian_filter1d([path, path**2], STILL_SECONDS * self._camera.rate, axis=1)
+        stillness: Array = 1 / (1 + ((square - mean**2).sum(1) / STILL**2) ** 2)
+        return stillness
+
+    @cached_property
+    def _trial_cost(self) -> Cost:
+        return self._cost(self._unturned)
+
+    @cached_property
+    def _unturned(self) -> OutputMotion:
+        """The viewer's motion, taking the output's axes to be the source's."""
+        return self._shift_and_roll(np.ones(len(self._camera)))
 
     def _shift_and_roll(self, to_output: Array) -> OutputMotion:
         """The viewer's motion in x, y and roll. `to_output` (pictures,) turns source axes into the output's.

@@ -31,7 +31,12 @@ def minimise(hessian: sparse.csr_array, gradient: Array) -> Array:
 
 
 def minimise_within(
-    hessian: sparse.csr_array, gradient: Array, normals: Array, room: Array, pinned: Array | None = None
+    hessian: sparse.csr_array,
+    gradient: Array,
+    normals: Array,
+    room: Array,
+    pinned: Array | None = None,
+    tolerance: float = DUALITY_GAP,
 ) -> Array:
     """The minimum x (pictures, size), where each picture's row keeps `normals @ row <= room`.
 
@@ -41,7 +46,9 @@ def minimise_within(
     """
     if pinned is not None and (known := pinned.size):
         free_gradient = gradient[known:] + hessian[known:, :known] @ pinned.ravel()
-        free = minimise_within(hessian[known:, known:], free_gradient, normals, room[len(pinned) :])
+        free = minimise_within(
+            hessian[known:, known:], free_gradient, normals, room[len(pinned) :], None, tolerance
+        )
         return np.vstack([pinned, free])
 
     size = normals.shape[1]
@@ -52,7 +59,7 @@ def minimise_within(
     current_gradient = gradient.reshape(x.shape)  # Hx + g
     for _ in range(MAX_ITERATIONS):
         gap = np.mean(slack * dual)
-        if gap < DUALITY_GAP:
+        if gap < tolerance:
             break
         barrier = dual / slack
         system = bands.copy()

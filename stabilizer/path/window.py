@@ -3,6 +3,7 @@
 A whole shot is one window with no past (shot.py). Live video is many short ones (live.py).
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +13,11 @@ from ..motion.grid import Grid
 from .camera_path import CameraPath
 from .crop import CropLimits
 from .goal import SmoothingGoal
+from .price import margins_that_pay
 from .smoother import RigidCorrections, Smoother
 
 NO_PAST = np.zeros((0, 4))
+SIDES = (0, 1), (0, -1), (1, 1j), (1, -1j)  # the axis and outward direction of right, left, bottom and top
 
 
 class SolvedWindow(NamedTuple):
@@ -38,7 +41,7 @@ def solve_window(
 
     `mesh_corrections` (pictures, nodes) are the wanted ones. `past` (pinned, 4) has the solver states
     of the window's first pictures, which may not change. With `fixed_zoom` the zoom is the limit, and
-    otherwise only as much as the window needs.
+    otherwise only as much as the window needs, or as pays.
     """
     count, smoother = len(camera), Smoother(camera, crop, goal)
     overshoot = np.zeros((count, 4)) if mesh_corrections is None else _overshoot(mesh_corrections, grid, crop)
@@ -47,23 +50,43 @@ def solve_window(
         rolls = np.full(count, past[-1, 2] if len(past) else 0)
     elif (goal.axis_strengths.any() or overshoot.any()) and crop.has_room:
         needed, rolls = smoother.needed_margins(overshoot)
-        margins = crop.choose_margins(needed, camera.rate)
+        margins = crop.choose_margins(needed, camera.rate, priced=goal.automatic)
+        if goal.automatic:
+            trial = partial(smoother.try_margins, overshoot=overshoot)
+            margins = margins_that_pay(crop.min_margin, margins, trial, camera, mesh_corrections)
     else:
         return SolvedWindow(smoother.uncorrected(), None)
 
     rigid = smoother.solve(margins, overshoot, rolls, past)
     if mesh_corrections is None:
         return SolvedWindow(rigid, None)
-    share = rigid.mesh_share[:, None].astype(mesh_corrections.real.dtype)
-    return SolvedWindow(rigid, mesh_corrections * share)
+    fitted = mesh_corrections * rigid.mesh_share[:, None].astype(mesh_corrections.real.dtype)
+    _hold_edges_in(fitted, rigid.slack, overshoot, grid, crop)
+    return SolvedWindow(rigid, fitted)
 
 
 def _overshoot(mesh_corrections: Array, grid: Grid, crop: CropLimits) -> Array:
     """How far each mesh pushes the right, left, bottom and top edge outwards: (pictures, 4) in units."""
-    cell = grid.extent / [grid.columns - 1, grid.rows - 1]
     sides = []
-    for axis, outward in ((0, 1), (0, -1), (1, 1j), (1, -1j)):
+    for axis, outward in SIDES:
         depth = crop.active[axis] - ((grid.nodes - crop.centre) / outward).real
-        near_edge = np.abs(depth) < 1.01 * cell[axis]
+        near_edge = np.abs(depth) < 1.01 * _cell_size(grid)[axis]
         sides.append((mesh_corrections[:, near_edge] / outward).real.max(1, initial=0))
     return np.stack(sides, 1)
+
+
+def _hold_edges_in(meshes: Array, slack: Array, overshoot: Array, grid: Grid, crop: CropLimits) -> None:
+    """Take back, in place, what `meshes` push an edge beyond its `slack` (pictures, 4), over one cell."""
+    for side, (axis, outward) in enumerate(SIDES):
+        tight = np.flatnonzero(overshoot[:, side] > slack[:, side])
+        room = slack[tight, side, None]
+        to_edge = crop.limit[axis] - room - ((grid.nodes - crop.centre) / outward).real
+        push = (grid.sample(meshes[tight], grid.nodes + outward * to_edge) / outward).real
+        meshes[tight] -= (
+            outward * np.maximum(push - room, 0) * np.maximum(1 - to_edge / _cell_size(grid)[axis], 0)
+        )
+
+
+def _cell_size(grid: Grid) -> Array:
+    size: Array = grid.extent / [grid.columns - 1, grid.rows - 1]
+    return size

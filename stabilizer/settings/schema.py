@@ -5,7 +5,21 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, Self
 
 from ..core.errors import SettingsError
-from .values import Bitrate, ChainText, Choice, Number, Rate, Ratio, Region, Regions, Size, Switch, ValueType
+from .values import (
+    AUTO,
+    Bitrate,
+    ChainText,
+    Choice,
+    Number,
+    NumberOrAuto,
+    Rate,
+    Ratio,
+    Region,
+    Regions,
+    Size,
+    Switch,
+    ValueType,
+)
 
 Stage = Literal["analyze", "plan", "render"]
 
@@ -24,6 +38,7 @@ _CONFLICTS = {"size": "aspect", "aspect": "size", "crf": "bitrate", "bitrate": "
 
 PERCENT = Number(0, 100, "percent")
 MOMENT = Number(0, 864000, "seconds")
+SMOOTHNESS = NumberOrAuto(Number(0, 10, "seconds"), usual=0.7)
 # The heading that a setting is listed under, and the stages that read it.
 Group = tuple[str, tuple[Stage, ...]]
 TRACKING: Group = "Tracking", ("analyze",)
@@ -59,6 +74,8 @@ def accept(name: str, kind: ValueType, value: object) -> Any:
     try:
         return kind.accept(value)
     except (ValueError, TypeError):
+        if isinstance(kind, NumberOrAuto) and isinstance(value, int | float):
+            kind = kind.number  # whoever gives a number needs only its range
         raise SettingsError(f"{name.replace('_', ' ')} must be {kind.allowed}, not {value!r}") from None
 
 
@@ -86,9 +103,10 @@ class Settings:
         "", ChainText(), TRACKING,
         "Filters for only what the tracker sees, for noisy footage.")
 
-    smoothness: float = _setting(
-        0.7, Number(0, 10, "seconds"), STEADINESS,
-        "Movement quicker than about this is shake. More is calmer, and needs more zoom.")
+    smoothness: float | Literal["auto"] = _setting(
+        AUTO, SMOOTHNESS, STEADINESS,
+        "Movement quicker than about this is shake. More is calmer, and needs more zoom. "
+        "With auto, each shot gets the zoom that pays, and is as smooth as that allows.")
     model: str = _setting(
         "mesh", Choice(("translation", "similarity", "mesh")), STEADINESS,
         "What is corrected: shift; also roll and scale; or also wobble and rolling shutter.")

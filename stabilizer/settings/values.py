@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Final, Literal, Protocol
 
+AUTO: Final = "auto"
 MAX_SIDE = 16384
 TRANSITIONS = ("fade", *(kind + way for kind in ("wipe", "slide") for way in ("left", "right", "up", "down")))
 
@@ -51,6 +52,21 @@ class Number:
         if not (numeric and self.low <= value <= self.high):
             raise ValueError
         return int(value) if self.whole else float(value)
+
+
+@dataclass(frozen=True)
+class NumberOrAuto:
+    """A number, or "auto" to have it chosen."""
+
+    number: Number
+    usual: float  # the number that stands for "auto" where one is needed
+
+    @property
+    def allowed(self) -> str:
+        return f"{self.number.allowed}, or {AUTO}"
+
+    def accept(self, value: Any) -> float | Literal["auto"]:
+        return AUTO if isinstance(value, str) and value.strip().lower() == AUTO else self.number.accept(value)
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,8 @@ def test_size_and_aspect_set_the_frame(settings, size, view, rough):
     result = rough.with_settings(**settings)
     assert probe(result.report.output).size == size
     mesh = result.plan.mesh(20)
-    assert (mesh[-1, -1] - mesh[0, 0]) * result.report.zoom == pytest.approx(view, abs=0.02)
+    sides = mesh[0, -1, 0] - mesh[0, 0, 0], mesh[-1, 0, 1] - mesh[0, 0, 1]  # a diagonal would count the roll
+    assert np.multiply(sides, result.report.zoom) == pytest.approx(view, abs=0.01)
     assert result.jitter() < 0.15 * max(size[0] / view[0] / 640, 1)
 
 
