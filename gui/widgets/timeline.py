@@ -12,7 +12,12 @@ from ..models.formatting import format_time
 from ..models.session import Session
 from .builders import to_qimage, tooltip
 
-SPAN_COLOURS = {SpanKind.CROP_LIMITED: "#e8a020", SpanKind.UNTRACKED: "#e5484d", SpanKind.CUT: "#b478f0"}
+SPAN_COLOURS = {
+    SpanKind.CROP_LIMITED: "#e8a020",
+    SpanKind.UNTRACKED: "#e5484d",
+    SpanKind.DROPPED: "#2fbfa0",
+    SpanKind.CUT: "#b478f0",
+}
 ORIGINAL_COLOUR, SMOOTHED_COLOUR = "#8d929b", "#2f8cff"
 
 # The layout in pixels. From the top: thumbnails, spans, a row for each axis, the ruler and the legend.

@@ -10,6 +10,7 @@ from ..core.errors import RangeError
 from ..core.files import PathLike
 from ..core.geometry import Array
 from ..motion.data import MotionData
+from ..motion.drops import dropped_frames
 from ..motion.file import load_motion, save_motion
 
 
@@ -65,6 +66,11 @@ class Motion:
     def untracked(self) -> tuple[tuple[float, float], ...]:
         """The start and end of each stretch that could not be tracked, on the same clock as the cuts."""
         return self._data.fit.untracked_spans(self._data.times)
+
+    @property
+    def dropped(self) -> tuple[tuple[float, int], ...]:
+        """Where the clip has lost frames: the time of the frame that follows, on that clock, and how many."""
+        return dropped_frames(self._data)
 
     def step(self, index: int, *, width: float | None = None) -> Array:
         """The 2x3 matrix that takes a point of the scene from picture `index` to the next.

@@ -19,7 +19,7 @@ from ..motion.file import load_motion
 from ..pipeline.exporting import check_old_stmaps, export_path
 from ..pipeline.joining import join_clips
 from ..pipeline.output import OutputTarget
-from ..pipeline.report import ProgressCallback
+from ..pipeline.report import ProgressCallback, describe_loss
 from ..pipeline.stabilizing import stabilize_file
 from ..settings.export_formats import EXPORTS
 from ..settings.schema import Settings
@@ -110,6 +110,8 @@ def _export_video(
     target = OutputTarget(destination, overwrite, None if stem == source.stem else stem)
     report = stabilize_file(source, target, settings, device, progress, cached_analyser(source, settings))
     notes = ["it needs no correction, so it was copied packet for packet"] if report.copied else []
+    if report.dropped:
+        notes.append(describe_loss(report.dropped))
     return ExportResult(report.output, (*notes, *report.warnings))
 
 

@@ -29,7 +29,7 @@ from .options import (
 )
 from .progress import progress_bar
 from .settings_flags import with_settings
-from .summary import describe_frame_count, describe_tracking, print_report
+from .summary import describe_frame_count, describe_tracking, print_dropped, print_report
 from .unused_flags import warn_unused
 
 BATCH = "Many clips"  # the heading of the flags for batches
@@ -137,6 +137,7 @@ def analyze(
                 "output": path,
                 "frames": len(motion),
                 "cuts": motion.cuts,
+                "dropped": motion.dropped,
                 "untracked": motion.untracked,
                 "warnings": warnings,
             }
@@ -144,6 +145,7 @@ def analyze(
     else:
         print_line(f"Wrote {path}: the motion of {describe_frame_count(len(motion))}.")
         print_line(describe_tracking(motion.untracked))
+        print_dropped(motion.dropped)
 
 
 @with_settings("plan", "render")

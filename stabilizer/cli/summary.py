@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from ..core.profiling import KernelUse, Profile
-from ..pipeline.report import NOISE_FLOOR, Report, share_removed
+from ..pipeline.report import NOISE_FLOOR, Report, describe_loss, share_removed
 from .console import print_clip_warnings, print_json, print_line, print_table
 
 MAX_LISTED_SPANS = 6
@@ -21,6 +21,7 @@ def print_report(report: Report, as_json: bool, *, stabilized: bool = True) -> N
     if report.copied:
         print_line("It needs no correction, so it was copied packet for packet.")
         print_line(describe_tracking(report.untracked))
+        print_dropped(report.dropped)
         return
     if stabilized:
         _print_stabilization(report)
@@ -43,6 +44,13 @@ def print_profile(profile: Profile) -> None:
         print_table(("Kernel", "Launches", "Time", "Each", "GB/s"), kernels, sys.stderr)
 
 
+def print_dropped(dropped: Sequence[tuple[float, int]]) -> None:
+    """Print how many frames the source has lost, and when, if it has lost any."""
+    if dropped:
+        places = _listed([f"{count} at {_format_time(time)}" for time, count in dropped])
+        print_line(f"{describe_loss(dropped).capitalize()}: {places}.")
+
+
 def describe_frame_count(frames: int) -> str:
     return "1 frame" if frames == 1 else f"{frames} frames"
 
@@ -51,10 +59,13 @@ def describe_tracking(untracked: Sequence[tuple[float, float]]) -> str:
     """A sentence about the spans, each a start and an end in seconds, that could not be tracked."""
     if not untracked:
         return "Every frame was tracked."
-    spans = [f"{_format_time(start)} to {_format_time(end)}" for start, end in untracked[:MAX_LISTED_SPANS]]
-    if unlisted := len(untracked) - len(spans):
-        spans.append(f"and {unlisted} more")
-    return f"Could not be tracked, so any shake stays there: {', '.join(spans)}."
+    spans = [f"{_format_time(start)} to {_format_time(end)}" for start, end in untracked]
+    return f"Could not be tracked, so any shake stays there: {_listed(spans)}."
+
+
+def _listed(places: list[str]) -> str:
+    unlisted = len(places) - MAX_LISTED_SPANS
+    return ", ".join(places[:MAX_LISTED_SPANS] + [f"and {unlisted} more"] * (unlisted > 0))
 
 
 def _print_stabilization(report: Report) -> None:
@@ -65,6 +76,7 @@ def _print_stabilization(report: Report) -> None:
     if report.cuts:
         print_line(f"Found {len(report.cuts) + 1} shots, and steadied each by itself.")
     print_line(describe_tracking(report.untracked))
+    print_dropped(report.dropped)
 
 
 def _describe_shake(before: float, after: float) -> str:

@@ -62,6 +62,7 @@ class MotionData:
     has_reference_tracks: bool  # whether it was analysed in lock mode
     warnings: tuple[str, ...]  # about the clip
     sharpness: Array | None = None  # (n,) from 0 to 1, to compare nearby pictures; None if the file has none
+    changes: Array | None = None  # (n - 1,) how much the brightness changes in each step; None likewise
     source: Path | None = None  # the clip, where that is known
     file_states: tuple[tuple[int, ...], ...] = ()  # of the files that were read, if this process read them
 

@@ -56,6 +56,7 @@ def read_motion(archive: Archive) -> MotionData:
             has_reference_tracks=bool(header.get("keyframes")),
             warnings=tuple(map(str, header.get("warnings", ()))),
             sharpness=archive.array("sharpness", "<f4", len(timestamps)) if header.get("sharpness") else None,
+            changes=archive.array("changes", "<f4", len(timestamps) - 1) if header.get("changes") else None,
         )
 
 

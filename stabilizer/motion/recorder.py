@@ -56,6 +56,7 @@ class MotionRecorder:
         warnings: Sequence[str] = (),
         sharpness: Array | None = None,
         transitions: Sequence[Transition] = (),
+        changes: Array | None = None,
     ) -> MotionData:
         """Complete the archive and read it back, so that a fresh motion is exactly a loaded one."""
         self._wait()
@@ -69,6 +70,8 @@ class MotionRecorder:
         self._archive.add("thumbnails", np.stack(list(signature.thumbnails.values())))
         if sharpness is not None:
             self._archive.add("sharpness", sharpness.astype("<f4"))
+        if changes is not None:
+            self._archive.add("changes", changes.astype("<f4"))
         geometry_keys = "width", "height", "pixel_aspect", "orientation"
         header = {
             "pictures": len(fits),
@@ -81,6 +84,7 @@ class MotionRecorder:
             "keyframes": self._has_reference_tracks,
             "wobble": True,
             "sharpness": sharpness is not None,
+            "changes": changes is not None,
             "transitions": transitions,
             "fields": signature.interlaced,
             "warnings": warnings,

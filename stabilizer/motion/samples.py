@@ -51,6 +51,11 @@ def sharpness(samples: Array) -> float:
     return min((across * down / (far_across * far_down + 1e-6)) ** 0.5, 1.0)
 
 
+def change(before: Array, after: Array) -> float:
+    """The mean difference between two pictures' samples, from 0 to 1."""
+    return cv2.norm(before[0], after[0], cv2.NORM_L1) / (ROWS * COLUMNS)
+
+
 def miniature(samples: Array) -> Array:
     """The picture's brightness in a few cells, as it is stored: uint8, in the shape MINIATURE."""
     cells = cv2.resize(samples.sum(0), MINIATURE[::-1], interpolation=cv2.INTER_AREA)

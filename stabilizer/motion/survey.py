@@ -9,7 +9,7 @@ from ..core.geometry import Area, Array
 from ..core.video_info import VideoInfo
 from .cuts import Transition
 from .letterbox import LetterboxDetector
-from .samples import MINIATURE, Sampler, miniature, miniature_noise, sharpness
+from .samples import MINIATURE, Sampler, change, miniature, miniature_noise, sharpness
 from .signature import ClipSignature, has_thumbnail, thumbnail
 from .transitions.finding import find_transitions
 
@@ -17,7 +17,7 @@ LETTERBOX_EVERY = 8  # pictures
 
 
 class FrameSurvey:
-    """Collects a clip's times, thumbnails, sharpness, transitions and letterbox as its pictures go by."""
+    """Collects a clip's times, thumbnails and letterbox, and some figures of each picture as it goes by."""
 
     def __init__(self, info: VideoInfo) -> None:
         self._info = info
@@ -26,6 +26,8 @@ class FrameSurvey:
         self._letterbox = LetterboxDetector(info.picture_info)
         self._sampler = Sampler(info.picture_info.geometry)
         self._sharpness = array("f")
+        self._changes = array("f")
+        self._latest_samples: Array | None = None
         self._miniatures = bytearray()  # under 1 KB a picture
         self._noise = array("f")
         self.end: float | None = None  # of the latest frame, in seconds from the first
@@ -39,6 +41,9 @@ class FrameSurvey:
             self._letterbox.add(picture)
         samples = self._sampler(picture)
         self._sharpness.append(sharpness(samples))
+        if self._latest_samples is not None:
+            self._changes.append(change(self._latest_samples, samples))
+        self._latest_samples = samples
         self._miniatures += miniature(samples).data
         self._noise.append(miniature_noise(samples))
         self._times.append(max(time, self._times[-1] + 1e-6) if self._times else time)
@@ -50,6 +55,10 @@ class FrameSurvey:
     @property
     def sharpness(self) -> Array:
         return np.array(self._sharpness)
+
+    @property
+    def changes(self) -> Array:
+        return np.array(self._changes)
 
     def transitions(self) -> tuple[Transition, ...]:
         """The dissolves and fades, sought inside any letterbox, whose edges would outweigh the scene."""

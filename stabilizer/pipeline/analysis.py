@@ -78,6 +78,7 @@ def analyze_clip(
             [*clip.warnings.values()],
             survey.sharpness,
             survey.transitions(),
+            survey.changes,
         )
     if not clip.files:
         return motion

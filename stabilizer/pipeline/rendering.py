@@ -9,6 +9,7 @@ from pathlib import Path
 from ..backends.base import Backend
 from ..backends.selection import select_backend
 from ..core.threads import prefetch
+from ..motion.drops import dropped_frames
 from ..opencl.discovery import DeviceChoice
 from ..path.data import PlanData
 from ..path.shake import measure_shake
@@ -92,7 +93,7 @@ def _trim_of(plan: PlanData, clip: Clip) -> Trim:
 
 
 def _with_tracking(report: Report, plan: PlanData) -> Report:
-    """The report with the cuts and the untracked stretches of the plan's range."""
+    """The report with the cuts, the dropped frames and the untracked stretches of the plan's range."""
     motion, warnings = plan.motion, report.warnings
     first, last = plan.times[[0, -1]].tolist()
     if plan.settings.mode == "lock" and not motion.has_reference_tracks and len(motion) > 1:
@@ -101,6 +102,7 @@ def _with_tracking(report: Report, plan: PlanData) -> Report:
         report,
         warnings=warnings,
         cuts=tuple(time for time in plan.fit.cut_times(motion.times) if first < time <= last),
+        dropped=tuple(each for each in dropped_frames(motion) if first < each[0] <= last),
         untracked=tuple(
             (max(start, first), min(end, last))
             for start, end in plan.fit.untracked_spans(motion.times)

@@ -42,6 +42,7 @@ class Report:
     device: str
     warnings: tuple[str, ...]  # each names something that the output lacks or changes
     cuts: tuple[float, ...] = ()  # on the same clock as `untracked`
+    dropped: tuple[tuple[float, int], ...] = ()  # when frames are missing from the source, and how many
     readout: float = 0.0  # the rolling shutter's, in milliseconds
     kept: float = 1.0  # the share of the source picture's area that shows, at that zoom and aspect
     decoder: str = "software"  # or the hardware's name
@@ -52,6 +53,12 @@ class Report:
 def share_removed(shake_before: float, shake_after: float) -> float:
     """The share of the shake that is gone, from 0 to 0.99."""
     return min(max(1 - shake_after / shake_before, 0), 0.99) if shake_before >= NOISE_FLOOR else 0
+
+
+def describe_loss(dropped: Iterable[tuple[float, int]]) -> str:
+    """Such as "the source has 3 dropped frames"."""
+    total = sum(count for _, count in dropped)
+    return f"the source has {total} dropped frame{'s' * (total != 1)}"
 
 
 def with_progress(

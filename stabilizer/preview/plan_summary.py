@@ -10,6 +10,7 @@ from ..api.motion import Motion
 from ..api.planning import Plan, plan, plan_data
 from ..core.geometry import LONG_SIDE, Array
 from ..core.timing import spans_where
+from ..motion.drops import dropped_frames
 from ..path.data import PlanData
 from ..path.shake import measure_shake
 from ..pipeline.report import share_removed
@@ -25,11 +26,12 @@ class SpanKind(StrEnum):
 
     CROP_LIMITED = "Held back by the zoom limit"
     UNTRACKED = "Not tracked"
+    DROPPED = "Dropped frames"
     CUT = "Cut"
 
 
 class TimelineSpan(NamedTuple):
-    """A stretch of the clip, in seconds from its first frame. A cut has no length."""
+    """A stretch of the clip, in seconds from its first frame. A cut or a drop has no length."""
 
     start: float
     end: float
@@ -91,6 +93,7 @@ def _spans(plan: PlanData) -> list[TimelineSpan]:
     edges = np.append(plan.times, plan.times[-1] + plan.motion.interval)
     bounds = {
         SpanKind.CUT: [(float(edges[cut]), float(edges[cut])) for cut in plan.cuts],
+        SpanKind.DROPPED: [(time, time) for time, _ in dropped_frames(plan.motion)],
         SpanKind.UNTRACKED: plan.fit.untracked_spans(plan.motion.times),
         SpanKind.CROP_LIMITED: spans_where(plan.crop_limited, edges),
     }

@@ -55,6 +55,19 @@ def test_json_is_one_line(command):
     assert set(report) == {field.name for field in fields(Report)}
 
 
+def test_dropped_frames_are_named_by_every_command(command, shot):
+    pictures = list(shot.pictures())
+    pictures[10:12] = [pictures[9]] * 2
+    kept = [index for index in range(40) if index != 24]
+    make_clip(Path("lossy.mp4"), [pictures[index] for index in kept], timestamps=kept)
+    sentence = "The source has 3 dropped frames: 2 at 0:00.40, 1 at 0:00.83.\n"
+    assert sentence in command("analyze", "lossy.mp4")[1]
+    assert sentence in command("run", "lossy.mp4")[1]
+    assert "(the source has 3 dropped frames)" in command("run", "lossy.mp4", "in.mp4", "--overwrite")[1]
+    report = json.loads(command("run", "lossy.mp4", "--start", "0.5", "--json", "--overwrite")[1])
+    assert report["dropped"] == [[pytest.approx(25 / 30), 1]]
+
+
 def test_the_summary_names_what_could_not_be_tracked(command, shot):
     write_clip(Path("gap.mp4"), [picture * (index < 31) for index, picture in enumerate(shot.pictures())])
     assert (
