@@ -16,7 +16,7 @@ from .corrections import Corrections
 from .crop import CropLimits
 from .displacement import displacement_from
 from .goal import SmoothingGoal
-from .mesh_correction import homography_basis, squared_ratio_to_limits
+from .mesh_correction import homography_basis, ripple_weights, squared_ratio_to_limits
 from .window import solve_window
 
 HISTORY = 30  # pictures kept before the one to show, for cuts and trends
@@ -80,7 +80,8 @@ class LivePlanner:
         past_displacements = np.reshape([each.displacement for each in past], (pinned, residuals.shape[1]))
         displacement = displacement_from(residuals, rate, past_displacements)
         rigid, mesh_corrections = displacement[:, :2], np.ascontiguousarray(displacement[:, 2:])
-        ratios = np.sqrt(squared_ratio_to_limits(mesh_corrections.view(float), self._basis))
+        ripple = ripple_weights(residuals[:, 2:], self._grid, rate)
+        ratios = np.sqrt(squared_ratio_to_limits(mesh_corrections.view(float), ripple, self._basis))
         mesh_corrections /= ratios[:, None]
 
         steps = steps + np.diff(rigid, axis=0)

@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy import sparse
+from scipy.ndimage import gaussian_filter1d
 
 from ..core.geometry import LONG_SIDE, Array
 from ..motion.grid import Grid
@@ -10,6 +11,15 @@ from .solver import minimise
 
 MAX_DISTORTION = 0.8  # units RMS from the nearest homography, which keeps straight lines straight
 MAX_HOMOGRAPHY = 4.0  # units RMS of that homography itself
+# A ripple is the shutter's own bending of straight lines, and no parallax. So its correction may bend this
+# many times more, and have this many times the span.
+RIPPLE_DISTORTION, RIPPLE_SPAN = 3.0, 1.4
+RIPPLE_SHARES = (
+    0.8,
+    0.95,
+)  # of the residuals' energy, from where a ripple begins to count to where it does fully
+RIPPLE_SECONDS = 0.3  # the Gaussian's sigma for that energy
+NOISE = 0.02  # units a picture squared
 TOLERANCE = 1.1  # of the squared ratio to those limits
 MAX_ITERATIONS = 8
 BLOCK, OVERLAP = 512, 64  # pictures solved at once; a picture's effect dies away well inside the overlap
@@ -21,12 +31,28 @@ def mesh_corrections_for(mesh_residuals: Array, grid: Grid, rate: float) -> Arra
     `mesh_residuals` are accelerations of that shape, and `rate` is in pictures a second.
     """
     basis, corrections = homography_basis(grid), np.empty_like(mesh_residuals)
+    ripple = ripple_weights(mesh_residuals, grid, rate)
     for start in range(0, len(mesh_residuals), BLOCK):
         first = max(start - OVERLAP, 0)
-        reals = mesh_residuals[first : start + BLOCK + OVERLAP].astype(complex).view(float)
-        solved = _limited_displacement(reals, basis, rate)[start - first :][:BLOCK]
+        block = slice(first, start + BLOCK + OVERLAP)
+        reals = mesh_residuals[block].astype(complex).view(float)
+        solved = _limited_displacement(reals, ripple[block], basis, rate)[start - first :][:BLOCK]
         corrections[start : start + BLOCK] = np.ascontiguousarray(solved).view(complex)
     return corrections
+
+
+def ripple_weights(mesh_residuals: Array, grid: Grid, rate: float) -> Array:
+    """From 0 to 1 for each picture: whether the residuals around it are a wave that each row rides as one."""
+    nodes = mesh_residuals.reshape(-1, grid.rows, grid.columns)
+    lines = nodes if grid.rows <= grid.columns else nodes.swapaxes(1, 2)  # a sensor's rows are its long side
+    profiles = lines.mean(2)
+    straight = np.linalg.qr(np.vander(np.arange(lines.shape[1]), 2))[0].astype(np.float32)
+    energy = np.square(np.abs(profiles)).mean(1)
+    bent = energy - np.square(np.abs(np.einsum("pr,rk", profiles, straight))).sum(0) / len(straight)
+    rest = np.square(np.abs(mesh_residuals)).mean(1) - energy + NOISE**2
+    bent, rest = gaussian_filter1d([bent, rest], min(RIPPLE_SECONDS * rate, len(nodes)), axis=1)
+    weights: Array = np.interp(bent / (bent + rest), RIPPLE_SHARES, [0, 1])
+    return weights
 
 
 def homography_basis(grid: Grid) -> Array:
@@ -37,24 +63,28 @@ def homography_basis(grid: Grid) -> Array:
     return basis
 
 
-def squared_ratio_to_limits(corrections: Array, basis: Array) -> Array:
-    """For `corrections` (pictures, 2 * nodes): the square of how far each is over its limits, or else 1."""
+def squared_ratio_to_limits(corrections: Array, ripple: Array, basis: Array) -> Array:
+    """For `corrections` (pictures, 2 * nodes): the square of how far each is over its limits, or else 1.
+
+    `ripple` is a result of `ripple_weights`.
+    """
     homography = np.square(corrections @ basis).sum(1) * 2 / len(basis)
     distortion = np.square(corrections).sum(1) * 2 / len(basis) - homography
-    ratio: Array = np.maximum(np.maximum(distortion / MAX_DISTORTION**2, homography / MAX_HOMOGRAPHY**2), 1)
+    max_distortion = MAX_DISTORTION * RIPPLE_DISTORTION**ripple
+    ratio: Array = np.maximum(np.maximum(distortion / max_distortion**2, homography / MAX_HOMOGRAPHY**2), 1)
     return ratio
 
 
-def _limited_displacement(acceleration: Array, basis: Array, rate: float) -> Array:
+def _limited_displacement(acceleration: Array, ripple: Array, basis: Array, rate: float) -> Array:
     """The displacement (pictures, 2 * nodes), with the penalty on its size raised wherever it is too large.
 
     That gives up its slow part first. Scaling it down would leave the jitter in.
     """
     hessian, gradient = displacement_cost(acceleration, rate)
-    penalty = np.ones(len(acceleration))
+    penalty = RIPPLE_SPAN ** (-4 * ripple)
     for _ in range(MAX_ITERATIONS):
         displacement = minimise((hessian + sparse.diags_array(penalty - 1)).tocsr(), gradient)
-        ratio = squared_ratio_to_limits(displacement, basis)
+        ratio = squared_ratio_to_limits(displacement, ripple, basis)
         if ratio.max() < TOLERANCE:
             break
         penalty *= ratio

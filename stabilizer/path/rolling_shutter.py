@@ -12,6 +12,10 @@ from .camera_path import CameraPath
 
 MIN_CORRELATION = 0.4
 MIN_PICTURES = 20  # in a shot, for it to count in the estimate
+MAX_OVERRUN = 1.2  # of the interval; no readout is longer than that, but an estimate is a little off
+BAND = 0.02, 0.33  # cycles a picture, in which the velocity is known
+MIN_SPREAD, MIN_FREQUENCIES = 0.15, 5  # over which the shake must spread: a share of that band, and a number
+MAX_RATIO = 1.8  # between the estimate and the median of those at each frequency
 # The most shear that is straightened. Parallax can pass for a readout, and a whip pan hides the skew anyway.
 MAX_ESTIMATED_SKEW = 0.02
 MAX_STATED_SKEW = 0.25
@@ -58,18 +62,35 @@ def remove_rolling_shutter(
 
 
 def _regress(cameras: list[CameraPath], grid: Grid, direction: complex) -> tuple[float, float]:
-    """The least-squares readout in seconds for rows read in `direction`, and its correlation."""
+    """The least-squares readout in seconds for rows read in `direction`, and its correlation, or zeros."""
     shear = _split_rigid(_row_times(grid, direction), grid)[1]
     predicted = _low_pass([np.diff(_velocity(camera)[:, 1], 2) * camera.rate for camera in cameras])
     residuals = [camera.mesh_residuals for camera in cameras if camera.mesh_residuals is not None]
     measured = _low_pass([each[1:-1] @ shear.conj() for each in residuals]) / np.vdot(shear, shear).real
 
     damping = 1 / (1 + np.abs(predicted) / (np.quantile(np.abs(predicted), 0.9) + 1e-9))  # of single jolts
-    predicted, measured = predicted * damping, measured * damping
-    covariance, variance = np.vdot(predicted, measured).real, np.vdot(predicted, predicted).real
-    correlation = abs(covariance) / np.sqrt(variance * np.vdot(measured, measured).real + 1e-12)
-    longest = 1 / cameras[0].rate
-    return float(np.clip(covariance / variance, -longest, longest)) if variance else 0.0, correlation
+    x, y = predicted * damping, measured * damping
+    covariance, variance = np.vdot(x, y).real, np.vdot(x, x).real
+    correlation = abs(covariance) / np.sqrt(variance * np.vdot(y, y).real + 1e-12)
+    readout, longest = covariance / variance if variance else 0.0, 1 / cameras[0].rate
+    if 0 < abs(readout) < MAX_OVERRUN * longest and _holds_at_most_frequencies(readout, predicted, measured):
+        return float(np.clip(readout, -longest, longest)), correlation
+    return 0.0, 0.0
+
+
+def _holds_at_most_frequencies(readout: float, predicted: Array, measured: Array) -> bool:
+    """Whether `measured` is `readout` times `predicted` over a broad band.
+
+    A buzz faster than half the frame rate passes for a slower one and another readout. Nothing tells the two
+    apart at that one frequency.
+    """
+    frequencies = np.abs(np.fft.fftfreq(len(predicted)))
+    in_band = (frequencies > BAND[0]) & (frequencies < BAND[1])
+    x, y = np.fft.fft(np.array([predicted, measured]) * np.hanning(len(predicted)))[:, in_band]
+    power = np.abs(x) ** 2 + 1e-30
+    spread = power.sum() ** 2 / np.square(power).sum()  # the effective number of frequencies
+    ratio = np.median((y * x.conj()).real / power) / readout
+    return bool(spread > max(MIN_SPREAD * len(x), MIN_FREQUENCIES) and 1 / MAX_RATIO < ratio < MAX_RATIO)
 
 
 def _low_pass(shots: list[Array]) -> Array:

@@ -13,7 +13,7 @@ from ..motion.grid import Grid
 from .camera_path import CameraPath
 from .crop import CropLimits
 from .goal import SmoothingGoal
-from .mesh_correction import mesh_corrections_for
+from .mesh_correction import mesh_corrections_for, ripple_weights
 from .rolling_shutter import RollingShutter, remove_rolling_shutter
 from .smoother import Smoother
 from .window import SolvedWindow, solve_window
@@ -35,7 +35,8 @@ def plan_shot(
     pixel: float,
 ) -> PlannedShot:
     """The corrections of one shot. A shot that is already steady gets none. `pixel` is in units."""
-    if Smoother(camera, crop, replace(goal, axis_strengths=np.ones(4))).is_steady(pixel):
+    rigid = Smoother(camera, crop, replace(goal, axis_strengths=np.ones(4)))
+    if rigid.is_steady(pixel) and not _ripples(camera, grid):
         goal = goal.without_correction()
     mesh_corrections = None
     if shutter.readout and (goal.strength or shutter.stated):
@@ -44,3 +45,9 @@ def plan_shot(
         from_residuals = goal.mesh_strength * mesh_corrections_for(camera.mesh_residuals, grid, camera.rate)
         mesh_corrections = from_residuals if mesh_corrections is None else mesh_corrections + from_residuals
     return PlannedShot(camera.steps, solve_window(camera, mesh_corrections, grid, crop, goal))
+
+
+def _ripples(camera: CameraPath, grid: Grid) -> bool:
+    """Whether the shot has a ripple, whose bands may cancel so that the whole picture seems still."""
+    residuals = camera.mesh_residuals
+    return residuals is not None and bool(ripple_weights(residuals, grid, camera.rate).any())

@@ -84,7 +84,7 @@ class Smoother:
 
         active, reach = crop.active[SIDE_AXES], crop.reach
         rolled = (reach + np.abs(free[:, 2:]) / self._radius * reach[::-1])[:, SIDE_AXES]
-        room = active - free[:, SIDE_AXES] * [1, -1, 1, -1] - overshoot
+        room = active - np.maximum(free[:, SIDE_AXES] * [1, -1, 1, -1] + overshoot, overshoot / MESH_SHARE)
         for_path = (room / rolled).min(1) * np.exp(-scale)
         for_scale = np.min(active / reach[SIDE_AXES]) * np.exp(-np.abs(scale) / SCALE_SHARE)
         needed = 1 - np.minimum(for_path, for_scale)

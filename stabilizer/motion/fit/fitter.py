@@ -1,6 +1,7 @@
 """The fit as a whole: tracks go in, and each picture's step and residuals come out."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import tee
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from .background import BackgroundWeights
 from .masks import Mask, unmasked_moves
 from .reference import DriftCorrector
 from .residuals import IrlsMeshFit, ResidualFitter
+from .ripple import Flattened, RippleFitter
 from .steps import MIN_POINTS, fit_steps, focus_scores, zero_unsupported
 from .subject import SubjectTracker
 
@@ -58,6 +60,7 @@ class CameraFitter:
         self._drift = DriftCorrector(self._background, self._residuals, ignore)
         self._subject = SubjectTracker(hold) if hold else None
         self._hold_from = hold_from
+        self._ripple = RippleFitter(extent)
         self._fitted = 0  # pictures
         self._last_step, self._last_support = IDENTITY, 0
 
@@ -72,18 +75,28 @@ class CameraFitter:
 
     def fit(self, tracks: Iterable[Tracks]) -> Iterator[tuple[Tracks, PictureFit]]:
         """Each picture's tracks with its fit, for a whole clip. It reads up to a batch ahead."""
+        pictures, ahead = tee(map(self._ripple.flatten, tracks))
+        for picture, (_, fit) in zip(pictures, self._fit_flat(each.flat for each in ahead), strict=True):
+            yield picture.measured, _with_ripple(fit, picture)
+
+    def _fit_flat(self, tracks: Iterable[Tracks]) -> Iterator[tuple[Tracks, PictureFit]]:
         waiting: list[Tracks] = []
         for latest in tracks:
             waiting.append(latest)
             # The first batches are small, while the background weights have learned nothing.
             if len(waiting) > min(BATCH, 1 + self._fitted // 2):
-                yield from zip(waiting, self.push(waiting), strict=False)
+                yield from zip(waiting, self._fit_batch(waiting), strict=False)
                 del waiting[:-1]
         if waiting:
-            yield from zip(waiting, self.push([*waiting, NO_TRACKS]), strict=True)
+            yield from zip(waiting, self._fit_batch([*waiting, NO_TRACKS]), strict=True)
 
     def push(self, pictures: Sequence[Tracks]) -> list[PictureFit]:
         """Fit one batch: all of `pictures` but the last, which must come first in the next call."""
+        flattened = [*map(self._ripple.flatten, pictures[:-1])]
+        flat = [*(each.flat for each in flattened), self._ripple.flatten_latest(pictures[-1])]
+        return [*map(_with_ripple, self._fit_batch(flat), flattened)]
+
+    def _fit_batch(self, pictures: Sequence[Tracks]) -> list[PictureFit]:
         batch = Tracks.batch(pictures)
         current, following = batch.where(np.s_[:-1]), batch.where(np.s_[1:])
         indices = self._fitted + np.arange(len(pictures) - 1)
@@ -132,6 +145,10 @@ class CameraFitter:
             usable &= ~self._ignore.covers(tracks.now)
         measurable = (support_in > 0) & (support > 0) & (usable.sum(1) >= MIN_POINTS)
         return self._residuals.fit(tracks, usable & (wanted & measurable)[:, None], steps_in, steps)
+
+
+def _with_ripple(fit: PictureFit, picture: Flattened) -> PictureFit:
+    return fit._replace(mesh_residual=fit.mesh_residual + picture.ripple)
 
 
 def _picture_fits(steps: SimilarityDelta, support: Array, residuals: Array) -> list[PictureFit]:
