@@ -18,6 +18,8 @@ TREND_SECONDS = 0.3  # the Gaussian's sigma for the motion around a gap
 ALIGN_SECONDS = 1.0  # the smoothness of the path that runs through a gap
 MIN_MEMORY = 0.5  # intervals; that of shake which turns round at every picture
 MAX_GAP_INTERVALS = 4  # the most intervals that a filled step may move for
+BLUR_TREND_SECONDS = 1.0  # slower changes of sharpness are the scene's
+MIN_BLUR_CORRELATION, MIN_BLUR_PICTURES = 0.5, 20  # of softness with speed, and the pictures to judge it by
 
 
 @dataclass(frozen=True)
@@ -30,16 +32,17 @@ class CameraPath:
     tracked: Array  # (m - 1,) bool: False where the step was filled in
     mesh_residuals: Array | None  # (m, nodes) complex: accelerations, in units a picture squared
     distinct_index: Array  # which of the m pictures each of the shot's own is
-    doubt: Array | float = (
-        0.0  # (m - 2,) how far the tracks disagree with the steps: the rigid residuals' size
-    )
+    doubt: Array | float = 0.0  # (m - 2,) the rigid residuals' size: how far tracks and steps disagree
+    blur: Array | float = 0.0  # (m,) the logarithm of the sharpness that the camera's motion took away
 
     def __len__(self) -> int:
         return len(self.steps) + 1
 
 
-def camera_path(fit: CameraFit, timestamps: Array, shot: range, goal: SmoothingGoal) -> CameraPath:
-    """The path through the pictures of `shot`. `timestamps` are those of the whole motion, in seconds."""
+def camera_path(
+    fit: CameraFit, timestamps: Array, shot: range, goal: SmoothingGoal, sharpness: Array | None
+) -> CameraPath:
+    """The path through the pictures of `shot`. `timestamps` and `sharpness` are the whole motion's."""
     pictures, between = slice(shot.start, shot.stop), slice(shot.start, shot.stop - 1)
     steps, tracked = fit.steps[between], fit.tracked[between]
     intervals, rate = step_intervals(timestamps[pictures], steps[:, 1])
@@ -62,7 +65,27 @@ def camera_path(fit: CameraFit, timestamps: Array, shot: range, goal: SmoothingG
         steps = fill_gaps(steps, intervals, tracked, rate)
     steps = steps + np.diff(displacement_from(rigid_residuals, rate), axis=0)
     doubt = step_sizes(rigid_residuals)[1:-1]
-    return CameraPath(steps, intervals, rate, tracked, mesh_residuals, np.cumsum(distinct) - 1, doubt)
+    speeds = np.where(tracked, step_sizes(steps) / intervals, np.nan)
+    blur = 0.0 if sharpness is None else _motion_blur(sharpness[pictures][firsts], speeds, rate)
+    return CameraPath(steps, intervals, rate, tracked, mesh_residuals, np.cumsum(distinct) - 1, doubt, blur)
+
+
+def _motion_blur(sharpness: Array, speeds: Array, rate: float) -> Array:
+    """Each picture's blur, from the `speeds` of the steps between them, which are NaN where unknown.
+
+    Only softness that comes and goes with the speed counts, so fog, a plain wall or a soft lens does not.
+    """
+    speed, blur = (np.append(speeds, np.nan) + np.append(np.nan, speeds)) / 2, np.zeros(len(sharpness))
+    known = np.isfinite(speed) & (sharpness > 0)
+    if known.sum() < MIN_BLUR_PICTURES:
+        return blur
+    both = speed, softness = np.array([speed[known], -np.log(sharpness[known])])
+    quick_speed, quick_softness = both - gaussian_filter1d(both, BLUR_TREND_SECONDS * rate)
+    covariance = quick_speed @ quick_softness
+    if covariance > MIN_BLUR_CORRELATION * np.linalg.norm(quick_speed) * np.linalg.norm(quick_softness) > 0:
+        expected = speed * covariance / (quick_speed @ quick_speed)
+        blur[known] = np.minimum(expected, softness - softness.min())
+    return blur
 
 
 def fill_gaps(steps: Array, intervals: Array, tracked: Array, rate: float) -> Array:
@@ -73,10 +96,8 @@ def fill_gaps(steps: Array, intervals: Array, tracked: Array, rate: float) -> Ar
     """
     if tracked.all() or not tracked.any():
         return steps
-    index, lengths = (
-        np.arange(len(steps)),
-        np.where(tracked, intervals, np.minimum(intervals, MAX_GAP_INTERVALS)),
-    )
+    index = np.arange(len(steps))
+    lengths = np.where(tracked, intervals, np.minimum(intervals, MAX_GAP_INTERVALS))
     trend = gaussian_filter1d((steps / lengths[:, None])[tracked], TREND_SECONDS * rate, axis=0)
     velocity = np.stack([np.interp(index, index[tracked], column) for column in trend.T], 1)
     filled: Array = np.where(tracked[:, None], steps, velocity * lengths[:, None])

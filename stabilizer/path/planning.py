@@ -30,7 +30,7 @@ def make_plan(motion: MotionData, fit: CameraFit, pictures: range, settings: Set
     grid, crop = Grid(extent), CropLimits.of(extent, motion.active_area, settings)
     goal = SmoothingGoal.of(settings)
     cameras = [
-        camera_path(fit, motion.timestamps, range(*ends), goal)
+        camera_path(fit, motion.timestamps, range(*ends), goal, motion.sharpness)
         for ends in pairwise([pictures.start, *fit.cuts_within(pictures), pictures.stop])
     ]
 

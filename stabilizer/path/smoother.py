@@ -27,6 +27,8 @@ MESH_SHARE = 0.6  # of the rest, that the mesh correction may take
 EDGE_GIVE = 4.0
 STEADY = 0.2  # pixels RMS of quick shake, below which a shot is left alone
 ROOMY_SECONDS = 2.0  # the automatic smoothness, wherever the crop has room for it
+BLURRED_SECONDS = 0.25  # the same in the most blurred stretches
+VISIBLE_BLUR, BLUR_SECONDS = 0.25, 0.1  # the blur that halves it, when averaged over so long
 STILL, STILL_SECONDS = 0.4, 0.15  # a camera stands still if it keeps within so many units RMS for so long
 SETTLE_SECONDS = 0.2  # how quickly the output then comes to rest
 TURN = 200.0  # units a second squared; more acceleration than this, after smoothing, is a forced turn
@@ -114,10 +116,7 @@ class Smoother:
         """
         crop, radius = self._crop, self._radius
         # Scale goes first: solved with the rest, it would zoom in and out to win room for them.
-        limit = radius * self._scale_limit(margins)[:, None]
-        scale = (
-            minimise_within(*self._scale_cost, np.array([[1.0], [-1.0]]), limit, past[:, 3:])[:, 0] / radius
-        )
+        scale = self._solve_scale(margins, past[:, 3:])
         shown = (1 - margins) * np.exp(scale)
         normals, room, mesh_share = self._limits(shown, overshoot)
         reserved = np.maximum(overshoot * mesh_share[:, None] - EDGE_GIVE, 0)
@@ -147,6 +146,14 @@ class Smoother:
         signs = np.array([[1, 1], [1, -1], [-1, 1], [-1, -1]])
         normals = np.concatenate([signs @ [[1, 0, 0], [0, 0, across]], signs @ [[0, 1, 0], [0, 0, down]]])
         return normals, room, mesh_share
+
+    def _solve_scale(self, margins: Array, past: Array) -> Array:
+        """The logarithm of each picture's scale correction: (pictures,)."""
+        limit = self._scale_limit(margins)
+        if not len(past) and (np.abs(self._free_scale) <= limit).all():
+            return self._free_scale
+        normals, room = np.array([[1.0], [-1.0]]), self._radius * limit[:, None]
+        return minimise_within(*self._scale_cost, normals, room, past)[:, 0] / self._radius
 
     def _scale_limit(self, margins: Array) -> Array:
         """The most that the logarithm of each picture's scale correction may be: (pictures,)."""
@@ -188,11 +195,20 @@ class Smoother:
         if not self._goal.automatic:
             return motion.cost(self._span, locked=self._goal.locked, stiffness=stiffness)
         drag = self._stillness / (SETTLE_SECONDS * self._camera.rate) ** 2 if holds_still else None
-        return motion.cost(self._roomy_span, stiffness=stiffness, drag=drag)
+        hessian, gradient = motion.cost(self._roomy_span, stiffness=stiffness, drag=drag)
+        return hessian + self._blur_cost, gradient
 
     @property
     def _roomy_span(self) -> float:
         return ROOMY_SECONDS * self._camera.rate
+
+    @cached_property
+    def _blur_cost(self) -> sparse.csr_array:
+        """An extra cost of correcting blurred pictures: they look wrong without the motion that made them."""
+        camera = self._camera
+        blur = gaussian_filter1d(camera.blur * np.ones(len(camera)), BLUR_SECONDS * camera.rate)
+        share = np.maximum(1 / (1 + (blur / VISIBLE_BLUR) ** 4), BLURRED_SECONDS / ROOMY_SECONDS)
+        return sparse.diags_array(np.repeat(share**-4 - 1, 3), format="csr")  # leaves that share of the span
 
     @cached_property
     def _stillness(self) -> Array:
