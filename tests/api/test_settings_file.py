@@ -45,6 +45,12 @@ def test_version_1_is_read_however_it_was_saved(saved):
     assert loaded(saved(SAMPLE.read_text(encoding="utf-8"))) == EXPECTED
 
 
+@pytest.mark.parametrize("smoothness", ["auto", 0.7])
+def test_a_saved_smoothness_keeps_its_kind(smoothness):
+    save_settings(Settings(smoothness=smoothness), "s.toml")
+    assert load_settings("s.toml").smoothness == smoothness
+
+
 def test_what_is_saved_comes_back_and_its_files_are_found_from_its_folder():
     Path("sub").mkdir()
     save_settings(replace(EXPECTED, ignore=[(0, 0, 0.5, 0.5), "sub/é 動.png"]), "sub/s.toml")

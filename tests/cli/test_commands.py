@@ -87,6 +87,11 @@ def test_a_flag_changes_a_style(command):
     def zoom(*flags):
         return json.loads(command("run", "in.mp4", "--json", "--overwrite", *flags)[1])["zoom"]
 
+    assert (
+        zoom("--style", "action", "--smoothness", "auto", "--zoom", "constant", "--max-zoom", "1.15")
+        == zoom()
+    )
+
     assert zoom("--style", "tripod") == zoom("--mode", "lock", "--max-zoom", "1.25") != zoom()
     assert zoom("--style", "tripod", "--max-zoom", "1.01") == pytest.approx(1.01)
 

@@ -87,6 +87,11 @@ def test_a_drop_and_one_click_give_a_file(user, clip, tmp_path):
 def test_adjust_mask_filter_export_save_and_reopen(new_user, shaky, tmp_path, monkeypatch):
     user = new_user()
     user.open(shaky)
+    smoothness = user.window.findChild(ValueControl, "smoothness")
+    for typed, value, position in ("0.4", 0.4, 20), ("Auto", "auto", 26):
+        smoothness.editor.setText(typed)
+        smoothness.editor.editingFinished.emit()
+        assert (user.session.clip.settings.smoothness, smoothness.slider.value()) == (value, position)
     user.find("Smoothness").setValue(50)
     draw(user, "Ignore this", (0.6, 0.7), (0.1, 0.2))
     add_filter(user, "unsharp")

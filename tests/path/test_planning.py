@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from stabilizer import Settings, plan
 from stabilizer.core.geometry import Geometry, as_complex, identity_mesh
-from tests.motions import motion_of, tremor
+from tests.motions import centre_seen, jitter, motion_of, tremor
 
 TIME = np.arange(300)
 
@@ -20,17 +20,13 @@ def seen(planned, shift, roll=0.0):
     return (source - shift[:, None]) * np.exp(-1j * np.reshape(roll, (-1, 1)))
 
 
-def jitter(points):
-    return np.abs(np.diff(points, 2, axis=0)).mean()
-
-
 @given(
     count=st.integers(1, 150),
     rate=st.sampled_from([0.1, 8, 30, 240, 2000]),
     shake=st.sampled_from([0, 0.01, 3, 60]),
     pan=st.floats(-40, 40),
     size=st.sampled_from([(640, 360), (90, 160), (2000, 100)]),
-    smoothness=st.floats(0, 10),
+    smoothness=st.floats(0, 10) | st.just("auto"),
     max_zoom=st.floats(1, 3),
 )
 def test_no_border_shows_and_the_zoom_keeps_its_limit(count, rate, shake, pan, size, smoothness, max_zoom):
@@ -101,3 +97,21 @@ def test_smoothness_is_in_seconds():
 
     assert sway_left(24, 0.5) == pytest.approx(sway_left(120, 0.5), rel=0.02)
     assert sway_left(24, 1.0) < 0.2 * sway_left(24, 0.5)
+
+
+@pytest.mark.parametrize("gap", [range(24, 36), range(24, 27), range(44, 59)])
+def test_the_shake_at_a_gaps_ends_is_not_taken_for_a_drift(gap):
+    shift = 10 * (np.sin(1.5 * TIME[:60]) + 1j * np.sin(2.1 * TIME[:60]))
+    planned = plan(motion_of(shift, lost=gap))
+    assert planned.zooms[0] < plan(motion_of(shift)).zooms[0] + 0.012
+    assert np.delete(centre_seen(planned, shift), np.add(gap, 1)).std() < 2
+
+
+@pytest.mark.parametrize(
+    ("width", "pixels", "steady"), [(640, 0.1, True), (3840, 0.1, True), (3840, 0.6, False)]
+)
+def test_steady_is_judged_in_the_clips_own_pixels(width, pixels, steady):
+    shift = tremor(60, pixels * 640 / width)
+    planned = plan(motion_of(shift, geometry=Geometry(width, width * 9 // 16)))
+    assert (planned.zooms[0] == 1) == steady
+    assert planned.zooms[0] < 1.003

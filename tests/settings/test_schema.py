@@ -10,6 +10,7 @@ from stabilizer.warp.warper import TAPS
 
 
 def test_values_take_their_plain_form():
+    assert Settings(smoothness=" Auto").smoothness == Settings().smoothness == "auto"
     settings = Settings(smoothness=1, max_zoom=np.float32(1.5), codec="HEVC", crf=np.int64(20))
     assert repr(settings) == repr(Settings(smoothness=1.0, max_zoom=1.5, codec="hevc", crf=20))
 
@@ -18,6 +19,7 @@ def test_values_take_their_plain_form():
     ("name", "value"),
     [
         ("smoothness", "1"),
+        ("smoothness", "automatic"),
         ("smoothness", None),
         ("smoothness", True),
         ("smoothness", float("inf")),
