@@ -24,7 +24,7 @@ SCALE_SHARE = 0.25  # of the room inside the crop, that scale may take
 MESH_SHARE = 0.6  # of the rest, that the mesh correction may take
 # Units of a mesh correction that an edge does without when the path needs the room. Wobble left in one
 # row of cells shows far less than a jerk of the whole picture.
-EDGE_GIVE = 4.0
+EDGE_GIVE = 1.5
 STEADY = 0.2  # pixels RMS of quick shake, below which a shot is left alone
 ROOMY_SECONDS = 2.0  # the automatic smoothness, wherever the crop has room for it
 BLURRED_SECONDS = 0.25  # the same in the most blurred stretches
