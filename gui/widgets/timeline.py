@@ -14,6 +14,7 @@ from .builders import to_qimage, tooltip
 
 SPAN_COLOURS = {
     SpanKind.CROP_LIMITED: "#e8a020",
+    SpanKind.REDUCED: "#5b9bd5",
     SpanKind.UNTRACKED: "#e5484d",
     SpanKind.DROPPED: "#2fbfa0",
     SpanKind.CUT: "#b478f0",

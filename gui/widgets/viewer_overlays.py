@@ -8,7 +8,7 @@ from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QPainter, QPen, QPolygonF
 
 from stabilizer.core.geometry import Array
-from stabilizer.preview import CROP_COLOUR, INLIER_COLOUR, OUTLIER_COLOUR, PreviewFrame
+from stabilizer.preview import CROP_COLOUR, LABEL_COLOURS, PreviewFrame, dot_size
 
 MASK_COLOURS = {"ignore": "#ff5d5d", "hold": "#39d0ff"}  # by the settings that hold masks
 MAX_MESH_LINES = 16  # each way
@@ -40,10 +40,10 @@ def paint_overlays(
         painter.setPen(QPen(QColor.fromRgbF(*CROP_COLOUR), 2))
         painter.drawPolyline(polygon(outline))
     if ViewerOverlay.POINTS in overlays and frame.points:
-        positions, inliers = frame.points
-        for chosen, colour in ((~inliers, OUTLIER_COLOUR), (inliers, INLIER_COLOUR)):
-            painter.setPen(QPen(QColor.fromRgbF(*colour), 3))
-            painter.drawPoints(polygon(positions[chosen]))
+        positions, labels = frame.points
+        for label, colour in enumerate(LABEL_COLOURS):
+            painter.setPen(QPen(QColor.fromRgbF(*colour), dot_size(label)))
+            painter.drawPoints(polygon(positions[labels == label]))
 
 
 def mask_rect(region: tuple[float, ...], image_rect: QRectF) -> QRectF:

@@ -54,7 +54,7 @@ class Motion:
 
     @property
     def confidence(self) -> Array:
-        """From 0 to 1 for each step, of which there is one fewer than pictures. 0 is a step not tracked."""
+        """How sure it is that each step is the scene's, from 0 (not tracked) to 1: (pictures - 1,)."""
         return self._data.fit.confidence
 
     @property

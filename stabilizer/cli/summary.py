@@ -59,8 +59,11 @@ def describe_tracking(untracked: Sequence[tuple[float, float]]) -> str:
     """A sentence about the spans, each a start and an end in seconds, that could not be tracked."""
     if not untracked:
         return "Every frame was tracked."
-    spans = [f"{_format_time(start)} to {_format_time(end)}" for start, end in untracked]
-    return f"Could not be tracked, so any shake stays there: {_listed(spans)}."
+    return f"Could not be tracked, so any shake stays there: {_listed_spans(untracked)}."
+
+
+def _listed_spans(spans: Sequence[tuple[float, float]]) -> str:
+    return _listed([f"{_format_time(start)} to {_format_time(end)}" for start, end in spans])
 
 
 def _listed(places: list[str]) -> str:
@@ -75,6 +78,8 @@ def _print_stabilization(report: Report) -> None:
         print_line(f"Straightened a rolling shutter of {abs(report.readout):.0f} ms.")
     if report.cuts:
         print_line(f"Found {len(report.cuts) + 1} shots, and steadied each by itself.")
+    if report.reduced:
+        print_line(f"Corrected less, so as not to add shake: {_listed_spans(report.reduced)}.")
     print_line(describe_tracking(report.untracked))
     print_dropped(report.dropped)
 

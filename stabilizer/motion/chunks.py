@@ -34,7 +34,7 @@ class StoredTracks:
     archive: Archive
 
     def read(self, pictures: range) -> Iterator[Tracks]:
-        for chunk in _chunks_of(pictures):
+        for chunk in chunks_of(pictures):
             yield from (tracks for index, tracks in self._read_chunk(chunk).items() if index in pictures)
 
     def _read_chunk(self, chunk: int) -> dict[int, Tracks]:
@@ -65,11 +65,11 @@ class StoredMeshResiduals:
         with self.archive.reporting_damage():
             chunks = [
                 self.archive.array(f"wobble/{n}", "<f2", min(CHUNK, self.count - n * CHUNK), self.nodes, 2)
-                for n in _chunks_of(pictures)
+                for n in chunks_of(pictures)
             ]
         pairs = np.concatenate(chunks)[pictures.start % CHUNK :][: len(pictures)]
         return pairs.astype(np.float32).view(np.complex64)[..., 0]
 
 
-def _chunks_of(pictures: range) -> range:
+def chunks_of(pictures: range) -> range:
     return range(pictures.start // CHUNK, -(-pictures.stop // CHUNK))

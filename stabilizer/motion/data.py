@@ -10,6 +10,7 @@ from ..core.geometry import LONG_SIDE, Area, Array, Geometry
 from ..core.timing import spans_where
 from .chunks import StoredMeshResiduals, StoredTracks
 from .cuts import Transition
+from .labels import StoredLayers
 from .signature import ClipSignature
 from .tracks import Tracks
 
@@ -25,6 +26,9 @@ class CameraFit:
     rigid_residuals: Array  # (n, 2) complex: slope and shift of the acceleration that the steps leave
     mesh_residuals: StoredMeshResiduals | None  # what the rigid residuals leave; None if the file has none
     cuts: Array  # indices of the pictures that begin a shot, but for the first
+    sureness: Array  # (n - 1,) that each step is the scene's and not another layer's, up to 1
+    hidden: Array  # (n - 1,) bool: the scene does not show, so the step is that of what hides it
+    layers: StoredLayers | None  # None if the file has none
     transitions: tuple[Transition, ...] = ()  # the dissolves and fades, each of which has one of the cuts
 
     @property

@@ -14,6 +14,7 @@ from .cuts import Transition, find_cuts, with_transitions
 from .data import CameraFit, MotionData
 from .fit.fitter import FULL_SUPPORT
 from .grid import Grid
+from .labels import StoredLayers
 from .signature import THUMBNAIL_SIDE, ClipSignature
 
 MAX_STORED_SLOPE, MAX_STORED_SHIFT = 0.9, 8 * LONG_SIDE  # no analysis gives more
@@ -91,7 +92,8 @@ def _read_fit(archive: Archive, header: dict[str, Any], geometry: Geometry) -> C
         support, mesh_residuals = FULL_SUPPORT * confidence, None
     transitions = _read_transitions(header)
     cuts = with_transitions(find_cuts(steps[:, 1], support), transitions)
-    return CameraFit(steps, confidence, rigid_residuals, mesh_residuals, cuts, transitions)
+    layers = _read_layers(archive, header)
+    return CameraFit(steps, confidence, rigid_residuals, mesh_residuals, cuts, *layers, transitions)
 
 
 def _read_transitions(header: dict[str, Any]) -> tuple[Transition, ...]:
@@ -102,6 +104,15 @@ def _read_transitions(header: dict[str, Any]) -> tuple[Transition, ...]:
             raise ValueError("a transition is out of place")
         earliest = last
     return transitions
+
+
+def _read_layers(archive: Archive, header: dict[str, Any]) -> tuple[Array, Array, StoredLayers | None]:
+    """The `sureness`, `hidden` and `layers` of a CameraFit."""
+    count = header["pictures"]
+    if not header.get("layers"):
+        return np.ones(count - 1), np.zeros(count - 1, bool), None
+    sureness = archive.array("sureness", "<f4", count - 1).clip(0, 1)
+    return sureness, archive.array("hidden", "?", count - 1), StoredLayers(archive, count)
 
 
 def _read_active_area(header: dict[str, Any]) -> Area:

@@ -14,6 +14,7 @@ from .cuts import Transition
 from .data import MotionData
 from .file import read_motion
 from .fit.fitter import PictureFit, confidence_of
+from .labels import write_layers
 from .signature import ClipSignature
 from .tracks import Tracks
 
@@ -28,7 +29,7 @@ class MotionRecorder:
         self._archive = archive
         self._chunk: list[tuple[Tracks, PictureFit]] = []
         self._rigid_fits: list[Array] = []  # for each chunk, (pictures, 4): the step, then the rigid residual
-        self._support = array("H")
+        self._support, self._sureness, self._hidden = array("H"), array("f"), array("B")
         self._has_reference_tracks = False
         self._writer = ThreadPoolExecutor(1, "stabilizer")  # packing and compressing release the GIL
         self._writing: Future[None] | None = None
@@ -46,6 +47,8 @@ class MotionRecorder:
             self._chunk = []
         self._chunk.append((tracks, fit))
         self._support.append(fit.support)
+        self._sureness.append(fit.sureness)
+        self._hidden.append(fit.hidden)
         self._has_reference_tracks |= tracks.reference is not None
 
     def finish(
@@ -65,7 +68,10 @@ class MotionRecorder:
         self._archive.add("times", (signature.origin + signature.times).astype("<f8"))
         self._archive.add("steps", fits[:-1, :2])
         self._archive.add("support", support)
-        self._archive.add("confidence", confidence_of(support).astype("<f4"))
+        sureness, hidden = np.array(self._sureness, "<f4")[:-1], np.array(self._hidden, bool)[:-1]
+        self._archive.add("confidence", confidence_of(support, sureness, hidden).astype("<f4"))
+        self._archive.add("sureness", sureness)
+        self._archive.add("hidden", hidden)
         self._archive.add("excess", fits[:, 2:])
         self._archive.add("thumbnails", np.stack(list(signature.thumbnails.values())))
         if sharpness is not None:
@@ -83,6 +89,7 @@ class MotionRecorder:
             "picture": active_area,
             "keyframes": self._has_reference_tracks,
             "wobble": True,
+            "layers": True,
             "sharpness": sharpness is not None,
             "changes": changes is not None,
             "transitions": transitions,
@@ -97,7 +104,7 @@ class MotionRecorder:
 
     def _write(self, pictures: list[tuple[Tracks, PictureFit]]) -> None:
         tracks, fits = [each for each, _ in pictures], [fit for _, fit in pictures]
-        write_chunk(
-            self._archive, len(self._rigid_fits), tracks, np.array([fit.mesh_residual for fit in fits])
-        )
+        chunk = len(self._rigid_fits)
+        write_chunk(self._archive, chunk, tracks, np.array([fit.mesh_residual for fit in fits]))
+        write_layers(self._archive, chunk, tracks, [fit.labels for fit in fits])
         self._rigid_fits.append(np.array([(*fit.step, *fit.rigid_residual) for fit in fits], "<c8"))

@@ -20,9 +20,9 @@ def fit_under_masks(
     """The camera motion without the regions to `ignore`, and following the subjects to `hold`.
 
     Those subjects are marked in picture `hold_from`. It reads no video, and its result always has mesh
-    residuals: a motion file without them is fitted again too.
+    residuals and layers: a motion file without them is fitted again too.
     """
-    if motion.fit.mesh_residuals and not (ignore or hold):
+    if motion.fit.mesh_residuals and motion.fit.layers and not (ignore or hold):
         return motion.fit
     masks = ignore, hold, hold_from if hold else 0
     key = masks, [*map(_modified_at, ignore + hold)]

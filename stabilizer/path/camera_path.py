@@ -1,10 +1,11 @@
 """One shot's measured motion, prepared for smoothing: repeats merged, gaps filled, residuals added in."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.ndimage import gaussian_filter1d
+from scipy.ndimage import gaussian_filter1d, median_filter
 
 from ..core.geometry import Array
 from ..motion.data import CameraFit
@@ -17,6 +18,7 @@ from .solver import minimise
 TREND_SECONDS = 0.3  # the Gaussian's sigma for the motion around a gap
 ALIGN_SECONDS = 1.0  # the smoothness of the path that runs through a gap
 MIN_MEMORY = 0.5  # intervals; that of shake which turns round at every picture
+UNSURE_SECONDS = 0.25  # for which a doubt about the scene must last
 MAX_GAP_INTERVALS = 4  # the most intervals that a filled step may move for
 BLUR_TREND_SECONDS = 1.0  # slower changes of sharpness are the scene's
 MIN_BLUR_CORRELATION, MIN_BLUR_PICTURES = 0.5, 20  # of softness with speed, and the pictures to judge it by
@@ -34,6 +36,7 @@ class CameraPath:
     distinct_index: Array  # which of the m pictures each of the shot's own is
     doubt: Array | float = 0.0  # (m - 2,) the rigid residuals' size: how far tracks and steps disagree
     blur: Array | float = 0.0  # (m,) the logarithm of the sharpness that the camera's motion took away
+    trust: Array | float = 1.0  # (m,) the share of the shake that the steps hold; less if the scene is unsure
 
     def __len__(self) -> int:
         return len(self.steps) + 1
@@ -61,13 +64,18 @@ def camera_path(
     intervals = distinct_intervals(intervals, firsts, steps[:, 1])
     tracked = tracked[firsts[1:] - 1]
 
-    if not goal.locked:  # there, the reference picture closes a gap exactly
-        steps = fill_gaps(steps, intervals, tracked, rate)
-    steps = steps + np.diff(displacement_from(rigid_residuals, rate), axis=0)
+    hidden, sureness = fit.hidden[between][firsts[1:] - 1], fit.sureness[between][firsts[1:] - 1]
     doubt = step_sizes(rigid_residuals)[1:-1]
+    # In lock mode, the reference picture closes a gap exactly.
+    steps, occluded, trust = scene_steps(steps, intervals, tracked | goal.locked, hidden, sureness, rate)
+    steps = steps + np.diff(displacement_from((rigid_residuals + occluded) * trust[:, None], rate), axis=0)
+    if mesh_residuals is not None:
+        mesh_residuals *= trust[:, None]
     speeds = np.where(tracked, step_sizes(steps) / intervals, np.nan)
     blur = 0.0 if sharpness is None else _motion_blur(sharpness[pictures][firsts], speeds, rate)
-    return CameraPath(steps, intervals, rate, tracked, mesh_residuals, np.cumsum(distinct) - 1, doubt, blur)
+    return CameraPath(
+        steps, intervals, rate, tracked, mesh_residuals, np.cumsum(distinct) - 1, doubt, blur, trust
+    )
 
 
 def _motion_blur(sharpness: Array, speeds: Array, rate: float) -> Array:
@@ -86,6 +94,32 @@ def _motion_blur(sharpness: Array, speeds: Array, rate: float) -> Array:
         expected = speed * covariance / (quick_speed @ quick_speed)
         blur[known] = np.minimum(expected, softness - softness.min())
     return blur
+
+
+class SceneSteps(NamedTuple):
+    """What n fitted steps say of the scene."""
+
+    steps: Array  # (n, 2) with gaps filled, and drawn toward their trend as far as they are not trusted
+    # (n + 1, 2) the acceleration of what hides the scene. As a residual, only its quick part is corrected.
+    occluded: Array
+    trust: Array  # (n + 1,) the share of each picture's shake to correct
+
+
+def scene_steps(
+    steps: Array, intervals: Array, tracked: Array, hidden: Array, sureness: Array, rate: float
+) -> SceneSteps:
+    """Allow for the steps (n, 2) that are unknown, hidden or unsure. The other arrays are (n,)."""
+    filled = fill_gaps(steps, intervals, tracked & ~hidden, rate)
+    occluded = np.zeros((len(steps) + 1, 2), complex)
+    occluded[1:-1] = np.diff(steps - filled, axis=0) * (tracked[:-1] & tracked[1:])[:, None]
+    if (sureness == 1).all():
+        return SceneSteps(filled, occluded, np.ones(len(occluded)))
+
+    # One step that is corrected less than its neighbours would be a jerk, so only a lasting doubt counts.
+    lasting = median_filter(1 - sureness, 2 * round(UNSURE_SECONDS * rate) + 1, mode="mirror")
+    trust = 1 - gaussian_filter1d(lasting, UNSURE_SECONDS * rate / 2)
+    trend = gaussian_filter1d(filled / intervals[:, None], TREND_SECONDS * rate, axis=0) * intervals[:, None]
+    return SceneSteps(trend + trust[:, None] * (filled - trend), occluded, np.append(trust, trust[-1]))
 
 
 def fill_gaps(steps: Array, intervals: Array, tracked: Array, rate: float) -> Array:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..core.geometry import Array, as_complex, as_pairs
-from ..core.timing import TIME_TOLERANCE
+from ..core.timing import TIME_TOLERANCE, spans_where
 from ..motion.data import CameraFit, MotionData
 from ..motion.similarity import IDENTITY, SimilarityDelta
 from ..settings.schema import Settings
@@ -29,6 +29,7 @@ class PlanData:
     distinct_index: Array  # (n,) which distinct picture each is
     zooms: Array  # (n,)
     crop_limited: Array  # (n,) bool: whether the zoom limit kept the picture from being steadier
+    reduced: Array  # (n,) bool: corrected less, since more would add shake or the scene is in doubt
     steps: Array  # (m, 2) complex: slope and shift from each distinct picture to the next, as planned with
     tracked: Array  # (m,) bool: whether that step is known, and inside one shot
     readout: float  # of the rolling shutter, in seconds
@@ -75,6 +76,11 @@ class PlanData:
     def cuts(self) -> tuple[int, ...]:
         """The pictures that begin a shot, but for the first."""
         return tuple(cut - self.pictures.start for cut in self.fit.cuts_within(self.pictures))
+
+    @property
+    def reduced_spans(self) -> tuple[tuple[float, float], ...]:
+        """Start and end of each stretch that is `reduced`, on the clock of `times`."""
+        return spans_where(self.reduced, np.append(self.times, self.end))
 
     @property
     def share_kept(self) -> float:

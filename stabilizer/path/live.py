@@ -11,7 +11,7 @@ from ..motion.cuts import find_cuts
 from ..motion.fit.fitter import PictureFit
 from ..motion.grid import Grid
 from ..settings.schema import Settings
-from .camera_path import CameraPath, fill_gaps
+from .camera_path import CameraPath, scene_steps
 from .corrections import Corrections
 from .crop import CropLimits
 from .displacement import displacement_from
@@ -68,7 +68,7 @@ class LivePlanner:
         pinned = min(len(self._shown), self._current - shot.start)
         past = [*self._shown][len(self._shown) - pinned :]
         first = self._current - pinned
-        steps, intervals, rate = self._extrapolated_steps(shot, first)
+        steps, intervals, rate, occluded, trust = self._extrapolated_steps(shot, first)
         count = len(steps) + 1
 
         residuals = np.zeros((count, 2 + len(self._grid)), complex)
@@ -77,6 +77,8 @@ class LivePlanner:
                 fit.rigid_residual,
                 self._goal.mesh_strength * fit.mesh_residual,
             )
+        residuals[: len(occluded), :2] += occluded
+        residuals[: len(trust)] *= trust[:, None]
         past_displacements = np.reshape([each.displacement for each in past], (pinned, residuals.shape[1]))
         displacement = displacement_from(residuals, rate, past_displacements)
         rigid, mesh_corrections = displacement[:, :2], np.ascontiguousarray(displacement[:, 2:])
@@ -100,8 +102,10 @@ class LivePlanner:
             Corrections(self._grid, self._crop, corrections.a, corrections.b, fitted).meshes(rows)
         )
 
-    def _extrapolated_steps(self, shot: slice, first: int) -> tuple[Array, Array, float]:
+    def _extrapolated_steps(self, shot: slice, first: int) -> tuple[Array, Array, float, Array, Array]:
         """The shot's steps (n, 2) from picture `first` on, their intervals (n,), and the rate.
+
+        With them come, for each known picture, `occluded` and `trust` as in SceneSteps.
 
         Beyond the look-ahead, the camera is taken to go on as it has of late. The path then aims for the
         middle of the frame in good time, and not only when it meets an edge.
@@ -111,16 +115,25 @@ class LivePlanner:
         rate = round(1 / usual, 1) or 0.1
         intervals = np.clip(np.round(np.divide(self._seconds[shot], usual)), 1, 8)
         tracked = np.array([fit.support > 0 for fit in fits], bool)
-        steps = fill_gaps(
-            np.array([fit.step for fit in fits], complex).reshape(-1, 2), intervals, tracked, rate
+        hidden, sureness = (
+            np.array([fit.hidden for fit in fits], bool),
+            np.array([fit.sureness for fit in fits]),
         )
+        measured = np.array([fit.step for fit in fits], complex).reshape(-1, 2)
+        steps, occluded, trust = scene_steps(measured, intervals, tracked, hidden, sureness, rate)
 
         span = np.clip(self._goal.smoothness * rate, 2, MAX_EXTRAPOLATED / 2)
         weights = np.exp(np.arange(-len(steps), 0) / span)
         trend = weights @ steps / (weights @ intervals + span / 4) * (not self._goal.locked)
         extra, skipped = round(2 * span), first - shot.start
         steps = np.vstack([steps[skipped:], np.tile(trend, (extra, 1))])
-        return steps, np.append(intervals[skipped:], np.ones(extra)), rate
+        return (
+            steps,
+            np.append(intervals[skipped:], np.ones(extra)),
+            rate,
+            occluded[skipped:],
+            trust[skipped:],
+        )
 
     def _current_shot(self) -> slice:
         """The known steps of the shot that the picture to show is in."""

@@ -2,6 +2,7 @@
 
 from copy import deepcopy
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -17,10 +18,13 @@ from .camera_path import camera_path
 from .corrections import Corrections, mixed_across
 from .crop import CropLimits
 from .data import PlanData
+from .fallback import Fallback, never_worse
 from .goal import SmoothingGoal
 from .rolling_shutter import RollingShutter, estimate_rolling_shutter
+from .shake import ShakeMeter
 from .shot import PlannedShot, plan_shot
 
+REPORTED_TRUST = 0.75  # of the shake; where an unsure scene has less corrected, the report says so
 MIN_EASING_SECONDS = 1.0  # any quicker, and a change of zoom in a transition would look like a jump
 
 
@@ -29,10 +33,8 @@ def make_plan(motion: MotionData, fit: CameraFit, pictures: range, settings: Set
     extent = motion.geometry.extent
     grid, crop = Grid(extent), CropLimits.of(extent, motion.active_area, settings)
     goal = SmoothingGoal.of(settings)
-    cameras = [
-        camera_path(fit, motion.timestamps, range(*ends), goal, motion.sharpness)
-        for ends in pairwise([pictures.start, *fit.cuts_within(pictures), pictures.stop])
-    ]
+    ranges = [range(*ends) for ends in pairwise([pictures.start, *fit.cuts_within(pictures), pictures.stop])]
+    cameras = [camera_path(fit, motion.timestamps, each, goal, motion.sharpness) for each in ranges]
 
     row_direction = complex(*np.transpose(motion.geometry.orientation)[1])
     if settings.readout is None and goal.uses_mesh:
@@ -41,7 +43,20 @@ def make_plan(motion: MotionData, fit: CameraFit, pictures: range, settings: Set
         shutter = RollingShutter((settings.readout or 0) / 1000, row_direction, stated=True)
 
     pixel = extent[0] / motion.geometry.display_size[0]
-    shots = [plan_shot(camera, shutter, grid, crop, goal, pixel) for camera in cameras]
+    shots, corrections, reduced = [], [], []
+    for own, camera in zip(ranges, cameras, strict=True):
+        plan_for = partial(plan_shot, camera, shutter, grid, crop, pixel=pixel)
+        shot = plan_for(goal)
+        checked, fallbacks = _corrections(shot, grid, crop), np.full(len(camera), Fallback.NONE)
+        if fit.layers and goal.strength and not settings.hold:  # holding a subject is meant to move the scene
+            meter = ShakeMeter(fit.layers, own, camera.distinct_index)
+            checked, fallbacks = never_worse(checked, shot.window.rigid.zooms, meter, camera.rate)
+        if (fallbacks == Fallback.UNCORRECTED).all():  # then a zoom buys nothing
+            shot = plan_for(goal.without_correction())
+            checked = _corrections(shot, grid, crop)
+        shots.append(shot)
+        corrections.append(checked)
+        reduced.append((fallbacks > Fallback.NONE) | (camera.trust < REPORTED_TRUST) & bool(goal.strength))
     starts = np.cumsum([0, *map(len, cameras[:-1])])
     distinct_index = np.concatenate(
         [start + camera.distinct_index for start, camera in zip(starts, cameras, strict=True)]
@@ -51,10 +66,11 @@ def make_plan(motion: MotionData, fit: CameraFit, pictures: range, settings: Set
         fit=fit,
         settings=settings,
         pictures=pictures,
-        corrections=_concatenate(shots, grid, crop),
+        corrections=_concatenate(corrections),
         distinct_index=distinct_index,
         zooms=np.concatenate([shot.window.rigid.zooms for shot in shots])[distinct_index],
         crop_limited=np.concatenate([shot.window.rigid.crop_limited for shot in shots])[distinct_index],
+        reduced=np.concatenate(reduced)[distinct_index],
         steps=np.concatenate([np.vstack([shot.steps, IDENTITY]) for shot in shots]),
         tracked=np.concatenate([np.append(camera.tracked, False) for camera in cameras]),
         readout=shutter.readout,
@@ -103,18 +119,19 @@ def _eased_through_transitions(plan: PlanData) -> PlanData:
     return replace(plan, corrections=corrections, zooms=1 / shown[distinct, 0])
 
 
-def _concatenate(shots: list[PlannedShot], grid: Grid, crop: CropLimits) -> Corrections:
-    windows = [shot.window for shot in shots]
-    a, b = (
-        np.concatenate([each.rigid.a for each in windows]),
-        np.concatenate([each.rigid.b for each in windows]),
-    )
-    if all(each.mesh_corrections is None for each in windows):
-        return Corrections(grid, crop, a, b, None)
+def _corrections(shot: PlannedShot, grid: Grid, crop: CropLimits) -> Corrections:
+    rigid, mesh_corrections = shot.window
+    return Corrections(grid, crop, rigid.a, rigid.b, mesh_corrections)
+
+
+def _concatenate(shots: list[Corrections]) -> Corrections:
+    a, b = np.concatenate([each.a for each in shots]), np.concatenate([each.b for each in shots])
+    if all(each.mesh_corrections is None for each in shots):
+        return replace(shots[0], a=a, b=b)
     mesh_corrections: list[Array] = [
-        np.zeros((len(each.rigid.a), len(grid)), np.complex64)
+        np.zeros((len(each.a), len(each.grid)), np.complex64)
         if each.mesh_corrections is None
         else each.mesh_corrections
-        for each in windows
+        for each in shots
     ]
-    return Corrections(grid, crop, a, b, np.concatenate(mesh_corrections))
+    return replace(shots[0], a=a, b=b, mesh_corrections=np.concatenate(mesh_corrections))

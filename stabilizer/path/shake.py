@@ -1,49 +1,69 @@
-"""Measuring how much shake a plan removes, on the tracked points and not on the model that fits them."""
+"""Measuring shake on the scene's tracked points, and not on the model that was fitted to them.
 
-from collections.abc import Iterator
+Shake is the median point's acceleration, in units a picture squared.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..core.geometry import Array
 from ..motion.chunks import CHUNK
-from ..motion.fit.steps import MIN_POINTS
-from ..motion.similarity import PointMoves, SimilarityDelta
-from ..motion.tracks import Tracks
+from ..motion.labels import StoredLayers
+from ..motion.similarity import SimilarityDelta
+from .corrections import Corrections
 from .data import PlanData
 
-MAX_CHUNKS = 4  # spread through the clip, so that a long one costs no more
+BLOCK = 4 * CHUNK  # pictures measured at once, which bounds the memory
+MAX_BLOCKS = 4  # for a whole plan; they are spread through it, so that a long one costs no more
+
+
+@dataclass(frozen=True)
+class ShakeMeter:
+    """Measures corrections on the tracks of a run of n pictures, of which m are distinct."""
+
+    layers: StoredLayers
+    pictures: range  # the motion's indices of the n pictures
+    distinct_index: Array  # (n,) which distinct picture each is
+
+    def measure(self, corrections: Corrections, wanted: Array | None = None) -> Array:
+        """The shake (2, m) before and after, as the output shows it. NaN if unknown, or not `wanted` (m,)."""
+        index = self.distinct_index
+        shake = np.full((2, index[-1] + 1), np.nan)
+        # A repeated picture is a stutter, which no warp takes out.
+        rows = 1 + np.flatnonzero(index[2:] - index[:-2] == 2)
+        rows = rows if wanted is None else rows[wanted[index[rows]]]
+        for block in np.split(rows, np.flatnonzero(np.diff(rows // BLOCK)) + 1) if len(rows) else ():
+            tracks = self.layers.scene_tracks(self.pictures[block[0] : block[-1] + 1]).where(block - block[0])
+            found = ~np.isnan(tracks.now[:, 0])
+            middle = index[block[found]]
+            shake[:, middle] = _shake(corrections, np.array(tracks.where(found).positions), middle)
+        return shake
 
 
 def measure_shake(plan: PlanData) -> tuple[float, float]:
-    """The median point's acceleration before and after, in units a picture squared, as a mean over time."""
-    samples = [*_on_tracks(plan)] or [*_on_steps(plan)]
-    before, after = np.mean(samples, axis=0) if samples else (0, 0)
+    """The scene's shake before and after a plan, as a mean over time."""
+    assert plan.fit.layers
+    blocks = np.arange(len(plan.tracked)) // BLOCK
+    sampled = blocks % (blocks[-1] // MAX_BLOCKS + 1) == 0
+    shake = ShakeMeter(plan.fit.layers, plan.pictures, plan.distinct_index).measure(plan.corrections, sampled)
+    known = shake[:, ~np.isnan(shake[0])]
+    known = known if known.size else _on_steps(plan)
+    before, after = known.mean(1) if known.size else (0, 0)
     return float(before), float(after)
 
 
-def _on_tracks(plan: PlanData) -> Iterator[Array]:
-    """The shake (2,) before and after at each sampled picture."""
-    inner = plan.pictures[1:-1]
-    starts = range(0, len(inner), CHUNK)
-    for start in starts[:: len(starts) // (MAX_CHUNKS + 1) + 1]:
-        tracks = Tracks.batch(list(plan.motion.tracks(inner[start : start + CHUNK])))
-        triples = plan.distinct_index[start + np.arange(len(tracks.now)) + np.arange(3)[:, None]]
-        complete = PointMoves.of(tracks.now, tracks.before + tracks.after)
-        distinct = triples[2] - triples[0] == 2  # a repeated picture is a stutter, which no warp takes out
-        medians = _median_accelerations(plan, np.nan_to_num(tracks.positions), triples, complete)
-        yield from medians[distinct & (complete.valid.sum(1) >= MIN_POINTS)]
-
-
 def _on_steps(plan: PlanData) -> Array:
-    """The same from the fitted steps, for a clip with so many repeats that no track spans three pictures."""
-    middle = np.flatnonzero(plan.tracked[:-1] & plan.tracked[1:])[: MAX_CHUNKS * CHUNK] + 1
+    """The shake from the fitted steps, for a clip with so many repeats that no track spans three pictures."""
+    middle = np.flatnonzero(plan.tracked[:-1] & plan.tracked[1:])[:BLOCK] + 1
     now = np.tile(plan.corrections.grid.nodes, (len(middle), 1))
     into, onward = (SimilarityDelta(*plan.steps[at].T[..., None]) for at in (middle - 1, middle))
-    positions = np.array([into.inverse.apply(now), now, onward.apply(now)])
-    return _median_accelerations(plan, positions, middle + np.arange(-1, 2)[:, None], PointMoves.of(now, now))
+    return _shake(plan.corrections, np.array([into.inverse.apply(now), now, onward.apply(now)]), middle)
 
 
-def _median_accelerations(plan: PlanData, source: Array, triples: Array, points: PointMoves) -> Array:
-    """Before and after (n, 2), for positions `source` (3, n, points) in the pictures `triples` (3, n)."""
-    output = [plan.corrections.to_output(*each, iterations=1) for each in zip(triples, source, strict=True)]
-    return np.hstack([points.quantile(np.abs(a - 2 * b + c), 0.5) for a, b, c in (source, output)])
+def _shake(corrections: Corrections, source: Array, middle: Array) -> Array:
+    """Before and after (2, k), for positions `source` (3, k, points) around distinct pictures `middle`."""
+    output = [corrections.to_output(middle + side - 1, source[side], iterations=1) for side in range(3)]
+    accelerations = np.abs([before - 2 * now + after for before, now, after in (source, output)])
+    medians: Array = np.sort(accelerations)[..., source.shape[2] // 2]
+    return medians

@@ -4,6 +4,7 @@ The clip is decoded in full and in order. Skipping H.264's loop filter would mov
 analysing two stretches at once would need a second decoder's memory and leave a seam in the tracks.
 """
 
+import itertools
 import logging
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -61,14 +62,16 @@ def analyze_clip(
 
         recorder = stages.enter_context(MotionRecorder(archive))
         fitter = CameraFitter(info.geometry.extent, mesh_fit=backend.mesh_fit(info.geometry.extent))
-        fits = fitter.fit(in_frame_coordinates(each, index, info) for index, each in enumerate(tracks))
+        # Progress counts the frames that go into the fit, which holds many back until the scene is settled.
         total = clip.expected_frames(settings.start, settings.end)
+        by_frame = with_progress(batched(tracks, len(info.field_order) or 1), "analyze", total, progress)
+        placed = (
+            in_frame_coordinates(each, index, info)
+            for index, each in enumerate(itertools.chain.from_iterable(by_frame))
+        )
         with profiling.stage("fit"):
-            for of_frame in with_progress(
-                batched(fits, len(info.field_order) or 1), "analyze", total, progress
-            ):
-                for picture_tracks, fit in of_frame:
-                    recorder.add(picture_tracks, fit)
+            for picture_tracks, fit in fitter.fit(placed):
+                recorder.add(picture_tracks, fit)
 
         signature = survey.signature(clip.origin, to_the_end=not clip.stopped_early)
         motion = recorder.finish(

@@ -93,7 +93,7 @@ def _trim_of(plan: PlanData, clip: Clip) -> Trim:
 
 
 def _with_tracking(report: Report, plan: PlanData) -> Report:
-    """The report with the cuts, the dropped frames and the untracked stretches of the plan's range."""
+    """The report with the cuts, dropped frames, and untracked and reduced stretches of the plan's range."""
     motion, warnings = plan.motion, report.warnings
     first, last = plan.times[[0, -1]].tolist()
     if plan.settings.mode == "lock" and not motion.has_reference_tracks and len(motion) > 1:
@@ -101,6 +101,7 @@ def _with_tracking(report: Report, plan: PlanData) -> Report:
     return replace(
         report,
         warnings=warnings,
+        reduced=plan.reduced_spans,
         cuts=tuple(time for time in plan.fit.cut_times(motion.times) if first < time <= last),
         dropped=tuple(each for each in dropped_frames(motion) if first < each[0] <= last),
         untracked=tuple(

@@ -34,7 +34,7 @@ class Report:
     source: Path
     output: Path
     frames: int
-    shake_before: float  # the typical point's acceleration, in pixels a frame squared at a long side of 640
+    shake_before: float  # the scene's acceleration, in pixels a frame squared at a long side of 640
     shake_after: float
     zoom: float  # the most that any frame has
     untracked: tuple[tuple[float, float], ...]  # start and end, in seconds from the clip's first frame
@@ -43,6 +43,7 @@ class Report:
     warnings: tuple[str, ...]  # each names something that the output lacks or changes
     cuts: tuple[float, ...] = ()  # on the same clock as `untracked`
     dropped: tuple[tuple[float, int], ...] = ()  # when frames are missing from the source, and how many
+    reduced: tuple[tuple[float, float], ...] = ()  # what is corrected less, so as not to add shake
     readout: float = 0.0  # the rolling shutter's, in milliseconds
     kept: float = 1.0  # the share of the source picture's area that shows, at that zoom and aspect
     decoder: str = "software"  # or the hardware's name

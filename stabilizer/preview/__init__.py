@@ -4,7 +4,7 @@ It knows no toolkit and starts no threads of its own. It is not part of the publ
 """
 
 from ..opencl.discovery import HOW_TO_GET_ONE, OPENCV
-from ..rendering.overlay import CROP_COLOUR, INLIER_COLOUR, OUTLIER_COLOUR
+from ..rendering.overlay import CROP_COLOUR, LABEL_COLOURS, dot_size
 from .audio import PlaybackAudio
 from .clip_summary import ClipSummary, MotionSummary, summarise_clip, summarise_motion
 from .data import PreviewFrame, PreviewImage, PreviewRequest, ViewOptions
@@ -14,9 +14,10 @@ from .previewer import THUMBNAIL_COUNT, Previewer, thumbnails
 from .stages import analysis_settings
 
 __all__ = [
-    "AXES", "CROP_COLOUR", "HOW_TO_GET_ONE", "INLIER_COLOUR", "OPENCV", "OUTLIER_COLOUR", "THUMBNAIL_COUNT",
+    "AXES", "CROP_COLOUR", "HOW_TO_GET_ONE", "LABEL_COLOURS", "OPENCV", "THUMBNAIL_COUNT",
     "ClipSummary", "MotionSummary", "PlanSummary", "PlaybackAudio", "PreviewFrame", "PreviewImage",
     "PreviewRequest", "Previewer", "SpanKind", "TimelineSpan", "ViewOptions", "analysis_settings",
-    "device_names", "measure_shake_removed", "summarise_clip", "summarise_motion", "summarise_plan",
+    "device_names", "dot_size", "measure_shake_removed", "summarise_clip", "summarise_motion",
+    "summarise_plan",
     "thumbnails",
 ]  # fmt: skip

@@ -44,7 +44,7 @@ class TrackedPoints(NamedTuple):
     """The points that were tracked into a frame."""
 
     positions: Array  # (n, 2) in fractions of the upright original
-    inliers: Array  # (n,) bool: whether each moves with the camera
+    labels: Array  # (n,) of their motion layers: indices into LABEL_COLOURS
 
 
 @dataclass

@@ -25,6 +25,7 @@ class SpanKind(StrEnum):
     """Why a span of the timeline deserves a look. The value is its label."""
 
     CROP_LIMITED = "Held back by the zoom limit"
+    REDUCED = "Corrected less"
     UNTRACKED = "Not tracked"
     DROPPED = "Dropped frames"
     CUT = "Cut"
@@ -95,6 +96,7 @@ def _spans(plan: PlanData) -> list[TimelineSpan]:
         SpanKind.CUT: [(float(edges[cut]), float(edges[cut])) for cut in plan.cuts],
         SpanKind.DROPPED: [(time, time) for time, _ in dropped_frames(plan.motion)],
         SpanKind.UNTRACKED: plan.fit.untracked_spans(plan.motion.times),
+        SpanKind.REDUCED: plan.reduced_spans,
         SpanKind.CROP_LIMITED: spans_where(plan.crop_limited, edges),
     }
     return sorted(TimelineSpan(start, end, kind) for kind, pairs in bounds.items() for start, end in pairs)

@@ -129,8 +129,8 @@ class Previewer:
         if request.view.mesh:
             preview.mesh = plan.mesh(index)
         if request.view.points and self._overlay:
-            _, positions, inliers = self._overlay.matches(index)
-            preview.points = TrackedPoints(positions, inliers)
+            _, positions, labels = self._overlay.matches(index)
+            preview.points = TrackedPoints(positions, labels)
 
     def _stabilized(self, request: PreviewRequest, plan: PlanData, index: int, frame: Frame) -> PreviewImage:
         settings, max_size = plan.settings, request.view.max_size

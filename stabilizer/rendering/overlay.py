@@ -1,4 +1,4 @@
-"""What the debug view draws: the inlier tracks, the outlier tracks, and the crop."""
+"""What the debug view draws: the tracks, in the colour of their motion layer, and the crop."""
 
 from typing import NamedTuple
 
@@ -6,16 +6,17 @@ import numpy as np
 
 from ..core.geometry import LONG_SIDE, Array, Geometry, as_pairs
 from ..motion.chunks import CHUNK
-from ..motion.similarity import IDENTITY, SimilarityDelta
+from ..motion.labels import SCENE
 from ..motion.tracks import Tracks
 from ..path.data import PlanData
 
-INLIER_COLOUR, OUTLIER_COLOUR, CROP_COLOUR = (
-    (0.1, 1.0, 0.1),
-    (1.0, 0.1, 0.1),
-    (1.0, 0.9, 0.0),
-)  # red, green and blue
-INLIER_DISTANCE = 1.5  # units
+Colour = tuple[float, float, float]  # red, green and blue
+CROP_COLOUR: Colour = (1.0, 0.9, 0.0)
+# By label: grey for a track in no layer, green for the scene, and then those of the other layers.
+LABEL_COLOURS: tuple[Colour, ...] = (
+    (0.55, 0.55, 0.55), (0.1, 1.0, 0.1), (1.0, 0.1, 0.1), (0.2, 0.4, 1.0),
+    (1.0, 0.2, 1.0), (1.0, 0.5, 0.0), (0.6, 0.2, 1.0), (1.0, 0.5, 0.6),
+)  # fmt: skip
 
 
 class Stroke(NamedTuple):
@@ -23,7 +24,7 @@ class Stroke(NamedTuple):
 
     starts: Array  # (segments, 2)
     ends: Array
-    colour: tuple[float, float, float]
+    colour: Colour
     width: int
 
 
@@ -32,34 +33,38 @@ class DebugOverlay:
 
     def __init__(self, plan: PlanData, source: Geometry) -> None:
         self._plan, self._source = plan, source
-        self._chunk: dict[int, Tracks] = {}
+        self._chunk: dict[int, tuple[Tracks, Array]] = {}
 
     def matches(self, index: int) -> tuple[Array, Array, Array]:
-        """The tracks into a picture: starts (n, 2) and ends in fractions, and which are inliers (n,)."""
-        picture = self._plan.pictures[index]
-        tracks = self._tracks(picture)
-        before, now, _ = tracks.where(~np.isnan(tracks.before)).positions
-        step = SimilarityDelta(*self._plan.fit.steps[picture - 1]) if picture else IDENTITY
+        """The tracks into a picture: starts (n, 2) and ends in fractions, and their labels (n,)."""
+        tracks, labels = self._labelled_tracks(self._plan.pictures[index])
+        found = ~np.isnan(tracks.before)
+        before, now, _ = tracks.where(found).positions
         start, end = (as_pairs(each) / self._plan.motion.geometry.extent + 0.5 for each in (before, now))
-        return start, end, step.errors(before, now - before) < INLIER_DISTANCE
+        return start, end, labels[found]
 
     def strokes(self, index: int) -> list[Stroke]:
-        *positions, inliers = self.matches(index)
+        *positions, labels = self.matches(index)
         start, end, mesh = map(self._source.to_pixels, (*positions, self._plan.mesh(index)))
         width = max(round(max(self._source.size) / LONG_SIDE), 1)
         strokes = []
-        for chosen, colour in ((~inliers, OUTLIER_COLOUR), (inliers, INLIER_COLOUR)):
+        for label, colour in enumerate(LABEL_COLOURS):
+            chosen = labels == label
             strokes.append(Stroke(start[chosen], end[chosen], colour, width))
-            strokes.append(Stroke(end[chosen], end[chosen], colour, 3 * width))
+            strokes.append(Stroke(end[chosen], end[chosen], colour, dot_size(label) * width))
         edge = outline(mesh)
         return [*strokes, Stroke(edge[:-1], edge[1:], CROP_COLOUR, 2 * width)]
 
-    def _tracks(self, picture: int) -> Tracks:
+    def _labelled_tracks(self, picture: int) -> tuple[Tracks, Array]:
         if picture not in self._chunk:
-            motion = self._plan.motion
-            pictures = range(len(motion))[picture - picture % CHUNK :][:CHUNK]
-            self._chunk = dict(zip(pictures, motion.tracks(pictures), strict=True))
+            assert self._plan.fit.layers
+            self._chunk = self._plan.fit.layers.labelled_tracks(picture // CHUNK)
         return self._chunk[picture]
+
+
+def dot_size(label: int) -> int:
+    """The width of a track's dot, in line widths. The scene's are marked by size too, for any eyes."""
+    return 5 if label == SCENE else 3
 
 
 def outline(mesh: Array) -> Array:

@@ -172,7 +172,7 @@ class Settings:
         "Write before and after side by side.")
     debug_view: bool = _setting(
         False, Switch(), PICTURE,
-        "Write the source with its tracks (green inliers, red outliers) and the crop drawn on it.")
+        "Write the source with the crop and the tracks: green for the scene, a colour for each other layer.")
 
     codec: str | None = _setting(
         None, Choice(("h264", "hevc", "av1", "vp9", "prores", "ffv1")), OUTPUT,

@@ -98,7 +98,7 @@ def test_compare_has_before_and_after(rough):
     assert np.abs(both[:, :, 640:] - rough.after).mean() < 2
 
 
-def test_the_debug_view_draws_inliers_outliers_and_the_crop(tmp_path):
+def test_the_debug_view_draws_the_scene_another_layer_and_the_crop(tmp_path):
     pictures = [np.hstack([plain()[0][::-1, :160], each[:, 160:]]) // 2 for each in plain()[:20]]
     result = steadied(tmp_path, pictures, debug_view=True)
     red, green, blue = np.moveaxis(result.after[1:] > 150, -1, 0)

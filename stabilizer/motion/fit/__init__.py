@@ -1,5 +1,7 @@
 """Robust fits of the camera's motion to the tracks. Start at `fitter`, which runs the rest.
 
+scene       which motion layer is the scene: `layers` splits the tracks, `linking` follows the layers through
+            time, `evidence` scores them, and `viterbi` chooses
 steps       the similarity from each picture to the next, by the estimators in `robust`
 reference   lock mode: steps corrected against a reference picture
 subject     steps that follow a held subject

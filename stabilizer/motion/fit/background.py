@@ -10,6 +10,11 @@ BLUR_SIGMA = 0.7  # cells
 RISE_RATE, DECAY_RATE = 0.3, 0.15  # of a cell's outlier rate toward the latest picture's
 OUTLIER_PENALTY = 1.6  # a cell is ignored once its outlier rate reaches 1 / OUTLIER_PENALTY
 CENTRE_WEIGHT = 0.25  # the prior weight in the centre; the mean over the frame is 1 more
+TRUSTED_WEIGHT = 0.3
+
+# A point's role in the fits, by its motion layer: left out, weighed by the map alone, or favoured.
+FOREGROUND, UNKNOWN, BACKGROUND = -1, 0, 1
+UNKNOWN_ROLES = np.full((1, 1), UNKNOWN, np.int8)  # it broadcasts over any batch
 
 
 class BackgroundWeights:
@@ -31,10 +36,13 @@ class BackgroundWeights:
         weights: Array = CENTRE_WEIGHT + np.square(np.abs(points)) * inverse_mean_square
         return weights
 
-    def learned_weights(self, points: Array) -> Array:
+    def learned_weights(self, points: Array, roles: Array) -> Array:
         """Each point's weight by its cell's history: from 1, with no outliers, down to nearly 0."""
         cell_weights = np.square(np.maximum(1 - OUTLIER_PENALTY * self._outlier_rates, 1e-3))
         weights: Array = cell_weights.take(self._cells(points))
+        # The map lags a foreground object, and still marks the background that it has just uncovered.
+        trusted = (roles == BACKGROUND) & (roles == FOREGROUND).any(1, keepdims=True)
+        np.maximum(weights, trusted * np.float32(TRUSTED_WEIGHT), out=weights)
         return weights
 
     def update(self, points: Array, valid: Array, outliers: Array) -> None:

@@ -8,17 +8,21 @@ import numpy as np
 
 from ...core.geometry import Array
 from ...settings.values import Region
+from ..labels import OTHER_LABELS, SCENE
 from ..similarity import IDENTITY, PointMoves, SimilarityDelta
 from ..tracks import NO_TRACKS, Tracks
-from .background import BackgroundWeights
+from .background import FOREGROUND, UNKNOWN, BackgroundWeights
 from .masks import Mask, unmasked_moves
 from .reference import DriftCorrector
 from .residuals import IrlsMeshFit, ResidualFitter
 from .ripple import Flattened, RippleFitter
+from .scene import SceneChoice, SceneChooser
 from .steps import MIN_POINTS, fit_steps, focus_scores, zero_unsupported
 from .subject import SubjectTracker
 
 FULL_SUPPORT = 200  # the support at which a step's confidence reaches 1
+HIDDEN_CONFIDENCE = 0.5
+HELD_DISTANCE = 1.5  # units: a track that the held step explains so closely is what is held
 PATCH_RADIUS = 8  # units: the patch of a corner this near an ignored region overlaps it
 # Pictures fitted at once. With fewer, NumPy's overhead is most of the time. The background weights learn
 # only between batches, so more would lag a subject.
@@ -32,11 +36,17 @@ class PictureFit(NamedTuple):
     support: int  # that step's inliers; 0 means that it is unknown
     rigid_residual: SimilarityDelta  # the acceleration here that the steps around it leave
     mesh_residual: Array  # the acceleration that still remains, (nodes,) complex, on the frame's `Grid`
+    labels: Array | int = SCENE  # of the picture's tracks: (points,), or one for all
+    sureness: float = 1.0  # that the step is the scene's and not another layer's, up to 1
+    hidden: bool = False  # the scene does not show, so the step is that of what hides it
 
 
-def confidence_of(support: Array | int) -> Array:
-    """Support on a scale from 0 to 1."""
-    return np.asarray(np.minimum(support / FULL_SUPPORT, 1))
+def confidence_of(support: Array, sureness: Array, hidden: Array) -> Array:
+    """How far each step can be taken for the scene's, from 0 to 1."""
+    confidence: Array = (
+        np.minimum(support / FULL_SUPPORT, 1) * sureness * np.where(hidden, HIDDEN_CONFIDENCE, 1)
+    )
+    return confidence
 
 
 class CameraFitter:
@@ -55,6 +65,7 @@ class CameraFitter:
         mesh_fit: IrlsMeshFit | None = None,
     ) -> None:
         self._ignore = ignore
+        self._scene = SceneChooser(extent, ignore)
         self._background = BackgroundWeights(extent)
         self._residuals = ResidualFitter(mesh_fit or IrlsMeshFit(extent), self._background)
         self._drift = DriftCorrector(self._background, self._residuals, ignore)
@@ -74,35 +85,39 @@ class CameraFitter:
         return cls(extent, ignore_mask, hold_mask, hold_from)
 
     def fit(self, tracks: Iterable[Tracks]) -> Iterator[tuple[Tracks, PictureFit]]:
-        """Each picture's tracks with its fit, for a whole clip. It reads up to a batch ahead."""
+        """Each picture's tracks with its fit, for a whole clip. It reads ahead until the scene is settled."""
         pictures, ahead = tee(map(self._ripple.flatten, tracks))
         for picture, (_, fit) in zip(pictures, self._fit_flat(each.flat for each in ahead), strict=True):
             yield picture.measured, _with_ripple(fit, picture)
 
     def _fit_flat(self, tracks: Iterable[Tracks]) -> Iterator[tuple[Tracks, PictureFit]]:
         waiting: list[Tracks] = []
-        for latest in tracks:
+        choices: list[SceneChoice] = []
+        for latest, choice in self._scene.with_hindsight(tracks):
             waiting.append(latest)
+            choices.append(choice)
             # The first batches are small, while the background weights have learned nothing.
             if len(waiting) > min(BATCH, 1 + self._fitted // 2):
-                yield from zip(waiting, self._fit_batch(waiting), strict=False)
-                del waiting[:-1]
+                yield from zip(waiting, self._fit_batch(waiting, choices), strict=False)
+                del waiting[:-1], choices[:-1]
         if waiting:
-            yield from zip(waiting, self._fit_batch([*waiting, NO_TRACKS]), strict=True)
+            yield from zip(waiting, self._fit_batch([*waiting, NO_TRACKS], choices), strict=True)
 
     def push(self, pictures: Sequence[Tracks]) -> list[PictureFit]:
-        """Fit one batch: all of `pictures` but the last, which must come first in the next call."""
+        """Fit all of `pictures` but the last, with no hindsight. That one comes first in the next call."""
         flattened = [*map(self._ripple.flatten, pictures[:-1])]
         flat = [*(each.flat for each in flattened), self._ripple.flatten_latest(pictures[-1])]
-        return [*map(_with_ripple, self._fit_batch(flat), flattened)]
+        return [*map(_with_ripple, self._fit_batch(flat, self._scene.at_once(flat[:-1])), flattened)]
 
-    def _fit_batch(self, pictures: Sequence[Tracks]) -> list[PictureFit]:
+    def _fit_batch(self, pictures: Sequence[Tracks], choices: Sequence[SceneChoice]) -> list[PictureFit]:
+        """Fit all of `pictures` but the last, which need not have a choice."""
         batch = Tracks.batch(pictures)
+        roles = _roles(choices, batch.now.shape)
         current, following = batch.where(np.s_[:-1]), batch.where(np.s_[1:])
         indices = self._fitted + np.arange(len(pictures) - 1)
 
         matches = self._matches(current, following)
-        steps, support = fit_steps(matches, self._background, indices)
+        steps, support = fit_steps(matches, self._background, indices, _step_roles(roles, choices))
         forward_matches = matches.where(np.s_[:, : current.now.shape[1]])
         focus = focus_scores(forward_matches, steps)
         support = np.rint(support * focus).astype(int)
@@ -118,11 +133,13 @@ class CameraFitter:
         # Out of focus, a mesh would follow the tracks' errors, and spread them to the pictures around.
         wanted = (focus == 1) & ~held
         wanted[list(locked_residuals)] = False
-        residuals = self._fit_residuals(current, steps, support, wanted)
+        residuals = self._fit_residuals(current, roles[:-1], steps, support, wanted)
         for row, residual in locked_residuals.items():
             residuals[row] = 0 if held[row] else residual
 
-        fits = _picture_fits(steps, support, residuals)
+        fits = _picture_fits(steps, support, residuals, choices)
+        for row in np.flatnonzero(held).tolist():
+            fits[row] = _as_held(fits[row], pictures[row])
         self._fitted += len(fits)
         self._last_step, self._last_support = fits[-1].step, fits[-1].support
         return fits
@@ -133,7 +150,9 @@ class CameraFitter:
         ends = np.hstack([current.after, following.now])
         return unmasked_moves(starts, ends, self._ignore)
 
-    def _fit_residuals(self, tracks: Tracks, steps: SimilarityDelta, support: Array, wanted: Array) -> Array:
+    def _fit_residuals(
+        self, tracks: Tracks, roles: Array, steps: SimilarityDelta, support: Array, wanted: Array
+    ) -> Array:
         """The residuals (pictures, 2 + nodes). They are zero unless `wanted` and between two known steps."""
         steps_in = SimilarityDelta(
             np.vstack([np.complex64(self._last_step.slope), steps.slope[:-1]]),
@@ -144,18 +163,46 @@ class CameraFitter:
         if self._ignore:
             usable &= ~self._ignore.covers(tracks.now)
         measurable = (support_in > 0) & (support > 0) & (usable.sum(1) >= MIN_POINTS)
-        return self._residuals.fit(tracks, usable & (wanted & measurable)[:, None], steps_in, steps)
+        return self._residuals.fit(tracks, usable & (wanted & measurable)[:, None], steps_in, steps, roles)
 
 
 def _with_ripple(fit: PictureFit, picture: Flattened) -> PictureFit:
     return fit._replace(mesh_residual=fit.mesh_residual + picture.ripple)
 
 
-def _picture_fits(steps: SimilarityDelta, support: Array, residuals: Array) -> list[PictureFit]:
+def _roles(choices: Sequence[SceneChoice], shape: tuple[int, ...]) -> Array:
+    """The roles (pictures, points) of a batch's tracks."""
+    roles = np.full(shape, UNKNOWN, np.int8)
+    for row, choice in enumerate(choices):
+        roles[row, : len(choice.roles)] = choice.roles
+    return roles
+
+
+def _step_roles(roles: Array, choices: Sequence[SceneChoice]) -> Array:
+    """The roles of each step's correspondences: those of its first picture's tracks, then its second's."""
+    second = roles[1:].copy()
+    if len(choices) < len(roles):  # with no choice yet, any of its tracks may be on the foreground
+        second[-1] = roles[-2].min()
+    # Where the scene goes into hiding or comes out, the two pictures' backgrounds are two objects.
+    second[np.flatnonzero(np.diff([choice.hidden for choice in choices]))] = FOREGROUND
+    return np.hstack([roles[:-1], second])
+
+
+def _picture_fits(
+    steps: SimilarityDelta, support: Array, residuals: Array, choices: Sequence[SceneChoice]
+) -> list[PictureFit]:
     """A batch's arrays, split by picture."""
-    return [
-        PictureFit(SimilarityDelta(*step), inliers, SimilarityDelta(*residual[:2].tolist()), residual[2:])
-        for step, inliers, residual in zip(
-            np.hstack(steps).tolist(), support.tolist(), residuals, strict=True
-        )
-    ]
+    fits = []
+    for step, inliers, residual, choice in zip(
+        np.hstack(steps).tolist(), support.tolist(), residuals, choices, strict=False
+    ):
+        motion = SimilarityDelta(*step), inliers, SimilarityDelta(*residual[:2].tolist()), residual[2:]
+        fits.append(PictureFit(*motion, choice.labels, choice.sureness, choice.hidden))
+    return fits
+
+
+def _as_held(fit: PictureFit, tracks: Tracks) -> PictureFit:
+    """A fit whose step follows a held subject. That takes the scene's place, as the user's own choice."""
+    held = fit.step.errors(tracks.now, tracks.after - tracks.now) < HELD_DISTANCE
+    labels = np.where(held, SCENE, np.where(fit.labels == SCENE, OTHER_LABELS[-1], fit.labels))
+    return fit._replace(labels=labels, sureness=1.0, hidden=False)

@@ -11,7 +11,7 @@ from ...core.geometry import Array
 from ..grid import Grid
 from ..similarity import IDENTITY, PointMoves, SimilarityDelta
 from ..tracks import Tracks
-from .background import BackgroundWeights
+from .background import FOREGROUND, UNKNOWN_ROLES, BackgroundWeights
 from .robust import irls
 from .thin_plate import CHANNELS, SplineFitter, SplineSystem
 
@@ -66,19 +66,25 @@ class ResidualFitter:
         self._background = background
 
     def fit(
-        self, tracks: Tracks, allowed: Array, steps_in: SimilarityDelta, steps_out: SimilarityDelta
+        self,
+        tracks: Tracks,
+        allowed: Array,
+        steps_in: SimilarityDelta,
+        steps_out: SimilarityDelta,
+        roles: Array = UNKNOWN_ROLES,
     ) -> Array:
         """A row for each picture: the rigid residual's slope and shift, then the mesh residual at each node.
 
         `tracks` is a batch, and `allowed` is a mask of it. The steps lead into and out of each picture. The
         result is (pictures, 2 + nodes) complex, in units a picture squared.
         """
+        foreground = allowed & (roles == FOREGROUND)
         # With the steps taken out, a point that they explain has the same position three times.
         before = steps_in.apply(tracks.before)
         after = steps_out.inverse.apply(tracks.after)
-        measured = PointMoves.of(tracks.now, before + after - 2 * tracks.now, allowed)
+        measured = PointMoves.of(tracks.now, before + after - 2 * tracks.now, allowed & ~foreground)
         points, accelerations, valid = measured
-        weights = self._background.learned_weights(points) * valid
+        weights = self._background.learned_weights(points, roles) * valid
         rigid = irls(measured, weights * self._background.prior_weights(points), IDENTITY)
 
         velocities = np.where(valid, (after - before) / 2, 0)  # fitted only to tell the outliers
@@ -86,7 +92,9 @@ class ResidualFitter:
         noise = np.sqrt(measured.quantile(_squared_norms(values)[0], NOISE_QUANTILE))
         squared_cutoffs = np.square(MIN_CUTOFF + CUTOFF_PER_NOISE * noise)
         mesh, outliers = self._mesh_fit.fit(points, values, weights, squared_cutoffs)
-        self._background.update(points, valid, outliers)
+        self._background.update(
+            np.where(foreground, tracks.now, points), valid | foreground, outliers | foreground
+        )
         return np.hstack([rigid.slope, rigid.shift, mesh])
 
 

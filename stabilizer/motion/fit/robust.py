@@ -6,7 +6,7 @@ Both fit a batch at once. Weights are (pictures, points), and a result holds col
 import numpy as np
 
 from ...core.geometry import Array
-from ..similarity import PointMoves, SimilarityDelta
+from ..similarity import IDENTITY, PointMoves, SimilarityDelta
 
 HYPOTHESES = 48
 SCORING_POINTS = 160  # an even sample of the points, on which every hypothesis is scored
@@ -20,27 +20,35 @@ L1_EPSILON = 0.05  # units; it bounds the weight of a point that fits exactly
 _RANDOM_DRAWS = np.random.RandomState(0).random_sample((61, 2 * HYPOTHESES))
 
 
-def ransac(matches: PointMoves, weights: Array, seeds: Array) -> SimilarityDelta:
+def ransac(
+    matches: PointMoves, weights: Array, seeds: Array, threshold: Array | float = INLIER_THRESHOLD
+) -> SimilarityDelta:
     """The best of some similarities through two random points each. `seeds` is (pictures,) integers.
 
     As in MSAC, a hypothesis costs the sum of its truncated errors; here they are weighted and not squared.
+    The `threshold` that truncates them is in units, one for all or (pictures, 1).
     """
     slopes, shifts = _two_point_hypotheses(matches, seeds)
-    scoring = _valid_indices(matches.valid, np.arange(SCORING_POINTS) / SCORING_POINTS)
+    scoring = even_sample(matches.valid)
     # One matrix product gives slope * point + shift - move, for every hypothesis and every point.
     hypotheses = np.stack([slopes, shifts, np.full_like(slopes, -1)], 2)
     ones = np.ones(scoring.shape, slopes.dtype)
     observations = np.stack([matches.points.take(scoring), ones, matches.moves.take(scoring)], 1)
     errors = np.abs(hypotheses @ observations)
-    costs = np.minimum(errors, INLIER_THRESHOLD, out=errors) @ weights.take(scoring)[..., None]
+    np.minimum(errors, np.asarray(threshold, errors.dtype).reshape(-1, 1, 1), out=errors)
+    costs = errors @ weights.take(scoring)[..., None]
     best = costs.argmin(1)
     return SimilarityDelta(np.take_along_axis(slopes, best, 1), np.take_along_axis(shifts, best, 1))
 
 
 def irls(
-    matches: PointMoves, weights: Array, initial: SimilarityDelta, cauchy_scale: Array | float = 20.0
+    matches: PointMoves,
+    weights: Array,
+    initial: SimilarityDelta | None,
+    cauchy_scale: Array | float = 20.0,
+    iterations: int = IRLS_ITERATIONS,
 ) -> SimilarityDelta:
-    """A least-absolute-error fit, by iteratively reweighted least squares from `initial`.
+    """A least-absolute-error fit, by iteratively reweighted least squares from `initial` or a plain fit.
 
     A point with the error e has the L1 weight 1 / e times the Cauchy weight 1 / (e² + cauchy_scale²), so
     far outliers count for ever less. The scale is in units, one for all or (pictures, 1). Unlike a hard set
@@ -52,9 +60,9 @@ def irls(
     # The last term's imaginary part is 1, so the same real matrix product also sums the weights.
     conjugates = points.conj()
     terms = np.stack([points, moves, conjugates * moves, conjugates * points + 1j], 2).view(points.real.dtype)
-    fit = initial
-    for _ in range(IRLS_ITERATIONS):
-        errors = fit.errors(points, moves)
+    fit = initial or IDENTITY
+    for iteration in range(iterations):
+        errors = fit.errors(points, moves) if initial or iteration else 1.0
         reweighted = weights / ((errors + L1_EPSILON) * (errors * errors + cauchy_scale * cauchy_scale))
         sums = (reweighted[:, None] @ terms).view(points.dtype)
         means = sums / (sums[..., 3:].imag + 1e-30)
@@ -64,6 +72,11 @@ def irls(
         slope = covariance / (variance + 1)  # the ridge holds it at zero if the points are all in one place
         fit = SimilarityDelta(slope, mean_move - slope * centroid)
     return fit
+
+
+def even_sample(valid: Array, size: int = SCORING_POINTS) -> Array:
+    """The flat indices (pictures, size) of points that are spread evenly through the valid ones."""
+    return _valid_indices(valid, np.arange(size) / size)
 
 
 def _two_point_hypotheses(matches: PointMoves, seeds: Array) -> tuple[Array, Array]:

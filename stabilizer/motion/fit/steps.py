@@ -7,12 +7,13 @@ import numpy as np
 
 from ...core.geometry import Array
 from ..similarity import PointMoves, SimilarityDelta
-from .background import BackgroundWeights
+from .background import BACKGROUND, FOREGROUND, UNKNOWN_ROLES, BackgroundWeights
 from .robust import irls, ransac
 
 MIN_POINTS = 15  # for any fit to be believed
 SUPPORT_THRESHOLD = 3.0  # units: the error under which a point supports a step
 MAX_SLOPE = 0.5  # about 30 degrees, or a zoom of a half, between two pictures
+BACKGROUND_VOTES = 4.0  # in RANSAC, for a point of the chosen layer
 NOISE_QUANTILE = 0.3  # of the errors; low enough to lie among the inliers
 CAUCHY_SCALE_PER_NOISE = 15.0
 MIN_CAUCHY_SCALE, MAX_CAUCHY_SCALE = 0.3, 20.0  # units
@@ -22,13 +23,15 @@ NEIGHBOUR_STRIDE = 8  # the nearest neighbour is sought for one point in this ma
 
 
 def fit_steps(
-    matches: PointMoves, background: BackgroundWeights, seeds: Array
+    matches: PointMoves, background: BackgroundWeights, seeds: Array, roles: Array = UNKNOWN_ROLES
 ) -> tuple[SimilarityDelta, Array]:
     """Each step, by RANSAC and then IRLS, and its support. Both are zero where the step is unknown."""
     points, moves, valid = matches
-    prior, learned = background.prior_weights(points), background.learned_weights(points)
+    matches = matches._replace(valid=valid & (roles != FOREGROUND))
+    prior, learned = background.prior_weights(points), background.learned_weights(points, roles)
     # Recent outliers keep half a vote, so that a wrong choice of background can be undone.
-    initial = ransac(matches, prior * (1 + learned), seeds)
+    votes = prior * (1 + learned) * np.where(roles == BACKGROUND, np.float32(BACKGROUND_VOTES), 1)
+    initial = ransac(matches, votes, seeds)
     # Where many points agree closely, the others are another object, and must not pull the fit.
     noise = matches.quantile(initial.errors(points, moves), NOISE_QUANTILE)
     cauchy_scale = np.clip(CAUCHY_SCALE_PER_NOISE * noise, MIN_CAUCHY_SCALE, MAX_CAUCHY_SCALE)

@@ -3,7 +3,10 @@ import pytest
 
 import stabilizer
 from stabilizer.clips.generate import SyntheticShot, write_clip
-from stabilizer.motion.fit.fitter import CameraFitter, confidence_of
+from stabilizer.motion.fit.background import BackgroundWeights
+from stabilizer.motion.fit.fitter import CameraFitter
+from stabilizer.motion.fit.residuals import IrlsMeshFit, ResidualFitter
+from stabilizer.motion.similarity import SimilarityDelta
 from stabilizer.motion.tracks import Tracks
 
 POINTS = np.random.default_rng(0).uniform([-320, -180], [320, 180], (500, 2)) @ [1, 1j]
@@ -43,19 +46,14 @@ def rms_error(shot, clip):
 
 def test_too_few_points_give_no_step():
     few = Tracks(POINTS[:5] - 1, POINTS[:5], POINTS[:5] + 1)
-    assert [confidence_of(fit.support) for _, fit in CameraFitter(EXTENT).fit([few] * 3)] == [0, 0, 0]
+    assert [fit.support for _, fit in CameraFitter(EXTENT).fit([few] * 3)] == [0, 0, 0]
 
 
 def test_a_hop_between_layers_shows_as_a_rigid_residual():
-    # Both layers move steadily, but the near one has most points in one step and few in the next.
+    # Both steps are right for some of the points, which all move steadily.
     speed = np.where(np.arange(500) < 300, 4.0, 0.0)
-    lost = np.where(speed > 0, np.nan, 0)
-    nowhere = np.full(500, np.nan + 0j)
-    tracks = [
-        Tracks(nowhere, POINTS, POINTS + speed),
-        Tracks(POINTS - speed, POINTS, POINTS + lost),
-        Tracks(POINTS + lost, POINTS, nowhere),
-    ]
-    first, second, _ = (fit for _, fit in CameraFitter(EXTENT).fit(tracks))
-    assert first.step.shift - second.step.shift == pytest.approx(4, abs=0.2)
-    assert second.step.shift - first.step.shift + second.rigid_residual.shift == pytest.approx(0, abs=0.02)
+    tracks = Tracks.batch([Tracks(POINTS - speed, POINTS, POINTS + speed)])
+    near, far = (SimilarityDelta(*np.complex64([[[0]], [[shift]]])) for shift in (4, 0))
+    fitter = ResidualFitter(IrlsMeshFit(EXTENT), BackgroundWeights(EXTENT))
+    [(slope, shift, *_)] = fitter.fit(tracks, np.ones((1, 500), bool), near, far)
+    assert (slope, shift) == pytest.approx((0, 4), abs=0.02)

@@ -1,0 +1,62 @@
+"""What tells the scene from the other motion layers of a picture.
+
+Each sign is noisy in one picture, and counts by its sum over many. In an array (pictures, layers, layers),
+the first layer is the one that is judged, and the second is the one that it is compared with.
+"""
+
+import numpy as np
+
+from ...core.geometry import Array
+from .linking import EVEN_DEPTH, LinkedLayers
+
+MAX_EXTENT = 1.2
+CENTRE_WEIGHT = 0.25  # of a layer in the centre, beside the 1 more of one that is spread over the frame
+CREDIBLE_SHARE = 0.2  # of the tracks; a smaller layer is often only the outline between two others
+# The share of its score that a layer loses if each sign is plain.
+RESTLESS_WEIGHT, QUICKER_WEIGHT, FIXED_WEIGHT, PASSING_WEIGHT = 0.6, 0.1, 3.0, 0.6
+MIN_NOISE, NOISE_PER_SCATTER = 0.05, 0.5  # of a layer's motion, in units
+FIXED_RATIO = 0.35  # of another layer's acceleration; at half of this a layer is wholly fixed
+SHAKE_RATIO = 0.4  # of acceleration to speed, from which motion is wholly shake
+MAX_SHAKE_SPEED = 3.0  # units a picture; shake is no less shake in a quicker pan
+PASSING_SPEED = 8.0  # units a picture
+
+
+def scene_scores(linked: LinkedLayers) -> Array:
+    """How much each layer looks like the scene: (pictures, layers), about 1 for one that is alone."""
+    layers = linked.layers
+    backward, forward = np.moveaxis(layers.moves, 2, 0)
+    acceleration, speed = np.abs(backward + forward), (np.abs(backward) + np.abs(forward)) / 2
+    noise = MIN_NOISE + NOISE_PER_SCATTER * layers.scatter
+    credibility, in_front = np.minimum(layers.share / CREDIBLE_SHARE, 1), linked.in_front
+
+    # The scene is large, and lies around the rest.
+    around = (
+        np.minimum(layers.extent, MAX_EXTENT) * (CENTRE_WEIGHT + layers.outwardness) / (CENTRE_WEIGHT + 1)
+    )
+    size = np.sqrt(layers.share * around) * credibility
+
+    # Of two objects that shake together, a subject has its own motion on top. What is far away moves slowly.
+    direction, shake_ratios = (backward + forward) / (acceleration + noise), _ratios(acceleration, noise)
+    together = (direction[..., None] * direction[:, None].conj()).real
+    restless, quicker = together * np.tanh(np.log(shake_ratios)), np.tanh(np.log(_ratios(speed, noise)))
+
+    # A layer with none of another's shake is fixed to the camera, unless that other is a subject in front.
+    shaking = np.minimum(acceleration / (SHAKE_RATIO * np.minimum(speed, MAX_SHAKE_SPEED) + noise), 1)
+    camera_shake = shaking * (1 - in_front / EVEN_DEPTH)
+    fixed = np.clip(2 - 2 * shake_ratios / FIXED_RATIO, 0, 1) * camera_shake[:, None]
+
+    # An object that takes its outline across the frame is in front.
+    passing = in_front * np.square(np.minimum(speed / PASSING_SPEED, 1)) * layers.separate.any(2)
+
+    compared = (
+        RESTLESS_WEIGHT * restless + QUICKER_WEIGHT * quicker
+    ) * layers.separate + FIXED_WEIGHT * fixed
+    scores: Array = size * (1 - (compared * credibility[:, None]).sum(2) - PASSING_WEIGHT * passing)
+    return scores
+
+
+def _ratios(values: Array, noise: Array) -> Array:
+    """Each layer's value over each other's, (pictures, layers, layers). Noise draws a ratio toward 1."""
+    shared_noise = np.maximum(noise[..., None], noise[:, None])
+    ratios: Array = (values[..., None] + shared_noise) / (values[:, None] + shared_noise)
+    return ratios

@@ -1,0 +1,149 @@
+"""Choosing which motion layer is the scene, as the cheapest path through the layers of a shot.
+
+In each picture the scene is one of the layers, or is hidden behind one: those are the states. A path gains
+the scores of its layers, and pays dearly to change to a layer that does not continue its own. So a layer that
+lasts beats one that is larger for a while.
+"""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.geometry import Array
+from ...core.threads import batched
+from ..labels import SCENE, UNLABELLED
+from ..tracks import QUANTUM, Tracks
+from .background import BACKGROUND, FOREGROUND, UNKNOWN
+from .evidence import scene_scores
+from .layers import MAX_LAYERS, Layers
+from .linking import LayerLinker, LinkedLayers
+from .masks import Mask
+from .viterbi import IMPOSSIBLE, Viterbi
+
+# Costs are in the unit of a score: the whole frame, for one picture.
+SWITCH_COST = 40.0
+RESTART_COST = 4.0  # from a layer that ends to one that begins, as at a cut
+HIDING_COST, HIDDEN_COST = 2.0, 0.4  # for the scene to go behind a layer or come out; for each picture there
+VANISHING_SHARE = 0.15  # of the tracks; the scene dwindles to less before it is hidden
+EMERGING_PICTURES = 5
+SURE_MARGIN = 12.0  # by which the cheapest path beats any through another object, if the choice is sure
+MIN_SURENESS = 0.2  # at a tie; a confidence of 0 would mean that the step is unknown
+FROZEN_MOVE = 1.5 * QUANTUM  # units
+MIN_STILL_SHARE = 0.7  # of the scene's tracks; if fewer are frozen, the camera moves and they are noise
+MAX_PENDING = 1024  # pictures that may wait for their choice, at about 15 KB each
+BATCH = 32
+
+
+class SceneChoice(NamedTuple):
+    """Which of one picture's tracks are the scene's."""
+
+    labels: Array  # (points,) uint8, as in `labels`
+    roles: Array  # (points,) int8: how the fits treat each track, as in `background`
+    sureness: float  # from MIN_SURENESS to 1
+    hidden: bool  # the scene does not show, so the background is what hides it
+
+
+class _Pending(NamedTuple):
+    """A picture whose choice may still change."""
+
+    tracks: Tracks
+    layer_of: Array  # (points,)
+    frozen: Array  # (points,) bool: whether the track does not move at all
+    labels: list[int]  # of each layer, unless it is the scene
+    separate: Array  # (layers, layers) bool
+    lately_separate: Array
+
+
+class SceneChooser:
+    """Finds the scene in a clip's pictures, but for the points under `ignore`. Takes them in order, once."""
+
+    def __init__(self, extent: Array, ignore: Mask | None) -> None:
+        self._ignore = ignore
+        self._linker = LayerLinker(extent)
+        self._paths = Viterbi(np.repeat([0.0, IMPOSSIBLE], MAX_LAYERS))
+        self._pending: deque[_Pending] = deque()
+        self._since_hidden = EMERGING_PICTURES
+
+    def with_hindsight(self, pictures: Iterable[Tracks]) -> Iterator[tuple[Tracks, SceneChoice]]:
+        """Each picture with its choice, as soon as no later picture could change that."""
+        for batch in batched(pictures, BATCH):
+            self._add(batch)
+            overdue = MAX_PENDING // 2 if len(self._pending) > MAX_PENDING else 0
+            yield from self._take(max(self._paths.settled(), overdue))
+        yield from self._take(len(self._pending))
+
+    def at_once(self, pictures: Sequence[Tracks]) -> list[SceneChoice]:
+        """The choices by these pictures and the earlier ones alone. Later choices are not bound by them."""
+        self._add(pictures)
+        return [choice for _, choice in self._take(len(pictures))]
+
+    def _add(self, pictures: Sequence[Tracks]) -> None:
+        batch = Tracks.batch(pictures)
+        if self._ignore:
+            batch.now[self._ignore.covers(batch.now)] = np.nan
+        linked = self._linker.link(batch)
+        self._paths.add(_transition_costs(linked) + _state_costs(linked)[:, None])
+        frozen = np.fmax(np.abs(batch.before - batch.now), np.abs(batch.after - batch.now)) < FROZEN_MOVE
+        for row, tracks in enumerate(pictures):
+            own = np.s_[row, : len(tracks.now)]
+            separate = linked.layers.separate[row], linked.lately_separate[row]
+            self._pending.append(
+                _Pending(tracks, linked.layer_of[own], frozen[own], linked.labels[row], *separate)
+            )
+
+    def _take(self, count: int) -> Iterator[tuple[Tracks, SceneChoice]]:
+        for marginals in self._paths.take(count).tolist() if count else ():
+            picture = self._pending.popleft()
+            choice = _choose(picture, marginals, just_hidden=self._since_hidden < EMERGING_PICTURES)
+            self._since_hidden = 0 if choice.hidden else self._since_hidden + 1
+            yield picture.tracks, choice
+
+
+def _choose(picture: _Pending, marginals: list[float], just_hidden: bool) -> SceneChoice:
+    """The choice for a picture, given the cost of the cheapest path through each of its states."""
+    hidden, layer = divmod(marginals.index(cheapest := min(marginals)), MAX_LAYERS)
+    # A scene that comes out of hiding has no past in which to have been separate.
+    separate = (picture.separate if just_hidden else picture.lately_separate)[layer].tolist()
+    rival = min((marginals[other] for other in range(MAX_LAYERS) if separate[other]), default=np.inf)
+
+    labels, roles = [*picture.labels, UNLABELLED], [FOREGROUND if each else UNKNOWN for each in separate]
+    labels[layer], roles[layer] = labels[layer] if hidden else SCENE, BACKGROUND
+    track_labels = np.array(labels, np.uint8).take(picture.layer_of)
+    track_roles = np.array([*roles, UNKNOWN], np.int8).take(picture.layer_of)
+
+    # An encoder freezes the noise in a blank sky. At a low speed, such tracks pass for the scene's.
+    members = picture.layer_of == layer
+    if np.count_nonzero(members & picture.frozen) < MIN_STILL_SHARE * np.count_nonzero(members):
+        track_labels[members & picture.frozen], track_roles[picture.frozen] = UNLABELLED, FOREGROUND
+    sureness = min(MIN_SURENESS + ((rival - cheapest) / SURE_MARGIN) ** 2, 1)
+    return SceneChoice(track_labels, track_roles, sureness, bool(hidden))
+
+
+def _state_costs(linked: LinkedLayers) -> Array:
+    """The cost of being in each state: (pictures, states). A picture with no layer has only the first."""
+    exists = linked.layers.share > 0
+    shown = np.where(exists, -scene_scores(linked), IMPOSSIBLE)
+    costs: Array = np.hstack([shown, shown + HIDDEN_COST])
+    costs[~exists.any(1), 0] = 0
+    return costs
+
+
+def _transition_costs(linked: LinkedLayers) -> Array:
+    """The cost of going from each state of the picture before to each state: (pictures, states, states)."""
+    previous, layers, links = linked.previous, linked.layers, linked.links
+    ends, begins = 1 - links.max(2, keepdims=True), 1 - links.max(1, keepdims=True)
+    continuing = SWITCH_COST * np.square(1 - links)
+    restarting = RESTART_COST + SWITCH_COST * (1 - ends * begins)
+
+    # Only another object can hide the scene, and only once the scene has dwindled and gone.
+    hiding = ends * _dwindled(previous)[..., None] * (previous.separate @ links)
+    emerging = begins * _dwindled(layers)[:, None] * (links @ layers.separate)
+    hiding[~previous.share.any(1)] = emerging[~layers.share.any(1)] = 0.5  # a shot may begin or end so
+    hide, emerge = (HIDING_COST + SWITCH_COST * np.maximum(1 - each, 0) for each in (hiding, emerging))
+    return np.block([[np.minimum(continuing, restarting), hide], [emerge, continuing]])
+
+
+def _dwindled(layers: Layers) -> Array:
+    return np.clip(2 - layers.share / VANISHING_SHARE, 0, 1)

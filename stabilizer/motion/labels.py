@@ -1,0 +1,67 @@
+"""The label of a track, which says what motion layer it is in, and how a motion file holds the layers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.geometry import Array
+from .archive import Archive, ArchiveWriter
+from .chunks import CHUNK, StoredTracks, chunks_of
+from .fit.robust import even_sample
+from .tracks import LOST, Tracks, delta_shuffle, undo_delta_shuffle
+
+UNLABELLED = 0  # it fits no layer
+SCENE = 1
+OTHER_LABELS = range(2, 8)  # a layer keeps its own from picture to picture
+SCENE_SAMPLE = 48  # tracks a picture; they are stored again, since planning has no time to read them all
+
+
+def write_layers(
+    archive: ArchiveWriter, chunk: int, tracks: Sequence[Tracks], labels: Sequence[Array | int]
+) -> None:
+    """Store the labels of one chunk's tracks, and an even sample of the scene's tracks in each picture."""
+    batch = Tracks.batch(tracks)
+    padded = np.full(batch.now.shape, UNLABELLED, np.uint8)
+    for row, (own, own_labels) in enumerate(zip(tracks, labels, strict=True)):
+        padded[row, : len(own.now)] = own_labels
+    archive.add(f"labels/{chunk}", padded[~np.isnan(batch.now)])
+
+    in_scene = (padded == SCENE) & ~np.isnan(batch.before + batch.after)
+    has_scene = in_scene.any(1)
+    chosen = np.unravel_index(even_sample(in_scene, SCENE_SAMPLE)[has_scene].ravel(), in_scene.shape)
+    rows = np.full((len(tracks) * SCENE_SAMPLE, 6), LOST, np.int16)
+    rows[has_scene.repeat(SCENE_SAMPLE)] = batch.where(chosen).pack()
+    archive.add(f"scene/{chunk}", delta_shuffle(rows))
+
+
+@dataclass(frozen=True)
+class StoredLayers:
+    """The motion layers of each of `count` pictures, read from the archive on demand."""
+
+    archive: Archive
+    count: int
+
+    def labelled_tracks(self, chunk: int) -> dict[int, tuple[Tracks, Array]]:
+        """The tracks of one chunk, with their labels (points,), by picture."""
+        pictures = self._pictures_of(chunk)
+        tracks = list(StoredTracks(self.archive).read(pictures))
+        ends = np.cumsum([len(each.now) for each in tracks])
+        with self.archive.reporting_damage():
+            labels = np.split(self.archive.array(f"labels/{chunk}", "u1", int(ends[-1])), ends[:-1])
+        return dict(zip(pictures, zip(tracks, labels, strict=True), strict=True))
+
+    def scene_tracks(self, pictures: range) -> Tracks:
+        """A sample (pictures, SCENE_SAMPLE) of the scene's whole tracks. A picture with none has all NaN."""
+        with self.archive.reporting_damage():
+            chunks = [
+                self.archive.array(f"scene/{chunk}", "u1", 12, len(self._pictures_of(chunk)) * SCENE_SAMPLE)
+                for chunk in chunks_of(pictures)
+            ]
+        rows = np.concatenate([*map(undo_delta_shuffle, chunks)]).reshape(-1, SCENE_SAMPLE, 6)
+        tracks = Tracks.unpack(rows[pictures.start % CHUNK :][: len(pictures)].reshape(-1, 6))
+        before, now, after = (each.reshape(-1, SCENE_SAMPLE) for each in tracks.positions)
+        return Tracks(before, now, after)
+
+    def _pictures_of(self, chunk: int) -> range:
+        return range(self.count)[chunk * CHUNK :][:CHUNK]
