@@ -45,6 +45,7 @@ def _planned_output(job: Job) -> Path:
     # A destination folder may not exist yet, so the name is worked out beside the source and then moved.
     target = OutputTarget(None if job.stem else job.destination, stem=job.stem)
     with open_clip(job.source, job.settings.fps) as clip:
+        clip.check_single_view()
         config = RenderConfig(clip.info, FULL_FRAME, job.settings)
         path = target.path(clip, config.result, job.settings, output_label(job.settings))
     return job.destination / path.relative_to(job.source.parent) if job.stem else path

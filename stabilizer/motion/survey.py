@@ -11,6 +11,7 @@ from .cuts import Transition
 from .letterbox import LetterboxDetector
 from .samples import MINIATURE, Sampler, change, miniature, miniature_noise, sharpness
 from .signature import ClipSignature, has_thumbnail, thumbnail
+from .stereo import StereoDetector
 from .transitions.finding import find_transitions
 
 LETTERBOX_EVERY = 8  # pictures
@@ -30,6 +31,7 @@ class FrameSurvey:
         self._latest_samples: Array | None = None
         self._miniatures = bytearray()  # under 1 KB a picture
         self._noise = array("f")
+        self.stereo = StereoDetector(info.geometry)
         self.end: float | None = None  # of the latest frame, in seconds from the first
 
     def add(self, time: float, picture: Frame) -> None:
@@ -37,6 +39,7 @@ class FrameSurvey:
         index = len(self._times)
         if has_thumbnail(index):
             self._thumbnails[index] = thumbnail(picture, self._info.geometry)
+            self.stereo.add(picture)
         if index % LETTERBOX_EVERY == 0:
             self._letterbox.add(picture)
         samples = self._sampler(picture)

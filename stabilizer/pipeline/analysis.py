@@ -26,7 +26,7 @@ from ..motion.tracks import Tracks
 from ..rendering.filtering import filter_stream
 from ..settings.schema import Settings
 from ..track.tracker import Tracker
-from ..video.clip import Clip
+from ..video.clip import Clip, refuse_stereo
 from ..video.read.fingerprints import file_states
 from .fields import in_frame_coordinates, pictures_of
 from .hdr_scan import with_scanned_peak
@@ -39,6 +39,7 @@ def analyze_clip(
     clip: Clip, settings: Settings, backend: Backend, progress: ProgressCallback | None
 ) -> MotionData:
     """Track an open clip from `settings.start` to `settings.end`, and fit the camera's motion."""
+    clip.check_single_view()
     log.info("analysing %s on %s", clip.path, backend.name)
     info, survey = clip.info, FrameSurvey(clip.info)
     scanned = with_scanned_peak(clip, backend, settings.track_pre)
@@ -95,7 +96,9 @@ def _decode(clip: Clip, settings: Settings, survey: FrameSurvey) -> Iterator[tup
         for number, picture in enumerate(pictures_of(timed.frame, clip.info)):
             survey.add(timed.time + number * field_interval, picture)
         survey.end = timed.time + float(timed.duration * clip.time_base)
+        refuse_stereo(clip.path, survey.stereo.packing(at_end=False))
         yield timed.time, timed.frame
+    refuse_stereo(clip.path, survey.stereo.packing(at_end=True))
 
 
 @contextmanager

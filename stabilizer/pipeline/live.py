@@ -23,6 +23,7 @@ from ..rendering.requests import RenderRequest, WarpRequest, for_field
 from ..settings.schema import Settings, accept
 from ..settings.values import Number, Rate
 from ..track.tracker import Tracker
+from ..video.clip import refuse_stereo
 from ..video.read.interlace import FieldOrder, LiveInterlaceDetector
 from ..video.read.user_frames import (
     UserFrame,
@@ -33,6 +34,7 @@ from ..video.read.user_frames import (
     flagged_order_of,
     info_of_user_frame,
     placeholder_for,
+    stereo_packing_of,
     time_of,
 )
 from .fields import in_frame_coordinates, pictures_of
@@ -67,6 +69,7 @@ class LiveStabilizer:
         with self._backend.reporting_failure():
             if self._stream is None:
                 info = info_of_user_frame(frame, self._channel_order)
+                refuse_stereo("the stream", stereo_packing_of(frame))
                 info = replace(info, geometry=replace(info.geometry, pixel_aspect=self._pixel_aspect))
                 self._stream = _LiveStream(
                     info, flagged_order_of(frame), self._settings, self._backend, self._channel_order

@@ -41,6 +41,7 @@ def pictures_per_frame(clip: Clip, motion: MotionData) -> int:
 def check_clip(clip: Clip, motion: MotionData) -> None:
     """Raise MotionError unless the aspect and the first picture match. It reads no further."""
     geometry, start = clip.info.geometry, motion.times[0]
+    clip.check_single_view()
     _check_earlier_reading(clip, motion)
     _refuse(clip, motion, motion.signature.check_aspect(geometry))
     first = next(_frames_from(clip, motion, 0), None)

@@ -35,6 +35,7 @@ def render_file(
 ) -> Report:
     """Open a clip, and render a plan on it."""
     with target.made_from(source) as target, open_planned_clip(plan, source) as clip:
+        clip.check_single_view()
         return render_clip(clip, plan, target, select_backend(device), progress)
 
 

@@ -47,6 +47,7 @@ def stabilize_file(
 
 def _check_settings(clip: Clip, settings: Settings, target: OutputTarget) -> None:
     """Raise what rendering or planning this clip would raise, without doing either."""
+    clip.check_single_view()
     config = RenderConfig(clip.info, FULL_FRAME, settings)
     FilterChain.before_warp(settings.track_pre, clip.info, "--track-pre")
     in_software = replace(settings, hardware="off")  # trying hardware encoders is slow

@@ -35,8 +35,9 @@ class MotionSummary(NamedTuple):
 
 
 def summarise_clip(source: Path, fps: float | None) -> ClipSummary:
-    """Open a clip and describe it. Raises SourceError if it cannot be read."""
+    """Open a clip and describe it. Raises SourceError if it cannot be read or stabilized."""
     with open_clip(source, fps) as clip:
+        clip.check_single_view()
         frames = clip.expected_frames()
         width, height = clip.info.geometry.display_size.round().astype(int)
         description = f"{width}\N{MULTIPLICATION SIGN}{height}, {float(clip.rate):.4g} fps, {clip.codec}"

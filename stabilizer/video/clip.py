@@ -29,6 +29,15 @@ class TimedFrame(NamedTuple):
     messages: tuple[BitstreamMessage, ...] = ()  # its packet's metadata, if read `beside_encoder`
 
 
+def refuse_stereo(name: object, packing: str | None) -> None:
+    """Raise SourceError if the source of this `name` has two eyes' views, packed as `packing` says."""
+    if packing:
+        raise SourceError(
+            f"{name}: is stereo 3D video, with the two eyes' views {packing}, which one warp would pull "
+            "apart; export one eye's view first"
+        )
+
+
 class Clip(ABC):
     """An open source of frames: a video file, numbered images, or the caller's own frames.
 
@@ -48,6 +57,7 @@ class Clip(ABC):
     display_matrix: tuple[int, ...] | None = None  # FFmpeg's 3x3, row by row
     flagged_order: tuple[int, ...] = ()  # the field order of its flag, which `info.field_order` may overrule
     side_data_types: frozenset[str] = frozenset()  # the types of its side data, by FFmpeg's names
+    stereo_packing: str | None = None  # where the eyes' views are, in words, if it is tagged as holding both
     timecode: str | None = None  # if the bitstream has one
     first_messages: tuple[BitstreamMessage, ...] = ()
 
@@ -162,6 +172,10 @@ class Clip(ABC):
         """An estimate of the frames in a range, good enough for a progress bar. None if there is none."""
         total = min(self._estimated_count(), end * self.rate) if end else self._estimated_count()
         return max(round(total - start * self.rate), 0) or None
+
+    def check_single_view(self) -> None:
+        """Raise SourceError if it is tagged as stereo video, which can be filtered but not stabilized."""
+        refuse_stereo(self.path, self.stereo_packing)
 
     def _check_size(self, width: int, height: int) -> None:
         if max(width, height) > MAX_SIDE:

@@ -23,6 +23,7 @@ from .demuxing import open_source, size_limit_hint, video_at
 from .discontinuities import SyncFrameIndex, corrected_packets
 from .field_order import SampledTrack, detect_field_order
 from .frame_properties import display_matrix, side_data, video_info_of
+from .stereo import stereo_packing
 
 SEEK_BACK_OFFS = (0, 1, 4, 16)  # seconds; a seek may land late, and is then tried again earlier
 SEEK_MARGIN = 0.3  # seconds before the frame that is wanted, from which every frame is decoded
@@ -115,6 +116,7 @@ class VideoReader(Clip):
         self._apply_crop(header.crop)
 
         opening = [first, *islice(rest, REORDER_DEPTH)]  # these would be read ahead in any case
+        self.stereo_packing = stereo_packing(opening[:2])
         self._detect_fields(opening)
         if (self.info.field_order or self.flagged_order) and self.rate == 2 * average_rate:
             self.rate /= 2  # FFmpeg's guess counted fields

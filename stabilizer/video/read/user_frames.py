@@ -22,6 +22,7 @@ from ..av_frames import AvFrame, blank_av_frame, frame_of
 from ..clip import Clip
 from .frame_properties import flagged_field_order, video_info_of, with_field_order
 from .interlace import PROGRESSIVE, FieldOrder
+from .stereo import stereo_packing
 
 UserFrame: TypeAlias = Array | av.VideoFrame  # an array is (rows, columns) or (rows, columns, channels)
 TIME_BASE = Fraction(1, 10**9)
@@ -101,6 +102,11 @@ def flagged_order_of(user_frame: UserFrame) -> FieldOrder:
     return flagged_field_order(user_frame) if isinstance(user_frame, av.VideoFrame) else PROGRESSIVE
 
 
+def stereo_packing_of(user_frame: UserFrame) -> str | None:
+    """Where a caller's frame is tagged as holding two eyes' views, in words. An array has no tag."""
+    return stereo_packing([user_frame]) if isinstance(user_frame, av.VideoFrame) else None
+
+
 def time_of(user_frame: UserFrame, index: int, timestamp: float | None, rate: float | None) -> float:
     """A frame's time in seconds: `timestamp`, or else `index` at `rate`, or else a PyAV frame's own."""
     if timestamp is None and rate is None and isinstance(user_frame, av.VideoFrame):
@@ -147,6 +153,7 @@ class UserFrames(Clip):
             raise SourceError("there are no frames")
         self._pairs = chain([first], pairs)
         self.info = info_of_user_frame(first[1], order)
+        self.stereo_packing = stereo_packing_of(first[1])
 
     @property
     def files(self) -> list[Path]:
