@@ -60,3 +60,17 @@ KERNEL grey_columns(PLANE(rows), PLANE(grey)) {
     }
     store_lanes(grey, x, y, 0, sum * (floatv)(1.0f / (float)rows.width));
 }
+
+// Blurs with the binomial filter 1 2 1, across and down. Edges repeat.
+// Launch: one work-item per LANES pixels.
+KERNEL grey_blur(PLANE(grey), PLANE(blurred)) {
+    const Plane grey = OPEN(grey, F32, 1);
+    FOR_LANES_OF(grey, x, y);
+    floatv rows[3];
+    UNROLL for (int i = 0; i < 3; i++) {
+        const floatv middle = load_clamped(grey, x, y + i - 1, 0);
+        rows[i] = load_clamped(grey, x - 1, y + i - 1, 0) + middle + middle +
+                  load_clamped(grey, x + 1, y + i - 1, 0);
+    }
+    store_lanes(OPEN(blurred, F32, 1), x, y, 0, (rows[0] + rows[1] + rows[1] + rows[2]) * (floatv)(0.0625f));
+}

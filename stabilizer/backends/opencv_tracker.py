@@ -9,7 +9,7 @@ from ..core.frame import Frame
 from ..core.geometry import Array, as_complex, as_pairs
 from ..core.opencv import cv2
 from ..core.video_info import VideoInfo
-from ..track.backend import MIN_CONTRAST, OVERVIEW_LEVEL, working_size
+from ..track.backend import MIN_CONTRAST, OVERVIEW_LEVEL, needs_blur, working_size
 from ..track.corners import CELLS_ON_LONG_SIDE, MIN_CELL_SIDE
 from ..track.lucas_kanade import EDGE_PIXELS
 
@@ -32,10 +32,13 @@ class OpenCVTracker:
 
     def __init__(self, info: VideoInfo) -> None:
         self.size = working_size(info.geometry)
+        self._blurs = needs_blur(info.geometry)
         self._layers: dict[int, _TrackedImage] = {}
 
     def detect(self, frames: Sequence[Frame], first: int) -> None:
         luma = cv2.resize(np.nan_to_num(frames[0].brightness()), self.size, interpolation=cv2.INTER_AREA)
+        if self._blurs:
+            luma = cv2.GaussianBlur(luma, (3, 3), 0)
         # By mean and deviation, not extremes, because OpenCV's tracker does not allow for a change of light.
         normalised = 128 + (luma - luma.mean()) * 50 / max(luma.std(), MIN_CONTRAST / 4)
         grey = np.clip(normalised, 0, 255).astype(np.uint8)

@@ -14,7 +14,8 @@ MAX_ONE_PASS_RATIO = 12  # a whole ratio of widths up to this takes one pass
 class GreyReducer:
     """Converts frames of one format and `size` to luma from 0 to 1, area-averaged down to `reduced`.
 
-    Sizes are (width, height). `result` is a float plane with a layer for each frame of a batch.
+    Sizes are (width, height). `result` is a float plane with a layer for each frame of a batch. With
+    `blur`, it is also blurred by the binomial filter 1 2 1.
     """
 
     def __init__(
@@ -24,6 +25,8 @@ class GreyReducer:
         size: tuple[int, int],
         reduced: tuple[int, int],
         layers: int = 1,
+        *,
+        blur: bool = False,
     ) -> None:
         terms = layout.luma_terms
         channels = len(layout.planes[terms[0].plane].components)
@@ -36,12 +39,14 @@ class GreyReducer:
         self._channels = np.array([term.channel for term in padded])
         self._weights = np.array([term.weight for term in padded])
         self.result = device.plane(*reduced, layers=layers)
+        self._sharp = device.plane(*reduced, layers=layers) if blur else self.result
 
         one_pass = size[0] % reduced[0] == 0 and size[0] <= MAX_ONE_PASS_RATIO * reduced[0]
-        self._rows = self.result if one_pass else device.plane(size[0], reduced[1], layers=layers)
+        self._rows = self._sharp if one_pass else device.plane(size[0], reduced[1], layers=layers)
         defines = {**self._sources[0].defines, "COMPONENTS": len(terms), "RATIO": size[0] // self._rows.width}
         self._reduce_rows = device.kernel("grey", "grey_rows", **defines)
         self._reduce_columns = device.kernel("grey", "grey_columns", **defines)
+        self._blur = device.kernel("grey", "grey_blur", **defines)
 
     def stage(self, frames: Sequence[Frame], first: int = 0) -> None:
         """Take the frames for the layers from `first` on. Threads may stage different layers at once."""
@@ -52,7 +57,9 @@ class GreyReducer:
         """Queue the work that fills the first `layers` layers of `result` from the staged frames."""
         for transfer in self._transfers.values():
             transfer.send(layers)
-        rows, result = self._rows.layer_range(0, layers), self.result.layer_range(0, layers)
+        rows, sharp, result = (each.layer_range(0, layers) for each in (self._rows, self._sharp, self.result))
         self._reduce_rows.over_pixels(rows, *self._sources, self._channels, self._weights, rows)
-        if self._rows is not self.result:
-            self._reduce_columns.over_pixels(result, rows, result)
+        if self._rows is not self._sharp:
+            self._reduce_columns.over_pixels(sharp, rows, sharp)
+        if self._sharp is not self.result:
+            self._blur.over_pixels(result, sharp, result)

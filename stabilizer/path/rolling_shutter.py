@@ -11,6 +11,7 @@ from ..motion.grid import Grid
 from .camera_path import CameraPath
 
 MIN_CORRELATION = 0.4
+MIN_SIGNIFICANCE = 3.5  # the correlation times the root of the pictures; a short clip has one by chance
 MIN_PICTURES = 20  # in a shot, for it to count in the estimate
 MAX_OVERRUN = 1.2  # of the interval; no readout is longer than that, but an estimate is a little off
 BAND = 0.02, 0.33  # cycles a picture, in which the velocity is known
@@ -73,7 +74,8 @@ def _regress(cameras: list[CameraPath], grid: Grid, direction: complex) -> tuple
     covariance, variance = np.vdot(x, y).real, np.vdot(x, x).real
     correlation = abs(covariance) / np.sqrt(variance * np.vdot(y, y).real + 1e-12)
     readout, longest = covariance / variance if variance else 0.0, 1 / cameras[0].rate
-    if 0 < abs(readout) < MAX_OVERRUN * longest and _holds_at_most_frequencies(readout, predicted, measured):
+    is_plausible = correlation * np.sqrt(len(x)) > MIN_SIGNIFICANCE and abs(readout) < MAX_OVERRUN * longest
+    if is_plausible and _holds_at_most_frequencies(readout, predicted, measured):
         return float(np.clip(readout, -longest, longest)), correlation
     return 0.0, 0.0
 

@@ -21,6 +21,14 @@ def working_size(geometry: Geometry) -> tuple[int, int]:
     return int(width), int(height)
 
 
+def needs_blur(geometry: Geometry) -> bool:
+    """Whether the frames are so large that their detail aliases at the working size.
+
+    Lucas-Kanade would then take a small move for a tenth more than it is, which shows at their own size.
+    """
+    return geometry.height > 2 * working_size(geometry)[1]
+
+
 class TrackerBackend(Protocol):
     """Detects corners in pictures, and tracks them from one picture into another.
 

@@ -14,7 +14,7 @@ from ..imaging.grey import GreyReducer
 from ..imaging.minmax import MinMax
 from ..imaging.pyramid import Pyramid
 from ..opencl.device import Device
-from .backend import MIN_CONTRAST, OVERVIEW_LEVEL, working_size
+from .backend import MIN_CONTRAST, OVERVIEW_LEVEL, needs_blur, working_size
 from .brief import DESCRIPTOR_WORDS, BriefExtractor
 from .corners import NOWHERE, CornerDetector
 from .lucas_kanade import EDGE_PIXELS, MIN_LEVEL_SIDE, LucasKanade
@@ -41,7 +41,9 @@ class OpenCLTracker:
         max_pairs = 2 * self.batch  # each goes both ways
 
         self._map = copiers.map if copiers else map
-        self._grey = GreyReducer(device, info.format, info.size, self.size, self.batch)
+        self._grey = GreyReducer(
+            device, info.format, info.size, self.size, self.batch, blur=needs_blur(info.geometry)
+        )
         self._contrast = MinMax(device, self._grey.result)
         self._pyramid = Pyramid(device, *self.size, MIN_LEVEL_SIDE, layers)
         self._detector = CornerDetector(device, *self.size, EDGE_PIXELS, detector, self.batch)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 
@@ -124,3 +125,9 @@ def test_it_steadies_a_clip(backend, clip, tmp_path):
     report = stabilizer.stabilize(clip, tmp_path, device=backend)
     assert report.device == backend.name
     assert report.shake_after < 0.1 * report.shake_before
+
+
+def test_fine_detail_in_a_large_picture_does_not_stretch_a_small_move(backend):
+    detail = cv2.GaussianBlur(np.random.default_rng(0).random((1080, 1921), np.float32), (0, 0), 2)
+    tracks, _ = track(backend, [detail[:, 1:], detail[:, :-1]])
+    assert 3 * np.nanmean((tracks.after - tracks.now).real) == pytest.approx(1, abs=0.06)

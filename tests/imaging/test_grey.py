@@ -46,3 +46,14 @@ def test_grey_is_the_mean_luma_of_each_area(device, name, reduced):
 
 def test_the_widest_frame_loses_no_precision(device):
     check(device, "yuv420p", (16383, 5), (640, 2))
+
+
+@pytest.mark.parametrize("reduced", [(37, 19), (50, 33)])
+def test_the_blur_is_binomial(device, reduced):
+    frame = noise_frame("grayf32le", 111, 57)
+    reducer = GreyReducer(device, frame.format, frame.size, reduced, blur=True)
+    reducer.stage([frame])
+    reducer.reduce()
+    sharp = cv2.resize(frame.planes[0], reduced, interpolation=cv2.INTER_AREA)
+    expected = cv2.GaussianBlur(sharp, (3, 3), 0, borderType=cv2.BORDER_REPLICATE)
+    np.testing.assert_allclose(reducer.result.download()[..., 0], expected, atol=2e-5)
