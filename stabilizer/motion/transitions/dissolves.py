@@ -24,7 +24,8 @@ MIN_ENERGY_RATIO = 0.02  # of the two scenes; with less, one is just a blank
 MAX_MISFIT = 0.2  # relative
 MAX_MISFIT_RATIO = 0.7  # to that of a contrast that changes evenly
 USUAL_BEND = 0.3  # what moving shots add in any case
-MAX_DOUBT = 0.18  # footage without a dissolve has 0.3 or more; cropped or sped up, 0.22
+MAX_DOUBT = 0.22  # footage without a dissolve has 0.27 or more, even if it is cropped or sped up
+DOUBT_GROWTH = 0.2  # the power of its seconds by which a true dissolve's doubt grows, as both shots change
 
 
 class _Dip(NamedTuple):
@@ -36,7 +37,9 @@ class _Dip(NamedTuple):
     cut: int  # the first picture in which the second scene has the more energy, and so gets tracked
 
 
-def find_dissolves(miniatures: Array, noise: Array, longest: int) -> Iterator[tuple[int, int, int]]:
+def find_dissolves(
+    miniatures: Array, noise: Array, times: Array, longest: int
+) -> Iterator[tuple[int, int, int]]:
     """The picture before, the cut in, and the picture after each dissolve of at most `longest` steps.
 
     The clearest comes first, and they may overlap.
@@ -49,6 +52,7 @@ def find_dissolves(miniatures: Array, noise: Array, longest: int) -> Iterator[tu
         misfits = _fit(energies[pictures].T, power=2)[0]
         misfit = (misfits[0] + misfits[1:].mean()) * dip.misfit_ratio**0.5
         doubt = misfit * (USUAL_BEND + _bend(miniatures[pictures]))
+        doubt /= (times[dip.last] - times[dip.first]) ** DOUBT_GROWTH
         if doubt < MAX_DOUBT and not show_same_scene(*miniatures[[dip.first, dip.last]]):
             yield dip.first, dip.cut, dip.last
 

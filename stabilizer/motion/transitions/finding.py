@@ -19,7 +19,7 @@ def find_transitions(miniatures: Array, noise: Array, times: Array) -> tuple[Tra
         return ()
     longest = int(np.clip(MAX_SECONDS / np.median(np.diff(times)), SHORTEST, len(times) - 1))
     found = [Transition(*each) for each in find_fades(miniatures, longest)]
-    for first, cut, last in find_dissolves(miniatures, noise, longest):
+    for first, cut, last in find_dissolves(miniatures, noise, times, longest):
         if all(last < other.first or other.last < first for other in found):
             found.append(Transition(first, cut, last))
     return tuple(sorted(found))
