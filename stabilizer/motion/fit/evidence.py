@@ -18,6 +18,7 @@ MIN_NOISE, NOISE_PER_SCATTER = 0.05, 0.5  # of a layer's motion, in units
 FIXED_RATIO = 0.35  # of another layer's acceleration; at half of this a layer is wholly fixed
 SHAKE_RATIO = 0.4  # of acceleration to speed, from which motion is wholly shake
 MAX_SHAKE_SPEED = 3.0  # units a picture; shake is no less shake in a quicker pan
+PLAIN_HEIGHT = 120.0  # units between two centroids
 PASSING_SPEED = 8.0  # units a picture
 
 
@@ -43,7 +44,10 @@ def scene_scores(linked: LinkedLayers) -> Array:
     # A layer with none of another's shake is fixed to the camera, unless that other is a subject in front.
     shaking = np.minimum(acceleration / (SHAKE_RATIO * np.minimum(speed, MAX_SHAKE_SPEED) + noise), 1)
     camera_shake = shaking * (1 - in_front / EVEN_DEPTH)
-    fixed = np.clip(2 - 2 * shake_ratios / FIXED_RATIO, 0, 1) * camera_shake[:, None]
+    # Or unless it is a river, which flows and lies low. The view from a vehicle may flow, but lies high.
+    higher = np.clip((layers.centroid.imag[..., None] - layers.centroid.imag[:, None]) / PLAIN_HEIGHT, -1, 1)
+    is_view = np.clip(1 + higher - linked.flow[:, None], 0, 1)
+    fixed = np.clip(2 - 2 * shake_ratios / FIXED_RATIO, 0, 1) * camera_shake[:, None] * is_view
 
     # An object that takes its outline across the frame is in front.
     passing = in_front * np.square(np.minimum(speed / PASSING_SPEED, 1)) * layers.separate.any(2)

@@ -13,7 +13,7 @@ MIN_TOLERANCE, TOLERANCE_PER_SCATTER = 0.2, 2.0  # between two measurements of o
 FULL_LINK = 0.6  # of the smaller layer's tracks
 SEPARATION_RATE = 0.25  # of the moving average of whether two layers are two objects
 EVEN_DEPTH = 0.55  # over a half, since a skyline too moves with the view behind
-DEPTH_MEMORY, DEPTH_PRIOR = 0.97, 10.0  # of the sums, from picture to picture; the prior's weight among them
+MEMORY, PRIOR_WEIGHT = 0.97, 10.0  # of the sums, from picture to picture; the prior's weight among them
 TELLING_SPEED = 4.0  # units a picture; a quicker move weighs no more
 MAX_LEAP = 3.0  # times the layer's own move
 
@@ -28,6 +28,7 @@ class LinkedLayers(NamedTuple):
     labels: list[list[int]]  # for each picture and layer: one of OTHER_LABELS, which stays with the layer
     lately_separate: Array  # as `Layers.separate`, but only if that has held for a few pictures
     in_front: Array  # (pictures, layers) from 0, for one that lies behind, to 1; EVEN_DEPTH if nothing tells
+    flow: Array  # (pictures, layers) from 0, for one that has lately gone to and fro, to 1 for one way
 
 
 class LayerLinker:
@@ -39,7 +40,7 @@ class LayerLinker:
         _, self._latest = split_into_layers(Tracks.batch([NO_TRACKS]), frame, np.zeros(1, int))
         self._labels = list(OTHER_LABELS[-MAX_LAYERS:])
         self._separation = np.zeros((MAX_LAYERS, MAX_LAYERS), np.float32)
-        self._depth_sums = np.zeros((MAX_LAYERS, 2))
+        self._sums = np.zeros((MAX_LAYERS, 5))
 
     def link(self, batch: Tracks) -> LinkedLayers:
         layer_of, layers = split_into_layers(batch, self._frame, self._linked + np.arange(len(batch.now)))
@@ -52,8 +53,8 @@ class LayerLinker:
         inheritance = links * previous.share[..., None]
         inheritance /= inheritance.sum(1, keepdims=True) + 1e-6
         lately_separate = self._lately_separate(layers.separate, inheritance, previous.share)
-        in_front = self._in_front(previous, layers, inheritance)
-        return LinkedLayers(layer_of, layers, previous, links, labels, lately_separate, in_front)
+        habits = self._habits(previous, layers, inheritance)
+        return LinkedLayers(layer_of, layers, previous, links, labels, lately_separate, *habits)
 
     def _next_labels(self, links: list[list[float]]) -> list[int]:
         """Each layer takes the label of the one that it continues, or else one that neither picture uses."""
@@ -75,23 +76,24 @@ class LayerLinker:
         lately: Array = (averages > 0.5) & ~np.eye(MAX_LAYERS, dtype=bool)
         return lately
 
-    def _in_front(self, previous: Layers, layers: Layers, inheritance: Array) -> Array:
-        """How far each layer's region has lately followed its motion, by regression along the links.
+    def _habits(self, previous: Layers, layers: Layers, inheritance: Array) -> tuple[Array, Array]:
+        """Each layer's `in_front` and `flow`, from moving sums along the links.
 
-        An outline belongs to what is in front. So a subject takes its region along, while a view slides about
-        in a window that stays put.
+        An outline belongs to what is in front: a subject takes its region along, while a view slides about
+        in a window that stays put. So `in_front` is a regression of the region's moves on the layer's own.
         """
         region_move = layers.centroid - np.take_along_axis(previous.centroid, inheritance.argmax(1), 1)
         own_move = -layers.moves[..., 0]
         # A centroid leaps when a layer splits or merges.
         ratios = np.clip((region_move / (own_move + 1e-6)).real, 0.5 - MAX_LEAP, 0.5 + MAX_LEAP)
         weights = np.square(np.minimum(np.abs(own_move), TELLING_SPEED)) * inheritance.sum(1)
-        sums = np.stack([weights * ratios, weights], 2)
-        for row, inherited in enumerate(DEPTH_MEMORY * inheritance):
-            sums[row] += inherited.T @ self._depth_sums
-            self._depth_sums = sums[row]
-        in_front: Array = (sums[..., 0] + DEPTH_PRIOR * EVEN_DEPTH) / (sums[..., 1] + DEPTH_PRIOR)
-        return in_front.clip(0, 1)
+        sums = np.stack([weights * ratios, weights, own_move.real, own_move.imag, np.abs(own_move)], 2)
+        for row, inherited in enumerate(MEMORY * inheritance):
+            sums[row] += inherited.T @ self._sums
+            self._sums = sums[row]
+        followed, weight, x, y, distance = np.moveaxis(sums, 2, 0)
+        in_front = np.clip((followed + PRIOR_WEIGHT * EVEN_DEPTH) / (weight + PRIOR_WEIGHT), 0, 1)
+        return in_front, np.hypot(x, y) / (distance + PRIOR_WEIGHT)
 
 
 def _link_strengths(previous: Layers, layers: Layers, centres: Array) -> Array:

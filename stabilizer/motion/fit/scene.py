@@ -7,6 +7,7 @@ lasts beats one that is larger for a while.
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -27,8 +28,9 @@ SWITCH_COST = 40.0
 RESTART_COST = 4.0  # from a layer that ends to one that begins, as at a cut
 HIDING_COST, HIDDEN_COST = 2.0, 0.4  # for the scene to go behind a layer or come out; for each picture there
 VANISHING_SHARE = 0.15  # of the tracks; the scene dwindles to less before it is hidden
-EMERGING_PICTURES = 5
-SURE_MARGIN = 12.0  # by which the cheapest path beats any through another object, if the choice is sure
+EMERGING_PICTURES = 5  # that it takes to be lately separate
+# A choice is sure if its path beats any through another object by this much, or its score in the picture does.
+SURE_MARGIN, SURE_LEAD = 12.0, 0.25
 MIN_SURENESS = 0.2  # at a tie; a confidence of 0 would mean that the step is unknown
 FROZEN_MOVE = 1.5 * QUANTUM  # units
 MIN_STILL_SHARE = 0.7  # of the scene's tracks; if fewer are frozen, the camera moves and they are noise
@@ -52,8 +54,9 @@ class _Pending(NamedTuple):
     layer_of: Array  # (points,)
     frozen: Array  # (points,) bool: whether the track does not move at all
     labels: list[int]  # of each layer, unless it is the scene
+    scores: list[float]  # of each layer
     separate: Array  # (layers, layers) bool
-    lately_separate: Array
+    lately_separate: Array  # the same
 
 
 class SceneChooser:
@@ -84,14 +87,15 @@ class SceneChooser:
         if self._ignore:
             batch.now[self._ignore.covers(batch.now)] = np.nan
         linked = self._linker.link(batch)
-        self._paths.add(_transition_costs(linked) + _state_costs(linked)[:, None])
+        scores = scene_scores(linked)
+        self._paths.add(_transition_costs(linked) + _state_costs(linked.layers, scores)[:, None])
         frozen = np.fmax(np.abs(batch.before - batch.now), np.abs(batch.after - batch.now)) < FROZEN_MOVE
         for row, tracks in enumerate(pictures):
             own = np.s_[row, : len(tracks.now)]
+            by_track = linked.layer_of[own], frozen[own]
+            by_layer = linked.labels[row], scores[row].tolist()
             separate = linked.layers.separate[row], linked.lately_separate[row]
-            self._pending.append(
-                _Pending(tracks, linked.layer_of[own], frozen[own], linked.labels[row], *separate)
-            )
+            self._pending.append(_Pending(tracks, *by_track, *by_layer, *separate))
 
     def _take(self, count: int) -> Iterator[tuple[Tracks, SceneChoice]]:
         for marginals in self._paths.take(count).tolist() if count else ():
@@ -106,7 +110,11 @@ def _choose(picture: _Pending, marginals: list[float], just_hidden: bool) -> Sce
     hidden, layer = divmod(marginals.index(cheapest := min(marginals)), MAX_LAYERS)
     # A scene that comes out of hiding has no past in which to have been separate.
     separate = (picture.separate if just_hidden else picture.lately_separate)[layer].tolist()
-    rival = min((marginals[other] for other in range(MAX_LAYERS) if separate[other]), default=np.inf)
+    sureness = 1.0
+    for rival in compress(range(MAX_LAYERS), separate):
+        # A path's margin starts from nothing each time that two layers merge for a moment. A lead does not.
+        margin, lead = marginals[rival] - cheapest, picture.scores[layer] - picture.scores[rival]
+        sureness = min(sureness, MIN_SURENESS + max(margin / SURE_MARGIN, lead / SURE_LEAD) ** 2)
 
     labels, roles = [*picture.labels, UNLABELLED], [FOREGROUND if each else UNKNOWN for each in separate]
     labels[layer], roles[layer] = labels[layer] if hidden else SCENE, BACKGROUND
@@ -117,14 +125,13 @@ def _choose(picture: _Pending, marginals: list[float], just_hidden: bool) -> Sce
     members = picture.layer_of == layer
     if np.count_nonzero(members & picture.frozen) < MIN_STILL_SHARE * np.count_nonzero(members):
         track_labels[members & picture.frozen], track_roles[picture.frozen] = UNLABELLED, FOREGROUND
-    sureness = min(MIN_SURENESS + ((rival - cheapest) / SURE_MARGIN) ** 2, 1)
     return SceneChoice(track_labels, track_roles, sureness, bool(hidden))
 
 
-def _state_costs(linked: LinkedLayers) -> Array:
+def _state_costs(layers: Layers, scores: Array) -> Array:
     """The cost of being in each state: (pictures, states). A picture with no layer has only the first."""
-    exists = linked.layers.share > 0
-    shown = np.where(exists, -scene_scores(linked), IMPOSSIBLE)
+    exists = layers.share > 0
+    shown = np.where(exists, -scores, IMPOSSIBLE)
     costs: Array = np.hstack([shown, shown + HIDDEN_COST])
     costs[~exists.any(1), 0] = 0
     return costs

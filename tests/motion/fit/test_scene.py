@@ -33,6 +33,7 @@ CASES = {
     "a subject moves by itself": (SHAKE, Plane(SHAKE + wander(25, 3, seed=3), SUBJECT)),
     "a subject shakes before a tripod": (STILL, Plane(wander(8, 1, seed=4), SUBJECT)),
     "a head nods before a tripod": (STILL, Plane(wander(8, 8, seed=5), SUBJECT)),
+    "a river runs before a tripod": (STILL, Plane(3 * TIME + SHAKE / 3, box(-3000, 60, 3000, 300))),
     "a dashboard": (SHAKE, Plane(STILL, DASHBOARD)),
     "a dashboard in a turn": (SHAKE + 4 * TIME, Plane(STILL, DASHBOARD)),
     "a rim": (SHAKE, Plane(STILL, rim)),
