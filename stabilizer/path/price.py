@@ -4,6 +4,7 @@ Shake is scored by its logarithm, so zoom must take away a share of what is left
 a floor that no zoom removes: shake too small to notice, and the scene's own motion.
 """
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -21,7 +22,8 @@ UNNOTICED_JITTER = 90.0  # units a second squared
 UNNOTICED_SWAY = 0.5  # units RMS
 JITTER_PER_DOUBT, SWAY_PER_DOUBT = 1.25, 8.0  # what real clips keep at any zoom, for each unit of doubt
 MAX_TRIALS = 7
-MIN_SAVING = 0.016  # of margin, from one trial to the next; less goes unnoticed
+FREE_MARGIN = 0.027  # too little to be missed, so no shot is denied it
+TRIAL_SPACING = 0.017  # of margin
 
 
 def margins_that_pay(
@@ -31,17 +33,17 @@ def margins_that_pay(
     camera: CameraPath,
     meshes: Array | None,
 ) -> Array:
-    """The margins (pictures,) from `least` to `most` for which shake plus price is lowest.
+    """The margins (pictures,), up to `most`, with the lowest shake plus price. A fixed roll needs `least`.
 
     `trial` is `Smoother.try_margins`, and `meshes` (pictures, nodes) are the wanted mesh corrections.
     """
-    trials = min(int((most.max() - least) / MIN_SAVING), MAX_TRIALS)
+    fewest = np.minimum(least + FREE_MARGIN, most)
+    trials = min(1 + math.ceil((most - fewest).max() / TRIAL_SPACING), MAX_TRIALS)
     if trials < 2 or len(camera) < 3:
         return most
     wobble = 0 if meshes is None else np.abs(np.diff(meshes, 2, axis=0)).mean(1)
     best, lowest, shake = most, np.inf, -np.inf
-    for share in np.arange(trials, 0, -1) / trials:
-        margins = least + share * (most - least)
+    for margins in np.linspace(most, fewest, trials):
         price = PRICE * margins.mean()
         if shake + price < lowest:  # less margin never leaves less shake, so most trials need no solving
             moves, mesh_share = trial(margins)
