@@ -12,6 +12,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from ..core.geometry import Array
 from .camera_path import CameraPath
+from .smoother import Trial
 
 PRICE = (
     2.0  # 1% more zoom must take away about 2% of the jitter. Half of that only makes up for magnifying it.
@@ -27,41 +28,40 @@ TRIAL_SPACING = 0.017  # of margin
 
 
 def margins_that_pay(
-    least: float,
-    most: Array,
-    trial: Callable[[Array], tuple[Array, Array]],
-    camera: CameraPath,
-    meshes: Array | None,
+    least: float, most: Array, try_margins: Callable[[Array], Trial], camera: CameraPath, meshes: Array | None
 ) -> Array:
     """The margins (pictures,), up to `most`, with the lowest shake plus price. A fixed roll needs `least`.
 
-    `trial` is `Smoother.try_margins`, and `meshes` (pictures, nodes) are the wanted mesh corrections.
+    `meshes` (pictures, nodes) are the wanted mesh corrections.
     """
     fewest = np.minimum(least + FREE_MARGIN, most)
     trials = min(1 + math.ceil((most - fewest).max() / TRIAL_SPACING), MAX_TRIALS)
     if trials < 2 or len(camera) < 3:
         return most
-    wobble = 0 if meshes is None else np.abs(np.diff(meshes, 2, axis=0)).mean(1)
-    best, lowest, shake = most, np.inf, -np.inf
-    for margins in np.linspace(most, fewest, trials):
+    wobble = np.zeros(1) if meshes is None else np.abs(np.diff(meshes, 2, axis=0)).mean(1)
+    roomiest = try_margins(most)
+    shake = _shake(roomiest, roomiest, wobble, camera)
+    best, lowest = most, shake + PRICE * most.mean()
+    for margins in np.linspace(most, fewest, trials)[1:]:
         price = PRICE * margins.mean()
         if shake + price < lowest:  # less margin never leaves less shake, so most trials need no solving
-            moves, mesh_share = trial(margins)
-            shake = _shake(moves, wobble * (1 - mesh_share[1:-1]), camera)
+            shake = _shake(try_margins(margins), roomiest, wobble, camera)
             if shake + price < lowest:
                 best, lowest = margins, shake + price
     return best
 
 
-def _shake(moves: Array, wobble: Array, camera: CameraPath) -> float:
-    """How shaky the output looks, from its rigid `moves` and the mesh's leftover acceleration `wobble`."""
+def _shake(trial: Trial, roomiest: Trial, wobble: Array, camera: CameraPath) -> float:
+    """How shaky a trial looks. `wobble` is the acceleration that a whole mesh correction takes out."""
     intervals = camera.intervals[:, None]
-    velocity = moves / intervals
-    acceleration = np.hypot(np.linalg.norm(np.diff(velocity, axis=0), axis=1), wobble)
-    jitter = np.hypot(
-        acceleration, UNNOTICED_JITTER / camera.rate**2 + JITTER_PER_DOUBT * camera.doubt
-    ).mean()
+    velocity = trial.moves / intervals
+    rigid = np.linalg.norm(np.diff(velocity, axis=0), axis=1)
+    least_jitter = UNNOTICED_JITTER / camera.rate**2 + JITTER_PER_DOUBT * camera.doubt
+    jitter = np.hypot(np.hypot(rigid, wobble * (1 - trial.mesh_share[1:-1])), least_jitter).mean()
+
     trend = gaussian_filter1d(velocity, min(SWAY_SECONDS * camera.rate, len(camera)), axis=0)
-    wander = np.cumsum(moves - trend * intervals, axis=0)
-    sway = np.hypot(np.sqrt(wander.var(0).sum()), UNNOTICED_SWAY + SWAY_PER_DOUBT * np.mean(camera.doubt))
-    return float(np.log(jitter) + SWAY_WEIGHT * np.log(sway))
+    wander = np.cumsum(trial.moves - trend * intervals, axis=0).var(0).sum()
+    # A correction that grows as its room shrinks is dodging a jolt, and floats a picture that stood still.
+    floating = max(trial.correction.var(0).sum() - roomiest.correction.var(0).sum(), 0)
+    least_sway = UNNOTICED_SWAY + SWAY_PER_DOUBT * np.mean(camera.doubt)
+    return float(np.log(jitter) + SWAY_WEIGHT * np.log(np.sqrt(wander + floating + least_sway**2)))

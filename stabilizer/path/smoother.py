@@ -51,6 +51,14 @@ class RigidCorrections(NamedTuple):
     crop_limited: Array  # whether the zoom limit kept the picture from being steadier
 
 
+class Trial(NamedTuple):
+    """A rough solution, by which to judge a zoom. Lengths are in units."""
+
+    correction: Array  # (pictures, 3): x, y and roll
+    moves: Array  # (pictures - 1, 4) that the viewer sees: those three, and the scale that had no room
+    mesh_share: Array  # (pictures,) as in RigidCorrections
+
+
 class Smoother:
     """Solves for the rigid corrections of one camera path.
 
@@ -98,8 +106,8 @@ class Smoother:
             needed = np.minimum(needed, needed[reliable].max())
         return needed, free[:, 2]
 
-    def try_margins(self, margins: Array, overshoot: Array) -> tuple[Array, Array]:
-        """Solve roughly inside `margins`. Returns the moves seen (pictures - 1, 4), and the mesh's share."""
+    def try_margins(self, margins: Array, overshoot: Array) -> Trial:
+        """Solve roughly inside `margins` (pictures,)."""
         limit = self._scale_limit(margins)
         scale = np.clip(self._free_scale, -limit, limit)
         normals, room, mesh_share = self._limits((1 - margins) * np.exp(scale), overshoot)
@@ -107,7 +115,7 @@ class Smoother:
         room = np.repeat(room - overshoot * mesh_share[:, None], 2, axis=1)
         x = minimise_within(hessian, gradient, normals, room, tolerance=ROUGH * self._roomy_span**2)
         left_in = self._radius * np.diff(self._free_scale - scale)
-        return np.column_stack([self._unturned.seen(x), left_in]), mesh_share
+        return Trial(x, np.column_stack([self._unturned.seen(x), left_in]), mesh_share)
 
     def solve(self, margins: Array, overshoot: Array, rolls: Array, past: Array) -> RigidCorrections:
         """Solve inside `margins` (pictures,), linearised about `rolls` (pictures,) in units.
