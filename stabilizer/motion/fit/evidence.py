@@ -19,6 +19,8 @@ FIXED_RATIO = 0.35  # of another layer's acceleration; at half of this a layer i
 SHAKE_RATIO = 0.4  # of acceleration to speed, from which motion is wholly shake
 MAX_SHAKE_SPEED = 3.0  # units a picture; shake is no less shake in a quicker pan
 PLAIN_HEIGHT = 120.0  # units between two centroids
+DEPTH_PER_HEIGHT = 0.3  # what is higher is more likely farther, so it needs more to count as in front
+VIEW_SHARE = 0.35  # of the tracks; a layer with half as many is no view at all
 PASSING_SPEED = 8.0  # units a picture
 
 
@@ -28,7 +30,7 @@ def scene_scores(linked: LinkedLayers) -> Array:
     backward, forward = np.moveaxis(layers.moves, 2, 0)
     acceleration, speed = np.abs(backward + forward), (np.abs(backward) + np.abs(forward)) / 2
     noise = MIN_NOISE + NOISE_PER_SCATTER * layers.scatter
-    credibility, in_front = np.minimum(layers.share / CREDIBLE_SHARE, 1), linked.in_front
+    credibility = np.minimum(layers.share / CREDIBLE_SHARE, 1)
 
     # The scene is large, and lies around the rest.
     around = (
@@ -41,16 +43,12 @@ def scene_scores(linked: LinkedLayers) -> Array:
     together = (direction[..., None] * direction[:, None].conj()).real
     restless, quicker = together * np.tanh(np.log(shake_ratios)), np.tanh(np.log(_ratios(speed, noise)))
 
-    # A layer with none of another's shake is fixed to the camera, unless that other is a subject in front.
+    # A layer with none of another's shake is fixed to the camera, if that other is the view.
     shaking = np.minimum(acceleration / (SHAKE_RATIO * np.minimum(speed, MAX_SHAKE_SPEED) + noise), 1)
-    camera_shake = shaking * (1 - in_front / EVEN_DEPTH)
-    # Or unless it is a river, which flows and lies low. The view from a vehicle may flow, but lies high.
-    higher = np.clip((layers.centroid.imag[..., None] - layers.centroid.imag[:, None]) / PLAIN_HEIGHT, -1, 1)
-    is_view = np.clip(1 + higher - linked.flow[:, None], 0, 1)
-    fixed = np.clip(2 - 2 * shake_ratios / FIXED_RATIO, 0, 1) * camera_shake[:, None] * is_view
+    fixed = np.clip(2 - 2 * shake_ratios / FIXED_RATIO, 0, 1) * shaking[:, None] * _is_view(linked)
 
     # An object that takes its outline across the frame is in front.
-    passing = in_front * np.square(np.minimum(speed / PASSING_SPEED, 1)) * layers.separate.any(2)
+    passing = linked.in_front * np.square(np.minimum(speed / PASSING_SPEED, 1)) * layers.separate.any(2)
 
     compared = (
         RESTLESS_WEIGHT * restless + QUICKER_WEIGHT * quicker
@@ -64,3 +62,17 @@ def _ratios(values: Array, noise: Array) -> Array:
     shared_noise = np.maximum(noise[..., None], noise[:, None])
     ratios: Array = (values[..., None] + shared_noise) / (values[:, None] + shared_noise)
     return ratios
+
+
+def _is_view(linked: LinkedLayers) -> Array:
+    """Whether a moving layer is the view from behind a still one: (pictures, still, moving), up to 1.
+
+    It is below 0 for a subject in front, which speaks for the still layer. A river flows and lies low. The
+    view from a vehicle may flow too, but lies high. A screen in the picture is small.
+    """
+    height = -linked.layers.centroid.imag
+    higher = np.clip((height[:, None] - height[..., None]) / PLAIN_HEIGHT, -1, 1)
+    behind = 1 - linked.in_front[:, None] / (EVEN_DEPTH + DEPTH_PER_HEIGHT * np.maximum(higher, 0))
+    large = np.clip(2 * linked.layers.share / VIEW_SHARE - 1, 0, 1)
+    is_view: Array = behind * np.clip(1 + higher - linked.flow[:, None], 0, 1) * large[:, None]
+    return is_view

@@ -29,7 +29,7 @@ RESTART_COST = 4.0  # from a layer that ends to one that begins, as at a cut
 HIDING_COST, HIDDEN_COST = 2.0, 0.4  # for the scene to go behind a layer or come out; for each picture there
 VANISHING_SHARE = 0.15  # of the tracks; the scene dwindles to less before it is hidden
 EMERGING_PICTURES = 5  # that it takes to be lately separate
-# A choice is sure if its path beats any through another object by this much, or its score in the picture does.
+# A choice is sure if its path beats any through another object by this much, or its own score leads.
 SURE_MARGIN, SURE_LEAD = 12.0, 0.25
 MIN_SURENESS = 0.2  # at a tie; a confidence of 0 would mean that the step is unknown
 FROZEN_MOVE = 1.5 * QUANTUM  # units

@@ -65,6 +65,11 @@ def test_the_past_alone_finds_the_scene_within_half_a_second(case):
     assert step_errors(fits, path)[15:].mean() < 0.03
 
 
+def test_a_shaky_clip_on_a_screen_does_not_move_a_tripod_shot():
+    room = Plane(STILL, lambda z: ~box(-130, -100, 130, 50)(z))
+    assert step_errors(fits_of(tracks_of(Plane(SHAKE), room)), STILL).max() < 0.03
+
+
 def test_a_layer_keeps_its_label_and_the_scene_has_its_own():
     path, front = CASES["a dashboard"]
     tracks = tracks_of(Plane(path), front)
