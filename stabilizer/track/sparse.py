@@ -53,9 +53,9 @@ class SparseTracking:
 
     def detect(self, frames: Sequence[Frame], first: int) -> None:
         self._backend.detect(frames, first)
-        details = _detail(self._backend.overviews(first, len(frames)))
-        for layer, detail in enumerate(details, first):
-            self._sparse[layer] = self._examine(layer, detail)
+        overviews = self._backend.overviews(first, len(frames))
+        for layer, (overview, detail) in enumerate(zip(overviews, _detail(overviews), strict=True), first):
+            self._sparse[layer] = self._examine(layer, overview, detail)
 
     def corners(self, first: int, count: int) -> Array:
         corners = self._backend.corners(first, count).copy()
@@ -76,8 +76,8 @@ class SparseTracking:
         self._mend(moves, source, target)
         return moves
 
-    def _examine(self, layer: int, detail: Array) -> _SparsePicture | None:
-        """The picture in `layer`, if the `detail` of its overview shows that it is sparse."""
+    def _examine(self, layer: int, overview: Array, detail: Array) -> _SparsePicture | None:
+        """The picture in `layer`, if the `detail` of its `overview` shows that it is sparse."""
         if 2 * np.count_nonzero(detail < MAX_BLANK_DETAIL) < detail.size:
             return None
         threshold = max(MIN_DETAIL, DETAIL_OVER_MEDIAN * np.median(detail))
@@ -91,17 +91,20 @@ class SparseTracking:
         cells = np.rint([places.imag, places.real]).astype(int)
         strong = detail > threshold
         blank = found & ~strong[*cells]
-        if np.count_nonzero(found & ~blank) > ENOUGH_CORNERS:
+        # Along a straight edge, such as a horizon or a letterbox, the corners are noise too.
+        cornered = found & ~blank & (_cornerness(overview)[*cells] > threshold / 2)
+        if np.count_nonzero(cornered) > ENOUGH_CORNERS:
             return _SparsePicture(corners, blank, [], [])
 
         # Dilated, since the Laplacian passes through zero in the middle of every edge.
         regions, _ = ndimage.label(ndimage.binary_dilation(strong, np.ones((3, 3), bool)))
         blobs = find_blobs(regions, detail * strong, scale, cache(lambda: self.grey(layer, 0)))
         in_blob = found & ~blank & np.isin(regions[*cells], [blob.region for blob in blobs])
-        if not blobs or np.count_nonzero(found & ~blank & ~in_blob) > ENOUGH_OTHER_CORNERS:
+        if not blobs or np.count_nonzero(cornered & ~in_blob) > ENOUGH_OTHER_CORNERS:
             return _SparsePicture(corners, blank, [], [])
 
         corners[in_blob] = np.nan
+        blank = found & ~cornered
         faintest = np.argsort(np.where(np.isnan(corners), -1, detail[*cells]), kind="stable")
         blob_slots = np.array_split(np.sort(faintest[: int(BLOB_SHARE * len(corners))]), len(blobs))
         for blob, slots in zip(blobs, blob_slots, strict=True):
@@ -133,3 +136,12 @@ def _detail(overviews: Array) -> Array:
     down = overviews[:, :-2, 1:-1] + overviews[:, 2:, 1:-1]
     detail[:, 1:-1, 1:-1] = np.abs(across + down - 4 * overviews[:, 1:-1, 1:-1])
     return detail
+
+
+def _cornerness(overview: Array) -> Array:
+    """The smaller size of the Hessian's two eigenvalues, doubled: at a spot, as much as its detail."""
+    padded = np.pad(overview, 1, "edge")
+    xx, yy = np.diff(padded[1:-1], 2, axis=1), np.diff(padded[:, 1:-1], 2, axis=0)
+    xy = (padded[2:, 2:] + padded[:-2, :-2] - padded[2:, :-2] - padded[:-2, 2:]) / 4
+    cornerness: Array = np.abs(np.abs(xx + yy) - np.hypot(xx - yy, 2 * xy))
+    return cornerness
