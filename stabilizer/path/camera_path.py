@@ -9,9 +9,11 @@ from scipy.ndimage import gaussian_filter1d, median_filter
 
 from ..core.geometry import Array
 from ..motion.data import CameraFit
+from ..motion.grid import Grid
 from .cadence import UNEVEN, distinct_intervals, repeated_steps, step_intervals, step_sizes
 from .displacement import displacement_from
 from .goal import SmoothingGoal
+from .mesh_correction import ripple_weights
 from .objective import MAX_SPAN, difference, least_squares
 from .solver import minimise
 
@@ -43,7 +45,7 @@ class CameraPath:
 
 
 def camera_path(
-    fit: CameraFit, timestamps: Array, shot: range, goal: SmoothingGoal, sharpness: Array | None
+    fit: CameraFit, timestamps: Array, shot: range, grid: Grid, goal: SmoothingGoal, sharpness: Array | None
 ) -> CameraPath:
     """The path through the pictures of `shot`. `timestamps` and `sharpness` are the whole motion's."""
     pictures, between = slice(shot.start, shot.stop), slice(shot.start, shot.stop - 1)
@@ -53,13 +55,16 @@ def camera_path(
     usable = np.zeros((len(shot), 1), bool)
     usable[1:-1, 0] = np.abs(np.diff(intervals)) < UNEVEN
 
-    # Summed over a run of repeats, steps and accelerations are those of the distinct pictures.
     distinct = np.concatenate([[True], ~repeated_steps(steps, tracked)])
+    mesh_residuals = fit.mesh_residuals.read(shot) * usable if goal.uses_mesh and fit.mesh_residuals else None
+    if mesh_residuals is not None and not distinct.all():  # a ripple's bands may cancel in a step
+        distinct |= ripple_weights(mesh_residuals, grid, rate) > 0
+
+    # Summed over a run of repeats, steps and accelerations are those of the distinct pictures.
     firsts = np.flatnonzero(distinct)
     rigid_residuals = np.add.reduceat(fit.rigid_residuals[pictures] * usable, firsts)
-    mesh_residuals = None
-    if goal.uses_mesh and fit.mesh_residuals:
-        mesh_residuals = np.add.reduceat(fit.mesh_residuals.read(shot) * usable, firsts)
+    if mesh_residuals is not None:
+        mesh_residuals = np.add.reduceat(mesh_residuals, firsts)
     steps = np.add.reduceat(steps[: firsts[-1]], firsts[:-1])
     intervals = distinct_intervals(intervals, firsts, steps[:, 1])
     tracked = tracked[firsts[1:] - 1]

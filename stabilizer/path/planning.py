@@ -34,7 +34,7 @@ def make_plan(motion: MotionData, fit: CameraFit, pictures: range, settings: Set
     grid, crop = Grid(extent), CropLimits.of(extent, motion.active_area, settings)
     goal = SmoothingGoal.of(settings)
     ranges = [range(*ends) for ends in pairwise([pictures.start, *fit.cuts_within(pictures), pictures.stop])]
-    cameras = [camera_path(fit, motion.timestamps, each, goal, motion.sharpness) for each in ranges]
+    cameras = [camera_path(fit, motion.timestamps, each, grid, goal, motion.sharpness) for each in ranges]
 
     row_direction = complex(*np.transpose(motion.geometry.orientation)[1])
     if settings.readout is None and goal.uses_mesh:

@@ -29,8 +29,14 @@ def steps_of(tracks):
 
 @pytest.mark.parametrize(
     ("shape", "level", "sky"),
-    [(disc(75), 0.8, NIGHT), (disc(5), 0.9, NIGHT), (glow(25), 0.7, NIGHT), (disc(7), 0.3, DAY)],
-    ids=["moon", "star", "glow", "dark-by-day"],
+    [
+        (disc(75), 0.8, NIGHT),
+        (disc(5), 0.9, NIGHT),
+        (glow(25), 0.7, NIGHT),
+        (disc(7), 0.3, DAY),
+        (disc(7), 0.2, np.where(abs(Y - 180) < 140, DAY, 0)),
+    ],
+    ids=["moon", "star", "glow", "dark-by-day", "letterbox"],
 )
 def test_a_lone_subject_with_no_corners_gives_the_steps(backend, shape, level, sky):
     pictures = [sky + (level - sky) * shape(X + 1j * Y - place) + NOISE for place in PLACES]

@@ -47,6 +47,13 @@ def test_the_ripple_goes_and_no_readout_is_claimed(hertz, readout, upright):
     assert plan.readout == 0
 
 
+def test_a_step_in_which_the_bands_cancel_is_no_repeat():
+    places = POINTS.real + 1j * buzzed(21, 0.025).imag
+    motion = motion_of(np.zeros(PICTURES, complex), tracks=tracks_of(places))
+    plan = stabilizer.plan(motion, stabilizer.Settings(ignore=CORNER))
+    assert len({plan.mesh(index).tobytes() for index in range(PICTURES)}) == PICTURES
+
+
 def test_pictures_that_come_one_by_one_have_their_ripple_measured():
     places, fitter = buzzed(26, 0.025), CameraFitter(GEOMETRY.extent)
     tracks = tracks_of(places)
