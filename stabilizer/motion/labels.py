@@ -8,7 +8,7 @@ import numpy as np
 from ..core.geometry import Array
 from .archive import Archive, ArchiveWriter
 from .chunks import CHUNK, StoredTracks, chunks_of
-from .fit.robust import even_sample
+from .similarity import even_sample
 from .tracks import LOST, Tracks, delta_shuffle, undo_delta_shuffle
 
 UNLABELLED = 0  # it fits no layer

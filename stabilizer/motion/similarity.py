@@ -75,3 +75,19 @@ class PointMoves(NamedTuple):
         ordered = np.sort(np.where(self.valid, values, np.float32(1e9)))
         ranks = (fraction * self.valid.sum(1)).astype(int)
         return ordered[np.arange(len(ordered)), ranks, None]
+
+
+def even_sample(valid: Array, size: int) -> Array:
+    """The flat indices (pictures, size) of points that are spread evenly through the valid ones."""
+    return valid_indices(valid, np.arange(size) / size)
+
+
+def valid_indices(valid: Array, fractions: Array) -> Array:
+    """The flat indices (pictures, n) of the points that lie `fractions` of the way through the valid ones.
+
+    `fractions` is (n,) or (pictures, n), from 0 up to 1. A picture with no valid point gets arbitrary ones.
+    """
+    counts = valid.sum(1, keepdims=True)
+    starts = np.cumsum(counts, 0) - counts
+    indices: Array = np.append(np.flatnonzero(valid), 0)[starts + (fractions * counts).astype(int)]
+    return indices

@@ -103,6 +103,13 @@ def test_lock_does_not_drift(time_lapse, tmp_path):
         assert np.abs(gaze - gaze[0]).max() < 0.5
 
 
+def test_lock_holds_the_view_and_not_the_dashboard(tmp_path):
+    dashboard = plain()[0][::-1][170:]
+    result = steadied(tmp_path, [np.vstack([each[:170], dashboard]) for each in plain()[:30]], mode="lock")
+    gaze = result.gaze(SHOT, 0.5, 0.25, frames=np.arange(30))
+    assert np.abs(gaze - gaze.mean()).max() < 0.5
+
+
 def test_lock_on_motion_without_reference_pictures_warns(shaky):
     assert "not analysed in lock mode" in shaky.with_settings(mode="lock").report.warnings[0]
 

@@ -12,8 +12,8 @@ OUTLIER_PENALTY = 1.6  # a cell is ignored once its outlier rate reaches 1 / OUT
 CENTRE_WEIGHT = 0.25  # the prior weight in the centre; the mean over the frame is 1 more
 TRUSTED_WEIGHT = 0.3
 
-# A point's role in the fits, by its motion layer: left out, weighed by the map alone, or favoured.
-FOREGROUND, UNKNOWN, BACKGROUND = -1, 0, 1
+# A point's role in the fits, by its motion layer: the first two are left out, and the last is favoured.
+FOREGROUND, FROZEN, UNKNOWN, BACKGROUND = -2, -1, 0, 1
 UNKNOWN_ROLES = np.full((1, 1), UNKNOWN, np.int8)  # it broadcasts over any batch
 
 
@@ -41,7 +41,7 @@ class BackgroundWeights:
         cell_weights = np.square(np.maximum(1 - OUTLIER_PENALTY * self._outlier_rates, 1e-3))
         weights: Array = cell_weights.take(self._cells(points))
         # The map lags a foreground object, and still marks the background that it has just uncovered.
-        trusted = (roles == BACKGROUND) & (roles == FOREGROUND).any(1, keepdims=True)
+        trusted = (roles == BACKGROUND) & (roles < UNKNOWN).any(1, keepdims=True)
         np.maximum(weights, trusted * np.float32(TRUSTED_WEIGHT), out=weights)
         return weights
 
@@ -52,6 +52,19 @@ class BackgroundWeights:
         for picture_rates in rates[valid.any(1)]:
             change = picture_rates - self._outlier_rates
             self._outlier_rates += np.maximum(RISE_RATE * change, DECAY_RATE * change)
+
+    def roles_near(self, points: Array, tracked: Array, roles: Array) -> Array:
+        """Roles for `points` that are in no layer, from the `roles` of the `tracked` points around each."""
+        offsets = self._outlier_rates.size * np.arange(len(points))[:, None]
+        cells = self._cells(np.nan_to_num(tracked)) + offsets
+        found = ~np.isnan(tracked)
+        foreground, background = (
+            self._density(cells, found & (roles == each)) for each in (FOREGROUND, BACKGROUND)
+        )
+        # Generously, since one point of another object does more harm than the loss of several.
+        by_cell = np.where(2 * foreground > background, FOREGROUND, UNKNOWN)
+        near: Array = by_cell.take(self._cells(points) + offsets)
+        return near
 
     def _cells(self, points: Array) -> Array:
         """The flat index in the map of each point's cell."""

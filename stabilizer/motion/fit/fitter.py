@@ -125,7 +125,8 @@ class CameraFitter:
 
         locked_residuals: dict[int, Array] = {}
         if any(tracks.reference for tracks in pictures):
-            locked_residuals = self._drift.correct(pictures[1:], indices, steps, support)
+            objects = current.after, roles[:-1]
+            locked_residuals = self._drift.correct(pictures[1:], indices, steps, support, objects)
         held = (indices >= self._hold_from) & bool(self._subject)
         if self._subject:
             self._subject.hold(held, matches, indices, steps, support)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.geometry import LONG_SIDE, Array
-from ..similarity import PointMoves, SimilarityDelta
+from ..similarity import PointMoves, SimilarityDelta, even_sample
 from ..tracks import Tracks
-from .robust import even_sample, irls, ransac
+from .robust import SCORING_POINTS, irls, ransac
 
 MAX_LAYERS = 3
 NO_LAYER = MAX_LAYERS  # in place of a layer's index, for a track that fits none
@@ -71,7 +71,7 @@ def split_into_layers(tracks: Tracks, frame: Array, seeds: Array) -> tuple[Array
         candidates = np.asarray(unassigned & complete)
         if candidates.sum(1).max() < MIN_LAYER_POINTS:
             break
-        sample = even_sample(candidates)
+        sample = even_sample(candidates, SCORING_POINTS)
         fit, tolerance = _dominant_motion(points.take(sample), complete_moves.take(sample, 1), seeds, layer)
         errors[layer] = np.fmax(*fit.errors(points, moves))
         members = unassigned & (errors[layer] < tolerance)

@@ -7,7 +7,7 @@ import numpy as np
 from ...core.geometry import Array
 from ..similarity import IDENTITY, SimilarityDelta
 from ..tracks import NO_TRACKS, Tracks
-from .background import BackgroundWeights
+from .background import FOREGROUND, BackgroundWeights
 from .masks import Mask, unmasked_moves
 from .residuals import ResidualFitter
 from .steps import MAX_SLOPE, MIN_POINTS, fit_steps
@@ -30,16 +30,25 @@ class DriftCorrector:
         self._recent_displacements: list[Array] = []  # of up to three consecutive pictures
 
     def correct(
-        self, following: Sequence[Tracks], indices: Array, steps: SimilarityDelta, support: Array
+        self,
+        following: Sequence[Tracks],
+        indices: Array,
+        steps: SimilarityDelta,
+        support: Array,
+        objects: tuple[Array, Array],
     ) -> dict[int, Array]:
         """Correct `steps` and `support` in place, and return residuals (2 + nodes,) by row.
 
         Each row is the step from picture `indices[row]` to the one whose tracks are `following[row]`. A row
         has a residual if three pictures around it match one reference well. Summed over time, the errors of
         such residuals cancel, where those from the tracks would not.
+
+        `objects` are the positions (rows, points) of tracks in those later pictures, and their roles.
         """
         batch = Tracks.batch([tracks.reference or NO_TRACKS for tracks in following])
         matches = unmasked_moves(batch.now, batch.before, self._ignore)
+        roles = self._background.roles_near(matches.points, *objects)
+        matches = matches._replace(valid=matches.valid & (roles != FOREGROUND))
         to_reference, reference_support = fit_steps(matches, self._background, indices)
         # Whether the step starts at the reference picture itself.
         is_new_reference = [

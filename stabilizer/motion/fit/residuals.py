@@ -11,7 +11,7 @@ from ...core.geometry import Array
 from ..grid import Grid
 from ..similarity import IDENTITY, PointMoves, SimilarityDelta
 from ..tracks import Tracks
-from .background import FOREGROUND, UNKNOWN_ROLES, BackgroundWeights
+from .background import UNKNOWN, UNKNOWN_ROLES, BackgroundWeights
 from .robust import irls
 from .thin_plate import CHANNELS, SplineFitter, SplineSystem
 
@@ -78,11 +78,11 @@ class ResidualFitter:
         `tracks` is a batch, and `allowed` is a mask of it. The steps lead into and out of each picture. The
         result is (pictures, 2 + nodes) complex, in units a picture squared.
         """
-        foreground = allowed & (roles == FOREGROUND)
+        left_out = allowed & (roles < UNKNOWN)
         # With the steps taken out, a point that they explain has the same position three times.
         before = steps_in.apply(tracks.before)
         after = steps_out.inverse.apply(tracks.after)
-        measured = PointMoves.of(tracks.now, before + after - 2 * tracks.now, allowed & ~foreground)
+        measured = PointMoves.of(tracks.now, before + after - 2 * tracks.now, allowed & ~left_out)
         points, accelerations, valid = measured
         weights = self._background.learned_weights(points, roles) * valid
         rigid = irls(measured, weights * self._background.prior_weights(points), IDENTITY)
@@ -92,9 +92,7 @@ class ResidualFitter:
         noise = np.sqrt(measured.quantile(_squared_norms(values)[0], NOISE_QUANTILE))
         squared_cutoffs = np.square(MIN_CUTOFF + CUTOFF_PER_NOISE * noise)
         mesh, outliers = self._mesh_fit.fit(points, values, weights, squared_cutoffs)
-        self._background.update(
-            np.where(foreground, tracks.now, points), valid | foreground, outliers | foreground
-        )
+        self._background.update(np.where(left_out, tracks.now, points), valid | left_out, outliers | left_out)
         return np.hstack([rigid.slope, rigid.shift, mesh])
 
 

@@ -6,7 +6,7 @@ Both fit a batch at once. Weights are (pictures, points), and a result holds col
 import numpy as np
 
 from ...core.geometry import Array
-from ..similarity import IDENTITY, PointMoves, SimilarityDelta
+from ..similarity import IDENTITY, PointMoves, SimilarityDelta, even_sample, valid_indices
 
 HYPOTHESES = 48
 SCORING_POINTS = 160  # an even sample of the points, on which every hypothesis is scored
@@ -29,7 +29,7 @@ def ransac(
     The `threshold` that truncates them is in units, one for all or (pictures, 1).
     """
     slopes, shifts = _two_point_hypotheses(matches, seeds)
-    scoring = even_sample(matches.valid)
+    scoring = even_sample(matches.valid, SCORING_POINTS)
     # One matrix product gives slope * point + shift - move, for every hypothesis and every point.
     hypotheses = np.stack([slopes, shifts, np.full_like(slopes, -1)], 2)
     ones = np.ones(scoring.shape, slopes.dtype)
@@ -74,28 +74,12 @@ def irls(
     return fit
 
 
-def even_sample(valid: Array, size: int = SCORING_POINTS) -> Array:
-    """The flat indices (pictures, size) of points that are spread evenly through the valid ones."""
-    return _valid_indices(valid, np.arange(size) / size)
-
-
 def _two_point_hypotheses(matches: PointMoves, seeds: Array) -> tuple[Array, Array]:
     """The slopes and shifts, each (pictures, HYPOTHESES), that fit random pairs of points exactly."""
-    drawn = _valid_indices(matches.valid, _RANDOM_DRAWS[seeds % len(_RANDOM_DRAWS)])
+    drawn = valid_indices(matches.valid, _RANDOM_DRAWS[seeds % len(_RANDOM_DRAWS)])
     points = matches.points.take(drawn).reshape(-1, 2, HYPOTHESES).swapaxes(0, 1)
     moves = matches.moves.take(drawn).reshape(-1, 2, HYPOTHESES).swapaxes(0, 1)
     baselines = points[0] - points[1]
     # A pair that is too close gives a pure shift.
     slopes = (moves[0] - moves[1]) / np.where(np.abs(baselines) < MIN_BASELINE, 1e18, baselines)
     return slopes, moves[0] - slopes * points[0]
-
-
-def _valid_indices(valid: Array, fractions: Array) -> Array:
-    """The flat indices (pictures, n) of the points that lie `fractions` of the way through the valid ones.
-
-    `fractions` is (n,) or (pictures, n), from 0 up to 1. A picture with no valid point gets arbitrary ones.
-    """
-    counts = valid.sum(1, keepdims=True)
-    starts = np.cumsum(counts, 0) - counts
-    indices: Array = np.append(np.flatnonzero(valid), 0)[starts + (fractions * counts).astype(int)]
-    return indices

@@ -16,7 +16,7 @@ from ...core.geometry import Array
 from ...core.threads import batched
 from ..labels import SCENE, UNLABELLED
 from ..tracks import QUANTUM, Tracks
-from .background import BACKGROUND, FOREGROUND, UNKNOWN
+from .background import BACKGROUND, FOREGROUND, FROZEN, UNKNOWN
 from .evidence import scene_scores
 from .layers import MAX_LAYERS, Layers
 from .linking import LayerLinker, LinkedLayers
@@ -124,7 +124,8 @@ def _choose(picture: _Pending, marginals: list[float], just_hidden: bool) -> Sce
     # An encoder freezes the noise in a blank sky. At a low speed, such tracks pass for the scene's.
     members = picture.layer_of == layer
     if np.count_nonzero(members & picture.frozen) < MIN_STILL_SHARE * np.count_nonzero(members):
-        track_labels[members & picture.frozen], track_roles[picture.frozen] = UNLABELLED, FOREGROUND
+        track_labels[members & picture.frozen] = UNLABELLED
+        np.minimum(track_roles, FROZEN, out=track_roles, where=picture.frozen)
     return SceneChoice(track_labels, track_roles, sureness, bool(hidden))
 
 

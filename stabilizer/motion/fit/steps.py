@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.geometry import Array
 from ..similarity import PointMoves, SimilarityDelta
-from .background import BACKGROUND, FOREGROUND, UNKNOWN_ROLES, BackgroundWeights
+from .background import BACKGROUND, UNKNOWN, UNKNOWN_ROLES, BackgroundWeights
 from .robust import irls, ransac
 
 MIN_POINTS = 15  # for any fit to be believed
@@ -27,7 +27,7 @@ def fit_steps(
 ) -> tuple[SimilarityDelta, Array]:
     """Each step, by RANSAC and then IRLS, and its support. Both are zero where the step is unknown."""
     points, moves, valid = matches
-    matches = matches._replace(valid=valid & (roles != FOREGROUND))
+    matches = matches._replace(valid=valid & (roles >= UNKNOWN))
     prior, learned = background.prior_weights(points), background.learned_weights(points, roles)
     # Recent outliers keep half a vote, so that a wrong choice of background can be undone.
     votes = prior * (1 + learned) * np.where(roles == BACKGROUND, np.float32(BACKGROUND_VOTES), 1)
