@@ -14,7 +14,7 @@ from ..grid import Grid
 from ..tracks import Tracks
 
 KNOTS_PER_CELL = 2  # of the grid
-PROBE_EVERY = 8  # pictures, while there is no ripple
+PROBE_EVERY = 10  # pictures, while there is no ripple
 MIN_POINTS = 100
 ITERATIONS = 3
 STIFFNESS, TAUTNESS = 0.02, 0.01  # the weights of a profile's second and first differences
@@ -66,7 +66,7 @@ class RippleFitter:
     def flatten(self, tracks: Tracks) -> Flattened:
         """Take any ripple out of the next picture's tracks."""
         since, self._since_ripple = self._since_ripple, self._since_ripple + 1
-        if since < PROBE_EVERY or since % PROBE_EVERY == 0:
+        if since < PROBE_EVERY or (since % PROBE_EVERY == 0 and self._may_ripple(tracks)):
             backward, forward = (self._profile(tracks.now, each) for each in (tracks.before, tracks.after))
             if self._is_ripple([each for each in (backward, forward) if each]):
                 self._since_ripple = 0
@@ -84,6 +84,11 @@ class RippleFitter:
             return tracks
         before = tracks.before - backward.at_points
         return replace(tracks, before=before, reference=self._flat_reference(tracks))
+
+    def _may_ripple(self, tracks: Tracks) -> bool:
+        """A test at half the cost, on the forward moves alone."""
+        forward = self._profile(tracks.now, tracks.after)
+        return forward is not None and self._is_ripple([forward])
 
     def _flat_reference(self, tracks: Tracks) -> Tracks | None:
         matches = tracks.reference
