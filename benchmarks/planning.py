@@ -14,7 +14,7 @@ from stabilizer.motion.fit.fitter import PictureFit
 from stabilizer.motion.recorder import MotionRecorder
 from stabilizer.motion.signature import ClipSignature
 from stabilizer.motion.similarity import SimilarityDelta
-from stabilizer.motion.tracks import NO_TRACKS
+from stabilizer.motion.tracks import Tracks
 
 RATE = 30
 
@@ -22,14 +22,19 @@ RATE = 30
 def lengthened(motion: stabilizer.Motion, pictures: int) -> stabilizer.Motion:
     data = motion_data(motion)
     meshes = data.fit.mesh_residuals.read(range(len(data)))
-    fits = [
-        PictureFit(SimilarityDelta(*step), 500, SimilarityDelta(*rigid), mesh)
-        for step, rigid, mesh in zip(data.fit.steps, data.fit.rigid_residuals, meshes, strict=False)
-    ]
-    fits += [fit._replace(step=fit.step.inverse) for fit in reversed(fits)]
+    scene = data.fit.layers.scene_tracks(range(len(data)))
+    steps = [SimilarityDelta(*step) for step in data.fit.steps]
+
+    def picture(index: int, backward: bool) -> tuple[Tracks, PictureFit]:
+        tracks = Tracks(*scene.where(index).positions[:: -1 if backward else 1])
+        step = steps[index - 1].inverse if backward else steps[index]
+        return tracks, PictureFit(step, 500, SimilarityDelta(*data.fit.rigid_residuals[index]), meshes[index])
+
+    there = [picture(index, False) for index in range(len(steps))]
+    back = [picture(index, True) for index in range(len(steps), 0, -1)]
     with ArchiveWriter() as archive, MotionRecorder(archive) as recorder:
-        for fit in islice(cycle(fits), pictures):
-            recorder.add(NO_TRACKS, fit)
+        for tracks, fit in islice(cycle(there + back), pictures):
+            recorder.add(tracks, fit)
         signature = ClipSignature(data.geometry, 0, np.arange(pictures) / RATE, data.signature.thumbnails)
         return stabilizer.Motion(recorder.finish("lengthened motion", signature, FULL_FRAME))
 
