@@ -7,6 +7,7 @@ the first layer is the one that is judged, and the second is the one that it is 
 import numpy as np
 
 from ...core.geometry import Array
+from .layers import Layers
 from .linking import EVEN_DEPTH, LinkedLayers
 
 MAX_EXTENT = 1.2
@@ -21,6 +22,7 @@ MAX_SHAKE_SPEED = 3.0  # units a picture; shake is no less shake in a quicker pa
 PLAIN_HEIGHT = 120.0  # units between two centroids
 DEPTH_PER_HEIGHT = 0.3  # what is higher is more likely farther, so it needs more to count as in front
 VIEW_SHARE = 0.35  # of the tracks; a layer with half as many is no view at all
+CAPTION_EXTENT = 0.15  # of the frame; at half of this a still layer is surely no scene
 PASSING_SPEED = 8.0  # units a picture
 
 
@@ -57,6 +59,13 @@ def scene_scores(linked: LinkedLayers) -> Array:
     return scores
 
 
+def shared_shake(layers: Layers) -> Array:
+    """The share of each layer's acceleration that another has too: (pictures, layers, layers), 0 to 1."""
+    acceleration = layers.moves.sum(2)
+    ratios: Array = (acceleration[:, None] / (acceleration[..., None] + 1e-6)).real
+    return ratios.clip(0, 1)
+
+
 def _ratios(values: Array, noise: Array) -> Array:
     """Each layer's value over each other's, (pictures, layers, layers). Noise draws a ratio toward 1."""
     shared_noise = np.maximum(noise[..., None], noise[:, None])
@@ -68,11 +77,14 @@ def _is_view(linked: LinkedLayers) -> Array:
     """Whether a moving layer is the view from behind a still one: (pictures, still, moving), up to 1.
 
     It is below 0 for a subject in front, which speaks for the still layer. A river flows and lies low. The
-    view from a vehicle may flow too, but lies high. A screen in the picture is small.
+    view from a vehicle may flow too, but lies high. A screen in the picture is small. A still layer that is
+    itself small is a caption, whatever moves.
     """
     height = -linked.layers.centroid.imag
     higher = np.clip((height[:, None] - height[..., None]) / PLAIN_HEIGHT, -1, 1)
     behind = 1 - linked.in_front[:, None] / (EVEN_DEPTH + DEPTH_PER_HEIGHT * np.maximum(higher, 0))
     large = np.clip(2 * linked.layers.share / VIEW_SHARE - 1, 0, 1)
-    is_view: Array = behind * np.clip(1 + higher - linked.flow[:, None], 0, 1) * large[:, None]
+    signs = behind * np.clip(1 + higher - linked.flow[:, None], 0, 1) * large[:, None]
+    is_caption = np.clip(2 - 2 * linked.layers.extent / CAPTION_EXTENT, 0, 1)[..., None]
+    is_view: Array = signs + is_caption * (1 - signs)
     return is_view

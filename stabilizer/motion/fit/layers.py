@@ -8,11 +8,12 @@ import numpy as np
 from ...core.geometry import LONG_SIDE, Array
 from ..similarity import PointMoves, SimilarityDelta, even_sample
 from ..tracks import Tracks
-from .robust import SCORING_POINTS, irls, ransac
+from .robust import irls, ransac
 
 MAX_LAYERS = 3
 NO_LAYER = MAX_LAYERS  # in place of a layer's index, for a track that fits none
 MIN_LAYER_POINTS = 12
+SAMPLE = 128  # of the tracks that are left, in which the next layer is sought
 STRIP_WIDTH = 64.0  # units
 NOISE_QUANTILE = 0.3
 TOLERANCE_PER_NOISE = 4.0
@@ -71,7 +72,7 @@ def split_into_layers(tracks: Tracks, frame: Array, seeds: Array) -> tuple[Array
         candidates = np.asarray(unassigned & complete)
         if candidates.sum(1).max() < MIN_LAYER_POINTS:
             break
-        sample = even_sample(candidates, SCORING_POINTS)
+        sample = even_sample(candidates, SAMPLE)
         fit, tolerance = _dominant_motion(points.take(sample), complete_moves.take(sample, 1), seeds, layer)
         errors[layer] = np.fmax(*fit.errors(points, moves))
         members = unassigned & (errors[layer] < tolerance)

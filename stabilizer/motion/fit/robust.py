@@ -29,7 +29,7 @@ def ransac(
     The `threshold` that truncates them is in units, one for all or (pictures, 1).
     """
     slopes, shifts = _two_point_hypotheses(matches, seeds)
-    scoring = even_sample(matches.valid, SCORING_POINTS)
+    scoring = even_sample(matches.valid, min(SCORING_POINTS, matches.valid.shape[1]))
     # One matrix product gives slope * point + shift - move, for every hypothesis and every point.
     hypotheses = np.stack([slopes, shifts, np.full_like(slopes, -1)], 2)
     ones = np.ones(scoring.shape, slopes.dtype)

@@ -17,7 +17,7 @@ from ...core.threads import batched
 from ..labels import SCENE, UNLABELLED
 from ..tracks import QUANTUM, Tracks
 from .background import BACKGROUND, FOREGROUND, FROZEN, UNKNOWN
-from .evidence import scene_scores
+from .evidence import scene_scores, shared_shake
 from .layers import MAX_LAYERS, Layers
 from .linking import LayerLinker, LinkedLayers
 from .masks import Mask
@@ -57,6 +57,7 @@ class _Pending(NamedTuple):
     scores: list[float]  # of each layer
     separate: Array  # (layers, layers) bool
     lately_separate: Array  # the same
+    shared_shake: Array  # (layers, layers)
 
 
 class SceneChooser:
@@ -87,15 +88,15 @@ class SceneChooser:
         if self._ignore:
             batch.now[self._ignore.covers(batch.now)] = np.nan
         linked = self._linker.link(batch)
-        scores = scene_scores(linked)
+        scores, shared = scene_scores(linked), shared_shake(linked.layers)
         self._paths.add(_transition_costs(linked) + _state_costs(linked.layers, scores)[:, None])
         frozen = np.fmax(np.abs(batch.before - batch.now), np.abs(batch.after - batch.now)) < FROZEN_MOVE
         for row, tracks in enumerate(pictures):
             own = np.s_[row, : len(tracks.now)]
             by_track = linked.layer_of[own], frozen[own]
             by_layer = linked.labels[row], scores[row].tolist()
-            separate = linked.layers.separate[row], linked.lately_separate[row]
-            self._pending.append(_Pending(tracks, *by_track, *by_layer, *separate))
+            by_pair = linked.layers.separate[row], linked.lately_separate[row], shared[row]
+            self._pending.append(_Pending(tracks, *by_track, *by_layer, *by_pair))
 
     def _take(self, count: int) -> Iterator[tuple[Tracks, SceneChoice]]:
         for marginals in self._paths.take(count).tolist() if count else ():
@@ -114,7 +115,9 @@ def _choose(picture: _Pending, marginals: list[float], just_hidden: bool) -> Sce
     for rival in compress(range(MAX_LAYERS), separate):
         # A path's margin starts from nothing each time that two layers merge for a moment. A lead does not.
         margin, lead = marginals[rival] - cheapest, picture.scores[layer] - picture.scores[rival]
-        sureness = min(sureness, MIN_SURENESS + max(margin / SURE_MARGIN, lead / SURE_LEAD) ** 2)
+        clarity = MIN_SURENESS + max(margin / SURE_MARGIN, lead / SURE_LEAD) ** 2
+        # The shake that both have is the camera's, whichever is the scene.
+        sureness = min(sureness, max(clarity, picture.shared_shake[layer, rival]))
 
     labels, roles = [*picture.labels, UNLABELLED], [FOREGROUND if each else UNKNOWN for each in separate]
     labels[layer], roles[layer] = labels[layer] if hidden else SCENE, BACKGROUND

@@ -70,6 +70,11 @@ def test_a_shaky_clip_on_a_screen_does_not_move_a_tripod_shot():
     assert step_errors(fits_of(tracks_of(Plane(SHAKE), room)), STILL).max() < 0.03
 
 
+def test_a_lone_subject_is_held_and_not_the_timestamp_beside_it():
+    moon, stamp = Plane(SHAKE, box(-60, -60, 60, 60)), Plane(STILL, box(-300, 110, 100, 160))
+    assert step_errors(fits_of(tracks_of(moon, stamp)), SHAKE).mean() < 0.05
+
+
 def test_a_layer_keeps_its_label_and_the_scene_has_its_own():
     path, front = CASES["a dashboard"]
     tracks = tracks_of(Plane(path), front)
