@@ -10,7 +10,7 @@ import stabilizer
 from stabilizer.api.motion import motion_data
 from stabilizer.core.geometry import FULL_FRAME
 from stabilizer.motion.archive import ArchiveWriter
-from stabilizer.motion.fit.fitter import PictureFit
+from stabilizer.motion.fit.picture_fit import PictureFit
 from stabilizer.motion.recorder import MotionRecorder
 from stabilizer.motion.signature import ClipSignature
 from stabilizer.motion.similarity import SimilarityDelta

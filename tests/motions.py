@@ -6,7 +6,7 @@ from stabilizer import Motion
 from stabilizer.core.geometry import FULL_FRAME, Geometry
 from stabilizer.core.video_info import VideoInfo
 from stabilizer.motion.archive import ArchiveWriter
-from stabilizer.motion.fit.fitter import PictureFit
+from stabilizer.motion.fit.picture_fit import PictureFit
 from stabilizer.motion.grid import Grid
 from stabilizer.motion.recorder import MotionRecorder
 from stabilizer.motion.similarity import IDENTITY, SimilarityDelta

@@ -12,7 +12,7 @@ from .archive import Archive
 from .chunks import StoredMeshResiduals, StoredTracks
 from .cuts import Transition, find_cuts, with_transitions
 from .data import CameraFit, MotionData
-from .fit.fitter import FULL_SUPPORT
+from .fit.picture_fit import FULL_SUPPORT
 from .grid import Grid
 from .labels import StoredLayers
 from .signature import THUMBNAIL_SIDE, ClipSignature

@@ -13,7 +13,7 @@ from .chunks import CHUNK, write_chunk
 from .cuts import Transition
 from .data import MotionData
 from .file import read_motion
-from .fit.fitter import PictureFit, confidence_of
+from .fit.picture_fit import PictureFit
 from .labels import write_layers
 from .signature import ClipSignature
 from .tracks import Tracks
@@ -29,7 +29,8 @@ class MotionRecorder:
         self._archive = archive
         self._chunk: list[tuple[Tracks, PictureFit]] = []
         self._rigid_fits: list[Array] = []  # for each chunk, (pictures, 4): the step, then the rigid residual
-        self._support, self._sureness, self._hidden = array("H"), array("f"), array("B")
+        self._support, self._hidden = array("H"), array("B")
+        self._confidence, self._sureness = array("f"), array("f")
         self._has_reference_tracks = False
         self._writer = ThreadPoolExecutor(1, "stabilizer")  # packing and compressing release the GIL
         self._writing: Future[None] | None = None
@@ -47,6 +48,7 @@ class MotionRecorder:
             self._chunk = []
         self._chunk.append((tracks, fit))
         self._support.append(fit.support)
+        self._confidence.append(fit.confidence)
         self._sureness.append(fit.sureness)
         self._hidden.append(fit.hidden)
         self._has_reference_tracks |= tracks.reference is not None
@@ -57,21 +59,21 @@ class MotionRecorder:
         signature: ClipSignature,
         active_area: Area,
         warnings: Sequence[str] = (),
+        *,
         sharpness: Array | None = None,
-        transitions: Sequence[Transition] = (),
         changes: Array | None = None,
+        transitions: Sequence[Transition] = (),
     ) -> MotionData:
         """Complete the archive and read it back, so that a fresh motion is exactly a loaded one."""
         self._wait()
         self._write(self._chunk)
-        fits, support = np.concatenate(self._rigid_fits), np.array(self._support, "<u2")[:-1]
+        fits = np.concatenate(self._rigid_fits)
         self._archive.add("times", (signature.origin + signature.times).astype("<f8"))
         self._archive.add("steps", fits[:-1, :2])
-        self._archive.add("support", support)
-        sureness, hidden = np.array(self._sureness, "<f4")[:-1], np.array(self._hidden, bool)[:-1]
-        self._archive.add("confidence", confidence_of(support, sureness, hidden).astype("<f4"))
-        self._archive.add("sureness", sureness)
-        self._archive.add("hidden", hidden)
+        self._archive.add("support", np.array(self._support, "<u2")[:-1])
+        self._archive.add("confidence", np.array(self._confidence, "<f4")[:-1])
+        self._archive.add("sureness", np.array(self._sureness, "<f4")[:-1])
+        self._archive.add("hidden", np.array(self._hidden, bool)[:-1])
         self._archive.add("excess", fits[:, 2:])
         self._archive.add("thumbnails", np.stack(list(signature.thumbnails.values())))
         if sharpness is not None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..core.geometry import FULL_FRAME, Array
 from ..motion.cuts import find_cuts
-from ..motion.fit.fitter import PictureFit
+from ..motion.fit.picture_fit import PictureFit
 from ..motion.grid import Grid
 from ..settings.schema import Settings
 from .camera_path import CameraPath, scene_steps

@@ -80,9 +80,9 @@ def analyze_clip(
             signature,
             survey.active_area,
             [*clip.warnings.values()],
-            survey.sharpness,
-            survey.transitions(),
-            survey.changes,
+            sharpness=survey.sharpness,
+            changes=survey.changes,
+            transitions=survey.transitions(),
         )
     if not clip.files:
         return motion

@@ -6,7 +6,7 @@ import pytest
 
 from stabilizer.clips.generate import SyntheticShot
 from stabilizer.core.geometry import Geometry
-from stabilizer.motion.fit.fitter import CameraFitter, confidence_of
+from stabilizer.motion.fit.fitter import CameraFitter
 from stabilizer.track.opencl_tracker import OpenCLTracker, working_size
 from stabilizer.track.tracker import Tracker
 from tests.planes import grey_frame, info_of, scene
@@ -47,7 +47,7 @@ def test_a_jump_of_a_quarter_of_the_width_is_found_at_any_size(device, width, ju
     views = scene(640, 360, 500, 600), scene(640, 360, 500 - int(jump.real), 600 - int(jump.imag))
     pictures = [cv2.resize(view, (width, width * 9 // 16), interpolation=cv2.INTER_AREA) for view in views]
     _, fit = next(fitted(track(device, pictures)))
-    assert confidence_of(fit.support) == 1
+    assert fit.confidence == 1
     assert abs(fit.step.shift - jump) < 0.1
 
 
@@ -63,7 +63,7 @@ def test_a_dim_clip_tracks_like_a_bright_one(device):
 
 def test_noise_alone_is_not_taken_for_motion(device):
     pictures = np.random.default_rng(0).normal(0.06, 0.01, (4, 360, 640))
-    assert not any(confidence_of(fit.support) for _, fit in fitted(track(device, pictures)))
+    assert not any(fit.confidence for _, fit in fitted(track(device, pictures)))
 
 
 @pytest.mark.parametrize("size", [(1, 1), (45, 47), (700, 9), (641, 640)])

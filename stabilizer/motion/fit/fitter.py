@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import tee
-from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from ..similarity import IDENTITY, PointMoves, SimilarityDelta
 from ..tracks import NO_TRACKS, Tracks
 from .background import FOREGROUND, UNKNOWN, BackgroundWeights
 from .masks import Mask, unmasked_moves
+from .picture_fit import PictureFit
 from .reference import DriftCorrector
 from .residuals import IrlsMeshFit, ResidualFitter
 from .ripple import Flattened, RippleFitter
@@ -20,33 +20,11 @@ from .scene import SceneChoice, SceneChooser
 from .steps import MIN_POINTS, fit_steps, focus_scores, zero_unsupported
 from .subject import SubjectTracker
 
-FULL_SUPPORT = 200  # the support at which a step's confidence reaches 1
-HIDDEN_CONFIDENCE = 0.5
 HELD_DISTANCE = 1.5  # units: a track that the held step explains so closely is what is held
 PATCH_RADIUS = 8  # units: the patch of a corner this near an ignored region overlaps it
 # Pictures fitted at once. With fewer, NumPy's overhead is most of the time. The background weights learn
 # only between batches, so more would lag a subject.
 BATCH = 16
-
-
-class PictureFit(NamedTuple):
-    """The camera motion fitted at one picture, in units."""
-
-    step: SimilarityDelta  # how the scene moved from this picture to the next
-    support: int  # that step's inliers; 0 means that it is unknown
-    rigid_residual: SimilarityDelta  # the acceleration here that the steps around it leave
-    mesh_residual: Array  # the acceleration that still remains, (nodes,) complex, on the frame's `Grid`
-    labels: Array | int = SCENE  # of the picture's tracks: (points,), or one for all
-    sureness: float = 1.0  # that the step is the scene's and not another layer's, up to 1
-    hidden: bool = False  # the scene does not show, so the step is that of what hides it
-
-
-def confidence_of(support: Array, sureness: Array, hidden: Array) -> Array:
-    """How far each step can be taken for the scene's, from 0 to 1."""
-    confidence: Array = (
-        np.minimum(support / FULL_SUPPORT, 1) * sureness * np.where(hidden, HIDDEN_CONFIDENCE, 1)
-    )
-    return confidence
 
 
 class CameraFitter:
@@ -91,6 +69,7 @@ class CameraFitter:
             yield picture.measured, _with_ripple(fit, picture)
 
     def _fit_flat(self, tracks: Iterable[Tracks]) -> Iterator[tuple[Tracks, PictureFit]]:
+        """The same for tracks that have had their ripple taken out."""
         waiting: list[Tracks] = []
         choices: list[SceneChoice] = []
         for latest, choice in self._scene.with_hindsight(tracks):

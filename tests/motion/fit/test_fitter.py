@@ -46,7 +46,7 @@ def rms_error(shot, clip):
 
 def test_too_few_points_give_no_step():
     few = Tracks(POINTS[:5] - 1, POINTS[:5], POINTS[:5] + 1)
-    assert [fit.support for _, fit in CameraFitter(EXTENT).fit([few] * 3)] == [0, 0, 0]
+    assert [fit.confidence for _, fit in CameraFitter(EXTENT).fit([few] * 3)] == [0, 0, 0]
 
 
 def test_a_hop_between_layers_shows_as_a_rigid_residual():
