@@ -6,6 +6,7 @@ stands still, and outvotes what there is to see.
 
 from collections.abc import Sequence
 from functools import cache
+from math import log2
 from typing import NamedTuple
 
 import numpy as np
@@ -86,7 +87,7 @@ class SparseTracking:
 
         corners = self._backend.corners(layer, 1)[0].copy()
         found = ~np.isnan(corners)
-        scale = round(self.size[0] / detail.shape[1])
+        scale = 2 ** round(log2(max(self.size) / max(detail.shape)))  # a pyramid rounds its sides up
         places = np.nan_to_num(corners) / scale
         cells = np.rint([places.imag, places.real]).astype(int)
         strong = detail > threshold

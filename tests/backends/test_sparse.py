@@ -57,3 +57,9 @@ def test_a_faint_scene_keeps_its_tracks_beside_a_lamp(backend):
     lamp = disc(6)(X + 1j * Y - PLACES[0])
     tracks = track(backend, [0.03 * scene(640, 360, 200 - 3 * index) + lamp for index in range(3)])[1]
     assert np.count_nonzero(np.abs(tracks.after - tracks.now - 3) < 0.3) > 150
+
+
+def test_a_lone_subject_is_followed_at_the_foot_of_a_narrow_picture(backend):
+    pictures = [NIGHT + 0.8 * disc(9)(X + 1j * Y - 40 - 1j * row)[:, :81] for row in (335, 332)]
+    tracks, _ = track(backend, pictures)
+    assert np.nanmedian((tracks.after - tracks.now).imag) == pytest.approx(-3 * 640 / 360, abs=0.1)
