@@ -127,7 +127,7 @@ def _nearest_period(source: Array, target: Array, expected: complex) -> complex 
     if is_peak.sum() < MIN_PEAKS:
         return None
     moves = (x + 1 - columns // 2 + 1j * (y + 1 - rows // 2)) * 2**LEVEL
-    candidates = moves[is_peak & (around[4] >= EQUAL * around[4].max())]
+    candidates = moves[is_peak & (around[4] >= EQUAL * around[4][is_peak].max())]
     return complex(candidates[np.abs(candidates - expected).argmin()])
 
 

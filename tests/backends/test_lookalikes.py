@@ -6,6 +6,7 @@ import pytest
 
 from stabilizer.core.geometry import Geometry
 from stabilizer.motion.fit.fitter import CameraFitter
+from stabilizer.track.lookalikes import _nearest_period
 from tests.backends.test_backend import track
 
 RANDOM = np.random.default_rng(0)
@@ -22,3 +23,11 @@ def test_a_camera_that_creeps_along_a_wall_never_jumps(backend, wall, lock):
     shifts = [fit.step.shift for fit in fits[:-1]]
     np.testing.assert_allclose(shifts, -2 * np.diff(corners @ [1, 1j]), atol=0.2)  # a pixel is two units
     assert max(abs(fit.rigid_residual.shift) for fit in fits) < 0.5
+
+
+def test_a_period_is_chosen_though_the_best_match_is_half_a_picture_away():
+    source, target = np.zeros((2, 96, 128), np.float32)
+    source[48, 32] = 1
+    target[48, [96, 40, 56, 72]] = 1, 0.62, 0.62, 0.62
+    target /= np.maximum(np.hanning(128), 0.1)
+    assert _nearest_period(source, target, 40) == 2 * (56 - 32)
