@@ -49,7 +49,7 @@ class CameraFitter:
         self._drift = DriftCorrector(self._background, self._residuals, ignore)
         self._subject = SubjectTracker(hold) if hold else None
         self._hold_from = hold_from
-        self._ripple = RippleFitter(extent)
+        self._ripple = RippleFitter(extent, ignore)
         self._fitted = 0  # pictures
         self._last_step, self._last_support = IDENTITY, 0
 

@@ -12,6 +12,7 @@ import numpy as np
 from ...core.geometry import Array, as_complex, as_pairs
 from ..grid import Grid
 from ..tracks import Tracks
+from .masks import Mask
 
 KNOTS_PER_CELL = 2  # of the grid
 PROBE_EVERY = 10  # pictures, while there is no ripple
@@ -44,10 +45,11 @@ class _Profile(NamedTuple):
 class RippleFitter:
     """Fits a smooth profile of moves along the short side, as a sensor's rows follow one another.
 
-    It takes the pictures in order.
+    It takes the pictures in order, and leaves out the points under `ignore`.
     """
 
-    def __init__(self, extent: Array) -> None:
+    def __init__(self, extent: Array, ignore: Mask | None = None) -> None:
+        self._ignore = ignore
         grid = Grid(extent)
         self._direction = 1j if extent[0] >= extent[1] else 1 + 0j
         self._length = float(extent.min())
@@ -98,6 +100,8 @@ class RippleFitter:
     def _profile(self, starts: Array, ends: Array) -> _Profile | None:
         """The profile of the moves between these points, by IRLS, or None if they are too few."""
         found = ~np.isnan(ends - starts)
+        if self._ignore:
+            found &= ~self._ignore.covers(starts)
         if np.count_nonzero(found) < MIN_POINTS:
             return None
         # Midway, so that a step has the same profile forwards and backwards.

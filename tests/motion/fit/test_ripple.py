@@ -76,3 +76,11 @@ def test_rows_that_move_apart_for_another_reason_are_no_ripple(moves):
     fitter = RippleFitter(GEOMETRY.extent)
     for tracks in tracks_of(POINTS + moves)[1:-1]:
         assert fitter.flatten(tracks).flat is tracks
+
+
+def test_a_ripple_under_an_ignored_region_is_not_put_into_the_rest():
+    places = np.where(POINTS.real < 230, buzzed(26, 0.025), POINTS)
+    fitter = CameraFitter.masked(GEOMETRY.extent, ignore=((0, 0, 0.87, 1),), hold=())
+    fits = [fit for _, fit in fitter.fit(tracks_of(places))]
+    assert max(np.abs(fit.mesh_residual).max() for fit in fits) < 0.2
+    assert max(abs(fit.step.shift) for fit in fits) < 0.2
