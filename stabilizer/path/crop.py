@@ -81,7 +81,7 @@ class CropLimits:
             extra, outliers = np.where(extra > GLITCH * others, others, extra), 0
         if self.adaptive:
             width = 2 * round(ADAPT_SECONDS * rate) + 1
-            others = rank_filter(extra, -1 - outliers, min(width, len(extra)))
+            others = rank_filter(extra, -1 - min(outliers, width // 4), min(width, len(extra)))
             envelope = maximum_filter1d(np.minimum(extra, HEADROOM * others), width)
             chosen = gaussian_filter1d(np.minimum(envelope, self.max_margin), width / 5, mode="nearest")
         else:

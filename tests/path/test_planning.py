@@ -115,3 +115,10 @@ def test_steady_is_judged_in_the_clips_own_pixels(width, pixels, steady):
     planned = plan(motion_of(shift, geometry=Geometry(width, width * 9 // 16)))
     assert (planned.zooms[0] == 1) == steady
     assert planned.zooms[0] < 1.003
+
+
+@pytest.mark.parametrize(("rate", "smoothness"), [(0.1, 10), (0.3, 10), (30, 0.7), (30, "auto")])
+def test_an_adaptive_zoom_follows_the_need_at_any_rate(rate, smoothness):
+    shift = tremor(600, 1) * np.where(np.arange(600) < 100, 10, 0.5)
+    zooms = plan(motion_of(shift, rate=rate), Settings(zoom="adaptive", smoothness=smoothness)).zooms
+    assert zooms[-1] < 1.015 < 1.03 < zooms[:100].mean()
