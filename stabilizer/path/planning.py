@@ -1,6 +1,5 @@
 """Turning measured motion into a correction for each picture of a clip."""
 
-from copy import deepcopy
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
@@ -15,17 +14,17 @@ from ..motion.grid import Grid
 from ..motion.similarity import IDENTITY
 from ..settings.schema import Settings
 from .camera_path import camera_path
-from .corrections import Corrections, mixed_across
+from .corrections import Corrections
 from .crop import CropLimits
 from .data import PlanData
-from .fallback import Fallback, never_worse
+from .finishing.easing import eased_through_transitions
+from .finishing.fallback import Fallback, never_worse
+from .finishing.shake import ShakeMeter
 from .goal import SmoothingGoal
 from .rolling_shutter import RollingShutter, estimate_rolling_shutter
-from .shake import ShakeMeter
 from .shot import PlannedShot, plan_shot
 
 REPORTED_TRUST = 0.75  # of the shake; where an unsure scene has less corrected, the report says so
-MIN_EASING_SECONDS = 1.0  # any quicker, and a change of zoom in a transition would look like a jump
 
 
 def make_plan(motion: MotionData, fit: CameraFit, pictures: range, settings: Settings) -> PlanData:
@@ -75,7 +74,7 @@ def make_plan(motion: MotionData, fit: CameraFit, pictures: range, settings: Set
         tracked=np.concatenate([np.append(camera.tracked, False) for camera in cameras]),
         readout=shutter.readout,
     )
-    return _eased_through_transitions(plan)
+    return eased_through_transitions(plan)
 
 
 def pictures_in_range(motion: MotionData, settings: Settings) -> range:
@@ -99,24 +98,6 @@ def pictures_in_range(motion: MotionData, settings: Settings) -> range:
         wanted = f"{settings.start:g} s to {'the end' if settings.end is None else f'{settings.end:g} s'}"
         raise SettingsError(f"{motion.name} runs from {times[0]:.2f} to {times[-1]:.2f} s, not {wanted}")
     return pictures
-
-
-def _eased_through_transitions(plan: PlanData) -> PlanData:
-    """The plan with no jump at the cut in a dissolve or a fade, where it would show."""
-    distinct, start = plan.distinct_index, plan.pictures.start
-    transitions = [each for each in plan.fit.transitions if each.cut in plan.pictures[1:]]
-    if not transitions:
-        return plan
-    corrections, shown = deepcopy(plan.corrections), np.empty((distinct[-1] + 1, 1))
-    shown[distinct, 0] = 1 / plan.zooms
-    edges = np.array([0, *plan.cuts, len(plan)])
-    for first, cut, last in np.array(transitions) - start:
-        extra = max(round((MIN_EASING_SECONDS / plan.motion.interval - (last - first)) / 2), 0)
-        earliest, _, stop = edges[np.searchsorted(edges, cut) + np.arange(-1, 2)]
-        first, cut, last = distinct[[max(first - extra, earliest), cut, min(last + extra, stop - 1)]]
-        corrections.ease(first, cut, last)
-        shown[first : last + 1] = mixed_across(shown[first : last + 1], cut - first)
-    return replace(plan, corrections=corrections, zooms=1 / shown[distinct, 0])
 
 
 def _corrections(shot: PlannedShot, grid: Grid, crop: CropLimits) -> Corrections:

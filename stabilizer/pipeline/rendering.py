@@ -12,7 +12,7 @@ from ..core.threads import prefetch
 from ..motion.drops import dropped_frames
 from ..opencl.discovery import DeviceChoice
 from ..path.data import PlanData
-from ..path.shake import measure_shake
+from ..path.finishing.shake import measure_shake
 from ..process import trim_heap
 from ..rendering.config import RenderConfig, output_label
 from ..rendering.parallel import batch_size, render_stream

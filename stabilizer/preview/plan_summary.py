@@ -12,7 +12,7 @@ from ..core.geometry import LONG_SIDE, Array
 from ..core.timing import spans_where
 from ..motion.drops import dropped_frames
 from ..path.data import PlanData
-from ..path.shake import measure_shake
+from ..path.finishing.shake import measure_shake
 from ..pipeline.report import share_removed
 from ..settings.schema import Settings
 from .stages import give_same_plan

@@ -16,7 +16,7 @@ from stabilizer.api.motion import motion_data
 from stabilizer.api.planning import plan_data
 from stabilizer.motion.chunks import CHUNK
 from stabilizer.motion.tracks import Tracks
-from stabilizer.path.shake import measure_shake
+from stabilizer.path.finishing.shake import measure_shake
 from tests.media import make_clip
 from tests.motions import motion_of, tremor
 

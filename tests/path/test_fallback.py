@@ -2,7 +2,7 @@ import numpy as np
 
 import stabilizer
 from stabilizer.api.planning import plan_data
-from stabilizer.path.shake import measure_shake
+from stabilizer.path.finishing.shake import measure_shake
 from tests.layered import COUNT, STILL, Plane, box, jitter, motion_from, shown, tracks_of, wander
 
 SHAKE = wander(1, 1, seed=1)

@@ -10,8 +10,8 @@ from enum import IntEnum
 import numpy as np
 from scipy import ndimage
 
-from ..core.geometry import Array
-from .corrections import Corrections
+from ...core.geometry import Array
+from ..corrections import Corrections
 from .shake import ShakeMeter
 
 STRETCH_SECONDS = 0.5  # over which shake is averaged before it is compared
@@ -56,6 +56,7 @@ def never_worse(
 
 
 def _simpler(planned: Corrections, zooms: Array, rate: float) -> Iterator[tuple[Fallback, Corrections]]:
+    """Each fallback with its corrections, in the order in which they are tried."""
     rigid = replace(planned, mesh_corrections=None)
     if planned.mesh_corrections is not None:
         yield Fallback.RIGID, rigid

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.geometry import Array
-from ..motion.chunks import CHUNK
-from ..motion.labels import StoredLayers
-from ..motion.similarity import SimilarityDelta
-from .corrections import Corrections
-from .data import PlanData
+from ...core.geometry import Array
+from ...motion.chunks import CHUNK
+from ...motion.labels import StoredLayers
+from ...motion.similarity import SimilarityDelta
+from ..corrections import Corrections
+from ..data import PlanData
 
 BLOCK = 4 * CHUNK  # pictures measured at once, which bounds the memory
 MAX_BLOCKS = 4  # for a whole plan; they are spread through it, so that a long one costs no more
