@@ -29,7 +29,7 @@ class PlanData:
     distinct_index: Array  # (n,) which distinct picture each is
     zooms: Array  # (n,)
     crop_limited: Array  # (n,) bool: whether the zoom limit kept the picture from being steadier
-    reduced: Array  # (n,) bool: corrected less, since more would add shake or the scene is in doubt
+    reduced: Array  # (n,) bool: corrected less, since more would add shake or the scene is unsure
     steps: Array  # (m, 2) complex: slope and shift from each distinct picture to the next, as planned with
     tracked: Array  # (m,) bool: whether that step is known, and inside one shot
     readout: float  # of the rolling shutter, in seconds

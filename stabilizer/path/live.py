@@ -11,10 +11,11 @@ from ..motion.cuts import find_cuts
 from ..motion.fit.picture_fit import PictureFit
 from ..motion.grid import Grid
 from ..settings.schema import Settings
-from .camera_path import CameraPath, scene_steps
+from .camera_path import CameraPath
 from .corrections import Corrections
 from .crop import CropLimits
 from .displacement import displacement_from
+from .gaps import SceneSteps, scene_steps
 from .goal import SmoothingGoal
 from .mesh_correction import homography_basis, ripple_weights, squared_ratio_to_limits
 from .window import solve_window
@@ -68,7 +69,7 @@ class LivePlanner:
         pinned = min(len(self._shown), self._current - shot.start)
         past = [*self._shown][len(self._shown) - pinned :]
         first = self._current - pinned
-        steps, intervals, rate, occluded, trust = self._extrapolated_steps(shot, first)
+        (steps, occluder, share), intervals, rate = self._extrapolated_steps(shot, first)
         count = len(steps) + 1
 
         residuals = np.zeros((count, 2 + len(self._grid)), complex)
@@ -77,8 +78,8 @@ class LivePlanner:
                 fit.rigid_residual,
                 self._goal.mesh_strength * fit.mesh_residual,
             )
-        residuals[: len(occluded), :2] += occluded
-        residuals[: len(trust)] *= trust[:, None]
+        residuals[: len(occluder), :2] += occluder
+        residuals[: len(share)] *= share[:, None]
         past_displacements = np.reshape([each.displacement for each in past], (pinned, residuals.shape[1]))
         displacement = displacement_from(residuals, rate, past_displacements)
         rigid, mesh_corrections = displacement[:, :2], np.ascontiguousarray(displacement[:, 2:])
@@ -102,38 +103,30 @@ class LivePlanner:
             Corrections(self._grid, self._crop, corrections.a, corrections.b, fitted).meshes(rows)
         )
 
-    def _extrapolated_steps(self, shot: slice, first: int) -> tuple[Array, Array, float, Array, Array]:
-        """The shot's steps (n, 2) from picture `first` on, their intervals (n,), and the rate.
-
-        With them come, for each known picture, `occluded` and `trust` as in SceneSteps.
+    def _extrapolated_steps(self, shot: slice, first: int) -> tuple[SceneSteps, Array, float]:
+        """The shot's n steps from picture `first` on, their intervals (n,), and the rate.
 
         Beyond the look-ahead, the camera is taken to go on as it has of late. The path then aims for the
-        middle of the frame in good time, and not only when it meets an edge.
+        middle of the frame in good time, and not only when it meets an edge. Only the steps go on
+        so far: `occluder` and `corrected_share` end with the known pictures.
         """
         fits = self._fits[shot]
         usual = float(np.median(self._seconds)) if self._seconds else 1 / 30
         rate = round(1 / usual, 1) or 0.1
         intervals = np.clip(np.round(np.divide(self._seconds[shot], usual)), 1, 8)
         tracked = np.array([fit.support > 0 for fit in fits], bool)
-        hidden, sureness = (
-            np.array([fit.hidden for fit in fits], bool),
-            np.array([fit.sureness for fit in fits]),
-        )
+        hidden = np.array([fit.hidden for fit in fits], bool)
+        sureness = np.array([fit.sureness for fit in fits])
         measured = np.array([fit.step for fit in fits], complex).reshape(-1, 2)
-        steps, occluded, trust = scene_steps(measured, intervals, tracked, hidden, sureness, rate)
+        steps, occluder, share = scene_steps(measured, intervals, tracked, hidden, sureness, rate)
 
         span = np.clip(self._goal.smoothness * rate, 2, MAX_EXTRAPOLATED / 2)
         weights = np.exp(np.arange(-len(steps), 0) / span)
         trend = weights @ steps / (weights @ intervals + span / 4) * (not self._goal.locked)
         extra, skipped = round(2 * span), first - shot.start
         steps = np.vstack([steps[skipped:], np.tile(trend, (extra, 1))])
-        return (
-            steps,
-            np.append(intervals[skipped:], np.ones(extra)),
-            rate,
-            occluded[skipped:],
-            trust[skipped:],
-        )
+        intervals = np.append(intervals[skipped:], np.ones(extra))
+        return SceneSteps(steps, occluder[skipped:], share[skipped:]), intervals, rate
 
     def _current_shot(self) -> slice:
         """The known steps of the shot that the picture to show is in."""

@@ -24,7 +24,7 @@ from .goal import SmoothingGoal
 from .rolling_shutter import RollingShutter, estimate_rolling_shutter
 from .shot import PlannedShot, plan_shot
 
-REPORTED_TRUST = 0.75  # of the shake; where an unsure scene has less corrected, the report says so
+REPORTED_SHARE = 0.75  # of the shake; where less is corrected since the scene is unsure, the report says so
 
 
 def make_plan(motion: MotionData, fit: CameraFit, pictures: range, settings: Settings) -> PlanData:
@@ -55,7 +55,8 @@ def make_plan(motion: MotionData, fit: CameraFit, pictures: range, settings: Set
             checked = _corrections(shot, grid, crop)
         shots.append(shot)
         corrections.append(checked)
-        reduced.append((fallbacks > Fallback.NONE) | (camera.trust < REPORTED_TRUST) & bool(goal.strength))
+        unsure = (camera.corrected_share < REPORTED_SHARE) & bool(goal.strength)
+        reduced.append((fallbacks > Fallback.NONE) | unsure)
     starts = np.cumsum([0, *map(len, cameras[:-1])])
     distinct_index = np.concatenate(
         [start + camera.distinct_index for start, camera in zip(starts, cameras, strict=True)]
