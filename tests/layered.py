@@ -9,6 +9,7 @@ from stabilizer import Motion
 from stabilizer.core.geometry import FULL_FRAME
 from stabilizer.motion.archive import ArchiveWriter
 from stabilizer.motion.fit.fitter import CameraFitter
+from stabilizer.motion.labels import SCENE
 from stabilizer.motion.recorder import MotionRecorder
 from stabilizer.motion.signature import THUMBNAIL_SIDE, ClipSignature
 from stabilizer.motion.tracks import Tracks
@@ -66,7 +67,7 @@ def motion_from(tracks, fitted=None):
     """The motion of these tracks. With other `fitted` ones, the fit is theirs: a fit that has gone wrong."""
     with ArchiveWriter() as archive, MotionRecorder(archive) as recorder:
         for own, (_, fit) in zip(tracks, CameraFitter(GEOMETRY.extent).fit(fitted or tracks), strict=True):
-            recorder.add(own, fit._replace(labels=1) if fitted else fit)
+            recorder.add(own, fit._replace(labels=SCENE) if fitted else fit)
         thumbnails = {0: np.zeros((THUMBNAIL_SIDE,) * 2, np.uint8)}
         signature = ClipSignature(GEOMETRY, 0, np.arange(len(tracks)) / 30, thumbnails)
         return Motion(recorder.finish("made-up motion", signature, FULL_FRAME))
@@ -77,7 +78,3 @@ def shown(plan, path):
     points = np.stack([path.real / 640, path.imag / 360], 1) + 0.5
     places = np.array([plan.to_output(point, index) for index, point in enumerate(points)])
     return ((places - 0.5) * [640, 360]) @ [1, 1j] / plan.zooms
-
-
-def jitter(path):
-    return np.abs(np.diff(path, 2)).mean()

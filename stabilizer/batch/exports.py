@@ -19,7 +19,7 @@ from ..motion.file import load_motion
 from ..pipeline.exporting import check_old_stmaps, export_path
 from ..pipeline.joining import join_clips
 from ..pipeline.output import OutputTarget
-from ..pipeline.report import ProgressCallback, describe_loss
+from ..pipeline.report import ProgressCallback, describe_dropped
 from ..pipeline.stabilizing import stabilize_file
 from ..settings.export_formats import EXPORTS
 from ..settings.schema import Settings
@@ -111,7 +111,7 @@ def _export_video(
     report = stabilize_file(source, target, settings, device, progress, cached_analyser(source, settings))
     notes = ["it needs no correction, so it was copied packet for packet"] if report.copied else []
     if report.dropped:
-        notes.append(describe_loss(report.dropped))
+        notes.append(describe_dropped(report.dropped))
     return ExportResult(report.output, (*notes, *report.warnings))
 
 

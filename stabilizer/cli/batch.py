@@ -16,7 +16,7 @@ from ..batch.scan import find_jobs, may_be_many
 from ..core import profiling
 from ..core.errors import DiskFullError, OutputError
 from ..core.files import check_folder
-from ..pipeline.report import Progress, describe_loss, share_removed
+from ..pipeline.report import Progress, describe_dropped, share_removed
 from ..video.write.containers import CONTAINERS, IMAGE_FORMATS
 from . import exit_status
 from .console import print_clip_warnings, print_error, print_json, print_line, print_note, print_table
@@ -166,5 +166,5 @@ def _summary_row(outcome: Outcome) -> tuple[str, ...]:
         if report.copied:
             detail += " (copied, as it needs no correction)"
         if report.dropped:
-            detail += f" ({describe_loss(report.dropped)})"
+            detail += f" ({describe_dropped(report.dropped)})"
     return str(outcome.source), outcome.status, *figures, detail

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from ..core.profiling import KernelUse, Profile
-from ..pipeline.report import NOISE_FLOOR, Report, describe_loss, share_removed
+from ..pipeline.report import NOISE_FLOOR, Report, describe_dropped, share_removed
 from .console import print_clip_warnings, print_json, print_line, print_table
 
 MAX_LISTED_SPANS = 6
@@ -48,7 +48,7 @@ def print_dropped(dropped: Sequence[tuple[float, int]]) -> None:
     """Print how many frames the source has lost, and when, if it has lost any."""
     if dropped:
         places = _listed([f"{count} at {_format_time(time)}" for time, count in dropped])
-        print_line(f"{describe_loss(dropped).capitalize()}: {places}.")
+        print_line(f"{describe_dropped(dropped).capitalize()}: {places}.")
 
 
 def describe_frame_count(frames: int) -> str:

@@ -23,7 +23,7 @@ MIN_CHANGE = 0.002  # of the full brightness; with less, an encoder repeats pict
 
 NOISE = 0.03  # units
 MIN_SPEED = 8.0  # times the usual error in foreseeing a step from its neighbours
-MAX_ERROR = 3.0  # the same
+MAX_ERROR = 3.0  # times that usual error
 
 
 def dropped_frames(motion: MotionData) -> tuple[tuple[float, int], ...]:
@@ -76,9 +76,9 @@ def _behind_repeats(changes: Array, steps: Array, usable: Array) -> Iterator[tup
     for start, stop in runs:
         # A repeat that only pads a slower rate is followed by a step like any other.
         before, own, after = steps[[start - 1, stop, stop + 1]]
-        error, doubt = np.linalg.norm([own - (before + after) / 2, after - before], axis=1)
+        error, change = np.linalg.norm([own - (before + after) / 2, after - before], axis=1)
         speed = np.linalg.norm(before + after) / 2
-        if rare[start] and not max(error, doubt / 2) < speed / 2:
+        if rare[start] and not max(error, change / 2) < speed / 2:
             yield stop, stop - start
 
 

@@ -9,7 +9,7 @@ from ..core.opencv import cv2
 COLUMNS, ROWS = 64, 48  # of sample points
 FINE, COARSE = 1.5, 8.0  # units: how far from a point its neighbours are sampled
 MINIATURE = ROWS // 2, COLUMNS // 2  # its shape
-SAMPLES_IN_CELL = 20
+SAMPLES_IN_CELL = 20  # of the miniature: four points, each with its four neighbours
 GOLDEN = (5**0.5 - 1) / 2
 
 

@@ -56,7 +56,7 @@ def share_removed(shake_before: float, shake_after: float) -> float:
     return min(max(1 - shake_after / shake_before, 0), 0.99) if shake_before >= NOISE_FLOOR else 0
 
 
-def describe_loss(dropped: Iterable[tuple[float, int]]) -> str:
+def describe_dropped(dropped: Iterable[tuple[float, int]]) -> str:
     """Such as "the source has 3 dropped frames"."""
     total = sum(count for _, count in dropped)
     return f"the source has {total} dropped frame{'s' * (total != 1)}"

@@ -18,6 +18,5 @@ __all__ = [
     "ClipSummary", "MotionSummary", "PlanSummary", "PlaybackAudio", "PreviewFrame", "PreviewImage",
     "PreviewRequest", "Previewer", "SpanKind", "TimelineSpan", "ViewOptions", "analysis_settings",
     "device_names", "dot_size", "measure_shake_removed", "summarise_clip", "summarise_motion",
-    "summarise_plan",
-    "thumbnails",
+    "summarise_plan", "thumbnails",
 ]  # fmt: skip

@@ -72,9 +72,9 @@ class ReferenceCheck:
         self._corners = corners
         self._expected = np.zeros(len(corners), complex)  # each corner's move into the latest picture
 
-    def correct(self, target: int, step: complex, moves: Array) -> Array:
-        """The `moves` (slots,) into the next picture, corrected. `step` is the median move into that one."""
-        expected = self._expected + step
+    def correct(self, target: int, median_move: complex, moves: Array) -> Array:
+        """The `moves` (slots,) into the next picture, corrected. `median_move` is from the one before it."""
+        expected = self._expected + median_move
         if _is_suspect(moves, expected, self._corners):
             guided = self._backend.guided_flow(self._layer, target, expected)
             agrees = _agrees(guided, expected)

@@ -23,7 +23,7 @@ MAX_BLANK_DETAIL = 0.8 / 255  # the median of a sparse picture
 MIN_DETAIL = 2 / 255  # of anything that is not blank
 DETAIL_OVER_MEDIAN = 8.0  # and how far it stands over the noise
 PEAK_OVER_DETAIL = 3.0  # how much stronger than that some part of a sparse picture is
-FROZEN = 0.25  # pixels; a smaller move is none
+MIN_MOVE = 0.25  # pixels; a track that moves less is frozen
 MAX_DIFFERENCE = 0.5  # pixels, between the moves of two neighbouring corners of one scene
 # A picture needs no points on its blobs if it has this many strong corners: in all, or outside those blobs.
 ENOUGH_CORNERS, ENOUGH_OTHER_CORNERS = 100, 30
@@ -126,7 +126,7 @@ class SparseTracking:
 
 def _shows_a_scene(moves: Array) -> bool:
     """Whether faint tracks, in the order of their cells, move together as a scene does and noise does not."""
-    together = (np.abs(np.diff(moves)) < MAX_DIFFERENCE) & (np.abs(moves[1:]) > FROZEN)
+    together = (np.abs(np.diff(moves)) < MAX_DIFFERENCE) & (np.abs(moves[1:]) > MIN_MOVE)
     return int(together.sum()) >= max(MIN_POINTS, 2 / 3 * len(moves))
 
 

@@ -74,10 +74,12 @@ class Tracker:
         sources = [previous, *layers[:-1]]
         forward, backward = self._backend.optical_flow(sources, layers)
         corners = self._backend.corners(layers.start, len(layers))
-        steps = [*map(self._neighbours.correct, sources, layers, corners, forward, backward)]
+        medians = [*map(self._neighbours.correct, sources, layers, corners, forward, backward)]
         if self._reference:
             tracked_counts = np.isfinite(forward).sum(1)
-            references = self._reference.match(frames, layers, self._measured, corners, tracked_counts, steps)
+            references = self._reference.match(
+                frames, layers, self._measured, corners, tracked_counts, medians
+            )
         else:
             references = [NO_REFERENCE] * len(frames)
         self._measured += len(frames)
@@ -156,12 +158,12 @@ class _ReferencePicture:
         first_index: int,
         corners: Array,
         tracked_counts: Array,
-        steps: Sequence[complex],
+        medians: Sequence[complex],
     ) -> list[ReferenceMatches]:
         """The matches of each picture of a batch, which is loaded in `layers` and starts at `first_index`.
 
         `corners` is (pictures, slots). `tracked_counts` says how many corners reached each picture from the
-        one before, and `steps` their median move.
+        one before, and `medians` their median move.
         """
         results = []
         moves_ahead: list[Array] = []  # into the rest of the batch, measured in one call
@@ -171,7 +173,7 @@ class _ReferencePicture:
                 self._load(frame, first_index + row, corners[row])
                 continue
             moves_ahead = moves_ahead or self._moves_into(layers[row:])
-            positions = self._corners + self._check.correct(layers[row], steps[row], moves_ahead.pop(0))
+            positions = self._corners + self._check.correct(layers[row], medians[row], moves_ahead.pop(0))
             tracks = self._units.tracks(self._corners, positions, positions * np.nan)
             results.append(ReferenceMatches(tracks, self._index))
 

@@ -3,7 +3,8 @@ import numpy as np
 import stabilizer
 from stabilizer.api.planning import plan_data
 from stabilizer.path.finishing.shake import measure_shake
-from tests.layered import COUNT, STILL, Plane, box, jitter, motion_from, shown, tracks_of, wander
+from tests.layered import COUNT, STILL, Plane, box, motion_from, shown, tracks_of, wander
+from tests.motions import jitter
 
 SHAKE = wander(1, 1, seed=1)
 MIDDLE = np.abs(np.arange(COUNT) - 45) < 12

@@ -10,9 +10,10 @@ BLUR_SIGMA = 0.7  # cells
 RISE_RATE, DECAY_RATE = 0.3, 0.15  # of a cell's outlier rate toward the latest picture's
 OUTLIER_PENALTY = 1.6  # a cell is ignored once its outlier rate reaches 1 / OUTLIER_PENALTY
 CENTRE_WEIGHT = 0.25  # the prior weight in the centre; the mean over the frame is 1 more
-TRUSTED_WEIGHT = 0.3
+UNCOVERED_WEIGHT = 0.3  # the least that the chosen layer's points get beside a foreground object
 
-# A point's role in the fits, by its motion layer: the first two are left out, and the last is favoured.
+# A point's role in the fits. Those on another object, and frozen noise, are left out. Those of the chosen
+# layer are favoured: that is the scene, or what hides it.
 FOREGROUND, FROZEN, UNKNOWN, BACKGROUND = -2, -1, 0, 1
 UNKNOWN_ROLES = np.full((1, 1), UNKNOWN, np.int8)  # it broadcasts over any batch
 
@@ -41,8 +42,8 @@ class BackgroundWeights:
         cell_weights = np.square(np.maximum(1 - OUTLIER_PENALTY * self._outlier_rates, 1e-3))
         weights: Array = cell_weights.take(self._cells(points))
         # The map lags a foreground object, and still marks the background that it has just uncovered.
-        trusted = (roles == BACKGROUND) & (roles < UNKNOWN).any(1, keepdims=True)
-        np.maximum(weights, trusted * np.float32(TRUSTED_WEIGHT), out=weights)
+        uncovered = (roles == BACKGROUND) & (roles < UNKNOWN).any(1, keepdims=True)
+        np.maximum(weights, uncovered * np.float32(UNCOVERED_WEIGHT), out=weights)
         return weights
 
     def update(self, points: Array, valid: Array, outliers: Array) -> None:

@@ -53,8 +53,8 @@ class LayerLinker:
         inheritance = links * previous.share[..., None]
         inheritance /= inheritance.sum(1, keepdims=True) + 1e-6
         lately_separate = self._lately_separate(layers.separate, inheritance, previous.share)
-        habits = self._habits(previous, layers, inheritance)
-        return LinkedLayers(layer_of, layers, previous, links, labels, lately_separate, *habits)
+        in_front, flow = self._depth_and_flow(previous, layers, inheritance)
+        return LinkedLayers(layer_of, layers, previous, links, labels, lately_separate, in_front, flow)
 
     def _next_labels(self, links: list[list[float]]) -> list[int]:
         """Each layer takes the label of the one that it continues, or else one that neither picture uses."""
@@ -76,7 +76,7 @@ class LayerLinker:
         lately: Array = (averages > 0.5) & ~np.eye(MAX_LAYERS, dtype=bool)
         return lately
 
-    def _habits(self, previous: Layers, layers: Layers, inheritance: Array) -> tuple[Array, Array]:
+    def _depth_and_flow(self, previous: Layers, layers: Layers, inheritance: Array) -> tuple[Array, Array]:
         """Each layer's `in_front` and `flow`, from moving sums along the links.
 
         An outline belongs to what is in front: a subject takes its region along, while a view slides about

@@ -38,7 +38,7 @@ class _Profile(NamedTuple):
 
     at_knots: Array
     at_points: Array
-    support: Array  # (knots,): the weight of the points at each
+    knot_weights: Array  # (knots,): the sum of the points' weights at each
     scatter: float  # the error that three points in four are within
 
 
@@ -80,7 +80,7 @@ class RippleFitter:
         return Flattened(tracks, tracks, 0)
 
     def flatten_latest(self, tracks: Tracks) -> Tracks:
-        """The same for a picture that has no successor yet, and will come again."""
+        """The flat tracks of a picture that has no successor yet, and will come again to `flatten`."""
         backward = None if self._since_ripple else self._profile(tracks.now, tracks.before)
         if not backward:
             return tracks
@@ -88,7 +88,7 @@ class RippleFitter:
         return replace(tracks, before=before, reference=self._flat_reference(tracks))
 
     def _may_ripple(self, tracks: Tracks) -> bool:
-        """A test at half the cost, on the forward moves alone."""
+        """Whether the forward moves alone show a ripple. It takes half the time of the full test."""
         forward = self._profile(tracks.now, tracks.after)
         return forward is not None and self._is_ripple([forward])
 
@@ -129,8 +129,8 @@ class RippleFitter:
         """Whether the profiles of a picture's moves, backward and forward, are those of a ripple."""
         if not profiles:
             return False
-        support = np.min([each.support for each in profiles], 0)
-        seen = support > 0.2 * support.mean()
+        knot_weights = np.min([each.knot_weights for each in profiles], 0)
+        seen = knot_weights > 0.2 * knot_weights.mean()
         if seen.sum() < len(seen) / 2:
             return False
         line, moves = np.vander(self._knots[seen], 2), np.stack([each.at_knots[seen] for each in profiles], 1)

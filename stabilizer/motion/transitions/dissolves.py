@@ -24,8 +24,9 @@ MIN_ENERGY_RATIO = 0.02  # of the two scenes; with less, one is just a blank
 MAX_MISFIT = 0.2  # relative
 MAX_MISFIT_RATIO = 0.7  # to that of a contrast that changes evenly
 USUAL_BEND = 0.3  # what moving shots add in any case
-MAX_DOUBT = 0.22  # footage without a dissolve has 0.27 or more, even if it is cropped or sped up
-DOUBT_GROWTH = 0.2  # the power of its seconds by which a true dissolve's doubt grows, as both shots change
+# A dip's cost is its misfit times its bend.
+MAX_COST = 0.22  # footage without a dissolve has 0.27 or more, even if it is cropped or sped up
+COST_GROWTH = 0.2  # the power of its seconds by which a true dissolve's cost grows, as both shots change
 
 
 class _Dip(NamedTuple):
@@ -47,13 +48,13 @@ def find_dissolves(
     energies = blockwise(_energies, miniatures)
     grain = np.outer(noise, [FINE_NOISE, *[COARSE_NOISE] * 4])  # a speckled dissolve makes much of it
     energies = np.maximum(energies - grain, 0.02 * energies) + ROUNDING
-    for dip in _distinct(_dips(energies[:, 1:].mean(1), longest)):
+    for dip in _without_duplicates(_dips(energies[:, 1:].mean(1), longest)):
         pictures = slice(dip.first, dip.last + 1)
         misfits = _fit(energies[pictures].T, power=2)[0]
         misfit = (misfits[0] + misfits[1:].mean()) * dip.misfit_ratio**0.5
-        doubt = misfit * (USUAL_BEND + _bend(miniatures[pictures]))
-        doubt /= (times[dip.last] - times[dip.first]) ** DOUBT_GROWTH
-        if doubt < MAX_DOUBT and not show_same_scene(*miniatures[[dip.first, dip.last]]):
+        cost = misfit * (USUAL_BEND + _bend(miniatures[pictures]))
+        cost /= (times[dip.last] - times[dip.first]) ** COST_GROWTH
+        if cost < MAX_COST and not show_same_scene(*miniatures[[dip.first, dip.last]]):
             yield dip.first, dip.cut, dip.last
 
 
@@ -81,7 +82,7 @@ def _dips(energy: Array, longest: int) -> Iterator[_Dip]:
             yield _Dip(ratios[at], first, first + length, first + int(np.ceil(length * old / (old + new))))
 
 
-def _distinct(dips: Iterator[_Dip]) -> Iterator[_Dip]:
+def _without_duplicates(dips: Iterator[_Dip]) -> Iterator[_Dip]:
     """The dips from the best fit to the worst, without those that are much the same as a better one."""
     taken = np.zeros((0, 2), int)
     for dip in sorted(dips):

@@ -7,8 +7,8 @@ import stabilizer
 from stabilizer.motion.fit import scene
 from stabilizer.motion.fit.fitter import CameraFitter
 from stabilizer.motion.labels import SCENE
-from tests.layered import COUNT, STILL, Plane, box, jitter, motion_from, shown, tracks_of, wander
-from tests.motions import GEOMETRY
+from tests.layered import COUNT, STILL, Plane, box, motion_from, shown, tracks_of, wander
+from tests.motions import GEOMETRY, jitter
 
 TIME = np.arange(COUNT)
 SHAKE, TREMOR = wander(4, 1, seed=1), wander(0.8, 1, seed=2)
