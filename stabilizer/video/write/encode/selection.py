@@ -233,7 +233,7 @@ def _signalling_warnings(clip: Clip, encoding: EncoderConfig, suffix: str) -> It
     if container.muxer == "images" and isinstance(clip, VideoReader):  # other writers name what they drop
         yield from (f"{topic.value} is left out" for topic in clip.metadata_kinds)
     if "STEREO3D" in clip.side_data_types:
-        yield "the stereo 3D tag is left out, as the two views no longer line up"
+        yield "the stereo 3D tag is left out"
 
 
 def _loses_pixel_aspect(info: VideoInfo, container: ContainerFormat, codec: str) -> bool:
