@@ -1,5 +1,7 @@
 """A sparse sample of a picture's pixels, and what is measured on it. The cost is the same at any size."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ..core.frame import Frame
@@ -8,13 +10,23 @@ from ..core.opencv import cv2
 
 COLUMNS, ROWS = 64, 48  # of sample points
 FINE, COARSE = 1.5, 8.0  # units: how far from a point its neighbours are sampled
-MINIATURE = ROWS // 2, COLUMNS // 2  # its shape
 SAMPLES_IN_CELL = 20  # of the miniature: four points, each with its four neighbours
+BATCH = 16  # pictures measured at once, since each call of NumPy holds up the other threads
 GOLDEN = (5**0.5 - 1) / 2
 
 
+class SampledFigures(NamedTuple):
+    """What the samples of n pictures show."""
+
+    # (n,) how much near neighbours differ, over how much far ones do: 0.2 for a blur, 1 for noise, 0 if blank
+    sharpness: Array
+    changes: Array  # (n - 1,) the mean difference from each picture to the next, from 0 to 1
+    miniatures: Array  # (n, ROWS / 2, COLUMNS / 2) uint8: the brightness in a few cells, as stored
+    noise: Array  # (n,) the variance that grain adds to a cell of a miniature, in levels squared
+
+
 class Sampler:
-    """Samples pictures of one geometry at fixed points, and at four neighbours of each."""
+    """Samples a clip's pictures at fixed points and at four neighbours of each, and measures them."""
 
     def __init__(self, geometry: Geometry) -> None:
         size = np.array(geometry.size)
@@ -28,41 +40,44 @@ class Sampler:
         points = cells / [COLUMNS, ROWS] * np.maximum(size - coarse.diagonal(), 0)
         places = points + np.vstack([[0, 0], fine, coarse])[:, None, None]
         self._places = np.minimum(places, size - 1).astype(np.int16).reshape(-1, COLUMNS, 2)
+        self._peak = 1.0
+        self._waiting: list[Array] = []
+        self._measured: list[SampledFigures] = []
+        self._latest: Array | None = None  # the last measured picture's points
 
-    def __call__(self, picture: Frame) -> Array:
-        """Luma, or else green, from 0 to 1: (5, ROWS, COLUMNS) float32.
-
-        First come the points, then their near neighbours across and down, then their far ones.
-        """
+    def add(self, picture: Frame) -> None:
+        """Sample the next picture's luma, or else its green."""
+        if len(self._waiting) == BATCH:
+            self._measure()
         layout = picture.format
         term = max(layout.luma_terms, key=lambda each: each.weight)
         bits = picture.planes[term.plane].view(f"i{layout.dtype.itemsize}")  # OpenCV lacks half floats
         taken = np.atleast_3d(cv2.remap(bits, self._places, None, cv2.INTER_NEAREST))
-        values = taken[..., term.channel].view(layout.dtype).astype(np.float32)
-        if layout.dtype.kind == "f":
-            values = np.nan_to_num(values).clip(0, 1)
-        values *= 1 / layout.peak
-        return values.reshape(5, ROWS, COLUMNS)
+        self._waiting.append(taken[..., term.channel].view(layout.dtype))
+        self._peak = layout.peak
 
+    def figures(self) -> SampledFigures:
+        """Those of all the pictures so far, of which there must be one."""
+        if self._waiting:
+            self._measure()
+        return SampledFigures(*map(np.concatenate, zip(*self._measured, strict=True)))
 
-def sharpness(samples: Array) -> float:
-    """How much near neighbours differ, over how much far ones do: 0.2 for a blur, 1 for noise, 0 if blank."""
-    across, down, far_across, far_down = (cv2.norm(samples[0], each, cv2.NORM_L1) for each in samples[1:])
-    return min((across * down / (far_across * far_down + 1e-6)) ** 0.5, 1.0)
+    def _measure(self) -> None:
+        samples = np.array(self._waiting, np.float32).reshape(-1, 5, ROWS, COLUMNS)
+        if self._waiting[0].dtype.kind == "f":
+            samples = np.nan_to_num(samples).clip(0, 1)
+        points = samples[:, 0]
+        # To the near neighbours across and down, then to the far ones.
+        differences = samples[:, 1:] - points[:, None]
+        across, down, far_across, far_down = np.abs(differences, out=differences).sum((2, 3)).T / self._peak
+        sharpness = np.minimum(np.sqrt(across * down / (far_across * far_down + 1e-6)), 1)
 
-
-def change(before: Array, after: Array) -> float:
-    """The mean difference between two pictures' samples, from 0 to 1."""
-    return cv2.norm(before[0], after[0], cv2.NORM_L1) / (ROWS * COLUMNS)
-
-
-def miniature(samples: Array) -> Array:
-    """The picture's brightness in a few cells, as it is stored: uint8, in the shape MINIATURE."""
-    cells = cv2.resize(samples.sum(0), MINIATURE[::-1], interpolation=cv2.INTER_AREA)
-    levels: Array = cv2.convertScaleAbs(cells, alpha=255 / len(samples))
-    return levels
-
-
-def miniature_noise(samples: Array) -> float:
-    """The variance that grain adds to a cell of the miniature, in levels squared."""
-    return cv2.norm(samples[0], samples[1], cv2.NORM_L2SQR) / (2 * ROWS * COLUMNS) * 255**2 / SAMPLES_IN_CELL
+        in_turn = points if self._latest is None else np.concatenate([self._latest, points])
+        changes = np.abs(np.diff(in_turn, axis=0)).mean((1, 2)) / self._peak
+        levels = 255 / self._peak
+        pairs = samples.sum(1).reshape(-1, ROWS // 2, 2, COLUMNS)
+        rows = pairs[:, :, 0] + pairs[:, :, 1]
+        miniatures = np.rint((rows[..., ::2] + rows[..., 1::2]) * (levels / SAMPLES_IN_CELL)).clip(0, 255)
+        noise = np.square(differences[:, 0]).mean((1, 2)) * levels**2 / (2 * SAMPLES_IN_CELL)
+        self._measured.append(SampledFigures(sharpness, changes, miniatures.astype(np.uint8), noise))
+        self._waiting, self._latest = [], points[-1:].copy()

@@ -9,7 +9,7 @@ from ..core.geometry import Area, Array
 from ..core.video_info import VideoInfo
 from .cuts import Transition
 from .letterbox import LetterboxDetector
-from .samples import MINIATURE, Sampler, change, miniature, miniature_noise, sharpness
+from .samples import Sampler
 from .signature import ClipSignature, has_thumbnail, thumbnail
 from .stereo import StereoDetector
 from .transitions.finding import find_transitions
@@ -25,12 +25,7 @@ class FrameSurvey:
         self._times = array("d")
         self._thumbnails: dict[int, Array] = {}
         self._letterbox = LetterboxDetector(info.picture_info)
-        self._sampler = Sampler(info.picture_info.geometry)
-        self._sharpness = array("f")
-        self._changes = array("f")
-        self._latest_samples: Array | None = None
-        self._miniatures = bytearray()  # under 1 KB a picture
-        self._noise = array("f")
+        self.sampler = Sampler(info.picture_info.geometry)
         self.stereo = StereoDetector(info.geometry)
         self.end: float | None = None  # of the latest frame, in seconds from the first
 
@@ -42,30 +37,16 @@ class FrameSurvey:
             self.stereo.add(picture)
         if index % LETTERBOX_EVERY == 0:
             self._letterbox.add(picture)
-        samples = self._sampler(picture)
-        self._sharpness.append(sharpness(samples))
-        if self._latest_samples is not None:
-            self._changes.append(change(self._latest_samples, samples))
-        self._latest_samples = samples
-        self._miniatures += miniature(samples).data
-        self._noise.append(miniature_noise(samples))
+        self.sampler.add(picture)
         self._times.append(max(time, self._times[-1] + 1e-6) if self._times else time)
 
     @property
     def active_area(self) -> Area:
         return self._letterbox.active_area
 
-    @property
-    def sharpness(self) -> Array:
-        return np.array(self._sharpness)
-
-    @property
-    def changes(self) -> Array:
-        return np.array(self._changes)
-
     def transitions(self) -> tuple[Transition, ...]:
         """The dissolves and fades, sought inside any letterbox, whose edges would outweigh the scene."""
-        stored = np.frombuffer(self._miniatures, np.uint8).reshape(-1, *MINIATURE)
+        _, _, stored, noise = self.sampler.figures()
         upright = np.moveaxis(self._info.geometry.upright(np.moveaxis(stored, 0, 2)), 2, 0)
         size = upright.shape[:0:-1]
         low, high = np.reshape(self.active_area, (2, 2)) * size
@@ -74,9 +55,7 @@ class FrameSurvey:
             np.ceil(low + (low > 0) / 2).astype(int),
             np.floor(high - (high < size) / 2).astype(int),
         )
-        return find_transitions(
-            upright[:, top:bottom, left:right], np.array(self._noise), np.array(self._times)
-        )
+        return find_transitions(upright[:, top:bottom, left:right], noise, np.array(self._times))
 
     def signature(self, origin: float, *, to_the_end: bool) -> ClipSignature:
         times, interlaced = np.array(self._times), bool(self._info.field_order)

@@ -75,13 +75,14 @@ def analyze_clip(
                 recorder.add(picture_tracks, fit)
 
         signature = survey.signature(clip.origin, to_the_end=not clip.stopped_early)
+        figures = survey.sampler.figures()
         motion = recorder.finish(
             motion_name(clip.path),
             signature,
             survey.active_area,
             [*clip.warnings.values()],
-            sharpness=survey.sharpness,
-            changes=survey.changes,
+            sharpness=figures.sharpness,
+            changes=figures.changes,
             transitions=survey.transitions(),
         )
     if not clip.files:

@@ -3,6 +3,7 @@
 Where many tracks do not, the corners are tracked again from where that motion puts them.
 """
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -18,7 +19,7 @@ LEVEL = 1  # of the pyramid, at which whole pictures are correlated
 DETAIL_SIGMAS = 1.0, 4.0  # pixels at that level: the band that is correlated
 RIVAL, EQUAL = 0.6, 0.85  # of the highest peak: one that may be a period's; one that is as good
 MIN_PEAKS = 3  # for a pattern; a subject and its background make two
-QUIET_PICTURES = 16  # for which a scene with no pattern is not examined again
+QUIET_PICTURES = 24  # for which a scene with no pattern is not examined again
 # The next move is expected from the latest and the recent mean. The latest has under half a say, so that a
 # slip by one period is not kept up.
 LATEST_WEIGHT, TREND_WEIGHT, TREND_RATE = 0.3, 0.55, 0.1
@@ -33,23 +34,27 @@ class NeighbourCheck:
         self._quiet = 0  # pictures until the next may be examined
         self._tracked = 0  # corners, in the latest pair
 
-    def correct(self, source: int, target: int, corners: Array, forward: Array, backward: Array) -> complex:
-        """Correct in place the moves between two layers, and return the median move.
+    def correct(
+        self, sources: Sequence[int], targets: Sequence[int], corners: Array, forward: Array, backward: Array
+    ) -> list[complex]:
+        """Correct in place the moves between pairs of layers, and return each pair's median move.
 
-        `corners` are the target's, and `backward` their moves. All three arrays are (slots,).
+        `corners` are the targets', and `backward` their moves. All three arrays are (pairs, slots).
         """
-        expected = LATEST_WEIGHT * self._latest + TREND_WEIGHT * self._trend
-        both_ways = np.concatenate([forward, -backward])
-        tracked = int(np.count_nonzero(~np.isnan(both_ways)))
-        self._quiet -= 1
-        if self._quiet <= 0 and _is_suspect(both_ways, expected, corners):
-            self._track_again(source, target, expected, forward, backward)
-        if tracked < MIN_TRACKED * self._tracked:  # perhaps a cut, to a scene that has a pattern
-            self._quiet = 0
-        self._tracked = tracked
-        self._latest = _median(forward)
-        self._trend += TREND_RATE * (self._latest - self._trend)
-        return self._latest
+        medians, both_ways = _medians(forward), np.hstack([forward, -backward])
+        counts = np.isfinite(both_ways).sum(1).tolist()
+        at_odds = _is_suspect(both_ways, medians[:, None], corners).tolist()
+        for row, (source, target, tracked) in enumerate(zip(sources, targets, counts, strict=True)):
+            expected = LATEST_WEIGHT * self._latest + TREND_WEIGHT * self._trend
+            self._quiet -= 1
+            if self._quiet <= 0 and (at_odds[row] or abs(medians[row] - expected) > AGREEMENT):
+                self._track_again(source, target, expected, forward[row], backward[row])
+                medians[row] = _medians(forward[row])
+            if tracked < MIN_TRACKED * self._tracked:  # perhaps a cut, to a scene that has a pattern
+                self._quiet = 0
+            self._tracked, self._latest = tracked, complex(medians[row])
+            self._trend += TREND_RATE * (self._latest - self._trend)
+        return [*map(complex, medians)]
 
     def _track_again(
         self, source: int, target: int, expected: complex, forward: Array, backward: Array
@@ -79,10 +84,10 @@ class ReferenceCheck:
             guided = self._backend.guided_flow(self._layer, target, expected)
             agrees = _agrees(guided, expected)
             # Otherwise the expectation is at fault: the lens was covered, or something large went by.
-            if 2 * agrees.sum() > _agrees(moves, _median(moves)).sum():
+            if 2 * agrees.sum() > _agrees(moves, _medians(moves)).sum():
                 moves = np.where(agrees, guided, np.nan)
             else:
-                expected += _median(moves - expected)
+                expected += _medians(moves - expected)
         agrees = _agrees(moves, expected)
         if agrees.sum() > MIN_TRACKED * np.isfinite(moves).sum() > 2:
             terms = np.stack([np.nan_to_num(self._corners), np.ones(len(moves))], 1)
@@ -96,19 +101,25 @@ def _agrees(moves: Array, expected: Array | complex) -> Array:
     return agrees
 
 
-def _is_suspect(moves: Array, expected: Array | complex, corners: Array) -> bool:
+def _is_suspect(moves: Array, expected: Array | complex, corners: Array) -> Array:
+    """Whether too few `moves` (..., slots) are as `expected`, or too few of the `corners` were tracked."""
     tracked, agreeing, found = (
-        np.count_nonzero(each) / len(each)
-        for each in (~np.isnan(moves), _agrees(moves, expected), ~np.isnan(corners))
+        each.mean(-1) for each in (~np.isnan(moves), _agrees(moves, expected), ~np.isnan(corners))
     )
-    return bool(agreeing < MIN_AGREEING * tracked or tracked < MIN_TRACKED * found)
+    suspect: Array = (agreeing < MIN_AGREEING * tracked) | (tracked < MIN_TRACKED * found)
+    return suspect
 
 
-def _median(moves: Array) -> complex:
-    """The median of each coordinate, or zero if every corner was lost."""
-    found = moves[~np.isnan(moves)]
-    middle = len(found) // 2
-    return complex(np.sort(found.real)[middle], np.sort(found.imag)[middle]) if len(found) else 0j
+def _medians(moves: Array) -> Array:
+    """The median of each coordinate of `moves` (..., slots), or zero where every corner was lost."""
+    lost = np.isnan(moves)
+    middle = (~lost).sum(-1, keepdims=True) // 2
+    x, y = (
+        np.take_along_axis(np.sort(np.where(lost, np.nan, each)), middle, -1)[..., 0]
+        for each in (moves.real, moves.imag)
+    )
+    medians: Array = np.where(lost.all(-1), 0j, x + 1j * y)
+    return medians
 
 
 def _nearest_period(source: Array, target: Array, expected: complex) -> complex | None:

@@ -51,14 +51,15 @@ class SparseTracking:
         self._backend = backend
         self.overviews, self.grey = backend.overviews, backend.grey
         self._sparse: dict[int, _SparsePicture | None] = {}  # by layer
+        self._detected = range(0)  # the layers that are yet to be examined
 
     def detect(self, frames: Sequence[Frame], first: int) -> None:
+        self._examine_detected()
         self._backend.detect(frames, first)
-        overviews = self._backend.overviews(first, len(frames))
-        for layer, (overview, detail) in enumerate(zip(overviews, _detail(overviews), strict=True), first):
-            self._sparse[layer] = self._examine(layer, overview, detail)
+        self._detected = range(first, first + len(frames))
 
     def corners(self, first: int, count: int) -> Array:
+        self._examine_detected()
         corners = self._backend.corners(first, count).copy()
         for row in range(count):
             if picture := self._sparse[first + row]:
@@ -67,6 +68,7 @@ class SparseTracking:
 
     def optical_flow(self, sources: Sequence[int], targets: Sequence[int]) -> tuple[Array, Array]:
         forward, backward = self._backend.optical_flow(sources, targets)
+        self._examine_detected()
         for row, (source, target) in enumerate(zip(sources, targets, strict=True)):
             self._mend(forward[row], source, target)
             self._mend(backward[row], target, source)
@@ -74,13 +76,23 @@ class SparseTracking:
 
     def guided_flow(self, source: int, target: int, guesses: Array) -> Array:
         moves = self._backend.guided_flow(source, target, guesses)
+        self._examine_detected()
         self._mend(moves, source, target)
         return moves
 
+    def _examine_detected(self) -> None:
+        """Examine the latest pictures. That waits for the device, so it is put off until the flow has."""
+        layers, self._detected = self._detected, range(0)
+        if not layers:
+            return
+        overviews = self._backend.overviews(layers.start, len(layers))
+        details = _detail(overviews)
+        mostly_blank = (details < MAX_BLANK_DETAIL).mean((1, 2)) >= 0.5
+        for layer, overview, detail, blank in zip(layers, overviews, details, mostly_blank, strict=True):
+            self._sparse[layer] = self._examine(layer, overview, detail) if blank else None
+
     def _examine(self, layer: int, overview: Array, detail: Array) -> _SparsePicture | None:
-        """The picture in `layer`, if the `detail` of its `overview` shows that it is sparse."""
-        if 2 * np.count_nonzero(detail < MAX_BLANK_DETAIL) < detail.size:
-            return None
+        """The mostly blank picture in `layer`, if the `detail` of its `overview` shows something stronger."""
         threshold = max(MIN_DETAIL, DETAIL_OVER_MEDIAN * np.median(detail))
         if detail.max() < PEAK_OVER_DETAIL * threshold:
             return None

@@ -74,7 +74,7 @@ class Tracker:
         sources = [previous, *layers[:-1]]
         forward, backward = self._backend.optical_flow(sources, layers)
         corners = self._backend.corners(layers.start, len(layers))
-        medians = [*map(self._neighbours.correct, sources, layers, corners, forward, backward)]
+        medians = self._neighbours.correct(sources, layers, corners, forward, backward)
         if self._reference:
             tracked_counts = np.isfinite(forward).sum(1)
             references = self._reference.match(

@@ -6,14 +6,16 @@ import pytest
 
 from stabilizer.core.frame import Frame, pixel_format
 from stabilizer.core.geometry import Geometry
-from stabilizer.motion.samples import Sampler, sharpness
+from stabilizer.motion.samples import Sampler
 from tests.scenes import plain
 
 
 def measured(grey, name="gray"):
     layout = pixel_format(name)
     plane = np.dstack([grey / 255 * layout.peak] * len(layout.planes[0].components)).astype(layout.dtype)
-    return sharpness(Sampler(Geometry(*grey.shape[::-1]))(Frame(layout, (plane,))))
+    sampler = Sampler(Geometry(*grey.shape[::-1]))
+    sampler.add(Frame(layout, (plane,)))
+    return sampler.figures().sharpness[0]
 
 
 def picture(width=640):

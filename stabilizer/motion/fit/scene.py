@@ -33,16 +33,17 @@ EMERGING_PICTURES = 5  # that it takes to be lately separate
 SURE_MARGIN, SURE_LEAD = 12.0, 0.25
 MIN_SURENESS = 0.2  # at a tie; a confidence of 0 would mean that the step is unknown
 FROZEN_MOVE = 1.5 * QUANTUM  # units
+FROZEN_KIND = MAX_LAYERS + 1
 MIN_STILL_SHARE = 0.7  # of the scene's tracks; if fewer are frozen, the camera moves and they are noise
 MAX_PENDING = 1024  # pictures that may wait for their choice, at about 15 KB each
-BATCH = 32
+BATCH = 64
 
 
 class SceneChoice(NamedTuple):
     """Which of one picture's tracks are the scene's."""
 
-    labels: Array  # (points,) uint8, as in `labels`
-    roles: Array  # (points,) int8: how the fits treat each track, as in `background`
+    labels: Array  # (points,) as in `labels`
+    roles: Array  # (points,) how the fits treat each track, as in `background`
     sureness: float  # from MIN_SURENESS to 1
     hidden: bool  # the scene does not show, so the background is what hides it
 
@@ -51,8 +52,8 @@ class _Pending(NamedTuple):
     """A picture whose choice may still change."""
 
     tracks: Tracks
-    layer_of: Array  # (points,)
-    frozen: Array  # (points,) bool: whether the track does not move at all
+    kinds: Array  # (points,) each track's layer, plus FROZEN_KIND if the track does not move at all
+    is_still: list[bool]  # of each layer: whether nearly all its tracks are frozen
     labels: list[int]  # of each layer, unless it is the scene
     scores: list[float]  # of each layer
     separate: Array  # (layers, layers) bool
@@ -91,12 +92,15 @@ class SceneChooser:
         scores, shared = scene_scores(linked), shared_shake(linked.layers)
         self._paths.add(_transition_costs(linked) + _state_costs(linked.layers, scores)[:, None])
         frozen = np.fmax(np.abs(batch.before - batch.now), np.abs(batch.after - batch.now)) < FROZEN_MOVE
+        kinds = linked.layer_of + frozen * np.uint8(FROZEN_KIND)
+        frozen_counts = (kinds[:, None] == FROZEN_KIND + np.arange(MAX_LAYERS, dtype=np.uint8)[:, None]).sum(
+            2
+        )
+        is_still = (frozen_counts >= MIN_STILL_SHARE * linked.layers.occupancy.sum(2)).tolist()
         for row, tracks in enumerate(pictures):
-            own = np.s_[row, : len(tracks.now)]
-            by_track = linked.layer_of[own], frozen[own]
-            by_layer = linked.labels[row], scores[row].tolist()
+            by_layer = is_still[row], linked.labels[row], scores[row].tolist()
             by_pair = linked.layers.separate[row], linked.lately_separate[row], shared[row]
-            self._pending.append(_Pending(tracks, *by_track, *by_layer, *by_pair))
+            self._pending.append(_Pending(tracks, kinds[row, : len(tracks.now)], *by_layer, *by_pair))
 
     def _take(self, count: int) -> Iterator[tuple[Tracks, SceneChoice]]:
         for marginals in self._paths.take(count).tolist() if count else ():
@@ -119,16 +123,15 @@ def _choose(picture: _Pending, marginals: list[float], just_hidden: bool) -> Sce
         # The shake that both have is the camera's, whichever is the scene.
         sureness = min(sureness, max(clarity, picture.shared_shake[layer, rival]))
 
-    labels, roles = [*picture.labels, UNLABELLED], [FOREGROUND if each else UNKNOWN for each in separate]
+    labels = [*picture.labels, UNLABELLED]
+    roles = [*(FOREGROUND if each else UNKNOWN for each in separate), UNKNOWN]
     labels[layer], roles[layer] = labels[layer] if hidden else SCENE, BACKGROUND
-    track_labels = np.array(labels, np.uint8).take(picture.layer_of)
-    track_roles = np.array([*roles, UNKNOWN], np.int8).take(picture.layer_of)
-
+    frozen_labels, frozen_roles = labels.copy(), roles
     # An encoder freezes the noise in a blank sky. At a low speed, such tracks pass for the scene's.
-    members = picture.layer_of == layer
-    if np.count_nonzero(members & picture.frozen) < MIN_STILL_SHARE * np.count_nonzero(members):
-        track_labels[members & picture.frozen] = UNLABELLED
-        np.minimum(track_roles, FROZEN, out=track_roles, where=picture.frozen)
+    if not picture.is_still[layer]:
+        frozen_labels[layer], frozen_roles = UNLABELLED, [min(role, FROZEN) for role in roles]
+    by_kind = np.array([labels + frozen_labels, roles + frozen_roles], np.int8)
+    track_labels, track_roles = by_kind.take(picture.kinds, 1)
     return SceneChoice(track_labels, track_roles, sureness, bool(hidden))
 
 
