@@ -15,9 +15,9 @@ from .background import UNKNOWN, UNKNOWN_ROLES, BackgroundWeights
 from .robust import irls
 from .thin_plate import CHANNELS, SplineFitter, SplineSystem
 
-STIFFNESS = 0.2
-RIDGE = 0.01
-CAUCHY_SCALES = (6.0, 3.0, 1.5)  # one for each iteration: the error in acceleration that halves a weight
+STIFFNESS = 0.07
+RIDGE = 0.02
+CAUCHY_SCALES = (6.0, 2.0, 0.8)  # one for each iteration: the error in acceleration that halves a weight
 # An outlier's error is over MIN_CUTOFF, in units, plus CUTOFF_PER_NOISE times a low quantile of the errors
 # that the rigid residual leaves.
 MIN_CUTOFF = 0.15
