@@ -27,6 +27,9 @@ MIN_MOVE = 0.25  # pixels; a track that moves less is frozen
 MAX_DIFFERENCE = 0.5  # pixels, between the moves of two neighbouring corners of one scene
 # A picture needs no points on its blobs if it has this many strong corners: in all, or outside those blobs.
 ENOUGH_CORNERS, ENOUGH_OTHER_CORNERS = 100, 30
+MIN_SCENERY_WIDTH, MIN_FIGURE_HEIGHT = 0.7, 0.5  # of the picture's
+MAX_STILL_CHANGE, MIN_STILL_SHARE = 0.015, 0.25  # of a pixel's detail; of the scenery's pixels
+BAR_REACH = 5  # pixels of the overview, over which a bar's edge shows
 BLOB_SHARE = 0.2  # of the slots, for the blobs' points
 
 
@@ -37,6 +40,8 @@ class _SparsePicture(NamedTuple):
     blank: Array  # (slots,) bool: whether the corner lies in the blank part
     blobs: list[Blob]
     blob_slots: list[Array]  # the slots of each blob's points
+    detail: Array  # of the overview
+    scenery: Array  # bool, in the same shape: what is strong, and neither a blob nor a letterbox
 
 
 class SparseTracking:
@@ -106,15 +111,18 @@ class SparseTracking:
         blank = found & ~strong[*cells]
         # Along a straight edge, such as a horizon or a letterbox, the corners are noise too.
         cornered = found & ~blank & (_cornerness(overview)[*cells] > threshold / 2)
+        scenery = strong & ~_by_bars(overview)
         if np.count_nonzero(cornered) > ENOUGH_CORNERS:
-            return _SparsePicture(corners, blank, [], [])
+            return _SparsePicture(corners, blank, [], [], detail, scenery)
 
         # Dilated, since the Laplacian passes through zero in the middle of every edge.
         regions, _ = ndimage.label(ndimage.binary_dilation(strong, np.ones((3, 3), bool)))
         blobs = find_blobs(regions, detail * strong, scale, cache(lambda: self.grey(layer, 0)))
-        in_blob = found & ~blank & np.isin(regions[*cells], [blob.region for blob in blobs])
+        of_blobs = np.isin(regions, [blob.region for blob in blobs])
+        in_blob = found & ~blank & of_blobs[*cells]
+        scenery &= ~of_blobs
         if not blobs or np.count_nonzero(cornered & ~in_blob) > ENOUGH_OTHER_CORNERS:
-            return _SparsePicture(corners, blank, [], [])
+            return _SparsePicture(corners, blank, [], [], detail, scenery)
 
         corners[in_blob] = np.nan
         blank = found & ~cornered
@@ -122,7 +130,7 @@ class SparseTracking:
         blob_slots = np.array_split(np.sort(faintest[: int(BLOB_SHARE * len(corners))]), len(blobs))
         for blob, slots in zip(blobs, blob_slots, strict=True):
             corners[slots], blank[slots] = blob.points(len(slots)), False
-        return _SparsePicture(corners, blank, blobs, blob_slots)
+        return _SparsePicture(corners, blank, blobs, blob_slots, detail, scenery)
 
     def _mend(self, moves: Array, source: int, target: int) -> None:
         """Correct in place the backend's `moves` (slots,) from one layer into another."""
@@ -130,10 +138,39 @@ class SparseTracking:
         if not picture:
             return
         moves[np.isnan(picture.corners)] = np.nan
+        if _may_stand_still(picture, other):
+            for slots in picture.blob_slots:
+                moves[slots] = np.nan
+            return
         if not _shows_a_scene(moves[picture.blank & ~np.isnan(moves)]):
             moves[picture.blank] = np.nan
         for blob, slots in zip(picture.blobs, picture.blob_slots, strict=True):
             moves[slots] = move_of(blob, other.blobs if other else [])
+
+
+def _may_stand_still(picture: _SparsePicture, other: _SparsePicture | None) -> bool:
+    """Whether a picture's scenery leaves it open that the camera stands still, and the noise is right.
+
+    It does if a good part of it is unchanged in the `other` picture. So it does if it is a tall figure
+    that rises from the bottom edge, as a person before a plain wall does.
+    A picture with little or none is empty, and has only its subject.
+    """
+    width, height = (np.mean(picture.scenery.any(axis)) for axis in (0, 1))
+    if width < MIN_SCENERY_WIDTH:
+        return bool(height > MIN_FIGURE_HEIGHT and picture.scenery[-3:].any())
+    if not other:
+        return False
+    before, after = picture.detail[picture.scenery], other.detail[picture.scenery]
+    return bool(np.mean(np.abs(after - before) < MAX_STILL_CHANGE * before) > MIN_STILL_SHARE)
+
+
+def _by_bars(overview: Array) -> Array:
+    """Which pixels are in or beside black bars, which come in pairs."""
+    black = overview < overview.min() + MIN_DETAIL
+    rows, columns = (black.all(axis) for axis in (1, 0))
+    bars = (rows & rows[::-1])[:, None] | (columns & columns[::-1])
+    beside: Array = ndimage.maximum_filter(bars, 2 * BAR_REACH + 1)
+    return beside
 
 
 def _shows_a_scene(moves: Array) -> bool:

@@ -45,6 +45,19 @@ def test_a_lone_subject_with_no_corners_gives_the_steps(backend, shape, level, s
     np.testing.assert_allclose(slopes, 0, atol=1e-4)
 
 
+@pytest.mark.parametrize(
+    ("room", "shape"),
+    [
+        (np.where(Y > 280, 0.3, 0.6), disc(20)),
+        (0.6, lambda offsets: (abs(offsets.real) < 70) & (offsets.imag > -90)),
+    ],
+    ids=["ball", "figure"],
+)
+def test_what_moves_in_a_plain_room_is_not_a_lone_subject(backend, room, shape):
+    pictures = [room - 0.4 * shape(X + 1j * Y - place) + NOISE for place in PLACES]
+    np.testing.assert_allclose(steps_of(track(backend, pictures))[:, 1], 0, atol=0.05)
+
+
 def test_frozen_noise_over_a_skyline_has_no_tracks(backend):
     pictures = [NIGHT + NOISE + scene(640, 360, 200 - 3 * index) * (Y > 290) for index in range(3)]
     tracks = track(backend, pictures)[1]
