@@ -39,12 +39,13 @@ def camera_path(
     """The path through the pictures of `shot`. `timestamps` and `sharpness` are the whole motion's."""
     pictures, between = slice(shot.start, shot.stop), slice(shot.start, shot.stop - 1)
     steps, tracked = fit.steps[between], fit.tracked[between]
-    intervals, rate = step_intervals(timestamps[pictures], steps[:, 1])
+    shown = ~fit.hidden[between]  # an occluder's speed says nothing of the clip's cadence
+    intervals, rate = step_intervals(timestamps[pictures], steps[:, 1] * shown)
     # A residual counts only between equal intervals: otherwise steady parallax does not cancel in it.
     usable = np.zeros((len(shot), 1), bool)
     usable[1:-1, 0] = np.abs(np.diff(intervals)) < UNEVEN
 
-    distinct = np.concatenate([[True], ~repeated_steps(steps, tracked)])
+    distinct = np.concatenate([[True], ~repeated_steps(steps * shown[:, None], tracked & shown)])
     mesh_residuals = fit.mesh_residuals.read(shot) * usable if goal.uses_mesh and fit.mesh_residuals else None
     if mesh_residuals is not None and not distinct.all():  # a ripple's bands may cancel in a step
         distinct |= ripple_weights(mesh_residuals, grid, rate) > 0

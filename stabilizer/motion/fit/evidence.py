@@ -7,10 +7,10 @@ the first layer is the one that is judged, and the second is the one that it is 
 import numpy as np
 
 from ...core.geometry import Array
-from .layers import Layers
+from .layers import CELLS, MAX_LAYERS, Layers
 from .linking import EVEN_DEPTH, LinkedLayers
 
-MAX_EXTENT = 1.2
+MAX_COVERAGE = 1.2
 CENTRE_WEIGHT = 0.25  # of a layer in the centre, beside the 1 more of one that is spread over the frame
 CREDIBLE_SHARE = 0.2  # of the tracks; a smaller layer is often only the outline between two others
 # The share of its score that a layer loses if each sign is plain.
@@ -19,11 +19,15 @@ MIN_NOISE, NOISE_PER_SCATTER = 0.05, 0.5  # of a layer's motion, in units
 FIXED_RATIO = 0.35  # of another layer's acceleration; at half of this a layer is wholly fixed
 SHAKE_RATIO = 0.4  # of acceleration to speed, from which motion is wholly shake
 MAX_SHAKE_SPEED = 3.0  # units a picture; shake is no less shake in a quicker pan
-PLAIN_HEIGHT = 120.0  # units between two centroids
-DEPTH_PER_HEIGHT = 0.3  # what is higher is more likely farther, so it needs more to count as in front
-VIEW_SHARE = 0.35  # of the tracks; a layer with half as many is no view at all
-CAPTION_EXTENT = 0.15  # of the frame; at half of this a still layer is surely no scene
 PASSING_SPEED = 8.0  # units a picture
+# A pair gives the values from which a sign begins to count, and at which it is plain.
+VIEW_WIDTHS = 0.55, 0.8  # of the frame's
+VIEW_SHARES = 0.18, 0.35  # of the tracks
+UNDER_SHARES = 0.12, 0.3  # of the still layer's tracks
+CAPTION_COVERAGES = 0.075, 0.15
+MIN_COLUMN_SHARE, MIN_EDGE_SHARE = 0.03, 0.06  # of a layer's tracks: in a column of cells; in the outer cells
+VEHICLE_DEPTH = 1.5  # a skyline moves with such a view, so it counts as in front only if it passes fast
+RIVER_WEIGHT = 2.0
 
 
 def scene_scores(linked: LinkedLayers) -> Array:
@@ -33,10 +37,11 @@ def scene_scores(linked: LinkedLayers) -> Array:
     acceleration, speed = np.abs(backward + forward), (np.abs(backward) + np.abs(forward)) / 2
     noise = MIN_NOISE + NOISE_PER_SCATTER * layers.scatter
     credibility = np.minimum(layers.share / CREDIBLE_SHARE, 1)
+    fast = np.square(np.minimum(speed / PASSING_SPEED, 1))
 
     # The scene is large, and lies around the rest.
     around = (
-        np.minimum(layers.extent, MAX_EXTENT) * (CENTRE_WEIGHT + layers.outwardness) / (CENTRE_WEIGHT + 1)
+        np.minimum(layers.coverage, MAX_COVERAGE) * (CENTRE_WEIGHT + layers.outwardness) / (CENTRE_WEIGHT + 1)
     )
     size = np.sqrt(layers.share * around) * credibility
 
@@ -47,10 +52,10 @@ def scene_scores(linked: LinkedLayers) -> Array:
 
     # A layer with none of another's shake is fixed to the camera, if that other is the view.
     shaking = np.minimum(acceleration / (SHAKE_RATIO * np.minimum(speed, MAX_SHAKE_SPEED) + noise), 1)
-    fixed = np.clip(2 - 2 * shake_ratios / FIXED_RATIO, 0, 1) * shaking[:, None] * _is_view(linked)
+    fixed = np.clip(2 - 2 * shake_ratios / FIXED_RATIO, 0, 1) * shaking[:, None] * _is_view(linked, fast)
 
     # An object that takes its outline across the frame is in front.
-    passing = linked.in_front * np.square(np.minimum(speed / PASSING_SPEED, 1)) * layers.separate.any(2)
+    passing = linked.in_front * fast * layers.separate.any(2)
 
     compared = (
         RESTLESS_WEIGHT * restless + QUICKER_WEIGHT * quicker
@@ -73,18 +78,29 @@ def _ratios(values: Array, noise: Array) -> Array:
     return ratios
 
 
-def _is_view(linked: LinkedLayers) -> Array:
+def _is_view(linked: LinkedLayers, fast: Array) -> Array:
     """Whether a moving layer is the view from behind a still one: (pictures, still, moving), up to 1.
 
-    It is below 0 for a subject in front, which speaks for the still layer. A river flows and lies low. The
-    view from a vehicle may flow too, but lies high. A screen in the picture is small. A still layer that is
-    itself small is a caption, whatever moves.
+    It is below 0 for a subject in front, which speaks for the still layer. `fast` is (pictures, layers).
     """
-    height = -linked.layers.centroid.imag
-    higher = np.clip((height[:, None] - height[..., None]) / PLAIN_HEIGHT, -1, 1)
-    behind = 1 - linked.in_front[:, None] / (EVEN_DEPTH + DEPTH_PER_HEIGHT * np.maximum(higher, 0))
-    large = np.clip(2 * linked.layers.share / VIEW_SHARE - 1, 0, 1)
-    signs = behind * np.clip(1 + higher - linked.flow[:, None], 0, 1) * large[:, None]
-    is_caption = np.clip(2 - 2 * linked.layers.extent / CAPTION_EXTENT, 0, 1)[..., None]
+    layers = linked.layers
+    cells = layers.occupancy.reshape(-1, MAX_LAYERS, CELLS, CELLS)
+    cells = cells / np.maximum(cells.sum((2, 3), keepdims=True), 1)
+    rows, columns = cells.sum(3), cells.sum(2)
+    wide = np.interp((columns > MIN_COLUMN_SHARE).mean(2), VIEW_WIDTHS, [0, 1])[:, None]
+
+    # The view from a vehicle is wide, and has the still layer under it. Frozen sky may put some above too.
+    under = rows @ np.square(np.cumsum(rows, 2) - rows).swapaxes(1, 2)
+    from_vehicle = wide * np.interp(under, UNDER_SHARES, [0, 1])
+    behind = 1 - linked.in_front[:, None] / (EVEN_DEPTH + VEHICLE_DEPTH * from_vehicle * (1 - fast[:, None]))
+    # Any other view goes to and fro, where a river runs one way.
+    no_river = np.clip(1 + RIVER_WEIGHT * (from_vehicle - linked.one_way[:, None]), 0, 1)
+    # A screen in the picture is small, or has the room all round it.
+    large = np.maximum(np.interp(layers.share, VIEW_SHARES, [0, 1])[:, None], wide)
+    at_edge = np.minimum((1 - cells[..., 1:-1, 1:-1].sum((2, 3))) / MIN_EDGE_SHARE, 1)[:, None]
+    signs = behind * no_river * large * at_edge
+
+    # A still layer that is itself small is a caption, whatever moves.
+    is_caption = np.interp(layers.coverage, CAPTION_COVERAGES, [1, 0])[..., None]
     is_view: Array = signs + is_caption * (1 - signs)
     return is_view

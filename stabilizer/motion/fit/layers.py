@@ -37,7 +37,7 @@ class Layers(NamedTuple):
     scatter: Array  # the mean error of its tracks
     share: Array  # of the picture's tracks
     centroid: Array  # complex
-    extent: Array  # the share of the frame that a rectangle would cover if it were as widely spread
+    coverage: Array  # the share of the frame that a rectangle would cover if it were as widely spread
     outwardness: Array  # its tracks' mean squared distance from the centre, where the whole frame's is 1
     occupancy: Array  # (pictures, layers, cells): its number of tracks in each cell
     separate: Array  # (pictures, layers, layers) bool: whether two layers are two objects
@@ -148,7 +148,7 @@ def _occupancy(points: Array, layer_of: Array, frame: Array) -> Array:
 
 
 def _moments(points: Array, layer_of: Array, frame: Array) -> tuple[Array, Array, Array]:
-    """Each layer's centroid, extent and outwardness."""
+    """Each layer's centroid, coverage and outwardness."""
     width, height = frame.tolist()
     x, y = points.real / width, points.imag / height
     members = (layer_of[:, None] == np.arange(MAX_LAYERS, dtype=np.uint8)[:, None]).astype(np.float32)

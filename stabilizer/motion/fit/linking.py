@@ -28,7 +28,7 @@ class LinkedLayers(NamedTuple):
     labels: list[list[int]]  # for each picture and layer: one of OTHER_LABELS, which stays with the layer
     lately_separate: Array  # as `Layers.separate`, but only if that has held for a few pictures
     in_front: Array  # (pictures, layers) from 0, for one that lies behind, to 1; EVEN_DEPTH if nothing tells
-    flow: Array  # (pictures, layers) from 0, for one that has lately gone to and fro, to 1 for one way
+    one_way: Array  # (pictures, layers) from 0, for one that has lately gone to and fro, to 1 for one way
 
 
 class LayerLinker:
@@ -77,7 +77,7 @@ class LayerLinker:
         return lately
 
     def _depth_and_flow(self, previous: Layers, layers: Layers, inheritance: Array) -> tuple[Array, Array]:
-        """Each layer's `in_front` and `flow`, from moving sums along the links.
+        """Each layer's `in_front` and `one_way`, from moving sums along the links.
 
         An outline belongs to what is in front: a subject takes its region along, while a view slides about
         in a window that stays put. So `in_front` is a regression of the region's moves on the layer's own.

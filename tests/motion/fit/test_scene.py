@@ -65,8 +65,11 @@ def test_the_past_alone_finds_the_scene_within_half_a_second(case):
     assert step_errors(fits, path)[15:].mean() < 0.03
 
 
-def test_a_shaky_clip_on_a_screen_does_not_move_a_tripod_shot():
-    room = Plane(STILL, lambda z: ~box(-130, -100, 130, 50)(z))
+@pytest.mark.parametrize(
+    "screen", [box(-130, -100, 130, 50), box(-215, -120, 215, 120)], ids=["small", "large"]
+)
+def test_a_shaky_clip_on_a_screen_does_not_move_a_tripod_shot(screen):
+    room = Plane(STILL, lambda z: ~screen(z))
     assert step_errors(fits_of(tracks_of(Plane(SHAKE), room)), STILL).max() < 0.03
 
 
@@ -92,6 +95,19 @@ def test_what_hides_the_scene_gives_only_its_quick_shake():
     result = shown(stabilizer.plan(motion), SHAKE)
     assert jitter(result[hidden]) < 0.15 * jitter(SHAKE[hidden])
     assert result.std() < 0.6 * SHAKE.std()
+
+
+def test_a_view_is_held_between_a_dashboard_and_a_frozen_sky():
+    sky, skyline = Plane(STILL, noise=0), Plane(SHAKE, box(-400, -70, 400, 300))
+    fits = fits_of(tracks_of(sky, skyline, Plane(STILL, box(-400, 50, 400, 300))))
+    assert step_errors(fits, SHAKE).mean() < 0.03
+
+
+def test_a_lorry_that_hides_a_still_scene_moves_nothing():
+    plan = stabilizer.plan(
+        motion_from(tracks_of(Plane(STILL, noise=0), Plane(30 * (TIME - 45) + 0j, LONG_LORRY)))
+    )
+    assert np.abs(shown(plan, STILL)).max() < 0.05
 
 
 def test_a_tie_is_unsure_and_corrected_less():
