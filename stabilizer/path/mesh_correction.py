@@ -14,10 +14,7 @@ MAX_HOMOGRAPHY = 4.0  # units RMS of that homography itself
 # A ripple is the shutter's own bending of straight lines, and no parallax. So its correction may bend this
 # many times more, and have this many times the span.
 RIPPLE_DISTORTION, RIPPLE_SPAN = 3.0, 1.4
-RIPPLE_SHARES = (
-    0.8,
-    0.95,
-)  # of the residuals' energy, from where a ripple begins to count to where it does fully
+RIPPLE_SHARES = 0.8, 0.95  # of the residuals' energy: where a ripple begins to count, and where it does fully
 RIPPLE_SECONDS = 0.3  # the Gaussian's sigma for that energy
 NOISE = 0.02  # units a picture squared
 TOLERANCE = 1.1  # of the squared ratio to those limits

@@ -1,5 +1,6 @@
 """Turning measured motion into a correction for each picture of a clip."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
@@ -13,7 +14,7 @@ from ..motion.data import CameraFit, MotionData
 from ..motion.grid import Grid
 from ..motion.similarity import IDENTITY
 from ..settings.schema import Settings
-from .camera_path import camera_path
+from .camera_path import CameraPath, camera_path
 from .corrections import Corrections
 from .crop import CropLimits
 from .data import PlanData
@@ -42,21 +43,16 @@ def make_plan(motion: MotionData, fit: CameraFit, pictures: range, settings: Set
         shutter = RollingShutter((settings.readout or 0) / 1000, row_direction, stated=True)
 
     pixel = extent[0] / motion.geometry.display_size[0]
-    shots, corrections, reduced = [], [], []
+    finished = []
     for own, camera in zip(ranges, cameras, strict=True):
+        # Holding a subject is meant to move the scene.
+        meter = (
+            ShakeMeter(fit.layers, own, camera.distinct_index) if fit.layers and not settings.hold else None
+        )
+        own_goal = goal.without_correction() if meter and not goal.locked and meter.is_still(pixel) else goal
         plan_for = partial(plan_shot, camera, shutter, grid, crop, pixel=pixel)
-        shot = plan_for(goal)
-        checked, fallbacks = _corrections(shot, grid, crop), np.full(len(camera), Fallback.NONE)
-        if fit.layers and goal.strength and not settings.hold:  # holding a subject is meant to move the scene
-            meter = ShakeMeter(fit.layers, own, camera.distinct_index)
-            checked, fallbacks = never_worse(checked, shot.window.rigid.zooms, meter, camera.rate)
-        if (fallbacks == Fallback.UNCORRECTED).all():  # then a zoom buys nothing
-            shot = plan_for(goal.without_correction())
-            checked = _corrections(shot, grid, crop)
-        shots.append(shot)
-        corrections.append(checked)
-        unsure = (camera.corrected_share < REPORTED_SHARE) & bool(goal.strength)
-        reduced.append((fallbacks > Fallback.NONE) | unsure)
+        finished.append(_checked_shot(plan_for, own_goal, camera, meter, grid, crop))
+    shots, corrections, reduced = zip(*finished, strict=True)
     starts = np.cumsum([0, *map(len, cameras[:-1])])
     distinct_index = np.concatenate(
         [start + camera.distinct_index for start, camera in zip(starts, cameras, strict=True)]
@@ -101,12 +97,35 @@ def pictures_in_range(motion: MotionData, settings: Settings) -> range:
     return pictures
 
 
+def _checked_shot(
+    plan_for: Callable[[SmoothingGoal], PlannedShot],
+    goal: SmoothingGoal,
+    camera: CameraPath,
+    meter: ShakeMeter | None,
+    grid: Grid,
+    crop: CropLimits,
+) -> tuple[PlannedShot, Corrections, Array]:
+    """A shot's plan, its corrections after any fallbacks, and which pictures are corrected less."""
+    shot = plan_for(goal)
+    corrections, reduced = _corrections(shot, grid, crop), np.zeros(len(camera), bool)
+    if not goal.strength:
+        return shot, corrections, reduced
+    reduced |= camera.corrected_share < REPORTED_SHARE
+    if meter:
+        corrections, fallbacks = never_worse(corrections, shot.window.rigid.zooms, meter, camera.rate)
+        reduced |= fallbacks > Fallback.NONE
+        if (fallbacks == Fallback.UNCORRECTED).all():  # then a zoom buys nothing
+            shot = plan_for(goal.without_correction())
+            corrections = _corrections(shot, grid, crop)
+    return shot, corrections, reduced
+
+
 def _corrections(shot: PlannedShot, grid: Grid, crop: CropLimits) -> Corrections:
     rigid, mesh_corrections = shot.window
     return Corrections(grid, crop, rigid.a, rigid.b, mesh_corrections)
 
 
-def _concatenate(shots: list[Corrections]) -> Corrections:
+def _concatenate(shots: Sequence[Corrections]) -> Corrections:
     a, b = np.concatenate([each.a for each in shots]), np.concatenate([each.b for each in shots])
     if all(each.mesh_corrections is None for each in shots):
         return replace(shots[0], a=a, b=b)

@@ -14,14 +14,14 @@ from ..core.geometry import Array
 from .camera_path import CameraPath
 from .smoother import Trial
 
-PRICE = (
-    2.0  # 1% more zoom must take away about 2% of the jitter. Half of that only makes up for magnifying it.
-)
+# 1% more zoom must take away about 2% of the jitter. Half of that only makes up for magnifying it.
+PRICE = 2.0
 SWAY_WEIGHT = 0.17  # against jitter's 1
 SWAY_SECONDS = 0.5  # the Gaussian's sigma for the path that sway is measured from
 UNNOTICED_JITTER = 90.0  # units a second squared
 UNNOTICED_SWAY = 0.5  # units RMS
 JITTER_PER_DOUBT, SWAY_PER_DOUBT = 1.25, 8.0  # what real clips keep at any zoom, for each unit of doubt
+JITTER_PER_WOBBLE = 0.5  # likewise: where much is not rigid, much is also too rough for a mesh
 MAX_TRIALS = 7
 FREE_MARGIN = 0.027  # too little to be missed, so no shot is denied it
 TRIAL_SPACING = 0.017  # of margin
@@ -56,7 +56,9 @@ def _shake(trial: Trial, roomiest: Trial, wobble: Array, camera: CameraPath) -> 
     intervals = camera.intervals[:, None]
     velocity = trial.moves / intervals
     rigid = np.linalg.norm(np.diff(velocity, axis=0), axis=1)
-    least_jitter = UNNOTICED_JITTER / camera.rate**2 + JITTER_PER_DOUBT * camera.doubt
+    least_jitter = (
+        UNNOTICED_JITTER / camera.rate**2 + JITTER_PER_DOUBT * camera.doubt + JITTER_PER_WOBBLE * wobble
+    )
     jitter = np.hypot(np.hypot(rigid, wobble * (1 - trial.mesh_share[1:-1])), least_jitter).mean()
 
     trend = gaussian_filter1d(velocity, min(SWAY_SECONDS * camera.rate, len(camera)), axis=0)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.ndimage import gaussian_filter1d, maximum_filter1d
+from scipy.ndimage import gaussian_filter1d, maximum_filter1d, median_filter
 
 from ..core.geometry import Array
 from .camera_path import CameraPath
@@ -24,8 +24,9 @@ SCALE_SHARE = 0.25  # of the room inside the crop, that scale may take
 MESH_SHARE = 0.6  # of the rest, that the mesh correction may take
 # Units of a mesh correction that an edge does without when the path needs the room. Wobble left in one
 # row of cells shows far less than a jerk of the whole picture.
-EDGE_GIVE = 1.5
+EDGE_GIVE = 0.5
 STEADY = 0.2  # pixels RMS of quick shake, below which a shot is left alone
+PAN_SECONDS, RAMP_SECONDS = 2.0, 0.25  # for which a pan's position, and its speed, change one way
 ROOMY_SECONDS = 2.0  # the automatic smoothness, wherever the crop has room for it
 BLURRED_SECONDS = 0.25  # the same in the most blurred stretches
 VISIBLE_BLUR, BLUR_SECONDS = 0.25, 0.1  # the blur that halves it, when averaged over so long
@@ -74,10 +75,19 @@ class Smoother:
 
     def is_steady(self, pixel: float) -> bool:
         """Whether the shake is too small to be worth the zoom and the resampling. `pixel` is in units."""
-        quick = minimise(*self._unturned.cost(self._span / 3))
-        shake = np.square(quick.reshape(-1, 3)).sum(1)
-        worst_second = gaussian_filter1d(shake, self._camera.rate / 2).max()
-        return not self._goal.locked and worst_second < (STEADY * min(pixel, 1)) ** 2
+        rate, moves = self._camera.rate, self._unturned.moves
+
+        def is_small(shake: Array) -> bool:
+            worst_second = gaussian_filter1d(np.square(shake).sum(1), rate / 2).max()
+            return bool(worst_second < (STEADY * min(pixel, 1)) ** 2)
+
+        if self._goal.locked:
+            return False
+        if is_small(minimise(*self._unturned.cost(self._span / 3)).reshape(-1, 3)):
+            return True
+        # A pan on a tripod is no shake, however briskly it starts: it goes one way, at a speed that does too.
+        swings = _swings(np.cumsum(moves, axis=0), PAN_SECONDS * rate), _swings(moves, RAMP_SECONDS * rate)
+        return self._goal.automatic and all(map(is_small, swings))
 
     def uncorrected(self) -> RigidCorrections:
         """The path that applies only the fixed roll, and the zoom that this needs."""
@@ -256,6 +266,13 @@ def _smooth_envelope(values: Array) -> Array:
     """A series that is nowhere below `values` (pictures,), and has no jumps."""
     envelope: Array = gaussian_filter1d(maximum_filter1d(values, 9), 2.0, radius=4)
     return envelope
+
+
+def _swings(series: Array, span: float) -> Array:
+    """What goes to and fro within `span` rows of `series` (n, k). A median keeps all that goes one way."""
+    size = 2 * round(min(span, len(series)) / 2) + 3
+    swings: Array = series - np.column_stack([median_filter(each, size, mode="nearest") for each in series.T])
+    return swings
 
 
 def _as_matrices(factors: Array) -> Array:

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 import stabilizer
 from stabilizer.api.planning import plan_data
@@ -28,10 +29,11 @@ def test_a_stretch_that_a_wrong_fit_would_shake_is_left_and_reported():
     assert 1.85 < end < 2.4
 
 
-def test_a_still_shot_that_is_wholly_misjudged_is_left_as_it_is():
-    plan = misled_plan(STILL, wander(30, 6, seed=3) + wander(4, 1, seed=2))
+@pytest.mark.parametrize("path", [STILL, 0.5 * np.arange(COUNT) + 0j], ids=["still", "pan"])
+def test_a_steady_shot_that_is_wholly_misjudged_is_left_as_it_is(path):
+    plan = misled_plan(path, wander(30, 6, seed=3) + wander(4, 1, seed=2))
     assert (plan.zooms == 1).all()
-    assert np.abs(shown(plan, STILL)).max() < 1e-6
+    assert np.abs(shown(plan, path) - path).max() < 1e-6
 
 
 def test_a_fallback_stays_inside_the_picture():

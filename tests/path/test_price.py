@@ -81,3 +81,10 @@ def test_only_softness_that_follows_the_speed_keeps_some_motion():
     assert sway(blurred, FIXED) == sway(None, FIXED)
     for other in (np.full(300, 0.2), np.zeros(300), 0.35 + wave(0.25, 0.15)):
         assert sway(other) == sway(None) < 1
+
+
+@pytest.mark.parametrize("eased", [True, False], ids=["by-hand", "by-motor"])
+def test_a_pan_on_a_tripod_is_left_alone(eased):
+    progress = np.clip((np.arange(150) - 55) / 40, 0, 1)
+    path = 200 * (progress**2 * (3 - 2 * progress) if eased else progress) + 0j
+    assert (plan(motion_of(path)).zooms == 1).all()

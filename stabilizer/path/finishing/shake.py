@@ -9,12 +9,13 @@ import numpy as np
 
 from ...core.geometry import Array
 from ...motion.chunks import CHUNK
-from ...motion.labels import StoredLayers
+from ...motion.labels import SCENE_SAMPLE, StoredLayers
 from ...motion.similarity import SimilarityDelta
 from ..corrections import Corrections
 from ..data import PlanData
 
 BLOCK = 4 * CHUNK  # pictures measured at once, which bounds the memory
+STILL = 0.07  # pixels a picture
 MAX_BLOCKS = 4  # for a whole plan; they are spread through it, so that a long one costs no more
 
 
@@ -39,6 +40,17 @@ class ShakeMeter:
             middle = index[block[found]]
             shake[:, middle] = _shake(corrections, np.array(tracks.where(found).positions), middle)
         return shake
+
+    def is_still(self, pixel: float) -> bool:
+        """Whether the scene shows, and its median point never moves. `pixel` is in units."""
+        seen = False
+        for start in range(0, len(self.pictures), CHUNK):
+            tracks = self.layers.scene_tracks(self.pictures[start : start + CHUNK])
+            speeds = np.sort(np.abs(tracks.after - tracks.now))[:, SCENE_SAMPLE // 2]
+            if (speeds > STILL * min(pixel, 1)).any():
+                return False
+            seen |= bool(np.isfinite(speeds).any())
+        return seen
 
 
 def measure_shake(plan: PlanData) -> tuple[float, float]:
