@@ -18,7 +18,8 @@ RIPPLE_SHARES = 0.8, 0.95  # of the residuals' energy: where a ripple begins to 
 RIPPLE_SECONDS = 0.3  # the Gaussian's sigma for that energy
 NOISE = 0.02  # units a picture squared
 TOLERANCE = 1.1  # of the squared ratio to those limits
-MAX_ITERATIONS = 8
+MAX_ITERATIONS = 7
+SAMPLE_STRIDE = 5  # odd, so that it takes x and y in turn
 BLOCK, OVERLAP = 512, 64  # pictures solved at once; a picture's effect dies away well inside the overlap
 
 
@@ -66,7 +67,11 @@ def squared_ratio_to_limits(corrections: Array, ripple: Array, basis: Array) -> 
     `ripple` is a result of `ripple_weights`.
     """
     homography = np.square(corrections @ basis).sum(1) * 2 / len(basis)
-    distortion = np.square(corrections).sum(1) * 2 / len(basis) - homography
+    return _squared_ratio(homography, np.square(corrections).sum(1) * 2 / len(basis) - homography, ripple)
+
+
+def _squared_ratio(homography: Array, distortion: Array, ripple: Array) -> Array:
+    """The same from the mean squares (pictures,) of the homography, and of what it leaves."""
     max_distortion = MAX_DISTORTION * RIPPLE_DISTORTION**ripple
     ratio: Array = np.maximum(np.maximum(distortion / max_distortion**2, homography / MAX_HOMOGRAPHY**2), 1)
     return ratio
@@ -79,11 +84,20 @@ def _limited_displacement(acceleration: Array, ripple: Array, basis: Array, rate
     """
     hessian, gradient = displacement_cost(acceleration, rate)
     penalty = RIPPLE_SPAN ** (-4 * ripple)
+
+    def solve(gradient: Array) -> Array:
+        return minimise((hessian + sparse.diags_array(penalty - 1)).tocsr(), gradient)
+
+    # The penalty is sought on a few series: the homography's, and a sample of what that leaves.
+    homography = gradient @ basis
+    few = np.hstack([homography, gradient[:, ::SAMPLE_STRIDE] - homography @ basis[::SAMPLE_STRIDE].T])
     for _ in range(MAX_ITERATIONS):
-        displacement = minimise((hessian + sparse.diags_array(penalty - 1)).tocsr(), gradient)
-        ratio = squared_ratio_to_limits(displacement, ripple, basis)
+        of_homography, of_rest = np.hsplit(np.square(solve(few)), [basis.shape[1]])
+        ratio = _squared_ratio(of_homography.sum(1) * 2 / len(basis), 2 * of_rest.mean(1), ripple)
         if ratio.max() < TOLERANCE:
             break
         penalty *= ratio
+    displacement = solve(gradient)
+    ratio = squared_ratio_to_limits(displacement, ripple, basis)
     limited: Array = displacement / np.sqrt(np.maximum(ratio / TOLERANCE, 1))[:, None]
     return limited

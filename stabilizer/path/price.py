@@ -23,6 +23,7 @@ UNNOTICED_SWAY = 0.5  # units RMS
 JITTER_PER_DOUBT, SWAY_PER_DOUBT = 1.25, 8.0  # what real clips keep at any zoom, for each unit of doubt
 JITTER_PER_WOBBLE = 0.5  # likewise: where much is not rigid, much is also too rough for a mesh
 MAX_TRIALS = 7
+PLAIN_RISE = 0.05  # of the cost; less may be the error of a rough solution
 FREE_MARGIN = 0.027  # too little to be missed, so no shot is denied it
 TRIAL_SPACING = 0.017  # of margin
 
@@ -44,10 +45,11 @@ def margins_that_pay(
     best, lowest = most, shake + PRICE * most.mean()
     for margins in np.linspace(most, fewest, trials)[1:]:
         price = PRICE * margins.mean()
-        if shake + price < lowest:  # less margin never leaves less shake, so most trials need no solving
-            shake = _shake(try_margins(margins), roomiest, wobble, camera)
-            if shake + price < lowest:
-                best, lowest = margins, shake + price
+        shake = _shake(try_margins(margins), roomiest, wobble, camera)
+        if shake + price < lowest:
+            best, lowest = margins, shake + price
+        elif shake + price > lowest + PLAIN_RISE:  # shake grows ever faster as the margin shrinks
+            break
     return best
 
 
