@@ -65,7 +65,9 @@ def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
 
 
 @contextmanager
-def prefetch(name: str, items: Iterator[T], batch: int = 1) -> Iterator[Iterator[T]]:
-    """Produce `items` on a thread of their own. Handing them over in batches costs less."""
-    with parallel_map(name, [lambda _: list(islice(items, batch))], repeat(None), -(-3 // batch)) as batches:
+def prefetch(name: str, items: Iterator[T], batch: int = 1, ahead: int = 3) -> Iterator[Iterator[T]]:
+    """Produce `items` on a thread of their own, so many `ahead`. Handing them over in batches costs less."""
+    with parallel_map(
+        name, [lambda _: list(islice(items, batch))], repeat(None), -(-ahead // batch)
+    ) as batches:
         yield chain.from_iterable(takewhile(bool, batches))

@@ -19,6 +19,7 @@ from ..filters.chain import FilterChain
 from ..motion.archive import ArchiveWriter
 from ..motion.data import MotionData
 from ..motion.file import motion_name
+from ..motion.fit import scene
 from ..motion.fit.fitter import BATCH, CameraFitter
 from ..motion.recorder import MotionRecorder
 from ..motion.survey import FrameSurvey
@@ -59,7 +60,7 @@ def analyze_clip(
         if chain.filters:
             frames = stages.enter_context(filter_stream(backend, chain, decoded))
         pictures = (picture for frame in frames for picture in pictures_of(frame, info))
-        tracks = stages.enter_context(_track(tracker, pictures))
+        tracks = stages.enter_context(_track(tracker, pictures, any_thread=bool(clip.files)))
 
         recorder = stages.enter_context(MotionRecorder(archive))
         fitter = CameraFitter(info.geometry.extent, mesh_fit=backend.mesh_fit(info.geometry.extent))
@@ -103,8 +104,11 @@ def _decode(clip: Clip, settings: Settings, survey: FrameSurvey) -> Iterator[tup
 
 
 @contextmanager
-def _track(tracker: Tracker, pictures: Iterator[Frame]) -> Iterator[Iterator[Tracks]]:
-    """Each picture's tracks, with the backend's share of the work running ahead on another thread."""
+def _track(tracker: Tracker, pictures: Iterator[Frame], *, any_thread: bool) -> Iterator[Iterator[Tracks]]:
+    """Each picture's tracks, with the backend's share of the work running ahead on another thread.
+
+    If the pictures may be drawn on `any_thread`, it keeps going while the fit works through a batch.
+    """
 
     def tracks() -> Iterator[Tracks]:
         # Joined here, since two threads in NumPy pass the GIL back and forth at every operation.
@@ -112,7 +116,10 @@ def _track(tracker: Tracker, pictures: Iterator[Frame]) -> Iterator[Iterator[Tra
             yield from tracker.assemble(measured)
         yield from tracker.flush()
 
-    # One small batch would be done before the fit has got through a whole one.
-    depth = 1 if tracker.batch == BATCH else 2
-    with parallel_map("track", [tracker.measure], batched(pictures, tracker.batch), depth) as batches:
+    inputs = batched(pictures, tracker.batch)
+    if any_thread:  # only tracks wait in this queue, and no frames
+        running = prefetch("track", map(tracker.measure, inputs), ahead=scene.BATCH // tracker.batch)
+    else:  # one small batch would be done before the fit has got through a whole one
+        running = parallel_map("track", [tracker.measure], inputs, 1 if tracker.batch == BATCH else 2)
+    with running as batches:
         yield tracks()

@@ -15,7 +15,7 @@ from ..tracks import Tracks
 from .masks import Mask
 
 KNOTS_PER_CELL = 2  # of the grid
-PROBE_EVERY = 10  # pictures, while there is no ripple
+PROBE_EVERY = 15  # pictures, while there is no ripple
 MIN_POINTS = 100
 ITERATIONS = 3
 STIFFNESS, TAUTNESS = 0.02, 0.01  # the weights of a profile's second and first differences
