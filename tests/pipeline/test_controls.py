@@ -118,13 +118,13 @@ def test_lock_on_motion_without_reference_pictures_warns(shaky):
 def test_an_ignored_region_has_no_weight(kind, tmp_path):
     still = plain()[0][::-1]
     pictures = [np.hstack([still[:, :448], picture[:, 448:]]) for picture in plain()[:30]]  # a dashboard
-    region, mask = (0.7, 0, 0.3, 1), np.zeros((90, 160, 4 if kind == "transparent" else 1), np.uint8)
+    region, mask = (0, 0, 0.7, 1), np.zeros((90, 160, 4 if kind == "transparent" else 1), np.uint8)
     if kind != "rectangle":
-        mask[:, 112:, -1] = 255
+        mask[:, :112, -1] = 255
         cv2.imwrite(region := tmp_path / "mask.png", mask)
     result, frames = steadied(tmp_path, pictures), np.arange(30)
-    assert jolts(result.gaze(SHOT, 0.85, frames=frames)).mean() < 0.15
-    assert np.abs(np.diff(result.with_settings(ignore=region).sources())).max() < 0.01  # only it is left
+    assert jolts(result.with_settings(ignore=region).gaze(SHOT, 0.85, frames=frames)).mean() < 0.15
+    assert np.abs(np.diff(result.with_settings(ignore=(0.7, 0, 0.3, 1)).sources())).max() < 0.01
 
 
 def test_a_held_subject_is_followed_out_of_its_first_place(tmp_path):

@@ -49,9 +49,10 @@ def total_bytes(found):
 )
 def test_each_codec_keeps_near_its_sources_size(name, codec, options, tmp_path, monkeypatch):
     source = source_clip(tmp_path / name, codec=codec, options=options)
-    before, fitted = total_bytes(packets(source)), total_bytes(output_packets(source))
+    # A fixed smoothness gives the zoom, and so the growth, that the budget has to hold back.
+    before, fitted = total_bytes(packets(source)), total_bytes(output_packets(source, smoothness=0.7))
     monkeypatch.setattr(size_budget, "TARGET_RATIO", 100)
-    unfitted = total_bytes(output_packets(source))
+    unfitted = total_bytes(output_packets(source, smoothness=0.7))
     assert 0.8 < fitted / before <= 1.5 < unfitted / before
 
 
