@@ -21,8 +21,9 @@ SWAY_SECONDS = 0.5  # the Gaussian's sigma for the path that sway is measured fr
 UNNOTICED_JITTER = 90.0  # units a second squared
 UNNOTICED_SWAY = 0.5  # units RMS
 JITTER_PER_DOUBT, SWAY_PER_DOUBT = 1.25, 8.0  # what real clips keep at any zoom, for each unit of doubt
-JITTER_PER_WOBBLE = 0.5  # likewise: where much is not rigid, much is also too rough for a mesh
+JITTER_PER_MESH_RESIDUAL = 0.45  # likewise: where much is not rigid, much is also too rough for a mesh
 MAX_TRIALS = 7
+NEAR_TIE = 0.02  # of the cost; trials are rough, so such a gain is no reason to give up the room
 PLAIN_RISE = 0.05  # of the cost; less may be the error of a rough solution
 FREE_MARGIN = 0.027  # too little to be missed, so no shot is denied it
 TRIAL_SPACING = 0.017  # of margin
@@ -42,13 +43,13 @@ def margins_that_pay(
     wobble = np.zeros(1) if meshes is None else np.abs(np.diff(meshes, 2, axis=0)).mean(1)
     roomiest = try_margins(most)
     shake = _shake(roomiest, roomiest, wobble, camera)
-    best, lowest = most, shake + PRICE * most.mean()
+    best, lowest = most, shake + PRICE * most.mean() - NEAR_TIE
     for margins in np.linspace(most, fewest, trials)[1:]:
         price = PRICE * margins.mean()
         shake = _shake(try_margins(margins), roomiest, wobble, camera)
         if shake + price < lowest:
             best, lowest = margins, shake + price
-        elif shake + price > lowest + PLAIN_RISE:  # shake grows ever faster as the margin shrinks
+        elif shake + price > lowest + NEAR_TIE + PLAIN_RISE:  # shake grows ever faster as the margin shrinks
             break
     return best
 
@@ -58,8 +59,11 @@ def _shake(trial: Trial, roomiest: Trial, wobble: Array, camera: CameraPath) -> 
     intervals = camera.intervals[:, None]
     velocity = trial.moves / intervals
     rigid = np.linalg.norm(np.diff(velocity, axis=0), axis=1)
+    uneven = 0 if camera.mesh_residuals is None else np.abs(camera.mesh_residuals[1:-1]).mean(1)
     least_jitter = (
-        UNNOTICED_JITTER / camera.rate**2 + JITTER_PER_DOUBT * camera.doubt + JITTER_PER_WOBBLE * wobble
+        UNNOTICED_JITTER / camera.rate**2
+        + JITTER_PER_DOUBT * camera.doubt
+        + JITTER_PER_MESH_RESIDUAL * uneven
     )
     jitter = np.hypot(np.hypot(rigid, wobble * (1 - trial.mesh_share[1:-1])), least_jitter).mean()
 
