@@ -1,8 +1,7 @@
 """Turning measured motion into a correction for each picture of a clip."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -43,15 +42,11 @@ def make_plan(motion: MotionData, fit: CameraFit, pictures: range, settings: Set
         shutter = RollingShutter((settings.readout or 0) / 1000, row_direction, stated=True)
 
     pixel = extent[0] / motion.geometry.display_size[0]
+    layers = None if settings.hold else fit.layers  # holding a subject is meant to move the scene
     finished = []
     for own, camera in zip(ranges, cameras, strict=True):
-        # Holding a subject is meant to move the scene.
-        meter = (
-            ShakeMeter(fit.layers, own, camera.distinct_index) if fit.layers and not settings.hold else None
-        )
-        own_goal = goal.without_correction() if meter and not goal.locked and meter.is_still(pixel) else goal
-        plan_for = partial(plan_shot, camera, shutter, grid, crop, pixel=pixel)
-        finished.append(_checked_shot(plan_for, own_goal, camera, meter, grid, crop))
+        meter = ShakeMeter(layers, own, camera.distinct_index) if layers else None
+        finished.append(_checked_shot(camera, shutter, grid, crop, goal, pixel, meter))
     shots, corrections, reduced = zip(*finished, strict=True)
     starts = np.cumsum([0, *map(len, cameras[:-1])])
     distinct_index = np.concatenate(
@@ -98,15 +93,18 @@ def pictures_in_range(motion: MotionData, settings: Settings) -> range:
 
 
 def _checked_shot(
-    plan_for: Callable[[SmoothingGoal], PlannedShot],
-    goal: SmoothingGoal,
     camera: CameraPath,
-    meter: ShakeMeter | None,
+    shutter: RollingShutter,
     grid: Grid,
     crop: CropLimits,
+    goal: SmoothingGoal,
+    pixel: float,
+    meter: ShakeMeter | None,
 ) -> tuple[PlannedShot, Corrections, Array]:
-    """A shot's plan, its corrections after any fallbacks, and which pictures are corrected less."""
-    shot = plan_for(goal)
+    """`plan_shot`, its corrections after any fallbacks, and which pictures are corrected less."""
+    if meter and not goal.locked and meter.is_still(pixel):
+        goal = goal.without_correction()
+    shot = plan_shot(camera, shutter, grid, crop, goal, pixel)
     corrections, reduced = _corrections(shot, grid, crop), np.zeros(len(camera), bool)
     if not goal.strength:
         return shot, corrections, reduced
@@ -115,7 +113,7 @@ def _checked_shot(
         corrections, fallbacks = never_worse(corrections, shot.window.rigid.zooms, meter, camera.rate)
         reduced |= fallbacks > Fallback.NONE
         if (fallbacks == Fallback.UNCORRECTED).all():  # then a zoom buys nothing
-            shot = plan_for(goal.without_correction())
+            shot = plan_shot(camera, shutter, grid, crop, goal.without_correction(), pixel)
             corrections = _corrections(shot, grid, crop)
     return shot, corrections, reduced
 

@@ -41,12 +41,18 @@ def margins_that_pay(
     if trials < 2 or len(camera) < 3:
         return most
     wobble = np.zeros(1) if meshes is None else np.abs(np.diff(meshes, 2, axis=0)).mean(1)
+    uneven = 0 if camera.mesh_residuals is None else np.abs(camera.mesh_residuals[1:-1]).mean(1)
+    least_jitter = (
+        UNNOTICED_JITTER / camera.rate**2
+        + JITTER_PER_DOUBT * camera.doubt
+        + JITTER_PER_MESH_RESIDUAL * uneven
+    )
     roomiest = try_margins(most)
-    shake = _shake(roomiest, roomiest, wobble, camera)
+    shake = _shake(roomiest, roomiest, wobble, least_jitter, camera)
     best, lowest = most, shake + PRICE * most.mean() - NEAR_TIE
     for margins in np.linspace(most, fewest, trials)[1:]:
         price = PRICE * margins.mean()
-        shake = _shake(try_margins(margins), roomiest, wobble, camera)
+        shake = _shake(try_margins(margins), roomiest, wobble, least_jitter, camera)
         if shake + price < lowest:
             best, lowest = margins, shake + price
         elif shake + price > lowest + NEAR_TIE + PLAIN_RISE:  # shake grows ever faster as the margin shrinks
@@ -54,17 +60,13 @@ def margins_that_pay(
     return best
 
 
-def _shake(trial: Trial, roomiest: Trial, wobble: Array, camera: CameraPath) -> float:
+def _shake(
+    trial: Trial, roomiest: Trial, wobble: Array, least_jitter: Array | float, camera: CameraPath
+) -> float:
     """How shaky a trial looks. `wobble` is the acceleration that a whole mesh correction takes out."""
     intervals = camera.intervals[:, None]
     velocity = trial.moves / intervals
     rigid = np.linalg.norm(np.diff(velocity, axis=0), axis=1)
-    uneven = 0 if camera.mesh_residuals is None else np.abs(camera.mesh_residuals[1:-1]).mean(1)
-    least_jitter = (
-        UNNOTICED_JITTER / camera.rate**2
-        + JITTER_PER_DOUBT * camera.doubt
-        + JITTER_PER_MESH_RESIDUAL * uneven
-    )
     jitter = np.hypot(np.hypot(rigid, wobble * (1 - trial.mesh_share[1:-1])), least_jitter).mean()
 
     trend = gaussian_filter1d(velocity, min(SWAY_SECONDS * camera.rate, len(camera)), axis=0)

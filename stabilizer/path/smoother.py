@@ -157,7 +157,7 @@ class Smoother:
         """The limits' normals, each side's room and the mesh's share, if `shown` of the view shows."""
         crop = self._crop
         room = np.maximum(crop.limit - np.outer(shown, crop.reach), 1e-6)[:, SIDE_AXES]
-        mesh_share = 1 / _smooth_envelope(np.maximum(overshoot / (MESH_SHARE * room), 1).max(1))
+        mesh_share = 1 / smooth_envelope(np.maximum(overshoot / (MESH_SHARE * room), 1).max(1))
         # Each side against the two corners that can cross it. Taking cos(roll) as 1, sin(roll) as roll
         # and the widest view for every picture errs on the safe side.
         across, down = shown.max() * crop.reach[::-1] / self._radius
@@ -262,7 +262,7 @@ class Smoother:
         return OutputMotion(jacobian, moves, self._camera.intervals)
 
 
-def _smooth_envelope(values: Array) -> Array:
+def smooth_envelope(values: Array) -> Array:
     """A series that is nowhere below `values` (pictures,), and has no jumps."""
     envelope: Array = gaussian_filter1d(maximum_filter1d(values, 9), 2.0, radius=4)
     return envelope

@@ -7,11 +7,11 @@ the first layer is the one that is judged, and the second is the one that it is 
 import numpy as np
 
 from ...core.geometry import Array
+from .background import CENTRE_WEIGHT
 from .layers import CELLS, MAX_LAYERS, Layers
 from .linking import EVEN_DEPTH, LinkedLayers
 
 MAX_COVERAGE = 1.2
-CENTRE_WEIGHT = 0.25  # of a layer in the centre, beside the 1 more of one that is spread over the frame
 CREDIBLE_SHARE = 0.2  # of the tracks; a smaller layer is often only the outline between two others
 # The share of its score that a layer loses if each sign is plain.
 RESTLESS_WEIGHT, QUICKER_WEIGHT, FIXED_WEIGHT, PASSING_WEIGHT = 0.6, 0.1, 3.0, 0.6
@@ -24,7 +24,7 @@ PASSING_SPEED = 8.0  # units a picture
 VIEW_WIDTHS = 0.55, 0.8  # of the frame's
 VIEW_SHARES = 0.18, 0.35  # of the tracks
 UNDER_SHARES = 0.12, 0.3  # of the still layer's tracks
-CAPTION_COVERAGES = 0.075, 0.15
+CAPTION_COVERAGES = 0.075, 0.15  # the other way round: the less, the plainer
 MIN_COLUMN_SHARE, MIN_EDGE_SHARE = 0.03, 0.06  # of a layer's tracks: in a column of cells; in the outer cells
 VEHICLE_DEPTH = 1.5  # a skyline moves with such a view, so it counts as in front only if it passes fast
 RIVER_WEIGHT = 2.0

@@ -65,11 +65,11 @@ class CameraFitter:
     def fit(self, tracks: Iterable[Tracks]) -> Iterator[tuple[Tracks, PictureFit]]:
         """Each picture's tracks with its fit, for a whole clip. It reads ahead until the scene is settled."""
         pictures, ahead = tee(map(self._ripple.flatten, tracks))
-        for picture, (_, fit) in zip(pictures, self._fit_flat(each.flat for each in ahead), strict=True):
+        for picture, fit in zip(pictures, self._fit_flat(each.flat for each in ahead), strict=True):
             yield picture.measured, _with_ripple(fit, picture)
 
-    def _fit_flat(self, tracks: Iterable[Tracks]) -> Iterator[tuple[Tracks, PictureFit]]:
-        """The same for tracks that have had their ripple taken out."""
+    def _fit_flat(self, tracks: Iterable[Tracks]) -> Iterator[PictureFit]:
+        """The fits of tracks that have had their ripple taken out."""
         waiting: list[Tracks] = []
         choices: list[SceneChoice] = []
         for latest, choice in self._scene.with_hindsight(tracks):
@@ -77,10 +77,10 @@ class CameraFitter:
             choices.append(choice)
             # The first batches are small, while the background weights have learned nothing.
             if len(waiting) > min(BATCH, 1 + self._fitted // 2):
-                yield from zip(waiting, self._fit_batch(waiting, choices), strict=False)
+                yield from self._fit_batch(waiting, choices)
                 del waiting[:-1], choices[:-1]
         if waiting:
-            yield from zip(waiting, self._fit_batch([*waiting, NO_TRACKS], choices), strict=True)
+            yield from self._fit_batch([*waiting, NO_TRACKS], choices)
 
     def push(self, pictures: Sequence[Tracks]) -> list[PictureFit]:
         """Fit all of `pictures` but the last, with no hindsight. That one comes first in the next call."""

@@ -4,11 +4,11 @@ from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d, minimum_filter1d
 
 from ...core.geometry import Array, as_complex, as_pairs
 from ..corrections import Corrections
 from ..data import PlanData
+from ..smoother import smooth_envelope
 
 MIN_SECONDS = 1.0  # any quicker, and a change of zoom would look like a jump
 
@@ -51,7 +51,7 @@ def _ease(corrections: Corrections, first: int, cut: int, last: int) -> None:
         for rows in (safe, wanted)
     )
     share = np.where(wanted_room < 0, room / np.maximum(room - wanted_room, 1e-9), 1).min(1).clip(0, 1)
-    share = gaussian_filter1d(minimum_filter1d(share, 9), 2.0, radius=4)  # smooth, and nowhere higher
+    share = -smooth_envelope(-share)  # smooth, and nowhere higher
     eased = safe + share[:, None] * (wanted - safe)
     corrections.a[pictures], corrections.b[pictures] = eased[:, :2].T
     for mesh in meshes:
