@@ -52,8 +52,8 @@ class ProjectClip:
     @property
     def style(self) -> str | None:
         """The name of the style that its settings match, if there is one."""
-        settings = self.settings
-        return next((name for name in STYLES if replace(settings, **style_values(name)) == settings), None)
+        values = vars(self.settings).items()
+        return next((name for name in STYLES if style_values(name).items() <= values), None)
 
     @property
     def default_folder(self) -> Path:

@@ -113,11 +113,10 @@ def _merged_settings(file: Path | None, given: dict[str, Any]) -> Settings:
     """The file's settings, then the style's on top, and then those of the other flags."""
     from ..api.settings_file import load_settings, with_files
 
-    changes = dict(given)
+    settings, changes = load_settings(file) if file else Settings(), dict(given)
     if "style" in changes:
-        changes = style_values(changes.pop("style")) | changes
-    settings = with_changes(load_settings(file) if file else Settings(), **changes)
-    return with_files(settings, Path)  # which checks the filters' syntax
+        settings = with_changes(settings, **style_values(changes.pop("style")))
+    return with_files(with_changes(settings, **changes), Path)  # which checks the filters' syntax
 
 
 @cache

@@ -78,6 +78,14 @@ class Archive:
             self._file.seek(0)
             shutil.copyfileobj(self._file, file)
 
+    def arrays(self) -> Iterator[tuple[str, bytes]]:
+        """The file name and content of each entry but the header, one at a time."""
+        for name in self._zip.namelist():
+            if name != "header.json":
+                with self._reading, self.reporting_damage():
+                    content = self._zip.read(name)
+                yield name, content
+
     def header(self) -> dict[str, Any]:
         header = json.loads(self._zip.read("header.json")) if "header.json" in self._zip.namelist() else None
         if not isinstance(header, dict) or header.get("format") != FORMAT:
@@ -124,8 +132,13 @@ class ArchiveWriter:
 
     def add(self, name: str, values: Array) -> None:
         np.lib.format.write_array(data := io.BytesIO(), values, allow_pickle=False)
-        with _reporting_write_errors():  # the quickest compression is five times as quick, and a tenth larger
-            self._zip.writestr(_entry(f"{name}.npy"), data.getvalue(), compresslevel=1)
+        self._write(f"{name}.npy", data.getvalue())
+
+    def add_all(self, archive: Archive, *, but: str) -> None:
+        """Copy all of another archive's arrays but one, even those that this release does not know."""
+        for name, content in archive.arrays():
+            if name != f"{but}.npy":
+                self._write(name, content)
 
     def finish(self, name: str, header: dict[str, Any]) -> Archive:
         text = json.dumps({"format": FORMAT, "version": VERSION, **header}, indent=1)
@@ -133,6 +146,10 @@ class ArchiveWriter:
             self._zip.writestr(_entry("header.json"), text)
         self._unfinished.pop_all()
         return Archive(name, self._file)
+
+    def _write(self, name: str, content: bytes) -> None:
+        with _reporting_write_errors():  # the quickest compression is five times as quick, and a tenth larger
+            self._zip.writestr(_entry(name), content, compresslevel=1)
 
 
 @contextmanager

@@ -15,6 +15,7 @@ from .signature import ClipSignature
 from .tracks import Tracks
 
 SINGLE_PICTURE_INTERVAL = 0.04  # seconds
+RIM_SHAPE = 4, 4  # the sides of a picture, and the parts of each that have a fill trust of their own
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +68,9 @@ class MotionData:
     warnings: tuple[str, ...]  # about the clip
     sharpness: Array | None = None  # (n,) from 0 to 1, to compare nearby pictures; None if the file has none
     changes: Array | None = None  # (n - 1,) how much the brightness changes in each step; None likewise
+    # (n, 4, 4): how far beyond the active area's edge a fill can be trusted, in units; None if not measured.
+    # The sides are right, left, bottom and top, upright, each in equal parts from the top or from the left.
+    fill_trust: Array | None = None
     source: Path | None = None  # the clip, where that is known
     file_states: tuple[tuple[int, ...], ...] = ()  # of the files that were read, if this process read them
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from ..core.files import atomic_write, check_destination, reporting_write_errors
 from ..core.geometry import FULL_FRAME, LONG_SIDE, Area, Array, Geometry, is_orientation
-from .archive import Archive
+from .archive import Archive, ArchiveWriter
 from .chunks import StoredMeshResiduals, StoredTracks
 from .cuts import Transition, find_cuts, with_transitions
-from .data import CameraFit, MotionData
+from .data import RIM_SHAPE, CameraFit, MotionData
 from .fit.picture_fit import FULL_SUPPORT
 from .grid import Grid
 from .labels import StoredLayers
@@ -58,7 +58,29 @@ def read_motion(archive: Archive) -> MotionData:
             warnings=tuple(map(str, header.get("warnings", ()))),
             sharpness=archive.array("sharpness", "<f4", len(timestamps)) if header.get("sharpness") else None,
             changes=archive.array("changes", "<f4", len(timestamps) - 1) if header.get("changes") else None,
+            fill_trust=_read_fill_trust(archive, len(timestamps)) if header.get("fill_trust") else None,
         )
+
+
+def with_fill_trust(motion: MotionData, fill_trust: Array) -> MotionData:
+    """A copy of a motion with this `MotionData.fill_trust`, which is then saved with it."""
+    original = motion.stored_tracks.archive
+    with ArchiveWriter() as writer:
+        writer.add_all(original, but="fill_trust")
+        write_fill_trust(writer, fill_trust)
+        copy = read_motion(writer.finish(motion.name, original.header() | {"fill_trust": True}))
+    return replace(copy, source=motion.source, file_states=motion.file_states)
+
+
+def write_fill_trust(archive: ArchiveWriter, fill_trust: Array) -> None:
+    archive.add("fill_trust", np.minimum(fill_trust, LONG_SIDE).astype("<f2"))
+
+
+def _read_fill_trust(archive: Archive, count: int) -> Array:
+    fill_trust = archive.array("fill_trust", "<f2", count, *RIM_SHAPE).astype(np.float32)
+    if (fill_trust < 0).any():
+        raise ValueError("a fill's trust is negative")
+    return fill_trust
 
 
 def _read_signature(archive: Archive, header: dict[str, Any], timestamps: Array) -> ClipSignature:

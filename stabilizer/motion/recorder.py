@@ -12,7 +12,7 @@ from .archive import ArchiveWriter
 from .chunks import CHUNK, write_chunk
 from .cuts import Transition
 from .data import MotionData
-from .file import read_motion
+from .file import read_motion, write_fill_trust
 from .fit.picture_fit import PictureFit
 from .labels import write_layers
 from .signature import ClipSignature
@@ -63,6 +63,7 @@ class MotionRecorder:
         sharpness: Array | None = None,
         changes: Array | None = None,
         transitions: Sequence[Transition] = (),
+        fill_trust: Array | None = None,
     ) -> MotionData:
         """Complete the archive and read it back, so that a fresh motion is exactly a loaded one."""
         self._wait()
@@ -80,6 +81,8 @@ class MotionRecorder:
             self._archive.add("sharpness", sharpness.astype("<f4"))
         if changes is not None:
             self._archive.add("changes", changes.astype("<f4"))
+        if fill_trust is not None:
+            write_fill_trust(self._archive, fill_trust)
         geometry_keys = "width", "height", "pixel_aspect", "orientation"
         header = {
             "pictures": len(fits),
@@ -94,6 +97,7 @@ class MotionRecorder:
             "layers": True,
             "sharpness": sharpness is not None,
             "changes": changes is not None,
+            "fill_trust": fill_trust is not None,
             "transitions": transitions,
             "fields": signature.interlaced,
             "warnings": warnings,

@@ -11,7 +11,7 @@ from scipy.ndimage import gaussian_filter1d, maximum_filter1d, rank_filter
 
 from ..core.errors import SettingsError
 from ..core.geometry import Area, Array
-from ..settings.schema import Settings, border_mode
+from ..settings.schema import Settings, border_is_free
 
 OVERHANG = 0.3  # of the half size: how far the output may leave the source when a border may show
 OUTLIERS = 3  # pictures that cannot set the zoom by themselves
@@ -45,7 +45,7 @@ class CropLimits:
         roll = -np.radians(settings.roll)
         max_margin = 0 if settings.zoom == "none" else 1 - 1 / settings.max_zoom
         reach, limit = _bounding_box(view, roll), active
-        if border_mode(settings):
+        if border_is_free(settings):
             limit = np.maximum(active, reach) + OVERHANG * active
         elif roll and (1 - max_margin) * (zoom := float(np.max(reach / active))) > 1 - NEGLIGIBLE_MARGIN:
             raise SettingsError(

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from ..core.geometry import Array
-from ..settings.schema import SMOOTHNESS, Settings, border_mode
+from ..settings.schema import SMOOTHNESS, Settings, border_is_free
 from ..settings.values import AUTO
 
 
@@ -27,7 +27,7 @@ class SmoothingGoal:
         locked = settings.mode == "lock"
         smoothness = SMOOTHNESS.usual if settings.smoothness == AUTO else settings.smoothness
         # A lock has no smoothness to choose. With a border there is no crop to stop more smoothing.
-        automatic = settings.smoothness == AUTO and not locked and not border_mode(settings)
+        automatic = settings.smoothness == AUTO and not locked and not border_is_free(settings)
         strength = settings.strength / 100 if smoothness or locked else 0.0
         percents = [
             settings.pan_strength,

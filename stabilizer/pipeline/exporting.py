@@ -173,7 +173,8 @@ def _as_format_allows(plan: PlanData, format: str) -> tuple[PlanData, list[str]]
         settings = replace(settings, model="similarity", readout=None)
     if border_mode(settings):
         warnings.append(f"{format} cannot fill a border, so it zooms to hide it")
-        settings = replace(settings, border=None, zoom=settings.zoom.replace("none", "constant"))
+        zoom = settings.zoom.replace("none", "constant")
+        settings = replace(settings, border=None, full_frame=False, zoom=zoom)
     if EXPORTS[format].keeps_frame and (settings.size or settings.aspect):
         warnings.append(f"{format} keeps the source's frame, so the size or aspect is left out")
         settings = replace(settings, size=None, aspect=None)

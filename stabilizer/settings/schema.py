@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields, replace
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeVar
 
 from ..core.errors import SettingsError
 from .values import (
@@ -32,6 +32,7 @@ STYLES: dict[str, dict[str, Any]] = {
     "walking": {"smoothness": 1.2, "max_zoom": 1.25},
     "action": {"smoothness": 0.35, "max_zoom": 1.3, "zoom": "adaptive"},
     "tripod": {"mode": "lock", "max_zoom": 1.25},
+    "full-frame": {"full_frame": True},
 }
 _CONFLICTS = {"size": "aspect", "aspect": "size", "crf": "bitrate", "bitrate": "crf"}
 
@@ -147,6 +148,9 @@ class Settings:
     border: str | None = _setting(
         None, Choice(("black", "edge", "mirror", "blur", "fill")), FRAMING,
         "Let a border show where the zoom falls short, and what to put there. With no zoom, black.")
+    full_frame: bool = _setting(
+        False, Switch(), FRAMING,
+        "Fill the border from other frames as far as that can be trusted, and zoom only for the rest.")
     roll: float = _setting(
         0.0, Number(-45, 45, "degrees"), FRAMING,
         "A fixed turn, clockwise, to level a horizon.")
@@ -216,14 +220,21 @@ class Settings:
             raise SettingsError(f"a prores profile does not go with the codec {self.codec}")
         if self.size and self.aspect:
             raise SettingsError("give a size or an aspect, not both: a size has an aspect of its own")
+        if self.full_frame and _is_other_border(self.border):
+            raise SettingsError(
+                f"give full frame or the border {self.border}, not both: full frame fills the border itself"
+            )
 
     @classmethod
     def from_style(cls, style: str, **changes: Any) -> Self:
-        """A named set of settings (handheld, walking, action or tripod), with any changes on top."""
-        return cls(**style_values(style) | changes)
+        """A named set of settings (handheld, walking, action, tripod or full-frame), with changes on top."""
+        return with_changes(cls(**style_values(style)), **changes)
 
 
-def with_changes(settings: Settings, **values: Any) -> Settings:
+_S = TypeVar("_S", bound=Settings)
+
+
+def with_changes(settings: _S, **values: Any) -> _S:
     """A copy with new values. Each clears any setting that it conflicts with, as `size` clears `aspect`."""
     given = {name for name, value in values.items() if value is not None}
     conflicting = [_CONFLICTS[name] for name in given & _CONFLICTS.keys()]
@@ -231,8 +242,17 @@ def with_changes(settings: Settings, **values: Any) -> Settings:
         conflicting.append("prores_profile")
     if "prores_profile" in given and settings.codec != "prores":
         conflicting.append("codec")
-    cleared: dict[str, Any] = dict.fromkeys(conflicting)
+    if values.get("full_frame") and _is_other_border(settings.border):
+        conflicting.append("border")
+    if _is_other_border(values.get("border")):
+        conflicting.append("full_frame")
+    cleared = {name: getattr(Settings, name) for name in conflicting}
     return replace(settings, **cleared | values)
+
+
+def _is_other_border(border: object) -> bool:
+    """Whether `border` asks for something else than a fill."""
+    return border is not None and str(border).strip().lower() != "fill"
 
 
 def requested_codec(settings: Settings) -> str | None:
@@ -241,8 +261,15 @@ def requested_codec(settings: Settings) -> str | None:
 
 
 def border_mode(settings: Settings) -> str | None:
-    """What fills the border, or None if no border may show."""
+    """What goes where the output leaves the source, or None if it never may."""
+    if settings.full_frame:
+        return "fill"
     return settings.border or ("black" if settings.zoom == "none" else None)
+
+
+def border_is_free(settings: Settings) -> bool:
+    """Whether the output may leave the source anywhere, and not only where a fill can be trusted."""
+    return bool(border_mode(settings)) and not settings.full_frame
 
 
 def style_values(style: str) -> dict[str, Any]:

@@ -71,7 +71,7 @@ class NumberOrAuto:
 
 @dataclass(frozen=True)
 class Choice:
-    """One of some names, in any letter case."""
+    """One of some names, in any letter case, and with a hyphen, an underscore or a space between words."""
 
     names: tuple[str, ...]
 
@@ -80,7 +80,11 @@ class Choice:
         return "one of " + ", ".join(self.names)
 
     def accept(self, value: Any) -> str:
-        return self.names[self.names.index(str.lower(value).strip())]
+        return self.names[[*map(_words, self.names)].index(_words(value))]
+
+
+def _words(name: str) -> list[str]:
+    return re.split("[-_ ]", str.lower(name).strip())
 
 
 class Switch:

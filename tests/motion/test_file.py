@@ -15,6 +15,7 @@ from stabilizer import Motion, MotionError, OutputError
 from stabilizer.api.motion import motion_data
 from stabilizer.api.planning import plan_data
 from stabilizer.motion.chunks import CHUNK
+from stabilizer.motion.file import with_fill_trust
 from stabilizer.motion.tracks import Tracks
 from stabilizer.path.finishing.shake import measure_shake
 from tests.media import make_clip
@@ -202,3 +203,20 @@ def test_damage_anywhere_is_refused_or_harmless(tmp_path_factory, place, flip, c
     except MotionError:
         return
     assert shake == shake_of(stabilizer.plan(Motion.load(VERSION_1)))
+
+
+@pytest.mark.parametrize("path", [VERSION_1, VERSION_1.with_stem("version-1-full")])
+def test_fill_trust_is_added_to_a_motion_and_saved_with_it(path, tmp_path):
+    old = Motion.load(path)
+    trust = np.random.default_rng(0).integers(0, 200, (len(old), 4, 4)) / 4
+    Motion(with_fill_trust(with_fill_trust(motion_data(old), trust + 1), trust)).save(tmp_path / "a")
+    loaded = Motion.load(tmp_path / "a")
+    assert motion_data(old).fill_trust is None
+    np.testing.assert_array_equal(motion_data(loaded).fill_trust, trust)
+    np.testing.assert_array_equal(stabilizer.plan(loaded).mesh(3), stabilizer.plan(old).mesh(3))
+
+
+@pytest.mark.parametrize("trust", [np.full((40, 4, 4), -1), np.full((40, 4, 4), np.nan), np.ones((39, 4, 4))])
+def test_an_impossible_fill_trust_is_refused(trust, motion):
+    with pytest.raises(MotionError, match="is damaged"):
+        with_fill_trust(motion_data(motion), trust)

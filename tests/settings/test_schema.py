@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from stabilizer import Settings, SettingsError
-from stabilizer.settings.schema import STYLES, declarations
+from stabilizer.settings.schema import STYLES, border_is_free, border_mode, declarations, with_changes
 from stabilizer.video.write.encode.software import ENCODERS
 from stabilizer.warp.warper import TAPS
 
@@ -86,6 +86,25 @@ def test_settings_that_contradict_each_other_are_refused():
 def test_a_style_is_a_set_of_settings_that_can_be_changed():
     assert Settings.from_style("handheld") == Settings()
     assert Settings.from_style("Tripod", max_zoom=1.1) == Settings(mode="lock", max_zoom=1.1)
-    assert len({Settings.from_style(name) for name in STYLES}) == 4
+    assert len({Settings.from_style(name) for name in STYLES}) == 5
     with pytest.raises(SettingsError, match="style must be one of handheld, walking, action, tripod"):
         Settings.from_style("drone")
+
+
+@pytest.mark.parametrize("typed", ["full-frame", "full_frame", "Full-Frame", " full frame"])
+def test_the_full_frame_style_fills_only_what_it_trusts(typed):
+    settings = Settings.from_style(typed)
+    assert settings == Settings(full_frame=True)
+    assert (border_mode(settings), border_is_free(settings)) == ("fill", False)
+
+
+def test_full_frame_goes_with_no_border_but_a_fill():
+    with pytest.raises(SettingsError, match="full frame or the border mirror, not both"):
+        Settings(full_frame=True, border="mirror")
+    full, mirrored = Settings(full_frame=True), Settings(border="mirror")
+    assert (
+        with_changes(full, border="mirror") == Settings.from_style("full-frame", border="mirror") == mirrored
+    )
+    assert with_changes(mirrored, full_frame=True) == full
+    assert with_changes(mirrored, full_frame=False) == mirrored
+    assert with_changes(full, border="Fill") == Settings(full_frame=True, border="fill")
