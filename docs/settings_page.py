@@ -33,6 +33,8 @@ def settings_page(notice: str) -> str:
     lines += ["", "## Styles", "", "`--style` starts from one of these, and other flags go on top.", ""]
     lines += ["| Style | Sets |", "|---|---|"]
     for name, changes in STYLES.items():
-        flags = " ".join(f"{flag(key)} {shown(value)}" for key, value in changes.items())
+        flags = " ".join(
+            flag(key) + f" {shown(value)}" * (value is not True) for key, value in changes.items()
+        )
         lines.append(f"| {name} | {f'`{flags}`' if flags else 'the defaults'} |")
     return "\n".join(lines) + "\n"

@@ -8,6 +8,7 @@ Each stage starts the next when its result arrives. An edit reruns only the stag
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -74,6 +75,11 @@ class PreviewPipeline:
     def spans(self) -> list[TimelineSpan]:
         return self.plan_summary.spans if self.plan_summary else []
 
+    @property
+    def needs_analysis(self) -> bool:
+        """Whether the open clip has no motion yet, or one that lacks what its settings ask for."""
+        return bool(self.clip and self.clip_summary and not _suffices(self.motion, self.clip.settings))
+
     def set_clip(self, clip: ProjectClip | None, *, retry: bool = False) -> None:
         """Show another clip, or an edit of this one. With `retry`, one that did not open is tried again."""
         old, self.clip = self.clip, clip
@@ -82,9 +88,13 @@ class PreviewPipeline:
         if not (old and clip and _same_frames(old, clip)) or (retry and not self.clip_summary):
             self._open()
         elif analysis_settings(old.settings) != analysis_settings(clip.settings):
+            self.motion = None
             self.analyse()
         elif old.settings != clip.settings:
             self._plan()
+            if self.motion and old.settings.full_frame != clip.settings.full_frame:
+                self.cancel_analysis()
+                self.analyse()
 
     def set_view(self, view: ViewOptions) -> None:
         if view != self.view:
@@ -92,9 +102,8 @@ class PreviewPipeline:
             self._render()
 
     def use_new_device(self) -> None:
-        """Render again on the device that is now chosen, and analyse on it if there is no motion yet."""
-        if not self.motion:
-            self.analyse()
+        """Render again on the device that is now chosen, and analyse on it if that is still to be done."""
+        self.analyse()
         self._render()
 
     def cancel(self) -> None:
@@ -149,11 +158,11 @@ class PreviewPipeline:
     # Analyse
 
     def analyse(self) -> None:
-        """Drop the motion and the plan, and get them anew. It does nothing before the clip has opened."""
-        if not (self.clip and self.clip_summary):
+        """Get the motion, or add what it lacks, if that is needed. Any motion serves until then."""
+        if not (self.clip and self.needs_analysis):
             return
-        source = self.clip.source
-        settings = analysis_settings(self.clip.settings)
+        source, earlier = self.clip.source, self.motion
+        settings = replace(analysis_settings(self.clip.settings), full_frame=self.clip.settings.full_frame)
         device = self._devices.choice
         estimator = ProgressEstimator("Analysing")
 
@@ -161,15 +170,20 @@ class PreviewPipeline:
             estimator.update(progress)
             self._post(lambda: self._events.emit("analysis"))
 
+        self._set_analysis_progress(estimator)
+        if not earlier:
+            self._drop_plan()
+        self._analysis_runner.submit(
+            lambda is_stale: _get_motion(source, settings, earlier, device, is_stale, on_progress),
+            self._on_analysed,
+        )
+
+    def _drop_plan(self) -> None:
         self._plan_runner.cancel()
         self._shake_runner.cancel()
-        self.motion = self.plan_summary = self.shake_removed = None
-        self._set_analysis_progress(estimator)
+        self.plan_summary = self.shake_removed = None
         self._events.emit("plan", "shake")
         self._render()
-        self._analysis_runner.submit(
-            lambda is_stale: _get_motion(source, settings, device, is_stale, on_progress), self._on_analysed
-        )
 
     def cancel_analysis(self) -> None:
         self._analysis_runner.cancel()
@@ -191,6 +205,7 @@ class PreviewPipeline:
         if summary.warnings:
             self._notices.show_info("; ".join(summary.warnings))
         self._plan()
+        self.analyse()  # in case full frame was chosen meanwhile
 
     # Plan
 
@@ -268,17 +283,24 @@ def _same_frames(first: ProjectClip, second: ProjectClip) -> bool:
     return first.source == second.source and first.settings.fps == second.settings.fps
 
 
+def _suffices(motion: Motion | None, settings: Settings) -> bool:
+    return motion is not None and (motion.has_fill_trust or not settings.full_frame)
+
+
 def _get_motion(
     source: Path,
     settings: Settings,
+    earlier: Motion | None,
     device: str | None,
     is_stale: IsStale,
     on_progress: Callable[[Progress], object],
 ) -> Motion:
-    """A clip's motion from the cache, or else from a worker process."""
-    if (motion := cached_motion(source, settings)) is not None:
+    """A clip's motion from the cache, or else from a worker process, which adds to any `earlier` one."""
+    if (motion := cached_motion(source, settings)) and _suffices(motion, settings):
         return motion
     with TemporaryDirectory() as folder:
         motion_file = Path(folder, "clip.motion")
+        if earlier:
+            earlier.save(motion_file)
         run_in_process(analyse_to_file, (source, settings, device, motion_file), is_stale, on_progress)
         return load_analysis(motion_file, source)

@@ -3,11 +3,12 @@
 from PyQt6.QtCore import QSignalBlocker, Qt
 from PyQt6.QtWidgets import QComboBox, QToolButton, QWidget
 
-from stabilizer.preview import SpanKind
-from stabilizer.settings.schema import STYLES
+from stabilizer.preview import PlanSummary, SpanKind
+from stabilizer.settings.schema import STYLES, border_mode
 from stabilizer.settings.values import Choice
 
 from ..models.clip import DECLARATIONS
+from ..models.preview_pipeline import PreviewPipeline
 from ..models.session import Session
 from .builders import STRETCH, column, label
 from .controls import SettingControls, ValueControl
@@ -39,6 +40,7 @@ class SettingsPanel(QWidget):
         )
         self._shake_removed = label(bold=True)
         self._share_kept = label(bold=True)
+        self._share_filled = label(bold=True)
         self._advice = label(wrap=True)
         advanced = SettingControls(session, ADVANCED_SETTINGS, headings=True)
         layout = column(
@@ -46,6 +48,7 @@ class SettingsPanel(QWidget):
             SettingControls(session, MAIN_SETTINGS),
             self._shake_removed,
             self._share_kept,
+            self._share_filled,
             self._advice,
             _disclosure_button("Advanced", advanced),
             advanced,
@@ -54,7 +57,7 @@ class SettingsPanel(QWidget):
         layout.insertSpacing(2, 10)
         self.setLayout(layout)
         session.events.subscribe(self._show_style, "project")
-        session.events.subscribe(self._show_figures, "plan", "shake")
+        session.events.subscribe(self._show_figures, "plan", "shake", "analysis")
 
     def _show_style(self) -> None:
         clip, combo_box = self._session.clip, self._style.editor
@@ -70,11 +73,24 @@ class SettingsPanel(QWidget):
         preview = self._session.preview
         summary, removed = preview.plan_summary, preview.shake_removed
         self._shake_removed.setText("Shake removed: " + ("…" if removed is None else f"{removed:.0%}"))
-        self._share_kept.setText("Picture kept: " + (f"{summary.share_kept:.0%}" if summary else "…"))
-        limited = any(span.kind == SpanKind.CROP_LIMITED for span in preview.spans)
-        self._advice.setText(
-            "The zoom limit holds the amber stretches back. Raise it to steady them more." if limited else ""
-        )
+        self._share_kept.setText("Picture kept: " + (_describe_kept(summary) if summary else "…"))
+        self._share_filled.setText(f"Filled from other frames: {summary.share_filled:.1%}" if summary else "")
+        self._share_filled.setVisible(bool(summary and border_mode(summary.plan.settings) == "fill"))
+        self._advice.setText(_advice(preview))
+
+
+def _describe_kept(summary: PlanSummary) -> str:
+    varies = summary.mean_kept >= summary.share_kept + 0.01
+    return f"{summary.share_kept:.0%}" + f", {summary.mean_kept:.0%} on average" * varies
+
+
+def _advice(preview: PreviewPipeline) -> str:
+    if preview.motion and preview.needs_analysis:
+        return "The picture is cropped until the clip has been analysed for full frame."
+    if not (preview.clip and any(span.kind == SpanKind.CROP_LIMITED for span in preview.spans)):
+        return ""
+    other_way = "" if border_mode(preview.clip.settings) else ", or choose the style full-frame,"
+    return f"The zoom limit holds the amber stretches back. Raise it{other_way} to steady them more."
 
 
 def _disclosure_button(text: str, section: QWidget) -> QToolButton:

@@ -91,7 +91,7 @@ class ProgressIndicator(QWidget):
         work = analysis or export
         self._bar.setVisible(work is not None)
         self._cancel_button.setVisible(work is not None)
-        self._analyse_button.setVisible(bool(preview.clip_summary and not (preview.motion or analysis)))
+        self._analyse_button.setVisible(preview.needs_analysis and not analysis)
         if work:
             self._bar.setRange(0, 0 if work.share is None else PROGRESS_STEPS)  # with none, it shows as busy
             self._bar.setValue(round(PROGRESS_STEPS * (work.share or 0)))

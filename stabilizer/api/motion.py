@@ -72,6 +72,11 @@ class Motion:
         """Where the clip has lost frames: the time of the frame that follows, on that clock, and how many."""
         return dropped_frames(self._data)
 
+    @property
+    def has_fill_trust(self) -> bool:
+        """Whether it was analysed with `full_frame`. If not, a plan with that setting can only crop."""
+        return self._data.fill_trust is not None
+
     def step(self, index: int, *, width: float | None = None) -> Array:
         """The 2x3 matrix that takes a point of the scene from picture `index` to the next.
 

@@ -62,8 +62,12 @@ def cached_motion(source: Path, settings: Settings) -> Motion | None:
 def analyse_to_file(
     source: Path, settings: Settings, device: str | None, motion_file: Path, progress: ProgressCallback
 ) -> None:
-    """Analyse a clip, and hand its motion over in a file, since the cache may be full or not writable."""
-    analyse_with_cache(source, settings, device, progress).save(motion_file)
+    """Analyse a clip, and hand its motion over in a file, since the cache may be full or not writable.
+
+    If the file holds the clip's motion already, only what that lacks is measured.
+    """
+    earlier = load_motion(motion_file, source) if motion_file.exists() else None
+    analyse_with_cache(source, settings, device, progress, earlier).save(motion_file, overwrite=True)
 
 
 def load_analysis(motion_file: Path, source: Path) -> Motion:
@@ -127,7 +131,8 @@ def _export_for_editor(
     path = export_path(named_after, job.format, destination, overwrite=overwrite)
     if job.format == "stmap":
         check_old_stmaps(path, source, settings.fps, job.timeline_fps)
-    clip_plan = plan(analyse_with_cache(source, settings, device, progress), settings)
+    cropping = replace(settings, full_frame=False)  # no editor can fill, so that needs no measuring
+    clip_plan = plan(analyse_with_cache(source, cropping, device, progress), settings)
     warnings = export(
         clip_plan, job.format, path, source=source, timeline_fps=job.timeline_fps, overwrite=overwrite
     )

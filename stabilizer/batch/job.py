@@ -20,6 +20,7 @@ from ..core.profiling import profiling
 from ..motion.data import MotionData
 from ..opencl.discovery import candidates
 from ..pipeline.analysis import analyze_clip
+from ..pipeline.fill_trust import complete_motion
 from ..pipeline.output import OutputTarget
 from ..pipeline.report import Progress, ProgressCallback, Report
 from ..pipeline.stabilizing import Analyser, stabilize_file
@@ -141,7 +142,7 @@ def _stabilize(job: Job, progress: ProgressCallback | None, slot: int) -> Report
 
 
 def cached_analyser(source: Path, settings: Settings, *, redo: bool = False) -> Analyser:
-    """An analyser that loads the motion from the cache, or else measures it and saves it there.
+    """An analyser that loads the motion from the cache, measures what is missing, and saves that there.
 
     Make it before the source is opened, so that the motion of a source that changes is not saved.
     """
@@ -151,9 +152,12 @@ def cached_analyser(source: Path, settings: Settings, *, redo: bool = False) -> 
         clip: Clip, settings: Settings, backend: Backend, progress: ProgressCallback | None
     ) -> MotionData:
         # Not `entry`, since the source may have changed before it was opened.
-        motion = None if redo else MotionEntry(source, settings).load()
-        if motion is None:
+        cached = None if redo else MotionEntry(source, settings).load()
+        if cached is None:
             motion = analyze_clip(clip, settings, backend, progress)
+        else:
+            motion = complete_motion(cached, clip, settings, backend, progress)
+        if motion is not cached:
             entry.save(motion)
         return motion
 
@@ -161,11 +165,20 @@ def cached_analyser(source: Path, settings: Settings, *, redo: bool = False) -> 
 
 
 def analyse_with_cache(
-    source: Path, settings: Settings, device: str | None, progress: ProgressCallback
+    source: Path,
+    settings: Settings,
+    device: str | None,
+    progress: ProgressCallback,
+    earlier: MotionData | None = None,
 ) -> Motion:
-    """A clip's motion, as `analyze` gives it, but through the cache."""
+    """A clip's motion, as `analyze` gives it, but through the cache.
+
+    If that has none, an `earlier` motion of the clip spares the tracking.
+    """
     with watch_for_changes(source) as check_unchanged:
         analyse = cached_analyser(source, settings)
+        if earlier is not None and MotionEntry(source, settings).load() is None:
+            analyse = functools.partial(complete_motion, earlier)  # not cached, as the clip may have changed
         with open_clip(source, settings.fps, settings.hardware) as clip:
             motion = analyse(clip, settings, select_backend(device), progress)
         check_unchanged()

@@ -16,7 +16,7 @@ from ..batch.scan import find_jobs, may_be_many
 from ..core import profiling
 from ..core.errors import DiskFullError, OutputError
 from ..core.files import check_folder
-from ..pipeline.report import Progress, describe_dropped, share_removed
+from ..pipeline.report import NOTABLE_FILL, Progress, describe_dropped, share_removed
 from ..video.write.containers import CONTAINERS, IMAGE_FORMATS
 from . import exit_status
 from .console import print_clip_warnings, print_error, print_json, print_line, print_note, print_table
@@ -165,6 +165,8 @@ def _summary_row(outcome: Outcome) -> tuple[str, ...]:
         figures = (f"{removed:.0%}", f"{report.zoom:.2f}", f"{outcome.seconds:.1f}")
         if report.copied:
             detail += " (copied, as it needs no correction)"
+        if report.filled >= NOTABLE_FILL:
+            detail += f" ({report.mean_kept:.0%} kept on average, {report.filled:.1%} filled)"
         if report.dropped:
             detail += f" ({describe_dropped(report.dropped)})"
     return str(outcome.source), outcome.status, *figures, detail

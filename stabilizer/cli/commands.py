@@ -4,6 +4,7 @@ A command's docstring is its text in `--help`.
 """
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -15,7 +16,7 @@ from ..core.files import check_destination, resolve_destination
 from ..settings.export_formats import EXPORTS
 from ..settings.schema import Settings, accept
 from ..settings.values import Choice, Rate
-from .console import print_clip_warnings, print_json, print_line
+from .console import print_clip_warnings, print_json, print_line, print_note
 from .options import (
     DeviceOption,
     JsonSwitch,
@@ -105,7 +106,7 @@ def run(
     print_report(report, as_json)
 
 
-@with_settings("analyze")
+@with_settings("analyze", include=["full_frame"])
 def analyze(
     source: SourceArgument,
     *,
@@ -163,17 +164,18 @@ def render(
     as_json: JsonSwitch = False,
 ) -> None:
     """Write a steadier copy from saved motion: the clip's own, or that of a smaller copy of it."""
-    from ..api import rendering
-    from ..api.motion import Motion
-    from ..api.planning import plan
+    from ..motion.file import load_motion
+    from ..pipeline.fill_trust import lacks_fill_trust
+    from ..pipeline.output import OutputTarget
+    from ..pipeline.stabilizing import render_motion
 
     if output and Path(output).is_file():  # the library does not know that the motion file is an input
         check_destination(Path(output), overwrite=overwrite, inputs=[motion, source])
-    planned = plan(Motion.load(motion), settings)
+    measured = load_motion(motion)
     with progress_bar() as progress:
-        report = rendering.render(
-            source, planned, output, device=device, overwrite=overwrite, progress=progress
-        )
+        report = render_motion(source, measured, OutputTarget(output, overwrite), settings, device, progress)
+    if lacks_fill_trust(measured, settings):
+        print_note(f"{motion}: full frame took a further pass, which `analyze --style full-frame` would save")
     print_report(report, as_json)
 
 
@@ -224,7 +226,8 @@ def export(
         measured = Motion.load(motion)
     else:
         with progress_bar() as progress:
-            measured = analysis.analyze(source, settings, device=device, progress=progress)
+            cropping = replace(settings, full_frame=False)  # no editor can fill, so that needs no measuring
+            measured = analysis.analyze(source, cropping, device=device, progress=progress)
     warnings = exporting.export(
         plan(measured, settings), format, path, source=source, timeline_fps=timeline_fps, overwrite=overwrite
     )

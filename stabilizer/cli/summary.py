@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from ..core.profiling import KernelUse, Profile
-from ..pipeline.report import NOISE_FLOOR, Report, describe_dropped, share_removed
+from ..pipeline.report import NOISE_FLOOR, NOTABLE_FILL, Report, describe_dropped, share_removed
 from .console import print_clip_warnings, print_json, print_line, print_table
 
 MAX_LISTED_SPANS = 6
@@ -74,6 +74,10 @@ def _listed(places: list[str]) -> str:
 def _print_stabilization(report: Report) -> None:
     print_line(_describe_shake(report.shake_before, report.shake_after))
     print_line(_describe_framing(report.zoom, report.kept))
+    if report.mean_kept >= report.kept + 0.01:
+        print_line(f"That is the most zoom: on average, {report.mean_kept:.0%} of the picture is kept.")
+    if report.filled >= NOTABLE_FILL:
+        print_line(f"Filled {report.filled:.1%} of the output from other frames.")
     if report.readout:
         print_line(f"Straightened a rolling shutter of {abs(report.readout):.0f} ms.")
     if report.cuts:

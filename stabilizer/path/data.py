@@ -85,8 +85,14 @@ class PlanData:
     @property
     def share_kept(self) -> float:
         """The share of the source's active area that the most zoomed picture shows."""
+        return float(self.shares_kept.min())
+
+    @property
+    def shares_kept(self) -> Array:
+        """The area that each picture shows, over that of the source's active area: (n,)."""
         crop = self.corrections.crop
-        return float((crop.view / crop.active).prod() / self.zooms.max() ** 2)
+        shares: Array = (crop.view / crop.active).prod() / self.zooms**2
+        return shares
 
     def meshes(self, indices: Array) -> Array:
         """The meshes of some pictures: (indices, rows, columns, 2) source positions in fractions."""

@@ -164,14 +164,13 @@ def _as_format_allows(plan: PlanData, format: str) -> tuple[PlanData, list[str]]
         warnings.append("the filters are left out")
     if plan.motion.active_area != FULL_FRAME and not (settings.size or settings.aspect):
         warnings.append("the black bars will move with the picture, so crop them in the editor")
-    if EXPORTS[format].holds_mesh:
-        return plan, warnings
-    if settings.model == "mesh":
+    is_rigid = not EXPORTS[format].holds_mesh
+    if is_rigid and settings.model == "mesh":
         warnings.append(
             f"{format} holds only shift, roll and scale, so the mesh is left out; stmap carries it"
         )
         settings = replace(settings, model="similarity", readout=None)
-    if border_mode(settings):
+    if settings.full_frame or (is_rigid and border_mode(settings)):
         warnings.append(f"{format} cannot fill a border, so it zooms to hide it")
         zoom = settings.zoom.replace("none", "constant")
         settings = replace(settings, border=None, full_frame=False, zoom=zoom)
@@ -180,4 +179,4 @@ def _as_format_allows(plan: PlanData, format: str) -> tuple[PlanData, list[str]]
         settings = replace(settings, size=None, aspect=None)
     if settings is plan.settings:
         return plan, warnings
-    return plan_motion(plan.motion, replace(settings, readout=None)), warnings
+    return plan_motion(plan.motion, replace(settings, readout=None) if is_rigid else settings), warnings

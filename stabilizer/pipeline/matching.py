@@ -11,20 +11,17 @@ from ..core.errors import MotionError, SettingsError, SourceError
 from ..core.files import PathLike
 from ..core.timing import exact_rate
 from ..motion.data import MotionData
-from ..path.data import PlanData
-from ..settings.schema import Settings
 from ..video.clip import Clip
+from ..video.read.opening import open_clip
 from ..video.read.user_frames import UserFrames
-from .pairing import open_planned_clip, paired_frames
-from .planning import plan_motion
+from .pairing import analysed_frames
 
 
 def matches(motion: MotionData, source: PathLike | Iterable[Any], order: str) -> bool:
     """Whether `source` passes the checks that rendering makes as it reads."""
-    plan = plan_motion(motion, Settings(model="translation", strength=0))
     if isinstance(source, str | os.PathLike):
-        with open_planned_clip(plan, Path(source)) as clip:
-            return _pairs_up(clip, plan)
+        with open_clip(Path(source), 1 / motion.interval, "auto") as clip:
+            return _pairs_up(clip, motion)
     if not isinstance(source, Iterable):
         raise SettingsError(f"the source must be a path or frames, not {type(source).__name__}")
     timed = (
@@ -33,7 +30,7 @@ def matches(motion: MotionData, source: PathLike | Iterable[Any], order: str) ->
     )
     frames = UserFrames(timed, None, order)
     frames.rate = exact_rate(1 / motion.frame_interval)
-    return _pairs_up(frames, plan)
+    return _pairs_up(frames, motion)
 
 
 def _time_of(motion: MotionData, number: int) -> float:
@@ -44,9 +41,9 @@ def _time_of(motion: MotionData, number: int) -> float:
     return float(times[nearest] + (index - nearest) * interval)
 
 
-def _pairs_up(clip: Clip, plan: PlanData) -> bool:
+def _pairs_up(clip: Clip, motion: MotionData) -> bool:
     try:
-        for _ in paired_frames(clip, plan):
+        for _ in analysed_frames(clip, motion, range(len(motion))):
             pass
     except (MotionError, SourceError):  # the second, if it ends before the analysed range
         return False

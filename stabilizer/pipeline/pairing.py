@@ -14,6 +14,7 @@ from ..core.opencv import cv2
 from ..motion.data import MotionData
 from ..path.cadence import MOVING, step_sizes, still_steps
 from ..path.data import PlanData
+from ..settings.schema import Settings
 from ..video.clip import Clip, TimedFrame
 from ..video.read.demuxing import video_tracks
 from ..video.read.fingerprints import file_states
@@ -27,9 +28,14 @@ COMPARED_WIDTH = 320  # pixels
 
 
 def open_planned_clip(plan: PlanData, source: Path) -> VideoReader | ImageSequence:
-    """Open a clip to render this plan on. Numbered images take the rate that they were analysed at."""
-    rate = plan.settings.fps or 1 / plan.motion.interval
+    """Open a clip to render this plan on."""
+    rate = rate_of_images(plan.motion, plan.settings)
     return open_clip(source, rate, plan.settings.hardware, beside_encoder=True)
+
+
+def rate_of_images(motion: MotionData, settings: Settings) -> float:
+    """The rate to open a motion's clip at. Numbered images take the one that they were analysed at."""
+    return settings.fps or 1 / motion.interval
 
 
 def pictures_per_frame(clip: Clip, motion: MotionData) -> int:
@@ -53,45 +59,53 @@ def check_clip(clip: Clip, motion: MotionData) -> None:
 
 
 def paired_frames(clip: Clip, plan: PlanData) -> Iterator[tuple[int, TimedFrame]]:
-    """Each frame in the plan's range, with the index of its first picture. Raises MotionError on a mismatch.
+    """The `analysed_frames` of a plan's pictures, shortened to its range."""
+    trim = clip.trimmer(plan.settings.start, plan.settings.end)
+    for index, timed in analysed_frames(clip, plan.motion, plan.pictures):
+        yield index, trim(timed)
+
+
+def analysed_frames(clip: Clip, motion: MotionData, pictures: range) -> Iterator[tuple[int, TimedFrame]]:
+    """Each frame of these `pictures`, with the index among them of its first one.
 
     A transcoder that evens out the frame rate repeats pictures in a proxy. Those are passed over.
+    Raises MotionError on a mismatch.
     """
-    motion, times, first = plan.motion, plan.times, plan.pictures.start
+    times, first, total = motion.times[pictures.start : pictures.stop], pictures.start, len(pictures)
+    to_the_end = motion.signature.to_the_end and pictures.stop == len(motion)
     geometry, stride = clip.info.geometry, pictures_per_frame(clip, motion)
     from_proxy = geometry.size != motion.geometry.size and stride == 1
-    still = _by_picture(still_steps(motion.fit.steps, motion.fit.tracked) & from_proxy, plan)
-    slow = _by_picture((step_sizes(motion.fit.steps) < MOVING) & from_proxy, plan)
+    still = _by_picture(still_steps(motion.fit.steps, motion.fit.tracked) & from_proxy, pictures)
+    slow = _by_picture((step_sizes(motion.fit.steps) < MOVING) & from_proxy, pictures)
     # The very same files are not compared, as a decoder's threads conceal damage differently each time.
     unchanged = bool(motion.file_states) and motion.file_states == file_states(clip.files)
     refuse, max_lag = partial(_refuse, clip, motion), MAX_LAG * motion.interval
     _check_earlier_reading(clip, motion)
     refuse(motion.signature.check_aspect(geometry))
 
-    trim = clip.trimmer(plan.settings.start, plan.settings.end)
     index, count, previous = 0, 0, None
     for timed in _frames_from(clip, motion, first):
         while slow[index] and times[index] < timed.time - max_lag:
             index += 1
         # Timestamps are often too rough to tell a repeat, but then the pixels can.
         distinct = index + int(still[index : index + MAX_REPEATS].argmin())
-        if previous and index < distinct < len(plan):
+        if previous and index < distinct < total:
             moved = _has_moved(previous, timed.frame, geometry, motion, first + distinct - 1)
             index = distinct if moved else index
-        if index >= len(plan) and not plan.runs_to_the_end:
+        if index >= total and not to_the_end:
             return
         time = max(timed.time, times[0]) if from_proxy else timed.time  # it may begin inside a long frame
         picture = None if unchanged else _first_picture(timed, clip, stride)
         refuse(motion.signature.check_picture(first + index, time, picture, geometry))
-        yield index, trim(timed)
-        index, count, previous = min(index + stride, len(plan)), count + 1, timed.frame
-    if len(plan) - index > MAX_REPEATS or not slow[index:-1].all():
-        refuse(f"it has {count} frames, not {len(plan) // stride}")
+        yield index, timed
+        index, count, previous = min(index + stride, total), count + 1, timed.frame
+    if total - index > MAX_REPEATS or not slow[index:-1].all():
+        refuse(f"it has {count} frames, not {total // stride}")
 
 
-def _by_picture(of_steps: Array, plan: PlanData) -> Array:
-    """From a flag for each step of the motion to one for the step into each picture: (len(plan) + 1,)."""
-    return np.pad(of_steps[plan.pictures.start : plan.pictures.stop - 1], 1)
+def _by_picture(of_steps: Array, pictures: range) -> Array:
+    """From a flag for each step of the motion to one for the step into each of n pictures: (n + 1,)."""
+    return np.pad(of_steps[pictures.start : pictures.stop - 1], 1)
 
 
 def _check_earlier_reading(clip: Clip, motion: MotionData) -> None:

@@ -12,6 +12,7 @@ from ..core.threads import prefetch
 from ..motion.drops import dropped_frames
 from ..opencl.discovery import DeviceChoice
 from ..path.data import PlanData
+from ..path.finishing.filled import measure_share_filled
 from ..path.finishing.shake import measure_shake
 from ..process import trim_heap
 from ..rendering.config import RenderConfig, output_label
@@ -20,6 +21,7 @@ from ..rendering.requests import IndexedFrame, RequestBuilder
 from ..video.clip import Clip, TimedFrame
 from ..video.write.trim import Trim
 from .copying import changes_nothing
+from .fill_trust import lacks_fill_trust
 from .hdr_scan import with_scanned_peak
 from .output import OutputTarget, OutputWriter
 from .pairing import open_planned_clip, paired_frames, pictures_per_frame
@@ -79,8 +81,7 @@ def render_clip(
         in_software = output.encoding.in_software
         with rendered_frames(clip, plan, config, backend, for_software_encoder=in_software) as frames:
             report = output.write(frames, trim, total, progress)
-        zoom, readout = float(plan.zooms.max()), 1000 * plan.readout
-        report = replace(report, shake_after=shake_after, zoom=zoom, kept=plan.share_kept, readout=readout)
+        report = _with_framing(replace(report, shake_after=shake_after, readout=1000 * plan.readout), plan)
     return _with_tracking(replace(report, shake_before=shake_before, device=backend.name), plan)
 
 
@@ -91,6 +92,24 @@ def _trim_of(plan: PlanData, clip: Clip) -> Trim:
     if to_the_end and plan.settings.end and plan.settings.end < clip.stated_duration:  # its audio goes on
         to_the_end, end = False, plan.settings.end
     return Trim(from_start=start == 0, seconds=None if to_the_end else end - start)
+
+
+def _with_framing(report: Report, plan: PlanData) -> Report:
+    """The report with the zoom, and the shares that are kept and filled."""
+    warnings = report.warnings
+    if lacks_fill_trust(plan.motion, plan.settings):
+        warnings += (
+            "the motion was not analysed for full frame, so the picture is cropped and nothing is filled; "
+            "analyze the clip with the same settings",
+        )
+    return replace(
+        report,
+        warnings=warnings,
+        zoom=float(plan.zooms.max()),
+        kept=plan.share_kept,
+        mean_kept=float(plan.shares_kept.mean()),
+        filled=measure_share_filled(plan),
+    )
 
 
 def _with_tracking(report: Report, plan: PlanData) -> Report:

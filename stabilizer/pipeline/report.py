@@ -9,6 +9,7 @@ from ..core.errors import CancelledError
 
 T = TypeVar("T")
 NOISE_FLOOR = 0.05  # shake below this is the tracker's own noise
+NOTABLE_FILL = 0.0005  # a smaller share would be shown as 0.0%
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,6 +47,8 @@ class Report:
     reduced: tuple[tuple[float, float], ...] = ()  # what is corrected less, so as not to add shake
     readout: float = 0.0  # the rolling shutter's, in milliseconds
     kept: float = 1.0  # the share of the source picture's area that shows, at that zoom and aspect
+    mean_kept: float = 1.0  # the same as a mean over frames, each at its own zoom
+    filled: float = 0.0  # the share of the output that lies outside its own frame and is filled, as a mean
     decoder: str = "software"  # or the hardware's name
     encoder: str = ""  # by FFmpeg's name
     copied: bool = False  # if the pictures needed no correction, and were not encoded again

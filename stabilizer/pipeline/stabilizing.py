@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from ..backends.base import Backend
@@ -10,15 +11,17 @@ from ..core.geometry import FULL_FRAME
 from ..filters.chain import FilterChain
 from ..motion.data import MotionData
 from ..opencl.discovery import DeviceChoice
+from ..path.planning import pictures_in_range
 from ..rendering.config import RenderConfig, output_label
 from ..settings.schema import Settings
 from ..video.clip import Clip
 from ..video.read.opening import open_clip
 from .analysis import analyze_clip
+from .fill_trust import complete_motion, lacks_fill_trust
 from .output import OutputTarget, OutputWriter
-from .pairing import open_planned_clip
+from .pairing import open_planned_clip, rate_of_images
 from .planning import check_plannable, plan_motion
-from .rendering import render_clip
+from .rendering import render_clip, render_file
 from .report import ProgressCallback, Report
 
 Analyser = Callable[[Clip, Settings, Backend, ProgressCallback | None], MotionData]
@@ -31,10 +34,14 @@ def stabilize_file(
     device: DeviceChoice | Backend,
     progress: ProgressCallback | None,
     analyser: Analyser = analyze_clip,
+    rate: float | None = None,
 ) -> Report:
-    """Analyse, plan and render. All that can be refused is refused before the analysis."""
+    """Analyse, plan and render. All that can be refused is refused before the analysis.
+
+    `rate` is that of numbered images, if the settings give none.
+    """
     with target.made_from(source) as target:
-        with open_clip(source, settings.fps, settings.hardware) as clip:
+        with open_clip(source, settings.fps or rate, settings.hardware) as clip:
             _check_settings(clip, settings, target)
             backend = select_backend(device)
             backend.check_settings(settings)
@@ -43,6 +50,24 @@ def stabilize_file(
         plan = plan_motion(motion, settings)
         with open_planned_clip(plan, source) as clip:
             return render_clip(clip, plan, target, backend, progress)
+
+
+def render_motion(
+    source: Path,
+    motion: MotionData,
+    target: OutputTarget,
+    settings: Settings,
+    device: DeviceChoice,
+    progress: ProgressCallback | None,
+) -> Report:
+    """Plan and render a saved motion, after a further pass if the settings ask for more than it has."""
+    if not lacks_fill_trust(motion, settings):
+        return render_file(source, plan_motion(motion, settings), target, device, progress)
+    pictures_in_range(motion, settings)  # which refuses a wrong range before that pass
+    complete = partial(complete_motion, motion)
+    return stabilize_file(
+        source, target, settings, device, progress, complete, rate_of_images(motion, settings)
+    )
 
 
 def _check_settings(clip: Clip, settings: Settings, target: OutputTarget) -> None:

@@ -12,6 +12,7 @@ from ..core.geometry import LONG_SIDE, Array
 from ..core.timing import spans_where
 from ..motion.drops import dropped_frames
 from ..path.data import PlanData
+from ..path.finishing.filled import measure_share_filled
 from ..path.finishing.shake import measure_shake
 from ..pipeline.report import share_removed
 from ..settings.schema import Settings
@@ -49,6 +50,8 @@ class PlanSummary:
     smoothed_path: Array  # (AXES, n)
     spans: list[TimelineSpan]  # in order of their starts
     share_kept: float  # of the source's area, at the most zoom
+    mean_kept: float  # the same as a mean over pictures
+    share_filled: float  # of the output, as a mean over pictures
 
     def has_same_path(self, other: "PlanSummary") -> bool:
         """Whether one was reused for the other, so that they differ only in their render settings."""
@@ -63,8 +66,8 @@ def summarise_plan(motion: Motion, settings: Settings, previous: PlanSummary | N
         return replace(previous, plan=Plan(data=data, motion=motion))
     new_plan = plan(motion, settings)
     data = plan_data(new_plan)
-    original_path, smoothed_path = _camera_paths(data)
-    return PlanSummary(new_plan, data.times, original_path, smoothed_path, _spans(data), data.share_kept)
+    shares = data.share_kept, float(data.shares_kept.mean()), measure_share_filled(data)
+    return PlanSummary(new_plan, data.times, *_camera_paths(data), _spans(data), *shares)
 
 
 def measure_shake_removed(plan: Plan) -> float:

@@ -296,3 +296,10 @@ def test_the_share_kept_counts_the_crop_to_another_aspect(command, framing):
     report = json.loads(command(*arguments, "--json")[1])
     assert report["kept"] == pytest.approx((9 / 16) ** 2 / report["zoom"] ** 2)
     assert f"keeps {report['kept']:.0%} of the picture" in command(*arguments)[1]
+
+
+def test_the_summary_gives_the_share_that_was_filled(command):
+    flags = "run", "in.mp4", "--zoom", "none", "--border", "fill", "--end", "0.5", "--overwrite"
+    filled = json.loads(command(*flags, "--json")[1])["filled"]
+    assert 0.005 < filled < 0.1
+    assert f"\nFilled {filled:.1%} of the output from other frames.\n" in command(*flags)[1]

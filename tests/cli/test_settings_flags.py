@@ -30,6 +30,11 @@ def test_flags_go_on_top_of_the_file(capsys):
         ("prores_profile = 'lt'", "--codec H264", Settings(codec="h264")),
         ("codec = 'hevc'", "--prores-profile lt", Settings(prores_profile="lt")),
         ("size = '64x64'", "--aspect 2", Settings(aspect=2)),
+        ("border = 'edge'", "--style full-frame", Settings(full_frame=True)),
+        ("border = 'edge'", "--style walking", Settings.from_style("walking", border="edge")),
+        ("full_frame = true", "--border blur", Settings(border="blur")),
+        ("", "--style Full_Frame --border blur", Settings(border="blur")),
+        ("style = 'action'", "--full-frame", Settings.from_style("action", full_frame=True)),
         ("compare = true", "--no-compare", Settings()),
     ],
 )

@@ -375,3 +375,29 @@ def test_the_benchmark_runs(user, shaky, tmp_path):
     figures = measure(user.window, Path(shaky), tmp_path, seconds=0.1, repeats=1)
     assert len(figures) == 7
     assert all(np.isfinite(figure) for figure, _ in figures.values())
+
+
+def test_full_frame_adds_to_the_motion_and_other_styles_keep_it(user, shaky):
+    user.open(shaky)
+    preview, style = user.session.preview, user.find("Style")
+    user.session.edit_clip(lambda clip: clip.with_settings(border="mirror"))
+    style.setCurrentText("full-frame")
+    assert user.session.clip.settings == Settings(full_frame=True)
+    user.click("Cancel")
+    assert not user.frame().request.plan.motion.has_fill_trust  # it crops meanwhile
+    assert any("cropped until" in each.text() for each in user.window.findChildren(QLabel))
+
+    user.click("Analyse")
+    user.wait(lambda: preview.plan_summary.plan.motion.has_fill_trust)
+    assert MotionEntry(shaky, Settings()).load().fill_trust is not None
+    assert any(
+        each.text().startswith("Filled") and each.isVisible() for each in user.window.findChildren(QLabel)
+    )
+    measured = preview.motion
+    for name in "walking", "full-frame":
+        style.setCurrentText(name)
+        assert preview.analysis_progress is None
+        assert user.frame().request.plan.motion is measured
+
+    user.session.edit_clip(lambda clip: clip.with_settings(border="blur"))
+    assert style.currentText() == "handheld"
