@@ -181,14 +181,13 @@ INLINE void sample_at(Plane source, int x, int y, floatv dx, floatv dy, float2 f
 // For each layer, `mesh` has `nodes` columns and rows of offsets from output to source, in luma pixels.
 // `plane_scale` turns those into this plane's. Pixel p lies at cell p * to_cell.xy + to_cell.zw.
 // Results are clamped to `sample_range`. `filter_scale` widens REDUCE's filter, and `feather` is the width of
-// OVER's edge. The result's pixels from hole.xy up to hole.zw need not be written.
+// OVER's edge.
 // Launch: one work-item per strip of `result`.
 KERNEL warp(PLANE(source), PLANE(result), __global const float2 *mesh, const int2 nodes,
             const float4 to_cell, const float2 plane_scale, const float2 sample_range,
-            const float2 filter_scale, const float2 feather, const int4 hole) {
+            const float2 filter_scale, const float2 feather) {
     const Plane source = OPEN(source, TYPE, CHANNELS), result = OPEN(result, TYPE, CHANNELS);
     FOR_STRIP_OF(result, x, top, bottom);
-    if (x >= hole.x && top >= hole.y && x + LANES <= hole.z && bottom <= hole.w) return;
 
     // Three short loops, because a CPU overlaps their rounds and cannot overlap those of one long one.
     floatv dx[STRIP], dy[STRIP], sums[STRIP][CHANNELS];

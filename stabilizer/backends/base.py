@@ -1,7 +1,7 @@
 """The interface that analysis and rendering need of a compute backend."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager
 from typing import Protocol, Self
@@ -11,12 +11,13 @@ from ..core.geometry import Array
 from ..core.video_info import VideoInfo
 from ..filters.chain import FilterChain
 from ..filters.stages import FilterContext
-from ..imaging.device_frame import Painter
+from ..imaging.device_frame import Painter, Rgb
 from ..imaging.launches import Launch
 from ..motion.fit.residuals import IrlsMeshFit
 from ..opencl.device import Device
 from ..settings.schema import Settings
 from ..track.backend import TrackerBackend
+from ..warp.filler import FillMeshes
 
 
 class BackendFrame(Protocol):
@@ -43,11 +44,17 @@ class BackendFrame(Protocol):
 class BackendWarp(Protocol):
     """A warp from one BackendFrame into another, with its border."""
 
-    def compose(self, offsets: Array, fill_frames: Iterable[Array] = ()) -> None:
-        """Warp by `offsets` (rows, columns, 2) in stored pixels, or by a stack with one for each layer.
+    def compose(self, offsets: Array) -> None:
+        """Warp by `offsets` (rows, columns, 2) in stored pixels, or by a stack with one for each layer."""
 
-        `fill_frames` is for the border `fill`: see Compositor.
-        """
+
+class BackendFillingWarp(Protocol):
+    """A warp of any one of several pictures, whose border is filled from the others."""
+
+    def compose(
+        self, own: int, offsets: Array, sources: Sequence[int | None], fill: FillMeshes | None
+    ) -> None:
+        """Warp picture `own` by `offsets`. `sources` has the picture, if any, for each mesh of `fill`."""
 
 
 class Backend(ABC):
@@ -57,6 +64,7 @@ class Backend(ABC):
     has_filters: bool
     render_threads: int  # how many frames it is worth rendering at once
     plain_warp_threads: int  # the same for a warp alone
+    stages_transfers: bool  # whether an upload takes host memory for the whole buffer that it goes to
 
     @abstractmethod
     def fork(self) -> Self:
@@ -92,6 +100,10 @@ class Backend(ABC):
         """New memory for `layers` frames."""
 
     @abstractmethod
+    def frames(self, info: VideoInfo, count: int) -> Sequence[BackendFrame]:
+        """New memory for `count` frames that one `filling_warp` can read."""
+
+    @abstractmethod
     def warp(
         self,
         source: BackendFrame,
@@ -104,6 +116,17 @@ class Backend(ABC):
 
         `reduction` is the most source pixels that lie along one of the result's. OpenCV measures that itself.
         """
+
+    @abstractmethod
+    def filling_warp(
+        self,
+        pictures: Sequence[BackendFrame],
+        result: BackendFrame,
+        interpolation: str,
+        reduction: float = 1,
+        tint: Rgb | None = None,
+    ) -> BackendFillingWarp:
+        """A warp into `result` from `pictures`, which are views of `frames`. `tint` marks what is filled."""
 
     @abstractmethod
     def filters(

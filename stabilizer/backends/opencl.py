@@ -1,5 +1,6 @@
 """The backend that runs on an OpenCL device."""
 
+from collections.abc import Sequence
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager
 from typing import Self
@@ -9,13 +10,14 @@ from ..core.video_info import VideoInfo
 from ..filters.chain import FilterChain
 from ..filters.stages import FilterContext
 from ..imaging.convert import convert
-from ..imaging.device_frame import DeviceFrame, Painter
+from ..imaging.device_frame import DeviceFrame, Painter, Rgb
 from ..imaging.launches import Launch
 from ..opencl.device import Device
 from ..settings.schema import Settings
 from ..track.mesh_fit import DeviceMeshFit
 from ..track.opencl_tracker import OpenCLTracker
 from ..warp.compositor import Compositor
+from ..warp.filler import Filler
 from .base import Backend, BackendFrame
 
 
@@ -29,6 +31,7 @@ class OpenCLBackend(Backend):
         self.name = device.name
         self.render_threads = device.tuning.in_flight
         self.plain_warp_threads = device.tuning.warps_in_flight
+        self.stages_transfers = device.tuning.pinned
 
     def fork(self) -> Self:
         return type(self)(self._device.fork())
@@ -53,6 +56,10 @@ class OpenCLBackend(Backend):
     def frame(self, info: VideoInfo, layers: int = 1) -> DeviceFrame:
         return DeviceFrame(self._device, info, layers=layers)
 
+    def frames(self, info: VideoInfo, count: int) -> list[DeviceFrame]:
+        layered = self.frame(info, count)
+        return [layered.layer(index) for index in range(count)]
+
     def warp(
         self,
         source: BackendFrame,
@@ -62,6 +69,16 @@ class OpenCLBackend(Backend):
         reduction: float = 1,
     ) -> Compositor:
         return Compositor(_own(source), _own(result), interpolation, border, reduction)
+
+    def filling_warp(
+        self,
+        pictures: Sequence[BackendFrame],
+        result: BackendFrame,
+        interpolation: str,
+        reduction: float = 1,
+        tint: Rgb | None = None,
+    ) -> Filler:
+        return Filler([*map(_own, pictures)], _own(result), interpolation, reduction, tint)
 
     def filters(
         self, chain: FilterChain, source: BackendFrame, context: FilterContext

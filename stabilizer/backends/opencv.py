@@ -1,5 +1,6 @@
 """The backend for machines where no OpenCL device works."""
 
+from collections.abc import Sequence
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager, nullcontext
 from typing import NoReturn, Self
@@ -9,6 +10,7 @@ from ..core.geometry import Array
 from ..core.video_info import VideoInfo
 from ..filters.chain import FilterChain
 from ..filters.stages import FilterContext
+from ..imaging.device_frame import Rgb
 from ..imaging.launches import Launch
 from ..motion.fit.residuals import IrlsMeshFit
 from ..opencl.discovery import HOW_TO_GET_ONE
@@ -22,7 +24,7 @@ class OpenCVBackend(Backend):
     """Tracking and the warp by OpenCV. It has no filters, no debug view and only the simple borders."""
 
     name = "OpenCV"
-    has_filters = False
+    has_filters = stages_transfers = False
     render_threads = plain_warp_threads = 1  # OpenCV has threads of its own
 
     def fork(self) -> Self:
@@ -37,7 +39,7 @@ class OpenCVBackend(Backend):
         if settings.debug_view:
             _refuse("the debug view")
         if border_mode(settings) not in BORDERS:
-            _refuse(f"the border {settings.border}")
+            _refuse(f"the border {border_mode(settings)}")
 
     def filter_device(self) -> NoReturn:
         _refuse("filters")
@@ -54,6 +56,9 @@ class OpenCVBackend(Backend):
         assert layers == 1
         return HostFrame(info, info.blank().planes)
 
+    def frames(self, info: VideoInfo, count: int) -> list[HostFrame]:
+        return [self.frame(info) for _ in range(count)]
+
     def warp(
         self,
         source: BackendFrame,
@@ -65,6 +70,16 @@ class OpenCVBackend(Backend):
         assert isinstance(source, HostFrame)
         assert isinstance(result, HostFrame)
         return OpenCVWarp(source, result, interpolation, border)
+
+    def filling_warp(
+        self,
+        pictures: Sequence[BackendFrame],
+        result: BackendFrame,
+        interpolation: str,
+        reduction: float = 1,
+        tint: Rgb | None = None,
+    ) -> NoReturn:
+        _refuse("the border fill")
 
     def filters(
         self, chain: FilterChain, source: BackendFrame, context: FilterContext

@@ -1,6 +1,6 @@
 """Frames in host memory, and their warp by OpenCV's `remap`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -58,7 +58,7 @@ class OpenCVWarp:
     interpolation: str
     border: str | None
 
-    def compose(self, offsets: Array, fill_frames: Iterable[Array] = ()) -> None:
+    def compose(self, offsets: Array) -> None:
         info = self.source.info
         for source, result, layout, black in zip(
             self.source.planes, self.result.planes, info.format.planes, info.samples_for(0, 0, 0), strict=True

@@ -1,6 +1,7 @@
 """What all the frames of a clip have in common: pixel format, geometry, colour and field order."""
 
 from dataclasses import dataclass, replace
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -110,6 +111,11 @@ class VideoInfo:
         whole = self.geometry
         field = replace(whole, height=whole.height // 2, pixel_aspect=whole.pixel_aspect / 2)
         return replace(self, geometry=field, field_order=())
+
+    @property
+    def frame_bytes(self) -> int:
+        """The memory that one frame takes, without any padding of its rows."""
+        return sum(map(prod, self.format.shapes(*self.size))) * self.format.dtype.itemsize
 
     def blank(self) -> Frame:
         """A new frame, with its pixels unset."""

@@ -20,7 +20,7 @@ class DeviceFrame:
     """A frame in device memory: its planes, in the format that `info` gives.
 
     It allocates them unless it is given `planes`. One with several layers holds that many frames, and has
-    no `window` or `field`.
+    no `region` or `field`, but each `layer` of it has.
     """
 
     def __init__(
@@ -29,6 +29,10 @@ class DeviceFrame:
         self.device = device
         self.info = info
         self.planes = planes or device.planes(info.format.shapes(*info.size), info.format.dtype, layers)
+
+    def layer(self, index: int) -> "DeviceFrame":
+        """A view of one layer."""
+        return DeviceFrame(self.device, self.info, [plane.layer_range(index) for plane in self.planes])
 
     def region(self, left: int, top: int, right: int, bottom: int) -> "DeviceFrame":
         """A view of a rectangle that starts on a block of chroma."""

@@ -20,7 +20,7 @@ from ..path.live import LivePlanner
 from ..rendering.config import RenderConfig
 from ..rendering.frame_renderer import FrameRenderer
 from ..rendering.requests import RenderRequest, WarpRequest, for_field
-from ..settings.schema import Settings, accept
+from ..settings.schema import Settings, accept, border_mode
 from ..settings.values import Number, Rate
 from ..track.tracker import Tracker
 from ..video.clip import refuse_stereo
@@ -93,7 +93,7 @@ class LiveStabilizer:
 def _check_settings(settings: Settings) -> None:
     default = Settings()
     refused = [name for name in UNSUPPORTED if getattr(settings, name) != getattr(default, name)]
-    if settings.border == "fill":
+    if border_mode(settings) == "fill":
         refused.append("border fill")
     if refused:
         raise SettingsError(f"{refused[0].replace('_', ' ')} does not work on live frames")

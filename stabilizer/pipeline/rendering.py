@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..backends.base import Backend
 from ..backends.selection import select_backend
+from ..core.frame import Frame
 from ..core.threads import prefetch
 from ..motion.drops import dropped_frames
 from ..opencl.discovery import DeviceChoice
@@ -17,7 +18,7 @@ from ..path.finishing.shake import measure_shake
 from ..process import trim_heap
 from ..rendering.config import RenderConfig, output_label
 from ..rendering.parallel import batch_size, render_stream
-from ..rendering.requests import IndexedFrame, RequestBuilder
+from ..rendering.requests import RenderRequest, RequestBuilder
 from ..video.clip import Clip, TimedFrame
 from ..video.write.trim import Trim
 from .copying import changes_nothing
@@ -47,16 +48,17 @@ def rendered_frames(
 ) -> Iterator[Iterator[TimedFrame]]:
     """The plan's output frames with their sources' timestamps. Decoding and rendering run ahead."""
     in_flight: deque[TimedFrame] = deque()
+    builder = RequestBuilder(plan, config, pictures_per_frame(clip, plan.motion))
+    no_pixels = Frame(clip.info.format, ())  # so that a frame is freed once it is uploaded
 
-    def sources(decoded: Iterator[tuple[int, TimedFrame]]) -> Iterator[IndexedFrame]:
+    def requests_for(decoded: Iterator[tuple[int, TimedFrame]]) -> Iterator[RenderRequest]:
         for index, timed in decoded:
-            in_flight.append(timed)
-            yield index, timed.frame
+            in_flight.append(timed._replace(frame=no_pixels))
+            yield builder.request(index, timed.frame)
 
-    builder = RequestBuilder(plan, config.placement, pictures_per_frame(clip, plan.motion))
     batch = batch_size(backend, clip.info, for_software_encoder)
     with prefetch("decode", paired_frames(clip, plan), batch) as decoded:
-        requests = builder.requests(sources(decoded))
+        requests = requests_for(decoded)
         with render_stream(backend, config, requests, for_software_encoder=for_software_encoder) as results:
             yield (in_flight.popleft()._replace(frame=frame) for frame in results)
 

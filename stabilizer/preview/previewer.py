@@ -16,10 +16,11 @@ from ..core.video_info import VideoInfo
 from ..filters.chain import FilterChain
 from ..path.data import PlanData
 from ..pipeline.hdr_scan import with_scanned_peak
-from ..pipeline.plan_renderer import PlanRenderer
+from ..pipeline.plan_renderer import FrameProvider, PlanRenderer
+from ..rendering.config import reach_for
 from ..rendering.filtering import ChainRunner
 from ..rendering.overlay import DebugOverlay
-from ..rendering.requests import FILL_CACHE_FRAMES
+from ..settings.schema import border_mode
 from ..video.av_frames import AvFrame, blank_av_frame, frame_of, to_rgb
 from ..video.read.opening import open_clip
 from ..video.read.seeker import Seeker
@@ -53,11 +54,11 @@ class Previewer:
         """Raises SourceError if the clip cannot be read. A failure to stabilize goes in the frame's error."""
         seeker = self._open_clip(request)
         self._use_plan(request.plan, seeker.clip.info)
-        frame = seeker.at(request.time).frame
         preview = PreviewFrame(request)
         if request.plan:
-            self._add_planned_parts(preview, plan_data(request.plan), frame)
+            self._add_planned_parts(preview, plan_data(request.plan))
         if request.view.original or not preview.result:
+            frame = seeker.at(request.time).frame
             preview.original = self._for_display(frame, self._source_info("tonemap"), request.view.max_size)
         return preview
 
@@ -77,13 +78,13 @@ class Previewer:
         self._plan = self._overlay = None
 
     def _open_clip(self, request: PreviewRequest) -> Seeker:
-        fills_border = bool(request.plan and request.plan.settings.border == "fill")
+        fills_border = bool(request.plan and border_mode(request.plan.settings) == "fill")
         key = (request.source, request.fps, request.device, fills_border)
         if not self._seeker or key != self._clip_key:
             self.close()
-            self._seeker = Seeker(
-                open_clip(request.source, request.fps), FILL_CACHE_FRAMES if fills_border else 0
-            )
+            clip = open_clip(request.source, request.fps)
+            # Each new plan fills its cache afresh, which should take no decoding.
+            self._seeker = Seeker(clip, 2 * reach_for(clip.info.frame_bytes) + 2 if fills_border else 0)
             self._clip_key = key
             self._device = request.device
         return self._seeker
@@ -111,7 +112,7 @@ class Previewer:
             self._hdr_infos[chains] = with_scanned_peak(clip, self._backend, *chains)
         return self._hdr_infos[chains]
 
-    def _add_planned_parts(self, preview: PreviewFrame, plan: PlanData, frame: Frame) -> None:
+    def _add_planned_parts(self, preview: PreviewFrame, plan: PlanData) -> None:
         """Fill in the result, the mesh and the points, unless the frame lies outside the plan's range."""
         request = preview.request
         picture = index_at(plan.motion.edges, request.time)
@@ -120,7 +121,7 @@ class Previewer:
         index = plan.pictures.index(picture)
         if request.view.result:
             try:
-                preview.result = self._stabilized(request, plan, index, frame)
+                preview.result = self._stabilized(request, plan, index)
             except StabilizerError as error:
                 preview.error = str(error)
                 if isinstance(error, DeviceError):  # a context that has failed may never work again
@@ -132,20 +133,20 @@ class Previewer:
             _, positions, labels = self._overlay.matches(index)
             preview.points = TrackedPoints(positions, labels)
 
-    def _stabilized(self, request: PreviewRequest, plan: PlanData, index: int, frame: Frame) -> PreviewImage:
+    def _stabilized(self, request: PreviewRequest, plan: PlanData, index: int) -> PreviewImage:
         settings, max_size = plan.settings, request.view.max_size
         full_info = info = self._source_info(settings.pre, settings.post, "tonemap")
         # These count in the source's own pixels or rows, so they would look different on a smaller copy.
-        needs_full_size = (
-            settings.pre or settings.post or settings.size or settings.border == "fill" or info.field_order
-        )
+        needs_full_size = settings.pre or settings.post or settings.size or info.field_order
         if request.draft and not needs_full_size:
-            frame, info = _downscaled(frame, info, max_size)
+            info = _downscaled_info(info, max_size)
         if info not in self._renderers:
-            seeker = self._seeker if info is full_info else None
-            self._renderers[info] = PlanRenderer(plan, info, self._backend, seeker)
+            assert self._seeker
+            read, stride = FrameProvider.of_clip(plan, self._seeker)
+            provider = FrameProvider(lambda index: _scaled(read(index), info), stride)
+            self._renderers[info] = PlanRenderer(plan, info, self._backend, provider)
         renderer = self._renderers[info]
-        image = self._for_display(renderer.render(index, frame), renderer.config.result, max_size)
+        image = self._for_display(renderer.render(index), renderer.config.result, max_size)
         reduction = full_info.geometry.display_size[1] / info.geometry.display_size[1]
         width, height = image.full_size
         return PreviewImage(image.bgra, (width * reduction, height * reduction))
@@ -154,7 +155,8 @@ class Previewer:
         """A frame as an upright image that fits `max_size`. HDR is tone-mapped, if the backend can."""
         width, height = info.geometry.display_size
         if info.colour.is_hdr and self._backend.has_filters:
-            frame, info = self._tone_mapped(*_downscaled(frame, info, max_size))
+            info = _downscaled_info(info, max_size)
+            frame, info = self._tone_mapped(_scaled(frame, info), info)
         scale = _scale_to_fit(info, max_size)
         size = info.geometry.resized(info.geometry.display_size * scale, 1).size if scale < 1 else None
         return PreviewImage(np.ascontiguousarray(to_rgb(frame, info, "bgra", size)), (width, height))
@@ -188,16 +190,21 @@ def _scale_to_fit(info: VideoInfo, max_size: MaxSize) -> float:
     return min(float(np.min(max_size / info.geometry.display_size)), 1) if max_size else 1
 
 
-def _downscaled(frame: Frame, info: VideoInfo, max_size: MaxSize) -> tuple[Frame, VideoInfo]:
-    """A progressive copy of a frame, at about `max_size` or more. A frame that is too small stays as it is.
+def _downscaled_info(info: VideoInfo, max_size: MaxSize) -> VideoInfo:
+    """That of a progressive copy, at about `max_size` or more. A frame that is too small stays as it is.
 
     The factor is whole, so that resizing a window does not need a new renderer for every size.
     """
     factor = int(MAX_ENLARGEMENT / _scale_to_fit(info, max_size))
     if factor < 2:
-        return frame, info
-    assert isinstance(frame, AvFrame)
+        return info
     width, height = (max(side // (2 * factor), 8) * 2 for side in info.size)
     aspect = info.geometry.pixel_aspect * info.size[0] * height / (info.size[1] * width)
     small = info.with_geometry(replace(info.geometry, width=width, height=height, pixel_aspect=aspect))
-    return frame_of(frame.av_frame, small), replace(small, field_order=())
+    return replace(small, field_order=())
+
+
+def _scaled(frame: Frame | None, info: VideoInfo) -> Frame:
+    """A clip's frame at the size of `info`."""
+    assert isinstance(frame, AvFrame)
+    return frame if frame.size == info.size else frame_of(frame.av_frame, info)

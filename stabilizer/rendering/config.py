@@ -10,6 +10,8 @@ from ..settings.schema import Settings, border_mode
 from ..warp.placement import PixelRect, Placement
 
 STABLE_LABEL = "stable"  # of an output that is just the stabilized video
+REACH = 12  # pictures on each side that a border is filled from
+MAX_CACHE_BYTES = 3 << 29  # 1.5 GiB, for the frames that are kept to fill from
 
 
 class RenderConfig:
@@ -20,7 +22,11 @@ class RenderConfig:
         self.pre = FilterChain.before_warp(settings.pre, source, "--pre")
         self.placement = Placement.of(self.pre.result, active_area, settings, min_zoom)
         self.post = FilterChain(settings.post, self.placement.result, "--post")
-        self.result = source if settings.debug_view else self.post.result
+        self.fills = border_mode(settings) == "fill"
+        # What is filled lies outside the source, so the debug view then shows the warp's result.
+        self.draws_on_warp = settings.debug_view and self.fills and not settings.compare
+        canvas = self.placement.result if self.draws_on_warp else source
+        self.result = canvas if settings.debug_view else self.post.result
         self.halves: list[PixelRect] = []  # of a comparison: before, then after
         if settings.compare:
             self.result, self.halves = _side_by_side(source, self.post.result)
@@ -35,6 +41,21 @@ class RenderConfig:
         return "filter and warp" if self.settings.pre or self.settings.post else "warp"
 
     @property
+    def caches_originals(self) -> bool:
+        """Whether frames are cached both before and after the pre-filters."""
+        return self.settings.compare and bool(self.pre.filters)
+
+    @property
+    def reach(self) -> int:
+        """How many frames on each side a border is filled from."""
+        return reach_for(self.pre.result.frame_bytes + self.caches_originals * self.source.frame_bytes)
+
+    @property
+    def cached_frames(self) -> int:
+        """How many frames the fill keeps: one with its neighbours, and one that a caller passes."""
+        return 2 * self.reach + 2
+
+    @property
     def is_plain_warp(self) -> bool:
         """Whether all there is to do is to warp whole progressive frames, at their own scale."""
         settings = self.settings
@@ -42,6 +63,11 @@ class RenderConfig:
         if has_more_steps or border_mode(settings) or settings.size or self.source.field_order:
             return False
         return self.placement.source_rect == (0, 0, *self.source.size)
+
+
+def reach_for(frame_bytes: int) -> int:
+    """The fill's reach for frames of this size: REACH, or less if their cache would pass its bound."""
+    return min(max(MAX_CACHE_BYTES // frame_bytes // 2 - 1, 0), REACH)
 
 
 def output_label(settings: Settings) -> str:

@@ -1,6 +1,6 @@
 """The one renderer of frames: for files, previews, the library's `Renderer` and live video."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -8,14 +8,15 @@ import numpy as np
 
 from ..backends.base import Backend, BackendFrame
 from ..core.frame import Frame
-from ..core.geometry import Array, identity_mesh
+from ..core.geometry import identity_mesh
 from ..filters.chain import FilterChain
 from ..filters.stages import FilterContext
 from ..filters.tonemap import Tonemap
 from ..imaging.launches import Launch, enqueue
-from ..settings.schema import border_mode
 from .config import RenderConfig
-from .requests import RenderRequest, WarpRequest
+from .frame_cache import FrameCache
+from .requests import RenderRequest
+from .warp_stages import CachedWarpStage, WarpStage
 
 
 class FrameRenderer:
@@ -24,6 +25,9 @@ class FrameRenderer:
     It allocates once, and a frame stays in the backend's memory from the first step to the last. It serves
     one thread at a time. A plain warp takes up to `batch` frames in each launch and transfer, which cost a
     GPU's driver more than the warp itself.
+
+    To fill a border it has a `cache`, and reads frames only from there: store a request's own frame first,
+    and those of its neighbours that can be had.
     """
 
     def __init__(self, backend: Backend, config: RenderConfig, batch: int = 1) -> None:
@@ -31,30 +35,27 @@ class FrameRenderer:
         self._backend = backend = backend.fork()
         self._batch = batch if config.is_plain_warp else 1
         self._context = FilterContext()
-        settings, placement = config.settings, config.placement
+        settings = config.settings
 
-        self._source = backend.frame(config.source, self._batch)
-        self._pre, filtered = backend.filters(config.pre, self._source, self._context)
+        warped = backend.frame(config.placement.result, self._batch)
+        self.cache = FrameCache(backend, config, self._context) if config.fills else None
+        self._warp = (
+            CachedWarpStage(backend, config, self.cache, warped)
+            if self.cache
+            else WarpStage(backend, config, self._context, warped, self._batch)
+        )
+        self._post: list[Launch] = []
+        self._result = warped
+        if not config.draws_on_warp:
+            self._post, self._result = backend.filters(config.post, warped, self._context)
 
-        active, warped = filtered.region(*placement.source_rect), backend.frame(placement.result, self._batch)
-        fields = [(active.field(parity), warped.field(parity)) for parity in active.info.field_order]
-        self._warps = [
-            backend.warp(source, result, settings.interpolation, border_mode(settings), placement.reduction)
-            for source, result in fields or [(active, warped)]
-        ]
-
-        letterbox = [
-            partial(warped.region(*bar).copy_from, filtered.region(*bar)) for bar in placement.letterbox
-        ]
-        post, self._result = backend.filters(config.post, warped, self._context)
-        self._post: list[Launch] = [*letterbox, *post]
-
-        self._painter = backend.painter(self._source) if settings.debug_view else None
+        canvas = warped if config.draws_on_warp else self._warp.source
+        self._painter = backend.painter(canvas) if settings.debug_view else None
         self._comparison: list[Launch] = []
         if settings.compare:
             self._comparison, self._result = self._side_by_side(config, self._result)
         elif settings.debug_view:
-            self._result = self._source
+            self._result = canvas
 
     def render(self, request: RenderRequest, out: Frame) -> Frame:
         """Fill `out`, a frame like the config's `result`, and return it."""
@@ -72,13 +73,7 @@ class FrameRenderer:
     def _render(self, requests: Sequence[RenderRequest], outs: Sequence[Frame]) -> None:
         request = requests[0]  # several come only to a plain warp, which reads just their frames and meshes
         self._context.time = request.time
-        self._load(*(each.frame for each in requests))
-        if self._batch > 1:
-            meshes = [each.warps[0].offsets for each in requests]
-            self._warps[0].compose(np.array(meshes + meshes[-1:] * (self._batch - len(meshes))))
-        else:
-            for warp, wanted in zip(self._warps, request.warps, strict=True):
-                warp.compose(wanted.offsets, self._fill_frames(request.frame, wanted))
+        self._warp.run(requests)
         enqueue(self._post)
         if self._painter:
             for stroke in request.strokes:
@@ -86,22 +81,14 @@ class FrameRenderer:
         enqueue(self._comparison)
         self._result.download_layers(outs)
 
-    def _load(self, *frames: Frame) -> None:
-        self._source.upload(*frames)
-        enqueue(self._pre)
-
-    def _fill_frames(self, own: Frame, warp: WarpRequest) -> Iterator[Array]:
-        """Load each frame that fills the border, then the output's own, and yield its offsets."""
-        for frame, offsets in (*warp.fill, (own, warp.offsets)):
-            self._load(frame)
-            yield offsets
-
     def _side_by_side(self, config: RenderConfig, after: BackendFrame) -> tuple[list[Launch], BackendFrame]:
         """The launches that put the source beside `after`, and the frame that they fill."""
         backend, result = self._backend, self._backend.frame(config.result)
         # Of the filters, the source gets only a tone map, as both halves must share one set of colour tags.
         tonemaps = [each for each in (*config.pre.filters, *config.post.filters) if isinstance(each, Tonemap)]
-        launches, before = backend.filters(FilterChain(tonemaps, config.source), self._source, self._context)
+        launches, before = backend.filters(
+            FilterChain(tonemaps, config.source), self._warp.source, self._context
+        )
         if (alike := replace(after.info, geometry=before.info.geometry)) != before.info:
             conversion, before = backend.converted(before, alike)
             launches += conversion

@@ -1,10 +1,10 @@
-"""What the debug view draws: the tracks, in the colour of their motion layer, and the crop."""
+"""What the debug view draws: the tracks, in the colour of their motion layer, and the crop or the fill."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from ..core.geometry import LONG_SIDE, Array, Geometry, as_pairs
+from ..core.geometry import LONG_SIDE, Array, Geometry, as_pairs, identity_mesh
 from ..motion.chunks import CHUNK
 from ..motion.labels import SCENE
 from ..motion.tracks import Tracks
@@ -12,6 +12,8 @@ from ..path.data import PlanData
 
 Colour = tuple[float, float, float]  # red, green and blue
 CROP_COLOUR: Colour = (1.0, 0.9, 0.0)
+FILL_TINT: Colour = (0.0, 0.9, 1.0)
+EDGE_NODES = 17  # along each side of the source's outline, which the warp bends
 # By label: grey for a track in no layer, green for the scene, and then those of the other layers.
 LABEL_COLOURS: tuple[Colour, ...] = (
     (0.55, 0.55, 0.55), (0.1, 1.0, 0.1), (1.0, 0.1, 0.1), (0.2, 0.4, 1.0),
@@ -29,10 +31,13 @@ class Stroke(NamedTuple):
 
 
 class DebugOverlay:
-    """The tracks and the crop of any picture of a plan, for frames with the geometry `source`."""
+    """The tracks and the crop of any picture of a plan, for frames with the geometry `canvas`.
 
-    def __init__(self, plan: PlanData, source: Geometry) -> None:
-        self._plan, self._source = plan, source
+    Those are the source's, or `on_output` the stabilized ones. There the source's edge replaces the crop.
+    """
+
+    def __init__(self, plan: PlanData, canvas: Geometry, *, on_output: bool = False) -> None:
+        self._plan, self._canvas, self._on_output = plan, canvas, on_output
         self._chunk: dict[int, tuple[Tracks, Array]] = {}
 
     def matches(self, index: int) -> tuple[Array, Array, Array]:
@@ -45,8 +50,14 @@ class DebugOverlay:
 
     def strokes(self, index: int) -> list[Stroke]:
         *positions, labels = self.matches(index)
-        start, end, mesh = map(self._source.to_pixels, (*positions, self._plan.mesh(index)))
-        width = max(round(max(self._source.size) / LONG_SIDE), 1)
+        if self._on_output:
+            low, high = np.reshape(self._plan.motion.active_area, (2, 2))
+            active = low + identity_mesh(EDGE_NODES, EDGE_NODES) * (high - low)
+            shown = [self._plan.to_output(each, index) for each in (*positions, active)]
+        else:
+            shown = [*positions, self._plan.mesh(index)]
+        start, end, mesh = map(self._canvas.to_pixels, shown)
+        width = max(round(max(self._canvas.size) / LONG_SIDE), 1)
         strokes = []
         for label, colour in enumerate(LABEL_COLOURS):
             chosen = labels == label

@@ -1,5 +1,6 @@
 """Rendering a stream of requests in order, with several frames in flight."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from itertools import chain
@@ -8,7 +9,7 @@ from queue import Empty, SimpleQueue
 
 from ..backends.base import Backend
 from ..core.frame import Frame
-from ..core.threads import batched, parallel_map
+from ..core.threads import batched, parallel_map, prefetch
 from ..core.video_info import VideoInfo
 from ..video.av_frames import AvFrame, blank_av_frame, plane_views
 from .config import RenderConfig
@@ -38,6 +39,15 @@ def render_stream(
 ) -> Iterator[Iterator[Frame]]:
     """The output frame of each request. A frame's memory is reused once the next is asked for."""
     pool, batch = _FramePool(config.result), batch_size(backend, config.source, for_software_encoder)
+    if config.fills:
+        with (
+            backend.reporting_failure(),
+            closing(FrameRenderer(backend, config)) as renderer,
+            prefetch("fill meshes", iter(requests), ahead=1) as ready,
+            prefetch(config.stage, _filled(renderer, config.reach, ready, pool), ahead=1) as filled,
+        ):
+            yield pool.recycled(filled)
+        return
 
     def worker(renderer: FrameRenderer) -> Callable[[list[RenderRequest]], Sequence[Frame]]:
         def render(some: list[RenderRequest]) -> Sequence[Frame]:
@@ -54,6 +64,25 @@ def render_stream(
         ]
         with parallel_map(config.stage, workers, batched(requests, batch), len(workers) + 1) as results:
             yield pool.recycled(chain.from_iterable(results))
+
+
+def _filled(
+    renderer: FrameRenderer, reach: int, requests: Iterable[RenderRequest], pool: "_FramePool"
+) -> Iterator[Frame]:
+    """Cache each request's frame as it comes, and render it once the `reach` after it have come too.
+
+    It is the work of one thread with one queue, so that there is one cache, and no frame is uploaded twice.
+    """
+    assert renderer.cache
+    waiting: deque[RenderRequest] = deque()
+    for request in requests:
+        while waiting and waiting[0].number + reach < request.number:  # which would displace a neighbour
+            yield renderer.render(waiting.popleft(), pool.take())
+        assert request.frame
+        renderer.cache.store(request.number, request.frame, request.time)
+        waiting.append(request._replace(frame=None))
+    for request in waiting:
+        yield renderer.render(request, pool.take())
 
 
 def _thread_count(backend: Backend, config: RenderConfig, for_software_encoder: bool) -> int:

@@ -1,8 +1,6 @@
 """From a plan to a request for each output frame. A request is complete, so they may be done in any order."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, repeat
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,70 +8,85 @@ import numpy as np
 from ..core.frame import Frame
 from ..core.geometry import Array
 from ..path.data import PlanData
+from ..warp.filler import FillMeshes
 from ..warp.placement import Placement, field_offsets
+from .config import RenderConfig
 from .overlay import DebugOverlay, Stroke
 
-FILL_DISTANCES = (15, 8, 4, 2, 1)  # in frames, on both sides; the nearest go on top
-FILL_CACHE_FRAMES = 2 * max(FILL_DISTANCES) + 2  # decoded frames to keep, so that stepping on needs no seek
+FILL_DISTANCES = (12, 8, 4, 2, 1)  # in frames, on both sides; the nearest go on top
 MESH_BLOCK, MESH_BLOCK_AFTER_SEEK = 128, 8  # meshes that are evaluated at once
 
-IndexedFrame = tuple[int, Frame]  # the plan's index of a frame's first picture, and the frame
+
+class Neighbour(NamedTuple):
+    """A picture that a border is filled from."""
+
+    number: int  # of its frame
+    field: int = 0  # 1 for the later field of an interlaced frame
 
 
 class WarpRequest(NamedTuple):
     """The warp of one picture."""
 
     offsets: Array  # (rows, columns, 2) from output to source, in stored pixels
-    fill: Sequence[tuple[Frame, Array]] = ()  # other frames, with their offsets, to fill the border from
+    neighbours: Sequence[Neighbour] = ()  # one for each of the fill's meshes
+    fill: FillMeshes | None = None  # None if no border shows
 
 
 class RenderRequest(NamedTuple):
     """All that the FrameRenderer needs for one output frame."""
 
-    frame: Frame
+    frame: Frame | None  # None if it is in the renderer's cache
     time: float  # in seconds from the output's first frame
     warps: Sequence[WarpRequest]  # one for each field, or one for the whole frame
     strokes: Sequence[Stroke] = ()  # for the debug view
+    number: int = 0  # of the frame, counted from the plan's first
+
+    @property
+    def span(self) -> range:
+        """The numbers of the frames from the first that it reads to the last."""
+        numbers = [self.number, *(each.number for warp in self.warps for each in warp.neighbours)]
+        return range(min(numbers), max(numbers) + 1)
 
 
 class RequestBuilder:
     """Makes the RenderRequest for any frame of a plan."""
 
-    def __init__(self, plan: PlanData, placement: Placement, pictures_per_frame: int = 1) -> None:
-        self._plan, self._placement, self._pictures_per_frame = plan, placement, pictures_per_frame
-        self._overlay = DebugOverlay(plan, placement.source.geometry) if plan.settings.debug_view else None
+    def __init__(self, plan: PlanData, config: RenderConfig, pictures_per_frame: int = 1) -> None:
+        self._plan, self._placement, self._pictures_per_frame = plan, config.placement, pictures_per_frame
+        canvas = config.result if config.draws_on_warp else config.source
+        self._overlay = None
+        if plan.settings.debug_view:
+            self._overlay = DebugOverlay(plan, canvas.geometry, on_output=config.draws_on_warp)
         self._times = np.maximum(plan.times - plan.span[0], 0)
-        fills = plan.settings.border == "fill"
-        self._fill_from = [side * distance for distance in FILL_DISTANCES for side in (1, -1) if fills]
+        self._fill_from = [
+            side * each
+            for each in FILL_DISTANCES
+            for side in (1, -1)
+            if config.fills and each <= config.reach
+        ]
         self._block = range(-1)  # no index follows it, so the first counts as a seek
         self._block_offsets = np.empty(0)
 
-    def request(
-        self, index: int, frame: Frame, neighbour: Callable[[int], IndexedFrame | None]
-    ) -> RenderRequest:
-        """The request for one frame. `neighbour` gives the frame so many places away, if there is one."""
-        found = {distance: neighbour(distance) for distance in sorted(self._fill_from)}  # in decoding order
-        neighbours = [each for distance in self._fill_from if (each := found[distance])]
-        last, warps = len(self._plan) - 1, []
-        for number, parity in enumerate(self._placement.source.field_order or (None,)):
-            later = min(number, self._pictures_per_frame - 1, last - index)
-            fill = [
-                (other, for_field(self._placement, self._placement.offsets(mesh), parity))
-                for at, other in neighbours
-                if (mesh := self._plan.mesh_into(index + later, min(at + later, last))) is not None
-            ]
-            warps.append(WarpRequest(for_field(self._placement, self._offsets(index + later), parity), fill))
-        strokes = self._overlay.strokes(index) if self._overlay else ()
-        return RenderRequest(frame, self._times[index], warps, strokes)
+    def time(self, index: int) -> float:
+        """A picture's time, in seconds from the output's first frame."""
+        return float(self._times[index])
 
-    def requests(self, frames: Iterable[IndexedFrame]) -> Iterator[RenderRequest]:
-        """The requests for consecutive frames. To fill a border, it reads ahead."""
-        reach = max(self._fill_from, default=0)
-        window: deque[IndexedFrame | None] = deque([None] * 2 * reach, 2 * reach + 1)
-        for latest in chain(frames, repeat(None, reach)):
-            window.append(latest)
-            if middle := window[reach]:
-                yield self.request(*middle, lambda distance: window[reach + distance])
+    def request(self, index: int, frame: Frame | None = None) -> RenderRequest:
+        """The request for the frame whose first picture has this index."""
+        last, stride, warps = len(self._plan) - 1, self._pictures_per_frame, []
+        for field, parity in enumerate(self._placement.source.field_order or (None,)):
+            own = min(index + min(field, stride - 1), last)
+            found = {
+                Neighbour(other // stride, field): for_field(
+                    self._placement, self._placement.offsets(mesh), parity
+                )
+                for other in (own + distance * stride for distance in self._fill_from)
+                if 0 <= other <= last and (mesh := self._plan.mesh_into(own, other)) is not None
+            }
+            fill = FillMeshes(np.array([*found.values()])) if found else None
+            warps.append(WarpRequest(for_field(self._placement, self._offsets(own), parity), [*found], fill))
+        strokes = self._overlay.strokes(index) if self._overlay else ()
+        return RenderRequest(frame, self.time(index), warps, strokes, index // stride)
 
     def _offsets(self, index: int) -> Array:
         if index not in self._block:

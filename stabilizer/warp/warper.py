@@ -13,8 +13,6 @@ TAPS = {"bilinear": 2, "bicubic": 4, "lanczos": 6}  # along each axis
 MAX_TAPS = 64
 MAX_UNFILTERED_REDUCTION = 1.05  # up to this, the aliasing is too slight to see
 
-Hole = tuple[int, int, int, int]  # left, top, right and bottom of a part that need not be written
-
 
 class Warper:
     """Warps one device frame into another through a mesh. Frames may come in any order.
@@ -26,7 +24,7 @@ class Warper:
     def __init__(
         self, source: DeviceFrame, result: DeviceFrame, interpolation: str, edge: str, reduction: float = 1
     ):
-        self._source = source
+        self.source = source  # it may be exchanged for another frame of the same format
         self._result = result
         self._reduces = reduction > MAX_UNFILTERED_REDUCTION
         self._taps = min(2 * int(np.ceil(2 * reduction)), MAX_TAPS) if self._reduces else TAPS[interpolation]
@@ -37,17 +35,17 @@ class Warper:
         self._arguments: list[tuple[Argument, ...]] = []
         self._arguments_key: object = None
 
-    def warp(self, offsets: Array, feather: float = 1.0, hole: Hole = (0, 0, 0, 0)) -> None:
+    def warp(self, offsets: Array, feather: float = 1.0) -> None:
         """Queue the warp. `feather` is the width of an OVER edge. All lengths are in luma pixels.
 
         `offsets` is a mesh from result to source, (rows, columns, 2), as `Geometry.stored_offsets` gives it,
         or a stack with one for each layer.
         """
         if offsets.shape not in self._meshes:
-            self._meshes[offsets.shape] = self._source.device.array(offsets.shape)
+            self._meshes[offsets.shape] = self.source.device.array(offsets.shape)
         mesh = self._meshes[offsets.shape]
         mesh.upload(offsets)
-        key = mesh, self._filter_scale(offsets), feather, hole
+        key = self.source, mesh, self._filter_scale(offsets), feather
         if key != self._arguments_key:
             self._arguments = [*self._plane_arguments(*key)]
             self._arguments_key = key
@@ -55,7 +53,7 @@ class Warper:
             kernel.over_strips(plane, *arguments)
 
     def _plane_arguments(
-        self, mesh: DeviceArray, filter_scale: tuple[float, ...], feather: float, hole: Hole
+        self, frame: DeviceFrame, mesh: DeviceArray, filter_scale: tuple[float, ...], feather: float
     ) -> Iterator[tuple[Argument, ...]]:
         """The kernel's arguments for each plane, under the names that warp.cl gives them."""
         info = self._result.info
@@ -63,8 +61,7 @@ class Warper:
         cells_x, cells_y = (columns - 1) / info.size[0], (rows - 1) / info.size[1]  # for each luma pixel
         siting_x, siting_y = info.colour.siting
         sample_range = (-np.inf, np.inf) if info.format.dtype.kind == "f" else (0.0, info.format.peak)
-        left, top, right, bottom = hole
-        planes = zip(info.format.planes, self._source.planes, self._result.planes, strict=True)
+        planes = zip(info.format.planes, frame.planes, self._result.planes, strict=True)
         for (_, subsampling_x, subsampling_y), source, result in planes:
             origin = (
                 ((subsampling_x - 1) * siting_x + 0.5) * cells_x,
@@ -73,15 +70,9 @@ class Warper:
             to_cell = subsampling_x * cells_x, subsampling_y * cells_y, *origin
             plane_scale = 1 / subsampling_x, 1 / subsampling_y
             plane_feather = max(feather / subsampling_x, 1.0), max(feather / subsampling_y, 1.0)
-            plane_hole = (
-                -(-left // subsampling_x),
-                -(-top // subsampling_y),
-                right // subsampling_x,
-                bottom // subsampling_y,
-            )
             yield (
                 source, result, mesh, (columns, rows), to_cell, plane_scale, sample_range, filter_scale,
-                plane_feather, plane_hole,
+                plane_feather,
             )  # fmt: skip
 
     def _filter_scale(self, offsets: Array) -> tuple[float, ...]:

@@ -16,11 +16,10 @@ def shift(x, y=0):
     return np.full((2, 2, 2), [x, y], float)
 
 
-def compose(device, frame, offsets, border, others=(), size=None, reduction=1, **colour):
+def compose(device, frame, offsets, border, size=None, reduction=1, **colour):
     source = uploaded(device, frame, **colour)
     result = DeviceFrame(device, source.info.with_geometry(Geometry(*size or frame.size)))
-    layers = (source.upload(each) or mesh for each, mesh in [*others, (frame, offsets)])
-    Compositor(source, result, "bicubic", border, reduction).compose(offsets, layers)
+    Compositor(source, result, "bicubic", border, reduction).compose(offsets)
     return result.download()
 
 
@@ -48,15 +47,6 @@ def test_a_blurred_border_is_the_frame_without_its_detail(device):
     np.testing.assert_array_equal(result[:, 40:], image[:, :-40])
     assert result[:, :40].mean() == pytest.approx(image[:, :40].mean(), abs=0.02)
     assert np.abs(np.diff(result[:, :40])).mean() < 0.1 * np.abs(np.diff(image[:, :40])).mean()
-
-
-def test_a_border_is_filled_from_other_frames_with_a_soft_seam(device):
-    current, earlier = grey_frame(scene(*SIZE)), grey_frame(scene(*SIZE, left=150) + 0.1)
-    result = compose(device, current, shift(-20), "fill", [(earlier, shift(30))]).planes[0][..., 0]
-    weight_of_earlier = (result - scene(*SIZE, left=180))[58] / 0.1
-    np.testing.assert_allclose(weight_of_earlier[:20], 1, atol=1e-4)
-    np.testing.assert_allclose(weight_of_earlier[24:], 0, atol=1e-4)
-    assert np.diff(weight_of_earlier).min() > -0.4
 
 
 @pytest.mark.parametrize("size", [(400, 20), (133, 16)])

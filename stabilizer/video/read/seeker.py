@@ -22,8 +22,7 @@ class Seeker:
 
     def __init__(self, clip: VideoReader | ImageSequence, keep: int = CACHED_FRAMES) -> None:
         self.clip = clip
-        frame_bytes = sum(plane.nbytes for plane in clip.info.blank().planes)
-        fitting = min(MAX_CACHED_BYTES // frame_bytes, CACHED_FRAMES)
+        fitting = min(MAX_CACHED_BYTES // clip.info.frame_bytes, CACHED_FRAMES)
         self._cache: deque[TimedFrame] = deque(maxlen=max(fitting, keep, 2))
         self._unread: Iterator[TimedFrame] = iter(())
         self._at_end = False

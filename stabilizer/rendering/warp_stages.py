@@ -1,0 +1,97 @@
+"""The first part of rendering a frame: pre-filters, the warp with its border, and the letterbox."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..backends.base import Backend, BackendFrame
+from ..filters.stages import FilterContext
+from ..imaging.launches import enqueue
+from ..settings.schema import border_mode
+from ..warp.placement import Placement
+from .config import RenderConfig
+from .frame_cache import FrameCache
+from .overlay import FILL_TINT
+from .requests import RenderRequest
+
+
+class WarpStage:
+    """Warps the frames that requests bring into `result`. `source` holds them as they came."""
+
+    def __init__(
+        self, backend: Backend, config: RenderConfig, context: FilterContext, result: BackendFrame, batch: int
+    ) -> None:
+        settings, placement = config.settings, config.placement
+        self._batch = batch
+        self.source = backend.frame(config.source, batch)
+        self._pre, filtered = backend.filters(config.pre, self.source, context)
+        self._warps = [
+            backend.warp(*pair, settings.interpolation, border_mode(settings), placement.reduction)
+            for pair in zip(_active_pictures(filtered, placement), _pictures(result), strict=True)
+        ]
+        self._bars = _bars(result, placement), _bars(filtered, placement)
+
+    def run(self, requests: Sequence[RenderRequest]) -> None:
+        """Queue the work for one request, or for up to a batch of them."""
+        self.source.upload(*(each.frame for each in requests if each.frame))
+        enqueue(self._pre)
+        if self._batch > 1:
+            meshes = [each.warps[0].offsets for each in requests]
+            self._warps[0].compose(np.array(meshes + meshes[-1:] * (self._batch - len(meshes))))
+        else:
+            for warp, wanted in zip(self._warps, requests[0].warps, strict=True):
+                warp.compose(wanted.offsets)
+        _copy(*self._bars)
+
+
+class CachedWarpStage:
+    """Warps frames from a cache into `result`, and fills the border from the others there.
+
+    `source` is only for a comparison. It then holds the latest frame as it came.
+    """
+
+    def __init__(self, backend: Backend, config: RenderConfig, cache: FrameCache, result: BackendFrame):
+        settings, placement = config.settings, config.placement
+        self._cache, self._compares = cache, settings.compare
+        self.source = backend.frame(config.source) if settings.compare else cache.layers[0]
+        pictures = [picture for layer in cache.layers for picture in _active_pictures(layer, placement)]
+        tint = FILL_TINT if settings.debug_view else None
+        self._warps = [
+            backend.filling_warp(pictures, each, settings.interpolation, placement.reduction, tint)
+            for each in _pictures(result)
+        ]
+        self._bars = _bars(result, placement)
+        self._bars_by_layer = [_bars(layer, placement) for layer in cache.layers]
+
+    def run(self, requests: Sequence[RenderRequest]) -> None:
+        """Queue the work for one request. Neighbours that are not in the cache are done without."""
+        (request,), cache = requests, self._cache
+        assert request.number in cache
+        for field, (warp, wanted) in enumerate(zip(self._warps, request.warps, strict=True)):
+            sources = [self._picture(*each) if each.number in cache else None for each in wanted.neighbours]
+            warp.compose(self._picture(request.number, field), wanted.offsets, sources, wanted.fill)
+        _copy(self._bars, self._bars_by_layer[cache.layer_of(request.number)])
+        if self._compares:
+            self.source.copy_from(cache.original(request.number))
+
+    def _picture(self, number: int, field: int) -> int:
+        """The place of a cached picture among those that the warps were given."""
+        return self._cache.layer_of(number) * len(self._warps) + field
+
+
+def _pictures(frame: BackendFrame) -> list[BackendFrame]:
+    """A frame's fields in the order of time, or else the frame itself."""
+    return [frame.field(parity) for parity in frame.info.field_order] or [frame]
+
+
+def _active_pictures(frame: BackendFrame, placement: Placement) -> list[BackendFrame]:
+    return _pictures(frame.region(*placement.source_rect))
+
+
+def _bars(frame: BackendFrame, placement: Placement) -> list[BackendFrame]:
+    return [frame.region(*bar) for bar in placement.letterbox]
+
+
+def _copy(targets: Sequence[BackendFrame], sources: Sequence[BackendFrame]) -> None:
+    for target, source in zip(targets, sources, strict=True):
+        target.copy_from(source)
