@@ -89,7 +89,10 @@ def _advice(preview: PreviewPipeline) -> str:
         return "The picture is cropped until the clip has been analysed for full frame."
     if not (preview.clip and any(span.kind == SpanKind.CROP_LIMITED for span in preview.spans)):
         return ""
-    other_way = "" if border_mode(preview.clip.settings) else ", or choose the style full-frame,"
+    settings = preview.clip.settings
+    if settings.zoom == "none":
+        return "The amber stretches would need a zoom to be steadier. Choose one under Advanced."
+    other_way = "" if border_mode(settings) else ", or choose the style full-frame,"
     return f"The zoom limit holds the amber stretches back. Raise it{other_way} to steady them more."
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..api.motion import Motion
 from ..api.planning import Plan, plan, plan_data
-from ..core.geometry import LONG_SIDE, Array
+from ..core.geometry import LONG_SIDE, Array, as_complex, as_pairs
 from ..core.timing import spans_where
 from ..motion.drops import dropped_frames
 from ..path.data import PlanData
@@ -52,6 +52,7 @@ class PlanSummary:
     share_kept: float  # of the source's area, at the most zoom
     mean_kept: float  # the same as a mean over pictures
     share_filled: float  # of the output, as a mean over pictures
+    reach: float  # how many times the source's size would hold every picture's outline; 1 or more
 
     def has_same_path(self, other: "PlanSummary") -> bool:
         """Whether one was reused for the other, so that they differ only in their render settings."""
@@ -67,7 +68,7 @@ def summarise_plan(motion: Motion, settings: Settings, previous: PlanSummary | N
     new_plan = plan(motion, settings)
     data = plan_data(new_plan)
     shares = data.share_kept, float(data.shares_kept.mean()), measure_share_filled(data)
-    return PlanSummary(new_plan, data.times, *_camera_paths(data), _spans(data), *shares)
+    return PlanSummary(new_plan, data.times, *_camera_paths(data), _spans(data), *shares, _reach(data))
 
 
 def measure_shake_removed(plan: Plan) -> float:
@@ -91,6 +92,14 @@ def _along_axes(shift: Array, log_scale: Array) -> Array:
     """The scene's complex shift (n,) in units and its log scale (n,), as the camera's path (AXES, n)."""
     percent = shift * 100 / LONG_SIDE
     return np.array([-percent.real, percent.imag, -np.degrees(log_scale.imag), 100 * log_scale.real])
+
+
+def _reach(plan: PlanData) -> float:
+    corrections = plan.corrections
+    size, centre = corrections.output_frame
+    corners = as_complex(size / 2 * [(-1, -1), (1, -1), (1, 1), (-1, 1)]) + centre
+    in_source = as_pairs(corrections.to_source(np.arange(len(corrections.a)), corners))
+    return max(float(np.max(2 * np.abs(in_source) / corrections.grid.extent)), 1.0)
 
 
 def _spans(plan: PlanData) -> list[TimelineSpan]:

@@ -32,6 +32,7 @@ from stabilizer.cli import run
 from stabilizer.gui.widgets import audio_player
 from stabilizer.gui.widgets.controls import ValueControl
 from stabilizer.gui.widgets.viewer import ViewMode
+from stabilizer.gui.widgets.viewer_overlays import ViewerOverlay
 from stabilizer.preview import SpanKind
 from stabilizer.settings.schema import declarations
 from tests.media import colours, make_clip
@@ -399,5 +400,20 @@ def test_full_frame_adds_to_the_motion_and_other_styles_keep_it(user, shaky):
         assert preview.analysis_progress is None
         assert user.frame().request.plan.motion is measured
 
+    user.tab("Export")
+    user.click("Copy as command")
+    assert "--full-frame" in shlex.split(QApplication.clipboard().text())
     user.session.edit_clip(lambda clip: clip.with_settings(border="blur"))
     assert style.currentText() == "handheld"
+
+
+def test_an_outline_that_leaves_the_original_stays_in_view(user, shaky):
+    user.open(shaky)
+    user.session.edit_clip(lambda clip: clip.with_settings(zoom="none", roll=10))
+    (viewer := user.window.viewer).set_overlay(ViewerOverlay.CROP_OUTLINE, True)
+    frame = user.frame()
+    rect, plan = viewer.image_rect(frame.original), frame.request.plan
+    across = np.array([plan.mesh(index)[..., 0] for index in range(len(plan))])
+    assert np.ptp(across) > 1.02
+    on_screen = rect.x() + across * rect.width()
+    assert -2 <= on_screen.min() < on_screen.max() <= viewer.width() / 2 + 2
