@@ -175,7 +175,7 @@ def render(
     with progress_bar() as progress:
         report = render_motion(source, measured, OutputTarget(output, overwrite), settings, device, progress)
     if lacks_fill_trust(measured, settings):
-        print_note(f"{motion}: full frame took a further pass, which `analyze --style full-frame` would save")
+        print_note(f"{motion}: full frame took a further pass; to avoid it, analyze with --full-frame")
     print_report(report, as_json)
 
 

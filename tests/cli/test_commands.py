@@ -4,7 +4,7 @@ import re
 import shutil
 import subprocess
 import sys
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 
 import numpy as np
@@ -296,6 +296,14 @@ def test_the_share_kept_counts_the_crop_to_another_aspect(command, framing):
     report = json.loads(command(*arguments, "--json")[1])
     assert report["kept"] == pytest.approx((9 / 16) ** 2 / report["zoom"] ** 2)
     assert f"keeps {report['kept']:.0%} of the picture" in command(*arguments)[1]
+
+
+def test_the_summary_gives_the_mean_kept_if_the_zoom_varies(command, shot):
+    calm, wild = (list(replace(shot, frames=15, shake=shake).pictures()) for shake in (1, 9))
+    make_clip("two.mp4", wild + [each[::-1] for each in calm])
+    report = json.loads(command("run", "two.mp4", "--json")[1])
+    assert report["kept"] + 0.02 < report["mean_kept"] < (1 + report["kept"]) / 2
+    assert f"on average, {report['mean_kept']:.0%} of the" in command("run", "two.mp4", "--overwrite")[1]
 
 
 def test_the_summary_gives_the_share_that_was_filled(command):
