@@ -8,7 +8,6 @@
 
 // Opens the plane that is number `n`, from 0, among the kernel's planes.
 #define OPEN_NTH(name, n) OPEN(name, (TYPES >> (4 * n)) & 3, ((TYPES >> (4 * n + 2)) & 3) + 1)
-#define V(x) ((floatv)(x)) // a scalar in every lane
 
 // Every `step`th lane of `step` vectors. With a constant step this compiles to shuffles.
 INLINE floatv deinterleave(const FloatLanes *parts, const int step) {

@@ -16,6 +16,9 @@ typedef VECTOR(uint) uintv;
 typedef VECTOR(ushort) ushortv;
 typedef VECTOR(uchar) ucharv;
 
+// A float in every lane.
+#define V(x) ((floatv)(x))
+
 // A launch's third dimension is a batch of images, each in its own layer.
 #define LAYER ((int)get_global_id(2))
 

@@ -17,7 +17,7 @@ from ..motion.fit.residuals import IrlsMeshFit
 from ..opencl.device import Device
 from ..settings.schema import Settings
 from ..track.backend import TrackerBackend
-from ..warp.filler import FillMeshes
+from ..warp.rim import FillMeshes
 
 
 class BackendFrame(Protocol):
@@ -51,10 +51,8 @@ class BackendWarp(Protocol):
 class BackendFillingWarp(Protocol):
     """A warp of any one of several pictures, whose border is filled from the others."""
 
-    def compose(
-        self, own: int, offsets: Array, sources: Sequence[int | None], fill: FillMeshes | None
-    ) -> None:
-        """Warp picture `own` by `offsets`. `sources` has the picture, if any, for each mesh of `fill`."""
+    def compose(self, own: int, offsets: Array, sources: Sequence[int], fill: FillMeshes) -> None:
+        """Warp picture `own` by `offsets`. `sources` has the picture for each mesh of `fill`."""
 
 
 class Backend(ABC):

@@ -16,12 +16,13 @@ from ..motion.fit.residuals import IrlsMeshFit
 from ..opencl.discovery import HOW_TO_GET_ONE
 from ..settings.schema import Settings, border_mode
 from .base import Backend, BackendFrame
+from .opencv_fill import OpenCVFiller
 from .opencv_tracker import OpenCVTracker
 from .opencv_warp import BORDERS, HostFrame, OpenCVWarp
 
 
 class OpenCVBackend(Backend):
-    """Tracking and the warp by OpenCV. It has no filters, no debug view and only the simple borders."""
+    """Tracking and the warp by OpenCV. It has no filters, no debug view and no blurred border."""
 
     name = "OpenCV"
     has_filters = stages_transfers = False
@@ -38,7 +39,7 @@ class OpenCVBackend(Backend):
             _refuse("filters")
         if settings.debug_view:
             _refuse("the debug view")
-        if border_mode(settings) not in BORDERS:
+        if border_mode(settings) not in (*BORDERS, "fill"):
             _refuse(f"the border {border_mode(settings)}")
 
     def filter_device(self) -> NoReturn:
@@ -67,9 +68,7 @@ class OpenCVBackend(Backend):
         border: str | None = None,
         reduction: float = 1,
     ) -> OpenCVWarp:
-        assert isinstance(source, HostFrame)
-        assert isinstance(result, HostFrame)
-        return OpenCVWarp(source, result, interpolation, border)
+        return OpenCVWarp(_own(source), _own(result), interpolation, border)
 
     def filling_warp(
         self,
@@ -78,8 +77,8 @@ class OpenCVBackend(Backend):
         interpolation: str,
         reduction: float = 1,
         tint: Rgb | None = None,
-    ) -> NoReturn:
-        _refuse("the border fill")
+    ) -> OpenCVFiller:
+        return OpenCVFiller([*map(_own, pictures)], _own(result), interpolation)
 
     def filters(
         self, chain: FilterChain, source: BackendFrame, context: FilterContext
@@ -93,6 +92,11 @@ class OpenCVBackend(Backend):
 
     def painter(self, frame: BackendFrame) -> NoReturn:
         _refuse("the debug view")
+
+
+def _own(frame: BackendFrame) -> HostFrame:
+    assert isinstance(frame, HostFrame)
+    return frame
 
 
 def _refuse(purpose: str) -> NoReturn:

@@ -59,20 +59,31 @@ class OpenCVWarp:
     border: str | None
 
     def compose(self, offsets: Array) -> None:
-        info = self.source.info
-        for source, result, layout, black in zip(
-            self.source.planes, self.result.planes, info.format.planes, info.samples_for(0, 0, 0), strict=True
-        ):
-            height, width = result.shape[:2]
-            positions = _source_positions(offsets / np.array(layout[1:], np.float32), width, height)
-            pixels = source.astype(np.float32 if source.dtype == np.float16 else source.dtype, copy=False)
-            if (reduction := np.ptp(positions[0, :, 0]) / width) > MAX_UNFILTERED_REDUCTION:
-                pixels = cv2.GaussianBlur(pixels, (0, 0), float(reduction) / 2)
-            interpolation, border = INTERPOLATIONS[self.interpolation], BORDERS[self.border]
-            warped = cv2.remap(pixels, positions, None, interpolation, None, border, black)
-            result[...] = np.atleast_3d(
-                warped if source.dtype.kind == "f" else np.minimum(warped, info.format.peak)
-            )
+        for index in range(len(self.result.planes)):
+            self.warp_plane(index, offsets)
+
+    def warp_plane(self, index: int, offsets: Array) -> tuple[Array, float]:
+        """Warp one plane. Returns each pixel's position in the source, and by how much that is reduced."""
+        info, source, result = self.source.info, self.source.planes[index], self.result.planes[index]
+        height, width = result.shape[:2]
+        steps = np.array(info.format.planes[index][1:], np.float32)
+        positions = _source_positions(offsets / steps, width, height)
+        reduction = float(np.ptp(positions[0, :, 0]) / width)
+        interpolation, border = INTERPOLATIONS[self.interpolation], BORDERS[self.border]
+        black = info.samples_for(0, 0, 0)[index]
+        warped = cv2.remap(prepared(source, reduction), positions, None, interpolation, None, border, black)
+        result[...] = np.atleast_3d(
+            warped if source.dtype.kind == "f" else np.minimum(warped, info.format.peak)
+        )
+        return positions, reduction
+
+
+def prepared(plane: Array, reduction: float) -> Array:
+    """A plane as `remap` should read it: not in half floats, and without what would alias."""
+    pixels = plane.astype(np.float32 if plane.dtype == np.float16 else plane.dtype, copy=False)
+    if reduction > MAX_UNFILTERED_REDUCTION:
+        return np.atleast_3d(cv2.GaussianBlur(pixels, (0, 0), reduction / 2))
+    return pixels
 
 
 def _source_positions(offsets: Array, width: int, height: int) -> Array:

@@ -8,12 +8,11 @@ import numpy as np
 from ..core.frame import Frame
 from ..core.geometry import Array
 from ..path.data import PlanData
-from ..warp.filler import FillMeshes
 from ..warp.placement import Placement, field_offsets
+from ..warp.rim import NO_MESHES, FillMeshes, shows_border
 from .config import RenderConfig
 from .overlay import DebugOverlay, Stroke
 
-FILL_DISTANCES = (12, 8, 4, 2, 1)  # in frames, on both sides; the nearest go on top
 MESH_BLOCK, MESH_BLOCK_AFTER_SEEK = 128, 8  # meshes that are evaluated at once
 
 
@@ -29,7 +28,7 @@ class WarpRequest(NamedTuple):
 
     offsets: Array  # (rows, columns, 2) from output to source, in stored pixels
     neighbours: Sequence[Neighbour] = ()  # one for each of the fill's meshes
-    fill: FillMeshes | None = None  # None if no border shows
+    fill: FillMeshes = NO_MESHES
 
 
 class RenderRequest(NamedTuple):
@@ -59,10 +58,7 @@ class RequestBuilder:
             self._overlay = DebugOverlay(plan, canvas.geometry, on_output=config.draws_on_warp)
         self._times = np.maximum(plan.times - plan.span[0], 0)
         self._fill_from = [
-            side * each
-            for each in FILL_DISTANCES
-            for side in (1, -1)
-            if config.fills and each <= config.reach
+            side * each for side in (-1, 1) for each in range(1, config.reach * config.fills + 1)
         ]
         self._block = range(-1)  # no index follows it, so the first counts as a seek
         self._block_offsets = np.empty(0)
@@ -76,15 +72,24 @@ class RequestBuilder:
         last, stride, warps = len(self._plan) - 1, self._pictures_per_frame, []
         for field, parity in enumerate(self._placement.source.field_order or (None,)):
             own = min(index + min(field, stride - 1), last)
-            found = {
-                Neighbour(other // stride, field): for_field(
-                    self._placement, self._placement.offsets(mesh), parity
-                )
-                for other in (own + distance * stride for distance in self._fill_from)
-                if 0 <= other <= last and (mesh := self._plan.mesh_into(own, other)) is not None
-            }
-            fill = FillMeshes(np.array([*found.values()])) if found else None
-            warps.append(WarpRequest(for_field(self._placement, self._offsets(own), parity), [*found], fill))
+            offsets, found = self._offsets(own), {}
+            left, top, right, bottom = self._placement.source_rect
+            if self._fill_from and shows_border(
+                offsets, (right - left, bottom - top), self._placement.result.size
+            ):
+                found = {
+                    distance: for_field(self._placement, self._placement.offsets(mesh), parity)
+                    for distance in self._fill_from
+                    if 0 <= (other := own + distance * stride) <= last
+                    and (mesh := self._plan.mesh_into(own, other)) is not None
+                }
+            fill = NO_MESHES
+            if found:
+                nodes = np.zeros((len(found), *offsets.shape[:2], 4), np.float32)
+                nodes[..., :2], nodes[..., 2] = [*found.values()], 1
+                fill = FillMeshes(np.array([*found]), nodes)
+            neighbours = [Neighbour(index // stride + distance, field) for distance in found]
+            warps.append(WarpRequest(for_field(self._placement, offsets, parity), neighbours, fill))
         strokes = self._overlay.strokes(index) if self._overlay else ()
         return RenderRequest(frame, self.time(index), warps, strokes, index // stride)
 

@@ -1,6 +1,7 @@
 """The first part of rendering a frame: pre-filters, the warp with its border, and the letterbox."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from ..filters.stages import FilterContext
 from ..imaging.launches import enqueue
 from ..settings.schema import border_mode
 from ..warp.placement import Placement
+from ..warp.rim import FillMeshes
 from .config import RenderConfig
 from .frame_cache import FrameCache
 from .overlay import FILL_TINT
@@ -68,8 +70,10 @@ class CachedWarpStage:
         (request,), cache = requests, self._cache
         assert request.number in cache
         for field, (warp, wanted) in enumerate(zip(self._warps, request.warps, strict=True)):
-            sources = [self._picture(*each) if each.number in cache else None for each in wanted.neighbours]
-            warp.compose(self._picture(request.number, field), wanted.offsets, sources, wanted.fill)
+            held = [each.number in cache for each in wanted.neighbours]
+            sources = [self._picture(*each) for each in compress(wanted.neighbours, held)]
+            fill = wanted.fill if all(held) else FillMeshes(*(each[held] for each in wanted.fill))
+            warp.compose(self._picture(request.number, field), wanted.offsets, sources, fill)
         _copy(self._bars, self._bars_by_layer[cache.layer_of(request.number)])
         if self._compares:
             self.source.copy_from(cache.original(request.number))

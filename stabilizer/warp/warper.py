@@ -1,10 +1,10 @@
 """Resampling a frame through a mesh, on its own planes and at its own depth."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
+from ..core.frame import PlaneLayout
 from ..core.geometry import Array
+from ..core.video_info import VideoInfo
 from ..imaging.device_frame import DeviceFrame
 from ..opencl.kernel import Argument
 from ..opencl.memory import DeviceArray
@@ -28,52 +28,48 @@ class Warper:
         self._result = result
         self._reduces = reduction > MAX_UNFILTERED_REDUCTION
         self._taps = min(2 * int(np.ceil(2 * reduction)), MAX_TAPS) if self._reduces else TAPS[interpolation]
-        defines = {"TAPS": self._taps, "REDUCE": int(self._reduces), "EDGE": edge}
-        self._kernels = [source.device.kernel("warp", "warp", **defines, **p.defines) for p in source.planes]
+        self.defines = {"TAPS": self._taps, "REDUCE": int(self._reduces), "EDGE": edge}
+        self._kernels = [
+            source.device.kernel("warp", "warp", **self.defines, **p.defines) for p in source.planes
+        ]
         self._meshes: dict[tuple[int, ...], DeviceArray] = {}  # by shape
         # Most frames need the same arguments, so the last are kept, with what they were made from.
         self._arguments: list[tuple[Argument, ...]] = []
         self._arguments_key: object = None
 
-    def warp(self, offsets: Array, feather: float = 1.0) -> None:
-        """Queue the warp. `feather` is the width of an OVER edge. All lengths are in luma pixels.
+    def warp(self, offsets: Array) -> None:
+        """Queue the warp. All lengths are in luma pixels.
 
         `offsets` is a mesh from result to source, (rows, columns, 2), as `Geometry.stored_offsets` gives it,
         or a stack with one for each layer.
         """
         if offsets.shape not in self._meshes:
             self._meshes[offsets.shape] = self.source.device.array(offsets.shape)
-        mesh = self._meshes[offsets.shape]
-        mesh.upload(offsets)
-        key = self.source, mesh, self._filter_scale(offsets), feather
+        self.mesh, self.filter_scale = self._meshes[offsets.shape], self._filter_scale(offsets)  # the latest
+        self.mesh.upload(offsets)
+        key = self.source, self.mesh, self.filter_scale
         if key != self._arguments_key:
-            self._arguments = [*self._plane_arguments(*key)]
+            self._arguments = self._plane_arguments()
             self._arguments_key = key
         for kernel, plane, arguments in zip(self._kernels, self._result.planes, self._arguments, strict=True):
             kernel.over_strips(plane, *arguments)
 
-    def _plane_arguments(
-        self, frame: DeviceFrame, mesh: DeviceArray, filter_scale: tuple[float, ...], feather: float
-    ) -> Iterator[tuple[Argument, ...]]:
-        """The kernel's arguments for each plane, under the names that warp.cl gives them."""
+    def _plane_arguments(self) -> list[tuple[Argument, ...]]:
+        """The kernel's arguments for each plane."""
         info = self._result.info
-        rows, columns = mesh.shape[-3:-1]
-        cells_x, cells_y = (columns - 1) / info.size[0], (rows - 1) / info.size[1]  # for each luma pixel
-        siting_x, siting_y = info.colour.siting
-        sample_range = (-np.inf, np.inf) if info.format.dtype.kind == "f" else (0.0, info.format.peak)
-        planes = zip(info.format.planes, frame.planes, self._result.planes, strict=True)
-        for (_, subsampling_x, subsampling_y), source, result in planes:
-            origin = (
-                ((subsampling_x - 1) * siting_x + 0.5) * cells_x,
-                ((subsampling_y - 1) * siting_y + 0.5) * cells_y,
+        return [
+            (
+                source,
+                result,
+                *mesh_arguments(self.mesh, info, layout),
+                plane_scale(layout),
+                sample_range(info),
+                self.filter_scale,
             )
-            to_cell = subsampling_x * cells_x, subsampling_y * cells_y, *origin
-            plane_scale = 1 / subsampling_x, 1 / subsampling_y
-            plane_feather = max(feather / subsampling_x, 1.0), max(feather / subsampling_y, 1.0)
-            yield (
-                source, result, mesh, (columns, rows), to_cell, plane_scale, sample_range, filter_scale,
-                plane_feather,
-            )  # fmt: skip
+            for layout, source, result in zip(
+                info.format.planes, self.source.planes, self._result.planes, strict=True
+            )
+        ]
 
     def _filter_scale(self, offsets: Array) -> tuple[float, ...]:
         """How many source pixels lie along one of the result's, across and down, as far as the taps allow."""
@@ -84,3 +80,22 @@ class Warper:
             np.mean(offsets[..., -1, :, 1] - offsets[..., 0, :, 1]),
         )
         return tuple(np.clip(1 + np.divide(widening, self._result.info.size), 1, self._taps / 4).tolist())
+
+
+def mesh_arguments(mesh: DeviceArray, info: VideoInfo, plane: PlaneLayout) -> tuple[Argument, ...]:
+    """The `values`, `nodes` and `to_cell` of mesh.h, for a mesh (..., rows, columns, values) over a frame."""
+    rows, columns = mesh.shape[-3:-1]
+    cells_x, cells_y = (columns - 1) / info.size[0], (rows - 1) / info.size[1]  # for each luma pixel
+    (_, step_x, step_y), (siting_x, siting_y) = plane, info.colour.siting
+    origin = ((step_x - 1) * siting_x + 0.5) * cells_x, ((step_y - 1) * siting_y + 0.5) * cells_y
+    return mesh, (columns, rows), (step_x * cells_x, step_y * cells_y, *origin)
+
+
+def plane_scale(plane: PlaneLayout) -> tuple[float, float]:
+    """What turns luma pixels into this plane's."""
+    return 1 / plane.subsampling_x, 1 / plane.subsampling_y
+
+
+def sample_range(info: VideoInfo) -> tuple[float, float]:
+    """What results are clamped to."""
+    return (-np.inf, np.inf) if info.format.dtype.kind == "f" else (0.0, float(info.format.peak))

@@ -36,7 +36,7 @@ def test_demo_works(tmp_path, capsys):
 
 
 @pytest.mark.usefixtures("_no_device")
-@pytest.mark.parametrize("flags", [["--post", "unsharp"], ["--border", "fill"], ["--debug-view"]])
+@pytest.mark.parametrize("flags", [["--post", "unsharp"], ["--border", "blur"], ["--debug-view"]])
 def test_what_needs_opencl_says_so(clip, flags, tmp_path, capsys):
     assert run(["run", str(clip), "-o", str(tmp_path), *flags]) == 1
     assert "OpenCL" in capsys.readouterr().err.splitlines()[-1]
