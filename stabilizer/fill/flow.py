@@ -73,7 +73,8 @@ class FlowGrid:
         forward[..., :2] += as_map(rigid.moves_at(self.to_units(self._nodes)) / CELL)
         backward = -forward
         for _ in range(2):  # a fixed point: the move that arrives at each node
-            backward = sample(forward, self._nodes + as_moves(backward)) * np.float32([-1, -1, 1])
+            backward = sample(forward, self._nodes + as_moves(backward))
+            backward[..., :2] *= -1
         return Flow(forward, backward, fixed)
 
     def _interpolated(self, points: Array, values: Array) -> Array:
@@ -89,8 +90,7 @@ class FlowGrid:
 
     def _nearest_nodes(self, points: Array) -> Array:
         columns, rows = np.rint(as_map(points)).astype(int).T
-        nodes: Array = np.ravel_multi_index((rows, columns), self.shape, mode="clip")
-        return nodes
+        return np.asarray(np.ravel_multi_index((rows, columns), self.shape, mode="clip"))
 
     def _weighted_sums(self, nodes: Array, terms: Array) -> Array:
         """The sums (k, rows, columns) at every node of `terms` (k, points), which lie at `nodes`."""
