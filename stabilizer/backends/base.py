@@ -17,7 +17,8 @@ from ..motion.fit.residuals import IrlsMeshFit
 from ..opencl.device import Device
 from ..settings.schema import Settings
 from ..track.backend import TrackerBackend
-from ..warp.rim import FillMeshes
+from ..warp.fill_mesh import FillMesh
+from ..warp.placement import Placement
 
 
 class BackendFrame(Protocol):
@@ -51,8 +52,16 @@ class BackendWarp(Protocol):
 class BackendFillingWarp(Protocol):
     """A warp of any one of several pictures, whose border is filled from the others."""
 
-    def compose(self, own: int, offsets: Array, sources: Sequence[int], fill: FillMeshes) -> None:
-        """Warp picture `own` by `offsets`. `sources` has the picture for each mesh of `fill`."""
+    def prepare(self, picture: int) -> None:
+        """Take note of a picture's pixels. It must be called after they change, before a fill reads them."""
+
+    def compose(
+        self, field: int, own: int, offsets: Array, sources: Sequence[int], mesh: FillMesh | None
+    ) -> None:
+        """Warp picture `own` by `offsets` into result number `field`, and fill the border by any `mesh`.
+
+        `sources` has the picture of each neighbour in the mesh.
+        """
 
 
 class Backend(ABC):
@@ -119,12 +128,15 @@ class Backend(ABC):
     def filling_warp(
         self,
         pictures: Sequence[BackendFrame],
-        result: BackendFrame,
+        results: Sequence[BackendFrame],
+        placement: Placement,
         interpolation: str,
-        reduction: float = 1,
         tint: Rgb | None = None,
     ) -> BackendFillingWarp:
-        """A warp into `result` from `pictures`, which are views of `frames`. `tint` marks what is filled."""
+        """A warp from `pictures`, which are views of `frames`, into `results`: a frame, or its two fields.
+
+        `tint` marks what is filled.
+        """
 
     @abstractmethod
     def filters(

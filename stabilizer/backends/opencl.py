@@ -18,6 +18,7 @@ from ..track.mesh_fit import DeviceMeshFit
 from ..track.opencl_tracker import OpenCLTracker
 from ..warp.compositor import Compositor
 from ..warp.filler import Filler
+from ..warp.placement import Placement
 from .base import Backend, BackendFrame
 
 
@@ -73,12 +74,12 @@ class OpenCLBackend(Backend):
     def filling_warp(
         self,
         pictures: Sequence[BackendFrame],
-        result: BackendFrame,
+        results: Sequence[BackendFrame],
+        placement: Placement,
         interpolation: str,
-        reduction: float = 1,
         tint: Rgb | None = None,
     ) -> Filler:
-        return Filler([*map(_own, pictures)], _own(result), interpolation, reduction, tint)
+        return Filler([*map(_own, pictures)], [*map(_own, results)], placement, interpolation, tint)
 
     def filters(
         self, chain: FilterChain, source: BackendFrame, context: FilterContext

@@ -15,6 +15,7 @@ from ..imaging.launches import Launch
 from ..motion.fit.residuals import IrlsMeshFit
 from ..opencl.discovery import HOW_TO_GET_ONE
 from ..settings.schema import Settings, border_mode
+from ..warp.placement import Placement
 from .base import Backend, BackendFrame
 from .opencv_fill import OpenCVFiller
 from .opencv_tracker import OpenCVTracker
@@ -73,12 +74,12 @@ class OpenCVBackend(Backend):
     def filling_warp(
         self,
         pictures: Sequence[BackendFrame],
-        result: BackendFrame,
+        results: Sequence[BackendFrame],
+        placement: Placement,
         interpolation: str,
-        reduction: float = 1,
         tint: Rgb | None = None,
     ) -> OpenCVFiller:
-        return OpenCVFiller([*map(_own, pictures)], _own(result), interpolation)
+        return OpenCVFiller([*map(_own, pictures)], [*map(_own, results)], placement, interpolation)
 
     def filters(
         self, chain: FilterChain, source: BackendFrame, context: FilterContext

@@ -6,7 +6,11 @@ import numpy as np
 
 from ..core.geometry import Array
 from ..core.opencv import cv2
-from ..warp.rim import FEATHER, PROBED, SEAM, STREAK, TRANSPARENT, FillMeshes, Rim, resampled, shows_border
+from ..fill.flow import as_map, as_moves
+from ..warp import fill_mesh as method
+from ..warp.fill_mesh import FillMesh
+from ..warp.placement import Placement
+from .opencv_match import OpenCVMatcher
 from .opencv_warp import INTERPOLATIONS, HostFrame, OpenCVWarp, prepared
 
 ROW = 1024  # `remap` takes a list of points as an image this wide
@@ -15,107 +19,124 @@ ROW = 1024  # `remap` takes a list of points as an image this wide
 class OpenCVFiller:
     """The BackendFillingWarp of OpenCV."""
 
-    def __init__(self, pictures: Sequence[HostFrame], result: HostFrame, interpolation: str) -> None:
-        self._pictures, self._result, self._interpolation = pictures, result, interpolation
-        self._rim = Rim(pictures[0].info, result.info)
-
-    def compose(self, own: int, offsets: Array, sources: Sequence[int], fill: FillMeshes) -> None:
-        source, result = self._pictures[own], self._result
-        warp = OpenCVWarp(source, result, self._interpolation, None)
-        if not shows_border(offsets, source.info.size, result.info.size):
-            warp.compose(offsets)
-            return
-        flags = self._rim.locate(offsets)
-        # As `remap` may round a position to 1/32 of a cell, it gets only the difference from the own mesh.
-        nodes = fill.nodes.copy()
-        nodes[..., :2] -= resampled(offsets, *(np.linspace(0, 1, side) for side in nodes.shape[1:3]))
-        parts = []
-        for index, (plane, layout) in enumerate(zip(result.planes, result.info.format.planes, strict=True)):
-            steps = np.array(layout[1:], np.float32)
-            positions, reduction = warp.warp_plane(index, offsets)
-            part = _RimPixels(plane, flags, positions, source.planes[index], self._rim.pixel * steps)
-            planes = [self._pictures[each].planes[index] for each in sources]
-            part.gather(planes, fill._replace(nodes=nodes), steps, self._interpolation, reduction)
-            parts.append(part)
-        spread = self._rim.spread(np.concatenate([part.measure() for part in parts], -1))
-        ends = np.cumsum([plane.shape[2] for plane in result.planes])
-        for part, own_spread in zip(parts, np.split(spread, ends[:-1], -1), strict=True):
-            part.blend(own_spread, result.info.format.peak)
-
-
-class _RimPixels:
-    """The n pixels of a warped plane that lie in the flagged cells, and their fill."""
-
-    def __init__(self, plane: Array, flags: Array, positions: Array, source: Array, pixel: Array) -> None:
-        (height, width), (rows, columns) = plane.shape[:2], flags.shape
-        cell_rows, cell_columns = np.arange(height) * rows // height, np.arange(width) * columns // width
-        ys, xs = self._where = np.divmod(np.flatnonzero(flags[cell_rows].take(cell_columns, 1)), width)
-        self._plane, self._grid, self._cells = plane, flags.shape, cell_rows[ys] * columns + cell_columns[xs]
-        self._fractions = ((np.column_stack([xs, ys]) + 0.5) / (width, height)).astype(np.float32)
-        self._source_size, self._pixel = source.shape[1::-1], pixel.tolist()
-        self._positions = positions[ys, xs]
-        self._depth = self._depth_of(self._positions)
-        self._warped = plane[ys, xs].astype(np.float32)
-        self._colour, self._opacity = np.zeros_like(self._warped), np.zeros_like(self._depth)
-
-    def gather(
-        self, planes: Sequence[Array], fill: FillMeshes, steps: Array, interpolation: str, reduction: float
+    def __init__(
+        self,
+        pictures: Sequence[HostFrame],
+        results: Sequence[HostFrame],
+        placement: Placement,
+        interpolation: str,
     ) -> None:
-        """Composite the neighbours' `planes`. The offsets in `fill` count from the own positions."""
-        wanted = (self._depth < PROBED).astype(np.float32)
-        through, weights = np.array([wanted, wanted]), np.zeros_like(wanted)
-        in_mesh = self._fractions * (np.array(fill.nodes.shape[2:0:-1], np.float32) - 1)
-        for plane, nodes, distance, share in zip(
-            planes, fill.nodes, fill.distances, fill.shares, strict=True
-        ):
-            side = through[int(distance > 0)]
-            still_open = np.flatnonzero(side)
-            node = _sample(nodes, in_mesh.take(still_open, 0))
-            at = self._positions.take(still_open, 0) + node[:, :2] / steps
-            opacity = np.clip(self._depth_of(at) / FEATHER, 0, 1) * node[:, 2] * side[still_open]
-            if not (shows := np.flatnonzero(opacity > 0)).size:
-                continue
-            chosen, opacity = still_open[shows], opacity[shows]
-            colour = _sample(prepared(plane, reduction), at.take(shows, 0), INTERPOLATIONS[interpolation])
-            self._colour[chosen] += (share * opacity)[:, None] * colour
-            weights[chosen] += share * opacity
-            rest = side[chosen] - opacity
-            side[chosen] = rest * (rest > TRANSPARENT)
-        self._colour /= np.maximum(weights, 1e-20)[:, None]
-        self._opacity = wanted - through.prod(0)
+        self._pictures, self._results, self._placement = pictures, results, placement
+        self._interpolation = interpolation
+        self._matcher = OpenCVMatcher(pictures, placement.pixel)
+        self.prepare = self._matcher.prepare
 
-    def measure(self) -> Array:
-        """The plane's channels of the means that `Rim.spread` takes."""
-        inside, cells = self._depth > 0, np.prod(self._grid)
-        seam = inside * self._opacity * np.maximum(1 - self._depth / PROBED, 0)
-        seen, colour = (
-            np.where(inside, 1, self._opacity),
-            np.where(inside[:, None], self._warped, self._colour),
+    def compose(
+        self, field: int, own: int, offsets: Array, sources: Sequence[int], mesh: FillMesh | None
+    ) -> None:
+        result, placement = self._results[field], self._placement
+        OpenCVWarp(self._pictures[own], result, self._interpolation, None).compose(offsets)
+        if not mesh:
+            return
+        means, matches = self._matcher.match(own, sources, mesh)
+        # As `remap` may round a position to 1/32 of a cell, it gets only the difference from the own offset.
+        matches[..., :2] -= mesh.own.reshape(-1, 2)[mesh.nodes]
+        layout, first = result.info.format, 0
+        for index, plane in enumerate(result.region(*placement.filled_rect).planes):
+            channels, first = first + np.arange(plane.shape[2]), first + plane.shape[2]
+            steps = np.array(layout.planes[index][1:], np.float32)
+            border = _Border(plane, mesh, self._pictures[own].planes[index], steps, placement.pixel)
+            border.begin(means[:, channels])
+            for side in (mesh.distances < 0, mesh.distances > 0):
+                through = np.ones(len(border), np.float32)
+                for each in np.flatnonzero(side).tolist():
+                    nodes, neighbour = (
+                        matches[each][:, [0, 1, 2, *(3 + channels)]],
+                        self._pictures[sources[each]],
+                    )
+                    border.add(
+                        neighbour.planes[index], nodes, mesh.shares[each], through, self._interpolation
+                    )
+            border.write(layout.peak)
+
+
+class _Border:
+    """The pixels of a warped plane that lie outside its `source`, and their weighted sums so far."""
+
+    def __init__(self, plane: Array, mesh: FillMesh, source: Array, steps: Array, pixel: Array) -> None:
+        self._plane, self._mesh, self._steps = plane, mesh, steps
+        self._source_size, self._pixel = source.shape[1::-1], (pixel * steps).tolist()
+        self._reduction = (
+            1 + float(np.mean(mesh.own[:, -1, 0] - mesh.own[:, 0, 0]) / steps[0]) / plane.shape[1]
         )
-        sums = [
-            [np.bincount(self._cells, each, cells) for each in (seam * difference, seam, seen * shown, seen)]
-            for difference, shown in zip((self._warped - self._colour).T, colour.T, strict=True)
-        ]
-        means = np.divide(sums, np.maximum(np.bincount(self._cells, None, cells), 1), dtype=np.float32)
-        return np.moveaxis(means, 0, -1).reshape(4, *self._grid, -1)
+        down, across = (
+            (np.arange(side, dtype=np.float32) + 0.5) * (cells / side)
+            for side, cells in zip(plane.shape, mesh.cells.shape, strict=False)
+        )
+        flagged = mesh.cells[down.astype(int)].take(across.astype(int), 1)
+        ys, xs = np.divmod(np.flatnonzero(flagged), plane.shape[1])
+        (u, column), (v, row) = np.modf(across[xs]), np.modf(down[ys])
+        own, node = as_moves(mesh.own / steps).ravel(), (row * mesh.own.shape[1] + column).astype(int)
+        above, below = (own[at] + u * np.diff(own)[at] for at in (node, node + mesh.own.shape[1]))
+        positions = as_map(above + v * (below - above) + xs + 1j * ys)
+        beyond = 0.5 - self._depths(positions, (1, 1))
+        at = np.flatnonzero(beyond > 0.02)
+        self._where, self._filled, self._positions = (
+            (ys[at], xs[at]),
+            np.minimum(beyond[at], 1),
+            positions[at],
+        )
+        self._in_mesh = np.column_stack([across[xs[at]], down[ys[at]]])
+        self._distances = np.maximum(-self._depths(self._positions, self._pixel), 0)
+        self._warped = plane[self._where].astype(np.float32)
 
-    def blend(self, spread: Array, peak: float) -> None:
-        """Write the fill, given the plane's channels of what `Rim.spread` returns."""
-        chosen = np.flatnonzero(self._depth < SEAM)
-        warped, depth = self._warped[chosen], self._depth[chosen, None]
-        at = self._fractions[chosen] * np.array(self._grid[::-1], np.float32) - 0.5
-        exposure, blur = (_sample(np.ascontiguousarray(each), at) for each in spread)
-        unseen = warped + np.clip(-depth / STREAK, 0, 1) * (blur - warped)
-        value = unseen + self._opacity[chosen, None] * (self._colour[chosen] + exposure - unseen)
-        value = warped + np.minimum(1 - depth / SEAM, 1) * (value - warped)
-        ys, xs = (each[chosen] for each in self._where)
-        self._plane[ys, xs] = value if self._plane.dtype.kind == "f" else np.clip(value, 0, peak) + 0.5
+    def __len__(self) -> int:
+        return len(self._filled)
 
-    def _depth_of(self, positions: Array) -> Array:
-        """How far inside a picture's edge `positions` (n, 2) are, in units."""
+    def begin(self, means: Array) -> None:
+        """Start the sums with the own picture's repeated edge, which fades into the patches' `means`."""
+        distances, blur = self._distances, _sample(self._dense(means), self._in_mesh)
+        streak = np.exp(-distances / method.STREAK_REACH)[:, None]
+        self._weights = method.EDGE_WEIGHT * (1 + method.EDGE_REACH / (distances + method.EDGE_SOFTNESS))
+        self._sums = self._weights[:, None] * (blur + streak * (self._warped - blur))
+
+    def add(self, plane: Array, nodes: Array, share: float, through: Array, interpolation: str) -> None:
+        """Add a neighbour behind what lets `through` (pixels,) show, and lessen that."""
+        if not nodes[:, 2].any():
+            return
+        at = np.flatnonzero(through)
+        values = _sample(self._dense(nodes[:, :3]), self._in_mesh.take(at, 0))
+        positions, match = self._positions.take(at, 0) + values[:, :2] / self._steps, values[:, 2]
+        inside = np.clip(self._depths(positions, self._pixel) / method.FEATHER, 0, 1)
+        opacity = np.minimum(inside * np.minimum(match / method.OPAQUE_MATCH, 1), through[at])
+        through[at] -= opacity
+        weights = opacity * np.maximum(match, method.OPAQUE_MATCH) * share
+        shows = np.flatnonzero(weights > method.NEGLIGIBLE * self._weights[at])
+        if shows.size:
+            at, weights = at[shows], weights[shows]
+            colours = _sample(
+                prepared(plane, self._reduction), positions[shows], INTERPOLATIONS[interpolation]
+            )
+            differences = _sample(self._dense(nodes[:, 3:]), self._in_mesh.take(at, 0))
+            fading = np.exp(-self._distances[at] / method.EXPOSURE_REACH)
+            self._sums[at] += weights[:, None] * (colours + fading[:, None] * differences)
+            self._weights[at] += weights
+
+    def write(self, peak: float) -> None:
+        value = self._warped + self._filled[:, None] * (self._sums / self._weights[:, None] - self._warped)
+        self._plane[self._where] = value if self._plane.dtype.kind == "f" else np.clip(value, 0, peak) + 0.5
+
+    def _dense(self, values: Array) -> Array:
+        """Values (n, channels) of the carried nodes, on the whole mesh."""
+        dense = np.zeros((*self._mesh.own.shape[:2], values.shape[1]), np.float32)
+        dense.reshape(-1, values.shape[1])[self._mesh.nodes] = values
+        return dense
+
+    def _depths(self, positions: Array, pixel: Sequence[float]) -> Array:
+        """How far inside a picture's edge `positions` (m, 2) are, if a pixel is of this size."""
         across, down = (
             np.minimum(at + 0.5, side - 0.5 - at) * unit
-            for at, side, unit in zip(positions.T, self._source_size, self._pixel, strict=True)
+            for at, side, unit in zip(positions.T, self._source_size, pixel, strict=True)
         )
         return np.asarray(np.minimum(across, down))
 

@@ -59,23 +59,18 @@ class OpenCVWarp:
     border: str | None
 
     def compose(self, offsets: Array) -> None:
-        for index in range(len(self.result.planes)):
-            self.warp_plane(index, offsets)
-
-    def warp_plane(self, index: int, offsets: Array) -> tuple[Array, float]:
-        """Warp one plane. Returns each pixel's position in the source, and by how much that is reduced."""
-        info, source, result = self.source.info, self.source.planes[index], self.result.planes[index]
-        height, width = result.shape[:2]
-        steps = np.array(info.format.planes[index][1:], np.float32)
-        positions = _source_positions(offsets / steps, width, height)
-        reduction = float(np.ptp(positions[0, :, 0]) / width)
-        interpolation, border = INTERPOLATIONS[self.interpolation], BORDERS[self.border]
-        black = info.samples_for(0, 0, 0)[index]
-        warped = cv2.remap(prepared(source, reduction), positions, None, interpolation, None, border, black)
-        result[...] = np.atleast_3d(
-            warped if source.dtype.kind == "f" else np.minimum(warped, info.format.peak)
-        )
-        return positions, reduction
+        info = self.source.info
+        for source, result, layout, black in zip(
+            self.source.planes, self.result.planes, info.format.planes, info.samples_for(0, 0, 0), strict=True
+        ):
+            height, width = result.shape[:2]
+            positions = _source_positions(offsets / np.array(layout[1:], np.float32), width, height)
+            pixels = prepared(source, float(np.ptp(positions[0, :, 0]) / width))
+            interpolation, border = INTERPOLATIONS[self.interpolation], BORDERS[self.border]
+            warped = cv2.remap(pixels, positions, None, interpolation, None, border, black)
+            result[...] = np.atleast_3d(
+                warped if source.dtype.kind == "f" else np.minimum(warped, info.format.peak)
+            )
 
 
 def prepared(plane: Array, reduction: float) -> Array:

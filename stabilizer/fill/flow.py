@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.geometry import LONG_SIDE, Array
+from ..core.geometry import FULL_FRAME, LONG_SIDE, Area, Array
 from ..core.opencv import cv2
 from ..motion.similarity import SimilarityDelta
 from ..motion.tracks import Tracks
@@ -16,6 +16,7 @@ from ..motion.tracks import Tracks
 CELL = 20.0  # units: about the spacing of the corners
 MARGIN = 3  # cells that the grid reaches beyond each edge
 MIN_MATCHES = 12  # with fewer, the flow is unknown
+BAR_CLEARANCE = 20.0  # units: a track that is nearer to a letterbox sticks to its edge
 # A track's weight at a node is a sum of Gaussians of their distance. Each is so much wider and lower than
 # the last that near tracks decide wherever there are any.
 SIGMAS, FALL = (0.5, 1.2, 3.0, 7.0), 1 / 150  # in cells; a ratio
@@ -39,7 +40,9 @@ class FlowGrid:
     Positions on it are complex64, in cells from its top left node.
     """
 
-    def __init__(self, extent: Array) -> None:
+    def __init__(self, extent: Array, active_area: Area = FULL_FRAME) -> None:
+        clear = (np.reshape(active_area, (2, 2)) - 0.5) * extent + [[BAR_CLEARANCE], [-BAR_CLEARANCE]]
+        self._clear = np.where(np.equal(active_area, FULL_FRAME).reshape(2, 2), [[-np.inf], [np.inf]], clear)
         columns, rows = np.ceil(extent / CELL - 1e-6).astype(int) + 1 + 2 * MARGIN
         self.shape = int(rows), int(columns)
         self._centre = complex(columns - 1, rows - 1) / 2
@@ -59,6 +62,9 @@ class FlowGrid:
         starts = np.concatenate([earlier.now, later.before])
         moves = np.concatenate([earlier.after, later.now]) - starts
         found = ~np.isnan(moves)
+        if np.isfinite(self._clear).any():
+            ends = as_map(np.array([starts, starts + moves]))
+            found &= ((ends > self._clear[0]) & (ends < self._clear[1])).all((0, 2))
         if found.sum() < MIN_MATCHES:
             return None
         starts, moves = starts[found], moves[found]

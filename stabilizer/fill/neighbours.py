@@ -37,7 +37,7 @@ class Carrier:
     """Carries points through the pictures of a clip whose frame has `extent` (2,) units."""
 
     def __init__(self, extent: Array, active_area: Area) -> None:
-        self.grid = FlowGrid(extent)
+        self.grid = FlowGrid(extent, active_area)
         self.low, self.high = (np.reshape(active_area, (2, 2)) - 0.5) * extent  # (2,) each, in units
 
     def depths(self, points: Array) -> Array:

@@ -5,7 +5,6 @@ from functools import cached_property
 
 from ..core.geometry import Array, as_complex, as_pairs, identity_mesh
 from ..motion.grid import Grid
-from ..motion.similarity import IDENTITY, SimilarityDelta
 from .crop import CropLimits
 
 SUBDIVISIONS = 2  # mesh cells along each cell of the grid
@@ -30,29 +29,21 @@ class Corrections:
         """The output's size (2,) and centre in the source, in units, before any correction."""
         return (2 * self.crop.view, self.crop.centre) if self.crop.reframes else (self.grid.extent, 0j)
 
-    def meshes(
-        self, pictures: Array, sources: Array | None = None, move: SimilarityDelta = IDENTITY
-    ) -> Array:
-        """Warp meshes (k, rows, columns, 2), in fractions.
-
-        To read the output from other pictures, give those `sources` and the scene's `move` into them.
-        """
+    def meshes(self, pictures: Array) -> Array:
+        """Warp meshes (k, rows, columns, 2), in fractions."""
         fractions, in_source, in_output = self._nodes
-        offsets = self.to_source(pictures, in_output, sources, move) - in_source
+        offsets = self.to_source(pictures, in_output) - in_source
         meshes: Array = fractions + (as_pairs(offsets) / self.grid.extent).reshape(-1, *fractions.shape)
         return meshes
 
-    def to_source(
-        self, pictures: Array, points: Array, sources: Array | None = None, move: SimilarityDelta = IDENTITY
-    ) -> Array:
+    def to_source(self, pictures: Array, points: Array) -> Array:
         """Where output `points` come from. They are given as they would lie with no correction."""
         a, b = self.a[pictures, None], self.b[pictures, None]
         # Sums of offsets, so that no correction gives exactly the identity.
-        rigid = move.apply(points + (a - 1) * (points - self.crop.centre) + b)
+        rigid: Array = points + (a - 1) * (points - self.crop.centre) + b
         if self.mesh_corrections is None:
             return rigid
-        mesh_corrections = self.mesh_corrections[pictures if sources is None else sources]
-        source: Array = rigid + self.grid.sample(mesh_corrections, rigid)
+        source: Array = rigid + self.grid.sample(self.mesh_corrections[pictures], rigid)
         return source
 
     def to_output(self, pictures: Array, points: Array, iterations: int) -> Array:

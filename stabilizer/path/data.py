@@ -7,7 +7,6 @@ import numpy as np
 from ..core.geometry import Array, as_complex, as_pairs
 from ..core.timing import TIME_TOLERANCE, spans_where
 from ..motion.data import CameraFit, MotionData
-from ..motion.similarity import IDENTITY, SimilarityDelta
 from ..settings.schema import Settings
 from .corrections import Corrections
 
@@ -100,18 +99,6 @@ class PlanData:
 
     def mesh(self, index: int) -> Array:
         return np.asarray(self.meshes(np.array([index]))[0])
-
-    def mesh_into(self, index: int, source_index: int) -> Array | None:
-        """The mesh that reads output `index` from another source picture. None if no tracking links them."""
-        own, other = self.distinct_index[[index, source_index]]
-        between = slice(*sorted((own, other)))
-        if not self.tracked[between].all():
-            return None
-        move = IDENTITY
-        for step in self.steps[between]:
-            move = move.then(SimilarityDelta(*step))
-        meshes = self.corrections.meshes(own[None], other[None], move if own < other else move.inverse)
-        return np.asarray(meshes[0])
 
     def matrix(self, index: int) -> Array:
         """The mesh's rigid part: a 2x3 matrix from (x, y, 1) of the output to the source, in fractions."""

@@ -1,9 +1,11 @@
 """Stabilizing frames as they arrive, in constant memory."""
 
 from collections import deque
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 from fractions import Fraction
+from itertools import islice
 from math import isfinite
 from typing import NamedTuple
 
@@ -14,13 +16,14 @@ from ..core.errors import SettingsError, SourceError
 from ..core.frame import Frame
 from ..core.geometry import FULL_FRAME
 from ..core.video_info import VideoInfo
+from ..fill.live_flows import LiveFlows
 from ..motion.fit.fitter import CameraFitter
 from ..opencl.discovery import DeviceChoice
 from ..path.live import LivePlanner
 from ..rendering.config import RenderConfig
 from ..rendering.frame_renderer import FrameRenderer
-from ..rendering.requests import RenderRequest, WarpRequest, for_field
-from ..settings.schema import Settings, accept, border_mode
+from ..rendering.requests import RenderRequest, WarpRequest, WarpRequestBuilder
+from ..settings.schema import Settings, accept
 from ..settings.values import Number, Rate
 from ..track.tracker import Tracker
 from ..video.clip import refuse_stereo
@@ -93,8 +96,6 @@ class LiveStabilizer:
 def _check_settings(settings: Settings) -> None:
     default = Settings()
     refused = [name for name in UNSUPPORTED if getattr(settings, name) != getattr(default, name)]
-    if border_mode(settings) == "fill":
-        refused.append("border fill")
     if refused:
         raise SettingsError(f"{refused[0].replace('_', ' ')} does not work on live frames")
 
@@ -139,9 +140,9 @@ class _LiveStream:
         self.count += 1
 
     def get(self) -> UserFrame:
-        frame, like, time = self.queue.popleft()
-        info = self._stages.config.result
-        result = self._stages.render(frame, time, blank_like(like, info))
+        waiting = [self.queue.popleft(), *islice(self.queue, self._stages.config.reach)]
+        like, info = waiting[0].like, self._stages.config.result
+        result = self._stages.render(waiting, blank_like(like, info))
         return as_user_frame(result, like, self._channel_order, info.signalled_order)
 
     def close(self) -> None:
@@ -167,7 +168,11 @@ class _LiveStages:
         self._tracker = Tracker(tracker_backend, tracked.geometry, use_reference=settings.mode == "lock")
         self._fitter = CameraFitter.masked(extent, settings.ignore, settings.hold)
         self._planner = LivePlanner(extent, settings)
+        self._fields = len(info.field_order) or 1
+        self._warps = WarpRequestBuilder(self.config, self._fields)
+        self._flows = LiveFlows(extent) if self.config.fills else None
         self._measured = 0  # pictures
+        self._rendered = 0  # frames
         self._latest_time: float | None = None
 
     def measure(self, frame: Frame, time: float) -> None:
@@ -179,20 +184,32 @@ class _LiveStages:
             for previous in completed:
                 with profiling.stage("fit"):
                     pair = enumerate([previous, *self._tracker.flush()], self._measured - 1)
-                    fit = self._fitter.push(
-                        [in_frame_coordinates(each, index, self._info) for index, each in pair]
-                    )[0]
+                    earlier, later = (in_frame_coordinates(each, index, self._info) for index, each in pair)
+                    fit = self._fitter.push([earlier, later])[0]
                 with profiling.stage("plan"):
                     self._planner.add(fit, seconds)
+                    if self._flows:
+                        self._flows.add(earlier, later, fit)
             self._measured += 1
         self._latest_time = time
 
-    def render(self, frame: Frame, time: float, out: Frame) -> Frame:
-        placement = self.config.placement
+    def render(self, waiting: Sequence[_QueuedFrame], out: Frame) -> Frame:
+        """Render the first of the frames that are `waiting`. The others may fill its border."""
+        number, (frame, _, time) = self._rendered, waiting[0]
+        self._rendered += 1
         with profiling.stage("plan"):
-            warps = [
-                WarpRequest(for_field(placement, placement.offsets(self._planner.next_mesh()), parity))
-                for parity in self._info.field_order or (None,)
-            ]
+            warps = [self._next_warp(number, field) for field in range(self._fields)]
+        request = RenderRequest(frame, time, warps, number=number)
         with profiling.stage(self.config.stage):
-            return self.renderer.render(RenderRequest(frame, time, warps), out)
+            if cache := self.renderer.cache:  # it still has the earlier frames
+                for at, each in zip(range(number, request.span.stop), waiting, strict=False):
+                    if at not in cache:
+                        cache.store(at, each.frame, each.time)
+            return self.renderer.render(request, out)
+
+    def _next_warp(self, number: int, field: int) -> WarpRequest:
+        offsets = self.config.placement.offsets(self._planner.next_mesh())
+        warp = self._warps.request(offsets, number, field, self._flows.carry if self._flows else None)
+        if self._flows:
+            self._flows.advance()
+        return warp

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from ..core.geometry import Area
 from ..core.video_info import VideoInfo
+from ..fill.neighbours import REACH
 from ..filters.chain import FilterChain
 from ..path.data import PlanData
 from ..settings.schema import Settings, border_mode
 from ..warp.placement import PixelRect, Placement
 
 STABLE_LABEL = "stable"  # of an output that is just the stabilized video
-REACH = 12  # pictures on each side that a border is filled from
 MAX_CACHE_BYTES = 3 << 29  # 1.5 GiB, for the frames that are kept to fill from
 
 

@@ -19,6 +19,7 @@ class FrameCache:
         self._context = context
         self.layers = backend.frames(config.pre.result, config.cached_frames)
         self._numbers: list[int | None] = [None] * len(self.layers)
+        self.versions = [0] * len(self.layers)  # how often each has been written
         self._originals = backend.frames(config.source, len(self.layers)) if config.caches_originals else None
         self._is_direct = not (config.pre.filters or backend.stages_transfers)
         if not self._is_direct:
@@ -41,6 +42,7 @@ class FrameCache:
         """Upload a frame, and filter it as of its `time`. It is free to change when this returns."""
         layer = self.layer_of(number)
         self._numbers[layer] = None  # in case this fails half-way
+        self.versions[layer] += 1
         if self._is_direct:
             self.layers[layer].upload(frame)
         else:

@@ -1,16 +1,20 @@
 """From a plan to a request for each output frame. A request is complete, so they may be done in any order."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ..core.frame import Frame
 from ..core.geometry import Array
+from ..fill.motion_flows import MotionFlows
+from ..fill.neighbours import REACH
 from ..path.data import PlanData
-from ..warp.placement import Placement, field_offsets
-from ..warp.rim import NO_MESHES, FillMeshes, shows_border
+from ..warp.fill_mesh import FillMesh
+from ..warp.placement import field_offsets
 from .config import RenderConfig
+from .fill_meshes import Carry, FillMeshBuilder
 from .overlay import DebugOverlay, Stroke
 
 MESH_BLOCK, MESH_BLOCK_AFTER_SEEK = 128, 8  # meshes that are evaluated at once
@@ -27,8 +31,8 @@ class WarpRequest(NamedTuple):
     """The warp of one picture."""
 
     offsets: Array  # (rows, columns, 2) from output to source, in stored pixels
-    neighbours: Sequence[Neighbour] = ()  # one for each of the fill's meshes
-    fill: FillMeshes = NO_MESHES
+    neighbours: Sequence[Neighbour] = ()  # those of the fill's mesh
+    fill: FillMesh | None = None  # None if no border is to be filled
 
 
 class RenderRequest(NamedTuple):
@@ -47,19 +51,43 @@ class RenderRequest(NamedTuple):
         return range(min(numbers), max(numbers) + 1)
 
 
+class WarpRequestBuilder:
+    """Makes the WarpRequest for a picture from its mesh, where each frame holds so many planned pictures."""
+
+    def __init__(self, config: RenderConfig, pictures_per_frame: int) -> None:
+        self._placement, self._stride, self._reach = config.placement, pictures_per_frame, config.reach
+        self._meshes = FillMeshBuilder(config.placement) if config.fills else None
+
+    def request(self, offsets: Array, number: int, field: int, carry: Carry | None) -> WarpRequest:
+        """The request for a field of frame `number`, or for all of it, from the frame's `offsets`."""
+        order = self._placement.source.field_order
+        if order:
+            offsets = field_offsets(offsets, order[field], self._placement.result.size[1])
+        if not (self._meshes and carry):
+            return WarpRequest(offsets)
+
+        def neighbour(distance: int) -> Neighbour | None:
+            frames, place = divmod(field % self._stride + distance, self._stride)
+            is_there = abs(frames) <= self._reach and (order or not place)  # a proxy may lack later fields
+            return Neighbour(number + frames, place if self._stride > 1 else field) if is_there else None
+
+        found = {each: there for each in range(-REACH, REACH + 1) if (there := neighbour(each))}
+        mesh = self._meshes.mesh(offsets, field, carry, {each: there.field for each, there in found.items()})
+        return WarpRequest(offsets, [found[each] for each in mesh.distances] if mesh else (), mesh)
+
+
 class RequestBuilder:
     """Makes the RenderRequest for any frame of a plan."""
 
     def __init__(self, plan: PlanData, config: RenderConfig, pictures_per_frame: int = 1) -> None:
         self._plan, self._placement, self._pictures_per_frame = plan, config.placement, pictures_per_frame
+        self._warps = WarpRequestBuilder(config, pictures_per_frame)
+        self._flows = MotionFlows(plan.motion, plan.pictures) if config.fills else None
         canvas = config.result if config.draws_on_warp else config.source
         self._overlay = None
         if plan.settings.debug_view:
             self._overlay = DebugOverlay(plan, canvas.geometry, on_output=config.draws_on_warp)
         self._times = np.maximum(plan.times - plan.span[0], 0)
-        self._fill_from = [
-            side * each for side in (-1, 1) for each in range(1, config.reach * config.fills + 1)
-        ]
         self._block = range(-1)  # no index follows it, so the first counts as a seek
         self._block_offsets = np.empty(0)
 
@@ -69,27 +97,11 @@ class RequestBuilder:
 
     def request(self, index: int, frame: Frame | None = None) -> RenderRequest:
         """The request for the frame whose first picture has this index."""
-        last, stride, warps = len(self._plan) - 1, self._pictures_per_frame, []
-        for field, parity in enumerate(self._placement.source.field_order or (None,)):
-            own = min(index + min(field, stride - 1), last)
-            offsets, found = self._offsets(own), {}
-            left, top, right, bottom = self._placement.source_rect
-            if self._fill_from and shows_border(
-                offsets, (right - left, bottom - top), self._placement.result.size
-            ):
-                found = {
-                    distance: for_field(self._placement, self._placement.offsets(mesh), parity)
-                    for distance in self._fill_from
-                    if 0 <= (other := own + distance * stride) <= last
-                    and (mesh := self._plan.mesh_into(own, other)) is not None
-                }
-            fill = NO_MESHES
-            if found:
-                nodes = np.zeros((len(found), *offsets.shape[:2], 4), np.float32)
-                nodes[..., :2], nodes[..., 2] = [*found.values()], 1
-                fill = FillMeshes(np.array([*found]), nodes)
-            neighbours = [Neighbour(index // stride + distance, field) for distance in found]
-            warps.append(WarpRequest(for_field(self._placement, offsets, parity), neighbours, fill))
+        stride, warps = self._pictures_per_frame, []
+        for field in range(len(self._placement.source.field_order) or 1):
+            own = min(index + min(field, stride - 1), len(self._plan) - 1)
+            carry = partial(self._flows.carry, picture=self._plan.pictures[own]) if self._flows else None
+            warps.append(self._warps.request(self._offsets(own), index // stride, field, carry))
         strokes = self._overlay.strokes(index) if self._overlay else ()
         return RenderRequest(frame, self.time(index), warps, strokes, index // stride)
 
@@ -100,8 +112,3 @@ class RequestBuilder:
             self._block = range(first, min(first + count, len(self._plan)))
             self._block_offsets = self._placement.offsets(self._plan.meshes(np.array(self._block)))
         return np.asarray(self._block_offsets[index - self._block.start])
-
-
-def for_field(placement: Placement, offsets: Array, parity: int | None) -> Array:
-    """A frame's `offsets` (rows, columns, 2) for its field of this parity. None is the whole frame."""
-    return offsets if parity is None else field_offsets(offsets, parity, placement.result.size[1])

@@ -10,7 +10,6 @@ from ..filters.stages import FilterContext
 from ..imaging.launches import enqueue
 from ..settings.schema import border_mode
 from ..warp.placement import Placement
-from ..warp.rim import FillMeshes
 from .config import RenderConfig
 from .frame_cache import FrameCache
 from .overlay import FILL_TINT
@@ -58,10 +57,9 @@ class CachedWarpStage:
         self.source = backend.frame(config.source) if settings.compare else cache.layers[0]
         pictures = [picture for layer in cache.layers for picture in _active_pictures(layer, placement)]
         tint = FILL_TINT if settings.debug_view else None
-        self._warps = [
-            backend.filling_warp(pictures, each, settings.interpolation, placement.reduction, tint)
-            for each in _pictures(result)
-        ]
+        self._fields = len(results := _pictures(result))
+        self._warp = backend.filling_warp(pictures, results, placement, settings.interpolation, tint)
+        self._prepared: dict[int, int] = {}  # for each picture, the version of its layer that the warp knows
         self._bars = _bars(result, placement)
         self._bars_by_layer = [_bars(layer, placement) for layer in cache.layers]
 
@@ -69,18 +67,26 @@ class CachedWarpStage:
         """Queue the work for one request. Neighbours that are not in the cache are done without."""
         (request,), cache = requests, self._cache
         assert request.number in cache
-        for field, (warp, wanted) in enumerate(zip(self._warps, request.warps, strict=True)):
+        for field, wanted in enumerate(request.warps):
             held = [each.number in cache for each in wanted.neighbours]
+            own = self._picture(request.number, field)
             sources = [self._picture(*each) for each in compress(wanted.neighbours, held)]
-            fill = wanted.fill if all(held) else FillMeshes(*(each[held] for each in wanted.fill))
-            warp.compose(self._picture(request.number, field), wanted.offsets, sources, fill)
+            if mesh := wanted.fill and wanted.fill.of_neighbours(held):
+                for picture in (own, *sources):
+                    self._prepare(picture)
+            self._warp.compose(field, own, wanted.offsets, sources, mesh)
         _copy(self._bars, self._bars_by_layer[cache.layer_of(request.number)])
         if self._compares:
             self.source.copy_from(cache.original(request.number))
 
     def _picture(self, number: int, field: int) -> int:
-        """The place of a cached picture among those that the warps were given."""
-        return self._cache.layer_of(number) * len(self._warps) + field
+        """The place of a cached picture among those that the warp was given."""
+        return self._cache.layer_of(number) * self._fields + field
+
+    def _prepare(self, picture: int) -> None:
+        if self._prepared.get(picture) != (version := self._cache.versions[picture // self._fields]):
+            self._warp.prepare(picture)
+            self._prepared[picture] = version
 
 
 def _pictures(frame: BackendFrame) -> list[BackendFrame]:

@@ -10,6 +10,7 @@ from ..path.crop import CropLimits
 from ..settings.schema import Settings
 
 PixelRect = tuple[int, int, int, int]  # left, top, right and bottom, in stored pixels
+FILL_CELL = 20.0  # units between the nodes of the fill's mesh
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Placement:
     source_rect: PixelRect  # the part of the source that the warp samples
     letterbox: tuple[PixelRect, ...]  # the letterbox, which is copied from the source with any captions in it
     reduction: float  # the most source pixels that lie along one of the result's
+    result_rect: PixelRect  # the part of the result that is no letterbox
 
     @classmethod
     def of(cls, source: VideoInfo, active_area: Area, settings: Settings, min_zoom: float = 1) -> "Placement":
@@ -36,7 +38,30 @@ class Placement:
 
         viewed_size = np.abs(geometry.orientation).T @ (2 * limits.view / geometry.extent) * source.size
         reduction = float(np.max(viewed_size / result.size) / min_zoom) if settings.size else 1
-        return cls(source, source.with_geometry(result), inner, letterbox, reduction)
+        result_rect = outer if letterbox else (0, 0, *result.size)
+        return cls(source, source.with_geometry(result), inner, letterbox, reduction, result_rect)
+
+    @property
+    def pixel(self) -> Array:
+        """The width and height (2,) in units of a source picture's pixel. A field's is twice as tall."""
+        geometry = self.source.geometry
+        size = np.abs(geometry.orientation).T @ geometry.extent / geometry.size
+        return np.asarray(size * (1, len(self.source.field_order) or 1))
+
+    @property
+    def filled_rect(self) -> PixelRect:
+        """`result_rect` in the pixels of one picture."""
+        fields, (left, top, right, bottom) = len(self.source.field_order) or 1, self.result_rect
+        return left, top // fields, right, -(-bottom // fields)
+
+    @property
+    def fill_nodes(self) -> tuple[int, int]:
+        """The rows and columns of the fill's mesh, which lies over `filled_rect`."""
+        source, result = (np.subtract(rect[2:], rect[:2]) for rect in (self.source_rect, self.result_rect))
+        shown = result * (self.result.geometry.pixel_aspect, 1)
+        units = source * self.pixel / (1, len(self.source.field_order) or 1)
+        columns, rows = np.maximum(np.round(shown * np.min(units / shown) / FILL_CELL), 1).astype(int) + 1
+        return int(rows), int(columns)
 
     def offsets(self, meshes: Array) -> Array:
         """A plan's meshes, (..., rows, columns, 2), as offsets in pixels from the result to `read`."""

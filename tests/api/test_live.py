@@ -99,8 +99,8 @@ def test_misuse_gets_a_typed_error_and_the_stream_goes_on():
     for options in ({"lookahead": -1}, {"rate": 0}, {"rate": "fast"}, {"order": "gbr"}):
         with pytest.raises(stabilizer.SettingsError, match="must be"):
             stabilizer.Live(**options)
-    with pytest.raises(stabilizer.SettingsError, match="border fill does not work"):
-        stabilizer.Live(stabilizer.Settings(border="fill"))
+    with pytest.raises(stabilizer.SettingsError, match="debug view does not work"):
+        stabilizer.Live(stabilizer.Settings(debug_view=True))
     frame = greys()[0]
     with stabilizer.Live() as live:
         live.push(frame, 1)

@@ -10,7 +10,7 @@ import pytest
 
 import stabilizer
 from stabilizer.clips.generate import SyntheticShot
-from stabilizer.core.geometry import dense_map
+from stabilizer.core.geometry import dense_map, identity_mesh
 from stabilizer.preview import Previewer, PreviewRequest, ViewOptions
 from stabilizer.rendering.overlay import FILL_TINT
 from tests.media import colours, make_clip
@@ -147,7 +147,7 @@ def test_a_letterbox_is_kept_and_never_sampled(choice, tmp_path):
     source = lossless(tmp_path / "in.mkv", barred)
     plan = planned(stabilizer.analyze(source, stabilizer.Settings(**FILL)))
     results = rendered(plan, source, choice)
-    assert border_error(plan, results, np.s_[30:-30], bar=30) < 3
+    assert border_error(plan, results, np.s_[30:-30], bar=30) < 2
     for index, result in results.items():
         assert not result[np.r_[:30, -30:0]].any()
         rim = np.r_[32:36, -36:-32]
@@ -156,13 +156,45 @@ def test_a_letterbox_is_kept_and_never_sampled(choice, tmp_path):
         )
 
 
+def two_shots():
+    """The first has no blue, and the second no red."""
+    return np.uint8([*uncut()[SHOWN] * [1, 1, 0], *uncut()[SHOWN][:, ::-1, ::-1] * [0, 1, 1]])
+
+
 def test_nothing_crosses_a_cut(choice, tmp_path):
-    pictures = np.concatenate([uncut()[SHOWN] * [1, 1, 0], uncut()[SHOWN][:, ::-1, ::-1] * [0, 1, 1]])
-    source = lossless(tmp_path / "in.mkv", np.uint8(pictures))
+    source = lossless(tmp_path / "in.mkv", two_shots())
     plan = planned(stabilizer.analyze(source, stabilizer.Settings(**FILL)))
     assert plan.cuts == (COUNT,)
     for index, result in rendered(plan, source, choice, range(COUNT - 4, COUNT + 4)).items():
         assert not result[..., 2 if index < COUNT else 0].any()
+
+
+@pytest.mark.parametrize("lookahead", [0, 5])
+def test_live_fills_from_what_has_come(choice, lookahead):
+    def errors(border):
+        """Those of each result's border, against the view of the scene that its middle shows."""
+        settings = stabilizer.Settings(**FILL | {"border": border})
+        with stabilizer.Live(settings, lookahead=lookahead, rate=30, device=choice) as live:
+            results = [*map(live.push, uncut()[SHOWN]), *live.flush()][lookahead:]
+        for picture, result in zip(uncut()[10:, ..., 1], np.array(results)[10:, ..., 1], strict=True):
+            start = np.float32([[1, 0, RIM + 30], [0, 1, RIM + 30]])
+            start[:, 2] = cv2.minMaxLoc(cv2.matchTemplate(picture, result[30:-30, 30:-30], cv2.TM_SQDIFF))[2]
+            view = cv2.findTransformECC(result[30:-30, 30:-30], picture, start)[1]
+            view[:, 2] -= view[:, :2] @ [30, 30]
+            at = np.float32((identity_mesh(*SIZE[::-1]) * np.subtract(SIZE, 1)) @ view[:, :2].T + view[:, 2])
+            outside = ((at < RIM - 1) | (at > np.add(SIZE, RIM))).any(-1)
+            yield from np.abs(result - cv2.remap(picture, at, None, cv2.INTER_CUBIC).astype(int))[outside]
+
+    assert np.median([*errors("fill")]) < 0.5 * np.median([*errors("edge")])
+
+
+def test_live_fills_nothing_across_a_cut_under_a_logo():
+    pictures = two_shots()
+    pictures[:, 20:60, 20:100] = uncut()[0, 100:140, 100:180] * [0, 1, 0]
+    with stabilizer.Live(stabilizer.Settings(**FILL), lookahead=3, rate=30) as live:
+        results = np.array([*map(live.push, pictures), *live.flush()][3:])
+    assert not results[:COUNT, ..., 2].any()
+    assert not results[COUNT:, ..., 0].any()
 
 
 def test_filters_and_a_comparison_leave_the_fill_as_it_is(source, motion):

@@ -11,9 +11,10 @@ from stabilizer.backends.opencl import OpenCLBackend
 from stabilizer.core.frame import pixel_format
 from stabilizer.core.geometry import FULL_FRAME, Geometry
 from stabilizer.core.video_info import VideoInfo
+from stabilizer.fill.neighbours import REACH
 from stabilizer.filters.stages import FilterContext
 from stabilizer.opencl.device import MAX_BUFFER_BYTES
-from stabilizer.rendering.config import MAX_CACHE_BYTES, REACH, RenderConfig
+from stabilizer.rendering.config import MAX_CACHE_BYTES, RenderConfig
 from stabilizer.rendering.frame_cache import FrameCache
 from stabilizer.rendering.parallel import render_stream
 from stabilizer.rendering.requests import RenderRequest, WarpRequest
@@ -29,7 +30,7 @@ def config_for(info, **changes):
     ("pixels", "size", "whole_reach"),
     [
         ("rgbaf32le", (1920, 1080), True),
-        ("yuv444p10le", (3840, 2160), True),
+        ("yuv422p10le", (3840, 2160), True),
         ("rgbaf32le", (3840, 2160), False),
         ("yuv420p10le", (7680, 4320), False),
     ],

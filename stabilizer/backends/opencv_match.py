@@ -1,0 +1,105 @@
+"""Matching a picture's neighbours with it by OpenCV and NumPy, as kernels/fill_match.cl does."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..core.geometry import Array
+from ..core.opencv import cv2
+from ..warp import fill_mesh as method
+from ..warp.fill_mesh import FillMesh
+from .opencv_warp import HostFrame
+
+_ALONG, _ACROSS = np.meshgrid(np.linspace(-1, 1, method.PATCH_ALONG), np.linspace(-1, 1, method.PATCH_ACROSS))
+_WIDE_PATCH = np.column_stack([_ALONG.ravel(), _ACROSS.ravel()])
+
+
+class OpenCVMatcher:
+    """Matches any of `pictures`, whose luma pixels are `pixel` (2,) units."""
+
+    def __init__(self, pictures: Sequence[HostFrame], pixel: Array) -> None:
+        info = pictures[0].info
+        self._pictures, self._pixel, self._factors = pictures, pixel, method.shrink_factors(pixel, info)
+        self._matched, self._level = method.matched_channel(info), 255 / info.format.peak
+        self._copies: dict[int, list[tuple[Array, Array]]] = {}  # each channel's, and its size over luma's
+
+    def prepare(self, picture: int) -> None:
+        """Make a picture's small copy."""
+        frame, self._copies[picture] = self._pictures[picture], []
+        for plane, layout, (across, down) in zip(
+            frame.planes, frame.info.format.planes, self._factors, strict=True
+        ):
+            width, height = max(plane.shape[1] // across, 1), max(plane.shape[0] // down, 1)
+            whole = plane[: height * down, : width * across].astype(np.float32)
+            small = np.atleast_3d(cv2.resize(whole, (width, height), interpolation=cv2.INTER_AREA))
+            scale = 1 / np.multiply(layout[1:], (across, down))
+            small[~np.isfinite(small)] = 0
+            self._copies[picture] += [(each, scale) for each in cv2.split(small)]
+
+    def match(self, own: int, sources: Sequence[int], mesh: FillMesh) -> tuple[Array, Array]:
+        """The means (n, channels) of the own picture's patches, and each neighbour's (k, n, 3 + channels).
+
+        Those are the node's refined offset, its match, and the own means less the neighbour's.
+        """
+        centres, halves = mesh.patches[:, None, :2], mesh.patches[:, None, 2:]
+        width, height = (halves * self._pixel).T
+        patches = np.where((height > width).T[..., None], _WIDE_PATCH[:, ::-1], _WIDE_PATCH) * halves
+        places = centres + patches
+        levels, means = self._levels(own, places), self._means(own, places)
+        steps = np.diag(method.GRAIN / self._pixel)
+        gradients = np.stack(
+            [self._levels(own, places + each) - self._levels(own, places - each) for each in steps], 1
+        )
+        gradients = (gradients - gradients.mean(2, keepdims=True)) / (2 * method.GRAIN)
+
+        matches = np.zeros((*mesh.carried.shape[:2], 3 + means.shape[1]), np.float32)
+        for side in (mesh.distances < 0, mesh.distances > 0):
+            shifts, differences = np.zeros((len(means), 2)), np.zeros_like(means)
+            shortfalls = np.full_like(shifts, np.inf)
+            for index in np.flatnonzero(side).tolist():
+                carried, picture = mesh.carried[index], sources[index]
+                at = np.flatnonzero((carried[:, 6] > 0) & (carried[:, 4:6] < shortfalls).any(1))
+                if at.size:
+                    places = patches[at] + carried[at, None, 2:4]
+                    shifts[at], errors = self._align(
+                        picture, places, levels[at], gradients[at], carried[at, 7:]
+                    )
+                    differences[at] = means[at] - self._means(
+                        picture, places + shifts[at, None] / self._pixel
+                    )
+                    contrasts = (levels[at].var(1) + method.NOISE) / (errors + method.NOISE)
+                    matches[index, at, 2] = carried[at, 6] * np.minimum(contrasts, method.MAX_CONTRAST) ** 2
+                np.copyto(shortfalls, carried[:, 4:6], where=matches[index, :, 2:3] >= method.OPAQUE_MATCH)
+                matches[index, :, :2], matches[index, :, 3:] = (
+                    carried[:, :2] + shifts / self._pixel,
+                    differences,
+                )
+        return means, matches
+
+    def _align(
+        self, picture: int, places: Array, levels: Array, gradients: Array, may_move: Array
+    ) -> tuple[Array, Array]:
+        """Lucas-Kanade on m patches: their shifts (m, 2) in units, and the mean square errors (m,) there."""
+        shifts, count = np.zeros((len(places), 2)), places.shape[1]
+        products = gradients @ gradients.swapaxes(1, 2) / count
+        for steps_left in range(method.ITERATIONS, -1, -1):
+            residuals = levels - self._levels(picture, places + shifts[:, None] / self._pixel)
+            errors = residuals.var(1) + residuals.mean(1) ** 2 / 2
+            if steps_left:
+                damping = method.DAMPING * (errors + method.DAMPING_FLOOR)[:, None, None] * np.eye(2)
+                moves = np.linalg.solve(products + damping, gradients @ residuals[..., None] / count)
+                shifts = np.clip(shifts + may_move * moves[..., 0], -method.MAX_SHIFT, method.MAX_SHIFT)
+        return shifts, errors
+
+    def _levels(self, picture: int, places: Array) -> Array:
+        return self._samples(picture, self._matched, places) * self._level
+
+    def _means(self, picture: int, places: Array) -> Array:
+        channels = range(len(self._copies[picture]))
+        return np.column_stack([self._samples(picture, each, places).mean(1) for each in channels])
+
+    def _samples(self, picture: int, channel: int, places: Array) -> Array:
+        """One channel at `places` (m, samples, 2) in luma pixels."""
+        small, scale = self._copies[picture][channel]
+        at = ((places + 0.5) * scale - 0.5).astype(np.float32)
+        return np.asarray(cv2.remap(small, at, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE))

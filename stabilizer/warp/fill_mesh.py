@@ -1,0 +1,72 @@
+"""What a backend is given to fill one picture's border, and the constants of the method.
+
+Lengths are in units and levels are of 8 bits, unless they are said to be pixels: stored ones, of luma.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.geometry import Array
+from ..core.video_info import VideoInfo
+
+# Matching a neighbour with the own picture, on a patch at each node.
+GRAIN = 1.25  # the size of a pixel of the small copies that are matched, and the step of their gradients
+PATCH_ALONG, PATCH_ACROSS = 8, 6  # samples, along the nearest edge and across it
+ITERATIONS, MAX_SHIFT = 2, 4.0  # of Lucas-Kanade
+DAMPING, DAMPING_FLOOR = (
+    1 / 28,
+    4.0,
+)  # a step is damped by this times the sum of the mean square and the floor
+MIN_ANCHOR_DEPTH = 3.5  # nearer to a neighbour's edge, too little of the patch shows to be aligned
+NOISE = 20.0  # a variance: a patch with less has nothing to match
+MAX_CONTRAST = 10.0  # the most by which a patch's variance counts as exceeding its error's
+OPAQUE_MATCH = 0.5  # a neighbour that matches less lets those behind it show
+
+# Compositing.
+FEATHER = 2.5  # over which a neighbour fades out at its edge
+NEGLIGIBLE = 0.02  # a neighbour with less than this share of the weight so far is not sampled
+EXPOSURE_REACH = 25.0  # over which a patch's difference of level falls to 1 / e, outside the own picture
+STREAK_REACH = 60.0  # the same for the own picture's repeated edge, which gives way to the patches' means
+# That edge competes with the weight EDGE_WEIGHT * (1 + EDGE_REACH / (distance + EDGE_SOFTNESS)).
+EDGE_WEIGHT, EDGE_REACH, EDGE_SOFTNESS = 0.1, 4.0, 0.6
+
+
+class FillMesh(NamedTuple):
+    """A mesh over the part of an output picture that may be filled, and where it lies in k neighbours.
+
+    Only the n nodes of the cells that show some border are carried into those.
+    """
+
+    own: Array  # (rows, columns, 2) offsets from that part to the own picture, in pixels
+    cells: Array  # (rows - 1, columns - 1) bool: whether a cell shows some border
+    nodes: Array  # (n,) indices into the flattened mesh
+    patches: Array  # (n, 4) the centre of each one's patch in the own picture, and its half size, in pixels
+    distances: Array  # (k,) in pictures: -1, -2 and so on, and then 1, 2 and so on, with any gaps
+    # (k, n, 8): the node's offset; the patch's centre; by how much the neighbour falls short of covering the
+    # cells around the node, across and down; its weight; and 1 if enough of the patch shows to align it.
+    carried: Array
+
+    @property
+    def shares(self) -> Array:
+        """Each neighbour's weight (k,) for its distance."""
+        return np.asarray(np.abs(self.distances) ** -0.5, np.float32)
+
+    def of_neighbours(self, chosen: Sequence[bool]) -> "FillMesh":
+        """The same with only these neighbours."""
+        mask = np.array(chosen, bool)
+        return (
+            self if mask.all() else self._replace(distances=self.distances[mask], carried=self.carried[mask])
+        )
+
+
+def shrink_factors(pixel: Array, info: VideoInfo) -> list[tuple[int, int]]:
+    """By how much each plane is reduced for matching, across and down. `pixel` (2,) is luma's size."""
+    factors = (np.maximum(np.round(GRAIN / (pixel * layout[1:])), 1) for layout in info.format.planes)
+    return [(int(across), int(down)) for across, down in factors]
+
+
+def matched_channel(info: VideoInfo) -> int:
+    """Which of a format's `letters` patches are matched on: luma, or else green."""
+    return info.format.letters.index("y" if "y" in info.format.letters else "g")
