@@ -20,7 +20,7 @@ BAR_CLEARANCE = 20.0  # units: a track that is nearer to a letterbox sticks to i
 # A track's weight at a node is a sum of Gaussians of their distance. Each is so much wider and lower than
 # the last that near tracks decide wherever there are any.
 SIGMAS, FALL = (0.5, 1.2, 3.0, 7.0), 1 / 150  # in cells; a ratio
-RIGID_WEIGHT = 1e-5  # of the whole picture's similarity, which so decides only far from any track
+RIGID_WEIGHT = 1e-4  # of the whole picture's similarity, which so decides only far from any track
 RIDGE = 1.0  # cells squared: tracks that spread less than this say little about a slope
 OUTLIER, MAX_ERROR = 1.25, 8.0  # units: the error that halves a track's weight; the most that counts
 STILL, MOVING = 0.15, 0.75  # units a picture: a fixed track moves less than one, and its scene more

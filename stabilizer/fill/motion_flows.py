@@ -2,11 +2,9 @@
 
 from functools import lru_cache
 
-import numpy as np
-
 from ..core.geometry import Array
 from ..motion.chunks import CHUNK
-from ..motion.data import CameraFit, MotionData
+from ..motion.data import MotionData
 from ..motion.tracks import Tracks
 from .flow import Flow
 from .neighbours import REACH, Carried, Carrier
@@ -17,7 +15,7 @@ class MotionFlows:
 
     def __init__(self, motion: MotionData, pictures: range) -> None:
         self.carrier = Carrier(motion.geometry.extent, motion.active_area)
-        self._motion, self._pictures, self._linked = motion, pictures, linked_steps(motion.fit)
+        self._motion, self._pictures, self._linked = motion, pictures, motion.fit.linked
         self._chunk = lru_cache(2)(self._read_chunk)
         self.flow = lru_cache(4 * REACH)(self._flow)
 
@@ -35,12 +33,3 @@ class MotionFlows:
 
     def _read_chunk(self, chunk: int) -> list[Tracks]:
         return [*self._motion.tracks(range(len(self._motion))[chunk * CHUNK :][:CHUNK])]
-
-
-def linked_steps(fit: CameraFit) -> Array:
-    """Whether a fill may cross each step, (n - 1,) bool: it is known, and in no cut or transition."""
-    linked = np.array(fit.tracked)
-    linked[fit.cuts - 1] = False
-    for first, _, last in fit.transitions:
-        linked[first:last] = False
-    return linked

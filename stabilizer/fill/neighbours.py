@@ -11,9 +11,10 @@ import numpy as np
 
 from ..core.geometry import Area, Array, as_complex, as_pairs
 from ..core.opencv import cv2
+from ..motion.data import FILL_REACH
 from .flow import CELL, Flow, FlowGrid, as_moves, sample
 
-REACH = 15  # pictures on each side that a border is filled from; more gain nothing
+REACH = FILL_REACH
 ANCHOR_INSET = 6.0  # units
 MAX_DRIFT = 16.0  # units: the likely error of a position at which its weight is down to 1 / e
 FIXED_STEPS = 3  # in so many steps a track must stand still to be a caption's, and not just by chance

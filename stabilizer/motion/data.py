@@ -15,6 +15,7 @@ from .signature import ClipSignature
 from .tracks import Tracks
 
 SINGLE_PICTURE_INTERVAL = 0.04  # seconds
+FILL_REACH = 15  # pictures on each side that a border is filled from; more gain next to nothing
 RIM_SHAPE = 4, 4  # the sides of a picture, and the parts of each that have a fill trust of their own
 
 
@@ -36,6 +37,15 @@ class CameraFit:
     def tracked(self) -> Array:
         """Whether each step is known: (n - 1,) bool."""
         return self.confidence > 0
+
+    @property
+    def linked(self) -> Array:
+        """Whether a fill may cross each step, (n - 1,) bool: it is known, and in no cut or transition."""
+        linked = np.array(self.tracked)
+        linked[self.cuts - 1] = False
+        for first, _, last in self.transitions:
+            linked[first:last] = False
+        return linked
 
     def cuts_within(self, pictures: range) -> list[int]:
         """The cuts that fall among `pictures`, after the first."""

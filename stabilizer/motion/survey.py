@@ -5,7 +5,7 @@ from array import array
 import numpy as np
 
 from ..core.frame import Frame
-from ..core.geometry import Area, Array
+from ..core.geometry import FULL_FRAME, Array
 from ..core.video_info import VideoInfo
 from .cuts import Transition
 from .letterbox import LetterboxDetector
@@ -27,6 +27,7 @@ class FrameSurvey:
         self._letterbox = LetterboxDetector(info.picture_info)
         self.sampler = Sampler(info.picture_info.geometry)
         self.stereo = StereoDetector(info.geometry)
+        self.active_area = FULL_FRAME  # as far as the pictures so far show
         self.end: float | None = None  # of the latest frame, in seconds from the first
 
     def add(self, time: float, picture: Frame) -> None:
@@ -37,12 +38,9 @@ class FrameSurvey:
             self.stereo.add(picture)
         if index % LETTERBOX_EVERY == 0:
             self._letterbox.add(picture)
+            self.active_area = self._letterbox.active_area
         self.sampler.add(picture)
         self._times.append(max(time, self._times[-1] + 1e-6) if self._times else time)
-
-    @property
-    def active_area(self) -> Area:
-        return self._letterbox.active_area
 
     def transitions(self) -> tuple[Transition, ...]:
         """The dissolves and fades, sought inside any letterbox, whose edges would outweigh the scene."""

@@ -19,6 +19,7 @@ HEADROOM = 1.5  # how many times the others' margin they may need and still get 
 GLITCH = 4.0  # the same where zoom has a price, which decides about the rest
 ADAPT_SECONDS = 3.0  # how far an adaptive zoom looks ahead and back
 NEGLIGIBLE_MARGIN = 1e-4
+SIDE_AXES = np.array([0, 0, 1, 1])  # of the right, left, bottom and top
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,9 @@ class CropLimits:
     max_margin: float
     adaptive: bool  # whether the zoom may change within a shot
     reframes: bool  # whether the output has a shape of its own, and so none of the source's letterbox
+    # For one shot or window: how far beyond `limit` a fill can be trusted, in units, at evenly spaced
+    # points along the right, left, bottom and top: (pictures, 4, points). None if nothing is filled.
+    trust: Array | None = None
 
     @classmethod
     def of(cls, extent: Array, active_area: Area, settings: Settings) -> Self:
@@ -62,7 +66,16 @@ class CropLimits:
     @property
     def has_room(self) -> bool:
         """Whether the view can move at all, at the most zoom."""
-        return bool((self.limit - (1 - self.max_margin) * self.reach).max() >= NEGLIGIBLE_MARGIN)
+        room = self.side_limits - (1 - self.max_margin) * self.reach[SIDE_AXES, None]
+        return bool(room.max() >= NEGLIGIBLE_MARGIN)
+
+    @property
+    def side_limits(self) -> Array:
+        """`limit` with the trust: (pictures, 4, points), or else (1, 4, 2) for the ends of each side."""
+        limits: Array = self.limit[SIDE_AXES, None] + (
+            np.zeros((1, 4, 2)) if self.trust is None else self.trust
+        )
+        return limits
 
     @property
     def min_margin(self) -> float:

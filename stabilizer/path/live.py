@@ -18,6 +18,7 @@ from .displacement import displacement_from
 from .gaps import SceneSteps, scene_steps
 from .goal import SmoothingGoal
 from .mesh_correction import homography_basis, ripple_weights, squared_ratio_to_limits
+from .trust import at_points
 from .window import solve_window
 
 HISTORY = 30  # pictures kept before the one to show, for cuts and trends
@@ -47,11 +48,18 @@ class LivePlanner:
         self._current = 0  # the picture to show, as an index into those
         self._shown: deque[_Shown] = deque(maxlen=PINNED)
         self._warp_meshes: deque[Array] = deque()
+        self._trusts: deque[Array] = deque()  # from the picture to show on
+        self._recent_trusts: deque[Array] = deque(maxlen=HISTORY)
 
     def add(self, fit: PictureFit, seconds: float) -> None:
         """Take the next picture's fit, whose step lasts `seconds`."""
         self._fits.append(fit)
         self._seconds.append(seconds)
+
+    def add_trusts(self, trusts: list[Array]) -> None:
+        """Take the fill's trust for the next pictures that have had none, before they are shown."""
+        self._trusts.extend(trusts)
+        self._recent_trusts.extend(trusts)
 
     def next_mesh(self) -> Array:
         """The mesh (rows, columns, 2) of the oldest picture that has had none."""
@@ -61,6 +69,8 @@ class LivePlanner:
             self._current += 1
         else:
             del self._fits[:1], self._seconds[:1]
+        if self._trusts:
+            self._trusts.popleft()
         return self._warp_meshes.popleft()
 
     def _solve(self) -> None:
@@ -90,18 +100,28 @@ class LivePlanner:
         steps = steps + np.diff(rigid, axis=0)
         camera = CameraPath(steps, intervals, rate, np.ones(len(steps), bool), None, np.arange(count))
         states = np.reshape([each.state for each in past], (pinned, 4))
+        crop = self._crop_with_trust(pinned, count)
         corrections, fitted = solve_window(
-            camera, mesh_corrections, self._grid, self._crop, self._goal, past=states, fixed_zoom=True
+            camera, mesh_corrections, self._grid, crop, self._goal, past=states, fixed_zoom=True
         )
         assert fitted is not None
 
-        rows = pinned + np.arange(min(1 + (shot.stop - self._current) // LOOKAHEAD_PER_MESH, MAX_MESHES))
+        served = min(1 + (shot.stop - self._current) // LOOKAHEAD_PER_MESH, MAX_MESHES)
+        rows = pinned + np.arange(min(served, len(self._trusts) or served))
         self._shown.extend(
             _Shown(corrections.state[row], np.hstack([rigid[row], fitted[row]])) for row in rows
         )
         self._warp_meshes.extend(
             Corrections(self._grid, self._crop, corrections.a, corrections.b, fitted).meshes(rows)
         )
+
+    def _crop_with_trust(self, pinned: int, count: int) -> CropLimits:
+        """The limits of a window of `count` pictures. A trust that is not known is taken to be as of late."""
+        if not self._recent_trusts:
+            return self._crop
+        usual = np.median(self._recent_trusts, axis=0)
+        trusts = [*[usual] * pinned, *self._trusts, *[usual] * count][:count]
+        return replace(self._crop, trust=at_points(np.array(trusts), self._crop))
 
     def _extrapolated_steps(self, shot: slice, first: int) -> tuple[SceneSteps, Array, float]:
         """The shot's n steps from picture `first` on, their intervals (n,), and the rate.

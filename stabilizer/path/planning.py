@@ -23,6 +23,7 @@ from .finishing.shake import ShakeMeter
 from .goal import SmoothingGoal
 from .rolling_shutter import RollingShutter, estimate_rolling_shutter
 from .shot import PlannedShot, plan_shot
+from .trust import of_distinct, trust_along_sides
 
 REPORTED_SHARE = 0.75  # of the shake; where less is corrected since the scene is unsure, the report says so
 
@@ -43,10 +44,12 @@ def make_plan(motion: MotionData, fit: CameraFit, pictures: range, settings: Set
 
     pixel = extent[0] / motion.geometry.display_size[0]
     layers = None if settings.hold else fit.layers  # holding a subject is meant to move the scene
+    trust = trust_along_sides(motion, pictures, crop) if settings.full_frame else None
     finished = []
     for own, camera in zip(ranges, cameras, strict=True):
         meter = ShakeMeter(layers, own, camera.distinct_index) if layers else None
-        finished.append(_checked_shot(camera, shutter, grid, crop, goal, pixel, meter))
+        limits = crop if trust is None else replace(crop, trust=of_distinct(trust, own, camera))
+        finished.append(_checked_shot(camera, shutter, grid, limits, goal, pixel, meter))
     shots, corrections, reduced = zip(*finished, strict=True)
     starts = np.cumsum([0, *map(len, cameras[:-1])])
     distinct_index = np.concatenate(
@@ -57,7 +60,7 @@ def make_plan(motion: MotionData, fit: CameraFit, pictures: range, settings: Set
         fit=fit,
         settings=settings,
         pictures=pictures,
-        corrections=_concatenate(corrections),
+        corrections=replace(_concatenate(corrections), crop=crop),
         distinct_index=distinct_index,
         zooms=np.concatenate([shot.window.rigid.zooms for shot in shots])[distinct_index],
         crop_limited=np.concatenate([shot.window.rigid.crop_limited for shot in shots])[distinct_index],

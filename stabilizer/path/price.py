@@ -12,6 +12,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from ..core.geometry import Array
 from .camera_path import CameraPath
+from .crop import CropLimits
 from .smoother import Trial
 
 # 1% more zoom must take away about 2% of the jitter. Half of that only makes up for magnifying it.
@@ -25,18 +26,22 @@ JITTER_PER_MESH_RESIDUAL = 0.45  # likewise: where much is not rigid, much is al
 MAX_TRIALS = 7
 NEAR_TIE = 0.02  # of the cost; trials are rough, so such a gain is no reason to give up the room
 PLAIN_RISE = 0.05  # of the cost; less may be the error of a rough solution
-FREE_MARGIN = 0.027  # too little to be missed, so no shot is denied it
+FREE_MARGIN = 0.027  # too little to be missed, so no shot is denied it unless a fill can do as well
 TRIAL_SPACING = 0.017  # of margin
 
 
 def margins_that_pay(
-    least: float, most: Array, try_margins: Callable[[Array], Trial], camera: CameraPath, meshes: Array | None
+    crop: CropLimits,
+    most: Array,
+    try_margins: Callable[[Array], Trial],
+    camera: CameraPath,
+    meshes: Array | None,
 ) -> Array:
-    """The margins (pictures,), up to `most`, with the lowest shake plus price. A fixed roll needs `least`.
+    """The margins (pictures,), up to `most`, with the lowest shake plus price.
 
     `meshes` (pictures, nodes) are the wanted mesh corrections.
     """
-    fewest = np.minimum(least + FREE_MARGIN, most)
+    fewest = np.minimum(crop.min_margin + (FREE_MARGIN if crop.trust is None else 0), most)
     trials = min(1 + math.ceil((most - fewest).max() / TRIAL_SPACING), MAX_TRIALS)
     if trials < 2 or len(camera) < 3:
         return most

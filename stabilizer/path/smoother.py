@@ -14,7 +14,7 @@ from scipy.ndimage import gaussian_filter1d, maximum_filter1d, median_filter
 
 from ..core.geometry import Array
 from .camera_path import CameraPath
-from .crop import NEGLIGIBLE_MARGIN, CropLimits
+from .crop import NEGLIGIBLE_MARGIN, SIDE_AXES, CropLimits
 from .goal import SmoothingGoal
 from .objective import Cost, OutputMotion, difference
 from .solver import minimise, minimise_within
@@ -37,7 +37,6 @@ NEAR_GAP_SECONDS = 0.3
 AT_LIMIT = 0.05  # units
 REWEIGHTINGS = 2
 ROUGH = 1e-3  # the solver's tolerance in a trial, for each squared picture of span
-SIDE_AXES = np.array([0, 0, 1, 1])  # of the right, left, bottom and top
 
 
 class RigidCorrections(NamedTuple):
@@ -71,6 +70,9 @@ class Smoother:
         slope, shift = camera.steps.T
         self._a, self._b = 1 + slope, shift + slope * crop.centre  # the steps, about the centre
         self._radius = float(np.linalg.norm(crop.view) / np.sqrt(3))  # of a typical pixel
+        self._side_limits = crop.side_limits
+        # How a roll pushes each point of each side outwards, over half that side's length: (4, points).
+        self._levers = np.outer([-1, 1, 1, -1], np.linspace(-1, 1, self._side_limits.shape[2]))
         self._span = goal.smoothness * camera.rate  # pictures
 
     def is_steady(self, pixel: float) -> bool:
@@ -102,11 +104,13 @@ class Smoother:
         camera, crop, scale = self._camera, self._crop, self._free_scale
         free = minimise(*self._cost(self._unturned, holds_still=False)).reshape(-1, 3)
 
-        active, reach = crop.active[SIDE_AXES], crop.reach
-        rolled = (reach + np.abs(free[:, 2:]) / self._radius * reach[::-1])[:, SIDE_AXES]
-        room = active - np.maximum(free[:, SIDE_AXES] * [1, -1, 1, -1] + overshoot, overshoot / MESH_SHARE)
-        for_path = (room / rolled).min(1) * np.exp(-scale)
-        for_scale = np.min(active / reach[SIDE_AXES]) * np.exp(-np.abs(scale) / SCALE_SHARE)
+        # A border that may show is no reason to zoom less; a fill that can be trusted is.
+        edges = self._side_limits - (crop.limit - crop.active)[SIDE_AXES, None]
+        reach, lengths = crop.reach[SIDE_AXES, None], crop.reach[1 - SIDE_AXES, None]
+        rolled = reach + free[:, 2, None, None] / self._radius * self._levers * lengths
+        pushed = np.maximum(free[:, SIDE_AXES] * [1, -1, 1, -1] + overshoot, overshoot / MESH_SHARE)
+        for_path = ((edges - pushed[..., None]) / np.maximum(rolled, 1)).min((1, 2)) * np.exp(-scale)
+        for_scale = (edges / reach).min((1, 2)) * np.exp(-np.abs(scale) / SCALE_SHARE)
         needed = 1 - np.minimum(for_path, for_scale)
 
         # Tracking is poor on the way into a gap and out of it, so pictures there ask no more than the rest.
@@ -122,7 +126,7 @@ class Smoother:
         scale = np.clip(self._free_scale, -limit, limit)
         normals, room, mesh_share = self._limits((1 - margins) * np.exp(scale), overshoot)
         hessian, gradient = self._trial_cost
-        room = np.repeat(room - overshoot * mesh_share[:, None], 2, axis=1)
+        room = (room - (overshoot * mesh_share[:, None])[..., None]).reshape(len(room), -1)
         x = minimise_within(hessian, gradient, normals, room, tolerance=ROUGH * self._roomy_span**2)
         left_in = self._radius * np.diff(self._free_scale - scale)
         return Trial(x, np.column_stack([self._unturned.seen(x), left_in]), mesh_share)
@@ -138,11 +142,11 @@ class Smoother:
         shown = (1 - margins) * np.exp(scale)
         normals, room, mesh_share = self._limits(shown, overshoot)
         reserved = np.maximum(overshoot * mesh_share[:, None] - EDGE_GIVE, 0)
-        room = np.repeat(room - reserved, 2, axis=1)
+        room = (room - reserved[..., None]).reshape(len(room), -1)
         solved = self._solve_shift_and_roll(np.exp(-scale - 1j * rolls / radius), normals, room, past[:, :3])
 
         x, y, roll = solved.T
-        unused = (room - solved @ normals.T).reshape(-1, 4, 2).min(2)
+        unused = (room - solved @ normals.T).reshape(len(room), 4, -1).min(2)
         return RigidCorrections(
             a=shown * np.exp(1j * (roll / radius + crop.roll)),
             b=x + 1j * y,
@@ -154,16 +158,14 @@ class Smoother:
         )
 
     def _limits(self, shown: Array, overshoot: Array) -> tuple[Array, Array, Array]:
-        """The limits' normals, each side's room and the mesh's share, if `shown` of the view shows."""
+        """The limits' normals, the room (pictures, 4, points) and the mesh's share, if `shown` shows."""
         crop = self._crop
-        room = np.maximum(crop.limit - np.outer(shown, crop.reach), 1e-6)[:, SIDE_AXES]
-        mesh_share = 1 / smooth_envelope(np.maximum(overshoot / (MESH_SHARE * room), 1).max(1))
-        # Each side against the two corners that can cross it. Taking cos(roll) as 1, sin(roll) as roll
-        # and the widest view for every picture errs on the safe side.
-        across, down = shown.max() * crop.reach[::-1] / self._radius
-        signs = np.array([[1, 1], [1, -1], [-1, 1], [-1, -1]])
-        normals = np.concatenate([signs @ [[1, 0, 0], [0, 0, across]], signs @ [[0, 1, 0], [0, 0, down]]])
-        return normals, room, mesh_share
+        room = np.maximum(self._side_limits - np.outer(shown, crop.reach[SIDE_AXES])[..., None], 1e-6)
+        mesh_share = 1 / smooth_envelope(np.maximum(overshoot / (MESH_SHARE * room.min(2)), 1).max(1))
+        # Taking cos(roll) as 1, sin(roll) as roll and the widest view throughout errs on the safe side.
+        rolls = self._levers * shown.max() * crop.reach[1 - SIDE_AXES, None] / self._radius
+        shifts = np.repeat([[1, 0], [-1, 0], [0, 1], [0, -1]], rolls.shape[1], axis=0)
+        return np.column_stack([shifts, rolls.ravel()]), room, mesh_share
 
     def _solve_scale(self, margins: Array, past: Array) -> Array:
         """The logarithm of each picture's scale correction: (pictures,)."""
@@ -175,7 +177,7 @@ class Smoother:
 
     def _scale_limit(self, margins: Array) -> Array:
         """The most that the logarithm of each picture's scale correction may be: (pictures,)."""
-        room = np.log(self._crop.limit / np.outer(1 - margins, self._crop.reach)).min(1)
+        room = np.log(self._side_limits.min(2) / np.outer(1 - margins, self._crop.reach[SIDE_AXES])).min(1)
         limit: Array = np.maximum(SCALE_SHARE * room, 1e-9)
         return limit
 

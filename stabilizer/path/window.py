@@ -53,7 +53,7 @@ def solve_window(
         margins = crop.choose_margins(needed, camera.rate, priced=goal.automatic)
         if goal.automatic:
             trial = partial(smoother.try_margins, overshoot=overshoot)
-            margins = margins_that_pay(crop.min_margin, margins, trial, camera, mesh_corrections)
+            margins = margins_that_pay(crop, margins, trial, camera, mesh_corrections)
     else:
         return SolvedWindow(smoother.uncorrected(), None)
 
@@ -77,10 +77,12 @@ def _overshoot(mesh_corrections: Array, grid: Grid, crop: CropLimits) -> Array:
 
 def _hold_edges_in(meshes: Array, slack: Array, overshoot: Array, grid: Grid, crop: CropLimits) -> None:
     """Take back, in place, what `meshes` push an edge beyond its `slack` (pictures, 4), over one cell."""
+    limits = np.broadcast_to(crop.side_limits.min(2), slack.shape)
     for side, (axis, outward) in enumerate(SIDES):
         tight = np.flatnonzero(overshoot[:, side] > slack[:, side])
         room = slack[tight, side, None]
-        to_edge = crop.limit[axis] - room - ((grid.nodes - crop.centre) / outward).real
+        edge = np.minimum(limits[tight, side, None] - room, crop.limit[axis])
+        to_edge = edge - ((grid.nodes - crop.centre) / outward).real
         push = (grid.sample(meshes[tight], grid.nodes + outward * to_edge) / outward).real
         meshes[tight] -= (
             outward * np.maximum(push - room, 0) * np.maximum(1 - to_edge / _cell_size(grid)[axis], 0)

@@ -30,6 +30,7 @@ from ..track.tracker import Tracker
 from ..video.clip import Clip, refuse_stereo
 from ..video.read.fingerprints import file_states
 from .fields import in_frame_coordinates, pictures_of
+from .fill_trust import TrustDuringAnalysis
 from .hdr_scan import with_scanned_peak
 from .report import ProgressCallback, with_progress
 
@@ -53,7 +54,8 @@ def analyze_clip(
         tracker_backend = backend.tracker(tracked_info, settings.detector, BATCH, copiers)
         tracker = Tracker(tracker_backend, tracked_info.geometry, use_reference=settings.mode == "lock")
 
-        decoded = _decode(clip, settings, survey)
+        trust = TrustDuringAnalysis(info, survey, copiers) if settings.full_frame else None
+        decoded = _decode(clip, settings, survey, trust)
         if clip.files:  # a caller's own frames are drawn on its thread, as a camera's or an editor's may need
             decoded = stages.enter_context(prefetch("decode", decoded, tracker.batch))
         frames: Iterator[Frame] = (frame for _, frame in decoded)
@@ -72,7 +74,7 @@ def analyze_clip(
             for index, each in enumerate(itertools.chain.from_iterable(by_frame))
         )
         with profiling.stage("fit"):
-            for picture_tracks, fit in fitter.fit(placed):
+            for picture_tracks, fit in fitter.fit(map(trust.add_tracks, placed) if trust else placed):
                 recorder.add(picture_tracks, fit)
 
         signature = survey.signature(clip.origin, to_the_end=not clip.stopped_early)
@@ -85,18 +87,23 @@ def analyze_clip(
             sharpness=figures.sharpness,
             changes=figures.changes,
             transitions=survey.transitions(),
+            fill_trust=trust.finish() if trust else None,
         )
     if not clip.files:
         return motion
     return replace(motion, source=clip.path.absolute(), file_states=file_states(clip.files))
 
 
-def _decode(clip: Clip, settings: Settings, survey: FrameSurvey) -> Iterator[tuple[float, Frame]]:
-    """The time and pixels of each frame in the range. Its pictures go to the survey on the way."""
+def _decode(
+    clip: Clip, settings: Settings, survey: FrameSurvey, trust: TrustDuringAnalysis | None
+) -> Iterator[tuple[float, Frame]]:
+    """The time and pixels of each frame in the range. Its pictures are measured on the way."""
     for timed in clip.whole_frames(settings.start, settings.end):
         field_interval = float(min(timed.duration, clip.interval) * clip.time_base) / 2
         for number, picture in enumerate(pictures_of(timed.frame, clip.info)):
             survey.add(timed.time + number * field_interval, picture)
+            if trust:
+                trust.add_picture(picture)
         survey.end = timed.time + float(timed.duration * clip.time_base)
         refuse_stereo(clip.path, survey.stereo.packing(at_end=False))
         yield timed.time, timed.frame

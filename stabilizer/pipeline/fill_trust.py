@@ -1,18 +1,21 @@
-"""Adding the fill's trust to a motion that was analysed without it, in a further pass with no tracking."""
+"""Measuring the fill's trust: during analysis, or afterwards in a further pass with no tracking."""
 
+from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import Executor, Future
 from itertools import repeat
 
-import numpy as np
-
-from ..backends.base import Backend
 from ..core import profiling
 from ..core.frame import Frame
-from ..core.geometry import Array
+from ..core.geometry import FULL_FRAME, Area, Array
 from ..core.threads import prefetch
 from ..core.video_info import VideoInfo
-from ..motion.data import RIM_SHAPE, MotionData
+from ..fill.greys import small_grey
+from ..fill.trust import TrustRecorder
+from ..motion.data import MotionData
 from ..motion.file import with_fill_trust
+from ..motion.survey import FrameSurvey
+from ..motion.tracks import Tracks
 from ..settings.schema import Settings
 from ..video.clip import Clip, TimedFrame
 from .fields import pictures_of
@@ -28,33 +31,32 @@ def lacks_fill_trust(motion: MotionData, settings: Settings) -> bool:
 
 
 def complete_motion(
-    motion: MotionData, clip: Clip, settings: Settings, backend: Backend, progress: ProgressCallback | None
+    motion: MotionData, clip: Clip, settings: Settings, progress: ProgressCallback | None
 ) -> MotionData:
     """The motion itself if it has all that the settings ask for, or else a copy with that measured."""
     if not lacks_fill_trust(motion, settings):
         return motion
-    return with_fill_trust(motion, measure_fill_trust(clip, motion, backend, progress))
+    return with_fill_trust(motion, measure_fill_trust(clip, motion, progress))
 
 
-def measure_fill_trust(
-    clip: Clip, motion: MotionData, backend: Backend, progress: ProgressCallback | None
-) -> Array:
+def measure_fill_trust(clip: Clip, motion: MotionData, progress: ProgressCallback | None) -> Array:
     """`MotionData.fill_trust`, from the motion's range of its clip, at any size.
 
     Raises MotionError if it is another clip.
     """
     clip.check_single_view()
     stride = pictures_per_frame(clip, motion)
-    info = clip.info.picture_info if stride == 2 else clip.info  # of each picture
+    recorder = TrustRecorder(motion.geometry.extent, motion.active_area)
     frames = analysed_frames(clip, motion, range(len(motion)))
     with (
-        backend.reporting_failure(),
         prefetch("decode", frames, FRAMES_AHEAD) as decoded,
         profiling.stage("trust"),
     ):
         counted = with_progress(decoded, "analyze", len(motion) // stride, progress)
         pictures = _each_picture(counted, clip.info, stride, len(motion))
-        return _trust_of(pictures, info, motion, backend)
+        for picture, tracks in zip(pictures, motion.tracks(range(len(motion))), strict=True):
+            recorder.add(small_grey(picture, clip.info.geometry), tracks, motion.active_area)
+        return recorder.finish(motion.active_area)
 
 
 def _each_picture(
@@ -71,6 +73,25 @@ def _each_picture(
     yield from repeat(latest[-1], count - done)
 
 
-def _trust_of(pictures: Iterator[Frame], info: VideoInfo, motion: MotionData, backend: Backend) -> Array:
-    """The trust for each of the motion's `pictures`, which `info` describes. It trusts no fill: a crop."""
-    return np.zeros((sum(1 for _ in pictures), *RIM_SHAPE), np.float32)
+class TrustDuringAnalysis:
+    """Measures the trust of each picture that analysis sees. The pictures run ahead of their tracks."""
+
+    def __init__(self, info: VideoInfo, survey: FrameSurvey, helpers: Executor) -> None:
+        self._geometry, self._survey, self._helpers = info.geometry, survey, helpers
+        self._recorder = TrustRecorder(info.geometry.extent, FULL_FRAME)
+        self._waiting: deque[tuple[Future[Array], Area]] = deque()
+
+    def add_picture(self, picture: Frame) -> None:
+        """Take the picture that the survey has just taken."""
+        grey = self._helpers.submit(small_grey, picture, self._geometry)
+        self._waiting.append((grey, self._survey.active_area))
+
+    def add_tracks(self, tracks: Tracks) -> Tracks:
+        """Take the next picture's tracks, and pass them on."""
+        grey, active_area = self._waiting.popleft()
+        with profiling.stage("trust"):
+            self._recorder.add(grey.result(), tracks, active_area)
+        return tracks
+
+    def finish(self) -> Array:
+        return self._recorder.finish(self._survey.active_area)

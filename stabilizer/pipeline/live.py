@@ -16,7 +16,10 @@ from ..core.errors import SettingsError, SourceError
 from ..core.frame import Frame
 from ..core.geometry import FULL_FRAME
 from ..core.video_info import VideoInfo
+from ..fill.greys import small_grey
 from ..fill.live_flows import LiveFlows
+from ..fill.trust import TrustMeter
+from ..motion.data import FILL_REACH
 from ..motion.fit.fitter import CameraFitter
 from ..opencl.discovery import DeviceChoice
 from ..path.live import LivePlanner
@@ -75,7 +78,12 @@ class LiveStabilizer:
                 refuse_stereo("the stream", stereo_packing_of(frame))
                 info = replace(info, geometry=replace(info.geometry, pixel_aspect=self._pixel_aspect))
                 self._stream = _LiveStream(
-                    info, flagged_order_of(frame), self._settings, self._backend, self._channel_order
+                    info,
+                    flagged_order_of(frame),
+                    self._settings,
+                    self._backend,
+                    self._channel_order,
+                    self._lookahead,
                 )
             self._stream.put(frame, time_of(frame, self._stream.count, time, self._rate))
             return self._stream.get() if len(self._stream.queue) > self._lookahead else None
@@ -85,7 +93,7 @@ class LiveStabilizer:
         if stream is None:
             return []
         with self._backend.reporting_failure(), closing(stream):
-            return [stream.get() for _ in range(len(stream.queue))]
+            return stream.get_rest()
 
     def close(self) -> None:
         if self._stream:
@@ -112,10 +120,16 @@ class _LiveStream:
     """The queue of one stream's frames. It restarts the stages if the field order proves to be another."""
 
     def __init__(
-        self, info: VideoInfo, flagged: FieldOrder, settings: Settings, backend: Backend, channel_order: str
+        self,
+        info: VideoInfo,
+        flagged: FieldOrder,
+        settings: Settings,
+        backend: Backend,
+        channel_order: str,
+        lookahead: int,
     ) -> None:
         self._info, self._flagged, self._channel_order = info, flagged, channel_order
-        self._settings, self._backend = settings, backend
+        self._settings, self._backend, self._lookahead = settings, backend, lookahead
         self._watcher = LiveInterlaceDetector(flagged)
         self._stages = self._new_stages()
         self._first_time = self._latest_time = 0.0
@@ -145,19 +159,23 @@ class _LiveStream:
         result = self._stages.render(waiting, blank_like(like, info))
         return as_user_frame(result, like, self._channel_order, info.signalled_order)
 
+    def get_rest(self) -> list[UserFrame]:
+        self._stages.end()
+        return [self.get() for _ in range(len(self.queue))]
+
     def close(self) -> None:
         self._stages.renderer.close()
 
     def _new_stages(self) -> "_LiveStages":
         fields = self._watcher.order
         info = replace(self._info, field_order=fields, psf_order=() if fields else self._flagged)
-        return _LiveStages(info, self._settings, self._backend)
+        return _LiveStages(info, self._settings, self._backend, self._lookahead)
 
 
 class _LiveStages:
     """The tracker, fitter, planner and renderer for frames like `info`."""
 
-    def __init__(self, info: VideoInfo, settings: Settings, backend: Backend) -> None:
+    def __init__(self, info: VideoInfo, settings: Settings, backend: Backend, lookahead: int) -> None:
         extent, tracked = info.geometry.extent, info.picture_info
         self._info = info
         self.config = RenderConfig(
@@ -171,6 +189,9 @@ class _LiveStages:
         self._fields = len(info.field_order) or 1
         self._warps = WarpRequestBuilder(self.config, self._fields)
         self._flows = LiveFlows(extent) if self.config.fills else None
+        # Half of the look-ahead shows what can be filled, and the other half is left for the path to answer.
+        delay = min(lookahead * self._fields // 2, FILL_REACH)
+        self._trust = TrustMeter(extent, FULL_FRAME, delay) if settings.full_frame else None
         self._measured = 0  # pictures
         self._rendered = 0  # frames
         self._latest_time: float | None = None
@@ -190,8 +211,19 @@ class _LiveStages:
                     self._planner.add(fit, seconds)
                     if self._flows:
                         self._flows.add(earlier, later, fit)
+            if self._trust:
+                with profiling.stage("trust"):
+                    tracks = in_frame_coordinates(self._tracker.flush()[0], self._measured, self._info)
+                    self._planner.add_trusts(
+                        self._trust.push(small_grey(picture, self._info.geometry), tracks)
+                    )
             self._measured += 1
         self._latest_time = time
+
+    def end(self) -> None:
+        """Take note that no more frames will come."""
+        if self._trust:
+            self._planner.add_trusts(self._trust.flush())
 
     def render(self, waiting: Sequence[_QueuedFrame], out: Frame) -> Frame:
         """Render the first of the frames that are `waiting`. The others may fill its border."""

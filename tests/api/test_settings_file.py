@@ -116,4 +116,4 @@ def test_any_damage_gives_settings_or_a_settings_error(start, length, inserted):
 
 def test_full_frame_is_saved_and_loaded(tmp_path):
     save_settings(Settings.from_style("full-frame"), tmp_path / "a.toml")
-    assert load_settings(tmp_path / "a.toml") == Settings(full_frame=True)
+    assert load_settings(tmp_path / "a.toml") == Settings.from_style("full-frame")

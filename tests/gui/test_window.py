@@ -383,7 +383,7 @@ def test_full_frame_adds_to_the_motion_and_other_styles_keep_it(user, shaky):
     preview, style = user.session.preview, user.find("Style")
     user.session.edit_clip(lambda clip: clip.with_settings(border="mirror"))
     style.setCurrentText("full-frame")
-    assert user.session.clip.settings == Settings(full_frame=True)
+    assert user.session.clip.settings == Settings.from_style("full-frame")
     user.click("Cancel")
     assert not user.frame().request.plan.motion.has_fill_trust  # it crops meanwhile
     assert any("cropped until" in each.text() for each in user.window.findChildren(QLabel))
@@ -404,7 +404,7 @@ def test_full_frame_adds_to_the_motion_and_other_styles_keep_it(user, shaky):
     user.click("Copy as command")
     assert "--full-frame" in shlex.split(QApplication.clipboard().text())
     user.session.edit_clip(lambda clip: clip.with_settings(border="blur"))
-    assert style.currentText() == "handheld"
+    assert style.currentText() != "full-frame"
 
 
 def test_an_outline_that_leaves_the_original_stays_in_view(user, shaky):

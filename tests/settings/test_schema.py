@@ -94,7 +94,7 @@ def test_a_style_is_a_set_of_settings_that_can_be_changed():
 @pytest.mark.parametrize("typed", ["full-frame", "full_frame", "Full-Frame", " full frame"])
 def test_the_full_frame_style_fills_only_what_it_trusts(typed):
     settings = Settings.from_style(typed)
-    assert settings == Settings(full_frame=True)
+    assert settings == Settings(full_frame=True, max_zoom=1.08, zoom="adaptive")
     assert (border_mode(settings), border_is_free(settings)) == ("fill", False)
 
 
@@ -102,9 +102,8 @@ def test_full_frame_goes_with_no_border_but_a_fill():
     with pytest.raises(SettingsError, match="full frame or the border mirror, not both"):
         Settings(full_frame=True, border="mirror")
     full, mirrored = Settings(full_frame=True), Settings(border="mirror")
-    assert (
-        with_changes(full, border="mirror") == Settings.from_style("full-frame", border="mirror") == mirrored
-    )
+    assert with_changes(full, border="mirror") == mirrored
+    assert not Settings.from_style("full-frame", border="mirror").full_frame
     assert with_changes(mirrored, full_frame=True) == full
     assert with_changes(mirrored, full_frame=False) == mirrored
     assert with_changes(full, border="Fill") == Settings(full_frame=True, border="fill")

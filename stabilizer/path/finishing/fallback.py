@@ -60,9 +60,10 @@ def _simpler(planned: Corrections, zooms: Array, rate: float) -> Iterator[tuple[
     rigid = replace(planned, mesh_corrections=None)
     if planned.mesh_corrections is not None:
         yield Fallback.RIGID, rigid
-    a, b = ndimage.gaussian_filter1d([planned.a, planned.b], SLOW_SECONDS * rate, mode="nearest")
-    yield Fallback.SLOW, replace(rigid, a=a, b=b)
-    yield Fallback.UNCORRECTED, replace(rigid, a=np.exp(1j * planned.crop.roll) / zooms, b=0 * b)
+    if planned.crop.trust is None:  # which changes from picture to picture, so an average may not fit
+        a, b = ndimage.gaussian_filter1d([planned.a, planned.b], SLOW_SECONDS * rate, mode="nearest")
+        yield Fallback.SLOW, replace(rigid, a=a, b=b)
+    yield Fallback.UNCORRECTED, replace(rigid, a=np.exp(1j * planned.crop.roll) / zooms, b=0 * planned.b)
 
 
 def _eased(chosen: Array, rate: float) -> Array:

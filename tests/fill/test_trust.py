@@ -1,0 +1,77 @@
+"""The trust, on pictures cut from a known scene, with their true tracks."""
+
+import cv2
+import numpy as np
+import pytest
+
+from stabilizer.clips.generate import photograph
+from stabilizer.core.geometry import FULL_FRAME, Geometry
+from stabilizer.fill.greys import small_grey
+from stabilizer.fill.trust import TrustMeter, TrustRecorder
+from stabilizer.motion.tracks import Tracks
+from tests.fill.tracks import CORNERS, EXTENT
+from tests.planes import grey_frame
+
+RIGHT, LEFT, BOTTOM, TOP = range(4)
+SCENE = cv2.GaussianBlur(
+    np.random.default_rng(0).normal(128, 300, (300, 600)).astype(np.float32), (0, 0), 1.5
+)
+
+
+def pictures(speed, count=31, scene=SCENE, change=lambda _, grey: None):
+    """A pan to the right by `speed` pixels of the grey picture, each of which is two units."""
+    for index in range(count):
+        grey = scene[20:200, 20 + speed * index :][:, :320].copy()
+        change(index, grey)
+        yield grey, Tracks(CORNERS + 2 * speed, CORNERS, CORNERS - 2 * speed)
+
+
+def trusts(shown, delay=15):
+    meter = TrustMeter(EXTENT, FULL_FRAME, delay)
+    return np.array([each for picture in shown for each in meter.push(*picture)] + meter.flush())
+
+
+def test_it_reaches_as_far_as_other_pictures_saw():
+    trust = trusts(pictures(1))
+    assert trust.shape == (31, 4, 4)
+    seen = trust[15, [RIGHT, LEFT], 1:3]  # out to 30 units
+    assert 22 < seen.min() <= seen.max() < 34
+    assert trust[15, [TOP, BOTTOM]].max() < 7
+    assert trust[0, LEFT].max() < 7 < 22 < trust[0, RIGHT, 1:3].min()
+
+
+def test_with_no_delay_only_the_past_counts():
+    trust = trusts(pictures(1), delay=0)[20]
+    assert trust[RIGHT].max() < 7 < 24 < trust[LEFT, 1:3].min()
+
+
+def test_a_plain_sky_is_trusted_unseen():
+    scene = SCENE.copy()
+    scene[:60] = 200
+    trust = trusts(pictures(0, 3, scene))[1]
+    assert trust[TOP].min() > 2 * trust[BOTTOM].max()
+
+
+def test_it_falls_where_something_crosses_the_edge():
+    def passer_by(index, grey):
+        grey[95:130, 300:] = SCENE[200:235, 20 * index :][:, :20]
+
+    calm, crossed = (trusts(pictures(2, 21, **change))[10, RIGHT] for change in ({}, {"change": passer_by}))
+    assert crossed[2] < calm[2] / 3
+    assert crossed[0] == calm[0]
+
+
+def test_what_was_measured_before_a_letterbox_was_known_is_not_trusted():
+    recorder, area = TrustRecorder(EXTENT, FULL_FRAME), (0, 0.1, 1, 0.9)
+    for index, picture in enumerate(pictures(1)):
+        recorder.add(*picture, area if index >= 20 else FULL_FRAME)
+    assert (recorder.finish(area).min((1, 2)) > 0).tolist() == [False] * 5 + [True] * 26
+
+
+def test_the_grey_picture_is_upright_at_any_size():
+    upright = cv2.resize(photograph()[..., 0], (1080, 1920), interpolation=cv2.INTER_AREA)
+    grey = small_grey(
+        grey_frame(np.rot90(upright) / 255), Geometry(1920, 1080, orientation=((0, -1), (1, 0)))
+    )
+    wanted = cv2.resize(upright, (180, 320), interpolation=cv2.INTER_AREA)
+    assert np.abs(grey - wanted).mean() == pytest.approx(0, abs=2)

@@ -1,0 +1,99 @@
+"""Full frame from end to end, on footage whose rim is hidden, so that the true border is known."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+
+import stabilizer
+from benchmarks import referee
+from stabilizer import Settings
+from stabilizer.api.motion import motion_data
+from stabilizer.core.geometry import dense_map
+from stabilizer.pipeline.fill_trust import measure_fill_trust
+from stabilizer.video.read.opening import open_clip
+from tests import scenes
+from tests.filming import greys
+from tests.media import make_clip
+
+pytestmark = pytest.mark.slow
+
+FULL, FREE = Settings.from_style("full-frame"), Settings(zoom="none", border="fill")
+RIM, SIZE = np.array([64, 36]), np.array([512, 288])
+SHOT = replace(scenes.SHOT, frames=48, shake=3)
+
+
+def walker(pictures):
+    """A tall figure, whose looks never repeat, stands across the right edge of what is seen."""
+    random = np.random.default_rng(0)
+    for picture in pictures:
+        shown = picture.copy()
+        shown[60:300, 545:] = random.integers(0, 256, (24, 10, 1)).repeat(10, 0).repeat(10, 1)[:, :95]
+        yield shown
+
+
+def filmed(folder, pictures):
+    return make_clip(folder / "in.mp4", [each[36:-36, 64:-64].copy() for each in pictures])
+
+
+def wrong_shares(source, pictures, plan):
+    """The percent of each output frame that is over 16 levels from the truth."""
+    shares = []
+    with stabilizer.Renderer(plan, source) as renderer:
+        for index, picture in enumerate(greys(pictures)):
+            places = np.float32(dense_map(plan.mesh(index), *SIZE) * SIZE - 0.5 + RIM)
+            error = greys([renderer.render(index=index)])[0] - np.float32(cv2.remap(picture, places, None, 2))
+            shares.append(100 * np.mean(np.abs(cv2.GaussianBlur(error, None, 1)) > 16))
+    return np.array(shares)
+
+
+@pytest.fixture(scope="module")
+def walked(tmp_path_factory):
+    pictures = [*walker(scenes.plain(SHOT))]
+    source = filmed(tmp_path_factory.mktemp("walked"), pictures)
+    return source, pictures, stabilizer.analyze(source, FULL)
+
+
+def test_it_keeps_more_than_a_crop_and_is_less_wrong_than_a_free_fill(walked):
+    source, pictures, motion = walked
+    full, cropped, free = (stabilizer.plan(motion, each) for each in (FULL, Settings(), FREE))
+    assert np.mean(full.zooms**-2.0) > np.mean(cropped.zooms**-2.0) + 0.03
+    wrong = wrong_shares(source, pictures, full)
+    assert wrong.mean() < 0.05
+    assert wrong.max() < min(0.5, wrong_shares(source, pictures, free).max() / 2)
+
+
+def test_a_further_pass_measures_what_analysis_does(walked):
+    source, _, motion = walked
+    with open_clip(source) as clip:
+        again = measure_fill_trust(clip, motion_data(motion), None)
+    np.testing.assert_allclose(again, motion_data(motion).fill_trust, atol=0.5)
+
+
+def test_a_caption_is_not_copied_into_the_border(tmp_path):
+    pictures = [each[36:-36, 64:-64].copy() for each in scenes.plain(SHOT)]
+    for picture in pictures:
+        cv2.putText(picture, "The path climbs to the refuge", (40, 276), 0, 0.9, (255, 0, 255), 3)
+    source = make_clip(tmp_path / "in.mp4", pictures)
+    plan = stabilizer.plan(stabilizer.analyze(source), FREE)
+    filled = copied = 0
+    with stabilizer.Renderer(plan, source) as renderer:
+        for index in range(len(plan)):
+            below = dense_map(plan.mesh(index), *SIZE)[..., 1] > 1
+            red, green, blue = renderer.render(index=index)[below].astype(int).T
+            filled, copied = filled + below.sum(), copied + np.sum(np.minimum(red, blue) > green + 50)
+    assert filled > 30_000
+    assert copied == 0
+
+
+@pytest.mark.parametrize("lookahead", [0, 12])
+def test_live_is_steadier_than_a_crop_of_the_same_zoom(lookahead):
+    def jitter(settings):
+        with stabilizer.Live(settings, lookahead=lookahead, rate=30) as live:
+            shown = [each for picture in pictures if (each := live.push(picture)) is not None] + live.flush()
+        assert len(shown) == len(pictures)
+        return referee.steadiness(greys(shown), 30)[0]
+
+    pictures = scenes.plain(SHOT)
+    assert jitter(replace(FULL, max_zoom=1.01)) < 0.7 * jitter(Settings(max_zoom=1.01))
