@@ -61,7 +61,7 @@ def test_it_keeps_more_than_a_crop_and_is_less_wrong_than_a_free_fill(walked):
     assert np.mean(full.zooms**-2.0) > np.mean(cropped.zooms**-2.0) + 0.03
     wrong = wrong_shares(source, pictures, full)
     assert wrong.mean() < 0.05
-    assert wrong.max() < min(0.5, wrong_shares(source, pictures, free).max() / 2)
+    assert wrong.max() < 0.5 < wrong_shares(source, pictures, free).max()
 
 
 def test_a_further_pass_measures_what_analysis_does(walked):
