@@ -59,6 +59,7 @@ def main() -> None:
         "--recorded", type=Path, help="a TSV of scores to show; its systems are not run again"
     )
     parser.add_argument("--repeats", type=int, default=3, help="timed runs of each command")
+    parser.add_argument("--style", default="handheld")
     parser.add_argument("--device")
     options = parser.parse_args()
     if options.folder and not options.folder.is_dir():
@@ -78,7 +79,10 @@ def main() -> None:
                     scratch / "generated_1080p.mp4", SyntheticShot(300, (1920, 1080)).pictures(), crf=18
                 )
             ]
-        jobs = [Job(clip, scratch / "output.mp4", 14, "ultrafast", options.device) for clip in clips]
+        jobs = [
+            Job(clip, scratch / "output.mp4", 14, "ultrafast", options.device, options.style)
+            for clip in clips
+        ]
 
         if options.only in (None, "steadiness"):
             recorded = steadiness.read_recorded(options.recorded) if options.recorded else {}

@@ -55,12 +55,14 @@ def tables(results: Results) -> list[Table]:
         detail.add_section()
 
     summary = Table(
-        *("System", "Clips", "Jitter", "Sway", "Least kept", "Made worse", "Outside the limits"),
+        *("System", "Clips", "Jitter", "Sway", "Mean kept", "Least kept", "Made worse", "Outside the limits"),
         title="Steadiness: geometric mean of the ratio to the better vid.stab",
     )
     for system, values in rows.items():
         jitter, sway, kept, worse, broken = np.transpose(values)
         means = (f"{np.exp(np.nanmean(np.log(ratios))):.2f}" for ratios in (jitter, sway))
         counts = (f"{flags.sum():.0f}" for flags in (worse, broken))
-        summary.add_row(system, str(len(values)), *means, f"{np.nanmin(kept):.2f}", *counts)
+        summary.add_row(
+            system, str(len(values)), *means, *(f"{of(kept):.2f}" for of in (np.nanmean, np.nanmin)), *counts
+        )
     return [detail, summary]

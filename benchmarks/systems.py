@@ -18,6 +18,7 @@ class Job:
     crf: int
     preset: str
     device: str | None
+    style: str = "handheld"  # ours
 
 
 System = Callable[[Job], None]
@@ -34,7 +35,7 @@ def stabilizer(job: Job) -> None:
         str(job.output),
         "--overwrite",
     ]
-    command += ["--codec", "h264", "--crf", str(job.crf), "--preset", job.preset]
+    command += ["--codec", "h264", "--crf", str(job.crf), "--preset", job.preset, "--style", job.style]
     _run(command + (["--device", job.device] if job.device else []), job)
 
 

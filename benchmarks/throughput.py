@@ -83,14 +83,14 @@ class InMemory(Clip):
         return ((index, 1, frame) for index, frame in enumerate(self.decoded))
 
 
-def unencoded(open_clip, device):
+def unencoded(open_clip, device, settings):
     """Milliseconds a frame to analyse, to plan and to render."""
     backend = select_backend(device)
     marks = [time.perf_counter()]
     with open_clip() as clip:
-        motion = analyze_clip(clip, stabilizer.Settings(), backend, None)
+        motion = analyze_clip(clip, settings, backend, None)
     marks.append(time.perf_counter())
-    plan = plan_motion(motion, stabilizer.Settings())
+    plan = plan_motion(motion, settings)
     marks.append(time.perf_counter())
     with open_clip() as clip:
         config = RenderConfig.for_plan(plan, clip.info)
@@ -129,7 +129,10 @@ def command(*arguments):
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks.throughput", description=__doc__)
-    parser.add_argument("parts", nargs="+", choices=["memory", "file", "command", "length", "encoders"])
+    parser.add_argument(
+        "parts", nargs="+", choices=["memory", "file", "command", "style", "length", "encoders"]
+    )
+    parser.add_argument("--style", default="handheld", help="the part `style` compares it with the default")
     parser.add_argument("--size", choices=SIZES, default="1080p")
     parser.add_argument("--frames", type=int, default=300)
     parser.add_argument("--formats", nargs="+", default=["yuv420p"], help="of the frames in memory")
@@ -140,13 +143,13 @@ def main():
         parser.error("--frames must be at least 10")
     if options.keep:
         options.keep.mkdir(parents=True, exist_ok=True)
-    device = open_device(options.device)
+    device, settings = open_device(options.device), stabilizer.Settings.from_style(options.style)
     print(
         f"{options.size}, {options.frames} frames, on {device.name} and {len(os.sched_getaffinity(0))} cores"
     )
 
     def report(name, open_clip):
-        stages = min((unencoded(open_clip, device) for _ in range(3)), key=sum)
+        stages = min((unencoded(open_clip, device, settings) for _ in range(3)), key=sum)
         parts = "analyze {:.2f}, plan {:.2f}, render {:.2f}".format(*stages)
         print(f"{name}: {sum(stages):.2f} ms a frame, {1000 / sum(stages):.0f} fps ({parts})")
 
@@ -169,7 +172,9 @@ def main():
             "--overwrite",
             *["--device", options.device] * bool(options.device),
         ]
-        quick = [*run, "--crf", "18", "--preset", "veryfast"]
+        default, veryfast = run, ["--crf", "18", "--preset", "veryfast"]
+        run = [*default, "--style", options.style]
+        quick = [*run, *veryfast]
         if "memory" in options.parts:
             for layout in options.formats:
                 report(
@@ -192,6 +197,13 @@ def main():
             turns = [(command(*quick, source), command("-c", TRANSCODE, source, output)) for _ in range(3)]
             (ours, peak), (theirs, their_peak) = map(min, zip(*turns, strict=True))
             print(f"{ours / theirs:.2f} times a transcode's time, in {peak} MB to its {their_peak} MB")
+        if "style" in options.parts:
+            source = clip(options.frames)
+            for name, flags in (("veryfast", veryfast), ("no flags", [])):
+                turns = [[command(*each, *flags, source) for each in (run, default)] for _ in range(3)]
+                (styled, peak), (plain, plain_peak) = map(min, zip(*turns, strict=True))
+                memory = f"in {peak} MB to its {plain_peak} MB"
+                print(f"{name}: {styled / plain:.2f} times the default's time, {memory}")
         if "length" in options.parts:
             for frames in (options.frames // 10, options.frames):
                 print("{} frames, no flags: {:.1f} s, {} MB".format(frames, *command(*run, clip(frames))))

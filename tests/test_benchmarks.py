@@ -5,7 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks import fill
 from benchmarks.steadiness import breaches
+from stabilizer import Settings
 from stabilizer.clips.generate import SyntheticShot, write_clip
 
 pytestmark = pytest.mark.slow
@@ -21,9 +23,18 @@ def test_both_tables_are_printed_for_a_folder(tmp_path):
     rows = [re.split(r" *│ *", line)[1:-1] for line in done.stdout.splitlines() if "│" in line]
     [ours] = (row for row in rows if row[0] == "stabilizer")
     assert float(ours[2]) < 1
-    assert ours[5:] == ["0", "0"]
+    assert ours[6:] == ["0", "0"]
     timed = [row[:2] for row in rows if len(row) == 4]
     assert timed == [["[b]clip.mp4", name] for name in ("transcode", "stabilizer", "vid.stab")]
+
+
+def test_a_hidden_rim_tells_a_fill_from_a_mirror():
+    wholes = [each[..., 1] for each in SyntheticShot(frames=16, shake=3).pictures()]
+    (_, filled, psnr, *_), (_, _, mirrored, *_) = (
+        fill.figures(wholes, Settings(zoom="none", border=border, fps=30)) for border in ("fill", "mirror")
+    )
+    assert filled > 1
+    assert psnr > mirrored + 5
 
 
 def test_each_broken_limit_is_named():

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import stabilizer
-from benchmarks import referee
+from benchmarks import fill, referee
 from stabilizer import Settings
 from stabilizer.api.motion import motion_data
 from stabilizer.core.geometry import dense_map
@@ -20,7 +20,7 @@ from tests.media import make_clip
 pytestmark = pytest.mark.slow
 
 FULL, FREE = Settings.from_style("full-frame"), Settings(zoom="none", border="fill")
-RIM, SIZE = np.array([64, 36]), np.array([512, 288])
+SIZE = 512, 288
 SHOT = replace(scenes.SHOT, frames=48, shake=3)
 
 
@@ -34,18 +34,14 @@ def walker(pictures):
 
 
 def filmed(folder, pictures):
-    return make_clip(folder / "in.mp4", [each[36:-36, 64:-64].copy() for each in pictures])
+    return make_clip(folder / "in.mp4", fill.without_rim(pictures))
 
 
 def wrong_shares(source, pictures, plan):
     """The percent of each output frame that is over 16 levels from the truth."""
-    shares = []
     with stabilizer.Renderer(plan, source) as renderer:
-        for index, picture in enumerate(greys(pictures)):
-            places = np.float32(dense_map(plan.mesh(index), *SIZE) * SIZE - 0.5 + RIM)
-            error = greys([renderer.render(index=index)])[0] - np.float32(cv2.remap(picture, places, None, 2))
-            shares.append(100 * np.mean(np.abs(cv2.GaussianBlur(error, None, 1)) > 16))
-    return np.array(shares)
+        outputs = greys(renderer.render(index=index) for index in range(len(plan)))
+    return np.array([fill.wrong_percent(*each[:2]) for each in fill.compared(plan, outputs, greys(pictures))])
 
 
 @pytest.fixture(scope="module")
@@ -72,7 +68,7 @@ def test_a_further_pass_measures_what_analysis_does(walked):
 
 
 def test_a_caption_is_not_copied_into_the_border(tmp_path):
-    pictures = [each[36:-36, 64:-64].copy() for each in scenes.plain(SHOT)]
+    pictures = fill.without_rim(scenes.plain(SHOT))
     for picture in pictures:
         cv2.putText(picture, "The path climbs to the refuge", (40, 276), 0, 0.9, (255, 0, 255), 3)
     source = make_clip(tmp_path / "in.mp4", pictures)
