@@ -29,7 +29,7 @@ def test_both_tables_are_printed_for_a_folder(tmp_path):
 
 
 def test_a_hidden_rim_tells_a_fill_from_a_mirror():
-    wholes = [each[..., 1] for each in SyntheticShot(frames=16, shake=3).pictures()]
+    wholes = [each[..., 1] for each in SyntheticShot(frames=16, shake=6, rumble=6).pictures()]
     (_, filled, psnr, *_), (_, _, mirrored, *_) = (
         fill.figures(wholes, Settings(zoom="none", border=border, fps=30)) for border in ("fill", "mirror")
     )
