@@ -4,10 +4,6 @@
 
 #include "pixels.h"
 
-INLINE float channel_of(float4 colour, int c) {
-    return c == 0 ? colour.x : c == 1 ? colour.y : c == 2 ? colour.z : colour.w;
-}
-
 // Fills the plane. Launch: one work-item per LANES pixels.
 KERNEL flood(PLANE(image), const float4 colour) {
     const Plane image = OPEN(image, TYPE, CHANNELS);

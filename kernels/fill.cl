@@ -1,9 +1,10 @@
 // Filling the border of a warped plane from neighbouring pictures, in place.
 //
-// TYPE, CHANNELS: the planes'. FIRST_CHANNEL: where those come among the frame's. TAPS, REDUCE, EDGE: as in
-// sample.h. Other constants that are not defined here are those of warp/fill_mesh.py, and lengths are in units.
+// TYPE, CHANNELS: the planes'. TAPS, REDUCE, EDGE: as in sample.h. Other constants that are not defined here
+// are those of warp/fill_mesh.py, and lengths are in units.
 
 #include "mesh.h"
+#include "neighbour.h"
 #include "sample.h"
 
 #define UNIT(x) CLAMP(x, V(0.0f), V(1.0f))
@@ -59,14 +60,15 @@ INLINE int4 open_box(const floatv *through, uint open_rows, int x, int top) {
 }
 
 // `layouts` has that of each picture in the buffer of `pictures`, and `pixel` is the size of their pixels.
+// `first_channel` is where the plane's channels come among the frame's.
 // `grid`, `neighbours`, `sides`, `own` and `matches` are as in fill_match.cl. The last value of a node of
-// `grid` flags the cell that begins there, and the second of a neighbour is its weight for its distance.
+// `grid` flags the cell that begins there.
 // `plane_scale`, `sample_range` and `filter_scale` are as in warp.cl. What is filled takes the share
 // `tinting` of the colour `tint`. Launch: one work-item per strip of `result`.
 KERNEL fill(PLANE(result), PLANE(pictures), __global const int4 *layouts, const float2 pixel,
-            const float2 plane_scale, const float2 sample_range, const float4 tint, const float tinting,
+            const int first_channel, const float2 plane_scale, const float2 sample_range, const float4 tint, const float tinting,
             __global const float *grid, const int2 nodes, const float4 to_cell, __global const float *matches,
-            __global const float2 *neighbours, const int2 sides, const int own, const float2 filter_scale) {
+            __global const Neighbour *neighbours, const int2 sides, const int own, const float2 filter_scale) {
     const Plane result = OPEN(result, TYPE, CHANNELS);
     FOR_STRIP_OF(result, x, top, bottom);
     const Mesh own_mesh = {grid, nodes, to_cell, 2, 4};
@@ -75,9 +77,9 @@ KERNEL fill(PLANE(result), PLANE(pictures), __global const int4 *layouts, const 
     const int rows = bottom - top, pitch = 8 * (sides.y + 1);
 
     // The own picture's repeated edge comes first. `filled` is the share of a pixel that lies outside.
-    floatv filled[STRIP], exposure_share[STRIP], weights[STRIP], sums[STRIP][CHANNELS];
+    floatv filled[STRIP], exposure_share[STRIP], weights[STRIP], sums[STRIP][CHANNELS], edges[STRIP][CHANNELS], edge_weights[STRIP];
     const Plane own_picture = open_plane(pictures_data, layouts[own], 0, TYPE, CHANNELS);
-    const Mesh means = {matches + 4 + FIRST_CHANNEL, nodes, to_cell, CHANNELS, pitch};
+    const Mesh means = {matches + 4 + first_channel, nodes, to_cell, CHANNELS, pitch};
     MeshCursor places, levels;
     start_cursor(&places, own_mesh, x);
     start_cursor(&levels, means, x);
@@ -94,10 +96,11 @@ KERNEL fill(PLANE(result), PLANE(pictures), __global const int4 *layouts, const 
         const floatv depth = MIN(across * V(pixel.x), down * V(pixel.y)), distance = MAX(-depth, V(0.0f)),
                      streak = decay(distance * V(1.0f / STREAK_REACH));
         exposure_share[i] = decay(distance * V(1.0f / EXPOSURE_REACH));
-        weights[i] = V(EDGE_WEIGHT) + V(EDGE_WEIGHT * EDGE_REACH) / (distance + V(EDGE_SOFTNESS));
+        weights[i] = V(0.0f);
+        edge_weights[i] = V(EDGE_WEIGHT) + V(EDGE_WEIGHT * EDGE_REACH) / (distance + V(EDGE_SOFTNESS));
         mesh_at(&levels, means, y, mean);
         UNROLL for (int c = 0; c < CHANNELS; c++)
-            sums[i][c] = weights[i] * (mean[c] + streak * (load_clamped(result, x, y, c) - mean[c]));
+            sums[i][c] = V(0.0f), edges[i][c] = mean[c] + streak * (load_clamped(result, x, y, c) - mean[c]);
     }
     if (!filled_rows) return;
 
@@ -108,9 +111,9 @@ KERNEL fill(PLANE(result), PLANE(pictures), __global const int4 *layouts, const 
             if (open_rows >> i & 1) through[i] = filled[i] > V(0.0f) ? V(1.0f) : V(0.0f);
         int4 open = open_box(through, open_rows, x, top);
         for (int n = side ? sides.x : 0; open_rows && n < (side ? sides.y : sides.x); n++) {
-            const Plane picture = open_plane(pictures_data, layouts[(int)neighbours[n].x], 0, TYPE, CHANNELS);
+            const Plane picture = open_plane(pictures_data, layouts[(int)neighbours[n].picture], 0, TYPE, CHANNELS);
             const Mesh mesh = {matches + 8 * (n + 1), nodes, to_cell, 3, pitch},
-                       differences = {mesh.values + 4 + FIRST_CHANNEL, nodes, to_cell, CHANNELS, pitch};
+                       differences = {mesh.values + 4 + first_channel, nodes, to_cell, CHANNELS, pitch};
             if (!may_cover(picture, mesh, under, plane_scale, open)) continue;
             start_cursor(&places, mesh, x);
             start_cursor(&levels, differences, x);
@@ -123,7 +126,7 @@ KERNEL fill(PLANE(result), PLANE(pictures), __global const int4 *layouts, const 
                 const floatv inside = MIN(across * V(pixel.x / FEATHER), down * V(pixel.y / FEATHER)),
                              matching = node[2] * V(1.0f / OPAQUE_MATCH), cover = UNIT(inside) * UNIT(matching),
                              opacity = MIN(cover, through[i]),
-                             weight = opacity * MAX(node[2], V(OPAQUE_MATCH)) * V(neighbours[n].y);
+                             weight = opacity * MAX(node[2], V(OPAQUE_MATCH)) * V(neighbours[n].share);
                 through[i] -= opacity;
                 if (!any_lane(through[i] > V(0.0f))) open_rows &= ~(1u << i);
                 const intv shows = weight > weights[i] * V(NEGLIGIBLE);
@@ -131,20 +134,24 @@ KERNEL fill(PLANE(result), PLANE(pictures), __global const int4 *layouts, const 
                 sample_at(picture, x, y, dx, dy, filter_scale, colour);
                 mesh_at(&levels, differences, y, difference);
                 weights[i] += shows ? weight : V(0.0f);
-                UNROLL for (int c = 0; c < CHANNELS; c++)
-                    sums[i][c] += shows ? weight * (colour[c] + exposure_share[i] * difference[c]) : V(0.0f);
+                UNROLL for (int c = 0; c < CHANNELS; c++) {
+                    const floatv value = V(neighbours[n].gains[first_channel + c]) * colour[c] +
+                                         V(neighbours[n].biases[first_channel + c]) + exposure_share[i] * difference[c];
+                    sums[i][c] += shows ? weight * value : V(0.0f);
+                }
             }
             open = open_box(through, open_rows, x, top);
         }
+        for (int i = 0; i < rows; i++)
+            if (filled_rows >> i & 1) edge_weights[i] *= V(EDGE_BEHIND) + V(1.0f - EDGE_BEHIND) * through[i];
     }
 
-    const float tints[4] = {tint.x, tint.y, tint.z, tint.w};
     for (int i = 0, y = top; i < rows; i++, y++) {
         if (!(filled_rows >> i & 1)) continue;
-        const floatv scale = V(1.0f - tinting) / weights[i];
+        const floatv scale = V(1.0f - tinting) / (weights[i] + edge_weights[i]);
         UNROLL for (int c = 0; c < CHANNELS; c++) {
             const floatv warped = load_clamped(result, x, y, c),
-                         value = warped + filled[i] * (sums[i][c] * scale + V(tinting * tints[c]) - warped);
+                         value = warped + filled[i] * ((sums[i][c] + edge_weights[i] * edges[i][c]) * scale + V(tinting * channel_of(tint, c)) - warped);
             store_lanes(result, x, y, c, filled[i] > V(0.0f) ? CLAMP(value, V(sample_range.x), V(sample_range.y)) : warped);
         }
     }

@@ -32,13 +32,14 @@ typedef union { uintv all; uint lane[LANES]; } UintLanes;
 // The hint stops Intel's runtime from vectorising across work-items as well.
 #define KERNEL __kernel __attribute__((vec_type_hint(VECTOR(float)))) void
 
-// LOAD and STORE move a vector, and LOAD_WORD 32 bits, at an address that need not be aligned.
+// LOAD and STORE move a vector, LOAD_WORD 32 bits and LOAD_PAIR two floats, at an address that need not be aligned.
 #if CLANG_VECTORS && defined(__clang__)
 #define UNALIGNED(type) struct __attribute__((packed, may_alias)) { type value; }
 #define CONVERT(type, v) __builtin_convertvector(v, VECTOR(type))
 #define LOAD(type, at) (((__global const UNALIGNED(VECTOR(type)) *)(at))->value)
 #define STORE(type, at, v) (((__global UNALIGNED(VECTOR(type)) *)(at))->value = (v))
 #define LOAD_WORD(at) (((__global const UNALIGNED(uint) *)(at))->value)
+#define LOAD_PAIR(at) (((__global const UNALIGNED(ulong) *)(at))->value)
 #define SQRT(x) __builtin_sqrtf(x)
 #define PREFETCH(at) __builtin_prefetch(at)
 // Lane i becomes v[from[i]]. On a CPU that is one instruction, where a gather takes dozens.
@@ -48,6 +49,7 @@ typedef union { uintv all; uint lane[LANES]; } UintLanes;
 #define LOAD(type, at) VECTOR(vload)(0, (__global const type *)(at))
 #define STORE(type, at, v) VECTOR(vstore)(v, 0, (__global type *)(at))
 #define LOAD_WORD(at) as_uint(vload4(0, (__global const uchar *)(at)))
+#define LOAD_PAIR(at) as_ulong(vload2(0, (__global const float *)(at)))
 #define SQRT(x) sqrt(x)
 #define PREFETCH(at)
 #define PERMUTE(v, from) shuffle(v, CONVERT(uint, from))

@@ -30,6 +30,10 @@ INLINE Plane open_plane(__global uchar *data, int4 layout, int layer, int type, 
 
 INLINE int sample_bytes(Plane p) { return p.type == U8 ? 1 : p.type == F32 ? 4 : 2; }
 
+INLINE float channel_of(float4 colour, int c) {
+    return c == 0 ? colour.x : c == 1 ? colour.y : c == 2 ? colour.z : colour.w;
+}
+
 INLINE __global uchar *address(Plane p, int x, int y, int channel) {
     return p.data + (long)y * p.stride + (x * p.channels + channel) * sample_bytes(p);
 }

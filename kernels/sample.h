@@ -2,6 +2,7 @@
 //
 // CHANNELS: the plane's. TAPS: 2 (bilinear), 4 (bicubic) or 6 (Lanczos). With REDUCE it is any even
 // number, and the filter is a cubic stretched over them, so that a smaller output does not alias.
+// SHARPENING, if it is defined, is taken from the bicubic's parameter, which is -0.5.
 // EDGE: beyond the source, MIRROR has the image mirrored, and the others have its edge repeated.
 
 #include "cubic.h"
@@ -39,6 +40,10 @@ INLINE void tap_weights(floatv t, float filter_scale, floatv *w) {
     w[1] = t;
 #elif TAPS == 4
     cubic_weights(t, w);
+#ifdef SHARPENING
+    const floatv bulge = V(SHARPENING) * t * (V(1.0f) - t), far = bulge * t, near = bulge - far;
+    w[0] -= near, w[1] += far, w[2] += near, w[3] -= far;
+#endif
 #else
     // Lanczos is sin(pi d) sin(pi d / 3) / d^2. The first factor differs between taps only in
     // sign, so it cancels on normalising; the second is one angle, turned in steps of 60 degrees.
@@ -80,38 +85,41 @@ INLINE floatv filter_row(Plane source, int x, int y, intv from, const floatv *wx
     return sum;
 }
 
-// The same where taps may lie beyond an edge, which repeats. They start at `left`, which is x in lane 0.
-INLINE floatv filter_row_at_edge(Plane source, int x, int y, intv left, const floatv *wx) {
-    floatv sum = V(0.0f);
-    UNROLL for (int i = 0; i < TAPS; i++) {
-        const int start = CLAMP(x + i, 0, source.width - LANES);
-        const intv from = apply_edge(left + (intv)(i), source.width) - (intv)(start);
-        sum += wx[i] * PERMUTE(load_inside(source, start, CLAMP(y, 0, source.height - 1), 0), from);
-    }
-    return sum;
-}
-
 // The fast path. Under a slight roll and no reduction, the lanes' taps lie within one vector's width and
 // TAPS + 1 rows. Then whole vectors are loaded and permuted. False if they do not.
 INLINE bool sample_by_rows(Plane source, intv left, intv top, const floatv *wx, const floatv *wy, floatv *sum) {
     const IntLanes lefts = {left}, tops = {top};
     const int x = lefts.lane[0], y = MIN(tops.lane[0], tops.lane[LANES - 1]);
+    if (x < 0 || y < 0 || x + LANES + TAPS > source.width || y + TAPS >= source.height) return false;
     const intv from = left - (intv)(x), lower = top - (intv)(y), one_down = lower > (intv)(0);
     if (any_lane(((from & (intv)(-LANES)) | (lower & (intv)(-2))) != (intv)(0))) return false;
-    if (x < 0 || y < 0 || x + LANES + TAPS > source.width || y + TAPS >= source.height) {
-        if (EDGE == MIRROR || source.width < LANES) return false;
-        floatv above = filter_row_at_edge(source, x, y, left, wx);
-        UNROLL for (int j = 0; j < TAPS; j++) {
-            const floatv below = filter_row_at_edge(source, x, y + j + 1, left, wx);
-            *sum += wy[j] * (one_down ? below : above);
-            above = below;
-        }
-        return true;
-    }
     prefetch_row(source, x, y + TAPS);
     floatv rows[TAPS + 1];
     UNROLL for (int j = 0; j < TAPS; j++) rows[j] = filter_row(source, x, y + j, from, wx);
     rows[TAPS] = filter_row(source, x, y + TAPS, from, wx);
+    UNROLL for (int j = 0; j < TAPS; j++) *sum += wy[j] * (one_down ? rows[j + 1] : rows[j]);
+    return true;
+}
+
+// The same for taps within two vectors' width, which may lie beyond an edge that repeats.
+INLINE bool sample_by_wide_rows(Plane source, intv left, intv top, const floatv *wx, const floatv *wy,
+                                floatv *sum) {
+    if (EDGE == MIRROR || source.width < 2 * LANES) return false;
+    const int x = CLAMP(min_lane(left), 0, source.width - 2 * LANES), y = min_lane(top);
+    intv from[TAPS];
+    UNROLL for (int i = 0; i < TAPS; i++) from[i] = apply_edge(left + (intv)(i), source.width) - (intv)(x);
+    const intv lower = top - (intv)(y), one_down = lower > (intv)(0);
+    if (any_lane((from[TAPS - 1] >= (intv)(2 * LANES)) | (lower > (intv)(1)))) return false;
+    floatv rows[TAPS + 1];
+    UNROLL for (int j = 0; j <= TAPS; j++) {
+        const int row = CLAMP(y + j, 0, source.height - 1);
+        const floatv first = load_inside(source, x, row, 0), second = load_inside(source, x + LANES, row, 0);
+        rows[j] = V(0.0f);
+        UNROLL for (int i = 0; i < TAPS; i++) {
+            const intv lane = from[i] & (intv)(LANES - 1);
+            rows[j] += wx[i] * (from[i] < (intv)(LANES) ? PERMUTE(first, lane) : PERMUTE(second, lane));
+        }
+    }
     UNROLL for (int j = 0; j < TAPS; j++) *sum += wy[j] * (one_down ? rows[j + 1] : rows[j]);
     return true;
 }
@@ -148,6 +156,7 @@ INLINE void sample_at(Plane source, int x, int y, floatv dx, floatv dy, float2 f
     tap_weights(dx - CONVERT(float, whole_x), filter_scale.x, wx);
     tap_weights(dy - CONVERT(float, whole_y), filter_scale.y, wy);
     UNROLL for (int c = 0; c < CHANNELS; c++) sum[c] = V(0.0f);
-    if (!(BY_ROWS && sample_by_rows(source, left, top, wx, wy, sum)))
-        sample_by_lanes(source, left, top, wx, wy, sum);
+    if (BY_ROWS && sample_by_rows(source, left, top, wx, wy, sum)) return;
+    if (BY_ROWS && sample_by_wide_rows(source, left, top, wx, wy, sum)) return;
+    sample_by_lanes(source, left, top, wx, wy, sum);
 }

@@ -1,6 +1,7 @@
 """The border fill by OpenCV and NumPy. It takes the steps of kernels/fill.cl, on lists of pixels."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -38,35 +39,39 @@ class OpenCVFiller:
         OpenCVWarp(self._pictures[own], result, self._interpolation, None).compose(offsets)
         if not mesh:
             return
-        means, matches = self._matcher.match(own, sources, mesh)
+        means, nodes, exposures = self._matcher.match(own, sources, mesh)
         # As `remap` may round a position to 1/32 of a cell, it gets only the difference from the own offset.
-        matches[..., :2] -= mesh.own.reshape(-1, 2)[mesh.nodes]
+        nodes[..., :2] -= mesh.own.reshape(-1, 2)[mesh.nodes]
         layout, first = result.info.format, 0
         for index, plane in enumerate(result.region(*placement.filled_rect).planes):
             channels, first = first + np.arange(plane.shape[2]), first + plane.shape[2]
             steps = np.array(layout.planes[index][1:], np.float32)
-            border = _Border(plane, mesh, self._pictures[own].planes[index], steps, placement.pixel)
-            border.begin(means[:, channels])
+            border = _Border(plane, mesh, self._pictures[own].planes[index].shape, steps, placement.pixel)
             for side in (mesh.distances < 0, mesh.distances > 0):
-                through = np.ones(len(border), np.float32)
                 for each in np.flatnonzero(side).tolist():
-                    nodes, neighbour = (
-                        matches[each][:, [0, 1, 2, *(3 + channels)]],
-                        self._pictures[sources[each]],
+                    source = self._pictures[sources[each]].planes[index]
+                    colours_at = partial(
+                        self._colours, source, exposures[each][:, channels], border.reduction
                     )
-                    border.add(
-                        neighbour.planes[index], nodes, mesh.shares[each], through, self._interpolation
-                    )
-            border.write(layout.peak)
+                    border.add(colours_at, nodes[each][:, [0, 1, 2, *(3 + channels)]], mesh.shares[each])
+                border.end_side()
+            border.write(means[:, channels], layout.peak)
+
+    def _colours(self, plane: Array, exposure: Array, reduction: float, positions: Array) -> Array:
+        """A plane's channels (m, channels) at `positions` (m, 2), under their gains and biases."""
+        samples = _sample(prepared(plane, reduction), positions, INTERPOLATIONS[self._interpolation])
+        return np.asarray(exposure[0] * samples + exposure[1])
 
 
 class _Border:
-    """The pixels of a warped plane that lie outside its `source`, and their weighted sums so far."""
+    """A warped plane's pixels that lie outside its source of some `shape`, and their sums so far."""
 
-    def __init__(self, plane: Array, mesh: FillMesh, source: Array, steps: Array, pixel: Array) -> None:
+    def __init__(
+        self, plane: Array, mesh: FillMesh, shape: Sequence[int], steps: Array, pixel: Array
+    ) -> None:
         self._plane, self._mesh, self._steps = plane, mesh, steps
-        self._source_size, self._pixel = source.shape[1::-1], (pixel * steps).tolist()
-        self._reduction = (
+        self._source_size, self._pixel = shape[1::-1], (pixel * steps).tolist()
+        self.reduction = (
             1 + float(np.mean(mesh.own[:, -1, 0] - mesh.own[:, 0, 0]) / steps[0]) / plane.shape[1]
         )
         down, across = (
@@ -89,41 +94,44 @@ class _Border:
         self._in_mesh = np.column_stack([across[xs[at]], down[ys[at]]])
         self._distances = np.maximum(-self._depths(self._positions, self._pixel), 0)
         self._warped = plane[self._where].astype(np.float32)
+        self._sums, self._weights = np.zeros_like(self._warped), np.zeros_like(self._filled)
+        self._through = np.ones_like(self._filled)  # what still shows through this side's neighbours
+        nearness = method.EDGE_REACH / (self._distances + method.EDGE_SOFTNESS)
+        self._edge_weights = method.EDGE_WEIGHT * (1 + nearness)
 
-    def __len__(self) -> int:
-        return len(self._filled)
-
-    def begin(self, means: Array) -> None:
-        """Start the sums with the own picture's repeated edge, which fades into the patches' `means`."""
-        distances, blur = self._distances, _sample(self._dense(means), self._in_mesh)
-        streak = np.exp(-distances / method.STREAK_REACH)[:, None]
-        self._weights = method.EDGE_WEIGHT * (1 + method.EDGE_REACH / (distances + method.EDGE_SOFTNESS))
-        self._sums = self._weights[:, None] * (blur + streak * (self._warped - blur))
-
-    def add(self, plane: Array, nodes: Array, share: float, through: Array, interpolation: str) -> None:
-        """Add a neighbour behind what lets `through` (pixels,) show, and lessen that."""
+    def add(self, colours_at: Callable[[Array], Array], nodes: Array, share: float) -> None:
+        """Add a neighbour behind the others of its side. `nodes` are as in Matches, less the own offsets."""
         if not nodes[:, 2].any():
             return
-        at = np.flatnonzero(through)
+        at = np.flatnonzero(self._through)
         values = _sample(self._dense(nodes[:, :3]), self._in_mesh.take(at, 0))
         positions, match = self._positions.take(at, 0) + values[:, :2] / self._steps, values[:, 2]
         inside = np.clip(self._depths(positions, self._pixel) / method.FEATHER, 0, 1)
-        opacity = np.minimum(inside * np.minimum(match / method.OPAQUE_MATCH, 1), through[at])
-        through[at] -= opacity
+        opacity = np.minimum(inside * np.minimum(match / method.OPAQUE_MATCH, 1), self._through[at])
+        self._through[at] -= opacity
         weights = opacity * np.maximum(match, method.OPAQUE_MATCH) * share
         shows = np.flatnonzero(weights > method.NEGLIGIBLE * self._weights[at])
         if shows.size:
-            at, weights = at[shows], weights[shows]
-            colours = _sample(
-                prepared(plane, self._reduction), positions[shows], INTERPOLATIONS[interpolation]
-            )
+            at, weights, colours = at[shows], weights[shows], colours_at(positions[shows])
             differences = _sample(self._dense(nodes[:, 3:]), self._in_mesh.take(at, 0))
             fading = np.exp(-self._distances[at] / method.EXPOSURE_REACH)
             self._sums[at] += weights[:, None] * (colours + fading[:, None] * differences)
             self._weights[at] += weights
 
-    def write(self, peak: float) -> None:
-        value = self._warped + self._filled[:, None] * (self._sums / self._weights[:, None] - self._warped)
+    def end_side(self) -> None:
+        """Go on to the neighbours on the other side."""
+        self._edge_weights *= method.EDGE_BEHIND + (1 - method.EDGE_BEHIND) * self._through
+        self._through[:] = 1
+
+    def write(self, means: Array, peak: float) -> None:
+        """Add the own picture's repeated edge, which fades into the patches' `means`, and store it all."""
+        blur, streak = (
+            _sample(self._dense(means), self._in_mesh),
+            np.exp(-self._distances / method.STREAK_REACH),
+        )
+        sums = self._sums + self._edge_weights[:, None] * (blur + streak[:, None] * (self._warped - blur))
+        fill = sums / (self._weights + self._edge_weights)[:, None]
+        value = self._warped + self._filled[:, None] * (fill - self._warped)
         self._plane[self._where] = value if self._plane.dtype.kind == "f" else np.clip(value, 0, peak) + 0.5
 
     def _dense(self, values: Array) -> Array:

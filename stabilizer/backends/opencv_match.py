@@ -1,6 +1,7 @@
 """Matching a picture's neighbours with it by OpenCV and NumPy, as kernels/fill_match.cl does."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,16 @@ _ALONG, _ACROSS = np.meshgrid(np.linspace(-1, 1, method.PATCH_ALONG), np.linspac
 _WIDE_PATCH = np.column_stack([_ALONG.ravel(), _ACROSS.ravel()])
 
 
+class Matches(NamedTuple):
+    """What matching finds at n nodes, for k neighbours."""
+
+    means: Array  # (n, channels) of the own picture's patches
+    nodes: (
+        Array  # (k, n, 3 + channels): the refined offset, the match, and the own means less the neighbour's
+    )
+    exposures: list[Array]  # each neighbour's gain and bias in each channel: (2, channels)
+
+
 class OpenCVMatcher:
     """Matches any of `pictures`, whose luma pixels are `pixel` (2,) units."""
 
@@ -21,6 +32,7 @@ class OpenCVMatcher:
         info = pictures[0].info
         self._pictures, self._pixel, self._factors = pictures, pixel, method.shrink_factors(pixel, info)
         self._matched, self._level = method.matched_channel(info), 255 / info.format.peak
+        self._exposure_terms = method.exposure_terms(info)
         self._copies: dict[int, list[tuple[Array, Array]]] = {}  # each channel's, and its size over luma's
 
     def prepare(self, picture: int) -> None:
@@ -36,15 +48,12 @@ class OpenCVMatcher:
             small[~np.isfinite(small)] = 0
             self._copies[picture] += [(each, scale) for each in cv2.split(small)]
 
-    def match(self, own: int, sources: Sequence[int], mesh: FillMesh) -> tuple[Array, Array]:
-        """The means (n, channels) of the own picture's patches, and each neighbour's (k, n, 3 + channels).
-
-        Those are the node's refined offset, its match, and the own means less the neighbour's.
-        """
+    def match(self, own: int, sources: Sequence[int], mesh: FillMesh) -> Matches:
+        """Match picture `own` with the `sources`, one for each neighbour in the mesh."""
         centres, halves = mesh.patches[:, None, :2], mesh.patches[:, None, 2:]
         width, height = (halves * self._pixel).T
         patches = np.where((height > width).T[..., None], _WIDE_PATCH[:, ::-1], _WIDE_PATCH) * halves
-        places = centres + patches
+        places = np.clip(centres + patches, 0, np.subtract(self._pictures[own].info.size, 1))
         levels, means = self._levels(own, places), self._means(own, places)
         steps = np.diag(method.GRAIN / self._pixel)
         gradients = np.stack(
@@ -52,38 +61,50 @@ class OpenCVMatcher:
         )
         gradients = (gradients - gradients.mean(2, keepdims=True)) / (2 * method.GRAIN)
 
-        matches = np.zeros((*mesh.carried.shape[:2], 3 + means.shape[1]), np.float32)
+        found = Matches(means, np.zeros((*mesh.carried.shape[:2], 3 + means.shape[1]), np.float32), [])
         for side in (mesh.distances < 0, mesh.distances > 0):
             shifts, differences = np.zeros((len(means), 2)), np.zeros_like(means)
             shortfalls = np.full_like(shifts, np.inf)
             for index in np.flatnonzero(side).tolist():
-                carried, picture = mesh.carried[index], sources[index]
+                carried, nodes, picture = mesh.carried[index], found.nodes[index], sources[index]
+                found.exposures.append(exposure := self._exposure(own, picture, mesh.patches, carried))
                 at = np.flatnonzero((carried[:, 6] > 0) & (carried[:, 4:6] < shortfalls).any(1))
                 if at.size:
-                    places = patches[at] + carried[at, None, 2:4]
+                    there = places[at] + carried[at, None, 2:4] - centres[at]
                     shifts[at], errors = self._align(
-                        picture, places, levels[at], gradients[at], carried[at, 7:]
+                        picture, exposure, there, levels[at], gradients[at], carried[at, 7:]
                     )
-                    differences[at] = means[at] - self._means(
-                        picture, places + shifts[at, None] / self._pixel
-                    )
+                    theirs = self._means(picture, there + shifts[at, None] / self._pixel)
+                    differences[at] = means[at] - exposure[0] * theirs - exposure[1]
                     contrasts = (levels[at].var(1) + method.NOISE) / (errors + method.NOISE)
-                    matches[index, at, 2] = carried[at, 6] * np.minimum(contrasts, method.MAX_CONTRAST) ** 2
-                np.copyto(shortfalls, carried[:, 4:6], where=matches[index, :, 2:3] >= method.OPAQUE_MATCH)
-                matches[index, :, :2], matches[index, :, 3:] = (
-                    carried[:, :2] + shifts / self._pixel,
-                    differences,
-                )
-        return means, matches
+                    nodes[at, 2] = carried[at, 6] * np.minimum(contrasts, method.MAX_CONTRAST) ** 2
+                np.copyto(shortfalls, carried[:, 4:6], where=nodes[:, 2:3] >= method.OPAQUE_MATCH)
+                nodes[:, :2], nodes[:, 3:] = carried[:, :2] + shifts / self._pixel, differences
+        return found
+
+    def _exposure(self, own: int, picture: int, patches: Array, carried: Array) -> Array:
+        """The gains and biases (2, channels) that give a neighbour the own picture's exposure."""
+        (zeros, gained, lifted), gain, lift = self._exposure_terms, 1.0, 0.0
+        at = np.arange(len(_WIDE_PATCH)) * len(patches) // len(_WIDE_PATCH)
+        if (at := at[carried[at, 7] > 0]).size:
+            levels = [self._levels(own, patches[None, at, :2]), self._levels(picture, carried[None, at, 2:4])]
+            gain, lift = _fit_exposure(np.vstack(levels) - zeros[self._matched] * self._level)
+        change = (gain - 1) * gained
+        return np.array([1 + change, lift / self._level * lifted - change * zeros])
 
     def _align(
-        self, picture: int, places: Array, levels: Array, gradients: Array, may_move: Array
+        self, picture: int, exposure: Array, places: Array, levels: Array, gradients: Array, may_move: Array
     ) -> tuple[Array, Array]:
         """Lucas-Kanade on m patches: their shifts (m, 2) in units, and the mean square errors (m,) there."""
         shifts, count = np.zeros((len(places), 2)), places.shape[1]
+        gain, bias = exposure[:, self._matched]
         products = gradients @ gradients.swapaxes(1, 2) / count
         for steps_left in range(method.ITERATIONS, -1, -1):
-            residuals = levels - self._levels(picture, places + shifts[:, None] / self._pixel)
+            residuals = (
+                levels
+                - gain * self._levels(picture, places + shifts[:, None] / self._pixel)
+                - bias * self._level
+            )
             errors = residuals.var(1) + residuals.mean(1) ** 2 / 2
             if steps_left:
                 damping = method.DAMPING * (errors + method.DAMPING_FLOOR)[:, None, None] * np.eye(2)
@@ -103,3 +124,25 @@ class OpenCVMatcher:
         small, scale = self._copies[picture][channel]
         at = ((places + 0.5) * scale - 0.5).astype(np.float32)
         return np.asarray(cv2.remap(small, at, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE))
+
+
+def _fit_exposure(levels: Array) -> tuple[float, float]:
+    """The gain and the lift from the second of `levels` (2, m) to the first, as far as they explain it."""
+    own, other = levels
+    gain = ratio = _median_size(np.divide(*np.maximum(levels, method.DARK)))
+    lift = 0.0
+    for _ in range(method.EXPOSURE_ITERATIONS):
+        residuals = own - gain * other - lift
+        weights = (1 + (residuals / (2 * _median_size(residuals) + 2)) ** 2) ** -2
+        weights /= weights.sum()
+        means = levels @ weights
+        variances = (levels - means[:, None]) ** 2 @ weights + method.FLAT * np.array([ratio**2, 1])
+        gain = min(max(float(variances[0] / variances[1]) ** 0.5, 1 / method.MAX_GAIN), method.MAX_GAIN)
+        lift = float(means[0] - gain * means[1])
+    left = _median_size(own - gain * other - lift) / max(_median_size(own - other), 1e-6)
+    sureness = min(max(2 - method.DOUBT * left, 0), 1)
+    return 1 + sureness * (gain - 1), sureness * lift
+
+
+def _median_size(values: Array) -> float:
+    return float(np.sort(np.abs(values))[(len(values) - 1) // 2])

@@ -11,6 +11,12 @@ import numpy as np
 from ..core.geometry import Array
 from ..core.video_info import VideoInfo
 
+# Matching a neighbour's exposure: a gain and a lift, fitted to the levels at the nodes' patches.
+EXPOSURE_ITERATIONS, MAX_GAIN = 4, 4.0  # of IRLS, from the median ratio of the levels
+DARK = 8.0  # in that ratio, a darker level counts as this
+FLAT = 30.0  # a variance: levels with less cannot tell a gain from a lift, and get that ratio as their gain
+DOUBT = 3.0  # the fit counts fully if it cuts the median error so many times, and not at all from half that
+
 # Matching a neighbour with the own picture, on a patch at each node.
 GRAIN = 1.25  # the size of a pixel of the small copies that are matched, and the step of their gradients
 PATCH_ALONG, PATCH_ACROSS = 8, 6  # samples, along the nearest edge and across it
@@ -25,12 +31,14 @@ MAX_CONTRAST = 10.0  # the most by which a patch's variance counts as exceeding 
 OPAQUE_MATCH = 0.5  # a neighbour that matches less lets those behind it show
 
 # Compositing.
+SHARPENING = 0.25  # of the bicubic filter, to make up for what blending blurs. OpenCV's has that much anyway
 FEATHER = 2.5  # over which a neighbour fades out at its edge
-NEGLIGIBLE = 0.02  # a neighbour with less than this share of the weight so far is not sampled
+NEGLIGIBLE = 0.1  # a neighbour with less than this share of the weight so far is not sampled
 EXPOSURE_REACH = 25.0  # over which a patch's difference of level falls to 1 / e, outside the own picture
 STREAK_REACH = 60.0  # the same for the own picture's repeated edge, which gives way to the patches' means
 # That edge competes with the weight EDGE_WEIGHT * (1 + EDGE_REACH / (distance + EDGE_SOFTNESS)).
-EDGE_WEIGHT, EDGE_REACH, EDGE_SOFTNESS = 0.1, 4.0, 0.6
+EDGE_WEIGHT, EDGE_REACH, EDGE_SOFTNESS = 0.09, 4.5, 0.6
+EDGE_BEHIND = 0.5  # the share of that which is left behind each side's neighbours, where they are opaque
 
 
 class FillMesh(NamedTuple):
@@ -63,8 +71,18 @@ class FillMesh(NamedTuple):
 
 def shrink_factors(pixel: Array, info: VideoInfo) -> list[tuple[int, int]]:
     """By how much each plane is reduced for matching, across and down. `pixel` (2,) is luma's size."""
-    factors = (np.maximum(np.round(GRAIN / (pixel * layout[1:])), 1) for layout in info.format.planes)
-    return [(int(across), int(down)) for across, down in factors]
+    factors = []
+    for components, *subsampling in info.format.planes:
+        grain = 2 * GRAIN if components in "uv" else GRAIN  # of chroma, only means are taken
+        across, down = np.maximum(np.round(grain / (pixel * subsampling)), 1).astype(int).tolist()
+        factors.append((across, down))
+    return factors
+
+
+def exposure_terms(info: VideoInfo) -> Array:
+    """For each of a format's `letters`, (3, channels): its zero level, if it takes a gain, and if a lift."""
+    terms = [(info.levels(letter)[0], letter not in "a0", letter in "yrgb") for letter in info.format.letters]
+    return np.array(terms, np.float32).T
 
 
 def matched_channel(info: VideoInfo) -> int:

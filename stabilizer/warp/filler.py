@@ -37,13 +37,12 @@ class Filler:
         colours = info.samples_for(*tint or (0, 0, 0))
         for index, (layout, plane) in enumerate(zip(info.format.planes, pictures[0].planes, strict=True)):
             defines = CONSTANTS | self._warpers[0].defines | plane.defines
-            kernel = device.kernel(
-                "fill", "fill", FIRST_CHANNEL=info.format.letters.index(layout.components), **defines
-            )
+            kernel = device.kernel("fill", "fill", **defines)
             arguments = (
                 plane, device.array_of(np.array([each.planes[index].layout for each in pictures])),
-                placement.pixel * layout[1:], plane_scale(layout), sample_range(info),
-                np.resize(colours[index], 4), TINTING if tint else 0.0,
+                placement.pixel * layout[1:], info.format.letters.index(layout.components),
+                plane_scale(layout), sample_range(info), np.resize(colours[index], 4),
+                TINTING if tint else 0.0,
                 *mesh_arguments(self._matcher.grid, self._filled[0].info, layout),
                 self._matcher.matches, self._matcher.neighbours,
             )  # fmt: skip

@@ -8,7 +8,7 @@ from ..core.geometry import Array
 from ..fill.neighbours import REACH
 from ..imaging.device_frame import DeviceFrame
 from . import fill_mesh
-from .fill_mesh import FillMesh, matched_channel, shrink_factors
+from .fill_mesh import FillMesh, exposure_terms, matched_channel, shrink_factors
 
 # The method's constants, for the kernels.
 CONSTANTS = {
@@ -38,21 +38,25 @@ class Matcher:
         copies = device.planes(shapes, np.float32, len(pictures))
         self._copies = [[each.layer_range(picture) for each in copies] for picture in range(len(pictures))]
         layouts = np.array([each.layout for each in copies])
+        self._exposure_terms = [np.resize(each, 4) for each in exposure_terms(info)]
         self._fixed = (
             copies[0],
             device.array_of(layouts),
             device.array_of(np.array(scales, np.float32)),
-            pixel,
         )
+        self._geometry = pixel, np.subtract(info.size, 1.0)
 
         defines = {
             "CHANNELS": len(copies),
             "MATCHED": matched_channel(info),
             "LEVEL": f"{255 / info.format.peak}f",
         }
-        self._kernel = device.kernel("fill_match", "match_patches", **defines, **CONSTANTS)
+        self._match_exposure, self._match_patches = (
+            device.kernel("fill_match", name, **defines, **CONSTANTS)
+            for name in ("match_exposure", "match_patches")
+        )
         self.grid, self._patches = device.array((*shape, 4)), device.array((*shape, 4))
-        self.neighbours, self.sides = device.array((2 * REACH, 2)), (0, 0)
+        self.neighbours, self.sides = device.array((2 * REACH, 12)), (0, 0)
         self._carried, self.matches = (device.array((*shape, 2 * REACH + 1, 8)) for _ in range(2))
 
     def prepare(self, picture: int) -> None:
@@ -68,11 +72,12 @@ class Matcher:
         nodes[mesh.nodes, 2] = np.arange(len(mesh.nodes))
         self.grid.upload(grid)
         self._patches.upload(mesh.patches)
+        self.sides = int(np.count_nonzero(mesh.distances < 0)), len(sources)
+        shared = *self._fixed, self._patches, self._carried, len(mesh.nodes), self.neighbours, self.sides, own
         if sources:
             self._carried.upload(mesh.carried)
-            self.neighbours.upload(np.column_stack([sources, mesh.shares]))
-        self.sides = int(np.count_nonzero(mesh.distances < 0)), len(sources)
-        self._kernel.over_items(
-            len(nodes), *self._fixed, self.grid, len(nodes), self._patches, self._carried, len(mesh.nodes),
-            self.neighbours, self.sides, own, self.matches, layers=2,
-        )  # fmt: skip
+            self.neighbours.upload(np.column_stack([sources, mesh.shares, np.zeros((len(sources), 10))]))
+            self._match_exposure.over_items(len(sources), *shared, *self._exposure_terms)
+        self._match_patches.over_items(
+            len(nodes), *shared, *self._geometry, self.grid, len(nodes), self.matches, layers=2
+        )
