@@ -7,8 +7,10 @@ from contextlib import AbstractContextManager
 from typing import Protocol, Self
 
 from ..core.frame import Frame
-from ..core.geometry import Array
+from ..core.geometry import Area, Array
 from ..core.video_info import VideoInfo
+from ..fill.carrier import Carrier
+from ..fill.probes import Prober
 from ..filters.chain import FilterChain
 from ..filters.stages import FilterContext
 from ..imaging.device_frame import Painter, Rgb
@@ -101,6 +103,14 @@ class Backend(ABC):
     @abstractmethod
     def mesh_fit(self, extent: Array) -> IrlsMeshFit:
         """The fit of mesh residuals, for pictures of `extent` (2,) units."""
+
+    @abstractmethod
+    def carrier(self, extent: Array, active_area: Area, capacity: int) -> Carrier:
+        """What carries points between pictures for a fill. It may serve another thread than the backend."""
+
+    @abstractmethod
+    def prober(self, extent: Array, active_area: Area, capacity: int) -> Prober:
+        """What judges a fill for its trust, with a `carrier` of its own."""
 
     @abstractmethod
     def frame(self, info: VideoInfo, layers: int = 1) -> BackendFrame:

@@ -5,7 +5,7 @@ from concurrent.futures import Executor
 from contextlib import AbstractContextManager
 from typing import Self
 
-from ..core.geometry import Array
+from ..core.geometry import Area, Array
 from ..core.video_info import VideoInfo
 from ..filters.chain import FilterChain
 from ..filters.stages import FilterContext
@@ -17,6 +17,7 @@ from ..settings.schema import Settings
 from ..track.mesh_fit import DeviceMeshFit
 from ..track.opencl_tracker import OpenCLTracker
 from ..warp.compositor import Compositor
+from ..warp.device_carrier import DeviceCarrier, DeviceProber
 from ..warp.filler import Filler
 from ..warp.placement import Placement
 from .base import Backend, BackendFrame
@@ -53,6 +54,12 @@ class OpenCLBackend(Backend):
 
     def mesh_fit(self, extent: Array) -> DeviceMeshFit:
         return DeviceMeshFit(self._device, extent)
+
+    def carrier(self, extent: Array, active_area: Area, capacity: int) -> DeviceCarrier:
+        return DeviceCarrier(self._device, extent, active_area, capacity)
+
+    def prober(self, extent: Array, active_area: Area, capacity: int) -> DeviceProber:
+        return DeviceProber(self.carrier(extent, active_area, capacity))
 
     def frame(self, info: VideoInfo, layers: int = 1) -> DeviceFrame:
         return DeviceFrame(self._device, info, layers=layers)

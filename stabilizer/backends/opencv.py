@@ -6,8 +6,10 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import NoReturn, Self
 
 from ..core.errors import DeviceError
-from ..core.geometry import Array
+from ..core.geometry import Area, Array
 from ..core.video_info import VideoInfo
+from ..fill.carrier import Carrier
+from ..fill.probes import Prober
 from ..filters.chain import FilterChain
 from ..filters.stages import FilterContext
 from ..imaging.device_frame import Rgb
@@ -53,6 +55,12 @@ class OpenCVBackend(Backend):
 
     def mesh_fit(self, extent: Array) -> IrlsMeshFit:
         return IrlsMeshFit(extent)
+
+    def carrier(self, extent: Array, active_area: Area, capacity: int) -> Carrier:
+        return Carrier(extent, active_area, capacity)
+
+    def prober(self, extent: Array, active_area: Area, capacity: int) -> Prober:
+        return Prober(self.carrier(extent, active_area, capacity))
 
     def frame(self, info: VideoInfo, layers: int = 1) -> HostFrame:
         assert layers == 1

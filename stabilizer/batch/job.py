@@ -23,7 +23,7 @@ from ..pipeline.analysis import analyze_clip
 from ..pipeline.fill_trust import complete_motion
 from ..pipeline.output import OutputTarget
 from ..pipeline.report import Progress, ProgressCallback, Report
-from ..pipeline.stabilizing import Analyser, completing, stabilize_file
+from ..pipeline.stabilizing import Analyser, stabilize_file
 from ..settings.schema import Settings
 from ..video.clip import Clip
 from ..video.read.fingerprints import watch_for_changes
@@ -156,7 +156,7 @@ def cached_analyser(source: Path, settings: Settings, *, redo: bool = False) -> 
         if cached is None:
             motion = analyze_clip(clip, settings, backend, progress)
         else:
-            motion = complete_motion(cached, clip, settings, progress)
+            motion = complete_motion(cached, clip, settings, backend, progress)
         if motion is not cached:
             entry.save(motion)
         return motion
@@ -178,7 +178,7 @@ def analyse_with_cache(
     with watch_for_changes(source) as check_unchanged:
         analyse = cached_analyser(source, settings)
         if earlier is not None and MotionEntry(source, settings).load() is None:
-            analyse = completing(earlier)  # not cached, as the clip may have changed
+            analyse = functools.partial(complete_motion, earlier)  # not cached, as the clip may have changed
         with open_clip(source, settings.fps, settings.hardware) as clip:
             motion = analyse(clip, settings, select_backend(device), progress)
         check_unchanged()

@@ -2,36 +2,27 @@
 
 The fill needs the flow beyond the frame's edge, where nothing can be tracked. Moving least squares gives it:
 each node gets the affine motion of the tracks near it, so a ground plane's speed goes on rising outwards.
+kernels/flow.cl takes the same steps.
 """
-
-from typing import NamedTuple
 
 import numpy as np
 
-from ..core.geometry import FULL_FRAME, LONG_SIDE, Area, Array
+from ..core.geometry import Array
 from ..core.opencv import cv2
 from ..motion.similarity import SimilarityDelta
-from ..motion.tracks import Tracks
 
-CELL = 20.0  # units: about the spacing of the corners
+CELL = 20.0  # units: about the spacing of the corners. Other lengths are in units too
 MARGIN = 3  # cells that the grid reaches beyond each edge
-MIN_MATCHES = 12  # with fewer, the flow is unknown
-BAR_CLEARANCE = 20.0  # units: a track that is nearer to a letterbox sticks to its edge
+RIGID_SCALES = 1000.0, 6.0, 2.0, 0.7  # of the errors, in each round of IRLS for the whole picture
+STILL, MOVING = 0.15, 0.75  # a fixed track moves less than one, where the whole picture moves more
 # A track's weight at a node is a sum of Gaussians of their distance. Each is so much wider and lower than
 # the last that near tracks decide wherever there are any.
 SIGMAS, FALL = (0.5, 1.2, 3.0, 7.0), 1 / 150  # in cells; a ratio
+CUTOFF = 5.0  # sigmas
 RIGID_WEIGHT = 1e-4  # of the whole picture's similarity, which so decides only far from any track
 RIDGE = 1.0  # cells squared: tracks that spread less than this say little about a slope
-OUTLIER, MAX_ERROR = 1.25, 8.0  # units: the error that halves a track's weight; the most that counts
-STILL, MOVING = 0.15, 0.75  # units a picture: a fixed track moves less than one, and its scene more
-
-
-class Flow(NamedTuple):
-    """The motion between two consecutive pictures, at the nodes of a FlowGrid. Lengths are in cells."""
-
-    forward: Array  # (rows, columns, 3): x and y of the move into the later picture, and the tracks' scatter
-    backward: Array  # the same from the later picture into the earlier
-    fixed: Array  # (rows, columns) bool: a track here stands still while the scene moves, as on a caption
+OUTLIER, MAX_ERROR = 1.25, 8.0  # the error that halves a track's weight; the most that counts as scatter
+INVERSIONS = 2  # fixed-point iterations for the backward flow
 
 
 class FlowGrid:
@@ -40,52 +31,48 @@ class FlowGrid:
     Positions on it are complex64, in cells from its top left node.
     """
 
-    def __init__(self, extent: Array, active_area: Area = FULL_FRAME) -> None:
-        clear = (np.reshape(active_area, (2, 2)) - 0.5) * extent + [[BAR_CLEARANCE], [-BAR_CLEARANCE]]
-        self._clear = np.where(np.equal(active_area, FULL_FRAME).reshape(2, 2), [[-np.inf], [np.inf]], clear)
+    def __init__(self, extent: Array) -> None:
         columns, rows = np.ceil(extent / CELL - 1e-6).astype(int) + 1 + 2 * MARGIN
         self.shape = int(rows), int(columns)
-        self._centre = complex(columns - 1, rows - 1) / 2
+        self.centre = complex(columns - 1, rows - 1) / 2
         self._nodes = (np.arange(columns) + 1j * np.arange(rows)[:, None]).astype(np.complex64)
-        self._down, self._across = _gaussians(rows), _gaussians(columns)
-        self._down *= (FALL ** np.arange(len(SIGMAS)))[:, None, None]
+        # Each of SIGMAS at each distance, across and down: (2, sigmas, the longer side).
+        distances = np.arange(max(self.shape)) / np.reshape(SIGMAS, (-1, 1))
+        gaussians = np.where(distances < CUTOFF, np.exp(-(distances**2) / 2), 0)
+        self.gaussians = np.array([gaussians, gaussians * FALL ** np.c_[: len(SIGMAS)]], np.float32)
+        self._across, self._down = (
+            weights.take(np.abs(np.subtract.outer(range(count), range(count))), 1)
+            for weights, count in zip(self.gaussians, (columns, rows), strict=True)
+        )
 
     def to_cells(self, units: Array) -> Array:
-        return np.asarray(units / CELL + self._centre, np.complex64)
+        return np.asarray(units / CELL + self.centre, np.complex64)
 
     def to_units(self, cells: Array) -> Array:
-        units: Array = (cells - self._centre) * CELL
+        units: Array = (cells - self.centre) * CELL
         return units
 
-    def flow(self, earlier: Tracks, later: Tracks) -> Flow | None:
-        """The flow between the pictures that have these tracks. None if too few were found in both."""
-        starts = np.concatenate([earlier.now, later.before])
-        moves = np.concatenate([earlier.after, later.now]) - starts
-        found = ~np.isnan(moves)
-        if np.isfinite(self._clear).any():
-            ends = as_map(np.array([starts, starts + moves]))
-            found &= ((ends > self._clear[0]) & (ends < self._clear[1])).all((0, 2))
-        if found.sum() < MIN_MATCHES:
-            return None
-        starts, moves = starts[found], moves[found]
-        rigid = _robust_similarity(starts, moves)
-        expected = rigid.moves_at(starts)
-        is_fixed = (np.abs(moves) < STILL) & (np.abs(expected) > MOVING)
-        points = self.to_cells(starts)
-        fixed = np.zeros(self.shape, bool)
-        fixed.flat[self._nearest_nodes(points[is_fixed])] = True
+    def flow(self, points: Array, moves: Array) -> Array:
+        """The flow (2, rows, columns, 4) between two pictures, given the `moves` (n,) of some `points` (n,).
 
-        forward = self._interpolated(points[~is_fixed], (moves - expected)[~is_fixed] / CELL)
+        Backward comes first, and then forward. A node has the x and y of its move and the scatter of the
+        tracks around it, all in cells. Forward, it then has 1 if a track there is fixed, as on a caption.
+        """
+        rigid = _robust_similarity(points, moves)
+        expected = rigid.moves_at(points)
+        is_fixed = (np.abs(moves) < STILL) & (np.abs(expected) > MOVING)
+        cells, forward = self.to_cells(points), np.zeros((*self.shape, 4), np.float32)
+        forward[..., :3] = self._interpolated(cells[~is_fixed], (moves - expected)[~is_fixed] / CELL)
         forward[..., :2] += as_map(rigid.moves_at(self.to_units(self._nodes)) / CELL)
-        backward = -forward
-        for _ in range(2):  # a fixed point: the move that arrives at each node
-            backward = sample(forward, self._nodes + as_moves(backward))
-            backward[..., :2] *= -1
-        return Flow(forward, backward, fixed)
+        forward.reshape(-1, 4)[self._nearest_nodes(cells[is_fixed]), 3] = 1
+        arriving = forward
+        for _ in range(INVERSIONS):
+            arriving = sample(forward, self._nodes - as_moves(arriving))
+        return np.array([arriving * [-1, -1, 1, 0], forward], np.float32)
 
     def _interpolated(self, points: Array, values: Array) -> Array:
         """Complex `values` at `points`, as x, y and their scatter at each node: (rows, columns, 3)."""
-        nodes, centred = self._nearest_nodes(points), points - self._centre
+        nodes, centred = self._nearest_nodes(points), points - self.centre
         (x, y), (u, v) = as_map(centred).T, as_map(values).T
         terms = np.array([x * 0 + 1, x, y, x * x, x * y, y * y, u, u * x, u * y, v, v * x, v * y])
         sums = self._weighted_sums(nodes, terms)
@@ -95,7 +82,7 @@ class FlowGrid:
         return np.dstack([fitted, scatter / (sums[0] + RIGID_WEIGHT)])
 
     def _nearest_nodes(self, points: Array) -> Array:
-        columns, rows = np.rint(as_map(points)).astype(int).T
+        columns, rows = (as_map(points) + 0.5).astype(int).T
         return np.asarray(np.ravel_multi_index((rows, columns), self.shape, mode="clip"))
 
     def _weighted_sums(self, nodes: Array, terms: Array) -> Array:
@@ -110,7 +97,7 @@ class FlowGrid:
         means = sums / (sums[0] + RIGID_WEIGHT * 1e-6)
         x, y, values = means[1], means[2], means[6::3]
         xx, xy, yy = means[3] - x * x + RIDGE, means[4] - x * y, means[5] - y * y + RIDGE
-        away = self._nodes - self._centre
+        away = self._nodes - self.centre
         dx, dy, determinant = away.real - x, away.imag - y, xx * yy - xy * xy
         lever_x, lever_y = (yy * dx - xy * dy) / determinant, (xx * dy - xy * dx) / determinant
         fitted = values + lever_x * (means[7::3] - values * x) + lever_y * (means[8::3] - values * y)
@@ -132,22 +119,14 @@ def sample(image: Array, points: Array) -> Array:
     return cv2.remap(image, as_map(points), None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
 
 
-def _gaussians(nodes: int) -> Array:
-    """For each of SIGMAS, the weight between every two of a line of nodes: (sigmas, nodes, nodes)."""
-    distances = np.subtract.outer(np.arange(nodes), np.arange(nodes)) / np.reshape(SIGMAS, (-1, 1, 1))
-    # Cut off, since denormal numbers are slow.
-    return np.where(np.abs(distances) < 5, np.exp(-(distances**2) / 2), 0).astype(np.float32)
-
-
 def _robust_similarity(points: Array, moves: Array) -> SimilarityDelta:
-    """The similarity that most of the `moves` follow, by a few rounds of IRLS from their median."""
-    fit = SimilarityDelta(0j, complex(*np.sort(as_map(moves), axis=0)[len(moves) // 2]))
-    for _ in range(3):
-        errors = fit.errors(points, moves)
-        weights = 1 / (1 + (errors / (np.sort(errors)[len(errors) // 2] + STILL)) ** 2)
+    """The similarity that most of the `moves` follow."""
+    fit = SimilarityDelta(0j, 0j)
+    for scale in RIGID_SCALES:
+        weights = (1 + (fit.errors(points, moves) / scale) ** 2) ** -2
         weights /= weights.sum()
         centre, move = (weights * points).sum(), (weights * moves).sum()
         lever = weights * (points - centre).conj()
-        slope = (lever * moves).sum() / ((lever * points).sum().real + LONG_SIDE / 10)
+        slope = (lever * moves).sum() / ((lever * points).sum().real + RIDGE * CELL**2)
         fit = SimilarityDelta(complex(slope), complex(move - slope * centre))
     return fit

@@ -6,6 +6,7 @@ import threading
 import warnings
 from collections.abc import Mapping
 from importlib.resources import files
+from types import ModuleType
 
 import pyopencl as cl
 
@@ -43,6 +44,17 @@ class ProgramCache:
             with temporary_environment(PYOPENCL_CACHE_FAILURE_FATAL=""):
                 program.build(options, [self._handle])
         return program
+
+
+def constants_of(*modules: ModuleType) -> dict[str, str]:
+    """The numbers among the modules' constants, as defines for a kernel. A tuple's are joined by commas."""
+    constants = {name: value for each in modules for name, value in vars(each).items() if name.isupper()}
+    lists = {name: value if isinstance(value, tuple) else (value,) for name, value in constants.items()}
+    return {
+        name: ",".join(f"{each}f" if isinstance(each, float) else str(each) for each in values)
+        for name, values in lists.items()
+        if all(isinstance(each, int | float) for each in values)
+    }
 
 
 def program_source(file: str) -> str:

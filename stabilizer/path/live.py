@@ -56,7 +56,7 @@ class LivePlanner:
         self._fits.append(fit)
         self._seconds.append(seconds)
 
-    def add_trusts(self, trusts: list[Array]) -> None:
+    def add_trusts(self, trusts: Array) -> None:
         """Take the fill's trust for the next pictures that have had none, before they are shown."""
         self._trusts.extend(trusts)
         self._recent_trusts.extend(trusts)

@@ -54,7 +54,7 @@ def analyze_clip(
         tracker_backend = backend.tracker(tracked_info, settings.detector, BATCH, copiers)
         tracker = Tracker(tracker_backend, tracked_info.geometry, use_reference=settings.mode == "lock")
 
-        trust = TrustDuringAnalysis(info, survey, copiers) if settings.full_frame else None
+        trust = TrustDuringAnalysis(info.geometry, backend, copiers) if settings.full_frame else None
         decoded = _decode(clip, settings, survey, trust)
         if clip.files:  # a caller's own frames are drawn on its thread, as a camera's or an editor's may need
             decoded = stages.enter_context(prefetch("decode", decoded, tracker.batch))
@@ -74,7 +74,7 @@ def analyze_clip(
             for index, each in enumerate(itertools.chain.from_iterable(by_frame))
         )
         with profiling.stage("fit"):
-            for picture_tracks, fit in fitter.fit(map(trust.add_tracks, placed) if trust else placed):
+            for picture_tracks, fit in fitter.fit(trust.measuring(placed) if trust else placed):
                 recorder.add(picture_tracks, fit)
 
         signature = survey.signature(clip.origin, to_the_end=not clip.stopped_early)
@@ -87,7 +87,7 @@ def analyze_clip(
             sharpness=figures.sharpness,
             changes=figures.changes,
             transitions=survey.transitions(),
-            fill_trust=trust.finish() if trust else None,
+            fill_trust=trust.finish(survey.active_area) if trust else None,
         )
     if not clip.files:
         return motion
@@ -103,7 +103,7 @@ def _decode(
         for number, picture in enumerate(pictures_of(timed.frame, clip.info)):
             survey.add(timed.time + number * field_interval, picture)
             if trust:
-                trust.add_picture(picture)
+                trust.add_picture(picture, survey.active_area)
         survey.end = timed.time + float(timed.duration * clip.time_base)
         refuse_stereo(clip.path, survey.stereo.packing(at_end=False))
         yield timed.time, timed.frame

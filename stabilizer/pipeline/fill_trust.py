@@ -3,18 +3,20 @@
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Executor, Future
+from functools import partial
 from itertools import repeat
 
+from ..backends.base import Backend
 from ..core import profiling
 from ..core.frame import Frame
-from ..core.geometry import FULL_FRAME, Area, Array
-from ..core.threads import prefetch
+from ..core.geometry import FULL_FRAME, Area, Array, Geometry
+from ..core.threads import batched, prefetch
 from ..core.video_info import VideoInfo
+from ..fill.carrier import BATCH
 from ..fill.greys import small_grey
-from ..fill.trust import TrustRecorder
+from ..fill.trust import CAPACITY, TrustRecorder
 from ..motion.data import MotionData
 from ..motion.file import with_fill_trust
-from ..motion.survey import FrameSurvey
 from ..motion.tracks import Tracks
 from ..settings.schema import Settings
 from ..video.clip import Clip, TimedFrame
@@ -31,31 +33,36 @@ def lacks_fill_trust(motion: MotionData, settings: Settings) -> bool:
 
 
 def complete_motion(
-    motion: MotionData, clip: Clip, settings: Settings, progress: ProgressCallback | None
+    motion: MotionData, clip: Clip, settings: Settings, backend: Backend, progress: ProgressCallback | None
 ) -> MotionData:
     """The motion itself if it has all that the settings ask for, or else a copy with that measured."""
     if not lacks_fill_trust(motion, settings):
         return motion
-    return with_fill_trust(motion, measure_fill_trust(clip, motion, progress))
+    return with_fill_trust(motion, measure_fill_trust(clip, motion, backend, progress))
 
 
-def measure_fill_trust(clip: Clip, motion: MotionData, progress: ProgressCallback | None) -> Array:
+def measure_fill_trust(
+    clip: Clip, motion: MotionData, backend: Backend, progress: ProgressCallback | None
+) -> Array:
     """`MotionData.fill_trust`, from the motion's range of its clip, at any size.
 
     Raises MotionError if it is another clip.
     """
     clip.check_single_view()
     stride = pictures_per_frame(clip, motion)
-    recorder = TrustRecorder(motion.geometry.extent, motion.active_area)
     frames = analysed_frames(clip, motion, range(len(motion)))
     with (
+        backend.reporting_failure(),
         prefetch("decode", frames, FRAMES_AHEAD) as decoded,
         profiling.stage("trust"),
     ):
         counted = with_progress(decoded, "analyze", len(motion) // stride, progress)
         pictures = _each_picture(counted, clip.info, stride, len(motion))
-        for picture, tracks in zip(pictures, motion.tracks(range(len(motion))), strict=True):
-            recorder.add(small_grey(picture, clip.info.geometry), tracks, motion.active_area)
+        prober = backend.prober(motion.geometry.extent, motion.active_area, CAPACITY)
+        greys = (small_grey(picture, clip.info.geometry, prober.size) for picture in pictures)
+        recorder, tracks = TrustRecorder(prober), motion.tracks(range(len(motion)))
+        for batch in zip(batched(greys, BATCH), batched(tracks, BATCH), strict=True):
+            recorder.add(*batch, motion.active_area)
         return recorder.finish(motion.active_area)
 
 
@@ -76,22 +83,32 @@ def _each_picture(
 class TrustDuringAnalysis:
     """Measures the trust of each picture that analysis sees. The pictures run ahead of their tracks."""
 
-    def __init__(self, info: VideoInfo, survey: FrameSurvey, helpers: Executor) -> None:
-        self._geometry, self._survey, self._helpers = info.geometry, survey, helpers
-        self._recorder = TrustRecorder(info.geometry.extent, FULL_FRAME)
+    def __init__(self, geometry: Geometry, backend: Backend, helpers: Executor) -> None:
+        prober = backend.prober(geometry.extent, FULL_FRAME, CAPACITY)
+        self._recorder, self._helpers = TrustRecorder(prober), helpers
+        self._shrink = partial(small_grey, geometry=geometry, size=prober.size)
         self._waiting: deque[tuple[Future[Array], Area]] = deque()
+        self._measuring: Future[None] | None = None
 
-    def add_picture(self, picture: Frame) -> None:
-        """Take the picture that the survey has just taken."""
-        grey = self._helpers.submit(small_grey, picture, self._geometry)
-        self._waiting.append((grey, self._survey.active_area))
+    def add_picture(self, picture: Frame, active_area: Area) -> None:
+        """Take the next picture, and the active area as it is known by then."""
+        self._waiting.append((self._helpers.submit(self._shrink, picture), active_area))
 
-    def add_tracks(self, tracks: Tracks) -> Tracks:
-        """Take the next picture's tracks, and pass them on."""
-        grey, active_area = self._waiting.popleft()
+    def measuring(self, tracks: Iterator[Tracks]) -> Iterator[Tracks]:
+        """Pass on the pictures' tracks, and measure each batch meanwhile."""
+        for batch in batched(tracks, BATCH):
+            greys, areas = zip(*(self._waiting.popleft() for _ in batch), strict=True)
+            self._wait()
+            self._measuring = self._helpers.submit(
+                self._recorder.add, [each.result() for each in greys], batch, areas[-1]
+            )
+            yield from batch
+
+    def finish(self, active_area: Area) -> Array:
+        self._wait()
+        return self._recorder.finish(active_area)
+
+    def _wait(self) -> None:
         with profiling.stage("trust"):
-            self._recorder.add(grey.result(), tracks, active_area)
-        return tracks
-
-    def finish(self) -> Array:
-        return self._recorder.finish(self._survey.active_area)
+            if self._measuring:
+                self._measuring.result()

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from itertools import islice
 from math import isfinite
 from typing import NamedTuple
@@ -16,9 +17,9 @@ from ..core.errors import SettingsError, SourceError
 from ..core.frame import Frame
 from ..core.geometry import FULL_FRAME
 from ..core.video_info import VideoInfo
-from ..fill.greys import small_grey
+from ..fill.greys import grey_size, small_grey
 from ..fill.live_flows import LiveFlows
-from ..fill.trust import TrustMeter
+from ..fill.trust import CAPACITY, TrustMeter
 from ..motion.data import FILL_REACH
 from ..motion.fit.fitter import CameraFitter
 from ..opencl.discovery import DeviceChoice
@@ -188,10 +189,16 @@ class _LiveStages:
         self._planner = LivePlanner(extent, settings)
         self._fields = len(info.field_order) or 1
         self._warps = WarpRequestBuilder(self.config, self._fields)
-        self._flows = LiveFlows(extent) if self.config.fills else None
-        # Half of the look-ahead shows what can be filled, and the other half is left for the path to answer.
-        delay = min(lookahead * self._fields // 2, FILL_REACH)
-        self._trust = TrustMeter(extent, FULL_FRAME, delay) if settings.full_frame else None
+        self._flows: LiveFlows | None = None
+        self._trust: TrustMeter | None = None
+        if self.config.fills:
+            self._flows = LiveFlows(
+                backend.carrier(extent, FULL_FRAME, FILL_REACH + (lookahead + 1) * self._fields)
+            )
+        if settings.full_frame:
+            # Half of the look-ahead shows what can be filled, and half is left for the path to answer.
+            delay = min(lookahead * self._fields // 2, FILL_REACH)
+            self._trust = TrustMeter(backend.prober(extent, FULL_FRAME, CAPACITY), delay)
         self._measured = 0  # pictures
         self._rendered = 0  # frames
         self._latest_time: float | None = None
@@ -214,9 +221,8 @@ class _LiveStages:
             if self._trust:
                 with profiling.stage("trust"):
                     tracks = in_frame_coordinates(self._tracker.flush()[0], self._measured, self._info)
-                    self._planner.add_trusts(
-                        self._trust.push(small_grey(picture, self._info.geometry), tracks)
-                    )
+                    grey = small_grey(picture, self._info.geometry, grey_size(self._info.geometry.extent))
+                    self._planner.add_trusts(self._trust.push([grey], [tracks]))
             self._measured += 1
         self._latest_time = time
 
@@ -241,7 +247,5 @@ class _LiveStages:
 
     def _next_warp(self, number: int, field: int) -> WarpRequest:
         offsets = self.config.placement.offsets(self._planner.next_mesh())
-        warp = self._warps.request(offsets, number, field, self._flows.carry if self._flows else None)
-        if self._flows:
-            self._flows.advance()
-        return warp
+        carry = partial(self._flows.carry, picture=number * self._fields + field) if self._flows else None
+        return self._warps.request(offsets, number, field, carry)

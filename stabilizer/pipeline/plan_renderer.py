@@ -44,8 +44,8 @@ class PlanRenderer:
         self._read, self._stride = provider
         self._refuse(plan.motion.signature.check_aspect(info.geometry))
         self.config = RenderConfig.for_plan(plan, info)
-        self._requests = RequestBuilder(plan, self.config, self._stride)
         with backend.reporting_failure():
+            self._requests = RequestBuilder(plan, self.config, backend, self._stride)
             self._renderer = FrameRenderer(backend, self.config)
         self._cache = self._renderer.cache
 

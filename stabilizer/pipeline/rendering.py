@@ -48,7 +48,8 @@ def rendered_frames(
 ) -> Iterator[Iterator[TimedFrame]]:
     """The plan's output frames with their sources' timestamps. Decoding and rendering run ahead."""
     in_flight: deque[TimedFrame] = deque()
-    builder = RequestBuilder(plan, config, pictures_per_frame(clip, plan.motion))
+    with backend.reporting_failure():
+        builder = RequestBuilder(plan, config, backend, pictures_per_frame(clip, plan.motion))
     no_pixels = Frame(clip.info.format, ())  # so that a frame is freed once it is uploaded
 
     def requests_for(decoded: Iterator[tuple[int, TimedFrame]]) -> Iterator[RenderRequest]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from ..backends.base import Backend
@@ -63,14 +64,10 @@ def render_motion(
     if not lacks_fill_trust(motion, settings):
         return render_file(source, plan_motion(motion, settings), target, device, progress)
     pictures_in_range(motion, settings)  # which refuses a wrong range before that pass
+    complete = partial(complete_motion, motion)
     return stabilize_file(
-        source, target, settings, device, progress, completing(motion), rate_of_images(motion, settings)
+        source, target, settings, device, progress, complete, rate_of_images(motion, settings)
     )
-
-
-def completing(motion: MotionData) -> Analyser:
-    """An analyser that gives this motion, after measuring only what it lacks."""
-    return lambda clip, settings, _, progress: complete_motion(motion, clip, settings, progress)
 
 
 def _check_settings(clip: Clip, settings: Settings, target: OutputTarget) -> None:

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from ..core.geometry import Area
 from ..core.video_info import VideoInfo
-from ..fill.neighbours import REACH
 from ..filters.chain import FilterChain
+from ..motion.data import FILL_REACH
 from ..path.data import PlanData
 from ..settings.schema import Settings, border_mode
 from ..warp.placement import PixelRect, Placement
@@ -66,8 +66,8 @@ class RenderConfig:
 
 
 def reach_for(frame_bytes: int) -> int:
-    """The fill's reach for frames of this size: REACH, or less if their cache would pass its bound."""
-    return min(max(MAX_CACHE_BYTES // frame_bytes // 2 - 1, 0), REACH)
+    """The fill's reach for frames of this size: FILL_REACH, or less if their cache would pass its bound."""
+    return min(max(MAX_CACHE_BYTES // frame_bytes // 2 - 1, 0), FILL_REACH)
 
 
 def output_label(settings: Settings) -> str:

@@ -6,8 +6,8 @@ import numpy as np
 
 from ..core.geometry import Array, as_complex
 from ..core.opencv import cv2
+from ..fill.carrier import ANCHOR_INSET, Carried
 from ..fill.flow import as_map
-from ..fill.neighbours import ANCHOR_INSET, Carried
 from ..warp.fill_mesh import FEATHER, MIN_ANCHOR_DEPTH, FillMesh
 from ..warp.placement import Placement
 

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..backends.base import Backend
 from ..core.frame import Frame
 from ..core.geometry import Array
-from ..fill.motion_flows import MotionFlows
-from ..fill.neighbours import REACH
+from ..fill.motion_flows import CAPACITY, MotionFlows
+from ..motion.data import FILL_REACH
 from ..path.data import PlanData
 from ..warp.fill_mesh import FillMesh
 from ..warp.placement import field_offsets
@@ -71,7 +72,7 @@ class WarpRequestBuilder:
             is_there = abs(frames) <= self._reach and (order or not place)  # a proxy may lack later fields
             return Neighbour(number + frames, place if self._stride > 1 else field) if is_there else None
 
-        found = {each: there for each in range(-REACH, REACH + 1) if (there := neighbour(each))}
+        found = {each: there for each in range(-FILL_REACH, FILL_REACH + 1) if (there := neighbour(each))}
         mesh = self._meshes.mesh(offsets, field, carry, {each: there.field for each, there in found.items()})
         return WarpRequest(offsets, [found[each] for each in mesh.distances] if mesh else (), mesh)
 
@@ -79,10 +80,15 @@ class WarpRequestBuilder:
 class RequestBuilder:
     """Makes the RenderRequest for any frame of a plan."""
 
-    def __init__(self, plan: PlanData, config: RenderConfig, pictures_per_frame: int = 1) -> None:
+    def __init__(
+        self, plan: PlanData, config: RenderConfig, backend: Backend, pictures_per_frame: int
+    ) -> None:
         self._plan, self._placement, self._pictures_per_frame = plan, config.placement, pictures_per_frame
         self._warps = WarpRequestBuilder(config, pictures_per_frame)
-        self._flows = MotionFlows(plan.motion, plan.pictures) if config.fills else None
+        self._flows = None
+        if config.fills:
+            carrier = backend.carrier(plan.motion.geometry.extent, plan.motion.active_area, CAPACITY)
+            self._flows = MotionFlows(plan.motion, plan.pictures, carrier)
         canvas = config.result if config.draws_on_warp else config.source
         self._overlay = None
         if plan.settings.debug_view:

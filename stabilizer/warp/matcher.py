@@ -5,17 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..core.geometry import Array
-from ..fill.neighbours import REACH
 from ..imaging.device_frame import DeviceFrame
+from ..motion.data import FILL_REACH
+from ..opencl.programs import constants_of
 from . import fill_mesh
 from .fill_mesh import FillMesh, exposure_terms, matched_channel, shrink_factors
 
-# The method's constants, for the kernels.
-CONSTANTS = {
-    name: f"{value}f" if isinstance(value, float) else value
-    for name, value in vars(fill_mesh).items()
-    if name.isupper()
-}
+CONSTANTS = constants_of(fill_mesh)
 
 
 class Matcher:
@@ -56,8 +52,8 @@ class Matcher:
             for name in ("match_exposure", "match_patches")
         )
         self.grid, self._patches = device.array((*shape, 4)), device.array((*shape, 4))
-        self.neighbours, self.sides = device.array((2 * REACH, 12)), (0, 0)
-        self._carried, self.matches = (device.array((*shape, 2 * REACH + 1, 8)) for _ in range(2))
+        self.neighbours, self.sides = device.array((2 * FILL_REACH, 12)), (0, 0)
+        self._carried, self.matches = (device.array((*shape, 2 * FILL_REACH + 1, 8)) for _ in range(2))
 
     def prepare(self, picture: int) -> None:
         """Queue the making of a picture's small copy."""

@@ -1,21 +1,30 @@
 """The trust, on pictures cut from a known scene, with their true tracks."""
 
+from dataclasses import replace
+from functools import partial
+
 import cv2
 import numpy as np
 import pytest
 
+from stabilizer.backends.opencl import OpenCLBackend
+from stabilizer.backends.opencv import OpenCVBackend
+from stabilizer.backends.selection import select_backend
 from stabilizer.clips.generate import photograph
 from stabilizer.core.geometry import FULL_FRAME, Geometry
+from stabilizer.core.threads import batched
+from stabilizer.fill.carrier import BATCH
 from stabilizer.fill.greys import small_grey
-from stabilizer.fill.trust import TrustMeter, TrustRecorder
+from stabilizer.fill.trust import CAPACITY, TrustMeter, TrustRecorder
 from stabilizer.motion.tracks import Tracks
 from tests.fill.tracks import CORNERS, EXTENT
 from tests.planes import grey_frame
 
 RIGHT, LEFT, BOTTOM, TOP = range(4)
-SCENE = cv2.GaussianBlur(
+NOISE = cv2.GaussianBlur(
     np.random.default_rng(0).normal(128, 300, (300, 600)).astype(np.float32), (0, 0), 1.5
 )
+SCENE = np.uint8(NOISE.clip(0, 255))
 
 
 def pictures(speed, count=31, scene=SCENE, change=lambda _, grey: None):
@@ -26,12 +35,32 @@ def pictures(speed, count=31, scene=SCENE, change=lambda _, grey: None):
         yield grey, Tracks(CORNERS + 2 * speed, CORNERS, CORNERS - 2 * speed)
 
 
-def trusts(shown, delay=15):
-    meter = TrustMeter(EXTENT, FULL_FRAME, delay)
-    return np.array([each for picture in shown for each in meter.push(*picture)] + meter.flush())
+def measure(backend, shown, delay=15, batch=BATCH):
+    meter = TrustMeter(backend.prober(EXTENT, FULL_FRAME, CAPACITY), delay)
+    return np.concatenate(
+        [*(meter.push(*zip(*some, strict=True)) for some in batched(shown, batch)), meter.flush()]
+    )
 
 
-def test_it_reaches_as_far_as_other_pictures_saw():
+@pytest.fixture
+def trusts(backend):
+    return partial(measure, backend)
+
+
+def test_it_is_the_same_on_every_device_and_in_any_batches_and_nearly_so_by_opencv(device):
+    def uneven():
+        for index, (grey, tracks) in enumerate(pictures(2, 60)):
+            yield (
+                grey,
+                replace(tracks, after=tracks.after * (1 + 0.002j * np.sin(index)) + np.sin(CORNERS.imag)),
+            )
+
+    trust = measure(OpenCLBackend(device), uneven())
+    np.testing.assert_array_equal(measure(select_backend(None), uneven(), batch=1), trust)
+    assert np.abs(measure(OpenCVBackend(), uneven()) - trust).mean() < 0.02 * trust.mean()
+
+
+def test_it_reaches_as_far_as_other_pictures_saw(trusts):
     trust = trusts(pictures(1))
     assert trust.shape == (31, 4, 4)
     seen = trust[15, [RIGHT, LEFT], 1:3]  # out to 30 units
@@ -40,19 +69,19 @@ def test_it_reaches_as_far_as_other_pictures_saw():
     assert trust[0, LEFT].max() < 7 < 22 < trust[0, RIGHT, 1:3].min()
 
 
-def test_with_no_delay_only_the_past_counts():
+def test_with_no_delay_only_the_past_counts(trusts):
     trust = trusts(pictures(1), delay=0)[20]
     assert trust[RIGHT].max() < 7 < 24 < trust[LEFT, 1:3].min()
 
 
-def test_a_plain_sky_is_trusted_unseen():
+def test_a_plain_sky_is_trusted_unseen(trusts):
     scene = SCENE.copy()
     scene[:60] = 200
     trust = trusts(pictures(0, 3, scene))[1]
     assert trust[TOP].min() > 2 * trust[BOTTOM].max()
 
 
-def test_it_falls_where_something_crosses_the_edge():
+def test_it_falls_where_something_crosses_the_edge(trusts):
     def passer_by(index, grey):
         grey[95:130, 300:] = SCENE[200:235, 20 * index :][:, :20]
 
@@ -61,17 +90,17 @@ def test_it_falls_where_something_crosses_the_edge():
     assert crossed[0] == calm[0]
 
 
-def test_what_was_measured_before_a_letterbox_was_known_is_not_trusted():
-    recorder, area = TrustRecorder(EXTENT, FULL_FRAME), (0, 0.1, 1, 0.9)
-    for index, picture in enumerate(pictures(1)):
-        recorder.add(*picture, area if index >= 20 else FULL_FRAME)
+def test_what_was_measured_before_a_letterbox_was_known_is_not_trusted(backend):
+    recorder, area = TrustRecorder(backend.prober(EXTENT, FULL_FRAME, CAPACITY)), (0, 0.1, 1, 0.9)
+    for index, (grey, tracks) in enumerate(pictures(1)):
+        recorder.add([grey], [tracks], area if index >= 20 else FULL_FRAME)
     assert (recorder.finish(area).min((1, 2)) > 0).tolist() == [False] * 5 + [True] * 26
 
 
 def test_the_grey_picture_is_upright_at_any_size():
     upright = cv2.resize(photograph()[..., 0], (1080, 1920), interpolation=cv2.INTER_AREA)
     grey = small_grey(
-        grey_frame(np.rot90(upright) / 255), Geometry(1920, 1080, orientation=((0, -1), (1, 0)))
+        grey_frame(np.rot90(upright) / 255), Geometry(1920, 1080, orientation=((0, -1), (1, 0))), (180, 320)
     )
     wanted = cv2.resize(upright, (180, 320), interpolation=cv2.INTER_AREA)
-    assert np.abs(grey - wanted).mean() == pytest.approx(0, abs=2)
+    assert cv2.absdiff(grey, wanted).mean() == pytest.approx(0, abs=2)

@@ -11,6 +11,7 @@ import pytest
 import stabilizer
 from stabilizer import CancelledError, Motion, MotionError, Progress, Settings
 from stabilizer.api.motion import motion_data
+from stabilizer.backends.selection import select_backend
 from stabilizer.batch.cache import MotionEntry
 from stabilizer.batch.job import analyse_with_cache
 from stabilizer.cli import run
@@ -24,7 +25,7 @@ FULL = Settings(full_frame=True)
 
 def measure(source, motion, progress=None):
     with open_clip(source) as clip:
-        return fill_trust.measure_fill_trust(clip, motion_data(motion), progress)
+        return fill_trust.measure_fill_trust(clip, motion_data(motion), select_backend(None), progress)
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ import stabilizer
 from benchmarks import fill, referee
 from stabilizer import Settings
 from stabilizer.api.motion import motion_data
+from stabilizer.backends.selection import select_backend
 from stabilizer.core.geometry import dense_map
 from stabilizer.pipeline.fill_trust import measure_fill_trust
 from stabilizer.video.read.opening import open_clip
@@ -63,7 +64,7 @@ def test_it_keeps_more_than_a_crop_and_is_less_wrong_than_a_free_fill(walked):
 def test_a_further_pass_measures_what_analysis_does(walked):
     source, _, motion = walked
     with open_clip(source) as clip:
-        again = measure_fill_trust(clip, motion_data(motion), None)
+        again = measure_fill_trust(clip, motion_data(motion), select_backend(None), None)
     np.testing.assert_allclose(again, motion_data(motion).fill_trust, atol=0.5)
 
 

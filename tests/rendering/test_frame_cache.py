@@ -11,8 +11,8 @@ from stabilizer.backends.opencl import OpenCLBackend
 from stabilizer.core.frame import pixel_format
 from stabilizer.core.geometry import FULL_FRAME, Geometry
 from stabilizer.core.video_info import VideoInfo
-from stabilizer.fill.neighbours import REACH
 from stabilizer.filters.stages import FilterContext
+from stabilizer.motion.data import FILL_REACH
 from stabilizer.opencl.device import MAX_BUFFER_BYTES
 from stabilizer.rendering.config import MAX_CACHE_BYTES, RenderConfig
 from stabilizer.rendering.frame_cache import FrameCache
@@ -40,7 +40,7 @@ def test_the_cache_keeps_within_its_bound(pixels, size, whole_reach):
     config, doubled = config_for(info), config_for(info, compare=True, pre="unsharp")
     assert config.cached_frames * info.frame_bytes <= MAX_CACHE_BYTES < MAX_BUFFER_BYTES
     assert 2 * doubled.cached_frames * info.frame_bytes <= MAX_CACHE_BYTES
-    assert config.reach == REACH if whole_reach else 0 < config.reach < REACH
+    assert config.reach == FILL_REACH if whole_reach else 0 < config.reach < FILL_REACH
 
 
 def test_each_frame_is_filtered_as_of_its_own_time(device, tmp_path):
@@ -74,4 +74,4 @@ def test_a_stream_uploads_each_frame_once_and_keeps_none_on_the_host(device):
     ):
         held = [sum(each() is not None for each in made) for _ in results]
     assert stored == [*range(len(held))] == [*range(60)]
-    assert max(held) < REACH / 2
+    assert max(held) < FILL_REACH / 2

@@ -1,0 +1,3 @@
+from tests.backends.conftest import backend
+
+__all__ = ["backend"]
