@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Sequence
+from itertools import zip_longest
 from operator import is_
 
 import numpy as np
@@ -70,11 +71,17 @@ class Kernel:
             self._record(self._profile, event, global_size)
 
     def _set_arguments(self, arguments: Sequence[Argument]) -> None:
-        values = [value for argument in arguments for value in _opencl_values(argument)]
-        for index, (old, new) in enumerate(zip(self._values, values, strict=True)):
-            if new is not old and not (isinstance(new, bytes) and new == old):
-                self._kernel.set_arg(index, new)
-        self._values[:] = values
+        index = 0
+        for old, new in zip_longest(self._arguments, arguments):
+            if new is not old:
+                for at, value in enumerate(_opencl_values(new), index):
+                    if value is not self._values[at] and not (
+                        isinstance(value, bytes) and value == self._values[at]
+                    ):
+                        self._kernel.set_arg(at, value)
+                        self._values[at] = value
+            index += 2 if isinstance(new, Plane) else 1
+        assert index == len(self._values)
         self._arguments = arguments
 
     def _record(self, profile: Profile, event: cl.Event, global_size: tuple[int, ...]) -> None:

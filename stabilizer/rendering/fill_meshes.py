@@ -4,10 +4,9 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from ..core.geometry import Array, as_complex
+from ..core.geometry import Array
 from ..core.opencv import cv2
 from ..fill.carrier import ANCHOR_INSET, Carried
-from ..fill.flow import as_map
 from ..warp.fill_mesh import FEATHER, MIN_ANCHOR_DEPTH, FillMesh
 from ..warp.placement import Placement
 
@@ -18,27 +17,36 @@ Carry = Callable[[Array], Carried]  # takes complex points of the own picture, i
 
 
 class FillMeshBuilder:
-    """Makes the FillMesh of any picture. Positions are in the pixels of a picture's active area."""
+    """Makes the FillMesh of any picture.
+
+    Positions are in the pixels of a picture's active area, as arrays (2, ..., ...) of x and y. With the pairs
+    last, NumPy would take three times as long.
+    """
 
     def __init__(self, placement: Placement) -> None:
         info, (left, top, right, bottom) = placement.source, placement.source_rect
-        self._parities, fields = info.field_order or (0,), len(info.field_order) or 1
-        self._size = np.array([right - left, (bottom - top) // fields], np.float32)
-        self._pixel = placement.pixel.astype(np.float32)
-        corners = np.array([[0, 0], [1, 0], [0, fields], [0, 1]]) + np.array([left, top])
-        origin, across, down, other_field = as_map(info.geometry.to_units(corners, info.size))
-        self._to_units = np.array([across - origin, down - origin])
-        self._to_pixels = np.linalg.inv(self._to_units)
-        self._origins = np.array([origin, other_field])[[*self._parities]]  # in units, for each field
+        parities = info.field_order or (0,)
+        self._size, self._pixel = (
+            _column(right - left, (bottom - top) // len(parities)),
+            _column(*placement.pixel),
+        )
+        corners = np.array([[0, 0], [1, 0], [0, len(parities)], [0, 1]]) + np.array([left, top])
+        origin, across, down, next_row = info.geometry.to_units(corners, info.size)
+        # In units: where each field's first pixel lies, and the steps to the next across and down.
+        self._origins = np.array([origin, next_row], np.complex64)[[*parities]]
+        self._steps = _column(across - origin, down - origin)
 
         low, high = np.reshape(placement.filled_rect, (2, 2))
-        self._result_size = np.array(placement.result.picture_info.size)
-        self._lines = [np.linspace(*each) for each in zip(low, high, placement.fill_nodes[::-1], strict=True)]
-        self._nodes = np.dstack(np.meshgrid(*self._lines)).astype(np.float32) - 0.5
-        self._corner = low.astype(np.float32)
+        lines = [np.linspace(*each) for each in zip(low, high, placement.fill_nodes[::-1], strict=True)]
+        self._fractions = [
+            line / side for line, side in zip(lines, placement.result.picture_info.size, strict=True)
+        ]
+        self._nodes, self._corner = np.array(np.meshgrid(*lines), np.float32) - 0.5, _column(*low)
+        self._interpolations: dict[tuple[int, ...], list[Array]] = {}  # by the shape of a warp's mesh
         # How far inside a node must be for the samples around it to be. None lie beyond the outermost nodes.
-        self._clearance = np.full_like(self._nodes, max(info.format.block) / 2)
-        self._clearance[:, [0, -1], 0] = self._clearance[[0, -1], :, 1] = -0.01
+        clearance = np.full_like(self._nodes, max(info.format.block) / 2)
+        clearance[0, :, [0, -1]] = clearance[1, [0, -1]] = -0.01
+        self._clearance = clearance * self._pixel
 
     def mesh(self, offsets: Array, field: int, carry: Carry, fields: Mapping[int, int]) -> FillMesh | None:
         """The mesh for a picture that is warped by `offsets`, or None if it shows no border.
@@ -47,54 +55,58 @@ class FillMeshBuilder:
         by its distance.
         """
         moves = self._at_nodes(offsets)
-        positions = self._nodes + moves
-        depths = self._depths(positions)
-        outside = np.logical_or(*np.moveaxis(depths < self._clearance * self._pixel, -1, 0))
+        depths = self._depths(self._nodes + moves)
+        outside = np.logical_or(*depths < self._clearance)
         if not outside.any():
             return None
         cells = outside[1:, 1:] | outside[1:, :-1] | outside[:-1, 1:] | outside[:-1, :-1]
         nodes = np.flatnonzero(cv2.dilate(outside.view(np.uint8), _AROUND))
-        points, own, worst = (
-            each.reshape(-1, 2)[nodes] for each in (positions, depths, cv2.erode(depths, _AROUND))
+        least = np.array([cv2.erode(each, _AROUND) for each in depths])  # in the cells around a node
+        starts, points, own, worst = (
+            each.reshape(2, 1, -1).take(nodes, 2)
+            for each in (self._nodes, self._nodes + moves, depths, least)
         )
 
-        found = carry(as_complex(points @ self._to_units + self._origins[field]))
-        origins = self._origins[[fields.get(each, 0) for each in found.distances.tolist()], None]
-        there, anchors = (
-            (as_map(each) - origins) @ self._to_pixels for each in (found.points, found.anchors)
-        )
-        # The depth that the outermost of the cells around has in each neighbour.
-        reached = self._depths(there) - (own - worst)
-        adds = ((reached > worst) & (worst < FEATHER)).any(-1)  # whether it shows more than the own picture
-        carried = np.empty((*there.shape[:2], 8), np.float32)
-        carried[..., :2] = there - (self._nodes.reshape(-1, 2)[nodes] - self._corner)
-        carried[..., 2:4] = anchors
-        carried[..., 4:6] = np.maximum(FEATHER - reached, 0)
-        carried[..., 6] = found.weights * adds
-        carried[..., 7] = np.minimum(*np.moveaxis(self._depths(anchors), -1, 0)) > MIN_ANCHOR_DEPTH
+        found = carry((points * self._steps).sum((0, 1)) + self._origins[field])
+        distances = found.distances.tolist()
+        origins = self._origins[[fields.get(each, 0) for each in distances], None]
+        there, anchors = (self._in_pixels(each - origins) for each in (found.points, found.anchors))
+        reached = self._depths(there) - (own - worst)  # the least depth in those cells, in each neighbour
+        adds = np.logical_or(*(reached > worst) & (worst < FEATHER))  # whether it shows more than the own
+        weights = found.weights * adds
+        aligns = np.minimum(*self._depths(anchors)) > MIN_ANCHOR_DEPTH
+        values = there - (starts - self._corner), anchors, np.maximum(FEATHER - reached, 0), [weights, aligns]
+        carried = np.moveaxis(np.concatenate(values, dtype=np.float32), 0, -1)
 
-        beside_a_column = (own[:, 0] < own[:, 1])[:, None]
-        halves = np.where(beside_a_column, [ANCHOR_INSET, PATCH_LENGTH], [PATCH_LENGTH, ANCHOR_INSET])
-        centres = (as_map(found.own_anchors) - self._origins[field]) @ self._to_pixels
-        patches = np.hstack([centres, halves / self._pixel], dtype=np.float32)
-        mesh = FillMesh(moves + self._corner, cells, nodes, patches, found.distances, carried)
-        is_useful = np.count_nonzero(carried[..., 6], 1).astype(bool).tolist()
+        halves = np.where(own < own[::-1], ANCHOR_INSET, PATCH_LENGTH) / self._pixel
+        centres = self._in_pixels(found.own_anchors - self._origins[field])
+        patches = np.concatenate([centres, halves], dtype=np.float32)[:, 0].T
+        mesh = FillMesh(np.dstack([*moves + self._corner]), cells, nodes, patches, found.distances, carried)
+        greatest = weights.max(1).tolist()
         return mesh.of_neighbours(
-            [
-                useful and each in fields
-                for useful, each in zip(is_useful, mesh.distances.tolist(), strict=True)
-            ]
+            [each in fields and most > 0 for each, most in zip(distances, greatest, strict=True)]
         )
 
     def _at_nodes(self, offsets: Array) -> Array:
-        """A warp's offsets at the nodes: (rows, columns, 2)."""
-        across, down = (
-            np.maximum(1 - np.abs(line[:, None] * ((count - 1) / side) - np.arange(count)), 0)
-            for line, side, count in zip(self._lines, self._result_size, offsets.shape[1::-1], strict=True)
-        )
-        return np.dstack(down @ np.moveaxis(offsets, -1, 0) @ across.T).astype(np.float32)
+        """A warp's offsets at the nodes: (2, rows, columns)."""
+        if offsets.shape not in self._interpolations:
+            self._interpolations[offsets.shape] = [
+                np.maximum(1 - np.abs(at[:, None] * (count - 1) - np.arange(count)), 0).astype(np.float32)
+                for at, count in zip(self._fractions, offsets.shape[1::-1], strict=True)
+            ]
+        across, down = self._interpolations[offsets.shape]
+        return np.asarray(down @ np.ascontiguousarray(offsets.transpose(2, 0, 1), np.float32) @ across.T)
+
+    def _in_pixels(self, units: Array) -> Array:
+        """Complex `units` from a picture's first pixel, as positions."""
+        return np.asarray((units * (1 / self._steps)).real)  # as the two steps are at right angles
 
     def _depths(self, positions: Array) -> Array:
-        """How far inside a picture `positions` (..., 2) are, across and down, in units."""
+        """How far inside a picture some positions are, across and down, in units."""
         depths: Array = (self._size / 2 - np.abs(positions - (self._size - 1) / 2)) * self._pixel
         return depths
+
+
+def _column(x: complex, y: complex) -> Array:
+    """A value for each axis, in single precision, to broadcast against positions."""
+    return np.array([x, y], np.complex64 if np.iscomplexobj(x) else np.float32)[:, None, None]
