@@ -33,7 +33,8 @@ INLINE bool may_cover(Plane picture, Mesh mesh, int4 under, float2 plane_scale, 
     float4 low = (float4)(MAXFLOAT), high = (float4)(-MAXFLOAT);
     for (int row = under.y; row <= under.w + 1; row++) {
         for (int column = under.x; column <= under.z + 1; column++) {
-            const float4 node = *(__global const float4 *)(mesh.values + (row * mesh.nodes.x + column) * mesh.pitch);
+            const int index = row * mesh.nodes.x + column;
+            const float4 node = *(__global const float4 *)(mesh.values + index * mesh.pitch);
             low = MIN(low, node);
             high = MAX(high, node);
         }
@@ -59,100 +60,124 @@ INLINE int4 open_box(const floatv *through, uint open_rows, int x, int top) {
                   x + 1 - min_lane(lanes ? -LANE_NUMBERS : far), top + last + 1);
 }
 
+// The fill of LANES pixels so far.
+typedef struct {
+    floatv filled;                       // the share of a pixel that lies outside the own picture
+    floatv exposure_share;               // of the patches' differences, which reaches so far out
+    floatv weight, sums[CHANNELS];       // of the neighbours
+    floatv edge_weight, edge[CHANNELS];  // of the own picture's repeated edge
+} Row;
+
+// Starts the row at (x, y), `distance` outside the own picture, where the patches have these `means`.
+INLINE void start_row(Row *row, Plane result, int x, int y, floatv distance, const floatv *means) {
+    const floatv streak = decay(distance * V(1.0f / STREAK_REACH));
+    row->exposure_share = decay(distance * V(1.0f / EXPOSURE_REACH));
+    row->edge_weight = V(EDGE_WEIGHT) + V(EDGE_WEIGHT * EDGE_REACH) / (distance + V(EDGE_SOFTNESS));
+    row->weight = V(0.0f);
+    UNROLL for (int c = 0; c < CHANNELS; c++) {
+        row->edge[c] = means[c] + streak * (load_clamped(result, x, y, c) - means[c]);
+        row->sums[c] = V(0.0f);
+    }
+}
+
+// Adds a neighbour's `colours` in the lanes where it `shows`. Its gains and biases start at the plane's first.
+INLINE void add_to_row(Row *row, intv shows, floatv weight, const floatv *colours, const floatv *differences,
+                       __global const float *gains, __global const float *biases) {
+    row->weight += shows ? weight : V(0.0f);
+    UNROLL for (int c = 0; c < CHANNELS; c++) {
+        const floatv value = V(gains[c]) * colours[c] + V(biases[c]) + row->exposure_share * differences[c];
+        row->sums[c] += shows ? weight * value : V(0.0f);
+    }
+}
+
+INLINE void store_row(const Row *row, Plane result, int x, int y, float2 sample_range, float4 tint,
+                      float tinting) {
+    const floatv scale = V(1.0f - tinting) / (row->weight + row->edge_weight);
+    UNROLL for (int c = 0; c < CHANNELS; c++) {
+        const floatv warped = load_clamped(result, x, y, c), sum = row->sums[c] + row->edge_weight * row->edge[c],
+                     mixed = warped + row->filled * (sum * scale + V(tinting * channel_of(tint, c)) - warped),
+                     value = CLAMP(mixed, V(sample_range.x), V(sample_range.y));
+        store_lanes(result, x, y, c, row->filled > V(0.0f) ? value : warped);
+    }
+}
+
 // `layouts` has that of each picture in the buffer of `pictures`, and `pixel` is the size of their pixels.
-// `first_channel` is where the plane's channels come among the frame's.
-// `grid`, `neighbours`, `sides`, `own` and `matches` are as in fill_match.cl. The last value of a node of
-// `grid` flags the cell that begins there.
-// `plane_scale`, `sample_range` and `filter_scale` are as in warp.cl. What is filled takes the share
-// `tinting` of the colour `tint`. Launch: one work-item per strip of `result`.
+// `first_channel` is where the plane's channels come among the frame's. `plane_scale`, `sample_range` and
+// `filter_scale` are as in warp.cl. What is filled takes the share `tinting` of the colour `tint`.
+// `grid`, `matches`, `neighbours`, `sides` and `own` are as in fill_match.cl, and the last value of a node of
+// `grid` flags the cell that begins there. Launch: one work-item per strip of `result`.
 KERNEL fill(PLANE(result), PLANE(pictures), __global const int4 *layouts, const float2 pixel,
-            const int first_channel, const float2 plane_scale, const float2 sample_range, const float4 tint, const float tinting,
-            __global const float *grid, const int2 nodes, const float4 to_cell, __global const float *matches,
-            __global const Neighbour *neighbours, const int2 sides, const int own, const float2 filter_scale) {
+            const int first_channel, const float2 plane_scale, const float2 sample_range, const float4 tint,
+            const float tinting, __global const float *grid, const int2 nodes, const float4 to_cell,
+            __global const float *matches, __global const Neighbour *neighbours, const int2 sides,
+            const int own, const float2 filter_scale) {
     const Plane result = OPEN(result, TYPE, CHANNELS);
     FOR_STRIP_OF(result, x, top, bottom);
     const Mesh own_mesh = {grid, nodes, to_cell, 2, 4};
     const int4 under = cells_under(own_mesh, x, top, x + LANES, bottom);
     if (!shows_border((__global const float4 *)grid, nodes.x, under)) return;
-    const int rows = bottom - top, pitch = 8 * (sides.y + 1);
 
-    // The own picture's repeated edge comes first. `filled` is the share of a pixel that lies outside.
-    floatv filled[STRIP], exposure_share[STRIP], weights[STRIP], sums[STRIP][CHANNELS], edges[STRIP][CHANNELS], edge_weights[STRIP];
+    const int count = bottom - top, pitch = 8 * (sides.y + 1);
     const Plane own_picture = open_plane(pictures_data, layouts[own], 0, TYPE, CHANNELS);
-    const Mesh means = {matches + 4 + first_channel, nodes, to_cell, CHANNELS, pitch};
+    const Mesh own_means = {matches + 4 + first_channel, nodes, to_cell, CHANNELS, pitch};
     MeshCursor places, levels;
     start_cursor(&places, own_mesh, x);
-    start_cursor(&levels, means, x);
-    uint filled_rows = 0;
-    for (int i = 0, y = top; i < rows; i++, y++) {
-        floatv offset[2], across, down, mean[CHANNELS];
-        mesh_at(&places, own_mesh, y, offset);
-        depths_in(own_picture, x, y, offset[0] * V(plane_scale.x), offset[1] * V(plane_scale.y), &across, &down);
-        const floatv beyond = V(0.5f) - MIN(across, down);
-        const intv is_filled = (beyond > V(0.02f)) & (count_from(x) < (intv)(result.width));
+    start_cursor(&levels, own_means, x);
+    Row rows[STRIP];
+    uint filled_rows = 0;  // a bit for each
+    for (int i = 0, y = top; i < count; i++, y++) {
+        floatv node[2], across, down, means[CHANNELS];
+        mesh_at(&places, own_mesh, y, node);
+        depths_in(own_picture, x, y, node[0] * V(plane_scale.x), node[1] * V(plane_scale.y), &across, &down);
+        const floatv beyond = V(0.5f) - MIN(across, down), depth = MIN(across * V(pixel.x), down * V(pixel.y));
+        const intv is_filled = (beyond > V(MIN_FILLED)) & (count_from(x) < (intv)(result.width));
         if (!any_lane(is_filled)) continue;
         filled_rows |= 1u << i;
-        filled[i] = is_filled ? MIN(beyond, V(1.0f)) : V(0.0f);
-        const floatv depth = MIN(across * V(pixel.x), down * V(pixel.y)), distance = MAX(-depth, V(0.0f)),
-                     streak = decay(distance * V(1.0f / STREAK_REACH));
-        exposure_share[i] = decay(distance * V(1.0f / EXPOSURE_REACH));
-        weights[i] = V(0.0f);
-        edge_weights[i] = V(EDGE_WEIGHT) + V(EDGE_WEIGHT * EDGE_REACH) / (distance + V(EDGE_SOFTNESS));
-        mesh_at(&levels, means, y, mean);
-        UNROLL for (int c = 0; c < CHANNELS; c++)
-            sums[i][c] = V(0.0f), edges[i][c] = mean[c] + streak * (load_clamped(result, x, y, c) - mean[c]);
+        rows[i].filled = is_filled ? MIN(beyond, V(1.0f)) : V(0.0f);
+        mesh_at(&levels, own_means, y, means);
+        start_row(rows + i, result, x, y, MAX(-depth, V(0.0f)), means);
     }
     if (!filled_rows) return;
 
     for (int side = 0; side < 2; side++) {
         floatv through[STRIP];  // what still shows through this side's neighbours
         uint open_rows = filled_rows;
-        for (int i = 0; i < rows; i++)
-            if (open_rows >> i & 1) through[i] = filled[i] > V(0.0f) ? V(1.0f) : V(0.0f);
+        for (int i = 0; i < count; i++)
+            if (open_rows >> i & 1) through[i] = rows[i].filled > V(0.0f) ? V(1.0f) : V(0.0f);
         int4 open = open_box(through, open_rows, x, top);
         for (int n = side ? sides.x : 0; open_rows && n < (side ? sides.y : sides.x); n++) {
-            const Plane picture = open_plane(pictures_data, layouts[(int)neighbours[n].picture], 0, TYPE, CHANNELS);
+            __global const Neighbour *neighbour = neighbours + n;
+            const Plane picture = open_plane(pictures_data, layouts[(int)neighbour->picture], 0, TYPE, CHANNELS);
             const Mesh mesh = {matches + 8 * (n + 1), nodes, to_cell, 3, pitch},
-                       differences = {mesh.values + 4 + first_channel, nodes, to_cell, CHANNELS, pitch};
+                       mesh_of_levels = {mesh.values + 4 + first_channel, nodes, to_cell, CHANNELS, pitch};
             if (!may_cover(picture, mesh, under, plane_scale, open)) continue;
             start_cursor(&places, mesh, x);
-            start_cursor(&levels, differences, x);
-            for (int i = 0, y = top; i < rows; i++, y++) {
+            start_cursor(&levels, mesh_of_levels, x);
+            for (int i = 0, y = top; i < count; i++, y++) {
                 if (!(open_rows >> i & 1)) continue;
-                floatv node[3], across, down, colour[CHANNELS], difference[CHANNELS];
+                floatv node[3], across, down, colours[CHANNELS], differences[CHANNELS];
                 mesh_at(&places, mesh, y, node);
                 const floatv dx = node[0] * V(plane_scale.x), dy = node[1] * V(plane_scale.y);
                 depths_in(picture, x, y, dx, dy, &across, &down);
                 const floatv inside = MIN(across * V(pixel.x / FEATHER), down * V(pixel.y / FEATHER)),
                              matching = node[2] * V(1.0f / OPAQUE_MATCH), cover = UNIT(inside) * UNIT(matching),
                              opacity = MIN(cover, through[i]),
-                             weight = opacity * MAX(node[2], V(OPAQUE_MATCH)) * V(neighbours[n].share);
+                             weight = opacity * MAX(node[2], V(OPAQUE_MATCH)) * V(neighbour->share);
                 through[i] -= opacity;
                 if (!any_lane(through[i] > V(0.0f))) open_rows &= ~(1u << i);
-                const intv shows = weight > weights[i] * V(NEGLIGIBLE);
+                const intv shows = weight > rows[i].weight * V(NEGLIGIBLE);
                 if (!any_lane(shows)) continue;
-                sample_at(picture, x, y, dx, dy, filter_scale, colour);
-                mesh_at(&levels, differences, y, difference);
-                weights[i] += shows ? weight : V(0.0f);
-                UNROLL for (int c = 0; c < CHANNELS; c++) {
-                    const floatv value = V(neighbours[n].gains[first_channel + c]) * colour[c] +
-                                         V(neighbours[n].biases[first_channel + c]) + exposure_share[i] * difference[c];
-                    sums[i][c] += shows ? weight * value : V(0.0f);
-                }
+                sample_at(picture, x, y, dx, dy, filter_scale, colours);
+                mesh_at(&levels, mesh_of_levels, y, differences);
+                add_to_row(rows + i, shows, weight, colours, differences, neighbour->gains + first_channel,
+                           neighbour->biases + first_channel);
             }
             open = open_box(through, open_rows, x, top);
         }
-        for (int i = 0; i < rows; i++)
-            if (filled_rows >> i & 1) edge_weights[i] *= V(EDGE_BEHIND) + V(1.0f - EDGE_BEHIND) * through[i];
+        for (int i = 0; i < count; i++)
+            if (filled_rows >> i & 1) rows[i].edge_weight *= V(EDGE_BEHIND) + V(1.0f - EDGE_BEHIND) * through[i];
     }
 
-    for (int i = 0, y = top; i < rows; i++, y++) {
-        if (!(filled_rows >> i & 1)) continue;
-        const floatv scale = V(1.0f - tinting) / (weights[i] + edge_weights[i]);
-        UNROLL for (int c = 0; c < CHANNELS; c++) {
-            const floatv warped = load_clamped(result, x, y, c),
-                         value = warped + filled[i] * ((sums[i][c] + edge_weights[i] * edges[i][c]) * scale + V(tinting * channel_of(tint, c)) - warped);
-            store_lanes(result, x, y, c, filled[i] > V(0.0f) ? CLAMP(value, V(sample_range.x), V(sample_range.y)) : warped);
-        }
-    }
+    for (int i = 0; i < count; i++)
+        if (filled_rows >> i & 1) store_row(rows + i, result, x, top + i, sample_range, tint, tinting);
 }

@@ -63,7 +63,8 @@ INLINE void sample_patch(Copies copies, int picture, int channel, const Patch *p
         floatv rows[2];
         UNROLL for (int j = 0; j < 2; j++) {
             union { floatv all[2]; ulong pairs[LANES]; } loaded;
-            UNROLL for (int lane = 0; lane < LANES; lane++) loaded.pairs[lane] = LOAD_PAIR(values + j * pitch + at.lane[lane]);
+            UNROLL for (int lane = 0; lane < LANES; lane++)
+                loaded.pairs[lane] = LOAD_PAIR(values + j * pitch + at.lane[lane]);
             const floatv left = (floatv)(loaded.all[0].even, loaded.all[1].even),
                          right = (floatv)(loaded.all[0].odd, loaded.all[1].odd);
             rows[j] = left + (x - CONVERT(float, column)) * (right - left);
@@ -94,7 +95,8 @@ INLINE float centre_levels(floatv *samples) {
 // The median of the sizes of those `values` whose weight is not 0. There are `count` of them.
 INLINE float median_size(const floatv *values, const floatv *weights, int count) {
     FloatLanes sizes[VECTORS];
-    for (int i = 0; i < VECTORS; i++) sizes[i].all = weights[i] > V(0.0f) ? MAX(values[i], -values[i]) : V(MAXFLOAT);
+    for (int i = 0; i < VECTORS; i++)
+        sizes[i].all = weights[i] > V(0.0f) ? MAX(values[i], -values[i]) : V(MAXFLOAT);
     floatv greatest = V(0.0f);  // of those that have under half the others below them
     for (int i = 0; i < VECTORS; i++) {
         intv below = (intv)(0);

@@ -6,7 +6,7 @@ import pytest
 import stabilizer
 from stabilizer.clips.generate import SyntheticShot, write_clip
 from stabilizer.opencl.device import Device
-from stabilizer.opencl.discovery import HOW_TO_GET_ONE, candidates
+from stabilizer.opencl.discovery import HOW_TO_GET_ONE, candidates, open_device
 from stabilizer.opencl.tuning import GPU_TUNING
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -52,6 +52,12 @@ def _chosen(config):
 def device(request):
     candidate, tuning = request.param
     return Device(candidate.handle, tuning)
+
+
+@pytest.fixture(scope="session")
+def opened(request):
+    """One device for tests that make many renderers, so that their kernels are built once."""
+    return open_device(request.config.getoption("--device"))
 
 
 @pytest.fixture(scope="session")

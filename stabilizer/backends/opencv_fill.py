@@ -85,7 +85,7 @@ class _Border:
         above, below = (own[at] + u * np.diff(own)[at] for at in (node, node + mesh.own.shape[1]))
         positions = as_map(above + v * (below - above) + xs + 1j * ys)
         beyond = 0.5 - self._depths(positions, (1, 1))
-        at = np.flatnonzero(beyond > 0.02)
+        at = np.flatnonzero(beyond > method.MIN_FILLED)
         self._where, self._filled, self._positions = (
             (ys[at], xs[at]),
             np.minimum(beyond[at], 1),

@@ -176,7 +176,8 @@ class Settings:
         "Write before and after side by side.")
     debug_view: bool = _setting(
         False, Switch(), PICTURE,
-        "Write the source with the crop and the tracks: green for the scene, a colour for each other layer.")
+        "Write the source with the crop and the tracks: green for the scene, a colour for each other layer. "
+        "With a filled border, write the output with that part tinted.")
 
     codec: str | None = _setting(
         None, Choice(("h264", "hevc", "av1", "vp9", "prores", "ffv1")), OUTPUT,

@@ -31,6 +31,7 @@ MAX_CONTRAST = 10.0  # the most by which a patch's variance counts as exceeding 
 OPAQUE_MATCH = 0.5  # a neighbour that matches less lets those behind it show
 
 # Compositing.
+MIN_FILLED = 0.02  # a pixel with a smaller share outside its own picture is left as it is
 SHARPENING = 0.25  # of the bicubic filter, to make up for what blending blurs. OpenCV's has that much anyway
 FEATHER = 2.5  # over which a neighbour fades out at its edge
 NEGLIGIBLE = 0.1  # a neighbour with less than this share of the weight so far is not sampled

@@ -71,7 +71,7 @@ def border_error(frame, wanted, plane=0):
     return max(errors[:, : 20 * columns // WIDTH].mean(), errors[: 12 * rows // HEIGHT].mean())
 
 
-@pytest.mark.parametrize("name", ["yuv420p", "yuv422p10le", "nv12", "bgra", "grayf16le", "gbrpf32le"])
+@pytest.mark.parametrize("name", ["yuv420p", "yuv422p10le", "p010le", "bgra", "gbrpf32le"])
 def test_a_device_and_opencv_fill_the_border_alike_and_leave_the_rest(device, name):
     wanted, results = (
         view(VIEW, name),

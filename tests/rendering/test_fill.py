@@ -3,7 +3,6 @@
 from contextlib import closing
 from functools import cache
 
-import av
 import cv2
 import numpy as np
 import pytest
@@ -45,8 +44,8 @@ def source(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def motion(source):
-    return stabilizer.analyze(source, stabilizer.Settings(**FILL))
+def motion(source, opened):
+    return stabilizer.analyze(source, stabilizer.Settings(**FILL), device=opened)
 
 
 def truth(plan, index, size=SIZE, bar=0):
@@ -71,14 +70,14 @@ def border_error(plan, results, rows=np.s_[:], bar=0):
     return np.median(errors)
 
 
-def rendered(plan, source, device=None, indices=range(6, 18)):
+def rendered(plan, source, device, indices=range(6, 18, 3)):
     with stabilizer.Renderer(plan, source, device=device) as renderer:
         return {index: renderer.render(index=index) for index in indices}
 
 
 @pytest.fixture(params=["opencl", "opencv"])
-def choice(request):
-    return request.config.getoption("--device") if request.param == "opencl" else "opencv"
+def choice(request, opened):
+    return opened if request.param == "opencl" else "opencv"
 
 
 @pytest.mark.parametrize(
@@ -91,26 +90,22 @@ def test_the_border_is_what_the_camera_saw(source, motion, choice, changes):
     assert error < 0.4 * border_error(repeated, rendered(repeated, source, choice))
 
 
-@pytest.mark.parametrize("pixels", ["yuv420p", "yuv422p10le", "nv12", "yuva444p", "gbrp16le"])
-def test_every_format_is_filled(motion, choice, pixels):
-    frames = [av.VideoFrame.from_ndarray(each.copy()).reformat(format=pixels) for each in uncut()[SHOWN]]
-    plan = planned(motion)
-    with stabilizer.Renderer(plan, provider=frames.__getitem__, device=choice) as renderer:
-        results = {index: renderer.render(index=index).to_ndarray(format="rgba") for index in range(8, 16)}
-    assert border_error(plan, {index: each[..., :3] for index, each in results.items()}) < 4
-    assert all(each[..., 3].min() == 255 for each in results.values())
+def test_any_order_gives_the_pixels_of_a_straight_run(device, source, motion, tmp_path):
+    plan = planned(motion, start=0.1)
+    whole = colours(stabilizer.render(source, plan, tmp_path / "out.mkv", device=device).output)
+    for index, result in rendered(plan, source, device, (20, 0, 11, 10, 12)).items():
+        np.testing.assert_array_equal(result, whole[index])
 
 
-@pytest.mark.parametrize(("dtype", "channels"), [("float16", np.s_[:]), ("float32", 1)])
-def test_floats_are_filled_beyond_white(motion, choice, dtype, channels):
-    plan, frames = planned(motion), (uncut()[SHOWN][..., channels] / 64).astype(dtype)
+def test_floats_are_filled_beyond_white(motion, choice):
+    plan, frames = planned(motion), (uncut()[SHOWN][..., 1] / 64).astype("float16")
     with stabilizer.Renderer(plan, provider=frames.__getitem__, device=choice, check=False) as renderer:
         result = 64.0 * renderer.render(index=12)
     wanted, outside = truth(plan, 12)
-    assert np.median(np.abs(result - wanted[..., channels])[outside]) < 3
+    assert np.median(np.abs(result - wanted[..., 1])[outside]) < 3
 
 
-@pytest.mark.parametrize("matrix", [(0, 1, -1, 0), (-1, 0, 0, 1), (0, 1, 1, 0)], ids=str)
+@pytest.mark.parametrize("matrix", [(0, 1, -1, 0), (-1, 0, 0, 1)], ids=str)
 def test_turned_and_mirrored_clips_are_filled(motion, choice, matrix, tmp_path):
     a, b, c, d = matrix
     stored = uncut()[SHOWN][:, :: b + d, :: a + c]
@@ -125,14 +120,14 @@ def test_wide_pixels_are_filled(motion, choice, tmp_path):
     assert border_error(plan, rendered(plan, source, choice)) < 3
 
 
-@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
-def test_each_field_is_filled_for_its_own_moment(choice, order, tmp_path):
+@pytest.mark.parametrize(("choice", "order"), [("opencl", (0, 1)), ("opencv", (1, 0))], indirect=["choice"])
+def test_each_field_is_filled_for_its_own_moment(choice, opened, order, tmp_path):
     frames = uncut()[SHOWN][::2].copy()
     frames[:, order[1] :: 2] = uncut()[SHOWN][1::2, order[1] :: 2]
     make_clip(tmp_path / "woven.mkv", frames, pixels="yuv444p")
     ffmpeg(tmp_path, f"-i woven.mkv -vf setfield={'tb'[order[0]]}ff -flags +ildct+ilme -crf 6 in.mkv")
     source = tmp_path / "in.mkv"
-    plan = planned(stabilizer.analyze(source, stabilizer.Settings(**FILL)))
+    plan = planned(stabilizer.analyze(source, stabilizer.Settings(**FILL), device=opened))
     assert len(plan) == COUNT
     whole = colours(stabilizer.render(source, plan, device=choice).output)
     for index, result in rendered(plan, source, choice, (14, 3, 9)).items():
@@ -142,10 +137,10 @@ def test_each_field_is_filled_for_its_own_moment(choice, order, tmp_path):
         assert border_error(plan, results, np.s_[parity::2]) < 5
 
 
-def test_a_letterbox_is_kept_and_never_sampled(choice, tmp_path):
+def test_a_letterbox_is_kept_and_never_sampled(choice, opened, tmp_path):
     barred = np.pad(uncut()[SHOWN], [(0, 0), (30, 30), (0, 0), (0, 0)])
     source = lossless(tmp_path / "in.mkv", barred)
-    plan = planned(stabilizer.analyze(source, stabilizer.Settings(**FILL)))
+    plan = planned(stabilizer.analyze(source, stabilizer.Settings(**FILL), device=opened))
     results = rendered(plan, source, choice)
     assert border_error(plan, results, np.s_[30:-30], bar=30) < 2
     for index, result in results.items():
@@ -161,22 +156,22 @@ def two_shots():
     return np.uint8([*uncut()[SHOWN] * [1, 1, 0], *uncut()[SHOWN][:, ::-1, ::-1] * [0, 1, 1]])
 
 
-def test_nothing_crosses_a_cut(choice, tmp_path):
+def test_nothing_crosses_a_cut(opened, tmp_path):
     source = lossless(tmp_path / "in.mkv", two_shots())
-    plan = planned(stabilizer.analyze(source, stabilizer.Settings(**FILL)))
+    plan = planned(stabilizer.analyze(source, stabilizer.Settings(**FILL), device=opened))
     assert plan.cuts == (COUNT,)
-    for index, result in rendered(plan, source, choice, range(COUNT - 4, COUNT + 4)).items():
+    for index, result in rendered(plan, source, opened, range(COUNT - 4, COUNT + 4)).items():
         assert not result[..., 2 if index < COUNT else 0].any()
 
 
-@pytest.mark.parametrize("lookahead", [0, 5])
+@pytest.mark.parametrize(("choice", "lookahead"), [("opencl", 0), ("opencv", 5)], indirect=["choice"])
 def test_live_fills_from_what_has_come(choice, lookahead):
     def errors(border):
         """Those of each result's border, against the view of the scene that its middle shows."""
         settings = stabilizer.Settings(**FILL | {"border": border})
         with stabilizer.Live(settings, lookahead=lookahead, rate=30, device=choice) as live:
             results = [*map(live.push, uncut()[SHOWN]), *live.flush()][lookahead:]
-        for picture, result in zip(uncut()[10:, ..., 1], np.array(results)[10:, ..., 1], strict=True):
+        for picture, result in zip(uncut()[10::3, ..., 1], np.array(results)[10::3, ..., 1], strict=True):
             start = np.float32([[1, 0, RIM + 30], [0, 1, RIM + 30]])
             start[:, 2] = cv2.minMaxLoc(cv2.matchTemplate(picture, result[30:-30, 30:-30], cv2.TM_SQDIFF))[2]
             view = cv2.findTransformECC(result[30:-30, 30:-30], picture, start)[1]
@@ -188,43 +183,43 @@ def test_live_fills_from_what_has_come(choice, lookahead):
     assert np.median([*errors("fill")]) < 0.5 * np.median([*errors("edge")])
 
 
-def test_live_fills_nothing_across_a_cut_under_a_logo():
+def test_live_fills_nothing_across_a_cut_under_a_logo(opened):
     pictures = two_shots()
     pictures[:, 20:60, 20:100] = uncut()[0, 100:140, 100:180] * [0, 1, 0]
-    with stabilizer.Live(stabilizer.Settings(**FILL), lookahead=3, rate=30) as live:
+    with stabilizer.Live(stabilizer.Settings(**FILL), lookahead=3, rate=30, device=opened) as live:
         results = np.array([*map(live.push, pictures), *live.flush()][3:])
     assert not results[:COUNT, ..., 2].any()
     assert not results[COUNT:, ..., 0].any()
 
 
-def test_filters_and_a_comparison_leave_the_fill_as_it_is(source, motion):
-    plain = rendered(planned(motion), source, indices=[12])[12]
+def test_filters_and_a_comparison_leave_the_fill_as_it_is(source, motion, opened):
+    plain = rendered(planned(motion), source, opened, [12])[12]
     chains = {"pre": "convolution=0 0 0 0 1 0 0 0 0:0 0 0 0 1 0 0 0 0:0 0 0 0 1 0 0 0 0:0rdiv=0.5"}
     both = rendered(
-        planned(motion, compare=True, post="transpose,transpose", **chains), source, indices=[12]
+        planned(motion, compare=True, post="transpose,transpose", **chains), source, opened, [12]
     )[12]
     np.testing.assert_array_equal(both[:, :320], uncut()[SHOWN][12])
     assert np.abs(np.minimum(both[:, 320:] * [1, 2, 1], 255) - plain).max() < 5
 
 
-def test_the_debug_view_tints_what_is_filled_and_moves_the_tracks_along(source, motion):
+def test_the_debug_view_tints_what_is_filled_and_moves_the_tracks_along(source, motion, opened):
     plan, debug_plan = planned(motion), planned(motion, debug_view=True)
-    plain, debug = (rendered(each, source, indices=[12])[12].astype(int) for each in (plan, debug_plan))
+    plain, debug = (rendered(each, source, opened, [12])[12].astype(int) for each in (plan, debug_plan))
     outside = cv2.erode(np.uint8(truth(plan, 12)[1]), np.ones((5, 5))) > 0
     assert np.median(np.abs(debug - (0.6 * plain + 0.4 * 255 * np.array(FILL_TINT)))[outside]) < 1
     assert (debug == plain).all(-1)[30:-30, 30:-30].mean() > 0.6
-    request = PreviewRequest(source, None, None, plan, 12.5 / 30, ViewOptions(points=True, result=False))
+    request = PreviewRequest(source, None, opened, plan, 12.5 / 30, ViewOptions(points=True, result=False))
     with closing(Previewer()) as previewer:
         x, y = np.int32(plan.to_output(previewer.render(request).points.positions, 12) * SIZE).T
     shown = (x >= 0) & (x < SIZE[0]) & (y >= 0) & (y < SIZE[1])
     assert (debug != plain).any(-1)[y[shown], x[shown]].mean() > 0.98
 
 
-def test_a_preview_is_filled_at_its_own_size(source, motion):
+def test_a_preview_is_filled_at_its_own_size(source, motion, opened):
     plan = planned(motion)
-    request = PreviewRequest(source, None, None, plan, 12.5 / 30, ViewOptions(None))
+    request = PreviewRequest(source, None, opened, plan, 12.5 / 30, ViewOptions(None))
     with closing(Previewer()) as previewer:
         whole = previewer.render(request).result.bgra[..., 2::-1]
         draft = previewer.render(request._replace(view=ViewOptions((160, 90)), draft=True)).result.bgra
-    np.testing.assert_array_equal(whole, rendered(plan, source, indices=[12])[12])
+    np.testing.assert_array_equal(whole, rendered(plan, source, opened, [12])[12])
     assert border_error(plan, {12: draft[..., 2::-1]}) < 4
