@@ -1,4 +1,4 @@
-// Carrying points into a picture's neighbours: `Carrier` in fill/carrier.py. A reach is a picture, and how many
+// Carrying points into a picture's neighbours: `FlowCache` in fill/flow_cache.py. A reach is a picture, and how many
 // earlier and later ones its fill may use.
 
 #include "exact.h"
@@ -15,7 +15,7 @@ KERNEL find_captions(__global const float4 *flows, __global const int4 *reaches,
 }
 
 // `starts` has `count` points and then their anchors. For each neighbour, earlier ones first, `carried` gets the
-// points, the anchors, and the weights in x. Launch: one work-item per point, with a layer for each side.
+// points, the anchors, and the weights in x. Launch: one work-item per point, with a layer for each direction.
 KERNEL carry(__global const float4 *flows, __global const int4 *reaches, __global const uchar *captions,
              __global const float2 *starts, const int count, __global float2 *carried) {
     const int i = (int)get_global_id(0);

@@ -70,9 +70,9 @@ typedef struct {
 
 // Starts the row at (x, y), `distance` outside the own picture, where the patches have these `means`.
 INLINE void start_row(Row *row, Plane result, int x, int y, floatv distance, const floatv *means) {
-    const floatv streak = decay(distance * V(1.0f / STREAK_REACH));
-    row->exposure_share = decay(distance * V(1.0f / EXPOSURE_REACH));
-    row->edge_weight = V(EDGE_WEIGHT) + V(EDGE_WEIGHT * EDGE_REACH) / (distance + V(EDGE_SOFTNESS));
+    const floatv streak = decay(distance * V(1.0f / STREAK_FALLOFF));
+    row->exposure_share = decay(distance * V(1.0f / EXPOSURE_FALLOFF));
+    row->edge_weight = V(EDGE_WEIGHT) + V(EDGE_WEIGHT * EDGE_FALLOFF) / (distance + V(EDGE_SOFTNESS));
     row->weight = V(0.0f);
     UNROLL for (int c = 0; c < CHANNELS; c++) {
         row->edge[c] = means[c] + streak * (load_clamped(result, x, y, c) - means[c]);

@@ -28,7 +28,7 @@ INLINE float4 sample_grid(__global const float4 *grid, float2 at) {
 }
 
 // A step's backward (0) or forward (1) flow.
-#define FLOW(flows, step, side) ((flows) + (2 * ((step) % CAPACITY) + (side)) * NODES)
+#define FLOW(flows, step, direction) ((flows) + (2 * ((step) % CAPACITY) + (direction)) * NODES)
 
 // From 1 down to 0 on or beside the nodes that `captions` flags.
 INLINE float clearance(__global const uchar *captions, float2 at) {
@@ -47,7 +47,7 @@ INLINE float clearance(__global const uchar *captions, float2 at) {
     return rows[0] + place.down * (rows[1] - rows[0]);
 }
 
-// A point and its anchor on their way through the neighbours of one side.
+// A point and its anchor on their way through the neighbours in one direction.
 typedef struct { float2 point, anchor, first_gap; int steps; float squared_drift; } Chain;
 
 INLINE Chain start_chain(float2 point, float2 anchor) {
@@ -55,9 +55,9 @@ INLINE Chain start_chain(float2 point, float2 anchor) {
     return chain;
 }
 
-// Takes it one picture further from `picture`, to the earlier (0) or the later (1) side.
-INLINE void advance(Chain *chain, __global const float4 *flows, int picture, int side) {
-    __global const float4 *flow = FLOW(flows, side ? picture + chain->steps : picture - 1 - chain->steps, side);
+// Takes it one picture further from `picture`, into the past (0) or the future (1).
+INLINE void advance(Chain *chain, __global const float4 *flows, int picture, int direction) {
+    __global const float4 *flow = FLOW(flows, direction ? picture + chain->steps : picture - 1 - chain->steps, direction);
     const float4 own = sample_grid(flow, chain->point), anchored = sample_grid(flow, chain->anchor);
     const float steps = (float)++chain->steps;
     chain->point += own.xy;

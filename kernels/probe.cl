@@ -54,23 +54,23 @@ KERNEL probe(__global const float4 *flows, __global const int4 *reaches, __globa
     sample_patch(greys, reach.x, own.s23, own.s45, 3, ACROSS_STRIP, strip);
 
     bool seen[2] = {false, false};
-    for (int side = 0; side < 2; side++) {
+    for (int direction = 0; direction < 2; direction++) {
         Chain chain = start_chain(own.s01, own.s23);
         float weight = 0.0f;
-        while (weight <= MIN_WEIGHT && chain.steps < (side ? reach.z : reach.y)) {
-            advance(&chain, flows, reach.x, side);
+        while (weight <= MIN_WEIGHT && chain.steps < (direction ? reach.z : reach.y)) {
+            advance(&chain, flows, reach.x, direction);
             const float2 at = chain.point;
             if (at.x > bounds.x && at.y > bounds.y && at.x < bounds.z && at.y < bounds.w)
                 weight = chain_weight(&chain, captions + LAYER * NODES);
         }
-        if (!(seen[side] = weight > MIN_WEIGHT)) continue;
-        const int picture = reach.x + (side ? chain.steps : -chain.steps);
+        if (!(seen[direction] = weight > MIN_WEIGHT)) continue;
+        const int picture = reach.x + (direction ? chain.steps : -chain.steps);
         sample_patch(greys, picture, chain.anchor, own.s45, 3, ACROSS_STRIP, other);
         for (int i = 0; i < STRIP_SAMPLES; i++) other[i] = strip[i] - other[i];
         const float2 difference = moments(other, STRIP_SAMPLES, 1);
         error = MIN(error, (difference.y + 0.5f * difference.x * difference.x + NOISE) / weight);
-        sample_patch(greys, picture, chain.point, own.s45, 2, ACROSS_PROBE, views[side]);
-        for (int i = 0; i < PROBE_SAMPLES; i++) views[side][i] += difference.x;
+        sample_patch(greys, picture, chain.point, own.s45, 2, ACROSS_PROBE, views[direction]);
+        for (int i = 0; i < PROBE_SAMPLES; i++) views[direction][i] += difference.x;
     }
 
     if (seen[0] || seen[1]) {

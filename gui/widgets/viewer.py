@@ -94,7 +94,7 @@ class Viewer(QWidget):
     def _outline_reach(self) -> float:
         """By how much the images shrink, so that an outline that leaves the original stays in view."""
         summary, view = self._preview.plan_summary, self._preview.view
-        return summary.reach if summary and view.mesh and view.original else 1
+        return summary.outline_scale if summary and view.mesh and view.original else 1
 
     def _pane(self, *, right: bool = False) -> QRectF:
         """The room for an image. Unless they are side by side, either pane is the whole widget."""

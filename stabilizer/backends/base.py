@@ -9,7 +9,7 @@ from typing import Protocol, Self
 from ..core.frame import Frame
 from ..core.geometry import Area, Array
 from ..core.video_info import VideoInfo
-from ..fill.carrier import Carrier
+from ..fill.flow_cache import FlowCache
 from ..fill.probes import Prober
 from ..filters.chain import FilterChain
 from ..filters.stages import FilterContext
@@ -105,12 +105,12 @@ class Backend(ABC):
         """The fit of mesh residuals, for pictures of `extent` (2,) units."""
 
     @abstractmethod
-    def carrier(self, extent: Array, active_area: Area, capacity: int) -> Carrier:
+    def flow_cache(self, extent: Array, active_area: Area, capacity: int) -> FlowCache:
         """What carries points between pictures for a fill. It may serve another thread than the backend."""
 
     @abstractmethod
     def prober(self, extent: Array, active_area: Area, capacity: int) -> Prober:
-        """What judges a fill for its trust, with a `carrier` of its own."""
+        """What judges a fill for its trust, with a `flow_cache` of its own."""
 
     @abstractmethod
     def frame(self, info: VideoInfo, layers: int = 1) -> BackendFrame:

@@ -14,10 +14,11 @@ from ..imaging.device_frame import DeviceFrame, Painter, Rgb
 from ..imaging.launches import Launch
 from ..opencl.device import Device
 from ..settings.schema import Settings
+from ..track.device_flows import DeviceFlowCache
+from ..track.device_prober import DeviceProber
 from ..track.mesh_fit import DeviceMeshFit
 from ..track.opencl_tracker import OpenCLTracker
 from ..warp.compositor import Compositor
-from ..warp.device_carrier import DeviceCarrier, DeviceProber
 from ..warp.filler import Filler
 from ..warp.placement import Placement
 from .base import Backend, BackendFrame
@@ -55,11 +56,11 @@ class OpenCLBackend(Backend):
     def mesh_fit(self, extent: Array) -> DeviceMeshFit:
         return DeviceMeshFit(self._device, extent)
 
-    def carrier(self, extent: Array, active_area: Area, capacity: int) -> DeviceCarrier:
-        return DeviceCarrier(self._device, extent, active_area, capacity)
+    def flow_cache(self, extent: Array, active_area: Area, capacity: int) -> DeviceFlowCache:
+        return DeviceFlowCache(self._device, extent, active_area, capacity)
 
     def prober(self, extent: Array, active_area: Area, capacity: int) -> DeviceProber:
-        return DeviceProber(self.carrier(extent, active_area, capacity))
+        return DeviceProber(self.flow_cache(extent, active_area, capacity))
 
     def frame(self, info: VideoInfo, layers: int = 1) -> DeviceFrame:
         return DeviceFrame(self._device, info, layers=layers)

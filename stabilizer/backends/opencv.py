@@ -8,7 +8,7 @@ from typing import NoReturn, Self
 from ..core.errors import DeviceError
 from ..core.geometry import Area, Array
 from ..core.video_info import VideoInfo
-from ..fill.carrier import Carrier
+from ..fill.flow_cache import FlowCache
 from ..fill.probes import Prober
 from ..filters.chain import FilterChain
 from ..filters.stages import FilterContext
@@ -56,11 +56,11 @@ class OpenCVBackend(Backend):
     def mesh_fit(self, extent: Array) -> IrlsMeshFit:
         return IrlsMeshFit(extent)
 
-    def carrier(self, extent: Array, active_area: Area, capacity: int) -> Carrier:
-        return Carrier(extent, active_area, capacity)
+    def flow_cache(self, extent: Array, active_area: Area, capacity: int) -> FlowCache:
+        return FlowCache(extent, active_area, capacity)
 
     def prober(self, extent: Array, active_area: Area, capacity: int) -> Prober:
-        return Prober(self.carrier(extent, active_area, capacity))
+        return Prober(self.flow_cache(extent, active_area, capacity))
 
     def frame(self, info: VideoInfo, layers: int = 1) -> HostFrame:
         assert layers == 1

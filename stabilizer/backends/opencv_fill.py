@@ -96,7 +96,7 @@ class _Border:
         self._warped = plane[self._where].astype(np.float32)
         self._sums, self._weights = np.zeros_like(self._warped), np.zeros_like(self._filled)
         self._through = np.ones_like(self._filled)  # what still shows through this side's neighbours
-        nearness = method.EDGE_REACH / (self._distances + method.EDGE_SOFTNESS)
+        nearness = method.EDGE_FALLOFF / (self._distances + method.EDGE_SOFTNESS)
         self._edge_weights = method.EDGE_WEIGHT * (1 + nearness)
 
     def add(self, colours_at: Callable[[Array], Array], nodes: Array, share: float) -> None:
@@ -114,7 +114,7 @@ class _Border:
         if shows.size:
             at, weights, colours = at[shows], weights[shows], colours_at(positions[shows])
             differences = _sample(self._dense(nodes[:, 3:]), self._in_mesh.take(at, 0))
-            fading = np.exp(-self._distances[at] / method.EXPOSURE_REACH)
+            fading = np.exp(-self._distances[at] / method.EXPOSURE_FALLOFF)
             self._sums[at] += weights[:, None] * (colours + fading[:, None] * differences)
             self._weights[at] += weights
 
@@ -127,7 +127,7 @@ class _Border:
         """Add the own picture's repeated edge, which fades into the patches' `means`, and store it all."""
         blur, streak = (
             _sample(self._dense(means), self._in_mesh),
-            np.exp(-self._distances / method.STREAK_REACH),
+            np.exp(-self._distances / method.STREAK_FALLOFF),
         )
         sums = self._sums + self._edge_weights[:, None] * (blur + streak[:, None] * (self._warped - blur))
         fill = sums / (self._weights + self._edge_weights)[:, None]

@@ -5,6 +5,7 @@ A pixel counts as wrong if it is more than 16 levels from the truth. kernels/pro
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -13,8 +14,8 @@ from scipy.ndimage import uniform_filter1d
 from ..core.geometry import Array, as_pairs
 from ..core.opencv import cv2
 from ..motion.data import RIM_SHAPE
-from .carrier import Carrier, Reach
 from .flow import CELL
+from .flow_cache import FlowCache, Reach
 from .greys import PIXEL, grey_size
 
 RINGS, RING_WIDTH = 8, 6.0  # units
@@ -41,7 +42,7 @@ class Probes(NamedTuple):
 
     @classmethod
     def around(cls, corners: Array) -> Self:
-        """`corners` are those of a Carrier."""
+        """`corners` are those of a FlowCache."""
         half, parts = (corners[1] - corners[0]) / 2, RIM_SHAPE[1]
         widths, lengths = half[[0, 0, 1, 1]], half[[1, 1, 0, 0]]  # across and along each side, halved
         counts = parts * np.maximum(np.round(2 * lengths / parts / CELL), 1).astype(int)
@@ -58,11 +59,14 @@ class Probes(NamedTuple):
 
 
 class Prober:
-    """Holds the `small_grey` of the pictures around a carrier's steps, and probes their fill."""
+    """Holds the `small_grey` of the pictures around a flow cache's steps, and probes their fill."""
 
-    def __init__(self, carrier: Carrier) -> None:
-        self.carrier, self.size, self._layers = carrier, grey_size(carrier.extent), carrier.capacity + 1
-        self._greys = np.zeros((self._layers, *self.size[::-1]), np.uint8)
+    def __init__(self, cache: FlowCache) -> None:
+        self.cache, self.size, self._layers = cache, grey_size(cache.extent), cache.capacity + 1
+
+    @cached_property
+    def _greys(self) -> Array:
+        return np.zeros((self._layers, *self.size[::-1]), np.uint8)
 
     def store(self, first: int, greys: Sequence[Array]) -> None:
         """Take the pictures from index `first` on."""
@@ -74,7 +78,7 @@ class Prober:
         return np.array([self._odds(probes, reach) for reach in reaches])
 
     def _odds(self, probes: Probes, reach: Reach) -> Array:
-        carried, own = self.carrier.carry(probes.places.ravel(), reach), reach.picture
+        carried, own = self.cache.carry(probes.places.ravel(), reach), reach.picture
         places, weights, anchors = (
             each.reshape(-1, *probes.places.shape)
             for each in (carried.points, carried.weights, carried.anchors)
@@ -92,11 +96,11 @@ class Prober:
         if not len(places):
             return unseen
 
-        # For each side in time, (2, RINGS, n): whether it saw the probe, and its first neighbour to do so.
-        low, high = self.carrier.corners + np.array([[PIXEL], [-PIXEL]]) / 2
+        # For the past and the future, (2, RINGS, n): whether it saw the probe, and the first to do so.
+        low, high = self.cache.corners + np.array([[PIXEL], [-PIXEL]]) / 2
         usable = ((as_pairs(places) > low) & (as_pairs(places) < high)).all(-1) & (weights > MIN_WEIGHT)
-        sides = usable & np.equal.outer([-1, 1], np.sign(carried.distances))[..., None, None]
-        seen, nearest = sides.any(1), sides.argmax(1)
+        holders = usable & np.equal.outer([-1, 1], np.sign(carried.distances))[..., None, None]
+        seen, nearest = holders.any(1), holders.argmax(1)
         places, weights, anchors = (
             np.take_along_axis(each, nearest, 0) for each in (places, weights, anchors)
         )
@@ -108,7 +112,7 @@ class Prober:
         errors = (np.square(differences).mean(0) - exposure**2 / 2 + NOISE) / np.maximum(weights, MIN_WEIGHT)
         error = np.where(seen, errors, np.inf).min(0)
 
-        # How far what it shows outside is from what the other side shows or, failing that, from the edge.
+        # How far what it shows outside is from what the other one shows or, failing that, from the edge.
         views = self._levels(pictures, places + probe) + exposure
         views = np.where(seen, views, self._levels(own, probes.places + probe))
         surprise = np.square(views[:, 0] - views[:, 1]).mean(0) + LEAST_SURPRISE
@@ -116,8 +120,8 @@ class Prober:
 
     def _levels(self, pictures: Array | int, points: Array) -> Array:
         """The levels of `pictures` at complex `points` (samples, ...), kept inside the active area."""
-        low, high = self.carrier.corners + np.array([[PIXEL], [-PIXEL]]) / 2
-        pixels = (as_pairs(points).clip(low, high) / self.carrier.extent + 0.5) * self.size - 0.5
+        low, high = self.cache.corners + np.array([[PIXEL], [-PIXEL]]) / 2
+        pixels = (as_pairs(points).clip(low, high) / self.cache.extent + 0.5) * self.size - 0.5
         pixels[..., 1] += pictures % self._layers * self.size[1]
         places = pixels.astype(np.float32).reshape(len(points), -1, 2)
         levels = cv2.remap(self._greys.reshape(-1, self.size[0]), places, None, cv2.INTER_LINEAR)

@@ -7,12 +7,12 @@ import numpy as np
 from ..core.geometry import Area, Array
 from ..motion.data import FILL_REACH, RIM_SHAPE
 from ..motion.tracks import Tracks
-from .carrier import BATCH
+from .flow_cache import BATCH
 from .greys import PIXEL
 from .probes import RING_WIDTH, Prober, Probes
 
 BUDGET = 180.0  # square units that may look wrong in one part: under a thousandth of the picture
-CAPACITY = 2 * FILL_REACH + BATCH  # steps that its prober's carrier must hold
+CAPACITY = 2 * FILL_REACH + BATCH  # steps that its prober's flow cache must hold
 
 
 class TrustMeter:
@@ -22,7 +22,7 @@ class TrustMeter:
     """
 
     def __init__(self, prober: Prober, delay: int = FILL_REACH) -> None:
-        self._prober, self._carrier, self._delay = prober, prober.carrier, delay
+        self._prober, self._cache, self._delay = prober, prober.cache, delay
         self._latest: list[Tracks] = []
         self._taken = self._given = 0  # pictures
 
@@ -30,7 +30,7 @@ class TrustMeter:
         """Take the `small_grey` and the tracks of up to a BATCH of pictures. Returns the trusts now due."""
         self._prober.store(self._taken, greys)
         if len(pictures := [*self._latest, *tracks]) > 1:
-            self._carrier.store(self._taken - len(self._latest), pictures)
+            self._cache.store(self._taken - len(self._latest), pictures)
         self._latest, self._taken = pictures[-1:], self._taken + len(tracks)
         return self._trusts_until(self._taken - self._delay)
 
@@ -40,12 +40,12 @@ class TrustMeter:
 
     def _trusts_until(self, stop: int) -> Array:
         reaches = [
-            self._carrier.reach(picture, range(min(picture + self._delay, self._taken - 1)))
+            self._cache.reach(picture, range(min(picture + self._delay, self._taken - 1)))
             for picture in range(self._given, stop)
         ]
         if not reaches:
             return np.empty((0, *RIM_SHAPE), np.float32)
-        self._given, probes = stop, Probes.around(self._carrier.corners)
+        self._given, probes = stop, Probes.around(self._cache.corners)
         odds = self._prober.odds(probes, reaches)
         areas = np.add.reduceat(probes.areas * odds / (1 + odds), probes.part_starts, axis=2)
         left = BUDGET - (np.cumsum(areas, axis=1) - areas)
@@ -56,16 +56,20 @@ class TrustRecorder:
     """Collects a whole clip's `MotionData.fill_trust`, while its letterbox may still be in doubt."""
 
     def __init__(self, prober: Prober) -> None:
-        self._carrier, self._meter = prober.carrier, TrustMeter(prober)
+        self._cache, self._meter = prober.cache, TrustMeter(prober)
         self._measured: list[tuple[Array, Area]] = []  # trusts, and what they were measured around
 
     def add(self, greys: Sequence[Array], tracks: Sequence[Tracks], active_area: Area) -> None:
         """`TrustMeter.push`, around the active area as it is known by now."""
-        self._carrier.active_area = active_area
+        self._cache.active_area = active_area
         self._measured.append((self._meter.push(greys, tracks), active_area))
 
     def finish(self, active_area: Area) -> Array:
-        """All the trusts. Those that were measured around another area than this are zero."""
-        self._carrier.active_area, tolerance = active_area, PIXEL / np.tile(self._carrier.extent, 2)
-        kept = [trusts * np.allclose(area, active_area, 0, tolerance) for trusts, area in self._measured]
+        """All the trusts. A side's is zero where it was measured along another edge than this area's."""
+        self._cache.active_area, tolerance = active_area, PIXEL / np.tile(self._cache.extent, 2)
+        sides = [2, 0, 3, 1]  # an area's right, left, bottom and top
+        kept = [
+            trusts * np.isclose(area, active_area, 0, tolerance)[sides, None]
+            for trusts, area in self._measured
+        ]
         return np.concatenate([*kept, self._meter.flush()])

@@ -38,15 +38,6 @@ class CameraFit:
         """Whether each step is known: (n - 1,) bool."""
         return self.confidence > 0
 
-    @property
-    def linked(self) -> Array:
-        """Whether a fill may cross each step, (n - 1,) bool: it is known, and in no cut or transition."""
-        linked = np.array(self.tracked)
-        linked[self.cuts - 1] = False
-        for first, _, last in self.transitions:
-            linked[first:last] = False
-        return linked
-
     def cuts_within(self, pictures: range) -> list[int]:
         """The cuts that fall among `pictures`, after the first."""
         return [cut for cut in self.cuts.tolist() if cut in pictures[1:]]
@@ -122,6 +113,17 @@ class MotionData:
 
     def tracks(self, pictures: range) -> Iterator[Tracks]:
         return self.stored_tracks.read(pictures)
+
+    def linked_steps(self, cuts: Array) -> Array:
+        """Whether a fill may cross each step, (n - 1,) bool: it is known, and in no cut or transition.
+
+        `cuts` are those of a plan's own fit, which may find more under its masks.
+        """
+        linked = np.array(self.fit.tracked)
+        linked[np.append(self.fit.cuts, cuts) - 1] = False
+        for first, _, last in self.fit.transitions:
+            linked[first:last] = False
+        return linked
 
     def step_matrix(self, index: int, width: float | None = None) -> Array:
         """Step `index` as a 2x3 matrix, in upright square pixels at `width` or its own size."""

@@ -48,7 +48,10 @@ class ProgramCache:
 
 def constants_of(*modules: ModuleType) -> dict[str, str]:
     """The numbers among the modules' constants, as defines for a kernel. A tuple's are joined by commas."""
-    constants = {name: value for each in modules for name, value in vars(each).items() if name.isupper()}
+    constants: dict[str, object] = {}
+    for name, value in (item for each in modules for item in vars(each).items() if item[0].isupper()):
+        if constants.setdefault(name, value) is not value:
+            raise ValueError(f"{name} has two values")
     lists = {name: value if isinstance(value, tuple) else (value,) for name, value in constants.items()}
     return {
         name: ",".join(f"{each}f" if isinstance(each, float) else str(each) for each in values)

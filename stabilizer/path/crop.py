@@ -52,9 +52,8 @@ class CropLimits:
         if border_is_free(settings):
             limit = np.maximum(active, reach) + OVERHANG * active
         elif roll and (1 - max_margin) * (zoom := float(np.max(reach / active))) > 1 - NEGLIGIBLE_MARGIN:
-            raise SettingsError(
-                f"a roll of {settings.roll:g} degrees needs a max zoom over {zoom + 0.005:.2f}, or a border"
-            )
+            needs = f"a max zoom over {zoom + 0.005:.2f}{'' if settings.full_frame else ', or a border'}"
+            raise SettingsError(f"a roll of {settings.roll:g} degrees needs {needs}")
         centre, adaptive = complex(*(low + high) / 2), settings.zoom == "adaptive"
         return cls(centre, active, view, limit, roll, max_margin, adaptive, bool(aspect))
 

@@ -18,7 +18,7 @@ from .displacement import displacement_from
 from .gaps import SceneSteps, scene_steps
 from .goal import SmoothingGoal
 from .mesh_correction import homography_basis, ripple_weights, squared_ratio_to_limits
-from .trust import at_points
+from .trust import at_points, share_near
 from .window import solve_window
 
 HISTORY = 30  # pictures kept before the one to show, for cuts and trends
@@ -100,7 +100,7 @@ class LivePlanner:
         steps = steps + np.diff(rigid, axis=0)
         camera = CameraPath(steps, intervals, rate, np.ones(len(steps), bool), None, np.arange(count))
         states = np.reshape([each.state for each in past], (pinned, 4))
-        crop = self._crop_with_trust(pinned, count)
+        crop = self._crop_with_trust(shot, first, count)
         corrections, fitted = solve_window(
             camera, mesh_corrections, self._grid, crop, self._goal, past=states, fixed_zoom=True
         )
@@ -115,13 +115,17 @@ class LivePlanner:
             Corrections(self._grid, self._crop, corrections.a, corrections.b, fitted).meshes(rows)
         )
 
-    def _crop_with_trust(self, pinned: int, count: int) -> CropLimits:
-        """The limits of a window of `count` pictures. A trust that is not known is taken to be as of late."""
+    def _crop_with_trust(self, shot: slice, first: int, count: int) -> CropLimits:
+        """The limits of `count` pictures from `first` on. A trust that is not known is taken as of late."""
         if not self._recent_trusts:
             return self._crop
         usual = np.median(self._recent_trusts, axis=0)
-        trusts = [*[usual] * pinned, *self._trusts, *[usual] * count][:count]
-        return replace(self._crop, trust=at_points(np.array(trusts), self._crop))
+        trusts = np.array([*[usual] * (self._current - first), *self._trusts, *[usual] * count][:count])
+        stops = np.zeros(len(self._fits) + count, bool)
+        for step, fit in enumerate(self._fits):
+            stops[step] = not fit.support or step in (shot.start - 1, shot.stop)
+        shares = share_near(stops)[first : first + count, None, None]
+        return replace(self._crop, trust=at_points(trusts * shares, self._crop))
 
     def _extrapolated_steps(self, shot: slice, first: int) -> tuple[SceneSteps, Array, float]:
         """The shot's n steps from picture `first` on, their intervals (n,), and the rate.

@@ -44,7 +44,7 @@ def make_plan(motion: MotionData, fit: CameraFit, pictures: range, settings: Set
 
     pixel = extent[0] / motion.geometry.display_size[0]
     layers = None if settings.hold else fit.layers  # holding a subject is meant to move the scene
-    trust = trust_along_sides(motion, pictures, crop) if settings.full_frame else None
+    trust = trust_along_sides(motion, fit.cuts, pictures, crop) if settings.full_frame else None
     finished = []
     for own, camera in zip(ranges, cameras, strict=True):
         meter = ShakeMeter(layers, own, camera.distinct_index) if layers else None

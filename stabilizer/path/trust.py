@@ -9,22 +9,26 @@ from .camera_path import CameraPath
 from .crop import SIDE_AXES, CropLimits
 
 
-def trust_along_sides(motion: MotionData, pictures: range, crop: CropLimits) -> Array | None:
-    """`CropLimits.trust` for all of a motion's pictures, if it was measured, in a plan of these `pictures`.
-
-    The measurement did not know that the fill stops at a transition, at an unknown step and at the ends of
-    the plan. So the trust falls to nothing toward those.
-    """
+def trust_along_sides(motion: MotionData, cuts: Array, pictures: range, crop: CropLimits) -> Array | None:
+    """`CropLimits.trust` for all of a motion's pictures, if it was measured, in a plan with these `cuts`."""
     if motion.fill_trust is None:
         return None
-    stops = ~motion.fit.linked
-    stops[np.setdiff1d(motion.fit.cuts, [each.cut for each in motion.fit.transitions]).astype(int) - 1] = (
-        False
-    )
+    stops = ~motion.linked_steps(cuts)
+    hard_cuts = np.setdiff1d(cuts, [each.cut for each in motion.fit.transitions]).astype(int)
+    stops[hard_cuts - 1] = motion.fit.tracked[hard_cuts - 1]  # where no track survives, measuring stopped too
     stops[[step for step in (pictures.start - 1, pictures.stop - 1) if 0 <= step < len(stops)]] = True
-    clear = ~np.append(stops, False) & ~np.append(False, stops)
-    share = np.minimum(distance_transform_edt(clear) / FILL_REACH, 1) if stops.any() else clear
-    return at_points(motion.fill_trust * share[:, None, None], crop)
+    return at_points(motion.fill_trust * share_near(stops)[:, None, None], crop)
+
+
+def share_near(stops: Array) -> Array:
+    """The share (n,) of each picture's trust that holds, if the fill `stops` (n - 1,) at some steps.
+
+    The measurement may have counted on what lies beyond them, so the trust falls to nothing toward each.
+    """
+    is_clear = ~np.append(stops, False) & ~np.append(False, stops)
+    return np.asarray(
+        np.minimum(distance_transform_edt(is_clear) / FILL_REACH, 1) if stops.any() else is_clear
+    )
 
 
 def at_points(parts: Array, crop: CropLimits) -> Array:

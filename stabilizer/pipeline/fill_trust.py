@@ -12,7 +12,7 @@ from ..core.frame import Frame
 from ..core.geometry import FULL_FRAME, Area, Array, Geometry
 from ..core.threads import batched, prefetch
 from ..core.video_info import VideoInfo
-from ..fill.carrier import BATCH
+from ..fill.flow_cache import BATCH
 from ..fill.greys import small_grey
 from ..fill.trust import CAPACITY, TrustRecorder
 from ..motion.data import MotionData

@@ -193,7 +193,7 @@ class _LiveStages:
         self._trust: TrustMeter | None = None
         if self.config.fills:
             self._flows = LiveFlows(
-                backend.carrier(extent, FULL_FRAME, FILL_REACH + (lookahead + 1) * self._fields)
+                backend.flow_cache(extent, FULL_FRAME, FILL_REACH + (lookahead + 1) * self._fields)
             )
         if settings.full_frame:
             # Half of the look-ahead shows what can be filled, and half is left for the path to answer.

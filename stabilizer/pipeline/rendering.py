@@ -10,6 +10,7 @@ from ..backends.base import Backend
 from ..backends.selection import select_backend
 from ..core.frame import Frame
 from ..core.threads import prefetch
+from ..motion.data import FILL_REACH
 from ..motion.drops import dropped_frames
 from ..opencl.discovery import DeviceChoice
 from ..path.data import PlanData
@@ -84,7 +85,9 @@ def render_clip(
         in_software = output.encoding.in_software
         with rendered_frames(clip, plan, config, backend, for_software_encoder=in_software) as frames:
             report = output.write(frames, trim, total, progress)
-        report = _with_framing(replace(report, shake_after=shake_after, readout=1000 * plan.readout), plan)
+        report = _with_framing(
+            replace(report, shake_after=shake_after, readout=1000 * plan.readout), plan, config
+        )
     return _with_tracking(replace(report, shake_before=shake_before, device=backend.name), plan)
 
 
@@ -97,13 +100,18 @@ def _trim_of(plan: PlanData, clip: Clip) -> Trim:
     return Trim(from_start=start == 0, seconds=None if to_the_end else end - start)
 
 
-def _with_framing(report: Report, plan: PlanData) -> Report:
+def _with_framing(report: Report, plan: PlanData, config: RenderConfig) -> Report:
     """The report with the zoom, and the shares that are kept and filled."""
     warnings = report.warnings
     if lacks_fill_trust(plan.motion, plan.settings):
         warnings += (
             "the motion was not analysed for full frame, so the picture is cropped and nothing is filled; "
             "analyze the clip with the same settings",
+        )
+    elif config.fills and config.reach * plan.motion.pictures_per_frame < FILL_REACH:
+        warnings += (
+            f"these frames are so large that the border is filled from only {config.reach} on each side, "
+            "so more of it may be smeared",
         )
     return replace(
         report,

@@ -52,7 +52,7 @@ class PlanSummary:
     share_kept: float  # of the source's area, at the most zoom
     mean_kept: float  # the same as a mean over pictures
     share_filled: float  # of the output, as a mean over pictures
-    reach: float  # how many times the source's size would hold every picture's outline; 1 or more
+    outline_scale: float  # how many times the source's size would hold every picture's outline; 1 or more
 
     def has_same_path(self, other: "PlanSummary") -> bool:
         """Whether one was reused for the other, so that they differ only in their render settings."""
@@ -68,7 +68,9 @@ def summarise_plan(motion: Motion, settings: Settings, previous: PlanSummary | N
     new_plan = plan(motion, settings)
     data = plan_data(new_plan)
     shares = data.share_kept, float(data.shares_kept.mean()), measure_share_filled(data)
-    return PlanSummary(new_plan, data.times, *_camera_paths(data), _spans(data), *shares, _reach(data))
+    return PlanSummary(
+        new_plan, data.times, *_camera_paths(data), _spans(data), *shares, _outline_scale(data)
+    )
 
 
 def measure_shake_removed(plan: Plan) -> float:
@@ -94,7 +96,7 @@ def _along_axes(shift: Array, log_scale: Array) -> Array:
     return np.array([-percent.real, percent.imag, -np.degrees(log_scale.imag), 100 * log_scale.real])
 
 
-def _reach(plan: PlanData) -> float:
+def _outline_scale(plan: PlanData) -> float:
     corrections = plan.corrections
     size, centre = corrections.output_frame
     corners = as_complex(size / 2 * [(-1, -1), (1, -1), (1, 1), (-1, 1)]) + centre

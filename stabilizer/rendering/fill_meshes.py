@@ -6,7 +6,7 @@ import numpy as np
 
 from ..core.geometry import Array
 from ..core.opencv import cv2
-from ..fill.carrier import ANCHOR_INSET, Carried
+from ..fill.flow_cache import ANCHOR_INSET, Carried
 from ..warp.fill_mesh import FEATHER, MIN_ANCHOR_DEPTH, FillMesh
 from ..warp.placement import Placement
 

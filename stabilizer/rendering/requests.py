@@ -87,8 +87,8 @@ class RequestBuilder:
         self._warps = WarpRequestBuilder(config, pictures_per_frame)
         self._flows = None
         if config.fills:
-            carrier = backend.carrier(plan.motion.geometry.extent, plan.motion.active_area, CAPACITY)
-            self._flows = MotionFlows(plan.motion, plan.pictures, carrier)
+            flows = backend.flow_cache(plan.motion.geometry.extent, plan.motion.active_area, CAPACITY)
+            self._flows = MotionFlows(plan, flows)
         canvas = config.result if config.draws_on_warp else config.source
         self._overlay = None
         if plan.settings.debug_view:

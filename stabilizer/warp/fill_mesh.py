@@ -35,10 +35,10 @@ MIN_FILLED = 0.02  # a pixel with a smaller share outside its own picture is lef
 SHARPENING = 0.25  # of the bicubic filter, to make up for what blending blurs. OpenCV's has that much anyway
 FEATHER = 2.5  # over which a neighbour fades out at its edge
 NEGLIGIBLE = 0.1  # a neighbour with less than this share of the weight so far is not sampled
-EXPOSURE_REACH = 25.0  # over which a patch's difference of level falls to 1 / e, outside the own picture
-STREAK_REACH = 60.0  # the same for the own picture's repeated edge, which gives way to the patches' means
-# That edge competes with the weight EDGE_WEIGHT * (1 + EDGE_REACH / (distance + EDGE_SOFTNESS)).
-EDGE_WEIGHT, EDGE_REACH, EDGE_SOFTNESS = 0.09, 4.5, 0.6
+EXPOSURE_FALLOFF = 25.0  # over which a patch's difference of level falls to 1 / e, outside the own picture
+STREAK_FALLOFF = 60.0  # the same for the own picture's repeated edge, which gives way to the patches' means
+# That edge competes with the weight EDGE_WEIGHT * (1 + EDGE_FALLOFF / (distance + EDGE_SOFTNESS)).
+EDGE_WEIGHT, EDGE_FALLOFF, EDGE_SOFTNESS = 0.09, 4.5, 0.6
 EDGE_BEHIND = 0.5  # the share of that which is left behind each side's neighbours, where they are opaque
 
 

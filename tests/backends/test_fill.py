@@ -12,7 +12,7 @@ from stabilizer.backends.opencv import OpenCVBackend
 from stabilizer.clips.generate import photograph
 from stabilizer.core.frame import Frame, pixel_format
 from stabilizer.core.geometry import FULL_FRAME, as_complex, as_pairs
-from stabilizer.fill.carrier import ANCHOR_INSET, Carried
+from stabilizer.fill.flow_cache import ANCHOR_INSET, Carried
 from stabilizer.rendering.config import RenderConfig
 from stabilizer.rendering.frame_renderer import FrameRenderer
 from stabilizer.rendering.requests import RenderRequest, WarpRequestBuilder

@@ -10,9 +10,9 @@ def moves_at(backend):
     """How some points move forward, or else backward, under the flow of a pair of pictures."""
 
     def moves(pictures, points, backward=False, area=FULL_FRAME):
-        carrier, points = backend.carrier(EXTENT, area, 4), np.array(points, complex)
-        carrier.store(0, pictures)
-        return (carrier.carry(points, carrier.reach(int(backward), range(1))).points - points).ravel()
+        cache, points = backend.flow_cache(EXTENT, area, 4), np.array(points, complex)
+        cache.store(0, pictures)
+        return (cache.carry(points, cache.reach(int(backward), range(1))).points - points).ravel()
 
     return moves
 

@@ -13,7 +13,7 @@ from stabilizer.backends.selection import select_backend
 from stabilizer.clips.generate import photograph
 from stabilizer.core.geometry import FULL_FRAME, Geometry
 from stabilizer.core.threads import batched
-from stabilizer.fill.carrier import BATCH
+from stabilizer.fill.flow_cache import BATCH
 from stabilizer.fill.greys import small_grey
 from stabilizer.fill.trust import CAPACITY, TrustMeter, TrustRecorder
 from stabilizer.motion.tracks import Tracks
@@ -94,7 +94,10 @@ def test_what_was_measured_before_a_letterbox_was_known_is_not_trusted(backend):
     recorder, area = TrustRecorder(backend.prober(EXTENT, FULL_FRAME, CAPACITY)), (0, 0.1, 1, 0.9)
     for index, (grey, tracks) in enumerate(pictures(1)):
         recorder.add([grey], [tracks], area if index >= 20 else FULL_FRAME)
-    assert (recorder.finish(area).min((1, 2)) > 0).tolist() == [False] * 5 + [True] * 26
+    trust = recorder.finish(area)
+    assert trust[:, [RIGHT, LEFT]].all()
+    assert not trust[:5, [TOP, BOTTOM]].any()
+    assert trust[5:].all()
 
 
 def test_the_grey_picture_is_upright_at_any_size():

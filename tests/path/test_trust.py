@@ -6,9 +6,13 @@ import numpy as np
 import pytest
 
 import stabilizer
-from stabilizer import Motion, Settings
+from stabilizer import Motion, Settings, SettingsError
 from stabilizer.api.motion import motion_data
-from tests.motions import centre_seen, jitter, motion_of
+from stabilizer.motion.fit.picture_fit import PictureFit
+from stabilizer.motion.similarity import IDENTITY, SimilarityDelta
+from stabilizer.path.live import LivePlanner
+from stabilizer.path.trust import trust_along_sides
+from tests.motions import GEOMETRY, centre_seen, jitter, motion_of
 
 FULL = Settings.from_style("full-frame")
 COUNT = 240
@@ -67,3 +71,35 @@ def test_trust_falls_toward_an_unknown_step_and_the_ends_of_a_range():
 
 def test_other_styles_pass_over_it():
     assert beyond(planned(40.0, Settings())).max() < 1e-3
+
+
+def test_trust_falls_toward_a_cut_only_if_tracks_survive_it():
+    def trust_before(motion):
+        data = replace(motion_data(motion), fill_trust=np.full((COUNT, 4, 4), 30.0))
+        assert data.fit.cuts.tolist() == [101]
+        crop = stabilizer.plan(motion)._data.corrections.crop
+        return trust_along_sides(data, data.fit.cuts, range(COUNT), crop)[[80, 95, 100], 0, 0].tolist()
+
+    assert trust_before(motion_of(SHIFT, lost=[100])) == [30, 30, 30]
+    assert trust_before(motion_of(SHIFT + 200 * (np.arange(COUNT) > 100))) == [30, 10, 0]
+
+
+def test_live_keeps_within_the_trust_and_uses_none_at_a_cut():
+    planner, calm = LivePlanner(GEOMETRY.extent, replace(FULL, zoom="none")), np.zeros(104, complex)
+    trust, shifts = (
+        np.random.default_rng(1).uniform(3, 12, 90),
+        np.diff(SHIFT[:91]) + 200 * (np.arange(90) == 50),
+    )
+    outside = []
+    for index, shift in enumerate(shifts):
+        planner.add(PictureFit(SimilarityDelta(0, shift), 600, IDENTITY, calm), 1 / 30)
+        planner.add_trusts(np.full((1, 4, 4), trust[index]))
+        if index >= 10:
+            outside.append(((np.abs(planner.next_mesh() - 0.5) - 0.5) * GEOMETRY.extent).max())
+    assert (outside - trust[:80]).max() < 1e-3 < 4 < max(outside)
+    assert max(outside[50:52]) < 1e-3
+
+
+def test_a_roll_that_needs_more_zoom_names_only_that():
+    with pytest.raises(SettingsError, match=r"needs a max zoom over 1\.10$"):
+        planned(40.0, replace(FULL, roll=3))

@@ -65,7 +65,7 @@ def test_a_further_pass_measures_what_analysis_does(walked):
     source, _, motion = walked
     with open_clip(source) as clip:
         again = measure_fill_trust(clip, motion_data(motion), select_backend(None), None)
-    np.testing.assert_allclose(again, motion_data(motion).fill_trust, atol=0.5)
+    np.testing.assert_allclose(again, motion_data(motion).fill_trust, rtol=1e-3)  # stored as half floats
 
 
 def test_a_caption_is_not_copied_into_the_border(tmp_path):
@@ -82,6 +82,19 @@ def test_a_caption_is_not_copied_into_the_border(tmp_path):
             filled, copied = filled + below.sum(), copied + np.sum(np.minimum(red, blue) > green + 50)
     assert filled > 30_000
     assert copied == 0
+
+
+def test_the_fill_stops_at_a_cut_that_only_a_mask_reveals():
+    frames = np.array([*scenes.plain(SHOT)[:10], *(each[::-1, ::-1] for each in scenes.plain(SHOT)[10:20])])
+    frames[:, :, :330] = frames[0, :, :330]
+    plan = stabilizer.plan(stabilizer.analyze([*frames], rate=30), replace(FREE, ignore=[(0, 0, 0.53, 1)]))
+    assert (plan.motion.cuts, plan.cuts) == ((), (10,))
+    asked = set()
+    with stabilizer.Renderer(plan, provider=lambda index: asked.add(index) or frames[index]) as renderer:
+        for index in range(7, 10):
+            renderer.render(index=index)
+    assert max(asked) == 9
+    assert min(asked) < 7
 
 
 @pytest.mark.parametrize("lookahead", [0, 12])

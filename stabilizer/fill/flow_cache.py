@@ -51,7 +51,7 @@ class Carried(NamedTuple):
     anchors: Array  # (k, n)
 
 
-class Carrier:
+class FlowCache:
     """Holds the flows of `capacity` steps of a clip whose frame has `extent` (2,) units, and carries points.
 
     Step i leads from picture i to the next, and takes the place of step i - `capacity`.
@@ -130,7 +130,7 @@ class Carrier:
 
 
 def _chain(start: Array, flows: Sequence[Array]) -> tuple[Array, Array]:
-    """`Carrier._chains` through the `flows` of one side, captions aside.
+    """`FlowCache._chains` through the `flows` of one direction, captions aside.
 
     A point may land on something that moves by itself, which was elsewhere at the start. Then the tracks
     there scatter, or the point's latest move away from its anchor is unlike its earlier ones.

@@ -1,6 +1,6 @@
-"""The fill's flows, carrying and probing on an OpenCL device. In NumPy they take longer than tracking does.
+"""The fill's flows on an OpenCL device, by kernels/flow.cl and carry.cl.
 
-The NumPy versions serve OpenCV, and tests hold the two together.
+In NumPy they take longer than tracking does. That version serves OpenCV, and tests hold the two together.
 """
 
 from collections.abc import Sequence
@@ -10,11 +10,9 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from ..core.geometry import Area, Array
-from ..fill import carrier, flow, probes
-from ..fill.carrier import BATCH, Carrier, Reach
-from ..fill.flow import CELL, SIGMAS, as_map
-from ..fill.greys import PIXEL
-from ..fill.probes import Prober, Probes
+from ..fill import flow, flow_cache, probes
+from ..fill.flow import SIGMAS
+from ..fill.flow_cache import BATCH, FlowCache, Reach
 from ..motion.similarity import PointMoves
 from ..opencl.device import Device
 from ..opencl.kernel import Kernel
@@ -24,8 +22,8 @@ from ..opencl.programs import constants_of
 UNUSED = -1e6  # the x of a match that is not valid
 
 
-class DeviceCarrier(Carrier):
-    """A Carrier whose flows are on a device. It has a queue of its own, so any one thread may use it."""
+class DeviceFlowCache(FlowCache):
+    """A FlowCache whose flows are on a device. It has a queue of its own, so any one thread may use it."""
 
     def __init__(self, device: Device, extent: Array, active_area: Area, capacity: int) -> None:
         super().__init__(extent, active_area, capacity)
@@ -55,7 +53,7 @@ class DeviceCarrier(Carrier):
         """A kernel that includes flow.h."""
         rows, columns = self.grid.shape
         sizes = {"ROWS": rows, "COLUMNS": columns, "CAPACITY": self.capacity, "UNUSED": f"{UNUSED}f"}
-        return self.device.kernel(file, name, **constants_of(flow, carrier, probes), **sizes)
+        return self.device.kernel(file, name, **constants_of(flow, flow_cache, probes), **sizes)
 
     def scratch(self, name: str, shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> DeviceArray:
         """An array whose memory serves again for the same `name`, as long as it is large enough."""
@@ -99,34 +97,3 @@ class DeviceCarrier(Carrier):
         )
         carried = result.download()
         return carried[:, :2], carried[:, 2].real
-
-
-class DeviceProber(Prober):
-    """A Prober whose pictures are on the device of its carrier."""
-
-    carrier: DeviceCarrier
-
-    def __init__(self, carrier: DeviceCarrier) -> None:
-        super().__init__(carrier)
-        self._kernel = carrier.kernel("probe", "probe")
-        self._planes = carrier.device.plane(*self.size, 1, np.uint8, self._layers)
-
-    def store(self, first: int, greys: Sequence[Array]) -> None:
-        for index, grey in enumerate(greys, first):
-            self._planes.layer_range(index % self._layers).upload(grey)
-
-    def odds(self, probes: Probes, reaches: Sequence[Reach]) -> Array:
-        carrier, places = self.carrier, probes.places
-        grid, scale = carrier.grid, CELL * np.divide(self.size, carrier.extent)
-        centre = as_map(np.array([grid.centre]))[0]
-        bounds = (carrier.corners + np.array([[PIXEL], [-PIXEL]]) / 2) / CELL + centre
-        to_pixels = np.array([scale, np.subtract(self.size, 1) / 2 - scale * centre])
-        rows = np.zeros((*places.shape, 4), np.complex64)
-        rows[..., :2] = grid.to_cells(np.dstack([places, carrier.anchors_of(places)]))
-        rows[..., 2] = probes.outwards
-        odds = carrier.scratch("odds", (len(reaches), *places.shape))
-        self._kernel.over_items(
-            places.size, *carrier.prepare(reaches), self._planes, bounds, to_pixels,
-            carrier.uploaded("probes", rows), places.shape[1], odds, layers=len(reaches),
-        )  # fmt: skip
-        return odds.download()

@@ -13,10 +13,10 @@ def carried(backend):
     """Points carried from a picture through steps, each of which is the corners' moves, or None for a cut."""
 
     def carry(steps, picture=0, points=POINTS):
-        carrier, first = backend.carrier(EXTENT, FULL_FRAME, 50), 40  # so that they wrap around
+        cache, first = backend.flow_cache(EXTENT, FULL_FRAME, 50), 40  # so that they wrap around
         for step, moves in enumerate(steps, first):
-            carrier.store(step, pair(0 if moves is None else moves), moves is not None)
-        return carrier.carry(points, carrier.reach(first + picture, range(first, first + len(steps))))
+            cache.store(step, pair(0 if moves is None else moves), moves is not None)
+        return cache.carry(points, cache.reach(first + picture, range(first, first + len(steps))))
 
     return carry
 
