@@ -11,7 +11,7 @@ from .flow_cache import BATCH
 from .greys import PIXEL
 from .probes import RING_WIDTH, Prober, Probes
 
-BUDGET = 180.0  # square units that may look wrong in one part: under a thousandth of the picture
+BUDGET = 210.0  # square units that may look wrong in one part: under a thousandth of the picture
 CAPACITY = 2 * FILL_REACH + BATCH  # steps that its prober's flow cache must hold
 
 

@@ -32,7 +32,7 @@ STYLES: dict[str, dict[str, Any]] = {
     "walking": {"smoothness": 1.2, "max_zoom": 1.25},
     "action": {"smoothness": 0.35, "max_zoom": 1.3, "zoom": "adaptive"},
     "tripod": {"mode": "lock", "max_zoom": 1.25},
-    "full-frame": {"full_frame": True, "max_zoom": 1.08, "zoom": "adaptive"},
+    "full-frame": {"full_frame": True, "max_zoom": 1.07, "zoom": "adaptive"},
 }
 _CONFLICTS = {"size": "aspect", "aspect": "size", "crf": "bitrate", "bitrate": "crf"}
 

@@ -33,7 +33,7 @@ def test_flags_go_on_top_of_the_file(capsys):
         ("border = 'edge'", "--style full-frame", Settings.from_style("full-frame")),
         ("border = 'edge'", "--style walking", Settings.from_style("walking", border="edge")),
         ("full_frame = true", "--border blur", Settings(border="blur")),
-        ("", "--style Full_Frame --border blur", Settings(border="blur", max_zoom=1.08, zoom="adaptive")),
+        ("", "--style Full_Frame --border blur", Settings(border="blur", max_zoom=1.07, zoom="adaptive")),
         ("style = 'action'", "--full-frame", Settings.from_style("action", full_frame=True)),
         ("compare = true", "--no-compare", Settings()),
     ],

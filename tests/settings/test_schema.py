@@ -94,7 +94,7 @@ def test_a_style_is_a_set_of_settings_that_can_be_changed():
 @pytest.mark.parametrize("typed", ["full-frame", "full_frame", "Full-Frame", " full frame"])
 def test_the_full_frame_style_fills_only_what_it_trusts(typed):
     settings = Settings.from_style(typed)
-    assert settings == Settings(full_frame=True, max_zoom=1.08, zoom="adaptive")
+    assert settings == Settings(full_frame=True, max_zoom=1.07, zoom="adaptive")
     assert (border_mode(settings), border_is_free(settings)) == ("fill", False)
 
 
