@@ -11,7 +11,7 @@ KERNEL find_captions(__global const float4 *flows, __global const int4 *reaches,
     const int4 reach = reaches[LAYER];
     float fixed = 0.0f;
     for (int step = reach.x - reach.y; step < reach.x + reach.z; step++) fixed += FLOW(flows, step, 1)[node].w;
-    captions[LAYER * NODES + node] = (int)fixed >= MIN(FIXED_STEPS, reach.y + reach.z);
+    captions[LAYER * NODES + node] = (int)fixed >= CLAMP(reach.y + reach.z, 1, FIXED_STEPS);
 }
 
 // `starts` has `count` points and then their anchors. For each neighbour, earlier ones first, `carried` gets the

@@ -12,12 +12,24 @@
 // Near enough to exp(-x), for x from 0 up.
 INLINE floatv decay(floatv x) { return V(1.0f) / (V(1.0f) + x * (V(1.0f) + x * (V(0.5f) + x * V(0.22f)))); }
 
-// How far inside a picture's edge the positions (x + lane + dx, y + dy) are, in pixels across and down.
-INLINE void depths_in(Plane picture, int x, int y, floatv dx, floatv dy, floatv *across, floatv *down) {
+// How far inside a picture's `fringe` the positions (x + lane + dx, y + dy) are, in pixels across and down.
+INLINE void depths_in(Plane picture, float2 fringe, int x, int y, floatv dx, floatv dy, floatv *across,
+                      floatv *down) {
     const floatv left = CONVERT(float, count_from(x)) + dx + V(0.5f), right = V((float)picture.width) - left,
                  top = V((float)y + 0.5f) + dy, bottom = V((float)picture.height) - top;
-    *across = MIN(left, right);
-    *down = MIN(top, bottom);
+    *across = MIN(left, right) - V(fringe.x);
+    *down = MIN(top, bottom) - V(fringe.y);
+}
+
+// Takes the repeated `edge` toward the nearest samples inside the picture's fringe. The rest is as in `sample_at`.
+INLINE void remove_tint(Plane picture, float2 fringe, int x, int y, floatv dx, floatv dy, float2 filter_scale,
+                        float peak, floatv *edge) {
+    const floatv xs = CONVERT(float, count_from(x)), ys = V((float)y), most = V(peak * (MAX_TINT / 255.0f)),
+                 inner_x = CLAMP(xs + dx, V(fringe.x), V((float)(picture.width - 1) - fringe.x)),
+                 inner_y = CLAMP(ys + dy, V(fringe.y), V((float)(picture.height - 1) - fringe.y));
+    floatv inner[CHANNELS];
+    sample_at(picture, x, y, inner_x - xs, inner_y - ys, filter_scale, inner);
+    UNROLL for (int c = 0; c < CHANNELS; c++) edge[c] = CLAMP(inner[c], edge[c] - most, edge[c] + most);
 }
 
 // Whether any of the cells from under.xy to under.zw shows some border.
@@ -68,14 +80,14 @@ typedef struct {
     floatv edge_weight, edge[CHANNELS];  // of the own picture's repeated edge
 } Row;
 
-// Starts the row at (x, y), `distance` outside the own picture, where the patches have these `means`.
-INLINE void start_row(Row *row, Plane result, int x, int y, floatv distance, const floatv *means) {
+// Starts a row `distance` outside the own picture, whose `edge` and whose patches' `means` are these.
+INLINE void start_row(Row *row, floatv distance, const floatv *edge, const floatv *means) {
     const floatv streak = decay(distance * V(1.0f / STREAK_FALLOFF));
     row->exposure_share = decay(distance * V(1.0f / EXPOSURE_FALLOFF));
     row->edge_weight = V(EDGE_WEIGHT) + V(EDGE_WEIGHT * EDGE_FALLOFF) / (distance + V(EDGE_SOFTNESS));
     row->weight = V(0.0f);
     UNROLL for (int c = 0; c < CHANNELS; c++) {
-        row->edge[c] = means[c] + streak * (load_clamped(result, x, y, c) - means[c]);
+        row->edge[c] = means[c] + streak * (edge[c] - means[c]);
         row->sums[c] = V(0.0f);
     }
 }
@@ -102,12 +114,13 @@ INLINE void store_row(const Row *row, Plane result, int x, int y, float2 sample_
 }
 
 // `layouts` has that of each picture in the buffer of `pictures`, and `pixel` is the size of their pixels.
+// `fringe` is how many samples at their edges are not used.
 // `first_channel` is where the plane's channels come among the frame's. `plane_scale`, `sample_range` and
 // `filter_scale` are as in warp.cl. What is filled takes the share `tinting` of the colour `tint`.
 // `grid`, `matches`, `neighbours`, `sides` and `own` are as in fill_match.cl, and the last value of a node of
 // `grid` flags the cell that begins there. Launch: one work-item per strip of `result`.
 KERNEL fill(PLANE(result), PLANE(pictures), __global const int4 *layouts, const float2 pixel,
-            const int first_channel, const float2 plane_scale, const float2 sample_range, const float4 tint,
+            const float2 fringe, const int first_channel, const float2 plane_scale, const float2 sample_range, const float4 tint,
             const float tinting, __global const float *grid, const int2 nodes, const float4 to_cell,
             __global const float *matches, __global const Neighbour *neighbours, const int2 sides,
             const int own, const float2 filter_scale) {
@@ -126,16 +139,23 @@ KERNEL fill(PLANE(result), PLANE(pictures), __global const int4 *layouts, const 
     Row rows[STRIP];
     uint filled_rows = 0;  // a bit for each
     for (int i = 0, y = top; i < count; i++, y++) {
-        floatv node[2], across, down, means[CHANNELS];
+        floatv node[2], across, down, edge[CHANNELS], means[CHANNELS];
         mesh_at(&places, own_mesh, y, node);
-        depths_in(own_picture, x, y, node[0] * V(plane_scale.x), node[1] * V(plane_scale.y), &across, &down);
+        const floatv dx = node[0] * V(plane_scale.x), dy = node[1] * V(plane_scale.y);
+        depths_in(own_picture, fringe, x, y, dx, dy, &across, &down);
         const floatv beyond = V(0.5f) - MIN(across, down), depth = MIN(across * V(pixel.x), down * V(pixel.y));
         const intv is_filled = (beyond > V(MIN_FILLED)) & (count_from(x) < (intv)(result.width));
         if (!any_lane(is_filled)) continue;
         filled_rows |= 1u << i;
         rows[i].filled = is_filled ? MIN(beyond, V(1.0f)) : V(0.0f);
         mesh_at(&levels, own_means, y, means);
-        start_row(rows + i, result, x, y, MAX(-depth, V(0.0f)), means);
+        UNROLL for (int c = 0; c < CHANNELS; c++) edge[c] = load_clamped(result, x, y, c);
+        if (fringe.x + fringe.y > 0.0f)
+            remove_tint(own_picture, fringe, x, y, dx, dy, filter_scale, sample_range.y, edge);
+        // In the fringe itself there is only the edge, as neighbours might not suit the own luma.
+        const intv in_fringe = MIN(across + V(fringe.x), down + V(fringe.y)) > V(0.5f);
+        start_row(rows + i, in_fringe ? V(0.0f) : MAX(-depth, V(0.0f)), edge, means);
+        rows[i].edge_weight = in_fringe ? V(OVERRIDING) : rows[i].edge_weight;
     }
     if (!filled_rows) return;
 
@@ -148,21 +168,21 @@ KERNEL fill(PLANE(result), PLANE(pictures), __global const int4 *layouts, const 
         for (int n = side ? sides.x : 0; open_rows && n < (side ? sides.y : sides.x); n++) {
             __global const Neighbour *neighbour = neighbours + n;
             const Plane picture = open_plane(pictures_data, layouts[(int)neighbour->picture], 0, TYPE, CHANNELS);
-            const Mesh mesh = {matches + 8 * (n + 1), nodes, to_cell, 3, pitch},
+            const Mesh mesh = {matches + 8 * (n + 1), nodes, to_cell, 4, pitch},
                        mesh_of_levels = {mesh.values + 4 + first_channel, nodes, to_cell, CHANNELS, pitch};
             if (!may_cover(picture, mesh, under, plane_scale, open)) continue;
             start_cursor(&places, mesh, x);
             start_cursor(&levels, mesh_of_levels, x);
             for (int i = 0, y = top; i < count; i++, y++) {
                 if (!(open_rows >> i & 1)) continue;
-                floatv node[3], across, down, colours[CHANNELS], differences[CHANNELS];
+                floatv node[4], across, down, colours[CHANNELS], differences[CHANNELS];
                 mesh_at(&places, mesh, y, node);
                 const floatv dx = node[0] * V(plane_scale.x), dy = node[1] * V(plane_scale.y);
-                depths_in(picture, x, y, dx, dy, &across, &down);
+                depths_in(picture, fringe, x, y, dx, dy, &across, &down);
                 const floatv inside = MIN(across * V(pixel.x / FEATHER), down * V(pixel.y / FEATHER)),
-                             matching = node[2] * V(1.0f / OPAQUE_MATCH), cover = UNIT(inside) * UNIT(matching),
+                             cover = UNIT(inside) * UNIT(node[2]),
                              opacity = MIN(cover, through[i]),
-                             weight = opacity * MAX(node[2], V(OPAQUE_MATCH)) * V(neighbour->share);
+                             weight = opacity * MAX(node[3], V(OPAQUE_MATCH)) * V(neighbour->share);
                 through[i] -= opacity;
                 if (!any_lane(through[i] > V(0.0f))) open_rows &= ~(1u << i);
                 const intv shows = weight > rows[i].weight * V(NEGLIGIBLE);

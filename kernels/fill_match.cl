@@ -32,65 +32,8 @@ KERNEL shrink(PLANE(source), const int channel, PLANE(small)) {
 
 #else
 
-#define SAMPLES (PATCH_ALONG * PATCH_ACROSS)
-#define VECTORS (SAMPLES / LANES)
-
-// The small copies: for each of the CHANNELS its layout, with a layer for each picture, and its size over luma's.
-typedef struct {
-    __global uchar *data;
-    __global const int4 *layouts;
-    __global const float2 *scales;
-} Copies;
-
-// The places of some samples, in luma pixels.
-typedef struct {
-    floatv x[VECTORS], y[VECTORS];
-} Patch;
-
-// Interpolates one channel of a picture at a patch, moved by `shift`.
-INLINE void sample_patch(Copies copies, int picture, int channel, const Patch *patch, float2 shift,
-                         floatv *samples) {
-    const Plane plane = open_plane(copies.data, copies.layouts[channel], picture, F32, 1);
-    const float2 scale = copies.scales[channel], start = (shift + (float2)(0.5f)) * scale - (float2)(0.5f);
-    __global const float *values = (__global const float *)plane.data;
-    const int pitch = plane.stride / 4;
-    for (int i = 0; i < VECTORS; i++) {
-        floatv x = patch->x[i] * V(scale.x) + V(start.x), y = patch->y[i] * V(scale.y) + V(start.y);
-        x = CLAMP(x, V(0.0f), V((float)plane.width - 1.001f));
-        y = CLAMP(y, V(0.0f), V((float)plane.height - 1.001f));
-        const intv column = CONVERT(int, x), row = CONVERT(int, y);
-        const IntLanes at = {row * (intv)(pitch) + column};
-        floatv rows[2];
-        UNROLL for (int j = 0; j < 2; j++) {
-            union { floatv all[2]; ulong pairs[LANES]; } loaded;
-            UNROLL for (int lane = 0; lane < LANES; lane++)
-                loaded.pairs[lane] = LOAD_PAIR(values + j * pitch + at.lane[lane]);
-            const floatv left = (floatv)(loaded.all[0].even, loaded.all[1].even),
-                         right = (floatv)(loaded.all[0].odd, loaded.all[1].odd);
-            rows[j] = left + (x - CONVERT(float, column)) * (right - left);
-        }
-        samples[i] = rows[0] + (y - CONVERT(float, row)) * (rows[1] - rows[0]);
-    }
-}
-
-INLINE float mean_of(const floatv *a) {
-    floatv sum = V(0.0f);
-    for (int i = 0; i < VECTORS; i++) sum += a[i];
-    return sum_lanes(sum) * (1.0f / SAMPLES);
-}
-
-INLINE float mean_product(const floatv *a, const floatv *b) {
-    floatv sum = V(0.0f);
-    for (int i = 0; i < VECTORS; i++) sum += a[i] * b[i];
-    return sum_lanes(sum) * (1.0f / SAMPLES);
-}
-
-// Turns `samples` into levels about their mean, and returns that mean as a sample.
-INLINE float centre_levels(floatv *samples) {
-    const float mean = mean_of(samples);
-    for (int i = 0; i < VECTORS; i++) samples[i] = (samples[i] - V(mean)) * V(LEVEL);
-    return mean;
-}
+#include "patch.h"
+#include "witness.h"
 
 // The median of the sizes of those `values` whose weight is not 0. There are `count` of them.
 INLINE float median_size(const floatv *values, const floatv *weights, int count) {
@@ -143,7 +86,7 @@ INLINE float2 fit_exposure(const floatv *a, const floatv *b, const floatv *count
 // `zeros` has the sample that a gain leaves alone, `gained` is 1 if it takes the gain, and `lifted` if it takes
 // the lift. The other arguments are those of `match_patches`. Launch: one work-item per neighbour.
 KERNEL match_exposure(PLANE(small), __global const int4 *layouts, __global const float2 *scales,
-                      __global const float4 *patches, __global const float4 *carried, const int carried_count,
+                      __global const float8 *patches, __global const float4 *carried, const int carried_count,
                       __global Neighbour *neighbours, const int2 sides, const int own, const float4 zeros,
                       const float4 gained, const float4 lifted) {
     const int n = (int)get_global_id(0);
@@ -156,7 +99,7 @@ KERNEL match_exposure(PLANE(small), __global const int4 *layouts, __global const
         FloatLanes own_x, own_y, x, y, shows;
         for (int lane = 0; lane < LANES; lane++) {
             const int index = (i * LANES + lane) * carried_count / SAMPLES, at = 2 * (n * carried_count + index);
-            own_x.lane[lane] = patches[index].x, own_y.lane[lane] = patches[index].y;
+            own_x.lane[lane] = patches[index].s0, own_y.lane[lane] = patches[index].s1;
             x.lane[lane] = carried[at].z, y.lane[lane] = carried[at].w;
             shows.lane[lane] = carried[at + 1].w;
             count += (int)shows.lane[lane];
@@ -181,12 +124,12 @@ KERNEL match_exposure(PLANE(small), __global const int4 *layouts, __global const
 // nearest first, and then later ones up to `sides.y`. `pixel` is luma's size in units, and `last` a picture's
 // last column and row.
 //
-// `matches` gets two float4 for each node and picture, the own picture first. The first has the refined offset
-// and the match. The second has the patch's means in the own picture; for a neighbour, those less its own.
+// `matches` gets two float4 for each node and picture, the own picture first. The first has the refined offset,
+// the opacity and the match. The second has the patch's means in the own picture; for a neighbour, those less its own.
 // A neighbour gets no match where a nearer one that matches well covers as much.
 // Launch: one work-item per node, with a layer for each side.
 KERNEL match_patches(PLANE(small), __global const int4 *layouts, __global const float2 *scales,
-                     __global const float4 *patches, __global const float4 *carried, const int carried_count,
+                     __global const float8 *patches, __global const float4 *carried, const int carried_count,
                      __global const Neighbour *neighbours, const int2 sides, const int own,
                      const float2 pixel, const float2 last, __global const float4 *grid, const int count,
                      __global float4 *matches) {
@@ -200,24 +143,21 @@ KERNEL match_patches(PLANE(small), __global const int4 *layouts, __global const 
     }
 
     const Copies copies = {small_data, layouts, scales};
-    const float2 centre = patches[index].xy, half_size = patches[index].zw;
+    const float2 centre = patches[index].s01, half_size = patches[index].s23;
     const bool is_tall = half_size.y * pixel.y > half_size.x * pixel.x;
     Patch patch;
     for (int i = 0; i < VECTORS; i++) {
-        const intv sample = count_from(i * LANES);
-        const floatv along = CONVERT(float, sample % (intv)(PATCH_ALONG)) * V(2.0f / (PATCH_ALONG - 1)) - V(1.0f),
-                     across = CONVERT(float, sample / (intv)(PATCH_ALONG)) * V(2.0f / (PATCH_ACROSS - 1)) - V(1.0f);
+        const floatv along = spread_along(i), across = spread_across(i);
         const floatv x = V(centre.x) + (is_tall ? across : along) * V(half_size.x),
                      y = V(centre.y) + (is_tall ? along : across) * V(half_size.y);
         patch.x[i] = CLAMP(x, V(0.0f), V(last.x));
         patch.y[i] = CLAMP(y, V(0.0f), V(last.y));
     }
-    floatv levels[VECTORS], gradients[2][VECTORS], other[VECTORS];
+    floatv colours[CHANNELS][VECTORS], *levels = colours[MATCHED], gradients[2][VECTORS], other[VECTORS];
     float means[4] = {0.0f, 0.0f, 0.0f, 0.0f}, differences[4] = {0.0f, 0.0f, 0.0f, 0.0f};
     for (int c = 0; c < CHANNELS; c++) {
-        floatv *samples = c == MATCHED ? levels : other;
-        sample_patch(copies, own, c, &patch, (float2)(0.0f), samples);
-        means[c] = centre_levels(samples);
+        sample_patch(copies, own, c, &patch, (float2)(0.0f), colours[c]);
+        means[c] = centre_levels(colours[c]);
     }
     if (!LAYER) matches[1] = (float4)(means[0], means[1], means[2], means[3]);
     for (int axis = 0; axis < 2; axis++) {
@@ -235,7 +175,7 @@ KERNEL match_patches(PLANE(small), __global const int4 *layouts, __global const 
     for (int n = first; n < end; n++) {
         const float4 place = carried[2 * (n * carried_count + index)],
                      state = carried[2 * (n * carried_count + index) + 1];
-        float match = 0.0f;
+        float match = 0.0f, opacity = 0.0f;
         if (state.z > 0.0f && (state.x < shortfall.x || state.y < shortfall.y)) {
             const int picture = (int)neighbours[n].picture;
             __global const float *gains = neighbours[n].gains, *biases = neighbours[n].biases;
@@ -253,16 +193,46 @@ KERNEL match_patches(PLANE(small), __global const int4 *layouts, __global const 
                 shift += (float2)(c * u - xy * v, a * v - xy * u) / (float2)(a * c - xy * xy);
                 shift = CLAMP(shift, (float2)(-MAX_SHIFT), (float2)(MAX_SHIFT));
             }
+            const float matched_error = error;
             for (int c = 0; c < CHANNELS; c++) {
                 if (c == MATCHED) continue;
                 sample_patch(copies, picture, c, &patch, place.zw - centre + shift / pixel, other);
-                differences[c] = means[c] - gains[c] * mean_of(other) - biases[c];
+                differences[c] = means[c] - gains[c] * centre_levels(other) - biases[c];
+                for (int i = 0; i < VECTORS; i++) other[i] = colours[c][i] - V(gains[c]) * other[i];
+                // What differs unevenly, and in colour alone, is an object and no white balance.
+                const float uneven = MAX(mean_product(other, other) - matched_error, 0.0f);
+                error += uneven + COLOUR_SHARE * (differences[c] * LEVEL) * (differences[c] * LEVEL);
+                differences[c] *= NOISE / (NOISE + uneven);
             }
+            for (int c = 0; c < CHANNELS; c++)
+                differences[c] = CLAMP(differences[c], -MAX_DIFFERENCE / LEVEL, MAX_DIFFERENCE / LEVEL);
             const float contrast = MIN((variance + NOISE) / (error + NOISE), MAX_CONTRAST);
             match = state.z * contrast * contrast;
-            if (match >= OPAQUE_MATCH) shortfall = state.xy;
+
+            float agreed = 1.0f;
+            uint tried = 1u << n;
+            for (int tries = 0; tries < WITNESSES; tries++) {
+                const int witness = witness_for(n, carried + 2 * index, 2 * carried_count, neighbours, sides.y, tried);
+                if (witness < 0) break;
+                tried |= 1u << witness;
+                __global const Neighbour *pair[2] = {neighbours + n, neighbours + witness};
+                const float4 its_place = carried[2 * (witness * carried_count + index)];
+                // A witness that is itself unlike the own picture proves nothing.
+                sample_patch(copies, (int)pair[1]->picture, MATCHED, &patch, its_place.zw - centre, other);
+                const float gain = pair[1]->gains[MATCHED], bias = pair[1]->biases[MATCHED],
+                            brighter = (means[MATCHED] - gain * centre_levels(other) - bias) * LEVEL;
+                for (int i = 0; i < VECTORS; i++) other[i] = levels[i] - V(gain) * other[i];
+                if (mean_product(other, other) + 0.5f * brighter * brighter >= MAX_WITNESS_ERROR * (error + NOISE))
+                    continue;
+                const float2 start = patches[index].s45, places[2] = {start + place.xy, start + its_place.xy};
+                agreed = agreement(copies, pair, places, pixel, last);
+                break;
+            }
+            // An opacity under 0 keeps the nodes around from reaching what was found here.
+            opacity = MIN(match * (1.0f / OPAQUE_MATCH), MAX_OPACITY * agreed);
+            if (opacity >= 1.0f) shortfall = state.xy;
         }
-        matches[2 * n + 2] = (float4)(place.xy + shift / pixel, match, 0.0f);
+        matches[2 * n + 2] = (float4)(place.xy + shift / pixel, opacity, match);
         matches[2 * n + 3] = (float4)(differences[0], differences[1], differences[2], differences[3]);
     }
 }

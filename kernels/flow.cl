@@ -57,8 +57,10 @@ KERNEL bin_matches(__global const float4 *matches, const int count, __global con
             (*bin).se = 1.0f;
             continue;
         }
-        const float2 off = second ? left - sample_grid(fitted + LAYER * NODES, (float2)(x, y) + CENTRE).xy : (float2)(0.0f);
-        const float error = CELL * SQRT(SQUARED(off)), weight = 1.0f / (1.0f + error * error * (1.0f / (OUTLIER * OUTLIER)));
+        float2 off = (float2)(0.0f);
+        if (second) off = left - sample_grid(fitted + LAYER * NODES, (float2)(x, y) + CENTRE).xy;
+        const float error = CELL * SQRT(SQUARED(off)),
+                    weight = 1.0f / (1.0f + error * error * (1.0f / (OUTLIER * OUTLIER)));
         const float u = left.x * weight, v = left.y * weight, wx = weight * x, wy = weight * y;
         *bin += (float16)(weight, wx, wy, wx * x, wx * y, wy * y, u, u * x, u * y, v, v * x, v * y,
                           MIN(error, MAX_ERROR) * (1.0f / CELL), 1.0f, 0.0f, 0.0f);

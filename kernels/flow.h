@@ -57,13 +57,16 @@ INLINE Chain start_chain(float2 point, float2 anchor) {
 
 // Takes it one picture further from `picture`, into the past (0) or the future (1).
 INLINE void advance(Chain *chain, __global const float4 *flows, int picture, int direction) {
-    __global const float4 *flow = FLOW(flows, direction ? picture + chain->steps : picture - 1 - chain->steps, direction);
+    const int step = direction ? picture + chain->steps : picture - 1 - chain->steps;
+    __global const float4 *flow = FLOW(flows, step, direction);
     const float4 own = sample_grid(flow, chain->point), anchored = sample_grid(flow, chain->anchor);
     const float steps = (float)++chain->steps;
     chain->point += own.xy;
     chain->anchor += anchored.xy;
-    const float2 unevenness = chain->point - chain->anchor - chain->first_gap - (float2)(steps) * (own.xy - anchored.xy);
-    chain->squared_drift = (SQUARED(unevenness) + steps * own.z * steps * own.z) * (CELL * CELL / (MAX_DRIFT * MAX_DRIFT));
+    const float2 gap = chain->point - chain->anchor,
+                 unevenness = gap - chain->first_gap - (float2)(steps) * (own.xy - anchored.xy);
+    const float scatter = steps * own.z;
+    chain->squared_drift = (SQUARED(unevenness) + scatter * scatter) * (CELL * CELL / (MAX_DRIFT * MAX_DRIFT));
 }
 
 INLINE float chain_weight(const Chain *chain, __global const uchar *captions) {

@@ -1,6 +1,6 @@
 // A picture that a border is filled from.
 
 typedef struct {
-    float picture, share, unused[2];  // its number, and its weight for its distance
-    float gains[4], biases[4];        // for each of the frame's channels, what gives it the own picture's exposure
+    float picture, share, distance, unused;  // its number, its weight for its distance, and that distance
+    float gains[4], biases[4];               // for each of the frame's channels, to get the own picture's exposure
 } Neighbour;

@@ -86,5 +86,7 @@ KERNEL probe(__global const float4 *flows, __global const int4 *reaches, __globa
         if (offset) sample_patch(greys, reach.x, beside.s23, beside.s45, 3, ACROSS_STRIP, other);
         for (int i = 0; i < ALONG; i++) change += moments((offset ? other : strip) + i, 3, ALONG).y;
     }
-    *odds = UNSEEN_ODDS * depth * SQRT((change * (1.0f / (3 * ALONG)) + NOISE) * SQRT(moments(strip, STRIP_SAMPLES, 1).y + NOISE));
+    const float detail = SQRT(moments(strip, STRIP_SAMPLES, 1).y + NOISE);
+    *odds = UNSEEN_ODDS * depth * SQRT((change * (1.0f / (3 * ALONG)) + NOISE) * detail) +
+            CAPTION_ODDS * (1.0f - clearance(captions + LAYER * NODES, own.s23));
 }

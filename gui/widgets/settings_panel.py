@@ -74,7 +74,7 @@ class SettingsPanel(QWidget):
         summary, removed = preview.plan_summary, preview.shake_removed
         self._shake_removed.setText("Shake removed: " + ("…" if removed is None else f"{removed:.0%}"))
         self._share_kept.setText("Picture kept: " + (_describe_kept(summary) if summary else "…"))
-        self._share_filled.setText(f"Filled from other frames: {summary.share_filled:.1%}" if summary else "")
+        self._share_filled.setText(f"Filled border: {summary.share_filled:.1%}" if summary else "")
         self._share_filled.setVisible(bool(summary and border_mode(summary.plan.settings) == "fill"))
         self._advice.setText(_advice(preview))
 

@@ -77,7 +77,7 @@ def _print_stabilization(report: Report) -> None:
     if report.mean_kept >= report.kept + 0.01:
         print_line(f"That is the most zoom: on average, {report.mean_kept:.0%} of the picture is kept.")
     if report.filled >= NOTABLE_FILL:
-        print_line(f"Filled {report.filled:.1%} of the output from other frames.")
+        print_line(f"Filled {report.filled:.1%} of the output, beyond the frames' own edges.")
     if report.readout:
         print_line(f"Straightened a rolling shutter of {abs(report.readout):.0f} ms.")
     if report.cuts:

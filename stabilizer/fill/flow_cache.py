@@ -124,9 +124,16 @@ class FlowCache:
         back = _chain(start, [flow[0] for flow in flows[:earlier][::-1]])
         on = _chain(start, [flow[1] for flow in flows[earlier:]])
         cells, weights = map(np.concatenate, zip(back, on, strict=True))
-        is_clear = np.sum([flow[1, ..., 3] for flow in flows], axis=0) < min(FIXED_STEPS, len(flows))
-        clearance = cv2.erode(is_clear.astype(np.float32), np.ones((3, 3), np.uint8))
-        return cells, weights * sample(clearance, cells[:, 0])
+        return cells, weights * self.clearance(cells[:, 0], reach)
+
+    def clearance(self, cells: Array, reach: Reach) -> Array:
+        """At `cells` (m, n), from 1 down to 0 on or beside what is fixed to the frame around a picture."""
+        picture, earlier, later = reach
+        fixed = [
+            self._flows[step % self.capacity][1, ..., 3] for step in range(picture - earlier, picture + later)
+        ]
+        is_clear = sum(fixed, np.zeros(self.grid.shape)) < np.clip(len(fixed), 1, FIXED_STEPS)
+        return sample(cv2.erode(is_clear.astype(np.float32), np.ones((3, 3), np.uint8)), cells)
 
 
 def _chain(start: Array, flows: Sequence[Array]) -> tuple[Array, Array]:

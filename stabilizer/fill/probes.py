@@ -26,6 +26,7 @@ MIN_WEIGHT = 0.3  # a neighbour with less has little say in the fill
 # The odds of a wrong pixel are these times roots of some variances, in squared 8-bit levels. Factors and
 # powers are rounded from a logistic regression on real clips with their rim hidden.
 UNSEEN_ODDS, SEEN_ODDS = 1.45e-3, 2.3e-4
+CAPTION_ODDS = 10.0  # beside a caption, which would be drawn out with the edge
 NOISE, LEAST_SURPRISE = 3.0, 10.0
 
 _OUTWARDS = 1, -1, 1j, -1j  # of the right, left, bottom and top side
@@ -93,6 +94,8 @@ class Prober:
         strips = self._levels(own, carried.own_anchors.reshape(RINGS, -1) + strip)
         change = uniform_filter1d(strips.reshape(3, ALONG, RINGS, -1).var(0).mean(0), 3)
         unseen: Array = UNSEEN_ODDS * _DEPTHS * np.sqrt((change + NOISE) * np.sqrt(strips.var(0)[0] + NOISE))
+        own_cells = self.cache.grid.to_cells(carried.own_anchors.reshape(RINGS, -1))
+        unseen += CAPTION_ODDS * (1 - self.cache.clearance(own_cells, reach))
         if not len(places):
             return unseen
 

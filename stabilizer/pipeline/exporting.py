@@ -174,6 +174,8 @@ def _as_format_allows(plan: PlanData, format: str) -> tuple[PlanData, list[str]]
         warnings.append(f"{format} cannot fill a border, so it zooms to hide it")
         zoom = settings.zoom.replace("none", "constant")
         settings = replace(settings, border=None, full_frame=False, zoom=zoom)
+    elif settings.border == "fill":
+        warnings.append(f"{format} cannot fill a border, so that is left to the editor")
     if EXPORTS[format].keeps_frame and (settings.size or settings.aspect):
         warnings.append(f"{format} keeps the source's frame, so the size or aspect is left out")
         settings = replace(settings, size=None, aspect=None)

@@ -10,7 +10,7 @@ from ..fill.flow_cache import ANCHOR_INSET, Carried
 from ..warp.fill_mesh import FEATHER, MIN_ANCHOR_DEPTH, FillMesh
 from ..warp.placement import Placement
 
-PATCH_LENGTH = 12.0  # units to either side along the edge; across it, a patch just reaches the edge
+PATCH_LENGTH, PATCH_WIDTH = 12.0, ANCHOR_INSET - 1.5  # units to either side: along the edge, and across it
 _AROUND = np.ones((3, 3), np.uint8)
 
 Carry = Callable[[Array], Carried]  # takes complex points of the own picture, in units, into its neighbours
@@ -78,9 +78,11 @@ class FillMeshBuilder:
         values = there - (starts - self._corner), anchors, np.maximum(FEATHER - reached, 0), [weights, aligns]
         carried = np.moveaxis(np.concatenate(values, dtype=np.float32), 0, -1)
 
-        halves = np.where(own < own[::-1], ANCHOR_INSET, PATCH_LENGTH) / self._pixel
+        halves = np.where(own < own[::-1], PATCH_WIDTH, PATCH_LENGTH) / self._pixel
         centres = self._in_pixels(found.own_anchors - self._origins[field])
-        patches = np.concatenate([centres, halves], dtype=np.float32)[:, 0].T
+        patches = np.concatenate([centres, halves, starts - self._corner, 0 * starts], dtype=np.float32)[
+            :, 0
+        ].T
         mesh = FillMesh(np.dstack([*moves + self._corner]), cells, nodes, patches, found.distances, carried)
         greatest = weights.max(1).tolist()
         return mesh.of_neighbours(

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..core.geometry import Array
 from ..imaging.device_frame import DeviceFrame, Rgb
-from .fill_mesh import FillMesh
+from .fill_mesh import FillMesh, fringe_of
 from .matcher import CONSTANTS, Matcher
 from .placement import Placement
 from .warper import Warper, mesh_arguments, plane_scale, sample_range
@@ -40,7 +40,7 @@ class Filler:
             kernel = device.kernel("fill", "fill", **defines)
             arguments = (
                 plane, device.array_of(np.array([each.planes[index].layout for each in pictures])),
-                placement.pixel * layout[1:], info.format.letters.index(layout.components),
+                placement.pixel * layout[1:], fringe_of(layout), info.format.letters.index(layout.components),
                 plane_scale(layout), sample_range(info), np.resize(colours[index], 4),
                 TINTING if tint else 0.0,
                 *mesh_arguments(self._matcher.grid, self._filled[0].info, layout),

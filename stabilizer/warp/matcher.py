@@ -51,7 +51,7 @@ class Matcher:
             device.kernel("fill_match", name, **defines, **CONSTANTS)
             for name in ("match_exposure", "match_patches")
         )
-        self.grid, self._patches = device.array((*shape, 4)), device.array((*shape, 4))
+        self.grid, self._patches = device.array((*shape, 4)), device.array((*shape, 8))
         self.neighbours, self.sides = device.array((2 * FILL_REACH, 12)), (0, 0)
         self._carried, self.matches = (device.array((*shape, 2 * FILL_REACH + 1, 8)) for _ in range(2))
 
@@ -72,7 +72,9 @@ class Matcher:
         shared = *self._fixed, self._patches, self._carried, len(mesh.nodes), self.neighbours, self.sides, own
         if sources:
             self._carried.upload(mesh.carried)
-            self.neighbours.upload(np.column_stack([sources, mesh.shares, np.zeros((len(sources), 10))]))
+            self.neighbours.upload(
+                np.column_stack([sources, mesh.shares, mesh.distances, np.zeros((len(sources), 9))])
+            )
             self._match_exposure.over_items(len(sources), *shared, *self._exposure_terms)
         self._match_patches.over_items(
             len(nodes), *shared, *self._geometry, self.grid, len(nodes), self.matches, layers=2

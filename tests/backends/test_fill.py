@@ -16,6 +16,7 @@ from stabilizer.fill.flow_cache import ANCHOR_INSET, Carried
 from stabilizer.rendering.config import RenderConfig
 from stabilizer.rendering.frame_renderer import FrameRenderer
 from stabilizer.rendering.requests import RenderRequest, WarpRequestBuilder
+from stabilizer.warp.fill_mesh import fringe_of
 from tests.planes import info_of
 
 pytestmark = pytest.mark.slow
@@ -78,7 +79,8 @@ def test_a_device_and_opencv_fill_the_border_alike_and_leave_the_rest(device, na
         [filled(each, name)[0] for each in (OpenCLBackend(device), OpenCVBackend())],
     )
     for index, (_, across, down) in enumerate(wanted.format.planes):
-        inside = np.s_[12 // down :, 20 // across :]
+        fringe_x, fringe_y = map(int, fringe_of(wanted.format.planes[index]))
+        inside = np.s_[12 // down + fringe_y :, 20 // across + fringe_x :]
         for result in results:
             np.testing.assert_allclose(result.planes[index][inside], wanted.planes[index][inside], atol=1e-3)
             assert border_error(result, wanted, index) < 0.7
@@ -120,6 +122,30 @@ def test_what_no_picture_saw_takes_the_colours_beside_it(backend):
     assert np.abs(result[:, 19] - result[:, 20]).max() <= 2
     assert result[:, 0].mean() == pytest.approx(result[:, 20].mean(), rel=0.05)
     assert np.abs(np.diff(result[:, 0])).mean() < 0.8 * np.abs(np.diff(result[:, 20])).mean()
+
+
+def test_a_thing_that_moves_beyond_the_edge_is_not_copied(backend):
+    def passing(distance, frame):
+        if distance == -2:  # out of the own picture's sight
+            cv2.circle(frame.planes[0], (14, 110), 7, 255, -1)
+        return frame
+
+    result = filled(backend, change=passing)[0].planes[0]
+    assert (result.astype(int) - view(VIEW).planes[0]).max() < 40
+
+
+@pytest.mark.parametrize("places", [PLACES, {}], ids=["seen", "unseen"])
+def test_a_tinted_fringe_leaves_no_line_and_no_band(backend, places):
+    def tinted(_, frame):
+        for plane in frame.planes[1:]:
+            plane[:] = 128
+            plane[:2] = plane[:, :2] = 122
+        return frame
+
+    result = filled(backend, "yuv420p", places=places, change=tinted)[0]
+    tint = np.abs(np.array(result.planes[1:], int) - 128)
+    assert tint[:, :, :12].mean() < 1.5
+    assert tint.max() <= 3
 
 
 def test_only_neighbours_that_reach_the_border_are_asked_for(backend):

@@ -310,4 +310,4 @@ def test_the_summary_gives_the_share_that_was_filled(command):
     flags = "run", "in.mp4", "--zoom", "none", "--border", "fill", "--end", "0.5", "--overwrite"
     filled = json.loads(command(*flags, "--json")[1])["filled"]
     assert 0.005 < filled < 0.1
-    assert f"\nFilled {filled:.1%} of the output from other frames.\n" in command(*flags)[1]
+    assert f"\nFilled {filled:.1%} of the output, beyond the frames' own edges.\n" in command(*flags)[1]

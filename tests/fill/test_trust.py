@@ -17,7 +17,7 @@ from stabilizer.fill.flow_cache import BATCH
 from stabilizer.fill.greys import small_grey
 from stabilizer.fill.trust import CAPACITY, TrustMeter, TrustRecorder
 from stabilizer.motion.tracks import Tracks
-from tests.fill.tracks import CORNERS, EXTENT
+from tests.fill.tracks import CORNERS, EXTENT, inside
 from tests.planes import grey_frame
 
 RIGHT, LEFT, BOTTOM, TOP = range(4)
@@ -88,6 +88,16 @@ def test_it_falls_where_something_crosses_the_edge(trusts):
     calm, crossed = (trusts(pictures(2, 21, **change))[10, RIGHT] for change in ({}, {"change": passer_by}))
     assert crossed[2] < calm[2] / 3
     assert crossed[0] == calm[0]
+
+
+def test_an_edge_beside_a_caption_is_not_drawn_out(trusts):
+    def captioned():
+        for grey, tracks in pictures(1, 9, np.full_like(SCENE, 100)):
+            is_fixed = inside(-300, 160, -180, 160)
+            yield grey, Tracks(*(np.where(is_fixed, CORNERS, each) for each in tracks.positions))
+
+    under_it, *_, beside = trusts(captioned())[4, BOTTOM]
+    assert under_it < 3 < 20 < beside
 
 
 def test_what_was_measured_before_a_letterbox_was_known_is_not_trusted(backend):

@@ -107,6 +107,12 @@ def test_a_motion_that_the_cache_has_lost_is_not_tracked_again(own_clip, motion,
     assert analyse_with_cache(own_clip, FULL, None, lambda _: None, motion_data(motion)).has_fill_trust
 
 
+def test_a_mesh_export_says_that_it_holds_no_fill(motion, tmp_path):
+    plan = stabilizer.plan(motion, Settings(zoom="none", border="fill"))
+    warnings = stabilizer.export(plan, "json", tmp_path / "a.json")
+    assert "json cannot fill a border, so that is left to the editor" in warnings
+
+
 @pytest.mark.parametrize("format", ["json", "csv"])
 def test_an_editor_gets_a_crop(format, motion, tmp_path):
     trusted = Motion(with_fill_trust(motion_data(motion), np.full((len(motion), 4, 4), 50)))

@@ -1,4 +1,4 @@
-"""Measuring how much of the output is filled from other frames."""
+"""Measuring how much of the output is a filled border."""
 
 import numpy as np
 
