@@ -120,8 +120,8 @@ INLINE void store_row(const Row *row, Plane result, int x, int y, float2 sample_
 // `grid`, `matches`, `neighbours`, `sides` and `own` are as in fill_match.cl, and the last value of a node of
 // `grid` flags the cell that begins there. Launch: one work-item per strip of `result`.
 KERNEL fill(PLANE(result), PLANE(pictures), __global const int4 *layouts, const float2 pixel,
-            const float2 fringe, const int first_channel, const float2 plane_scale, const float2 sample_range, const float4 tint,
-            const float tinting, __global const float *grid, const int2 nodes, const float4 to_cell,
+            const float2 fringe, const int first_channel, const float2 plane_scale, const float2 sample_range,
+            const float4 tint, const float tinting, __global const float *grid, const int2 nodes, const float4 to_cell,
             __global const float *matches, __global const Neighbour *neighbours, const int2 sides,
             const int own, const float2 filter_scale) {
     const Plane result = OPEN(result, TYPE, CHANNELS);

@@ -59,18 +59,21 @@ class FrameRenderer:
 
     def render(self, request: RenderRequest, out: Frame) -> Frame:
         """Fill `out`, a frame like the config's `result`, and return it."""
-        self._render([request], [out])
+        self.start([request])
+        self.finish([out])
         return out
 
     def render_many(self, requests: Sequence[RenderRequest], outs: Sequence[Frame]) -> None:
         """Fill each of `outs`, sharing launches where it can."""
         for first in range(0, len(requests), self._batch):
-            self._render(requests[first : first + self._batch], outs[first : first + self._batch])
+            self.start(requests[first : first + self._batch])
+            self.finish(outs[first : first + self._batch])
 
     def close(self) -> None:
         self._context.close()
 
-    def _render(self, requests: Sequence[RenderRequest], outs: Sequence[Frame]) -> None:
+    def start(self, requests: Sequence[RenderRequest]) -> None:
+        """Queue the work for up to a batch. Until `finish`, only the cache may be used."""
         request = requests[0]  # several come only to a plain warp, which reads just their frames and meshes
         self._context.time = request.time
         self._warp.run(requests)
@@ -79,6 +82,9 @@ class FrameRenderer:
             for stroke in request.strokes:
                 self._painter.lines(*stroke)
         enqueue(self._comparison)
+
+    def finish(self, outs: Sequence[Frame]) -> None:
+        """Wait for what was started, and fill `outs` with it."""
         self._result.download_layers(outs)
 
     def _side_by_side(self, config: RenderConfig, after: BackendFrame) -> tuple[list[Launch], BackendFrame]:

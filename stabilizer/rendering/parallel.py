@@ -76,11 +76,18 @@ def _filled(
     assert renderer.cache
     waiting: deque[RenderRequest] = deque()
     for request in requests:
-        while waiting and waiting[0].number + reach < request.number:  # which would displace a neighbour
-            yield renderer.render(waiting.popleft(), pool.take())
+        due = []  # those whose neighbours this frame might displace
+        while waiting and waiting[0].number + reach < request.number:
+            due.append(waiting.popleft())
+        yield from (renderer.render(each, pool.take()) for each in due[:-1])
+        if due:  # the device works on the last while the host copies this frame
+            renderer.start(due[-1:])
         assert request.frame
         renderer.cache.store(request.number, request.frame, request.time)
         waiting.append(request._replace(frame=None))
+        if due:
+            renderer.finish([out := pool.take()])
+            yield out
     for request in waiting:
         yield renderer.render(request, pool.take())
 

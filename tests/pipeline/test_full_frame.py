@@ -30,7 +30,7 @@ def walker(pictures):
     random = np.random.default_rng(0)
     for picture in pictures:
         shown = picture.copy()
-        shown[60:300, 545:] = random.integers(0, 256, (24, 10, 1)).repeat(10, 0).repeat(10, 1)[:, :95]
+        shown[60:300, 546:636] = random.integers(0, 256, (24, 9, 1)).repeat(10, 0).repeat(10, 1)
         yield shown
 
 

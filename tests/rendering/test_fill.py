@@ -193,13 +193,15 @@ def test_live_fills_nothing_across_a_cut_under_a_logo(opened):
 
 
 def test_filters_and_a_comparison_leave_the_fill_as_it_is(source, motion, opened):
-    plain = rendered(planned(motion), source, opened, [12])[12]
+    halved = np.uint8(uncut()[SHOWN] * [1, 0.5, 1] + 0.5)
+    with stabilizer.Renderer(planned(motion), provider=halved.__getitem__, device=opened) as renderer:
+        plain = renderer.render(index=12)
     chains = {"pre": "convolution=0 0 0 0 1 0 0 0 0:0 0 0 0 1 0 0 0 0:0 0 0 0 1 0 0 0 0:0rdiv=0.5"}
     both = rendered(
         planned(motion, compare=True, post="transpose,transpose", **chains), source, opened, [12]
     )[12]
     np.testing.assert_array_equal(both[:, :320], uncut()[SHOWN][12])
-    assert np.abs(np.minimum(both[:, 320:] * [1, 2, 1], 255) - plain).max() < 5
+    np.testing.assert_allclose(both[:, 320:], plain.astype(int), atol=1)
 
 
 def test_the_debug_view_tints_what_is_filled_and_moves_the_tracks_along(source, motion, opened):
