@@ -39,8 +39,9 @@ KERNEL fit_rigid(__global const float4 *matches, const int count, const int step
     rigids[step] = rigid;
 }
 
-// Sums the matches at their nearest nodes: the 12 terms of the affine fit, then the error, 1, and 1 for a fixed
-// track. The `second` pass weights those 12 by the error against `fitted`. Launch: one work-item per row.
+// Sums the matches at their nearest nodes: the 12 terms of the affine fit, then the error and 1, and flags for a
+// fixed and a moving track. The `second` pass weights those 12 by the error against `fitted`.
+// Launch: one work-item per row.
 KERNEL bin_matches(__global const float4 *matches, const int count, __global const float4 *rigids,
                    __global const float4 *fitted, const int second, __global float16 *bins) {
     const int row = (int)get_global_id(0);
@@ -64,6 +65,7 @@ KERNEL bin_matches(__global const float4 *matches, const int count, __global con
         const float u = left.x * weight, v = left.y * weight, wx = weight * x, wy = weight * y;
         *bin += (float16)(weight, wx, wy, wx * x, wx * y, wy * y, u, u * x, u * y, v, v * x, v * y,
                           MIN(error, MAX_ERROR) * (1.0f / CELL), 1.0f, 0.0f, 0.0f);
+        if (SQUARED(m.zw) > MOVING * MOVING) (*bin).sf = 1.0f;
     }
 }
 
@@ -104,7 +106,8 @@ KERNEL fit_nodes(__global const float16 *sums, __global const float *gaussians, 
     float2 move = m.s69 + lever.xx * (m.s7a - m.s69 * m.s11) + lever.yy * (m.s8b - m.s69 * m.s22);
     move *= (float2)(sum.s0 / (sum.s0 + RIGID_WEIGHT));
     if (second) move += rigid_move(rigids[LAYER], at * (float2)(CELL)) * (float2)(1.0f / CELL);
-    fitted[LAYER * NODES + node] = (float4)(move, sum.sc / (sum.sd + RIGID_WEIGHT), bins[LAYER * NODES + node].se);
+    const float2 flags = bins[LAYER * NODES + node].sef;
+    fitted[LAYER * NODES + node] = (float4)(move, sum.sc / (sum.sd + RIGID_WEIGHT), flags.x > 0.0f ? 1.0f : -flags.y);
 }
 
 // Stores the forward flow and its inverse, for the steps from `first` on. Launch: one work-item per node.

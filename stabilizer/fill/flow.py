@@ -56,7 +56,8 @@ class FlowGrid:
         """The flow (2, rows, columns, 4) between two pictures, given the `moves` (n,) of some `points` (n,).
 
         Backward comes first, and then forward. A node has the x and y of its move and the scatter of the
-        tracks around it, all in cells. Forward, it then has 1 if a track there is fixed, as on a caption.
+        tracks around it, all in cells. Forward, it then has 1 if a track there is fixed, as on a caption, or
+        else -1 if one moves.
         """
         rigid = _robust_similarity(points, moves)
         expected = rigid.moves_at(points)
@@ -64,7 +65,8 @@ class FlowGrid:
         cells, forward = self.to_cells(points), np.zeros((*self.shape, 4), np.float32)
         forward[..., :3] = self._interpolated(cells[~is_fixed], (moves - expected)[~is_fixed] / CELL)
         forward[..., :2] += as_map(rigid.moves_at(self.to_units(self._nodes)) / CELL)
-        forward.reshape(-1, 4)[self._nearest_nodes(cells[is_fixed]), 3] = 1
+        for chosen, vote in (np.abs(moves) > MOVING, -1), (is_fixed, 1):
+            forward.reshape(-1, 4)[self._nearest_nodes(cells[chosen]), 3] = vote
         arriving = forward
         for _ in range(INVERSIONS):
             arriving = sample(forward, self._nodes - as_moves(arriving))

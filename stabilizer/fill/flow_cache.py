@@ -21,7 +21,7 @@ MIN_MATCHES = 12  # with fewer, the flow is unknown
 BAR_CLEARANCE = 20.0  # units: a track that is nearer to a letterbox sticks to its edge
 ANCHOR_INSET = 6.0  # units
 MAX_DRIFT = 16.0  # units: the likely error of a position at which its weight is down to about 1 / e
-FIXED_STEPS = 3  # in so many steps a track must stand still to be a caption's, and not just by chance
+FIXED_STEPS = 3  # a caption's tracks stand still in so many more steps than they move; others do now and then
 
 
 class Reach(NamedTuple):

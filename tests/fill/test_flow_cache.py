@@ -42,6 +42,11 @@ def test_a_point_that_lands_on_a_caption_has_no_weight(carried):
     assert beside > 0.99
 
 
+def test_what_stands_still_only_now_and_then_is_no_caption(carried):
+    resting = np.where(inside(240, 80, 300, 120), 0, -4)
+    assert carried([*[resting] * 5, *[-4] * 8]).weights[-1].min() > 0.99
+
+
 def test_a_still_scene_is_no_caption(carried):
     assert carried([np.where(inside(-100, -100, 100, 100), 6, 0)] * 10).weights.min() > 0.99
 
