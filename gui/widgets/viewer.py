@@ -84,14 +84,14 @@ class Viewer(QWidget):
         pane = self._pane(right=right)
         size = QSizeF(*image.full_size) / self.devicePixelRatioF()
         if not self._actual_size:
-            size = size.scaled(pane.size() / self._outline_reach(), Qt.AspectRatioMode.KeepAspectRatio)
+            size = size.scaled(pane.size() / self._outline_scale(), Qt.AspectRatioMode.KeepAspectRatio)
         rect = QRectF(0, 0, round(size.width()), round(size.height()))
         max_pan = np.maximum([rect.width() - pane.width(), rect.height() - pane.height()], 0) / 2
         rect.moveCenter(pane.center() + QPointF(*np.clip([self._pan.x(), self._pan.y()], -max_pan, max_pan)))
         rect.moveTopLeft(rect.topLeft().toPoint().toPointF())
         return rect
 
-    def _outline_reach(self) -> float:
+    def _outline_scale(self) -> float:
         """By how much the images shrink, so that an outline that leaves the original stays in view."""
         summary, view = self._preview.plan_summary, self._preview.view
         return summary.outline_scale if summary and view.mesh and view.original else 1

@@ -3,7 +3,7 @@
 from functools import lru_cache, partial
 
 from ..core.geometry import Array
-from ..motion.chunks import CHUNK
+from ..motion.chunks import CHUNK, pictures_in
 from ..motion.data import FILL_REACH, MotionData
 from ..motion.tracks import Tracks
 from ..path.data import PlanData
@@ -19,9 +19,7 @@ class MotionFlows:
         self._motion, self._steps, self._cache = plan.motion, plan.pictures[:-1], cache
         self._linked = plan.motion.linked_steps(plan.fit.cuts)
         self._chunk = lru_cache(2)(partial(_read_chunk, plan.motion))  # a method would make a cycle
-        self._batches: dict[
-            int, int
-        ] = {}  # the first step of each that the flow cache holds, by its place there
+        self._batches: dict[int, int] = {}  # the first step of each that is held, by its place in the cache
 
     def carry(self, points: Array, picture: int) -> Carried:
         """`FlowCache.carry` from the picture that has this index in the motion."""
@@ -36,4 +34,4 @@ class MotionFlows:
 
 
 def _read_chunk(motion: MotionData, chunk: int) -> list[Tracks]:
-    return [*motion.tracks(range(len(motion))[chunk * CHUNK :][:CHUNK])]
+    return [*motion.tracks(pictures_in(chunk, len(motion)))]

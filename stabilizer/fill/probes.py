@@ -14,6 +14,7 @@ from scipy.ndimage import uniform_filter1d
 from ..core.geometry import Array, as_pairs
 from ..core.opencv import cv2
 from ..motion.data import RIM_SHAPE
+from ..path.crop import SIDE_AXES
 from .flow import CELL
 from .flow_cache import FlowCache, Reach
 from .greys import PIXEL, grey_size
@@ -45,7 +46,7 @@ class Probes(NamedTuple):
     def around(cls, corners: Array) -> Self:
         """`corners` are those of a FlowCache."""
         half, parts = (corners[1] - corners[0]) / 2, RIM_SHAPE[1]
-        widths, lengths = half[[0, 0, 1, 1]], half[[1, 1, 0, 0]]  # across and along each side, halved
+        widths, lengths = half[SIDE_AXES], half[1 - SIDE_AXES]  # across and along each side, halved
         counts = parts * np.maximum(np.round(2 * lengths / parts / CELL), 1).astype(int)
         side = np.repeat(range(4), counts)
         spread = np.concatenate([(2 * np.arange(count) + 1) / count - 1 for count in counts])
@@ -64,6 +65,12 @@ class Prober:
 
     def __init__(self, cache: FlowCache) -> None:
         self.cache, self.size, self._layers = cache, grey_size(cache.extent), cache.capacity + 1
+
+    @property
+    def bounds(self) -> Array:
+        """The least and the greatest place to sample, half a pixel inside the active area: (2, 2) units."""
+        bounds: Array = self.cache.corners + np.array([[PIXEL], [-PIXEL]]) / 2
+        return bounds
 
     @cached_property
     def _greys(self) -> Array:
@@ -100,7 +107,7 @@ class Prober:
             return unseen
 
         # For the past and the future, (2, RINGS, n): whether it saw the probe, and the first to do so.
-        low, high = self.cache.corners + np.array([[PIXEL], [-PIXEL]]) / 2
+        low, high = self.bounds
         usable = ((as_pairs(places) > low) & (as_pairs(places) < high)).all(-1) & (weights > MIN_WEIGHT)
         holders = usable & np.equal.outer([-1, 1], np.sign(carried.distances))[..., None, None]
         seen, nearest = holders.any(1), holders.argmax(1)
@@ -123,7 +130,7 @@ class Prober:
 
     def _levels(self, pictures: Array | int, points: Array) -> Array:
         """The levels of `pictures` at complex `points` (samples, ...), kept inside the active area."""
-        low, high = self.cache.corners + np.array([[PIXEL], [-PIXEL]]) / 2
+        low, high = self.bounds
         pixels = (as_pairs(points).clip(low, high) / self.cache.extent + 0.5) * self.size - 0.5
         pixels[..., 1] += pictures % self._layers * self.size[1]
         places = pixels.astype(np.float32).reshape(len(points), -1, 2)

@@ -73,3 +73,8 @@ class StoredMeshResiduals:
 
 def chunks_of(pictures: range) -> range:
     return range(pictures.start // CHUNK, -(-pictures.stop // CHUNK))
+
+
+def pictures_in(chunk: int, count: int) -> range:
+    """The pictures of one chunk, in a motion of `count`."""
+    return range(count)[chunk * CHUNK :][:CHUNK]

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.geometry import Array
 from .archive import Archive, ArchiveWriter
-from .chunks import CHUNK, StoredTracks, chunks_of
+from .chunks import CHUNK, StoredTracks, chunks_of, pictures_in
 from .similarity import even_sample
 from .tracks import LOST, Tracks, delta_shuffle, undo_delta_shuffle
 
@@ -44,7 +44,7 @@ class StoredLayers:
 
     def labelled_tracks(self, chunk: int) -> dict[int, tuple[Tracks, Array]]:
         """The tracks of one chunk, with their labels (points,), by picture."""
-        pictures = self._pictures_of(chunk)
+        pictures = pictures_in(chunk, self.count)
         tracks = list(StoredTracks(self.archive).read(pictures))
         ends = np.cumsum([len(each.now) for each in tracks])
         with self.archive.reporting_damage():
@@ -55,13 +55,12 @@ class StoredLayers:
         """A sample (pictures, SCENE_SAMPLE) of the scene's whole tracks. A picture with none has all NaN."""
         with self.archive.reporting_damage():
             chunks = [
-                self.archive.array(f"scene/{chunk}", "u1", 12, len(self._pictures_of(chunk)) * SCENE_SAMPLE)
+                self.archive.array(
+                    f"scene/{chunk}", "u1", 12, len(pictures_in(chunk, self.count)) * SCENE_SAMPLE
+                )
                 for chunk in chunks_of(pictures)
             ]
         rows = np.concatenate([*map(undo_delta_shuffle, chunks)]).reshape(-1, SCENE_SAMPLE, 6)
         tracks = Tracks.unpack(rows[pictures.start % CHUNK :][: len(pictures)].reshape(-1, 6))
         before, now, after = (each.reshape(-1, SCENE_SAMPLE) for each in tracks.positions)
         return Tracks(before, now, after)
-
-    def _pictures_of(self, chunk: int) -> range:
-        return range(self.count)[chunk * CHUNK :][:CHUNK]

@@ -33,20 +33,14 @@ class DeviceFlowCache(FlowCache):
             self.kernel("flow", name)
             for name in ("fit_rigid", "bin_matches", "sum_across", "fit_nodes", "invert")
         )
-        self._find_captions, self._carry = (
-            self.kernel("carry", "find_captions"),
-            self.kernel("carry", "carry"),
-        )
+        self._find_captions = self.kernel("carry", "find_captions")
+        self._carry = self.kernel("carry", "carry")
         self._gaussians, self._rigids = device.array_of(self.grid.gaussians), device.array((BATCH, 4))
-        self._bins, self._sums = (
-            device.array((BATCH, nodes, 16)),
-            device.array((BATCH, len(SIGMAS), nodes, 16)),
-        )
+        self._bins = device.array((BATCH, nodes, 16))
+        self._sums = device.array((BATCH, len(SIGMAS), nodes, 16))
         self._fitted, self._held = device.array((BATCH, nodes, 4)), device.array((capacity, 2, nodes, 4))
-        self._reaches, self._captions = (
-            device.array((BATCH, 4), np.int32),
-            device.array((BATCH, nodes), np.uint8),
-        )
+        self._reaches = device.array((BATCH, 4), np.int32)
+        self._captions = device.array((BATCH, nodes), np.uint8)
         self._scratch: dict[str, DeviceArray] = {}
 
     def kernel(self, file: str, name: str) -> Kernel:

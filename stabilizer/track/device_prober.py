@@ -7,7 +7,6 @@ import numpy as np
 from ..core.geometry import Array
 from ..fill.flow import CELL, as_map
 from ..fill.flow_cache import Reach
-from ..fill.greys import PIXEL
 from ..fill.probes import Prober, Probes
 from .device_flows import DeviceFlowCache
 
@@ -30,7 +29,7 @@ class DeviceProber(Prober):
         cache, places = self.cache, probes.places
         grid, scale = cache.grid, CELL * np.divide(self.size, cache.extent)
         centre = as_map(np.array([grid.centre]))[0]
-        bounds = (cache.corners + np.array([[PIXEL], [-PIXEL]]) / 2) / CELL + centre
+        bounds = self.bounds / CELL + centre
         to_pixels = np.array([scale, np.subtract(self.size, 1) / 2 - scale * centre])
         rows = np.zeros((*places.shape, 4), np.complex64)
         rows[..., :2] = grid.to_cells(np.dstack([places, cache.anchors_of(places)]))

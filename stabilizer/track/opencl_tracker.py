@@ -34,8 +34,7 @@ class OpenCLTracker:
     def __init__(
         self, device: Device, info: VideoInfo, detector: str, max_batch: int, copiers: Executor | None = None
     ) -> None:
-        frame_bytes = sum(map(prod, info.format.shapes(*info.size))) * info.format.dtype.itemsize
-        self.batch = int(np.clip(MAX_BATCH_BYTES // frame_bytes, 1, min(device.tuning.batch, max_batch)))
+        self.batch = int(np.clip(MAX_BATCH_BYTES // info.frame_bytes, 1, min(device.tuning.batch, max_batch)))
         self.size = working_size(info.geometry)
         layers = 2 * self.batch + 1
         max_pairs = 2 * self.batch  # each goes both ways
