@@ -6,7 +6,7 @@ import subprocess
 
 from stabilizer import Settings
 from stabilizer.batch.exports import VIDEO
-from stabilizer.settings.values import Regions, Size
+from stabilizer.settings.values import Size
 
 from .clip import DECLARATIONS, ProjectClip
 
@@ -44,12 +44,12 @@ def format_command(clip: ProjectClip, device: str | None, *, overwrite: bool) ->
 
 
 def _setting_flags(settings: Settings) -> list[str]:
-    """A flag for each setting that is not at its default. That of a mask is repeated for each region."""
+    """A flag for each setting that is not at its default. That of a list is repeated for each item."""
     flags = []
     for name, declaration in DECLARATIONS.items():
         value = getattr(settings, name)
         if value != declaration.default:
             flag = "--" + name.replace("_", "-")
-            for each in value if isinstance(declaration.kind, Regions) else [value]:
+            for each in value if declaration.default == () else [value]:
                 flags.append(flag if each is True else f"{flag}={format_value(each, declaration.kind)}")
     return flags

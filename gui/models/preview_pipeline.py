@@ -92,7 +92,7 @@ class PreviewPipeline:
             self.analyse()
         elif old.settings != clip.settings:
             self._plan()
-            if self.motion and old.settings.full_frame != clip.settings.full_frame:
+            if self.motion and (self.motion.missing(old.settings) or self.motion.missing(clip.settings)):
                 self.cancel_analysis()
                 self.analyse()
 
@@ -284,7 +284,7 @@ def _same_frames(first: ProjectClip, second: ProjectClip) -> bool:
 
 
 def _suffices(motion: Motion | None, settings: Settings) -> bool:
-    return motion is not None and (motion.has_fill_trust or not settings.full_frame)
+    return motion is not None and not motion.missing(settings)
 
 
 def _get_motion(

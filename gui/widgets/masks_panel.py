@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PyQt6.QtWidgets import QComboBox, QFileDialog, QLineEdit, QListWidget, QWidget
 
-from stabilizer.settings.values import Region
+from stabilizer.settings.regions import Region
 
 from ..models.formatting import format_value
 from ..models.session import Session

@@ -12,6 +12,7 @@ from ..core.geometry import Array
 from ..motion.data import MotionData
 from ..motion.drops import dropped_frames
 from ..motion.file import load_motion, save_motion
+from ..settings.schema import Settings
 
 
 class Motion:
@@ -72,10 +73,14 @@ class Motion:
         """Where the clip has lost frames: the time of the frame that follows, on that clock, and how many."""
         return dropped_frames(self._data)
 
-    @property
-    def has_fill_trust(self) -> bool:
-        """Whether it was analysed with `full_frame`. If not, a plan with that setting can only crop."""
-        return self._data.fill_trust is not None
+    def missing(self, settings: Settings) -> tuple[str, ...]:
+        """The names of the measurements that these settings ask for, and that it was analysed without.
+
+        A plan then does what is safe, and the report of `render` says so.
+        """
+        from ..pipeline.measurements.completing import missing  # which is slow to import
+
+        return tuple(each.name for each in missing(self._data, settings))
 
     def step(self, index: int, *, width: float | None = None) -> Array:
         """The 2x3 matrix that takes a point of the scene from picture `index` to the next.

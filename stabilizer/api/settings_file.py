@@ -10,7 +10,9 @@ import tomli_w
 
 from ..core.errors import SettingsError
 from ..core.files import PathLike, write_text
-from ..settings.schema import Settings, declarations
+from ..settings.keyframes import Keyframe
+from ..settings.regions import TimedRegion, with_image
+from ..settings.schema import REGIONS, Settings, declarations
 from ..settings.tables import known_keys, read_toml, versioned
 
 VERSION = 1
@@ -48,6 +50,8 @@ def to_table(settings: Settings, folder: Path) -> dict[str, Any]:
     def plain(value: Any) -> Any:
         if isinstance(value, tuple):
             return [*map(plain, value)]
+        if isinstance(value, Keyframe | TimedRegion):
+            return str(value)
         return value.as_posix() if isinstance(value, Path) else value
 
     near = with_files(settings, lambda path: relative(path, folder))
@@ -68,8 +72,7 @@ def with_files(settings: Settings, change: Callable[[Path], Path]) -> Settings:
     This checks the filters' syntax too.
     """
     changes: dict[str, Any] = {
-        name: [change(each) if isinstance(each, Path) else each for each in getattr(settings, name)]
-        for name in ("ignore", "hold")
+        name: [with_image(each, change) for each in getattr(settings, name)] for name in REGIONS
     }
     for name in CHAINS:
         if chain := getattr(settings, name):

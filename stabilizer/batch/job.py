@@ -20,7 +20,7 @@ from ..core.profiling import profiling
 from ..motion.data import MotionData
 from ..opencl.discovery import candidates
 from ..pipeline.analysis import analyze_clip
-from ..pipeline.fill_trust import complete_motion
+from ..pipeline.measurements.completing import complete_motion
 from ..pipeline.output import OutputTarget
 from ..pipeline.report import Progress, ProgressCallback, Report
 from ..pipeline.stabilizing import Analyser, stabilize_file

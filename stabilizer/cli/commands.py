@@ -106,7 +106,7 @@ def run(
     print_report(report, as_json)
 
 
-@with_settings("analyze", include=["full_frame"])
+@with_settings("analyze", include=["full_frame", "hold", "follow", "horizon"])
 def analyze(
     source: SourceArgument,
     *,
@@ -165,7 +165,7 @@ def render(
 ) -> None:
     """Write a steadier copy from saved motion: the clip's own, or that of a smaller copy of it."""
     from ..motion.file import load_motion
-    from ..pipeline.fill_trust import lacks_fill_trust
+    from ..pipeline.measurements.completing import missing
     from ..pipeline.output import OutputTarget
     from ..pipeline.stabilizing import render_motion
 
@@ -174,8 +174,8 @@ def render(
     measured = load_motion(motion)
     with progress_bar() as progress:
         report = render_motion(source, measured, OutputTarget(output, overwrite), settings, device, progress)
-    if lacks_fill_trust(measured, settings):
-        print_note(f"{motion}: full frame took a further pass; to avoid it, analyze with --full-frame")
+    if names := " and ".join(each.name for each in missing(measured, settings)):
+        print_note(f"{motion}: {names} took a further pass; to avoid it, analyze with the same settings")
     print_report(report, as_json)
 
 
@@ -239,7 +239,10 @@ def export(
     "analyze",
     "plan",
     "render",
-    exclude=("The source", "File", "Machine", "track_pre", "readout", "debug_view"),
+    exclude=(
+        *("The source", "Over time", "File", "Machine"),
+        *("track_pre", "readout", "debug_view", "horizon", "horizon_strength", "follow"),
+    ),
 )
 def live(
     source: Annotated[

@@ -11,6 +11,8 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 from ..core.profiling import profiling
+from ..settings.keyframes import Keyframes
+from ..settings.regions import Regions
 from ..settings.schema import (
     SHOT,
     STYLES,
@@ -21,6 +23,7 @@ from ..settings.schema import (
     style_values,
     with_changes,
 )
+from ..settings.times import Times
 from ..settings.values import (
     AUTO,
     Bitrate,
@@ -30,7 +33,6 @@ from ..settings.values import (
     NumberOrAuto,
     Rate,
     Ratio,
-    Regions,
     Size,
     Switch,
 )
@@ -56,11 +58,13 @@ _FLAG_TYPES: dict[type, tuple[Any, str]] = {
     Bitrate: (str, "BITRATE"),
     ChainText: (str, "CHAIN"),
     Choice: (str, "NAME"),
+    Keyframes: (list[str], "KEYFRAME"),
     Rate: (str, "RATE"),
     Ratio: (str, "RATIO"),
     Regions: (list[str], "REGION"),
     Size: (str, "SIZE"),
     Switch: (bool, ""),
+    Times: (list[str], "SECONDS"),
 }
 
 

@@ -7,7 +7,7 @@ import threading
 import weakref
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
@@ -134,10 +134,10 @@ class ArchiveWriter:
         np.lib.format.write_array(data := io.BytesIO(), values, allow_pickle=False)
         self._write(f"{name}.npy", data.getvalue())
 
-    def add_all(self, archive: Archive, *, but: str) -> None:
-        """Copy all of another archive's arrays but one, even those that this release does not know."""
+    def add_all(self, archive: Archive, *, but: Collection[str]) -> None:
+        """Copy all of another archive's arrays `but` some, even those that this release does not know."""
         for name, content in archive.arrays():
-            if name != f"{but}.npy":
+            if name.removesuffix(".npy") not in but:
                 self._write(name, content)
 
     def finish(self, name: str, header: dict[str, Any]) -> Archive:

@@ -1,5 +1,6 @@
 """Loading, validating and saving a motion file. The format is in docs/motion-file.md."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -62,18 +63,24 @@ def read_motion(archive: Archive) -> MotionData:
         )
 
 
-def with_fill_trust(motion: MotionData, fill_trust: Array) -> MotionData:
-    """A copy of a motion with this `MotionData.fill_trust`, which is then saved with it."""
+def with_entries(motion: MotionData, arrays: Mapping[str, Array], header: Mapping[str, Any]) -> MotionData:
+    """A copy of a motion with these arrays and keys of the header in its file, in place of any earlier."""
     original = motion.stored_tracks.archive
     with ArchiveWriter() as writer:
-        writer.add_all(original, but="fill_trust")
-        write_fill_trust(writer, fill_trust)
-        copy = read_motion(writer.finish(motion.name, original.header() | {"fill_trust": True}))
+        writer.add_all(original, but=arrays)
+        for name, values in arrays.items():
+            writer.add(name, values)
+        copy = read_motion(writer.finish(motion.name, {**original.header(), **header}))
     return replace(copy, source=motion.source, file_states=motion.file_states)
 
 
-def write_fill_trust(archive: ArchiveWriter, fill_trust: Array) -> None:
-    archive.add("fill_trust", np.minimum(fill_trust, LONG_SIDE).astype("<f2"))
+def with_fill_trust(motion: MotionData, fill_trust: Array) -> MotionData:
+    """A copy of a motion with this `MotionData.fill_trust`, which is then saved with it."""
+    return with_entries(motion, {"fill_trust": stored_fill_trust(fill_trust)}, {"fill_trust": True})
+
+
+def stored_fill_trust(fill_trust: Array) -> Array:
+    return np.asarray(np.minimum(fill_trust, LONG_SIDE), "<f2")
 
 
 def _read_fill_trust(archive: Archive, count: int) -> Array:

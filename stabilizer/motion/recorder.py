@@ -12,7 +12,7 @@ from .archive import ArchiveWriter
 from .chunks import CHUNK, write_chunk
 from .cuts import Transition
 from .data import MotionData
-from .file import read_motion, write_fill_trust
+from .file import read_motion, stored_fill_trust
 from .fit.picture_fit import PictureFit
 from .labels import write_layers
 from .signature import ClipSignature
@@ -82,7 +82,7 @@ class MotionRecorder:
         if changes is not None:
             self._archive.add("changes", changes.astype("<f4"))
         if fill_trust is not None:
-            write_fill_trust(self._archive, fill_trust)
+            self._archive.add("fill_trust", stored_fill_trust(fill_trust))
         geometry_keys = "width", "height", "pixel_aspect", "orientation"
         header = {
             "pictures": len(fits),

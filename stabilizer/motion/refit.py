@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
-from ..settings.values import Region
+from ..settings.regions import Region
 from .archive import ArchiveWriter
 from .data import CameraFit, MotionData
 from .fit.fitter import CameraFitter

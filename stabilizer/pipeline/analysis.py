@@ -8,7 +8,7 @@ import itertools
 import logging
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 
 from ..backends.base import Backend
@@ -30,8 +30,10 @@ from ..track.tracker import Tracker
 from ..video.clip import Clip, refuse_stereo
 from ..video.read.fingerprints import file_states
 from .fields import in_frame_coordinates, pictures_of
-from .fill_trust import TrustDuringAnalysis
 from .hdr_scan import with_scanned_peak
+from .measurements.completing import MEASUREMENTS
+from .measurements.fill_trust import FILL_TRUST, TrustDuringAnalysis
+from .measurements.meter import Meter
 from .report import ProgressCallback, with_progress
 
 log = logging.getLogger(__name__)
@@ -55,7 +57,12 @@ def analyze_clip(
         tracker = Tracker(tracker_backend, tracked_info.geometry, use_reference=settings.mode == "lock")
 
         trust = TrustDuringAnalysis(info.geometry, backend, copiers) if settings.full_frame else None
-        decoded = _decode(clip, settings, survey, trust)
+        meters = [
+            stages.enter_context(closing(each.meter(info, settings, backend, None)))
+            for each in MEASUREMENTS
+            if each.is_asked_for(settings) and each is not FILL_TRUST
+        ]
+        decoded = _decode(clip, settings, survey, trust, meters)
         if clip.files:  # a caller's own frames are drawn on its thread, as a camera's or an editor's may need
             decoded = stages.enter_context(prefetch("decode", decoded, tracker.batch))
         frames: Iterator[Frame] = (frame for _, frame in decoded)
@@ -89,19 +96,28 @@ def analyze_clip(
             transitions=survey.transitions(),
             fill_trust=trust.finish(survey.active_area) if trust else None,
         )
+        for meter in meters:
+            motion = meter.finish(motion)
     if not clip.files:
         return motion
     return replace(motion, source=clip.path.absolute(), file_states=file_states(clip.files))
 
 
 def _decode(
-    clip: Clip, settings: Settings, survey: FrameSurvey, trust: TrustDuringAnalysis | None
+    clip: Clip,
+    settings: Settings,
+    survey: FrameSurvey,
+    trust: TrustDuringAnalysis | None,
+    meters: list[Meter],
 ) -> Iterator[tuple[float, Frame]]:
     """The time and pixels of each frame in the range. Its pictures are measured on the way."""
     for timed in clip.whole_frames(settings.start, settings.end):
         field_interval = float(min(timed.duration, clip.interval) * clip.time_base) / 2
         for number, picture in enumerate(pictures_of(timed.frame, clip.info)):
-            survey.add(timed.time + number * field_interval, picture)
+            time = timed.time + number * field_interval
+            survey.add(time, picture)
+            for meter in meters:
+                meter.add(picture, time)
             if trust:
                 trust.add_picture(picture, survey.active_area)
         survey.end = timed.time + float(timed.duration * clip.time_base)

@@ -12,6 +12,7 @@ from ..core.files import PathLike, check_destination, resolve_destination
 from ..core.video_info import VideoInfo
 from ..filters.syntax import files_in, recolours
 from ..rendering.config import STABLE_LABEL
+from ..settings.regions import images_of
 from ..settings.schema import Settings, requested_codec
 from ..video.av_frames import blank_av_frame
 from ..video.changes import VideoChanges
@@ -89,7 +90,7 @@ class OutputWriter:
     ) -> None:
         self._clip, self._target, self._settings, self._joined = clip, target, settings, joined
         self.path = target.path(clip, info, settings, label)
-        masks = [each for each in settings.ignore + settings.hold if isinstance(each, Path)]
+        masks = images_of(settings.ignore + settings.hold + settings.follow)
         inputs = [*clip.files, *masks, *files_in(settings.pre, settings.post, settings.track_pre)]
         inputs += [file for source in joined for file in files_of(source)]
         self._originals = clip.images if isinstance(clip, ImageSequence) and not joined else []

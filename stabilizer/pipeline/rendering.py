@@ -23,8 +23,8 @@ from ..rendering.requests import RenderRequest, RequestBuilder
 from ..video.clip import Clip, TimedFrame
 from ..video.write.trim import Trim
 from .copying import changes_nothing
-from .fill_trust import lacks_fill_trust
 from .hdr_scan import with_scanned_peak
+from .measurements.completing import warnings_of_missing
 from .output import OutputTarget, OutputWriter
 from .pairing import open_planned_clip, paired_frames, pictures_per_frame
 from .report import ProgressCallback, Report
@@ -103,12 +103,7 @@ def _trim_of(plan: PlanData, clip: Clip) -> Trim:
 def _with_framing(report: Report, plan: PlanData, config: RenderConfig) -> Report:
     """The report with the zoom, and the shares that are kept and filled."""
     warnings = report.warnings
-    if lacks_fill_trust(plan.motion, plan.settings):
-        warnings += (
-            "the motion was not analysed for full frame, so the picture is cropped and nothing is filled; "
-            "analyze the clip with the same settings",
-        )
-    elif config.fills and config.reach * plan.motion.pictures_per_frame < FILL_REACH:
+    if config.fills and config.reach * plan.motion.pictures_per_frame < FILL_REACH:
         warnings += (
             f"these frames are so large that the border is filled from only {config.reach} on each side, "
             "so more of it may be smeared",
@@ -125,7 +120,7 @@ def _with_framing(report: Report, plan: PlanData, config: RenderConfig) -> Repor
 
 def _with_tracking(report: Report, plan: PlanData) -> Report:
     """The report with the cuts, dropped frames, and untracked and reduced stretches of the plan's range."""
-    motion, warnings = plan.motion, report.warnings
+    motion, warnings = plan.motion, report.warnings + warnings_of_missing(plan.motion, plan.settings)
     first, last = plan.times[[0, -1]].tolist()
     if plan.settings.mode == "lock" and not motion.has_reference_tracks and len(motion) > 1:
         warnings += ("the motion was not analysed in lock mode, so the picture may drift slowly",)

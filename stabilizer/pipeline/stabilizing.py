@@ -17,7 +17,7 @@ from ..settings.schema import Settings
 from ..video.clip import Clip
 from ..video.read.opening import open_clip
 from .analysis import analyze_clip
-from .fill_trust import complete_motion, lacks_fill_trust
+from .measurements.completing import complete_motion, missing
 from .output import OutputTarget, OutputWriter
 from .pairing import open_planned_clip, rate_of_images
 from .planning import check_plannable, plan_motion
@@ -61,7 +61,7 @@ def render_motion(
     progress: ProgressCallback | None,
 ) -> Report:
     """Plan and render a saved motion, after a further pass if the settings ask for more than it has."""
-    if not lacks_fill_trust(motion, settings):
+    if not missing(motion, settings):
         return render_file(source, plan_motion(motion, settings), target, device, progress)
     pictures_in_range(motion, settings)  # which refuses a wrong range before that pass
     complete = partial(complete_motion, motion)

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, Self, TypeVar
 
 from ..core.errors import SettingsError
+from .keyframes import Keyframe, Keyframes
+from .regions import Region, Regions
+from .times import MOMENT, Times
 from .values import (
     AUTO,
     Bitrate,
@@ -14,8 +17,6 @@ from .values import (
     NumberOrAuto,
     Rate,
     Ratio,
-    Region,
-    Regions,
     Size,
     Switch,
     ValueType,
@@ -38,14 +39,22 @@ _CONFLICTS = {"size": "aspect", "aspect": "size", "crf": "bitrate", "bitrate": "
 
 
 PERCENT = Number(0, 100, "percent")
-MOMENT = Number(0, 864000, "seconds")
 SMOOTHNESS = NumberOrAuto(Number(0, 10, "seconds"), usual=0.7)
+MAX_ZOOM, ROLL, POSITION = Number(1, 3), Number(-45, 45, "degrees"), Number(0, 1)
+STRENGTHS = "strength", "pan_strength", "tilt_strength", "roll_strength", "zoom_strength", "mesh_strength"
+KEYFRAMES = Keyframes(
+    dict.fromkeys((*STRENGTHS, "horizon_strength"), PERCENT)
+    | {"smoothness": SMOOTHNESS.number, "max_zoom": MAX_ZOOM, "roll": ROLL}
+    | dict.fromkeys(("position_x", "position_y"), POSITION)
+)
+REGIONS = "ignore", "hold", "follow"  # the settings that hold regions
 # The heading that a setting is listed under, and the stages that read it.
 Group = tuple[str, tuple[Stage, ...]]
 TRACKING: Group = "Tracking", ("analyze",)
 SHOT: Group = "Mode", ("analyze", "plan")
 STEADINESS: Group = "Steadiness", ("plan",)
 FRAMING: Group = "Framing", ("plan",)
+TIMELINE: Group = "Over time", ("plan",)
 RANGE: Group = "The source", ("analyze", "plan")
 FILTERS: Group = "Filters", ("render",)
 PICTURE: Group = "Picture", ("render",)
@@ -74,6 +83,8 @@ def accept(name: str, kind: ValueType, value: object) -> Any:
     """A value in its plain form. Raises SettingsError, naming the setting, if its type does not allow it."""
     try:
         return kind.accept(value)
+    except SettingsError:
+        raise
     except (ValueError, TypeError):
         if isinstance(kind, NumberOrAuto) and isinstance(value, int | float):
             kind = kind.number  # whoever gives a number needs only its range
@@ -136,11 +147,12 @@ class Settings:
         (), Regions(), STEADINESS,
         "A region that says nothing of the camera's motion. It may be given more than once.")
     hold: tuple[Region, ...] = _setting(
-        (), Regions(), STEADINESS,
-        "A subject to steady in place of the background, marked in the first frame.")
+        (), Regions(at_one_time=True), STEADINESS,
+        "A subject to steady in place of the background, marked in the first frame or at a time. "
+        "Further marks correct its track.")
 
     max_zoom: float = _setting(
-        1.15, Number(1, 3), FRAMING,
+        1.15, MAX_ZOOM, FRAMING,
         "The most zoom allowed for hiding the borders. Only what the shot needs is used.")
     zoom: str = _setting(
         "constant", Choice(("constant", "adaptive", "none")), FRAMING,
@@ -152,14 +164,40 @@ class Settings:
         False, Switch(), FRAMING,
         "Fill the border from other frames as far as that can be trusted, and zoom only for the rest.")
     roll: float = _setting(
-        0.0, Number(-45, 45, "degrees"), FRAMING,
-        "A fixed turn, clockwise, to level a horizon.")
+        0.0, ROLL, FRAMING,
+        "A turn, clockwise, to level a horizon by hand. The zoom that it needs comes on top of the limit.")
+    horizon: str = _setting(
+        "off", Choice(("off", "auto")), FRAMING,
+        "Level each shot by its upright lines and its horizon, and keep it level.")
+    horizon_strength: float = _setting(
+        100.0, PERCENT, FRAMING,
+        "How much of a tilt to level. Less keeps some of a deliberate bank.")
     size: tuple[int, int] | None = _setting(
         None, Size(), FRAMING,
         "The output's size in pixels, upright. By default the source's.")
     aspect: float | None = _setting(
         None, Ratio(), FRAMING,
         "The output's shape, cut from the source at its own resolution.")
+    position_x: float = _setting(
+        0.5, POSITION, FRAMING,
+        "Where a narrower output's centre lies, from the source's left edge to its right.")
+    position_y: float = _setting(
+        0.5, POSITION, FRAMING,
+        "Where a wider output's centre lies, from the source's top to its bottom.")
+    follow: tuple[Region, ...] = _setting(
+        (), Regions(at_one_time=True), FRAMING,
+        "A subject for an output of another shape to follow, marked in the first frame or at a time. "
+        "Further marks correct its track.")
+
+    keyframe: tuple[Keyframe, ...] = _setting(
+        (), KEYFRAMES, TIMELINE,
+        "A setting's value at a time. Values ease between their keyframes, and hold outside them.")
+    add_cut: tuple[float, ...] = _setting(
+        (), Times(), TIMELINE,
+        "Begin a new shot with the frame that shows then. It may be given more than once.")
+    remove_cut: tuple[float, ...] = _setting(
+        (), Times(), TIMELINE,
+        "Take the cut that was found nearest to this time for none. It may be given more than once.")
 
     pre: str = _setting(
         "", ChainText(), FILTERS,

@@ -1,20 +1,15 @@
 """The types of value that a setting can have. Each takes what a program passes and what a person types."""
 
-import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
 from numbers import Integral, Real
-from pathlib import Path
 from typing import Any, Final, Literal, Protocol
 
 AUTO: Final = "auto"
 MAX_SIDE = 16384
 TRANSITIONS = ("fade", *(kind + way for kind in ("wipe", "slide") for way in ("left", "right", "up", "down")))
-
-Rectangle = tuple[float, float, float, float]
-Region = Rectangle | Path
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
@@ -161,27 +156,3 @@ class ChainText:
         if not all(isinstance(part, str | ChainItem) for part in parts):
             raise TypeError
         return ",".join(map(str, parts)).strip()
-
-
-class Regions:
-    """Regions of the frame: mask images, or rectangles (left, top, width, height) in fractions."""
-
-    allowed = "a mask image, or a rectangle inside the picture as fractions: left,top,width,height"
-
-    def accept(self, value: Any) -> tuple[Region, ...]:
-        single = (
-            not isinstance(value, Sequence)
-            or isinstance(value, str)
-            or (value and isinstance(value[0], Real))
-        )
-        return tuple(map(self._region, [value] if single else value))
-
-    def _region(self, value: Any) -> Region:
-        if isinstance(value, str) and re.fullmatch(r"[-+\d\s.,%]*", value):
-            value = map(float, value.split(","))
-        elif isinstance(value, str | os.PathLike):
-            return Path(value)
-        left, top, width, height = map(Number(0, 1).accept, value)
-        if not (width and height and max(left + width, top + height) < 1 + 1e-6):
-            raise ValueError
-        return left, top, width, height

@@ -385,11 +385,11 @@ def test_full_frame_adds_to_the_motion_and_other_styles_keep_it(user, shaky):
     style.setCurrentText("full-frame")
     assert user.session.clip.settings == Settings.from_style("full-frame")
     user.click("Cancel")
-    assert not user.frame().request.plan.motion.has_fill_trust  # it crops meanwhile
+    assert user.frame().request.plan.motion.missing(Settings(full_frame=True))  # it crops meanwhile
     assert any("cropped until" in each.text() for each in user.window.findChildren(QLabel))
 
     user.click("Analyse")
-    user.wait(lambda: preview.plan_summary.plan.motion.has_fill_trust)
+    user.wait(lambda: not preview.plan_summary.plan.motion.missing(Settings(full_frame=True)))
     assert MotionEntry(shaky, Settings()).load().fill_trust is not None
     assert any(
         each.text().startswith("Filled") and each.isVisible() for each in user.window.findChildren(QLabel)

@@ -16,7 +16,7 @@ from stabilizer.batch.cache import MotionEntry
 from stabilizer.batch.job import analyse_with_cache
 from stabilizer.cli import run
 from stabilizer.motion.file import with_fill_trust
-from stabilizer.pipeline import fill_trust
+from stabilizer.pipeline.measurements import completing
 from stabilizer.video.read.opening import open_clip
 from tests.media import make_clip, woven
 
@@ -25,7 +25,8 @@ FULL = Settings(full_frame=True)
 
 def measure(source, motion, progress=None):
     with open_clip(source) as clip:
-        return fill_trust.measure_fill_trust(clip, motion_data(motion), select_backend(None), progress)
+        bare = replace(motion_data(motion), fill_trust=None)
+        return completing.complete_motion(bare, clip, FULL, select_backend(None), progress).fill_trust
 
 
 @pytest.fixture
@@ -68,7 +69,7 @@ def test_another_clip_is_refused_and_the_pass_can_be_cancelled(shot, clip, motio
 
 
 def test_without_it_the_library_crops_and_says_so(clip, motion, tmp_path):
-    assert not motion.has_fill_trust
+    assert motion.missing(FULL) == ("full frame",)
     plan = stabilizer.plan(motion, FULL)
     np.testing.assert_array_equal(plan.mesh(7), stabilizer.plan(motion).mesh(7))
     report = stabilizer.render(clip, plan, tmp_path)
@@ -88,7 +89,7 @@ def test_the_render_command_measures_it_and_leaves_the_motion_file(own_clip, mot
 
 @pytest.mark.parametrize("flags", [["-o", "taken.mp4"], ["--start", "9"]])
 def test_the_render_command_refuses_before_the_pass(flags, own_clip, motion, monkeypatch, capfd):
-    monkeypatch.delattr(fill_trust, "measure_fill_trust")
+    monkeypatch.delattr(completing, "analysed_frames")
     motion.save("a.motion")
     Path("taken.mp4").touch()
     assert run(["render", "in.mp4", "--motion", "a.motion", "--full-frame", *flags])
@@ -99,12 +100,12 @@ def test_the_cache_gains_it_once_and_still_serves_other_styles(own_clip, motion,
     MotionEntry(own_clip, Settings()).save(motion_data(motion))
     told = []
     for settings in FULL, FULL, Settings.from_style("walking"):
-        assert analyse_with_cache(own_clip, settings, None, told.append).has_fill_trust
+        assert not analyse_with_cache(own_clip, settings, None, told.append).missing(FULL)
     assert len(told) == len(motion)
 
 
 def test_a_motion_that_the_cache_has_lost_is_not_tracked_again(own_clip, motion, no_tracking):
-    assert analyse_with_cache(own_clip, FULL, None, lambda _: None, motion_data(motion)).has_fill_trust
+    assert not analyse_with_cache(own_clip, FULL, None, lambda _: None, motion_data(motion)).missing(FULL)
 
 
 def test_a_mesh_export_says_that_it_holds_no_fill(motion, tmp_path):

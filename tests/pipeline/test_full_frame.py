@@ -12,7 +12,7 @@ from stabilizer import Settings
 from stabilizer.api.motion import motion_data
 from stabilizer.backends.selection import select_backend
 from stabilizer.core.geometry import dense_map
-from stabilizer.pipeline.fill_trust import measure_fill_trust
+from stabilizer.pipeline.measurements.completing import complete_motion
 from stabilizer.video.read.opening import open_clip
 from tests import scenes
 from tests.filming import greys
@@ -64,7 +64,8 @@ def test_it_keeps_more_than_a_crop_and_is_less_wrong_than_a_free_fill(walked):
 def test_a_further_pass_measures_what_analysis_does(walked):
     source, _, motion = walked
     with open_clip(source) as clip:
-        again = measure_fill_trust(clip, motion_data(motion), select_backend(None), None)
+        bare = replace(motion_data(motion), fill_trust=None)
+        again = complete_motion(bare, clip, Settings(full_frame=True), select_backend(None), None).fill_trust
     np.testing.assert_allclose(again, motion_data(motion).fill_trust, rtol=1e-3)  # stored as half floats
 
 

@@ -6,7 +6,7 @@ from itertools import tee
 import numpy as np
 
 from ...core.geometry import Array
-from ...settings.values import Region
+from ...settings.regions import Region
 from ..labels import OTHER_LABELS, SCENE
 from ..similarity import IDENTITY, PointMoves, SimilarityDelta
 from ..tracks import NO_TRACKS, Tracks

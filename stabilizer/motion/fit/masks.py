@@ -10,7 +10,8 @@ from ...core.errors import SettingsError
 from ...core.files import read_setting_file
 from ...core.geometry import Array
 from ...core.opencv import cv2
-from ...settings.values import MAX_SIDE, Region
+from ...settings.regions import Region, shape_of
+from ...settings.values import MAX_SIDE
 from ..similarity import PointMoves
 
 MAX_FILE_MIB = 64
@@ -25,7 +26,7 @@ class Mask:
     def __init__(self, regions: tuple[Region, ...], extent: Array, dilation: int = 0) -> None:
         width, height = map(int, np.maximum(np.round(extent), 1))
         marked = np.zeros((height, width), np.uint8)
-        for region in regions:
+        for region in map(shape_of, regions):
             if isinstance(region, Path):
                 marked |= _read_image(region, (width, height))
             else:

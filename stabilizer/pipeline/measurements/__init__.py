@@ -1,0 +1,1 @@
+"""Measurements that need pixels, and are made only when a setting asks for them."""
