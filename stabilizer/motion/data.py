@@ -72,6 +72,9 @@ class MotionData:
     # (n, 4, 4): how far beyond the active area's edge a fill can be trusted, in units; None if not measured.
     # The sides are right, left, bottom and top, upright, each in equal parts from the top or from the left.
     fill_trust: Array | None = None
+    # (n, 2): the tilt that each picture itself shows, in radians, and its weight: 0 if it shows none.
+    # None if not measured.
+    tilt_evidence: Array | None = None
     source: Path | None = None  # the clip, where that is known
     file_states: tuple[tuple[int, ...], ...] = ()  # of the files that were read, if this process read them
 

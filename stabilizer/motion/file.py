@@ -60,6 +60,7 @@ def read_motion(archive: Archive) -> MotionData:
             sharpness=archive.array("sharpness", "<f4", len(timestamps)) if header.get("sharpness") else None,
             changes=archive.array("changes", "<f4", len(timestamps) - 1) if header.get("changes") else None,
             fill_trust=_read_fill_trust(archive, len(timestamps)) if header.get("fill_trust") else None,
+            tilt_evidence=_read_tilt_evidence(archive, len(timestamps)) if header.get("tilts") else None,
         )
 
 
@@ -88,6 +89,18 @@ def _read_fill_trust(archive: Archive, count: int) -> Array:
     if (fill_trust < 0).any():
         raise ValueError("a fill's trust is negative")
     return fill_trust
+
+
+def with_tilt_evidence(motion: MotionData, evidence: Array) -> MotionData:
+    """A copy of a motion with this `MotionData.tilt_evidence`, which is then saved with it."""
+    return with_entries(motion, {"tilts": np.asarray(evidence, "<f4")}, {"tilts": True})
+
+
+def _read_tilt_evidence(archive: Archive, count: int) -> Array:
+    evidence = archive.array("tilts", "<f4", count, 2).astype(float)
+    if (np.abs(evidence[:, 0]) > np.pi).any() or (evidence[:, 1] < 0).any():
+        raise ValueError("a tilt or its weight is out of range")
+    return evidence
 
 
 def _read_signature(archive: Archive, header: dict[str, Any], timestamps: Array) -> ClipSignature:

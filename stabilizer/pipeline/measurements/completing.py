@@ -15,10 +15,11 @@ from ..fields import pictures_of
 from ..pairing import analysed_frames, pictures_per_frame
 from ..report import ProgressCallback, with_progress
 from .fill_trust import FILL_TRUST
+from .horizon import HORIZON
 from .meter import Measurement
 
 FRAMES_AHEAD = 4
-MEASUREMENTS = (FILL_TRUST,)
+MEASUREMENTS = (FILL_TRUST, HORIZON)
 
 
 def missing(motion: MotionData, settings: Settings) -> list[Measurement]:
