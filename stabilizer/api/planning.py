@@ -61,6 +61,11 @@ class Plan:
         """The pictures that begin a shot, but for the first."""
         return self._data.cuts
 
+    @property
+    def lost(self) -> tuple[tuple[float, float], ...]:
+        """The stretches in which a marked subject is lost, in seconds from the motion's `origin`."""
+        return self._data.lost_spans
+
     def index_at(self, time: float) -> int:
         """The picture that shows at this timestamp of the source."""
         times = self.times

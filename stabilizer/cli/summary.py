@@ -20,8 +20,7 @@ def print_report(report: Report, as_json: bool, *, stabilized: bool = True) -> N
     print_line(f"Wrote {report.output}: {describe_frame_count(report.frames)} of {report.codec}.")
     if report.copied:
         print_line("It needs no correction, so it was copied packet for packet.")
-        print_line(describe_tracking(report.untracked))
-        print_dropped(report.dropped)
+        _print_tracking(report)
         return
     if stabilized:
         _print_stabilization(report)
@@ -84,6 +83,12 @@ def _print_stabilization(report: Report) -> None:
         print_line(f"Found {len(report.cuts) + 1} shots, and steadied each by itself.")
     if report.reduced:
         print_line(f"Corrected less, so as not to add shake: {_listed_spans(report.reduced)}.")
+    _print_tracking(report)
+
+
+def _print_tracking(report: Report) -> None:
+    if report.lost:
+        print_line(f"Lost the subject: {_listed_spans(report.lost)}. If it shows there, mark it again.")
     print_line(describe_tracking(report.untracked))
     print_dropped(report.dropped)
 

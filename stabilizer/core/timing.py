@@ -7,6 +7,7 @@ source's own, or from the clip's first frame.
 
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import pairwise
 
 import numpy as np
 
@@ -29,6 +30,18 @@ def spans_where(flags: Array, edges: Array) -> tuple[tuple[float, float], ...]:
     """Start and end of each run of true `flags` (n,). Flag i lasts from `edges[i]` to `edges[i + 1]`."""
     changes = np.flatnonzero(np.diff(flags, prepend=False, append=False))
     return tuple((start, end) for start, end in edges[changes].reshape(-1, 2).tolist())
+
+
+def runs_where(flags: Array, groups: Array | None = None) -> list[slice]:
+    """Each run of true `flags` (n,). One also ends where the number in `groups` (n,) changes."""
+    states = np.where(flags, 0 if groups is None else groups, -1)
+    changes = np.flatnonzero(np.diff(states, prepend=-1, append=-1)).tolist()
+    return [slice(start, stop) for start, stop in pairwise(changes) if flags[start]]
+
+
+def within(edges: Array, start: float, end: float) -> Array:
+    """Which of n frames show at some time from `start` up to `end`, given their `edges` (n + 1,)."""
+    return np.asarray((edges[1:] > start + TIME_TOLERANCE) & (edges[:-1] < end - TIME_TOLERANCE))
 
 
 def is_long_frame(duration: float, interval: float) -> bool:

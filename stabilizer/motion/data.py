@@ -1,7 +1,7 @@
 """The result of analysis as plain data. The public `Motion` is a front on it."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +16,7 @@ from .tracks import Tracks
 
 SINGLE_PICTURE_INTERVAL = 0.04  # seconds
 FILL_REACH = 15  # pictures on each side that a border is filled from; more gain next to nothing
+MAX_SUBJECTS = 8  # sets of marks whose tracks a motion keeps
 RIM_SHAPE = 4, 4  # the sides of a picture, and the parts of each that have a fill trust of their own
 
 
@@ -75,6 +76,8 @@ class MotionData:
     # (n, 2): the tilt that each picture itself shows, in radians, and its weight: 0 if it shows none.
     # None if not measured.
     tilt_evidence: Array | None = None
+    # The passes (2, n, 3) of the subjects that were tracked, by the key of their marks: see `subjects`.
+    subjects: Mapping[str, Array] = field(default_factory=dict)
     source: Path | None = None  # the clip, where that is known
     file_states: tuple[tuple[int, ...], ...] = ()  # of the files that were read, if this process read them
 

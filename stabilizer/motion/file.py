@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from ..core.files import atomic_write, check_destination, reporting_write_errors
-from ..core.geometry import FULL_FRAME, LONG_SIDE, Area, Array, Geometry, is_orientation
+from ..core.geometry import FULL_FRAME, LONG_SIDE, Area, Array, Geometry, as_pairs, is_orientation
 from .archive import Archive, ArchiveWriter
 from .chunks import StoredMeshResiduals, StoredTracks
 from .cuts import Transition, find_cuts, with_transitions
-from .data import RIM_SHAPE, CameraFit, MotionData
+from .data import MAX_SUBJECTS, RIM_SHAPE, CameraFit, MotionData
 from .fit.picture_fit import FULL_SUPPORT
 from .grid import Grid
 from .labels import StoredLayers
@@ -61,6 +61,7 @@ def read_motion(archive: Archive) -> MotionData:
             changes=archive.array("changes", "<f4", len(timestamps) - 1) if header.get("changes") else None,
             fill_trust=_read_fill_trust(archive, len(timestamps)) if header.get("fill_trust") else None,
             tilt_evidence=_read_tilt_evidence(archive, len(timestamps)) if header.get("tilts") else None,
+            subjects=_read_subjects(archive, header),
         )
 
 
@@ -101,6 +102,23 @@ def _read_tilt_evidence(archive: Archive, count: int) -> Array:
     if (np.abs(evidence[:, 0]) > np.pi).any() or (evidence[:, 1] < 0).any():
         raise ValueError("a tilt or its weight is out of range")
     return evidence
+
+
+def with_subjects(motion: MotionData, subjects: Mapping[str, Array]) -> MotionData:
+    """A copy of a motion with these `MotionData.subjects` too. The oldest ones give way."""
+    earlier = [each for each in motion.subjects.items() if each[0] not in subjects]
+    keys, passes = zip(*[*earlier, *subjects.items()][-MAX_SUBJECTS:], strict=True)
+    return with_entries(motion, {"subjects": np.array(passes, "<c8")}, {"subjects": keys})
+
+
+def _read_subjects(archive: Archive, header: dict[str, Any]) -> dict[str, Array]:
+    if not (keys := header.get("subjects")):
+        return {}
+    passes = archive.array("subjects", "<c8", len(keys), 2, header["pictures"], 3)
+    sizes = as_pairs(passes[..., 1])
+    if (np.abs(passes) > MAX_STORED_SHIFT).any() or (sizes < 0).any() or not sizes.any((1, 2, 3)).all():
+        raise ValueError("a subject's track is impossible")
+    return dict(zip(keys, passes, strict=True))
 
 
 def _read_signature(archive: Archive, header: dict[str, Any], timestamps: Array) -> ClipSignature:

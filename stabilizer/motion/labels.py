@@ -8,31 +8,58 @@ import numpy as np
 from ..core.geometry import Array
 from .archive import Archive, ArchiveWriter
 from .chunks import CHUNK, StoredTracks, chunks_of, pictures_in
-from .similarity import even_sample
+from .similarity import SimilarityDelta, even_sample
 from .tracks import LOST, Tracks, delta_shuffle, undo_delta_shuffle
 
 UNLABELLED = 0  # it fits no layer
 SCENE = 1
 OTHER_LABELS = range(2, 8)  # a layer keeps its own from picture to picture
 SCENE_SAMPLE = 48  # tracks a picture; they are stored again, since planning has no time to read them all
+HELD_DISTANCE = 1.5  # units: a track that the held step explains so closely is what is held
 
 
 def write_layers(
     archive: ArchiveWriter, chunk: int, tracks: Sequence[Tracks], labels: Sequence[Array | int]
 ) -> None:
     """Store the labels of one chunk's tracks, and an even sample of the scene's tracks in each picture."""
+    batch, padded = _batch(tracks, labels)
+    archive.add(f"labels/{chunk}", padded[~np.isnan(batch.now)])
+    archive.add(f"scene/{chunk}", delta_shuffle(_packed_sample(batch, padded)))
+
+
+def scene_sample(tracks: Sequence[Tracks], labels: Sequence[Array | int]) -> Tracks:
+    """What `StoredLayers.scene_tracks` would give for these pictures, once they were stored."""
+    return _unpacked_sample(_packed_sample(*_batch(tracks, labels)))
+
+
+def as_held(
+    labels: Array | int, tracks: Tracks, step: SimilarityDelta, allowed: Array | bool = True
+) -> Array:
+    """A picture's labels with the `allowed` tracks that follow a held subject's `step` as the scene."""
+    held = allowed & (step.errors(tracks.now, tracks.after - tracks.now) < HELD_DISTANCE)
+    return np.where(held, SCENE, np.where(labels == SCENE, OTHER_LABELS[-1], labels))
+
+
+def _batch(tracks: Sequence[Tracks], labels: Sequence[Array | int]) -> tuple[Tracks, Array]:
     batch = Tracks.batch(tracks)
     padded = np.full(batch.now.shape, UNLABELLED, np.uint8)
     for row, (own, own_labels) in enumerate(zip(tracks, labels, strict=True)):
         padded[row, : len(own.now)] = own_labels
-    archive.add(f"labels/{chunk}", padded[~np.isnan(batch.now)])
+    return batch, padded
 
-    in_scene = (padded == SCENE) & ~np.isnan(batch.before + batch.after)
+
+def _packed_sample(batch: Tracks, labels: Array) -> Array:
+    in_scene = (labels == SCENE) & ~np.isnan(batch.before + batch.after)
     has_scene = in_scene.any(1)
     chosen = np.unravel_index(even_sample(in_scene, SCENE_SAMPLE)[has_scene].ravel(), in_scene.shape)
-    rows = np.full((len(tracks) * SCENE_SAMPLE, 6), LOST, np.int16)
+    rows = np.full((len(labels) * SCENE_SAMPLE, 6), LOST, np.int16)
     rows[has_scene.repeat(SCENE_SAMPLE)] = batch.where(chosen).pack()
-    archive.add(f"scene/{chunk}", delta_shuffle(rows))
+    return rows
+
+
+def _unpacked_sample(rows: Array) -> Tracks:
+    before, now, after = (each.reshape(-1, SCENE_SAMPLE) for each in Tracks.unpack(rows).positions)
+    return Tracks(before, now, after)
 
 
 @dataclass(frozen=True)
@@ -61,6 +88,4 @@ class StoredLayers:
                 for chunk in chunks_of(pictures)
             ]
         rows = np.concatenate([*map(undo_delta_shuffle, chunks)]).reshape(-1, SCENE_SAMPLE, 6)
-        tracks = Tracks.unpack(rows[pictures.start % CHUNK :][: len(pictures)].reshape(-1, 6))
-        before, now, after = (each.reshape(-1, SCENE_SAMPLE) for each in tracks.positions)
-        return Tracks(before, now, after)
+        return _unpacked_sample(rows[pictures.start % CHUNK :][: len(pictures)].reshape(-1, 6))

@@ -1,12 +1,14 @@
 """The result of planning as plain data. The public `Plan` is a front on it."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ..core.geometry import Array, as_complex, as_pairs
 from ..core.timing import TIME_TOLERANCE, spans_where
 from ..motion.data import CameraFit, MotionData
+from ..motion.subjects.track import SubjectTrack
 from ..settings.schema import Settings
 from .corrections import Corrections
 
@@ -32,6 +34,8 @@ class PlanData:
     steps: Array  # (m, 2) complex: slope and shift from each distinct picture to the next, as planned with
     tracked: Array  # (m,) bool: whether that step is known, and inside one shot
     readout: float  # of the rolling shutter, in seconds
+    # The tracks through the whole motion, by the name of the setting that marks the subject.
+    subjects: Mapping[str, SubjectTrack] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.pictures)
@@ -80,6 +84,12 @@ class PlanData:
     def reduced_spans(self) -> tuple[tuple[float, float], ...]:
         """Start and end of each stretch that is `reduced`, on the clock of `times`."""
         return spans_where(self.reduced, np.append(self.times, self.end))
+
+    @property
+    def lost_spans(self) -> tuple[tuple[float, float], ...]:
+        """Start and end of each stretch in which a marked subject is lost, on the clock of `times`."""
+        lost = np.any([np.zeros(len(self.motion), bool), *(each.lost for each in self.subjects.values())], 0)
+        return spans_where(lost[self.pictures.start : self.pictures.stop], np.append(self.times, self.end))
 
     @property
     def share_kept(self) -> float:

@@ -27,6 +27,7 @@ from ..path.live import LivePlanner
 from ..rendering.config import RenderConfig
 from ..rendering.frame_renderer import FrameRenderer
 from ..rendering.requests import RenderRequest, WarpRequest, WarpRequestBuilder
+from ..settings.regions import TimedRegion
 from ..settings.schema import Settings, accept
 from ..settings.values import Number, Rate
 from ..track.tracker import Tracker
@@ -110,6 +111,9 @@ def _check_settings(settings: Settings) -> None:
     refused = [name for name in UNSUPPORTED if getattr(settings, name) != getattr(default, name)]
     if refused:
         raise SettingsError(f"{refused[0].replace('_', ' ')} does not work on live frames")
+    for region in settings.ignore + settings.hold:
+        if isinstance(region, TimedRegion):
+            raise SettingsError(f"a region with a time does not work on live frames: {region}")
 
 
 class _QueuedFrame(NamedTuple):

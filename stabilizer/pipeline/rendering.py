@@ -128,6 +128,7 @@ def _with_tracking(report: Report, plan: PlanData) -> Report:
         report,
         warnings=warnings,
         reduced=plan.reduced_spans,
+        lost=plan.lost_spans,
         cuts=tuple(time for time in plan.fit.cut_times(motion.times) if first < time <= last),
         dropped=tuple(each for each in dropped_frames(motion) if first < each[0] <= last),
         untracked=tuple(

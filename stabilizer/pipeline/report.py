@@ -45,6 +45,7 @@ class Report:
     cuts: tuple[float, ...] = ()  # on the same clock as `untracked`
     dropped: tuple[tuple[float, int], ...] = ()  # when frames are missing from the source, and how many
     reduced: tuple[tuple[float, float], ...] = ()  # what is corrected less, so as not to add shake
+    lost: tuple[tuple[float, float], ...] = ()  # where a subject to hold or follow is not found
     readout: float = 0.0  # the rolling shutter's, in milliseconds
     kept: float = 1.0  # the share of the source picture's area that shows, at that zoom and aspect
     mean_kept: float = 1.0  # the same as a mean over frames, each at its own zoom

@@ -47,7 +47,8 @@ KEYFRAMES = Keyframes(
     | {"smoothness": SMOOTHNESS.number, "max_zoom": MAX_ZOOM, "roll": ROLL}
     | dict.fromkeys(("position_x", "position_y"), POSITION)
 )
-REGIONS = "ignore", "hold", "follow"  # the settings that hold regions
+SUBJECTS = "hold", "follow"  # the settings that mark a subject
+REGIONS = "ignore", *SUBJECTS  # the settings that hold regions
 # The heading that a setting is listed under, and the stages that read it.
 Group = tuple[str, tuple[Stage, ...]]
 TRACKING: Group = "Tracking", ("analyze",)

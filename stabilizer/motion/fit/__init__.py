@@ -5,7 +5,7 @@ scene        which motion layer is the scene: `layers` splits the tracks, `linki
              time, `evidence` scores them, and `viterbi` chooses
 steps        the similarity from each picture to the next, by the estimators in `robust`
 reference    lock mode: steps corrected against a reference picture
-subject      steps that follow a held subject
+subject      a marked subject, followed by its points
 residuals    the acceleration that the steps leave: a similarity, and a mesh from `thin_plate`
 background   each point's role and weight in those fits
 masks        the regions that the user ignores or holds

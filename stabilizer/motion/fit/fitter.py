@@ -7,21 +7,19 @@ import numpy as np
 
 from ...core.geometry import Array
 from ...settings.regions import Region
-from ..labels import OTHER_LABELS, SCENE
+from ..labels import as_held
 from ..similarity import IDENTITY, PointMoves, SimilarityDelta
 from ..tracks import NO_TRACKS, Tracks
 from .background import FOREGROUND, UNKNOWN, BackgroundWeights
-from .masks import Mask, unmasked_moves
+from .masks import IgnoredRegions, Mask
 from .picture_fit import PictureFit
 from .reference import DriftCorrector
 from .residuals import IrlsMeshFit, ResidualFitter
 from .ripple import Flattened, RippleFitter
 from .scene import SceneChoice, SceneChooser
 from .steps import MIN_POINTS, fit_steps, focus_scores, zero_unsupported
-from .subject import SubjectTracker
+from .subject import PointTracker
 
-HELD_DISTANCE = 1.5  # units: a track that the held step explains so closely is what is held
-PATCH_RADIUS = 8  # units: the patch of a corner this near an ignored region overlaps it
 # Pictures fitted at once. With fewer, NumPy's overhead is most of the time. The background weights learn
 # only between batches, so more would lag a subject.
 BATCH = 16
@@ -30,43 +28,45 @@ BATCH = 16
 class CameraFitter:
     """Fits the camera's motion to a clip's tracks. Takes the pictures in order, once.
 
-    `extent` is the frame's width and height in units. Points under `ignore` are left out. From picture
-    `hold_from` on, the steps follow the subject that lies under `hold` in that picture.
+    `extent` is the frame's width and height in units. Points under `ignore` are left out. The steps follow
+    the subject that lies under `hold` in the first picture, which is for live video: it has no track.
     """
 
     def __init__(
         self,
         extent: Array,
-        ignore: Mask | None = None,
+        ignore: IgnoredRegions | None = None,
         hold: Mask | None = None,
-        hold_from: int = 0,
         mesh_fit: IrlsMeshFit | None = None,
     ) -> None:
         self._ignore = ignore
-        self._scene = SceneChooser(extent, ignore)
+        self._scene = SceneChooser(extent)
         self._background = BackgroundWeights(extent)
         self._residuals = ResidualFitter(mesh_fit or IrlsMeshFit(extent), self._background)
-        self._drift = DriftCorrector(self._background, self._residuals, ignore)
-        self._subject = SubjectTracker(hold) if hold else None
-        self._hold_from = hold_from
-        self._ripple = RippleFitter(extent, ignore)
+        self._drift = DriftCorrector(self._background, self._residuals)
+        self._subject = PointTracker(hold) if hold else None
+        self._ripple = RippleFitter(extent)
         self._fitted = 0  # pictures
         self._last_step, self._last_support = IDENTITY, 0
 
     @classmethod
-    def masked(
-        cls, extent: Array, ignore: tuple[Region, ...], hold: tuple[Region, ...], hold_from: int = 0
-    ) -> "CameraFitter":
-        """A fitter for the regions of the `ignore` and `hold` settings."""
-        ignore_mask = Mask(ignore, extent, dilation=PATCH_RADIUS) if ignore else None
-        hold_mask = Mask(hold, extent) if hold else None
-        return cls(extent, ignore_mask, hold_mask, hold_from)
+    def masked(cls, extent: Array, ignore: tuple[Region, ...], hold: tuple[Region, ...]) -> "CameraFitter":
+        """A fitter for regions of the `ignore` and `hold` settings that have no time."""
+        return cls(
+            extent, IgnoredRegions(ignore, extent) if ignore else None, Mask(hold, extent) if hold else None
+        )
 
     def fit(self, tracks: Iterable[Tracks]) -> Iterator[tuple[Tracks, PictureFit]]:
         """Each picture's tracks with its fit, for a whole clip. It reads ahead until the scene is settled."""
-        pictures, ahead = tee(map(self._ripple.flatten, tracks))
-        for picture, fit in zip(pictures, self._fit_flat(each.flat for each in ahead), strict=True):
-            yield picture.measured, _with_ripple(fit, picture)
+        pictures, ahead = tee(
+            (each, self._ripple.flatten(self._visible(each, index))) for index, each in enumerate(tracks)
+        )
+        fits = self._fit_flat(flattened.flat for _, flattened in ahead)
+        for (measured, flattened), fit in zip(pictures, fits, strict=True):
+            yield measured, _with_ripple(fit, flattened)
+
+    def _visible(self, tracks: Tracks, picture: int) -> Tracks:
+        return self._ignore.hide(tracks, picture) if self._ignore else tracks
 
     def _fit_flat(self, tracks: Iterable[Tracks]) -> Iterator[PictureFit]:
         """The fits of tracks that have had their ripple taken out."""
@@ -84,6 +84,7 @@ class CameraFitter:
 
     def push(self, pictures: Sequence[Tracks]) -> list[PictureFit]:
         """Fit all of `pictures` but the last, with no hindsight. That one comes first in the next call."""
+        pictures = [self._visible(each, index) for index, each in enumerate(pictures, self._fitted)]
         flattened = [*map(self._ripple.flatten, pictures[:-1])]
         flat = [*(each.flat for each in flattened), self._ripple.flatten_latest(pictures[-1])]
         return [*map(_with_ripple, self._fit_batch(flat, self._scene.at_once(flat[:-1])), flattened)]
@@ -95,7 +96,7 @@ class CameraFitter:
         current, following = batch.where(np.s_[:-1]), batch.where(np.s_[1:])
         indices = self._fitted + np.arange(len(pictures) - 1)
 
-        matches = self._matches(current, following)
+        matches = _matches(current, following)
         steps, support = fit_steps(matches, self._background, indices, _step_roles(roles, choices))
         forward_matches = matches.where(np.s_[:, : current.now.shape[1]])
         focus = focus_scores(forward_matches, steps)
@@ -106,29 +107,22 @@ class CameraFitter:
         if any(tracks.reference for tracks in pictures):
             objects = current.after, roles[:-1]
             locked_residuals = self._drift.correct(pictures[1:], indices, steps, support, objects)
-        held = (indices >= self._hold_from) & bool(self._subject)
         if self._subject:
-            self._subject.hold(held, matches, indices, steps, support)
+            self._subject.hold(matches, indices, steps, support)
 
         # Out of focus, a mesh would follow the tracks' errors, and spread them to the pictures around.
-        wanted = (focus == 1) & ~held
+        wanted = (focus == 1) & (not self._subject)
         wanted[list(locked_residuals)] = False
         residuals = self._fit_residuals(current, roles[:-1], steps, support, wanted)
         for row, residual in locked_residuals.items():
-            residuals[row] = 0 if held[row] else residual
+            residuals[row] = 0 if self._subject else residual
 
         fits = _picture_fits(steps, support, residuals, choices)
-        for row in np.flatnonzero(held).tolist():
-            fits[row] = _as_held(fits[row], pictures[row])
+        if self._subject:
+            fits = [*map(_as_held, fits, pictures)]
         self._fitted += len(fits)
         self._last_step, self._last_support = fits[-1].step, fits[-1].support
         return fits
-
-    def _matches(self, current: Tracks, following: Tracks) -> PointMoves:
-        """Each step's correspondences: its first picture's corners, and then its second picture's."""
-        starts = np.hstack([current.now, following.before])
-        ends = np.hstack([current.after, following.now])
-        return unmasked_moves(starts, ends, self._ignore)
 
     def _fit_residuals(
         self, tracks: Tracks, roles: Array, steps: SimilarityDelta, support: Array, wanted: Array
@@ -140,10 +134,14 @@ class CameraFitter:
         )
         support_in = np.append(self._last_support, support[:-1])
         usable = ~np.isnan(tracks.before + tracks.after)
-        if self._ignore:
-            usable &= ~self._ignore.covers(tracks.now)
         measurable = (support_in > 0) & (support > 0) & (usable.sum(1) >= MIN_POINTS)
         return self._residuals.fit(tracks, usable & (wanted & measurable)[:, None], steps_in, steps, roles)
+
+
+def _matches(current: Tracks, following: Tracks) -> PointMoves:
+    """Each step's correspondences: its first picture's corners, and then its second picture's."""
+    starts = np.hstack([current.now, following.before])
+    return PointMoves.of(starts, np.hstack([current.after, following.now]) - starts)
 
 
 def _with_ripple(fit: PictureFit, picture: Flattened) -> PictureFit:
@@ -183,6 +181,4 @@ def _picture_fits(
 
 def _as_held(fit: PictureFit, tracks: Tracks) -> PictureFit:
     """A fit whose step follows a held subject. That takes the scene's place, as the user's own choice."""
-    held = fit.step.errors(tracks.now, tracks.after - tracks.now) < HELD_DISTANCE
-    labels = np.where(held, SCENE, np.where(fit.labels == SCENE, OTHER_LABELS[-1], fit.labels))
-    return fit._replace(labels=labels, sureness=1.0, hidden=False)
+    return fit._replace(labels=as_held(fit.labels, tracks, fit.step), sureness=1.0, hidden=False)

@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,11 +11,13 @@ from ...core.errors import SettingsError
 from ...core.files import read_setting_file
 from ...core.geometry import Array
 from ...core.opencv import cv2
-from ...settings.regions import Region, shape_of
+from ...core.timing import within
+from ...settings.regions import Region, TimedRegion, shape_of
 from ...settings.values import MAX_SIDE
-from ..similarity import PointMoves
+from ..tracks import Tracks
 
 MAX_FILE_MIB = 64
+PATCH_RADIUS = 8  # units: the patch of a corner this near an ignored region overlaps it
 
 
 class Mask:
@@ -32,21 +35,51 @@ class Mask:
             else:
                 left, top, across, down = np.multiply(region, (width, height) * 2)
                 marked[round(top) : round(top + down), round(left) : round(left + across)] = 1
-        self._marked = cv2.dilate(marked, np.ones((2 * dilation + 1,) * 2, np.uint8)) > 0
+                marked[min(int(top + down / 2), height - 1), min(int(left + across / 2), width - 1)] = 1
+        self.bitmap: Array = cv2.dilate(marked, np.ones((2 * dilation + 1,) * 2, np.uint8)) > 0
+
+    @property
+    def box(self) -> tuple[complex, complex]:
+        """The centre of its bounding box, and half of that box's width + i * height, in units."""
+        left, top, across, down = cv2.boundingRect(self.bitmap.view(np.uint8))
+        size = complex(across, down) / 2
+        return complex(left, top) + size - complex(*self.bitmap.shape[::-1]) / 2, size
 
     def covers(self, points: Array) -> Array:
         """Whether each point (complex, in units, any shape) is marked. NaN and points outside are not."""
-        height, width = self._marked.shape
+        height, width = self.bitmap.shape
         x, y = np.floor(points.real + width / 2), np.floor(points.imag + height / 2)
         inside: Array = (x >= 0) & (x < width) & (y >= 0) & (y < height)
-        inside[inside] = self._marked[y[inside].astype(int), x[inside].astype(int)]
+        inside[inside] = self.bitmap[y[inside].astype(int), x[inside].astype(int)]
         return inside
 
 
-def unmasked_moves(starts: Array, ends: Array, ignore: Mask | None) -> PointMoves:
-    """The moves from `starts` to `ends`, both (pictures, points), valid where neither end is ignored."""
-    allowed = ~(ignore.covers(starts) | ignore.covers(ends)) if ignore else True
-    return PointMoves.of(starts, ends - starts, allowed)
+class IgnoredRegions:
+    """The `ignore` setting. Regions with a range of time need the `edges` (n + 1,) of the pictures."""
+
+    def __init__(self, regions: tuple[Region, ...], extent: Array, edges: Array | None = None) -> None:
+        self._regions, self._extent = regions, extent
+        self._active_in = {
+            region: within(edges, region.start, region.end or np.inf)
+            for region in regions
+            if isinstance(region, TimedRegion) and edges is not None
+        }
+        self._active, self._mask = regions, Mask(regions, extent, PATCH_RADIUS)
+
+    def hide(self, tracks: Tracks, picture: int) -> Tracks:
+        """A picture's tracks with NaN for each position that is ignored then."""
+        timed = self._active_in
+        active = tuple(each for each in self._regions if each not in timed or timed[each][picture])
+        if active != self._active:
+            self._active, self._mask = active, Mask(active, self._extent, PATCH_RADIUS)
+        return self._hidden(tracks) if active else tracks
+
+    def _hidden(self, tracks: Tracks) -> Tracks:
+        positions = np.stack(tracks.positions)
+        covered = self._mask.covers(positions)
+        before, now, after = np.where(covered | covered[1], np.nan, positions)
+        reference = tracks.reference and self._hidden(tracks.reference)
+        return replace(tracks, before=before, now=now, after=after, reference=reference)
 
 
 def _read_image(path: Path, size: tuple[int, int]) -> Array:

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...core.geometry import Array
-from ..similarity import IDENTITY, SimilarityDelta
+from ..similarity import IDENTITY, PointMoves, SimilarityDelta
 from ..tracks import NO_TRACKS, Tracks
 from .background import FOREGROUND, BackgroundWeights
-from .masks import Mask, unmasked_moves
 from .residuals import ResidualFitter
 from .steps import MAX_SLOPE, MIN_POINTS, fit_steps
 
@@ -22,10 +21,9 @@ AGREEMENT = 3.0  # units
 class DriftCorrector:
     """Corrects steps and residuals by the matches to a reference picture. Takes batches in order, once."""
 
-    def __init__(self, background: BackgroundWeights, residuals: ResidualFitter, ignore: Mask | None) -> None:
+    def __init__(self, background: BackgroundWeights, residuals: ResidualFitter) -> None:
         self._background = background
         self._residuals = residuals
-        self._ignore = ignore
         self._from_reference = IDENTITY  # the motion from the reference picture to the latest picture
         self._recent_displacements: list[Array] = []  # of up to three consecutive pictures
 
@@ -46,7 +44,7 @@ class DriftCorrector:
         `objects` are the positions (rows, points) of tracks in those later pictures, and their roles.
         """
         batch = Tracks.batch([tracks.reference or NO_TRACKS for tracks in following])
-        matches = unmasked_moves(batch.now, batch.before, self._ignore)
+        matches = PointMoves.of(batch.now, batch.before - batch.now)
         roles = self._background.roles_near(matches.points, *objects)
         matches = matches._replace(valid=matches.valid & (roles != FOREGROUND))
         to_reference, reference_support = fit_steps(matches, self._background, indices)

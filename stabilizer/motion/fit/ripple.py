@@ -12,7 +12,6 @@ import numpy as np
 from ...core.geometry import Array, as_complex, as_pairs
 from ..grid import Grid
 from ..tracks import Tracks
-from .masks import Mask
 
 KNOTS_PER_CELL = 2  # of the grid
 PROBE_EVERY = 15  # pictures, while there is no ripple
@@ -28,7 +27,6 @@ MIN_EVENNESS = 0.15  # a profile's median gradient over its largest. An object's
 class Flattened(NamedTuple):
     """One picture's tracks, with their ripple and without it."""
 
-    measured: Tracks
     flat: Tracks
     ripple: Array | int  # its acceleration, (nodes,) complex on the frame's `Grid`, or 0
 
@@ -45,11 +43,10 @@ class _Profile(NamedTuple):
 class RippleFitter:
     """Fits a smooth profile of moves along the short side, as a sensor's rows follow one another.
 
-    It takes the pictures in order, and leaves out the points under `ignore`.
+    It takes the pictures in order.
     """
 
-    def __init__(self, extent: Array, ignore: Mask | None = None) -> None:
-        self._ignore = ignore
+    def __init__(self, extent: Array) -> None:
         grid = Grid(extent)
         self._direction = 1j if extent[0] >= extent[1] else 1 + 0j
         self._length = float(extent.min())
@@ -76,8 +73,8 @@ class RippleFitter:
                 after = tracks.after - (forward.at_points if forward else 0)
                 flat = replace(tracks, before=before, after=after, reference=self._flat_reference(tracks))
                 at_knots = backward.at_knots + forward.at_knots if backward and forward else 0 * self._knots
-                return Flattened(tracks, flat, (self._to_nodes @ at_knots).astype(np.complex64))
-        return Flattened(tracks, tracks, 0)
+                return Flattened(flat, (self._to_nodes @ at_knots).astype(np.complex64))
+        return Flattened(tracks, 0)
 
     def flatten_latest(self, tracks: Tracks) -> Tracks:
         """The flat tracks of a picture that has no successor yet, and will come again to `flatten`."""
@@ -100,8 +97,6 @@ class RippleFitter:
     def _profile(self, starts: Array, ends: Array) -> _Profile | None:
         """The profile of the moves between these points, by IRLS, or None if they are too few."""
         found = ~np.isnan(ends - starts)
-        if self._ignore:
-            found &= ~self._ignore.covers(starts)
         if np.count_nonzero(found) < MIN_POINTS:
             return None
         # Midway, so that a step has the same profile forwards and backwards.

@@ -20,7 +20,6 @@ from .background import BACKGROUND, FOREGROUND, FROZEN, UNKNOWN
 from .evidence import scene_scores, shared_shake
 from .layers import MAX_LAYERS, Layers
 from .linking import LayerLinker, LinkedLayers
-from .masks import Mask
 from .viterbi import IMPOSSIBLE, Viterbi
 
 # Costs are in the unit of a score: the whole frame, for one picture.
@@ -62,10 +61,9 @@ class _Pending(NamedTuple):
 
 
 class SceneChooser:
-    """Finds the scene in a clip's pictures, but for the points under `ignore`. Takes them in order, once."""
+    """Finds the scene in a clip's pictures. Takes them in order, once."""
 
-    def __init__(self, extent: Array, ignore: Mask | None) -> None:
-        self._ignore = ignore
+    def __init__(self, extent: Array) -> None:
         self._linker = LayerLinker(extent)
         self._paths = Viterbi(np.repeat([0.0, IMPOSSIBLE], MAX_LAYERS))
         self._pending: deque[_Pending] = deque()
@@ -86,8 +84,6 @@ class SceneChooser:
 
     def _add(self, pictures: Sequence[Tracks]) -> None:
         batch = Tracks.batch(pictures)
-        if self._ignore:
-            batch.now[self._ignore.covers(batch.now)] = np.nan
         linked = self._linker.link(batch)
         scores, shared = scene_scores(linked), shared_shake(linked.layers)
         self._paths.add(_transition_costs(linked) + _state_costs(linked.layers, scores)[:, None])

@@ -1,4 +1,4 @@
-"""The `hold` setting: steps that follow a marked subject in place of the background."""
+"""Following a marked subject by its points alone: in live video, or where its pixels were not measured."""
 
 import numpy as np
 
@@ -12,32 +12,30 @@ MIN_SUBJECT_POINTS = 4
 CAUCHY_SCALE = 1.0  # units; tight, because the marked region also holds some background
 
 
-class SubjectTracker:
-    """Moves the marked region along with its subject. Takes batches in order, once."""
+class PointTracker:
+    """Moves the marked region along with the points in it. Takes the steps in order, once."""
 
     def __init__(self, region: Mask) -> None:
         self._region = region
         self._since_marked = IDENTITY  # the subject's motion from the picture in which it was marked
 
-    def hold(
-        self, held: Array, matches: PointMoves, indices: Array, steps: SimilarityDelta, support: Array
-    ) -> None:
-        """Give the `held` steps the subject's shift, changing `steps` and `support` in place.
+    def advance(self, matches: PointMoves, scene: SimilarityDelta, seed: int) -> tuple[SimilarityDelta, int]:
+        """The subject's step and its number of points, from a batch of one. With none it is the `scene`'s."""
+        on_subject = self._inside_region(matches)
+        step = _fit_subject(on_subject, seed)
+        self._since_marked = self._since_marked.then(step or scene)
+        return (step, int(on_subject.valid.sum())) if step else (scene, 0)
 
-        `held` is a mask (pictures,), and `indices` are the pictures' numbers in the clip. Roll and scale stay
-        the background's, since a subject is too small to give them.
+    def hold(self, matches: PointMoves, indices: Array, steps: SimilarityDelta, support: Array) -> None:
+        """Give a batch's steps the subject's shift, changing `steps` and `support` in place.
+
+        `indices` are the pictures' numbers in the clip. Roll and scale stay the scene's.
         """
-        for row in np.flatnonzero(held).tolist():
-            on_subject = self._inside_region(matches.where(np.s_[row : row + 1]))
-            background_step = steps.row(row)
-            subject_step = _fit_subject(on_subject, indices[row])
-            if subject_step:
-                centroid = on_subject.points[on_subject.valid].mean()
-                steps.shift[row] = (
-                    subject_step.shift + (subject_step.slope - background_step.slope) * centroid
-                )
-                support[row] = max(support[row], on_subject.valid.sum())
-            self._since_marked = self._since_marked.then(subject_step or background_step)
+        for row, index in enumerate(indices.tolist()):
+            centre, scene = self._since_marked.apply(np.array(self._region.box[0])), steps.row(row)
+            step, points = self.advance(matches.where(np.s_[row : row + 1]), scene, index)
+            steps.shift[row] = step.shift + (step.slope - scene.slope) * centre
+            support[row] = max(support[row], points)
 
     def _inside_region(self, matches: PointMoves) -> PointMoves:
         as_marked = self._since_marked.inverse.apply(matches.points)

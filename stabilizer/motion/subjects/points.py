@@ -1,0 +1,56 @@
+"""A subject's passes from a motion's stored tracks alone, for want of its pixels."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from ...core.geometry import Array, as_pairs
+from ..chunks import CHUNK
+from ..data import MotionData
+from ..fit.subject import PointTracker
+from ..similarity import PointMoves, SimilarityDelta
+from ..tracks import Tracks
+from .marks import Mark
+from .passes import UNSEEN, Sighting
+
+MAX_UNSEEN = 1.0  # seconds without points, after which they cannot be told from another object's
+
+
+def passes_by_points(motion: MotionData, marks: Sequence[Mark]) -> Array:
+    passes = np.zeros((2, len(motion), 3), np.complex64)
+    bounds = [-1, *(mark.picture for mark in marks), len(motion)]
+    for mark, before, after in zip(marks, bounds, bounds[2:], strict=False):
+        for own, pictures in zip(
+            passes, (range(mark.picture, after), range(mark.picture, before, -1)), strict=True
+        ):
+            for picture, sighting in zip(pictures, _sightings(motion, mark, pictures), strict=False):
+                own[picture] = sighting
+    return passes
+
+
+def _sightings(motion: MotionData, mark: Mark, pictures: range) -> Iterator[Sighting]:
+    """The subject in each of the `pictures`, which begin at its mark, until it is lost for good."""
+    tracker, (centre, size) = PointTracker(mark.mask), mark.mask.box
+    yield Sighting(centre, size)
+    forward, unseen, most_unseen = pictures.step > 0, 0, MAX_UNSEEN / motion.interval
+    for picture, (old, new) in zip(pictures, pairwise(_tracks(motion, pictures)), strict=False):
+        scene = SimilarityDelta(*motion.fit.steps[picture - (not forward)])
+        starts = np.hstack([old.now, new.before if forward else new.after])[None]
+        ends = np.hstack([old.after if forward else old.before, new.now])[None]
+        step, support = tracker.advance(
+            PointMoves.of(starts, ends - starts), scene if forward else scene.inverse, picture
+        )
+        move = step.slope * centre + step.shift
+        centre, size = centre + move, size * abs(1 + step.slope)
+        unseen = 0 if support else unseen + 1
+        if unseen > most_unseen or (np.abs(as_pairs(np.array(centre))) > motion.geometry.extent / 2).any():
+            return
+        yield Sighting(centre, size, move) if support else UNSEEN
+
+
+def _tracks(motion: MotionData, pictures: range) -> Iterator[Tracks]:
+    """The tracks of `pictures`, which may run backward."""
+    for start in range(0, len(pictures), CHUNK):
+        own = pictures[start : start + CHUNK]
+        yield from [*motion.tracks(own[:: own.step])][:: own.step]

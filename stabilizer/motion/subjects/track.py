@@ -1,0 +1,82 @@
+"""A marked subject's track, as planning uses it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from ...core.geometry import Array, as_pairs
+from ...core.timing import runs_where, within
+from ...settings.regions import Region, TimedRegion
+from ..data import MAX_SUBJECTS, MotionData
+from .marks import Mark, key_of, marks_in
+from .passes import joined
+from .points import passes_by_points
+
+DRIFT_SECONDS = 0.3  # the Gaussian's sigma: quicker motion is taken from the moves, and slower from the box
+
+# Each motion's latest passes by points, so that changing another setting does not read all its tracks again.
+_by_points: WeakKeyDictionary[MotionData, dict[str, Array]] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True, eq=False)
+class SubjectTrack:
+    """Where a subject is in each of a motion's n pictures, as they were shot.
+
+    Where it is not found, the centre and size run straight from one sighting to the next.
+    """
+
+    centres: Array  # (n,) complex, in units
+    sizes: Array  # (n, 2) half the width and height, in units
+    found: Array  # (n,) bool
+    wanted: Array  # (n,) bool: in the marks' ranges of time or, if they have none, in their shots
+
+    @property
+    def lost(self) -> Array:
+        """Where it is wanted and not found: (n,) bool."""
+        return np.asarray(self.wanted & ~self.found)
+
+
+def subject_track(
+    motion: MotionData, marks: tuple[Region, ...], first: int, cuts: Array | None = None
+) -> SubjectTrack | None:
+    """The track that was measured for these marks, or None. A mark with no time is in picture `first`.
+
+    It crosses none of the `cuts`, which are by default the motion's own.
+    """
+    placed = marks_in(motion, marks, first)
+    passes = motion.subjects.get(key_of(placed))
+    return None if passes is None else _track(motion, marks, placed, passes, cuts)
+
+
+def track_by_points(
+    motion: MotionData, marks: tuple[Region, ...], first: int, cuts: Array | None = None
+) -> SubjectTrack:
+    """Like `subject_track`, from the stored tracks. It needs no measurement, and loses a subject sooner."""
+    placed = marks_in(motion, marks, first)
+    key, latest = key_of(placed), dict(_by_points.get(motion, {}))
+    passes = latest[key] = latest.pop(key) if key in latest else passes_by_points(motion, placed)
+    _by_points[motion] = dict([*latest.items()][-MAX_SUBJECTS:])
+    return _track(motion, marks, placed, passes, cuts)
+
+
+def _track(
+    motion: MotionData, regions: tuple[Region, ...], marks: Sequence[Mark], passes: Array, cuts: Array | None
+) -> SubjectTrack:
+    index, marked = np.arange(len(motion)), [mark.picture for mark in marks]
+    shots = np.searchsorted(motion.fit.cuts if cuts is None else cuts, index, "right")
+    centres, sizes, moves = joined(passes, marked, shots)
+    found = sizes != 0
+    path, sigma = np.append(0, np.cumsum(moves)), DRIFT_SECONDS / motion.interval
+    for run in runs_where(found, shots):
+        centres[run] = path[run] + gaussian_filter1d(centres[run] - path[run], sigma, mode="nearest")
+        sizes[run] = gaussian_filter1d(sizes[run], sigma, mode="nearest")
+
+    ranges = [(each.start, each.end) for each in regions if isinstance(each, TimedRegion) and each.end]
+    wanted = np.isin(shots, shots[marked])
+    if ranges:
+        wanted = np.any([within(motion.edges, *each) for each in ranges], 0)
+    centres, sizes = (np.interp(index, index[found], each[found]) for each in (centres, sizes))
+    return SubjectTrack(centres, as_pairs(sizes), found, wanted)
