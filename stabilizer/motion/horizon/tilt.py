@@ -1,9 +1,31 @@
-"""The tilt of every picture of a shot, from sparse evidence and the tracked roll."""
+"""The tilt of every picture of a shot, from sparse evidence and the tracked roll.
+
+The tracked roll is precise from picture to picture, but drifts. So the tilt is that roll plus a slow offset,
+which is fitted to the evidence by robust least squares. The offset is a random walk. It also moves with a
+pan, at a rate that is fitted too: a camera that looks up or down sees the scene turn as it pans.
+"""
 
 import numpy as np
+from scipy.linalg import solveh_banded
+from scipy.ndimage import gaussian_filter1d
 
-from ...core.geometry import Array
+from ...core.geometry import LONG_SIDE, Array
 from ..data import CameraFit, MotionData
+
+DEGREE = np.radians(1)
+# Standard deviations of random walks.
+DRIFT = 0.4 * DEGREE  # of the offset in a second
+TRAVEL_DRIFT = 2.0 * DEGREE  # and while the scene moves by a frame's long side
+LOST_DRIFT = 15 * DEGREE  # and in a second of unknown steps
+PAN_TURN = 20 * DEGREE  # of the scene in a pan by the long side, at the start of a shot
+PAN_TURN_DRIFT = 2 * DEGREE  # of that, in a second
+PAN_SECONDS = 0.3  # the Gaussian's sigma that tells a pan from shake
+USUAL_SPREAD = 10 * DEGREE  # of a second's tilt around the shot's usual one, which holds it where no lines do
+
+TOLERANCES = np.array([32, 16, 8, 4, 2, 2, 2]) * DEGREE  # of the evidence, in each round of the fit
+MIN_AGREEMENT = 0.7  # of the evidence's weight
+MIN_COVERAGE = 0.3  # of the pictures, which must each have evidence that agrees
+MIN_WEIGHT, NEAR_SECONDS = 0.6 / DEGREE**2, 1.0  # so much of it, and so near
 
 
 def shot_tilt(motion: MotionData, fit: CameraFit, shot: range) -> Array | None:
@@ -14,9 +36,54 @@ def shot_tilt(motion: MotionData, fit: CameraFit, shot: range) -> Array | None:
     """
     if motion.tilt_evidence is None:
         return None
-    tilts, weights = motion.tilt_evidence[shot.start : shot.stop].T
-    if not weights.any():
+    pictures, between = slice(shot.start, shot.stop), slice(shot.start, shot.stop - 1)
+    known = fit.tracked[between] & ~fit.hidden[between]
+    return fused_tilt(motion.tilt_evidence[pictures], motion.times[pictures], fit.steps[between], known)
+
+
+def fused_tilt(evidence: Array, times: Array, steps: Array, known: Array) -> Array | None:
+    """`shot_tilt` from evidence (n, 2), the pictures' times (n,), and steps (n - 1, 2) that are `known`."""
+    measured, weights = evidence.T
+    if weights.sum() < MIN_WEIGHT:
         return None
-    between = slice(shot.start, shot.stop - 1)
-    roll: Array = np.append(0, np.cumsum(np.angle(1 + fit.steps[between, 0]) * fit.tracked[between]))
-    return roll + float(np.median((tilts - roll)[weights > 0]))
+    usual = np.quantile(measured, 0.5, weights=weights, method="inverted_cdf")
+    slopes, shifts = (steps * known[:, None]).T
+    roll = np.append(0, np.cumsum(np.angle(1 + slopes)))
+    intervals = np.diff(times)
+    walk = _walk(shifts * np.exp(-1j * usual) / LONG_SIDE, intervals, known)
+    pull = np.append(intervals, 0) / USUAL_SPREAD**2
+
+    tilt = np.full(len(times), usual)
+    for tolerance in TOLERANCES:
+        trusted = weights / (1 + ((measured - tilt) / tolerance) ** 2) ** 2
+        bands, sums = walk.copy(), np.zeros(2 * len(times))
+        bands[0, ::2] += trusted + pull
+        sums[::2] = trusted * (measured - roll) + pull * (usual - roll)
+        tilt = roll + solveh_banded(bands, sums, lower=True, check_finite=False)[::2]
+    agreeing = weights * (np.abs(measured - tilt) < TOLERANCES[-1])
+    so_far = np.append(0, np.cumsum(agreeing))
+    before, after = so_far[np.searchsorted(times, [times - NEAR_SECONDS, times + NEAR_SECONDS])]
+    is_covered = np.mean(after - before >= MIN_WEIGHT) >= MIN_COVERAGE
+    return tilt if is_covered and agreeing.sum() >= MIN_AGREEMENT * weights.sum() else None
+
+
+def _walk(shifts: Array, intervals: Array, known: Array) -> Array:
+    """The lower bands (3, 2 n) of the normal equations that join each picture's two unknowns to the next's.
+
+    Those are its offset, and the scene's turn in a pan. `shifts` (n - 1,) are level, and in long sides.
+    """
+    bands = np.zeros((3, len(shifts) + 1, 2))
+    bands[0, 0, 1] = 1 / PAN_TURN**2
+    if len(shifts):
+        travel = gaussian_filter1d(shifts, min(PAN_SECONDS / intervals.mean(), len(shifts)))
+        pan = travel.real
+        stiffness = 1 / (
+            np.where(known, DRIFT, LOST_DRIFT) ** 2 * intervals + TRAVEL_DRIFT**2 * np.abs(travel)
+        )
+        turn_stiffness = 1 / (PAN_TURN_DRIFT**2 * intervals)
+        # Each step costs stiffness (next offset - offset - pan turn)² + turn_stiffness (next turn - turn)².
+        bands[0, :-1] += np.c_[stiffness, stiffness * pan**2 + turn_stiffness]
+        bands[0, 1:] += np.c_[stiffness, turn_stiffness]
+        bands[1, :-1] = np.c_[stiffness * pan, -stiffness * pan]
+        bands[2, :-1] = -np.c_[stiffness, turn_stiffness]
+    return bands.reshape(3, -1)
