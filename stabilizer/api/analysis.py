@@ -10,6 +10,7 @@ from ..core.errors import SettingsError
 from ..core.files import PathLike
 from ..opencl.discovery import DeviceChoice
 from ..pipeline.analysis import analyze_clip
+from ..pipeline.planning import check_plannable
 from ..pipeline.report import ProgressCallback
 from ..settings.schema import Settings, accept
 from ..settings.values import Rate
@@ -40,6 +41,7 @@ def analyze(
             watch_for_changes(Path(source)) as check_unchanged,
             open_clip(Path(source), rate, settings.hardware) as clip,
         ):
+            check_plannable(clip, settings)
             motion = analyze_clip(clip, settings, select_backend(device), progress)
             check_unchanged()
         return Motion(motion)

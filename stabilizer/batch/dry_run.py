@@ -6,6 +6,7 @@ from ..core.errors import StabilizerError
 from ..core.files import check_replaceable, reporting_write_errors
 from ..core.geometry import FULL_FRAME
 from ..pipeline.output import OutputTarget
+from ..pipeline.planning import check_plannable
 from ..rendering.config import RenderConfig, output_label
 from ..video.numbering import files_of
 from ..video.read.opening import open_clip
@@ -46,6 +47,7 @@ def _planned_output(job: Job) -> Path:
     target = OutputTarget(None if job.stem else job.destination, stem=job.stem)
     with open_clip(job.source, job.settings.fps) as clip:
         clip.check_single_view()
+        check_plannable(clip, job.settings)
         config = RenderConfig(clip.info, FULL_FRAME, job.settings)
         path = target.path(clip, config.result, job.settings, output_label(job.settings))
     return job.destination / path.relative_to(job.source.parent) if job.stem else path

@@ -241,7 +241,7 @@ def export(
     "render",
     exclude=(
         *("The source", "Over time", "File", "Machine"),
-        *("track_pre", "readout", "debug_view", "horizon", "horizon_strength", "follow"),
+        *("track_pre", "readout", "debug_view", "horizon", "horizon_strength", "follow", "rescale"),
     ),
 )
 def live(

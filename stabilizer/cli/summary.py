@@ -5,10 +5,17 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from ..core.profiling import KernelUse, Profile
-from ..pipeline.report import NOISE_FLOOR, NOTABLE_FILL, Report, describe_dropped, share_removed
+from ..pipeline.report import (
+    NOISE_FLOOR,
+    NOTABLE_FILL,
+    Report,
+    describe_dropped,
+    describe_spans,
+    format_time,
+    listed,
+    share_removed,
+)
 from .console import print_clip_warnings, print_json, print_line, print_table
-
-MAX_LISTED_SPANS = 6
 
 
 def print_report(report: Report, as_json: bool, *, stabilized: bool = True) -> None:
@@ -46,7 +53,7 @@ def print_profile(profile: Profile) -> None:
 def print_dropped(dropped: Sequence[tuple[float, int]]) -> None:
     """Print how many frames the source has lost, and when, if it has lost any."""
     if dropped:
-        places = _listed([f"{count} at {_format_time(time)}" for time, count in dropped])
+        places = listed([f"{count} at {format_time(time)}" for time, count in dropped])
         print_line(f"{describe_dropped(dropped).capitalize()}: {places}.")
 
 
@@ -58,21 +65,16 @@ def describe_tracking(untracked: Sequence[tuple[float, float]]) -> str:
     """A sentence about the spans, each a start and an end in seconds, that could not be tracked."""
     if not untracked:
         return "Every frame was tracked."
-    return f"Could not be tracked, so any shake stays there: {_listed_spans(untracked)}."
-
-
-def _listed_spans(spans: Sequence[tuple[float, float]]) -> str:
-    return _listed([f"{_format_time(start)} to {_format_time(end)}" for start, end in spans])
-
-
-def _listed(places: list[str]) -> str:
-    unlisted = len(places) - MAX_LISTED_SPANS
-    return ", ".join(places[:MAX_LISTED_SPANS] + [f"and {unlisted} more"] * (unlisted > 0))
+    return f"Could not be tracked, so any shake stays there: {describe_spans(untracked)}."
 
 
 def _print_stabilization(report: Report) -> None:
     print_line(_describe_shake(report.shake_before, report.shake_after))
     print_line(_describe_framing(report.zoom, report.kept))
+    if report.level_zoom >= 1.005:
+        print_line(
+            f"Of that zoom, {report.level_zoom:.3g}x is for levelling and {report.shake_zoom:.3g}x for shake."
+        )
     if report.mean_kept >= report.kept + 0.01:
         print_line(f"That is the most zoom: on average, {report.mean_kept:.0%} of the picture is kept.")
     if report.filled >= NOTABLE_FILL:
@@ -80,15 +82,20 @@ def _print_stabilization(report: Report) -> None:
     if report.readout:
         print_line(f"Straightened a rolling shutter of {abs(report.readout):.0f} ms.")
     if report.cuts:
-        print_line(f"Found {len(report.cuts) + 1} shots, and steadied each by itself.")
+        cuts = listed([*map(format_time, report.cuts)])
+        print_line(
+            f"Found {len(report.cuts) + 1} shots, and steadied each by itself. They are cut at {cuts}."
+        )
     if report.reduced:
-        print_line(f"Corrected less, so as not to add shake: {_listed_spans(report.reduced)}.")
+        print_line(f"Corrected less, so as not to add shake: {describe_spans(report.reduced)}.")
     _print_tracking(report)
 
 
 def _print_tracking(report: Report) -> None:
+    if spans := describe_spans(report.unlevelled):
+        print_line(f"Not levelled, as too few lines show which way is up: {spans}.")
     if report.lost:
-        print_line(f"Lost the subject: {_listed_spans(report.lost)}. If it shows there, mark it again.")
+        print_line(f"Lost the subject: {describe_spans(report.lost)}. If it shows there, mark it again.")
     print_line(describe_tracking(report.untracked))
     print_dropped(report.dropped)
 
@@ -107,14 +114,8 @@ def _describe_framing(zoom: float, kept: float) -> str:
     if zoom >= 1.005:
         crop = " and cropped to the aspect" if is_cropped else ""
         return f"Zoomed in {zoom:.3g}x{crop}, which keeps {kept:.0%} of the picture."
-    crop = f" The crop to the aspect keeps {kept:.0%} of the picture." if is_cropped else ""
+    crop = f" The crop keeps {kept:.0%} of the picture." if is_cropped else ""
     return f"{'Almost no' if zoom > 1 else 'No'} zoom was used.{crop}"
-
-
-def _format_time(seconds: float) -> str:
-    """Such as 1:05.25."""
-    minutes, hundredths = divmod(round(seconds * 100), 6000)
-    return f"{minutes}:{hundredths / 100:05.2f}"
 
 
 def _stage_row(name: str, profile: Profile) -> tuple[str, ...]:

@@ -23,6 +23,14 @@ def warn_unused_settings(
         (settings.model != "mesh", ["mesh_strength"], f"with --model {settings.model}"),
         (settings.model == "translation", ["roll_strength", "zoom_strength"], "with --model translation"),
         (bool(settings.hold), ["mesh_strength"], "with --hold, which keeps the picture rigid"),
+        (settings.horizon == "off", ["horizon_strength"], "without --horizon auto"),
+        (
+            not (settings.size or settings.aspect),
+            ["position_x", "position_y", "follow"],
+            "without --aspect or --size",
+        ),
+        (not settings.rescale, ["zoom_strength"], "with --no-rescale"),
+        (True, [key.name for key in settings.keyframe], "beside its keyframes, which hold outside them"),
         (has_motion, _names_under("Tracking"), "with --motion, which was analysed already"),
         (is_export, video_settings, "on an export, which writes no video"),
     )

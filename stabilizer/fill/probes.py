@@ -14,7 +14,7 @@ from scipy.ndimage import uniform_filter1d
 from ..core.geometry import Array, as_pairs
 from ..core.opencv import cv2
 from ..motion.data import RIM_SHAPE
-from ..path.crop import SIDE_AXES
+from ..path.framing.crop import SIDE_AXES
 from .flow import CELL
 from .flow_cache import FlowCache, Reach
 from .greys import PIXEL, grey_size

@@ -15,6 +15,7 @@ MAX_LOGO_SHIFT = 0.5  # units
 MIN_JUMP = 40.0  # units
 JUMP_RATIO = 6.0  # times the median change of speed nearby
 MEDIAN_WINDOW = 15  # steps
+NEAR_SECONDS = 0.5  # how far from a cut the time may be that names it
 
 
 class Transition(NamedTuple):
@@ -30,6 +31,12 @@ def with_transitions(cuts: Array, transitions: Sequence[Transition]) -> Array:
     for first, cut, last in transitions:
         cuts = np.append(cuts[(cuts < first) | (cuts > last + 1)], cut)
     return np.sort(cuts)
+
+
+def nearest_cut(cuts: Array, times: Array, time: float) -> int | None:
+    """The cut that a user means by `time`, given the pictures' `times` (n,), or None if none is near."""
+    distances = np.abs(times[cuts] - time)
+    return int(cuts[distances.argmin()]) if (distances <= NEAR_SECONDS).any() else None
 
 
 def find_cuts(shifts: Array, support: Array) -> Array:

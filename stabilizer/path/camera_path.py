@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.ndimage import binary_opening
 
 from ..core.geometry import Array
 from ..motion.data import CameraFit
 from ..motion.grid import Grid
-from .cadence import UNEVEN, distinct_intervals, repeated_steps, step_intervals, step_sizes
+from .cadence import MAX_PADDING, UNEVEN, distinct_intervals, repeated_steps, step_intervals, step_sizes
 from .displacement import displacement_from
 from .gaps import scene_steps
 from .goal import SmoothingGoal
@@ -32,6 +33,11 @@ class CameraPath:
     def __len__(self) -> int:
         return len(self.steps) + 1
 
+    @property
+    def firsts(self) -> Array:
+        """Which of the shot's own pictures each of the m first is: (m,)."""
+        return np.flatnonzero(np.diff(self.distinct_index, prepend=-1))
+
 
 def camera_path(
     fit: CameraFit, timestamps: Array, shot: range, grid: Grid, goal: SmoothingGoal, sharpness: Array | None
@@ -46,6 +52,8 @@ def camera_path(
     usable[1:-1, 0] = np.abs(np.diff(intervals)) < UNEVEN
 
     distinct = np.concatenate([[True], ~repeated_steps(steps * shown[:, None], tracked & shown)])
+    if goal.keyed:  # a keyframed move must go on through a freeze
+        distinct |= binary_opening(~distinct, np.ones(MAX_PADDING + 1))
     mesh_residuals = fit.mesh_residuals.read(shot) * usable if goal.uses_mesh and fit.mesh_residuals else None
     if mesh_residuals is not None and not distinct.all():  # a ripple's bands may cancel in a step
         distinct |= ripple_weights(mesh_residuals, grid, rate) > 0

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from ..core.geometry import Array, as_complex, as_pairs, identity_mesh
 from ..motion.grid import Grid
-from .crop import CropLimits
+from .framing.crop import CropLimits
 
 SUBDIVISIONS = 2  # mesh cells along each cell of the grid
 

@@ -1,7 +1,7 @@
 """The result of planning as plain data. The public `Plan` is a front on it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -29,13 +29,16 @@ class PlanData:
     corrections: Corrections  # of the distinct pictures
     distinct_index: Array  # (n,) which distinct picture each is
     zooms: Array  # (n,)
+    shake_zoom: float  # the most that any picture has for its shake
+    level_zoom: float  # and for its roll, which comes on top
+    unlevelled: Array  # (n,) bool: the horizon was to be levelled, and is not known
     crop_limited: Array  # (n,) bool: whether the zoom limit kept the picture from being steadier
     reduced: Array  # (n,) bool: corrected less, since more would add shake or the scene is unsure
     steps: Array  # (m, 2) complex: slope and shift from each distinct picture to the next, as planned with
     tracked: Array  # (m,) bool: whether that step is known, and inside one shot
     readout: float  # of the rolling shutter, in seconds
     # The tracks through the whole motion, by the name of the setting that marks the subject.
-    subjects: Mapping[str, SubjectTrack] = field(default_factory=dict)
+    subjects: Mapping[str, SubjectTrack]
 
     def __len__(self) -> int:
         return len(self.pictures)
@@ -90,6 +93,11 @@ class PlanData:
         """Start and end of each stretch in which a marked subject is lost, on the clock of `times`."""
         lost = np.any([np.zeros(len(self.motion), bool), *(each.lost for each in self.subjects.values())], 0)
         return spans_where(lost[self.pictures.start : self.pictures.stop], np.append(self.times, self.end))
+
+    @property
+    def unlevelled_spans(self) -> tuple[tuple[float, float], ...]:
+        """Start and end of each stretch that is `unlevelled`, on the clock of `times`."""
+        return spans_where(self.unlevelled, np.append(self.times, self.end))
 
     @property
     def share_kept(self) -> float:

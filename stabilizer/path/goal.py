@@ -6,41 +6,62 @@ from typing import Self
 import numpy as np
 
 from ..core.geometry import Array
-from ..settings.schema import SMOOTHNESS, Settings, border_is_free
+from ..settings.schema import SMOOTHNESS, STRENGTHS, Settings, border_is_free
 from ..settings.values import AUTO
+from .curves import ANY_TIME, curve, has_keyframes
+
+FULL_ZOOM_FROM = 0.4  # of a shot's greatest strength; below it, the zoom eases out with the correction
 
 
 @dataclass(frozen=True)
 class SmoothingGoal:
-    """How smooth the path should be, and how much of each kind of shake to remove."""
+    """How smooth the path should be, and how much of each kind of shake to remove. The arrays are curves."""
 
-    smoothness: float  # seconds; quicker movement is shake
+    smoothness: Array  # seconds; quicker movement is shake
     automatic: bool  # choose the zoom by its price, and then smooth as far as there is room
     locked: bool  # hold still, as on a tripod
-    strength: float  # from 0 to 1, overall
-    axis_strengths: Array  # (4,) from 0 to 1, for pan, tilt, roll and scale; `strength` is included
-    mesh_strength: float  # from 0 to 1; `strength` is included
+    strength: Array  # from 0 to 1, overall
+    axis_strengths: Array  # (pictures, 4) from 0 to 1, for pan, tilt, roll and scale; `strength` is included
+    mesh_strength: Array  # from 0 to 1; `strength` is included
     uses_mesh: bool  # whether mesh residuals count at all
+    keyed: bool  # whether any setting changes over time
 
     @classmethod
-    def of(cls, settings: Settings) -> Self:
+    def of(cls, settings: Settings, times: Array = ANY_TIME) -> Self:
+        """The goal for pictures at these `times`, in seconds from the clip's first frame."""
         locked = settings.mode == "lock"
-        smoothness = SMOOTHNESS.usual if settings.smoothness == AUTO else settings.smoothness
+        is_auto = settings.smoothness == AUTO and not has_keyframes(settings, "smoothness")
+        usual = is_auto or locked
+        smoothness = np.array([SMOOTHNESS.usual]) if usual else curve(settings, "smoothness", times)
         # A lock has no smoothness to choose. With a border there is no crop to stop more smoothing.
-        automatic = settings.smoothness == AUTO and not locked and not border_is_free(settings)
-        strength = settings.strength / 100 if smoothness or locked else 0.0
-        percents = [
-            settings.pan_strength,
-            settings.tilt_strength,
-            settings.roll_strength,
-            settings.zoom_strength,
-        ]
-        if settings.model == "translation":
-            percents[2:] = 0, 0
+        automatic = is_auto and not locked and not border_is_free(settings)
+        overall, pan, tilt, roll, scale, mesh = (curve(settings, name, times) / 100 for name in STRENGTHS)
+        strength = overall if smoothness.all() else overall * (smoothness > 0)
+        turns = settings.model != "translation"
+        axes = np.column_stack(np.broadcast_arrays(pan, tilt, roll * turns, scale * turns * settings.rescale))
         uses_mesh = settings.model == "mesh" and not settings.hold  # the residuals are the background's
-        mesh_strength = strength * settings.mesh_strength / 100 if uses_mesh else 0.0
-        axis_strengths = strength * np.array(percents) / 100
-        return cls(smoothness, automatic, locked, strength, axis_strengths, mesh_strength, uses_mesh)
+        return cls(
+            smoothness,
+            automatic,
+            locked,
+            strength,
+            strength[:, None] * axes,
+            strength * mesh * uses_mesh,
+            uses_mesh,
+            len(settings.keyframe) > len({key.name for key in settings.keyframe}),
+        )
+
+    @property
+    def corrects(self) -> bool:
+        return bool(self.strength.any())
+
+    @property
+    def fade(self) -> Array:
+        """A curve that is 1, but eases to 0 where the strength does: there a picture is left as shot."""
+        if not self.corrects:
+            return np.ones(1)
+        fade: Array = 1 - np.maximum(1 - self.strength / (FULL_ZOOM_FROM * self.strength.max()), 0) ** 2
+        return fade
 
     def without_correction(self) -> Self:
-        return replace(self, strength=0.0, axis_strengths=np.zeros(4), mesh_strength=0.0)
+        return replace(self, strength=np.zeros(1), axis_strengths=np.zeros((1, 4)), mesh_strength=np.zeros(1))

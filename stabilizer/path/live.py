@@ -13,12 +13,14 @@ from ..motion.grid import Grid
 from ..settings.schema import Settings
 from .camera_path import CameraPath
 from .corrections import Corrections
-from .crop import CropLimits
+from .curves import ANY_TIME
 from .displacement import displacement_from
+from .framing.crop import CropLimits
+from .framing.framing import framed
+from .framing.trust import at_points, share_near
 from .gaps import SceneSteps, scene_steps
 from .goal import SmoothingGoal
 from .mesh_correction import homography_basis, ripple_weights, squared_ratio_to_limits
-from .trust import at_points, share_near
 from .window import solve_window
 
 HISTORY = 30  # pictures kept before the one to show, for cuts and trends
@@ -39,7 +41,7 @@ class LivePlanner:
 
     def __init__(self, extent: Array, settings: Settings) -> None:
         self._grid = Grid(extent)
-        self._crop = CropLimits.of(extent, FULL_FRAME, settings)
+        self._crop = framed(CropLimits.of(extent, FULL_FRAME, settings), settings, ANY_TIME, rate=1)
         # Smoothing further needs hindsight: without it, the path meets the crop's edge and has to turn.
         self._goal = replace(SmoothingGoal.of(settings), automatic=False)
         self._basis = homography_basis(self._grid)
@@ -144,7 +146,7 @@ class LivePlanner:
         measured = np.array([fit.step for fit in fits], complex).reshape(-1, 2)
         steps, occluder, share = scene_steps(measured, intervals, tracked, hidden, sureness, rate)
 
-        span = np.clip(self._goal.smoothness * rate, 2, MAX_EXTRAPOLATED / 2)
+        span = np.clip(self._goal.smoothness[0] * rate, 2, MAX_EXTRAPOLATED / 2)
         weights = np.exp(np.arange(-len(steps), 0) / span)
         trend = weights @ steps / (weights @ intervals + span / 4) * (not self._goal.locked)
         extra, skipped = round(2 * span), first - shot.start

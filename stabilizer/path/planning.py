@@ -1,6 +1,6 @@
 """Turning measured motion into a correction for each picture of a clip."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -11,24 +11,35 @@ from ..core.geometry import Array
 from ..core.timing import TIME_TOLERANCE, count_before, is_long_frame
 from ..motion.data import CameraFit, MotionData
 from ..motion.grid import Grid
+from ..motion.horizon.tilt import shot_tilt
 from ..motion.similarity import IDENTITY
+from ..motion.subjects.track import SubjectTrack
 from ..settings.schema import Settings
 from .camera_path import CameraPath, camera_path
 from .corrections import Corrections
-from .crop import CropLimits
 from .data import PlanData
 from .finishing.easing import eased_through_transitions
 from .finishing.fallback import Fallback, never_worse
 from .finishing.shake import ShakeMeter
+from .finishing.unscaled import without_rescaling
+from .framing.crop import CropLimits
+from .framing.following import Subject
+from .framing.framing import framed
+from .framing.trust import of_distinct, trust_along_sides
 from .goal import SmoothingGoal
 from .rolling_shutter import RollingShutter, estimate_rolling_shutter
 from .shot import PlannedShot, plan_shot
-from .trust import of_distinct, trust_along_sides
 
 REPORTED_SHARE = 0.75  # of the shake; where less is corrected since the scene is unsure, the report says so
 
 
-def make_plan(motion: MotionData, fit: CameraFit, pictures: range, settings: Settings) -> PlanData:
+def make_plan(
+    motion: MotionData,
+    fit: CameraFit,
+    pictures: range,
+    settings: Settings,
+    subjects: Mapping[str, SubjectTrack],
+) -> PlanData:
     """Plan these `pictures` of a motion, shot by shot. The result depends on the arguments alone."""
     extent = motion.geometry.extent
     grid, crop = Grid(extent), CropLimits.of(extent, motion.active_area, settings)
@@ -45,16 +56,25 @@ def make_plan(motion: MotionData, fit: CameraFit, pictures: range, settings: Set
     pixel = extent[0] / motion.geometry.display_size[0]
     layers = None if settings.hold else fit.layers  # holding a subject is meant to move the scene
     trust = trust_along_sides(motion, fit.cuts, pictures, crop) if settings.full_frame else None
+    tilts = [shot_tilt(motion, fit, each) if settings.horizon == "auto" else None for each in ranges]
+    track = subjects.get("follow")
     finished = []
-    for own, camera in zip(ranges, cameras, strict=True):
+    for own, camera, tilt in zip(ranges, cameras, tilts, strict=True):
         meter = ShakeMeter(layers, own, camera.distinct_index) if layers else None
-        limits = crop if trust is None else replace(crop, trust=of_distinct(trust, own, camera))
+        firsts = camera.firsts
+        times = motion.times[own.start + firsts]
+        subject = Subject.of(track, own.start + firsts) if track else None
+        limits = framed(crop, settings, times, camera.rate, None if tilt is None else tilt[firsts], subject)
+        limits = limits if trust is None else replace(limits, trust=of_distinct(trust, own, camera))
+        goal = SmoothingGoal.of(settings, times)
         finished.append(_checked_shot(camera, shutter, grid, limits, goal, pixel, meter))
     shots, corrections, reduced = zip(*finished, strict=True)
     starts = np.cumsum([0, *map(len, cameras[:-1])])
     distinct_index = np.concatenate(
         [start + camera.distinct_index for start, camera in zip(starts, cameras, strict=True)]
     )
+    zooms = [shot.window.rigid.zooms for shot in shots]
+    level_zooms = [each.crop.framing.zoom for each in corrections]
     plan = PlanData(
         motion=motion,
         fit=fit,
@@ -62,14 +82,20 @@ def make_plan(motion: MotionData, fit: CameraFit, pictures: range, settings: Set
         pictures=pictures,
         corrections=replace(_concatenate(corrections), crop=crop),
         distinct_index=distinct_index,
-        zooms=np.concatenate([shot.window.rigid.zooms for shot in shots])[distinct_index],
+        zooms=np.concatenate(zooms)[distinct_index],
+        shake_zoom=max(float(np.max(both / level)) for both, level in zip(zooms, level_zooms, strict=True)),
+        level_zoom=float(max(map(np.max, level_zooms))),
+        unlevelled=np.repeat([tilt is None for tilt in tilts], [*map(len, ranges)])
+        & (settings.horizon == "auto"),
         crop_limited=np.concatenate([shot.window.rigid.crop_limited for shot in shots])[distinct_index],
         reduced=np.concatenate(reduced)[distinct_index],
         steps=np.concatenate([np.vstack([shot.steps, IDENTITY]) for shot in shots]),
         tracked=np.concatenate([np.append(camera.tracked, False) for camera in cameras]),
         readout=shutter.readout,
+        subjects=subjects,
     )
-    return eased_through_transitions(plan)
+    plan = eased_through_transitions(plan)
+    return plan if settings.rescale else without_rescaling(plan)
 
 
 def pictures_in_range(motion: MotionData, settings: Settings) -> range:
@@ -109,11 +135,12 @@ def _checked_shot(
         goal = goal.without_correction()
     shot = plan_shot(camera, shutter, grid, crop, goal, pixel)
     corrections, reduced = _corrections(shot, grid, crop), np.zeros(len(camera), bool)
-    if not goal.strength:
+    if not goal.corrects:
         return shot, corrections, reduced
     reduced |= camera.corrected_share < REPORTED_SHARE
     if meter:
-        corrections, fallbacks = never_worse(corrections, shot.window.rigid.zooms, meter, camera.rate)
+        zooms = shot.window.rigid.zooms
+        corrections, fallbacks = never_worse(corrections, zooms, meter, camera.rate, keyed=goal.keyed)
         reduced |= fallbacks > Fallback.NONE
         if (fallbacks == Fallback.UNCORRECTED).all():  # then a zoom buys nothing
             shot = plan_shot(camera, shutter, grid, crop, goal.without_correction(), pixel)

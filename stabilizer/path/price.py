@@ -5,14 +5,14 @@ a floor that no zoom removes: shake too small to notice, and the scene's own mot
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from ..core.geometry import Array
 from .camera_path import CameraPath
-from .crop import CropLimits
+from .framing.crop import CropLimits
 from .smoother import Trial
 
 # 1% more zoom must take away about 2% of the jitter. Half of that only makes up for magnifying it.
@@ -30,20 +30,24 @@ FREE_MARGIN = 0.027  # too little to be missed, so no shot is denied it unless a
 TRIAL_SPACING = 0.017  # of margin
 
 
+def margins_to_try(crop: CropLimits, most: Array) -> Array:
+    """Evenly spaced margins (trials, pictures), from `most` (pictures,) down to those that are free."""
+    fewest = np.minimum(FREE_MARGIN if crop.trust is None else 0, most)
+    return np.linspace(most, fewest, min(1 + math.ceil((most - fewest).max() / TRIAL_SPACING), MAX_TRIALS))
+
+
 def margins_that_pay(
-    crop: CropLimits,
-    most: Array,
+    candidates: Iterable[Array],
     try_margins: Callable[[Array], Trial],
     camera: CameraPath,
     meshes: Array | None,
 ) -> Array:
-    """The margins (pictures,), up to `most`, with the lowest shake plus price.
+    """The margins (pictures,) with the lowest shake plus price, among `candidates` that fall in size.
 
     `meshes` (pictures, nodes) are the wanted mesh corrections.
     """
-    fewest = np.minimum(crop.min_margin + (FREE_MARGIN if crop.trust is None else 0), most)
-    trials = min(1 + math.ceil((most - fewest).max() / TRIAL_SPACING), MAX_TRIALS)
-    if trials < 2 or len(camera) < 3:
+    most, *others = candidates
+    if not others or len(camera) < 3:
         return most
     wobble = np.zeros(1) if meshes is None else np.abs(np.diff(meshes, 2, axis=0)).mean(1)
     uneven = 0 if camera.mesh_residuals is None else np.abs(camera.mesh_residuals[1:-1]).mean(1)
@@ -55,7 +59,7 @@ def margins_that_pay(
     roomiest = try_margins(most)
     shake = _shake(roomiest, roomiest, wobble, least_jitter, camera)
     best, lowest = most, shake + PRICE * most.mean() - NEAR_TIE
-    for margins in np.linspace(most, fewest, trials)[1:]:
+    for margins in others:
         price = PRICE * margins.mean()
         shake = _shake(try_margins(margins), roomiest, wobble, least_jitter, camera)
         if shake + price < lowest:

@@ -11,7 +11,7 @@ import numpy as np
 from ..core.geometry import Array
 from ..motion.grid import Grid
 from .camera_path import CameraPath
-from .crop import CropLimits
+from .framing.crop import CropLimits, Framing
 from .goal import SmoothingGoal
 from .mesh_correction import mesh_corrections_for, ripple_weights
 from .rolling_shutter import RollingShutter, remove_rolling_shutter
@@ -35,16 +35,25 @@ def plan_shot(
     pixel: float,
 ) -> PlannedShot:
     """The corrections of one shot. A shot that is already steady gets none. `pixel` is in units."""
-    rigid = Smoother(camera, crop, replace(goal, axis_strengths=np.ones(4)))
+    rigid = Smoother(camera, replace(crop, framing=Framing()), replace(goal, axis_strengths=np.ones((1, 4))))
     if rigid.is_steady(pixel) and not _ripples(camera, grid):
         goal = goal.without_correction()
     mesh_corrections = None
-    if shutter.readout and (goal.strength or shutter.stated):
-        camera, mesh_corrections = remove_rolling_shutter(camera, grid, shutter)
-    if camera.mesh_residuals is not None and goal.mesh_strength:
-        from_residuals = goal.mesh_strength * mesh_corrections_for(camera.mesh_residuals, grid, camera.rate)
+    if shutter.readout and (goal.corrects or shutter.stated):
+        camera, straightening = remove_rolling_shutter(camera, grid, shutter)
+        mesh_corrections = _scaled(straightening, goal.fade)
+    if camera.mesh_residuals is not None and goal.mesh_strength.any():
+        from_residuals = _scaled(
+            mesh_corrections_for(camera.mesh_residuals, grid, camera.rate), goal.mesh_strength
+        )
         mesh_corrections = from_residuals if mesh_corrections is None else mesh_corrections + from_residuals
     return PlannedShot(camera.steps, solve_window(camera, mesh_corrections, grid, crop, goal))
+
+
+def _scaled(meshes: Array, shares: Array) -> Array:
+    """`meshes` (pictures, nodes) times the curve `shares`, in their own precision."""
+    scaled: Array = meshes * shares[:, None].astype(meshes.real.dtype)
+    return scaled
 
 
 def _ripples(camera: CameraPath, grid: Grid) -> bool:

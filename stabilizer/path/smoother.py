@@ -1,7 +1,8 @@
 """The smoothest rigid path that the crop allows.
 
 A picture's correction takes the output point z to the source point exp(scale + i roll) z / zoom + shift,
-both counted from the active area's centre. The crop limits that directly, so no border can show unasked.
+both counted from the active area's centre, on top of the framing.
+The crop limits that directly, so no border can show unasked.
 For the solver, roll and scale are multiplied by a radius, so that all four are in units.
 """
 
@@ -12,12 +13,14 @@ import numpy as np
 from scipy import sparse
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d, median_filter
 
-from ..core.geometry import Array
+from ..core.geometry import Array, as_pairs
 from .camera_path import CameraPath
-from .crop import NEGLIGIBLE_MARGIN, SIDE_AXES, CropLimits
+from .curves import smooth_envelope
+from .framing.crop import NEGLIGIBLE_MARGIN, SIDE_AXES, CropLimits
 from .goal import SmoothingGoal
 from .objective import Cost, OutputMotion, difference
 from .solver import minimise, minimise_within
+from .strength import held_at_zero, weakened
 
 SCALE_SECONDS = 0.15  # only quick changes of scale are shake; smoothing slow ones makes the zoom breathe
 SCALE_SHARE = 0.25  # of the room inside the crop, that scale may take
@@ -36,6 +39,7 @@ TURN = 200.0  # units a second squared; more acceleration than this, after smoot
 NEAR_GAP_SECONDS = 0.3
 AT_LIMIT = 0.05  # units
 REWEIGHTINGS = 2
+OUTWARD = np.array([1, -1, 1, -1])  # along its axis, for the right, left, bottom and top
 ROUGH = 1e-3  # the solver's tolerance in a trial, for each squared picture of span
 
 
@@ -68,12 +72,18 @@ class Smoother:
     def __init__(self, camera: CameraPath, crop: CropLimits, goal: SmoothingGoal) -> None:
         self._camera, self._crop, self._goal = camera, crop, goal
         slope, shift = camera.steps.T
-        self._a, self._b = 1 + slope, shift + slope * crop.centre  # the steps, about the centre
+        centres = np.broadcast_to(crop.centre + crop.framing.offset, len(camera))[:-1]
+        self._a, self._b = 1 + slope, shift + slope * centres  # the steps, about the view's centre
         self._radius = float(np.linalg.norm(crop.view) / np.sqrt(3))  # of a typical pixel
-        self._side_limits = crop.side_limits
+        self._side_limits, self._reach = crop.side_limits, crop.reach[:, SIDE_AXES]
+        self._lengths = crop.reach[:, 1 - SIDE_AXES, None]  # half of each side's
         # How a roll pushes each point of each side outwards, over half that side's length: (4, points).
         self._levers = np.outer([-1, 1, 1, -1], np.linspace(-1, 1, self._side_limits.shape[2]))
-        self._span = goal.smoothness * camera.rate  # pictures
+        self._span = float(goal.smoothness.max()) * camera.rate  # pictures
+        # Where a keyframe takes an axis's strength to 0, its correction is 0: (pictures, 4) bool.
+        self._as_shot = (goal.axis_strengths == 0) & goal.axis_strengths.any(0)
+        if crop.framing.following:  # but the subject's track still needs smoothing
+            self._as_shot[:, :2] &= np.isinf(crop.framing.following.leeway[0])
 
     def is_steady(self, pixel: float) -> bool:
         """Whether the shake is too small to be worth the zoom and the resampling. `pixel` is in units."""
@@ -92,12 +102,11 @@ class Smoother:
         return self._goal.automatic and all(map(is_small, swings))
 
     def uncorrected(self) -> RigidCorrections:
-        """The path that applies only the fixed roll, and the zoom that this needs."""
-        zeros = np.zeros(len(self._camera))
-        shown = 1 - self._crop.choose_margins(zeros, self._camera.rate)
-        a = shown * np.exp(1j * self._crop.roll)
-        fours = np.zeros((len(zeros), 4))
-        return RigidCorrections(a, zeros + 0j, 1 / shown, zeros, fours, fours, zeros > 0)
+        """The path that applies only the framing."""
+        framing, zeros = self._crop.framing, np.zeros(len(self._camera))
+        zooms, fours = zeros + framing.zoom, np.zeros((len(zeros), 4))
+        a = np.exp(1j * framing.roll) / zooms
+        return RigidCorrections(a, zeros + framing.offset, zooms, zeros, fours, fours, zeros > 0)
 
     def needed_margins(self, overshoot: Array) -> tuple[Array, Array]:
         """Solve with no crop limit. Returns the margins (pictures,) then needed, and the rolls in units."""
@@ -106,9 +115,9 @@ class Smoother:
 
         # A border that may show is no reason to zoom less; a fill that can be trusted is.
         edges = self._side_limits - (crop.limit - crop.active)[SIDE_AXES, None]
-        reach, lengths = crop.reach[SIDE_AXES, None], crop.reach[1 - SIDE_AXES, None]
-        rolled = reach + free[:, 2, None, None] / self._radius * self._levers * lengths
-        pushed = np.maximum(free[:, SIDE_AXES] * [1, -1, 1, -1] + overshoot, overshoot / MESH_SHARE)
+        reach = self._reach[..., None]
+        rolled = reach + free[:, 2, None, None] / self._radius * self._levers * self._lengths
+        pushed = np.maximum(free[:, SIDE_AXES] * OUTWARD + overshoot, overshoot / MESH_SHARE)
         for_path = ((edges - pushed[..., None]) / np.maximum(rolled, 1)).min((1, 2)) * np.exp(-scale)
         for_scale = (edges / reach).min((1, 2)) * np.exp(-np.abs(scale) / SCALE_SHARE)
         needed = 1 - np.minimum(for_path, for_scale)
@@ -136,34 +145,37 @@ class Smoother:
 
         `past` (pinned, 4) has the states of the first pictures, which may not change.
         """
-        crop, radius = self._crop, self._radius
+        framing, radius = self._crop.framing, self._radius
         # Scale goes first: solved with the rest, it would zoom in and out to win room for them.
-        scale = self._solve_scale(margins, past[:, 3:])
+        scale = self._solve_scale(margins, past[:, 3:]) * ~self._as_shot[:, 3]
         shown = (1 - margins) * np.exp(scale)
         normals, room, mesh_share = self._limits(shown, overshoot)
         reserved = np.maximum(overshoot * mesh_share[:, None] - EDGE_GIVE, 0)
         room = (room - reserved[..., None]).reshape(len(room), -1)
-        solved = self._solve_shift_and_roll(np.exp(-scale - 1j * rolls / radius), normals, room, past[:, :3])
+        to_output, limits = np.exp(-scale - 1j * rolls / radius), room
+        if following := framing.following:
+            limits = np.minimum(room, np.repeat(following.leeway[:, SIDE_AXES], room.shape[1] // 4, axis=1))
+        solved = self._solve_shift_and_roll(to_output, normals, limits, past[:, :3]) * ~self._as_shot[:, :3]
 
         x, y, roll = solved.T
         unused = (room - solved @ normals.T).reshape(len(room), 4, -1).min(2)
+        at_most_zoom = margins > self._crop.max_margins - NEGLIGIBLE_MARGIN
         return RigidCorrections(
-            a=shown * np.exp(1j * (roll / radius + crop.roll)),
-            b=x + 1j * y,
-            zooms=1 / (1 - margins),
+            a=shown * np.exp(1j * (roll / radius + framing.roll)) / framing.zoom,
+            b=x + 1j * y + framing.offset,
+            zooms=framing.zoom / (1 - margins),
             mesh_share=mesh_share,
             state=np.column_stack([solved, scale * radius]),
             slack=unused + reserved,
-            crop_limited=(unused.min(1) < AT_LIMIT) & (margins > crop.max_margin - NEGLIGIBLE_MARGIN),
+            crop_limited=(unused.min(1) < AT_LIMIT) & at_most_zoom & self._goal.axis_strengths.any(1),
         )
 
     def _limits(self, shown: Array, overshoot: Array) -> tuple[Array, Array, Array]:
         """The limits' normals, the room (pictures, 4, points) and the mesh's share, if `shown` shows."""
-        crop = self._crop
-        room = np.maximum(self._side_limits - np.outer(shown, crop.reach[SIDE_AXES])[..., None], 1e-6)
+        room = np.maximum(self._from_view - (shown[:, None] * self._reach)[..., None], 1e-6)
         mesh_share = 1 / smooth_envelope(np.maximum(overshoot / (MESH_SHARE * room.min(2)), 1).max(1))
         # Taking cos(roll) as 1, sin(roll) as roll and the widest view throughout errs on the safe side.
-        rolls = self._levers * shown.max() * crop.reach[1 - SIDE_AXES, None] / self._radius
+        rolls = self._levers * shown.max() * self._lengths.max(0) / self._radius
         shifts = np.repeat([[1, 0], [-1, 0], [0, 1], [0, -1]], rolls.shape[1], axis=0)
         return np.column_stack([shifts, rolls.ravel()]), room, mesh_share
 
@@ -177,9 +189,16 @@ class Smoother:
 
     def _scale_limit(self, margins: Array) -> Array:
         """The most that the logarithm of each picture's scale correction may be: (pictures,)."""
-        room = np.log(self._side_limits.min(2) / np.outer(1 - margins, self._crop.reach[SIDE_AXES])).min(1)
+        room = np.log(self._from_view.min(2) / ((1 - margins)[:, None] * self._reach)).min(1)
         limit: Array = np.maximum(SCALE_SHARE * room, 1e-9)
         return limit
+
+    @cached_property
+    def _from_view(self) -> Array:
+        """The sides' limits (pictures, 4, points), counted from the view's own centre."""
+        offsets = as_pairs(self._crop.framing.offset)[:, SIDE_AXES] * OUTWARD
+        limits: Array = self._side_limits - offsets[..., None]
+        return limits
 
     @cached_property
     def _free_scale(self) -> Array:
@@ -189,9 +208,10 @@ class Smoother:
     @cached_property
     def _scale_cost(self) -> Cost:
         camera = self._camera
-        growth = self._radius * self._goal.axis_strengths[3] * np.log(np.abs(self._a))[:, None]
+        growth = weakened(self._radius * np.log(np.abs(self._a))[:, None], np.s_[3:], self._goal, camera)
         motion = OutputMotion(-difference(len(camera)), growth, camera.intervals)
-        return motion.cost(min(self._span, SCALE_SECONDS * camera.rate), locked=self._goal.locked)
+        cost = motion.cost(min(self._span, SCALE_SECONDS * camera.rate), locked=self._goal.locked)
+        return held_at_zero(cost, self._as_shot[:, 3:])
 
     def _solve_shift_and_roll(self, to_output: Array, normals: Array, room: Array, past: Array) -> Array:
         """x, y and roll (pictures, 3) inside the limits, by iteratively reweighted least squares.
@@ -212,11 +232,16 @@ class Smoother:
         self, motion: OutputMotion, stiffness: Array | float = 1.0, *, holds_still: bool = True
     ) -> Cost:
         """The cost of shift and roll."""
-        if not self._goal.automatic:
-            return motion.cost(self._span, locked=self._goal.locked, stiffness=stiffness)
-        drag = self._stillness / (SETTLE_SECONDS * self._camera.rate) ** 2 if holds_still else None
-        hessian, gradient = motion.cost(self._roomy_span, stiffness=stiffness, drag=drag)
-        return hessian + self._blur_cost, gradient
+        goal = self._goal
+        if goal.automatic:
+            drag = self._stillness / (SETTLE_SECONDS * self._camera.rate) ** 2 if holds_still else None
+            hessian, gradient = motion.cost(self._roomy_span, stiffness=stiffness, drag=drag)
+            cost = hessian + self._blur_cost, gradient
+        else:
+            if len(goal.smoothness) > 1:
+                stiffness = stiffness * (goal.smoothness[1:-1] / goal.smoothness.max()) ** 4
+            cost = motion.cost(self._span, locked=goal.locked, stiffness=stiffness)
+        return held_at_zero(cost, self._as_shot[:, :3])
 
     @property
     def _roomy_span(self) -> float:
@@ -253,21 +278,19 @@ class Smoother:
         The output's centre, at `shift` in one picture, moves to a * shift + b in the next. Less the next
         shift, and turned into the output's axes, that is what the viewer sees.
         """
-        count, turn = len(to_output), to_output[1:]
-        pan, tilt, roll, _ = self._goal.axis_strengths
+        framing, count = self._crop.framing, len(to_output)
+        turn, rolls = to_output[1:], np.angle(self._a)
+        if framing.levelling is not None:
+            turn, rolls = turn * np.exp(-1j * framing.levelling[1:]), rolls - np.diff(framing.levelling)
         blocks = np.stack([_as_matrices(turn * self._a), -_as_matrices(turn)], 1).reshape(-1, 3, 3)
         columns, row_starts = np.repeat(np.arange(count), 2)[1:-1], 2 * np.arange(count)
         jacobian = sparse.bsr_array((blocks, columns, row_starts), shape=(3 * count - 3, 3 * count)).tocsr()
         jacobian.eliminate_zeros()
-        moved = turn * (pan * self._b.real + 1j * tilt * self._b.imag)
-        moves = np.stack([moved.real, moved.imag, roll * self._radius * np.angle(self._a)], 1)
+        measured = np.stack([self._b.real, self._b.imag, self._radius * rolls], 1)
+        across, down, roll = weakened(measured, np.s_[:3], self._goal, self._camera).T
+        moved = turn * (across + 1j * down - (framing.following.moves if framing.following else 0))
+        moves = np.stack([moved.real, moved.imag, roll], 1)
         return OutputMotion(jacobian, moves, self._camera.intervals)
-
-
-def smooth_envelope(values: Array) -> Array:
-    """A series that is nowhere below `values` (pictures,), and has no jumps."""
-    envelope: Array = gaussian_filter1d(maximum_filter1d(values, 9), 2.0, radius=4)
-    return envelope
 
 
 def _swings(series: Array, span: float) -> Array:

@@ -11,9 +11,9 @@ import numpy as np
 from ..core.geometry import Array
 from ..motion.grid import Grid
 from .camera_path import CameraPath
-from .crop import CropLimits
+from .framing.crop import CropLimits
 from .goal import SmoothingGoal
-from .price import margins_that_pay
+from .price import margins_that_pay, margins_to_try
 from .smoother import RigidCorrections, Smoother
 
 NO_PAST = np.zeros((0, 4))
@@ -49,11 +49,20 @@ def solve_window(
         margins = np.full(count, crop.max_margin)
         rolls = np.full(count, past[-1, 2] if len(past) else 0)
     elif (goal.axis_strengths.any() or overshoot.any()) and crop.has_room:
-        needed, rolls = smoother.needed_margins(overshoot)
+        # A view that lies to one side can move inward, so the zoom is chosen as for one in the middle.
+        centred = Smoother(camera, crop.centred, goal) if crop.framing.offset.any() else smoother
+        needed, rolls = centred.needed_margins(overshoot)
         margins = crop.choose_margins(needed, camera.rate, priced=goal.automatic)
+        eased = partial(crop.eased, fade=goal.fade, rate=camera.rate)
         if goal.automatic:
-            trial = partial(smoother.try_margins, overshoot=overshoot)
-            margins = margins_that_pay(crop, margins, trial, camera, mesh_corrections)
+            trial = partial(centred.try_margins, overshoot=overshoot)
+            margins = margins_that_pay(
+                map(eased, margins_to_try(crop, margins)), trial, camera, mesh_corrections
+            )
+        else:
+            margins = eased(margins)
+    elif crop.framing.following:
+        margins = rolls = np.zeros(count)
     else:
         return SolvedWindow(smoother.uncorrected(), None)
 

@@ -23,6 +23,7 @@ from ..settings.values import Rate
 from ..video.read.opening import open_clip
 from ..video.write.images import check_image_pattern, check_leftovers
 from ..warp.placement import Placement
+from .findings import findings_as_warnings, plan_warnings
 from .output import unused_rate
 from .pairing import check_clip, open_planned_clip
 from .planning import plan_motion
@@ -65,6 +66,7 @@ def export_plan(
     clip = _describe_clip(plan, source, count_frames=by_frame)
     plan, warnings = _as_format_allows(plan, format)
     warnings += _clip_warnings(clip, source, format)
+    warnings += [*plan_warnings(plan), *findings_as_warnings(plan)]
 
     rate, stride = rate or clip.rate, plan.motion.pictures_per_frame
     if by_frame:
@@ -72,9 +74,8 @@ def export_plan(
         frames = clip.skipped + (plan.pictures.start + pictures) // stride
     else:
         frames, pictures = sample_timeline(plan, rate, clip.rate, format)
-    placement = Placement.of(
-        VideoInfo(planar("grey", 8), clip.geometry), plan.motion.active_area, plan.settings
-    )
+    info, view = VideoInfo(planar("grey", 8), clip.geometry), plan.corrections.crop.view
+    placement = Placement.of(info, plan.motion.active_area, plan.settings, view=view)
     timeline = EditorTimeline(
         plan=plan,
         clip=source or _NO_CLIP,
@@ -162,7 +163,7 @@ def _as_format_allows(plan: PlanData, format: str) -> tuple[PlanData, list[str]]
     settings, warnings = plan.settings, []
     if settings.pre or settings.post:
         warnings.append("the filters are left out")
-    if plan.motion.active_area != FULL_FRAME and not (settings.size or settings.aspect):
+    if plan.motion.active_area != FULL_FRAME and not plan.corrections.crop.reframes:
         warnings.append("the black bars will move with the picture, so crop them in the editor")
     is_rigid = not EXPORTS[format].holds_mesh
     if is_rigid and settings.model == "mesh":
@@ -179,6 +180,9 @@ def _as_format_allows(plan: PlanData, format: str) -> tuple[PlanData, list[str]]
     if EXPORTS[format].keeps_frame and (settings.size or settings.aspect):
         warnings.append(f"{format} keeps the source's frame, so the size or aspect is left out")
         settings = replace(settings, size=None, aspect=None)
+    if EXPORTS[format].keeps_frame and not settings.rescale:
+        warnings.append(f"{format} keeps the source's frame, so the crop is enlarged to that")
+        settings = replace(settings, rescale=True)
     if settings is plan.settings:
         return plan, warnings
     return plan_motion(plan.motion, replace(settings, readout=None) if is_rigid else settings), warnings

@@ -51,7 +51,7 @@ LOOKAHEAD = Number(0, 300, "frames", whole=True)
 # These settings need the whole clip, or frames that are not kept.
 UNSUPPORTED = (
     "start", "end", "track_pre", "readout", "debug_view",
-    "horizon", "horizon_strength", "follow", "keyframe", "add_cut", "remove_cut",
+    "horizon", "horizon_strength", "follow", "rescale", "keyframe", "add_cut", "remove_cut",
 )  # fmt: skip
 FIRST_INTERVAL = 1 / 30  # seconds; a guess, to place the first frame's second field
 

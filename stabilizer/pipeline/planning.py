@@ -2,29 +2,37 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from ..core import profiling
-from ..core.geometry import FULL_FRAME, Array
+from ..core.errors import SettingsError
+from ..motion.cuts import nearest_cut
 from ..motion.data import CameraFit, MotionData
 from ..motion.fit.masks import Mask
 from ..motion.refit import fit_under_masks
 from ..motion.subjects.holding import held_fit
 from ..motion.subjects.marks import check_marks
 from ..motion.subjects.track import SubjectTrack, subject_track, track_by_points
-from ..path.crop import CropLimits
 from ..path.data import PlanData
 from ..path.planning import make_plan, pictures_in_range
-from ..settings.schema import SUBJECTS, Settings
+from ..settings.regions import TimedRegion
+from ..settings.schema import REGIONS, SUBJECTS, Settings
+from ..video.clip import Clip
+
+ROUNDING = 0.05  # seconds; a clip's length as a player shows it may be so much over the real one
 
 
 def plan_motion(motion: MotionData, settings: Settings) -> PlanData:
     """The plan for a motion under these settings. It reads any mask files that they name."""
     with profiling.stage("plan"):
+        if motion.signature.to_the_end:
+            _check_times(settings, float(motion.edges[-1]))
         pictures = pictures_in_range(motion, settings)
-        fit = fit_under_masks(motion, settings.ignore)
+        fit = _with_edited_cuts(fit_under_masks(motion, settings.ignore), motion, settings)
         subjects = _subjects(motion, fit, settings, pictures.start)
         if settings.hold:
             fit = held_fit(fit, subjects["hold"], motion.interval)
-        return replace(make_plan(motion, fit, pictures, settings), subjects=subjects)
+        return make_plan(motion, fit, pictures, settings, subjects)
 
 
 def _subjects(motion: MotionData, fit: CameraFit, settings: Settings, first: int) -> dict[str, SubjectTrack]:
@@ -36,8 +44,42 @@ def _subjects(motion: MotionData, fit: CameraFit, settings: Settings, first: int
     }
 
 
-def check_plannable(extent: Array, settings: Settings) -> None:
+def check_plannable(clip: Clip, settings: Settings) -> None:
     """Refuse, before analysis, the settings that planning would refuse after it."""
-    Mask(settings.ignore + settings.hold + settings.follow, extent)
+    Mask(settings.ignore + settings.hold + settings.follow, clip.info.geometry.extent)
     check_marks(settings)
-    CropLimits.of(extent, FULL_FRAME, settings)
+    latest = max(_named_times(settings).values(), default=0)
+    # The header's length will do for a time well inside it. The real one takes a read of the whole file.
+    if latest > max((clip.expected_frames() or 0) / float(clip.rate) - 1, 0):
+        _check_times(settings, clip.duration())
+
+
+def _named_times(settings: Settings) -> dict[str, float]:
+    """Each time in the settings that must lie in the clip, by what a message calls it."""
+    regions = [(name, each) for name in REGIONS for each in getattr(settings, name)]
+    return {
+        **{f"the keyframe {key}": key.time for key in settings.keyframe},
+        **{f"the cut at {time:g} s": time for time in settings.add_cut + settings.remove_cut},
+        **{f"{name} {each}": each.start for name, each in regions if isinstance(each, TimedRegion)},
+    }
+
+
+def _check_times(settings: Settings, length: float) -> None:
+    for name, time in _named_times(settings).items():
+        if time > length + ROUNDING:
+            raise SettingsError(f"{name} lies outside the clip, which is {length:.2f} s long")
+
+
+def _with_edited_cuts(fit: CameraFit, motion: MotionData, settings: Settings) -> CameraFit:
+    """The fit with the cuts that the settings add and remove. One that is added replaces its transition."""
+    if not (settings.add_cut or settings.remove_cut):
+        return fit
+    edges = np.append(motion.frame_times, motion.edges[-1])
+    frames = {int(np.abs(edges - time).argmin()) for time in settings.add_cut} - {0, len(edges) - 1}
+    added = {frame * motion.pictures_per_frame for frame in frames}
+    removed = {nearest_cut(fit.cuts, motion.times, time) for time in settings.remove_cut}
+    removed |= {cut for first, cut, last in fit.transitions if any(first <= each <= last for each in added)}
+    cuts = np.array(sorted(added.union(each for each in fit.cuts.tolist() if each not in removed)), int)
+    return replace(
+        fit, cuts=cuts, transitions=tuple(each for each in fit.transitions if each.cut not in removed)
+    )

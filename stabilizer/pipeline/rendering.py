@@ -23,8 +23,8 @@ from ..rendering.requests import RenderRequest, RequestBuilder
 from ..video.clip import Clip, TimedFrame
 from ..video.write.trim import Trim
 from .copying import changes_nothing
+from .findings import plan_warnings
 from .hdr_scan import with_scanned_peak
-from .measurements.completing import warnings_of_missing
 from .output import OutputTarget, OutputWriter
 from .pairing import open_planned_clip, paired_frames, pictures_per_frame
 from .report import ProgressCallback, Report
@@ -112,6 +112,8 @@ def _with_framing(report: Report, plan: PlanData, config: RenderConfig) -> Repor
         report,
         warnings=warnings,
         zoom=float(plan.zooms.max()),
+        shake_zoom=plan.shake_zoom,
+        level_zoom=plan.level_zoom,
         kept=plan.share_kept,
         mean_kept=float(plan.shares_kept.mean()),
         filled=measure_share_filled(plan),
@@ -120,7 +122,7 @@ def _with_framing(report: Report, plan: PlanData, config: RenderConfig) -> Repor
 
 def _with_tracking(report: Report, plan: PlanData) -> Report:
     """The report with the cuts, dropped frames, and untracked and reduced stretches of the plan's range."""
-    motion, warnings = plan.motion, report.warnings + warnings_of_missing(plan.motion, plan.settings)
+    motion, warnings = plan.motion, report.warnings + plan_warnings(plan)
     first, last = plan.times[[0, -1]].tolist()
     if plan.settings.mode == "lock" and not motion.has_reference_tracks and len(motion) > 1:
         warnings += ("the motion was not analysed in lock mode, so the picture may drift slowly",)
@@ -129,6 +131,7 @@ def _with_tracking(report: Report, plan: PlanData) -> Report:
         warnings=warnings,
         reduced=plan.reduced_spans,
         lost=plan.lost_spans,
+        unlevelled=plan.unlevelled_spans,
         cuts=tuple(time for time in plan.fit.cut_times(motion.times) if first < time <= last),
         dropped=tuple(each for each in dropped_frames(motion) if first < each[0] <= last),
         untracked=tuple(

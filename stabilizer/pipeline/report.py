@@ -10,6 +10,7 @@ from ..core.errors import CancelledError
 T = TypeVar("T")
 NOISE_FLOOR = 0.05  # shake below this is the tracker's own noise
 NOTABLE_FILL = 0.0005  # a smaller share would be shown as 0.0%
+MAX_LISTED = 6
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +53,9 @@ class Report:
     filled: float = 0.0  # the share of the output that lies outside its own frame and is filled, as a mean
     decoder: str = "software"  # or the hardware's name
     encoder: str = ""  # by FFmpeg's name
+    shake_zoom: float = 1.0  # the most of the zoom that is for shake, which `max_zoom` limits
+    level_zoom: float = 1.0  # the most that the roll and the horizon need on top of that
+    unlevelled: tuple[tuple[float, float], ...] = ()  # the shots in which `horizon` found too little to go by
     copied: bool = False  # if the pictures needed no correction, and were not encoded again
 
 
@@ -64,6 +68,23 @@ def describe_dropped(dropped: Iterable[tuple[float, int]]) -> str:
     """Such as "the source has 3 dropped frames"."""
     total = sum(count for _, count in dropped)
     return f"the source has {total} dropped frame{'s' * (total != 1)}"
+
+
+def describe_spans(spans: Iterable[tuple[float, float]]) -> str:
+    """Such as "0:01.20 to 0:03.00, 1:05.25 to 1:07.00", for starts and ends in seconds."""
+    return listed([f"{format_time(start)} to {format_time(end)}" for start, end in spans])
+
+
+def listed(places: list[str]) -> str:
+    """The first few places, and the number of the others."""
+    unlisted = len(places) - MAX_LISTED
+    return ", ".join(places[:MAX_LISTED] + [f"and {unlisted} more"] * (unlisted > 0))
+
+
+def format_time(seconds: float) -> str:
+    """Such as 1:05.25."""
+    minutes, hundredths = divmod(round(seconds * 100), 6000)
+    return f"{minutes}:{hundredths / 100:05.2f}"
 
 
 def with_progress(

@@ -77,4 +77,4 @@ def _check_settings(clip: Clip, settings: Settings, target: OutputTarget) -> Non
     FilterChain.before_warp(settings.track_pre, clip.info, "--track-pre")
     in_software = replace(settings, hardware="off")  # trying hardware encoders is slow
     OutputWriter(clip, config.result, in_software, target, output_label(settings))
-    check_plannable(clip.info.geometry.extent, settings)
+    check_plannable(clip, settings)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ..core.geometry import Area
+from ..core.geometry import Area, Array
 from ..core.video_info import VideoInfo
 from ..filters.chain import FilterChain
 from ..motion.data import FILL_REACH
@@ -17,10 +17,17 @@ MAX_CACHE_BYTES = 3 << 29  # 1.5 GiB, for the frames that are kept to fill from
 class RenderConfig:
     """Filter chains and output geometry for one clip. Validates the settings; opens no device."""
 
-    def __init__(self, source: VideoInfo, active_area: Area, settings: Settings, min_zoom: float = 1) -> None:
+    def __init__(
+        self,
+        source: VideoInfo,
+        active_area: Area,
+        settings: Settings,
+        min_zoom: float = 1,
+        view: Array | None = None,
+    ) -> None:
         self.source, self.settings = source, settings
         self.pre = FilterChain.before_warp(settings.pre, source, "--pre")
-        self.placement = Placement.of(self.pre.result, active_area, settings, min_zoom)
+        self.placement = Placement.of(self.pre.result, active_area, settings, min_zoom, view)
         self.post = FilterChain(settings.post, self.placement.result, "--post")
         self.fills = border_mode(settings) == "fill"
         # What is filled lies outside the source, so the debug view then shows the warp's result.
@@ -33,7 +40,8 @@ class RenderConfig:
 
     @classmethod
     def for_plan(cls, plan: PlanData, source: VideoInfo) -> "RenderConfig":
-        return cls(source, plan.motion.active_area, plan.settings, plan.zooms.min())
+        area, view = plan.motion.active_area, plan.corrections.crop.view
+        return cls(source, area, plan.settings, plan.zooms.min(), view)
 
     @property
     def stage(self) -> str:

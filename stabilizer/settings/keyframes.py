@@ -11,8 +11,6 @@ from ..core.errors import SettingsError
 from .times import MOMENT, as_typed, seconds
 from .values import Number, did_you_mean
 
-SAME_TIME = 1e-3  # seconds
-
 
 @dataclass(frozen=True, order=True)
 class Keyframe:
@@ -43,7 +41,7 @@ class Keyframes:
         )
         keys = sorted({*map(self._keyframe, [value] if single else value)})
         for first, second in pairwise(sorted(keys, key=lambda key: key.name)):
-            if first.name == second.name and second.time - first.time < SAME_TIME:
+            if first.name == second.name and first.time == second.time:
                 raise SettingsError(f"the keyframes {first} and {second} give two values for one time")
         return tuple(keys)
 

@@ -179,6 +179,9 @@ class Settings:
     aspect: float | None = _setting(
         None, Ratio(), FRAMING,
         "The output's shape, cut from the source at its own resolution.")
+    rescale: bool = _setting(
+        True, Switch(), FRAMING,
+        "Enlarge the crop to the source's size. Or else the output is smaller, at the source's own scale.")
     position_x: float = _setting(
         0.5, POSITION, FRAMING,
         "Where a narrower output's centre lies, from the source's left edge to its right.")
@@ -195,10 +198,10 @@ class Settings:
         "A setting's value at a time. Values ease between their keyframes, and hold outside them.")
     add_cut: tuple[float, ...] = _setting(
         (), Times(), TIMELINE,
-        "Begin a new shot with the frame that shows then. It may be given more than once.")
+        "Begin a new shot at the frame nearest to this time. It may be given more than once.")
     remove_cut: tuple[float, ...] = _setting(
         (), Times(), TIMELINE,
-        "Take the cut that was found nearest to this time for none. It may be given more than once.")
+        "Undo the cut that was found near this time. It may be given more than once.")
 
     pre: str = _setting(
         "", ChainText(), FILTERS,
@@ -260,6 +263,10 @@ class Settings:
             raise SettingsError(f"a prores profile does not go with the codec {self.codec}")
         if self.size and self.aspect:
             raise SettingsError("give a size or an aspect, not both: a size has an aspect of its own")
+        if self.size and not self.rescale:
+            raise SettingsError(
+                "give a size or no rescale, not both: without rescaling, the crop sets the size"
+            )
         if self.full_frame and _is_other_border(self.border):
             raise SettingsError(
                 f"give full frame or the border {self.border}, not both: full frame fills the border itself"
@@ -278,6 +285,10 @@ def with_changes(settings: _S, **values: Any) -> _S:
     """A copy with new values. Each clears any setting that it conflicts with, as `size` clears `aspect`."""
     given = {name for name, value in values.items() if value is not None}
     conflicting = [_CONFLICTS[name] for name in given & _CONFLICTS.keys()]
+    if "size" in given:
+        conflicting.append("rescale")
+    if values.get("rescale") is False:
+        conflicting.append("size")
     if "codec" in given and str(values["codec"]).strip().lower() != "prores":
         conflicting.append("prores_profile")
     if "prores_profile" in given and settings.codec != "prores":

@@ -13,7 +13,7 @@ def seconds(value: Any) -> float:
     """A time from a number, or from text such as 65.25 or 1:05.25. Raises ValueError or TypeError."""
     if isinstance(value, str):
         minutes, rest = re.findall(r"^\s*(?:(\d+):(?=[0-5]\d\b))?(.*)$", value, re.DOTALL)[0]
-        value = round(60 * int(minutes or 0) + float(rest), 9)
+        value = round(60 * int(minutes) + float(rest), 9) if minutes else float(rest)
     return MOMENT.accept(value)
 
 

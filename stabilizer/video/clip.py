@@ -173,6 +173,10 @@ class Clip(ABC):
         total = min(self._estimated_count(), end * self.rate) if end else self._estimated_count()
         return max(round(total - start * self.rate), 0) or None
 
+    def duration(self) -> float:
+        """The length in seconds, or infinity if that is known only once the frames have been read."""
+        return inf
+
     def check_single_view(self) -> None:
         """Raise SourceError if it is tagged as stereo video, which can be filtered but not stabilized."""
         refuse_stereo(self.path, self.stereo_packing)

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..core.geometry import FULL_FRAME, Area, Array, Geometry
+from ..core.geometry import FULL_FRAME, Area, Array, Geometry, identity_mesh
 from ..core.video_info import VideoInfo
-from ..path.crop import CropLimits
+from ..path.framing.crop import CropLimits
 from ..settings.schema import Settings
 
 PixelRect = tuple[int, int, int, int]  # left, top, right and bottom, in stored pixels
@@ -23,13 +23,30 @@ class Placement:
     letterbox: tuple[PixelRect, ...]  # the letterbox, which is copied from the source with any captions in it
     reduction: float  # the most source pixels that lie along one of the result's
     result_rect: PixelRect  # the part of the result that is no letterbox
+    # With no rescaling: how much of the plan's view is left out along each upright axis, as a fraction of
+    # the source, so that whole pixels keep their own size.
+    trim: tuple[float, ...]
 
     @classmethod
-    def of(cls, source: VideoInfo, active_area: Area, settings: Settings, min_zoom: float = 1) -> "Placement":
-        """The placement for a clip with this active area. The warp reduces most at the smallest zoom."""
+    def of(
+        cls,
+        source: VideoInfo,
+        active_area: Area,
+        settings: Settings,
+        min_zoom: float = 1,
+        view: Array | None = None,
+    ) -> "Placement":
+        """The placement for a clip with this active area. The warp reduces most at the smallest zoom.
+
+        `view` is the plan's `CropLimits.view`, which sets the size if there is no rescaling.
+        """
         geometry = source.geometry
         limits = CropLimits.of(geometry.extent, active_area, settings)
-        result = _output_geometry(geometry, limits, settings)
+        result, trim = _output_geometry(geometry, limits, settings), np.zeros(2)
+        if view is not None and not settings.rescale:
+            limits = replace(limits, view=view, reframes=True)
+            result = _output_geometry(geometry, limits, settings)
+            trim = 2 * view / geometry.extent - result.display_size / geometry.display_size
 
         # The warp reads only blocks that lie wholly in the active area, and writes all that touch it.
         inner, outer = _in_whole_blocks(source, active_area)
@@ -39,7 +56,9 @@ class Placement:
         viewed_size = np.abs(geometry.orientation).T @ (2 * limits.view / geometry.extent) * source.size
         reduction = float(np.max(viewed_size / result.size) / min_zoom) if settings.size else 1
         result_rect = outer if letterbox else (0, 0, *result.size)
-        return cls(source, source.with_geometry(result), inner, letterbox, reduction, result_rect)
+        return cls(
+            source, source.with_geometry(result), inner, letterbox, reduction, result_rect, tuple(trim)
+        )
 
     @property
     def pixel(self) -> Array:
@@ -65,6 +84,8 @@ class Placement:
 
     def offsets(self, meshes: Array) -> Array:
         """A plan's meshes, (..., rows, columns, 2), as offsets in pixels from the result to `read`."""
+        if any(self.trim):
+            meshes = meshes - self.trim * (identity_mesh(*meshes.shape[-3:-1]) - 0.5)
         offsets = self.source.geometry.stored_offsets(meshes, self.result.size) - self.source_rect[:2]
         return np.ascontiguousarray(offsets, np.float32)
 
@@ -82,7 +103,7 @@ def field_offsets(offsets: Array, parity: int, height: int) -> Array:
 def _output_geometry(source: Geometry, limits: CropLimits, settings: Settings) -> Geometry:
     if settings.size:
         return source.resized(np.array(settings.size), 1.0)
-    if not settings.aspect:
+    if not limits.reframes:
         return source
     exact = source.resized(2 * limits.view * source.display_size / source.extent, source.pixel_aspect)
     return replace(exact, width=max(exact.width // 2, 1) * 2, height=max(exact.height // 2, 1) * 2)

@@ -155,7 +155,7 @@ def test_awkward_names_work_and_print_as_they_are(command, name):
         ("run in.mp4 --magnify 2", 2, "--magnify"),
         ("run in.mp4 --zoom 2", 2, "zoom must be one of constant, adaptive, none, not '2'"),
         ("run in.mp4 --style drone", 2, "style must be one of"),
-        ("run in.mp4 --roll 20", 2, "a roll of 20 degrees needs a max zoom over 1.55, or a border"),
+        ("run in.mp4 --keyframe 60:roll=2", 2, "the keyframe 60:roll=2 lies outside the clip"),
         ("run in.mp4 --ignore missing.png", 2, "missing.png: the mask cannot be read"),
         ("run in.mp4 --hold text.mp4", 2, "text.mp4: the mask is not an image"),
         ("run in.mp4 --start 9", 1, "in.mp4: has no frame from 9 s to its end; its last is at 1.30 s"),

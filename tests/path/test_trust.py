@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 import stabilizer
-from stabilizer import Motion, Settings, SettingsError
+from stabilizer import Motion, Settings
 from stabilizer.api.motion import motion_data
 from stabilizer.motion.fit.picture_fit import PictureFit
 from stabilizer.motion.similarity import IDENTITY, SimilarityDelta
+from stabilizer.path.framing.trust import trust_along_sides
 from stabilizer.path.live import LivePlanner
-from stabilizer.path.trust import trust_along_sides
 from tests.motions import GEOMETRY, centre_seen, jitter, motion_of
 
 FULL = Settings.from_style("full-frame")
@@ -100,6 +100,5 @@ def test_live_keeps_within_the_trust_and_uses_none_at_a_cut():
     assert max(outside[50:52]) < 1e-3
 
 
-def test_a_roll_that_needs_more_zoom_names_only_that():
-    with pytest.raises(SettingsError, match=r"needs a max zoom over 1\.10$"):
-        planned(40.0, replace(FULL, roll=3))
+def test_a_roll_that_needs_more_zoom_gets_it():
+    assert planned(40.0, replace(FULL, roll=3)).zooms == pytest.approx(1.092, abs=0.001)

@@ -8,8 +8,9 @@ from stabilizer.core.geometry import FULL_FRAME, as_complex, as_pairs, identity_
 from stabilizer.motion.grid import Grid
 from stabilizer.path.camera_path import CameraPath
 from stabilizer.path.corrections import Corrections
-from stabilizer.path.crop import CropLimits
 from stabilizer.path.displacement import displacement_from
+from stabilizer.path.framing.crop import CropLimits
+from stabilizer.path.framing.framing import framed
 from stabilizer.path.goal import SmoothingGoal
 from stabilizer.path.window import solve_window
 from tests.motions import GEOMETRY, tremor
@@ -22,8 +23,12 @@ def camera_of(shifts):
     )
 
 
+def crop_of(area, settings):
+    return framed(CropLimits.of(GEOMETRY.extent, area, settings), settings, np.zeros(1), 30)
+
+
 def solve(shifts, **options):
-    crop, goal = CropLimits.of(GEOMETRY.extent, FULL_FRAME, Settings()), SmoothingGoal.of(Settings())
+    crop, goal = crop_of(FULL_FRAME, Settings()), SmoothingGoal.of(Settings())
     return solve_window(
         camera_of(shifts), None, Grid(GEOMETRY.extent), crop, goal, fixed_zoom=True, **options
     ).rigid
@@ -50,7 +55,7 @@ def test_a_displacement_keeps_its_past(pinned):
 @pytest.mark.parametrize("area", [FULL_FRAME, (0.0, 0.12, 1.0, 0.88)], ids=["full", "letterbox"])
 def test_at_the_limit_a_mesh_gives_way_at_the_edge_alone_and_no_border_shows(area):
     grid, settings = Grid(GEOMETRY.extent), Settings(max_zoom=1.07)
-    crop = CropLimits.of(grid.extent, area, settings)
+    crop = crop_of(area, settings)
     wanted = tremor(90, 1.2, seed=1)[:, None] * grid.nodes.imag / 180
     rigid, fitted = solve_window(
         camera_of(np.diff(tremor(90, 15))), wanted, grid, crop, SmoothingGoal.of(settings), fixed_zoom=True

@@ -7,8 +7,8 @@ import numpy as np
 
 from ...core.geometry import Array, as_complex, as_pairs
 from ..corrections import Corrections
+from ..curves import smooth_envelope
 from ..data import PlanData
-from ..smoother import smooth_envelope
 
 MIN_SECONDS = 1.0  # any quicker, and a change of zoom would look like a jump
 

@@ -26,19 +26,21 @@ class Fallback(IntEnum):
     NONE = 0
     RIGID = 1  # the similarity, without the mesh
     SLOW = 2  # only the slow part of that
-    UNCORRECTED = 3  # nothing but the zoom
+    UNCORRECTED = 3  # nothing but the framing and the zoom
 
 
 def never_worse(
-    planned: Corrections, zooms: Array, meter: ShakeMeter, rate: float
+    planned: Corrections, zooms: Array, meter: ShakeMeter, rate: float, *, keyed: bool = False
 ) -> tuple[Corrections, Array]:
     """A shot's corrections with the fallbacks that they need, and each picture's Fallback: (pictures,).
 
-    `zooms` are (pictures,), and `rate` is in pictures a second.
+    `zooms` are (pictures,), and `rate` is in pictures a second. `keyed` says that the settings change.
     """
     corrections, fallbacks = planned, np.full(len(zooms), Fallback.NONE)
     before, after = np.nan_to_num(meter.measure(planned))
-    for fallback, simpler in _simpler(planned, zooms, rate):
+    if planned.crop.framing.moves:  # which is meant, and no shake
+        before = np.nan_to_num(meter.measure(_only_framed(planned, zooms))[1]) / zooms
+    for fallback, simpler in _simpler(planned, zooms, rate, keyed):
         # A zoom enlarges what shake there is, but adds none.
         excess = after / zooms - TOLERANCE * before - NOISE * (before > 0)
         worse = ndimage.uniform_filter1d(excess, _odd(STRETCH_SECONDS * rate)) > 1e-9
@@ -55,15 +57,24 @@ def never_worse(
     return corrections, fallbacks
 
 
-def _simpler(planned: Corrections, zooms: Array, rate: float) -> Iterator[tuple[Fallback, Corrections]]:
+def _simpler(
+    planned: Corrections, zooms: Array, rate: float, keyed: bool
+) -> Iterator[tuple[Fallback, Corrections]]:
     """Each fallback with its corrections, in the order in which they are tried."""
     rigid = replace(planned, mesh_corrections=None)
     if planned.mesh_corrections is not None:
         yield Fallback.RIGID, rigid
-    if planned.crop.trust is None:  # which changes from picture to picture, so an average may not fit
+    # A trust changes from picture to picture, so an average may not fit. Nor would it keep to keyframes.
+    if planned.crop.trust is None and not (planned.crop.framing.moves or keyed):
         a, b = ndimage.gaussian_filter1d([planned.a, planned.b], SLOW_SECONDS * rate, mode="nearest")
         yield Fallback.SLOW, replace(rigid, a=a, b=b)
-    yield Fallback.UNCORRECTED, replace(rigid, a=np.exp(1j * planned.crop.roll) / zooms, b=0 * planned.b)
+    yield Fallback.UNCORRECTED, _only_framed(planned, zooms)
+
+
+def _only_framed(planned: Corrections, zooms: Array) -> Corrections:
+    framing = planned.crop.framing
+    a, b = np.exp(1j * framing.roll) / zooms, framing.offset + 0 * planned.b
+    return replace(planned, a=a, b=b, mesh_corrections=None)
 
 
 def _eased(chosen: Array, rate: float) -> Array:

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.ndimage import distance_transform_edt
 
-from ..core.geometry import Array
-from ..motion.data import FILL_REACH, MotionData
-from .camera_path import CameraPath
+from ...core.geometry import Array
+from ...motion.data import FILL_REACH, MotionData
+from ..camera_path import CameraPath
 from .crop import SIDE_AXES, CropLimits
 
 
@@ -41,6 +41,5 @@ def at_points(parts: Array, crop: CropLimits) -> Array:
 
 def of_distinct(trust: Array, shot: range, camera: CameraPath) -> Array:
     """The rows for a shot's distinct pictures, each the least among its repeats."""
-    firsts = np.flatnonzero(np.diff(camera.distinct_index, prepend=-1))
-    least: Array = np.minimum.reduceat(trust[shot.start : shot.stop], firsts)
+    least: Array = np.minimum.reduceat(trust[shot.start : shot.stop], camera.firsts)
     return least

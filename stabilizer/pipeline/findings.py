@@ -1,0 +1,27 @@
+"""What a plan could not do as it was asked to, in words."""
+
+from ..motion.cuts import nearest_cut
+from ..motion.refit import fit_under_masks
+from ..path.data import PlanData
+from .measurements.completing import warnings_of_missing
+from .report import describe_spans
+
+
+def plan_warnings(plan: PlanData) -> tuple[str, ...]:
+    """A warning for each measurement that is missing, and for each cut to remove that was never found."""
+    motion, settings = plan.motion, plan.settings
+    (start, end), found = plan.span, fit_under_masks(motion, settings.ignore).cuts
+    in_range = (time for time in settings.remove_cut if start <= time <= end)
+    unknown = [time for time in in_range if nearest_cut(found, motion.times, time) is None]
+    return warnings_of_missing(motion, settings) + tuple(
+        f"no cut was found near {time:g} s, so none is removed there" for time in unknown
+    )
+
+
+def findings_as_warnings(plan: PlanData) -> list[str]:
+    """What a report has in fields of its own, for an export, which has only warnings."""
+    findings = {
+        "not levelled, as too few lines show which way is up": plan.unlevelled_spans,
+        "lost the subject": plan.lost_spans,
+    }
+    return [f"{what}: {describe_spans(spans)}" for what, spans in findings.items() if spans]
