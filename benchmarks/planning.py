@@ -17,6 +17,7 @@ from stabilizer.motion.similarity import SimilarityDelta
 from stabilizer.motion.tracks import Tracks
 
 RATE = 30
+KEYED = stabilizer.Settings(keyframe=["20:strength=100", "21:strength=0", "23:strength=0", "24:strength=100"])
 
 
 def lengthened(motion: stabilizer.Motion, pictures: int) -> stabilizer.Motion:
@@ -40,12 +41,15 @@ def lengthened(motion: stabilizer.Motion, pictures: int) -> stabilizer.Motion:
 
 
 def table(motions: dict[str, stabilizer.Motion], minutes: tuple[int, ...] = (1, 60)) -> Table:
-    result = Table("Clip", *(f"{each} min" for each in minutes), title="Seconds to plan one shot at 30 fps")
+    headings = (f"{each} min{kind}" for each in minutes for kind in ("", ", keyframes"))
+    result = Table("Clip", *headings, title="Seconds to plan one shot at 30 fps")
     for name, motion in motions.items():
         seconds = []
         for length in minutes:
-            long, start = lengthened(motion, length * 60 * RATE), time.perf_counter()
-            stabilizer.plan(long)
-            seconds.append(f"{time.perf_counter() - start:.2f}")
+            long = lengthened(motion, length * 60 * RATE)
+            for settings in None, KEYED:
+                start = time.perf_counter()
+                stabilizer.plan(long, settings)
+                seconds.append(f"{time.perf_counter() - start:.2f}")
         result.add_row(name, *seconds)
     return result

@@ -100,6 +100,11 @@ class PlanData:
         return spans_where(self.unlevelled, np.append(self.times, self.end))
 
     @property
+    def output_extent(self) -> Array:
+        """The output's width and height (2,) before any zoom, as fractions of the source's."""
+        return np.asarray(self.corrections.output_frame[0] / self.corrections.grid.extent)
+
+    @property
     def share_kept(self) -> float:
         """The share of the source's active area that the most zoomed picture shows."""
         return float(self.shares_kept.min())

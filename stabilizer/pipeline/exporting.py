@@ -74,8 +74,8 @@ def export_plan(
         frames = clip.skipped + (plan.pictures.start + pictures) // stride
     else:
         frames, pictures = sample_timeline(plan, rate, clip.rate, format)
-    info, view = VideoInfo(planar("grey", 8), clip.geometry), plan.corrections.crop.view
-    placement = Placement.of(info, plan.motion.active_area, plan.settings, view=view)
+    info = VideoInfo(planar("grey", 8), clip.geometry)
+    placement = Placement.of(info, plan.motion.active_area, plan.settings, extent=plan.output_extent)
     timeline = EditorTimeline(
         plan=plan,
         clip=source or _NO_CLIP,

@@ -23,11 +23,11 @@ class RenderConfig:
         active_area: Area,
         settings: Settings,
         min_zoom: float = 1,
-        view: Array | None = None,
+        extent: Array | None = None,
     ) -> None:
         self.source, self.settings = source, settings
         self.pre = FilterChain.before_warp(settings.pre, source, "--pre")
-        self.placement = Placement.of(self.pre.result, active_area, settings, min_zoom, view)
+        self.placement = Placement.of(self.pre.result, active_area, settings, min_zoom, extent)
         self.post = FilterChain(settings.post, self.placement.result, "--post")
         self.fills = border_mode(settings) == "fill"
         # What is filled lies outside the source, so the debug view then shows the warp's result.
@@ -40,8 +40,7 @@ class RenderConfig:
 
     @classmethod
     def for_plan(cls, plan: PlanData, source: VideoInfo) -> "RenderConfig":
-        area, view = plan.motion.active_area, plan.corrections.crop.view
-        return cls(source, area, plan.settings, plan.zooms.min(), view)
+        return cls(source, plan.motion.active_area, plan.settings, plan.zooms.min(), plan.output_extent)
 
     @property
     def stage(self) -> str:

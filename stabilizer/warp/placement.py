@@ -34,19 +34,19 @@ class Placement:
         active_area: Area,
         settings: Settings,
         min_zoom: float = 1,
-        view: Array | None = None,
+        extent: Array | None = None,
     ) -> "Placement":
         """The placement for a clip with this active area. The warp reduces most at the smallest zoom.
 
-        `view` is the plan's `CropLimits.view`, which sets the size if there is no rescaling.
+        `extent` is the plan's `output_extent`, which sets the size if there is no rescaling.
         """
         geometry = source.geometry
         limits = CropLimits.of(geometry.extent, active_area, settings)
         result, trim = _output_geometry(geometry, limits, settings), np.zeros(2)
-        if view is not None and not settings.rescale:
-            limits = replace(limits, view=view, reframes=True)
+        if extent is not None and not settings.rescale:
+            limits = replace(limits, view=extent * geometry.extent / 2, reframes=True)
             result = _output_geometry(geometry, limits, settings)
-            trim = 2 * view / geometry.extent - result.display_size / geometry.display_size
+            trim = extent - result.display_size / geometry.display_size
 
         # The warp reads only blocks that lie wholly in the active area, and writes all that touch it.
         inner, outer = _in_whole_blocks(source, active_area)
