@@ -73,6 +73,7 @@ CASES = [
     Case("xfade=fade:60"),
     Case("lut3d={table}", ""),
     Case("normalize", ""),
+    Case("vignette=mode=backward", ""),
     Case("pyrdown", "", "scale=iw/2:ih/2:flags=gauss"),
     Case("pyrup", "", "scale=iw*2:ih*2:flags=gauss"),
 ]

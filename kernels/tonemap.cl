@@ -1,23 +1,10 @@
 // Tone mapping, from PQ or HLG to standard dynamic range. Light is in units of 100 nits.
 // The first arguments and the launch are as in rgb.h.
 
-#include "maths.h"
+#include "hdr.h"
 #include "rgb.h"
 
 enum { NONE, LINEAR, GAMMA, CLIP, REINHARD, HABLE, MOBIUS };
-
-// Signal to linear light: the EOTF of SMPTE ST 2084, or the inverse of ITU-R BT.2100's HLG curve onto 0 to 1.
-INLINE floatv linearise(floatv signal, int hlg) {
-    signal = CLAMP(signal, V(0.0f), V(1.0f));
-    if (hlg) {
-        const floatv high =
-            vector_exp2((signal - V(0.55991073f)) * V(M_LOG2E_F / 0.17883277f)) + V(0.28466892f);
-        return signal > V(0.5f) ? high * V(1.0f / 12.0f) : signal * signal * V(1.0f / 3.0f);
-    }
-    const floatv p = vector_pow(signal, 1.0f / 78.84375f);
-    return V(100.0f) *
-           vector_pow((p - V(0.8359375f)) / (V(18.8515625f) - V(18.6875f) * p), 1.0f / 0.1593017578125f);
-}
 
 INLINE floatv hable(floatv v) {
     return (v * (V(0.15f) * v + V(0.05f)) + V(0.004f)) / (v * (V(0.15f) * v + V(0.5f)) + V(0.06f)) -

@@ -15,10 +15,11 @@ from .overlay import Overlay
 from .shape import Pad, PyrDown, PyrUp, Transpose
 from .syntax import parse
 from .tonemap import Tonemap
+from .vignette import Vignette
 from .xfade import XFade
 
 __all__ = [
     "AvgBlur", "BoxBlur", "ColorKey", "Convolution", "Dilation", "Erosion", "Filter", "Lut3D", "NLMeans",
     "Normalize", "Overlay", "Pad", "Prewitt", "PyrDown", "PyrUp", "Roberts", "Sobel", "Tonemap", "Transpose",
-    "Unsharp", "XFade", "parse",
+    "Unsharp", "Vignette", "XFade", "parse",
 ]  # fmt: skip

@@ -1,4 +1,4 @@
-"""Evaluating FFmpeg's arithmetic expressions, as far as sizes and positions need them.
+"""Evaluating FFmpeg's arithmetic expressions, as far as sizes, positions and angles need them.
 
 Python's parser reads them, and the tree is walked here. Nothing is ever executed.
 """
@@ -10,6 +10,8 @@ import re
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
+from random import Random
 from typing import Any
 
 from ..core.errors import SettingsError
@@ -24,14 +26,20 @@ _FUNCTIONS: dict[str, Callable[..., float]] = {
     "min": min, "max": max, "abs": abs, "floor": math.floor, "ceil": math.ceil, "trunc": math.trunc,
     "round": lambda x: math.copysign(math.floor(abs(x) + 0.5), x), "sqrt": math.sqrt, "pow": math.pow,
     "mod": operator.mod, "gt": operator.gt, "gte": operator.ge, "lt": operator.lt, "lte": operator.le,
-    "eq": operator.eq, "if_": lambda test, yes, no=0: yes if test else no,
+    "eq": operator.eq, "if_": lambda test, yes, no=0: yes if test else no, "sin": math.sin, "cos": math.cos,
+    "tan": math.tan, "atan": math.atan, "exp": math.exp, "log": math.log, "hypot": math.hypot,
 }  # fmt: skip
+_CONSTANTS = {"PI": math.pi, "E": math.e, "PHI": (1 + 5**0.5) / 2}
+_SEED = "random seed"  # among the variables, where no expression can name it
 
 
-def evaluate(text: str, variables: Mapping[str, float]) -> float:
-    """The value of an expression. Raises SettingsError if it has none, or a huge one."""
+def evaluate(text: str, variables: Mapping[str, float], seed: float = 0) -> float:
+    """The value of an expression. Raises SettingsError if it has none, or a huge one.
+
+    `random(x)` depends only on x and the `seed`, so that frames can be filtered in any order.
+    """
     try:
-        value = _evaluate_node(_parse(text), variables)
+        value = _evaluate_node(_parse(text), {**variables, _SEED: seed})
     except SettingsError:
         raise
     except (ArithmeticError, ValueError, TypeError):
@@ -41,6 +49,7 @@ def evaluate(text: str, variables: Mapping[str, float]) -> float:
     return value
 
 
+@lru_cache(64)  # some are evaluated for every frame
 def _parse(text: str) -> ast.expr:
     python = re.sub(r"(?<![\w.])0+(?=\d)", "", text.strip())  # Python refuses leading zeros
     python = re.sub(r"\bif\b", "if_", python).replace("^", "**")
@@ -64,13 +73,16 @@ def _evaluate_node(node: ast.expr, variables: Mapping[str, float], check_only: b
         case ast.Constant(value=int() | float() as number):
             return 1.0 if check_only else float(number)
         case ast.Name(id=name):
-            if name not in variables:
-                raise SettingsError(f"there is no variable {name!r}; {did_you_mean(name, variables)}")
-            return float(variables[name])
+            if name not in (known := {**variables, **_CONSTANTS}):
+                names = [each for each in variables if each != _SEED] or _CONSTANTS
+                raise SettingsError(f"there is no variable {name!r}; {did_you_mean(name, names)}")
+            return float(known[name])
         case ast.BinOp(left, op, right) if type(op) in _OPERATORS:
             return apply(_OPERATORS[type(op)], left, right)
         case ast.UnaryOp(op, operand) if type(op) in _OPERATORS:
             return apply(_OPERATORS[type(op)], operand)
+        case ast.Call(ast.Name(id="random"), [operand], []):
+            return apply(lambda x: Random(f"{x} {variables[_SEED]:.6f}").random(), operand)
         case ast.Call(ast.Name(id=name), operands, []):
             if name not in _FUNCTIONS:
                 raise SettingsError(

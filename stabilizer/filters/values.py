@@ -6,10 +6,20 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from ..settings.values import Choice, Number
+from ..settings.values import Choice, Number, Switch
 
 PLANES = Number(0, 15, whole=True)  # a bit for each plane
 PLANES_HELP = "The planes to filter, as a sum: 1 is luma, 2 and 4 are chroma, 8 is alpha."
+
+
+class Flag(Switch):
+    """True or False, which may also be written as FFmpeg writes them."""
+
+    allowed = "1 or 0"
+
+    def accept(self, value: Any) -> bool:
+        words = ("0", "1", "false", "true", "no", "yes", "off", "on")
+        return bool(words.index(str(value).strip().lower()) % 2)
 
 
 class ColourText:

@@ -12,6 +12,7 @@ import pytest
 
 import stabilizer
 from stabilizer.cli import run
+from stabilizer.clips.generate import SyntheticShot
 from stabilizer.filters.base import FILTERS
 from tests.media import colours, jitter, make_clip, probe, small_pictures
 
@@ -53,6 +54,22 @@ def test_filter_changes_the_frames_and_keeps_the_timestamps_and_the_audio(comman
     before, after = probe("in.mp4"), probe("in.filtered.mp4")
     assert (status, err, after.times, after.audio) == (0, "", before.times, before.audio)
     assert np.abs(colours("in.filtered.mp4") - np.rot90(colours("in.mp4"), -1, (1, 2)).astype(int)).mean() < 2
+
+
+def test_corners_that_are_lifted_before_the_warp_do_not_shake(command):
+    shot = SyntheticShot(frames=20, size=(320, 180), shake=1.5, rumble=2.2)
+    y, x = np.ogrid[-90:90, -160:160]
+    falloff = np.cos(np.pi / 4 * np.hypot(x, y) / np.hypot(160, 90))[..., None] ** 4
+    wall = np.hypot(x, y)[..., None] > 110  # plain, so that only the vignette can change there
+    make_clip("dark.mp4", [np.uint8(np.where(wall, 200, each) * falloff + 0.5) for each in shot.pictures()])
+    flickers = []
+    for where in "--post", "--pre":
+        arguments = where, "vignette=PI/4:mode=backward", "--crf", "4", "--overwrite"
+        assert command("run", "dark.mp4", "-o", "out.mp4", *arguments)[0] == 0
+        corner = colours("out.mp4")[:, :24, :24].mean((1, 2, 3))
+        flickers.append(np.abs(np.diff(corner)).mean())
+    assert flickers[1] < 0.2 * flickers[0]
+    assert corner == pytest.approx(200, abs=5)
 
 
 def test_pre_and_post_surround_the_warp(command):

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from stabilizer.core.frame import Frame
-from stabilizer.core.video_info import BT709, PQ
+from stabilizer.core.video_info import BT709, FULL, PQ
 from stabilizer.filters import Lut3D, Overlay, XFade
 from stabilizer.filters.tonemap import CURVES
 from stabilizer.filters.xfade import TransitionRenderer
@@ -72,6 +72,18 @@ def test_colour_filters_agree_with_the_cpu_filters(chain, tmp_path):
     if chain == "lut3d":
         chain = str(Lut3D(write_cube(tmp_path / "look.cube", noise((5, 5, 5, 3), "float64"))))
     assert np.abs(filtered(chain, info, frame) - ffmpeg(chain, frame)).max() <= 1
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [("yuv420p", "PI/5"), ("rgb24", "PI/6:w/2:h/2:backward"), ("gray", "0.9:w/3:h/4:aspect=4/3:dither=0")],
+)
+def test_vignette_agrees_with_the_cpu_filter_where_black_is_zero(name, options):
+    info, frame = sample(name, (640, 480), range=FULL)
+    # FFmpeg truncates where we round, takes 127 for grey, and puts a vignette's rim on whole pixels.
+    errors = np.abs(filtered(f"vignette={options}", info, frame) - ffmpeg(f"vignette={options}", frame))
+    assert np.quantile(errors, 0.998) <= 2
+    assert errors.mean() < 0.8
 
 
 def test_overlay_agrees_with_the_cpu_filter(tmp_path):
