@@ -1,13 +1,11 @@
 """The public `analyze`."""
 
-import os
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 from ..backends.selection import select_backend
 from ..core.errors import SettingsError
-from ..core.files import PathLike
+from ..core.sources import SourceLike, as_source, names_files
 from ..opencl.discovery import DeviceChoice
 from ..pipeline.analysis import analyze_clip
 from ..pipeline.planning import check_plannable
@@ -21,7 +19,7 @@ from .motion import Motion
 
 
 def analyze(
-    source: PathLike | Iterable[Any],
+    source: SourceLike | Iterable[Any],
     settings: Settings | None = None,
     *,
     device: DeviceChoice = None,
@@ -29,17 +27,18 @@ def analyze(
     rate: float | None = None,
     order: str = "rgb",
 ) -> Motion:
-    """Measure how the camera moves through a clip, or through any iterable of frames.
+    """Measure how the camera moves through a clip, a list of a recording's parts, or any iterable of frames.
 
     A frame is a NumPy array, whose channels are in `order`, or a PyAV frame. Its time is its number over
     `rate`, or else its own, or the first of a pair (seconds, frame).
     """
     settings = settings or Settings()
     rate = settings.fps if rate is None else accept("rate", Rate(), float(rate))
-    if isinstance(source, str | os.PathLike):
+    if names_files(source):
+        files = as_source(source)
         with (
-            watch_for_changes(Path(source)) as check_unchanged,
-            open_clip(Path(source), rate, settings.hardware) as clip,
+            watch_for_changes(files) as check_unchanged,
+            open_clip(files, rate, settings.hardware) as clip,
         ):
             check_plannable(clip, settings)
             motion = analyze_clip(clip, settings, select_backend(device), progress)

@@ -1,9 +1,9 @@
 """The public `export`."""
 
 from fractions import Fraction
-from pathlib import Path
 
 from ..core.files import PathLike
+from ..core.sources import SourceLike, absolute_source, as_source
 from ..pipeline.exporting import export_plan
 from ..settings.export_formats import EXPORTS
 from ..settings.schema import accept
@@ -16,7 +16,7 @@ def export(
     format: str,
     destination: PathLike,
     *,
-    source: PathLike | None = None,
+    source: SourceLike | None = None,
     timeline_fps: float | Fraction | str | None = None,
     overwrite: bool = False,
 ) -> tuple[str, ...]:
@@ -25,5 +25,5 @@ def export(
     `source` is the clip that the editor will use. By default it is the one that was analysed.
     """
     format, data = accept("format", Choice(tuple(EXPORTS)), format), plan_data(plan)
-    clip = data.motion.source if source is None else Path(source).absolute()
+    clip = data.motion.source if source is None else absolute_source(as_source(source))
     return export_plan(data, format, destination, clip, timeline_fps, overwrite=overwrite)

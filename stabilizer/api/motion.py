@@ -9,6 +9,7 @@ import numpy as np
 from ..core.errors import RangeError
 from ..core.files import PathLike
 from ..core.geometry import Array
+from ..core.sources import SourceLike
 from ..motion.data import MotionData
 from ..motion.drops import dropped_frames
 from ..motion.file import load_motion, save_motion
@@ -30,7 +31,7 @@ class Motion:
         """Write a motion file."""
         save_motion(self._data, Path(path), overwrite=overwrite)
 
-    def matches(self, source: PathLike | Iterable[Any], *, order: str = "rgb") -> bool:
+    def matches(self, source: SourceLike | Iterable[Any], *, order: str = "rgb") -> bool:
         """Whether a clip, or an iterable of its frames, is the footage that was analysed, at any size.
 
         It compares the aspect, every frame's time and some of the pictures, and reads until one differs.

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -11,8 +10,8 @@ import numpy as np
 from ..backends.base import Backend
 from ..backends.selection import select_backend
 from ..core.errors import SettingsError, SourceError
-from ..core.files import PathLike
 from ..core.geometry import Array
+from ..core.sources import SourceLike, as_source
 from ..opencl.discovery import DeviceChoice
 from ..pipeline.hdr_scan import with_scanned_peak
 from ..pipeline.pairing import check_clip, open_planned_clip
@@ -37,7 +36,7 @@ class Renderer:
     def __init__(
         self,
         plan: Plan,
-        source: PathLike | None = None,
+        source: SourceLike | None = None,
         *,
         provider: UserProvider | None = None,
         order: str = "rgb",
@@ -58,9 +57,9 @@ class Renderer:
         self._for_source: PlanRenderer | None = None
         self._seeker: Seeker | None = None
         if source is not None:
-            with open_planned_clip(self._data, Path(source)) as clip:
+            with open_planned_clip(self._data, as_source(source)) as clip:
                 check_clip(clip, self._data.motion)
-            self._seeker = Seeker(open_planned_clip(self._data, Path(source)), keep=0)
+            self._seeker = Seeker(open_planned_clip(self._data, as_source(source)), keep=0)
 
     def __enter__(self) -> Self:
         return self

@@ -1,8 +1,7 @@
 """The public `render` and `stabilize`."""
 
-from pathlib import Path
-
 from ..core.files import PathLike
+from ..core.sources import SourceLike, as_source
 from ..opencl.discovery import DeviceChoice
 from ..pipeline.output import OutputTarget
 from ..pipeline.rendering import render_file
@@ -13,7 +12,7 @@ from .planning import Plan, plan_data
 
 
 def stabilize(
-    source: PathLike,
+    source: SourceLike,
     destination: PathLike | None = None,
     *,
     settings: Settings | None = None,
@@ -21,17 +20,17 @@ def stabilize(
     overwrite: bool = False,
     progress: ProgressCallback | None = None,
 ) -> Report:
-    """Write a steadier copy of a clip.
+    """Write a steadier copy of a clip, or one of a list of a recording's parts.
 
     `destination` is a file or an existing folder; by default the copy is NAME.stable.EXT beside the source.
     """
     return stabilize_file(
-        Path(source), OutputTarget(destination, overwrite), settings or Settings(), device, progress
+        as_source(source), OutputTarget(destination, overwrite), settings or Settings(), device, progress
     )
 
 
 def render(
-    source: PathLike,
+    source: SourceLike,
     plan: Plan,
     destination: PathLike | None = None,
     *,
@@ -40,4 +39,6 @@ def render(
     progress: ProgressCallback | None = None,
 ) -> Report:
     """Apply a plan to the clip that was analysed, or to the same clip at another size."""
-    return render_file(Path(source), plan_data(plan), OutputTarget(destination, overwrite), device, progress)
+    return render_file(
+        as_source(source), plan_data(plan), OutputTarget(destination, overwrite), device, progress
+    )

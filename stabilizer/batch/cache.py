@@ -19,6 +19,7 @@ from platformdirs import user_cache_path
 
 from ..api.settings_file import with_files
 from ..core.errors import SettingsError, StabilizerError
+from ..core.sources import Source, parts_of
 from ..motion.data import MotionData
 from ..motion.file import load_motion, save_motion
 from ..settings.schema import Settings, values_read_by
@@ -76,7 +77,7 @@ class _CacheEntry:
 
     suffix: ClassVar[str]
 
-    def __init__(self, source: Path, settings: Settings, *extra_key: object) -> None:
+    def __init__(self, source: Source, settings: Settings, *extra_key: object) -> None:
         self._cache = Cache()
         self._source = source
         self._settings = settings
@@ -85,7 +86,7 @@ class _CacheEntry:
 
     def _current_path(self) -> Path | None:
         """The entry's path for the files as they are now, or None if one of them cannot be read."""
-        files = [self._source]
+        files = [*parts_of(self._source)]
 
         def collect(path: Path) -> Path:
             files.append(path)
@@ -97,7 +98,8 @@ class _CacheEntry:
         except (StabilizerError, OSError, ValueError):
             return None
         release = metadata.version("stabilizer")
-        key = (release, os.path.realpath(self._source), settings, fingerprints, self._extra_key)
+        paths = [os.path.realpath(each) for each in parts_of(self._source)]
+        key = (release, paths, settings, fingerprints, self._extra_key)
         digest = hashlib.sha256(ascii(key).encode()).hexdigest()
         return self._cache.folder / f"{digest[:32]}{self.suffix}"
 
@@ -114,7 +116,7 @@ class MotionEntry(_CacheEntry):
 
     suffix = ".motion"
 
-    def __init__(self, source: Path, settings: Settings) -> None:
+    def __init__(self, source: Source, settings: Settings) -> None:
         super().__init__(source, Settings(**values_read_by("analyze", settings)))
 
     def load(self) -> MotionData | None:
@@ -137,7 +139,7 @@ class OutputRecord(_CacheEntry):
 
     suffix = ".done"
 
-    def __init__(self, source: Path, settings: Settings, destination: object) -> None:
+    def __init__(self, source: Source, settings: Settings, destination: object) -> None:
         # A batch that ran short of memory may go on with fewer threads.
         super().__init__(source, replace(settings, encoder_threads=None), destination)
 

@@ -13,8 +13,8 @@ from ..pipeline.report import Progress
 from ..process import allow_heap_trimming
 from .cache import OutputRecord
 from .connection import connect
-from .dry_run import existing_output
 from .job import Job, JobProgressCallback, Outcome, run_job
+from .queue import JobQueue
 from .worker import throttled
 
 if TYPE_CHECKING:
@@ -36,12 +36,14 @@ def run_on_cluster(
 
 
 class _ClusterBatch:
-    """The client's side of a batch on a cluster. Messages name a job by its index in `jobs`."""
+    """The client's side of a batch on a cluster. Messages name a job by a number."""
 
     def __init__(
         self, jobs: Sequence[Job], client: "Client", address: str, on_progress: JobProgressCallback
     ) -> None:
-        self._jobs = jobs
+        self._queue = JobQueue(jobs)
+        self._jobs: dict[int, Job] = {}  # that have been sent, and have not ended
+        self._numbers = count()
         self._client = client
         self._address = address
         self._on_progress = on_progress
@@ -57,25 +59,30 @@ class _ClusterBatch:
             advice = "the cluster has no worker yet; start one with: dask worker %s %s"
             log.warning(advice, self._address, WORKER_OPTIONS)
 
-        indices = {}
-        for index, job in enumerate(self._jobs):
-            if outcome := _outcome_without_running(job):
-                yield outcome
-            else:
-                indices[self._submit(index)] = index
-
-        killed = []
-        for future in distributed.as_completed(list(indices), loop=self._client.loop):
-            index = indices.pop(future)
-            if outcome := self._collect(index, future):
-                yield outcome
-            else:
-                killed.append(index)
-
-        # Each is tried once more by itself: it may only have shared a worker with a clip that crashes.
-        for index in killed:
-            outcome = self._collect(index, self._submit(index))
-            yield outcome or Outcome.failed(self._jobs[index], "every worker that took it died")
+        indices: dict[Any, int] = {}  # by their futures
+        running = distributed.as_completed(loop=self._client.loop)
+        killed: list[int] = []
+        while self._queue or indices or killed:
+            if self._queue:
+                if isinstance(taken := self._queue.take(check_name=True), Job):
+                    self._jobs[index := next(self._numbers)] = taken
+                    indices[future := self._submit(index)] = index
+                    running.add(future)
+                else:
+                    yield taken
+            elif indices:
+                index = indices.pop(future := next(running))
+                if outcome := self._collect(index, future):
+                    yield from self._queue.settle(self._jobs.pop(index), outcome)
+                else:
+                    killed.append(index)
+            else:  # each is tried once more by itself: it may have shared a worker with a clip that crashes
+                index = killed.pop(0)
+                outcome = self._collect(index, self._submit(index))
+                job = self._jobs.pop(index)
+                yield from self._queue.settle(
+                    job, outcome or Outcome.failed(job, "every worker that took it died")
+                )
 
     def _submit(self, index: int) -> Any:
         """Send a job to the scheduler, and return its Future."""
@@ -109,17 +116,8 @@ class _ClusterBatch:
 
     def _on_event(self, event: tuple[float, tuple[int, dict[str, Any]]]) -> None:
         _timestamp, (index, progress) = event
-        if index in self._records:  # progress may arrive after the result
-            self._on_progress(self._jobs[index], Progress(**progress))
-
-
-def _outcome_without_running(job: Job) -> Outcome | None:
-    """The outcome of a job that is finished already, or whose output may not be replaced."""
-    if output := job.finished_output():
-        return Outcome(job.source, "skipped", output)
-    if not job.overwrite and (taken := existing_output(job)):
-        return Outcome.failed(job, f"{taken}: already exists; ask to overwrite it, or choose another name")
-    return None
+        if job := self._jobs.get(index):  # progress may arrive after the result
+            self._on_progress(job, Progress(**progress))
 
 
 def _for_worker(job: Job) -> Job:
@@ -131,6 +129,7 @@ def _for_worker(job: Job) -> Job:
     return replace(
         job,
         source=job.source.absolute(),
+        parts=tuple(each.absolute() for each in job.parts),
         destination=job.destination.absolute(),
         settings=with_files(job.settings, Path.absolute),
         overwrite=True,
@@ -140,11 +139,14 @@ def _for_worker(job: Job) -> Job:
 
 def _with_users_paths(outcome: Outcome, job: Job) -> Outcome:
     """A worker's outcome, with its absolute paths spelt as they are in `job`."""
+    if outcome.motion:
+        return outcome
     if not outcome.output:
-        return Outcome.failed(job, outcome.cause, disk_full=outcome.disk_full)
+        failure = Outcome.failed(job, outcome.cause, disk_full=outcome.disk_full)
+        return replace(failure, blames_source=outcome.blames_source)
     output = job.display_path(outcome.output)
-    report = outcome.report and replace(outcome.report, source=job.source, output=output)
-    return replace(outcome, source=job.source, output=output, report=report)
+    report = outcome.report and replace(outcome.report, source=job.source, output=output, parts=job.parts)
+    return replace(outcome, source=job.source, output=output, report=report, parts=job.parts)
 
 
 def _run_on_worker(job: Job, index: int, topic: str) -> Outcome:

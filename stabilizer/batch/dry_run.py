@@ -1,15 +1,18 @@
 """Working out what a job would write, and whether that exists, without doing the job."""
 
+from contextlib import suppress
 from pathlib import Path
 
-from ..core.errors import StabilizerError
+from ..core.errors import SourceError, StabilizerError
 from ..core.files import check_replaceable, reporting_write_errors
 from ..core.geometry import FULL_FRAME
+from ..core.sources import parts_of
 from ..pipeline.output import OutputTarget
 from ..pipeline.planning import check_plannable
 from ..rendering.config import RenderConfig, output_label
 from ..video.numbering import files_of
 from ..video.read.opening import open_clip
+from ..video.read.parts.layout import check_sound
 from ..video.write.encode.selection import kept_suffix
 from .job import Job, Outcome
 
@@ -17,15 +20,15 @@ from .job import Job, Outcome
 def dry_run_job(job: Job) -> Outcome:
     """The job's outcome under --dry-run. It fails if the clip cannot be opened or its output is taken."""
     if finished := job.finished_output():
-        return Outcome(job.source, "skipped", finished)
+        return Outcome(job.source, "skipped", finished, parts=job.parts)
     try:
         output = _planned_output(job)
         with reporting_write_errors(output):
             for file in files_of(output):
-                check_replaceable(file, overwrite=job.overwrite, inputs=[job.source])
+                check_replaceable(file, overwrite=job.overwrite, inputs=parts_of(job.recording))
     except StabilizerError as error:
         return Outcome.failed(job, str(error))
-    return Outcome(job.source, "planned", output)
+    return Outcome(job.source, "planned", output, parts=job.parts)
 
 
 def existing_output(job: Job) -> Path | None:
@@ -45,9 +48,15 @@ def _planned_output(job: Job) -> Path:
     """The path that the job would write. Raises StabilizerError for a clip that cannot be opened."""
     # A destination folder may not exist yet, so the name is worked out beside the source and then moved.
     target = OutputTarget(None if job.stem else job.destination, stem=job.stem)
-    with open_clip(job.source, job.settings.fps) as clip:
+    with open_clip(job.source if job.is_chapter else job.recording, job.settings.fps) as clip:
         clip.check_single_view()
-        check_plannable(clip, job.settings)
+        if job.is_chapter:  # a bad chapter fails only itself
+            with suppress(SourceError), open_clip(job.recording) as recording:
+                check_plannable(recording, job.settings)
+        else:
+            check_plannable(clip, job.settings)
+        if isinstance(clip.source, tuple) and job.settings.audio != "none":
+            check_sound(clip.source)
         config = RenderConfig(clip.info, FULL_FRAME, job.settings)
         path = target.path(clip, config.result, job.settings, output_label(job.settings))
     return job.destination / path.relative_to(job.source.parent) if job.stem else path

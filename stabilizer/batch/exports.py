@@ -14,6 +14,7 @@ from ..api.exporting import export
 from ..api.motion import Motion
 from ..api.planning import plan
 from ..core.files import reporting_write_errors, scratch_path
+from ..core.sources import Source, parts_of
 from ..filters import XFade
 from ..motion.file import load_motion
 from ..pipeline.exporting import check_old_stmaps, export_path
@@ -34,11 +35,16 @@ VIDEO = "video"  # the format of a rendered clip
 class ExportJob:
     """One clip, and what to write of it."""
 
-    source: Path
+    source: Source
     settings: Settings
     format: str = VIDEO  # or one of EXPORTS
     destination: Path | None = None  # a file, or a folder that need not exist yet; None for the clip's folder
     timeline_fps: float | None = None  # of the editor that the format is for
+
+    @property
+    def first_part(self) -> Path:
+        """The file that its outputs are named after."""
+        return parts_of(self.source)[0]
 
 
 class ExportResult(NamedTuple):
@@ -53,14 +59,14 @@ def is_folder(destination: Path) -> bool:
     return not destination.suffix or os.path.isdir(destination)  # noqa: PTH112, as Path.is_dir may raise
 
 
-def cached_motion(source: Path, settings: Settings) -> Motion | None:
+def cached_motion(source: Source, settings: Settings) -> Motion | None:
     """A clip's motion if the cache has it, which spares a worker."""
     data = MotionEntry(source, settings).load()
     return None if data is None else Motion(data)
 
 
 def analyse_to_file(
-    source: Path, settings: Settings, device: str | None, motion_file: Path, progress: ProgressCallback
+    source: Source, settings: Settings, device: str | None, motion_file: Path, progress: ProgressCallback
 ) -> None:
     """Analyse a clip, and hand its motion over in a file, since the cache may be full or not writable.
 
@@ -70,7 +76,7 @@ def analyse_to_file(
     analyse_with_cache(source, settings, device, progress, earlier).save(motion_file, overwrite=True)
 
 
-def load_analysis(motion_file: Path, source: Path) -> Motion:
+def load_analysis(motion_file: Path, source: Source) -> Motion:
     """The motion that `analyse_to_file` handed over for this clip."""
     return Motion(load_motion(motion_file, source))
 
@@ -91,14 +97,14 @@ def export_joined(
     destination = _prepare_destination(first)
     folder = destination if destination.is_dir() else destination.parent
     taken = set() if overwrite else {path.name.rpartition(".joined")[0] for path in folder.glob("*.joined*")}
-    with scratch_path(folder / f"{first.source.stem}.parts") as temporary:
+    with scratch_path(folder / f"{first.first_part.stem}.parts") as temporary:
         with reporting_write_errors(folder):
             temporary.mkdir()
         clips = [
             export_clip(replace(job, format=VIDEO, destination=temporary), device, False, progress)
             for job in jobs
         ]
-        target = OutputTarget(destination, overwrite, _unused_stem(first.source.stem, taken.__contains__))
+        target = OutputTarget(destination, overwrite, _unused_stem(first.first_part.stem, taken.__contains__))
         report = join_clips([clip.path for clip in clips], fade, target, first.settings, device, progress)
     clip_warnings = [warning for clip in clips for warning in clip.warnings]
     return ExportResult(report.output, (*clip_warnings, *report.warnings))
@@ -107,11 +113,11 @@ def export_joined(
 def _export_video(
     job: ExportJob, destination: Path, device: str | None, overwrite: bool, progress: ProgressCallback
 ) -> ExportResult:
-    source, settings = job.source, job.settings
-    stem = source.stem
+    source, first, settings = job.source, job.first_part, job.settings
+    stem = first.stem
     if destination.is_dir() and not overwrite:
-        stem = _unused_stem(stem, lambda name: existing_output(Job(source, destination, name, settings)))
-    target = OutputTarget(destination, overwrite, None if stem == source.stem else stem)
+        stem = _unused_stem(stem, lambda name: existing_output(Job(first, destination, name, settings)))
+    target = OutputTarget(destination, overwrite, None if stem == first.stem else stem)
     report = stabilize_file(source, target, settings, device, progress, cached_analyser(source, settings))
     notes = ["it needs no correction, so it was copied packet for packet"] if report.copied else []
     if report.dropped:
@@ -123,11 +129,11 @@ def _export_for_editor(
     job: ExportJob, destination: Path, device: str | None, overwrite: bool, progress: ProgressCallback
 ) -> ExportResult:
     source, settings = job.source, job.settings
-    named_after = source
+    named_after = first = job.first_part
     if not overwrite:
         ending = EXPORTS[job.format].ending
-        stem = _unused_stem(source.stem, lambda name: (destination / (name + ending)).exists())
-        named_after = source.with_stem(stem)
+        stem = _unused_stem(first.stem, lambda name: (destination / (name + ending)).exists())
+        named_after = first.with_stem(stem)
     path = export_path(named_after, job.format, destination, overwrite=overwrite)
     if job.format == "stmap":
         check_old_stmaps(path, source, settings.fps, job.timeline_fps)
@@ -144,7 +150,7 @@ def _prepare_destination(job: ExportJob) -> Path:
     if job.destination and is_folder(job.destination):
         with reporting_write_errors(job.destination):
             job.destination.mkdir(parents=True, exist_ok=True)
-    return job.destination or job.source.parent
+    return job.destination or job.first_part.parent
 
 
 def _unused_stem(stem: str, is_taken: Callable[[str], object]) -> str:

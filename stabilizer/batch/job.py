@@ -6,7 +6,7 @@ import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -14,16 +14,26 @@ from ..api.motion import Motion
 from ..backends.base import Backend
 from ..backends.opencl import OpenCLBackend
 from ..backends.selection import select_backend
-from ..core.errors import CancelledError, DeviceError, DiskFullError, StabilizerError, error_message
+from ..core.errors import (
+    CancelledError,
+    DeviceError,
+    DiskFullError,
+    SourceError,
+    StabilizerError,
+    error_message,
+)
 from ..core.files import reporting_write_errors
 from ..core.profiling import profiling
+from ..core.sources import Source
+from ..motion.archive import Archive
 from ..motion.data import MotionData
+from ..motion.file import read_motion
 from ..opencl.discovery import candidates
 from ..pipeline.analysis import analyze_clip
 from ..pipeline.measurements.completing import complete_motion
 from ..pipeline.output import OutputTarget
 from ..pipeline.report import Progress, ProgressCallback, Report
-from ..pipeline.stabilizing import Analyser, stabilize_file
+from ..pipeline.stabilizing import Analyser, analyse_checked, render_chapter, stabilize_file
 from ..settings.schema import Settings
 from ..video.clip import Clip
 from ..video.read.fingerprints import watch_for_changes
@@ -45,6 +55,23 @@ class Job:
     redo: bool = False  # whether to ignore cached analyses and records
     profiled: bool = False
     may_skip: bool = True  # whether the worker looks for a finished output first
+    # The files of the recording that the clip is a part of. They all go into its output if `settings.as_one`.
+    parts: tuple[Path, ...] = ()
+    motion: Archive | None = field(default=None, compare=False)  # of that recording, for a chapter
+
+    @property
+    def recording(self) -> Source:
+        """What is analysed and planned."""
+        return self.parts or self.source
+
+    @property
+    def is_chapter(self) -> bool:
+        return bool(self.parts) and not self.settings.as_one
+
+    @property
+    def only_analyses(self) -> bool:
+        """Whether it is a chapter that lacks its recording's motion, so that running it gives only that."""
+        return self.is_chapter and self.motion is None
 
     @property
     def output_folder(self) -> Path:
@@ -52,7 +79,8 @@ class Job:
 
     def output_record(self) -> OutputRecord:
         """The cache's record of this job's output, for the source as it is now."""
-        return OutputRecord(self.source, self.settings, (Path(os.path.realpath(self.destination)), self.stem))
+        destination = Path(os.path.realpath(self.destination)), self.stem, self.source.name, self.is_chapter
+        return OutputRecord(self.recording, self.settings, destination)
 
     def finished_output(self) -> Path | None:
         """The output of an earlier run of this job, if there is one that still holds."""
@@ -79,13 +107,18 @@ class Outcome:
     error: str = ""  # if it failed: one line that begins with the source
     seconds: float = 0.0
     disk_full: bool = False  # whether that was the error, which stops a batch
+    blames_source: bool = (
+        True  # whether the error may lie in the footage, and not in the request or the machine
+    )
     profile: ProfileSnapshot | None = None  # if the job was profiled
+    parts: tuple[Path, ...] = ()  # the job's
+    motion: Archive | None = None  # if the job only analysed
 
     @classmethod
     def failed(cls, job: Job, error: str, *, disk_full: bool = False) -> "Outcome":
         if not error.startswith(str(job.source)):
             error = f"{job.source}: {error}"
-        return cls(job.source, "failed", error=error, disk_full=disk_full)
+        return cls(job.source, "failed", error=error, disk_full=disk_full, parts=job.parts)
 
     @property
     def cause(self) -> str:
@@ -112,36 +145,59 @@ def _run_catching_errors(job: Job, progress: ProgressCallback | None, slot: int)
     start = time.perf_counter()
     try:
         if job.may_skip and (output := job.finished_output()):
-            return Outcome(job.source, "skipped", output)
+            return Outcome(job.source, "skipped", output, parts=job.parts)
+        if job.only_analyses:
+            return Outcome(job.source, "done", motion=_analyse(job, progress, slot))
         report = _stabilize(job, progress, slot)
     except CancelledError:
         raise
     except StabilizerError as error:
         if isinstance(error, DeviceError):
             worker_backend.cache_clear()  # a context that has failed may never work again
-        return Outcome.failed(job, str(error), disk_full=isinstance(error, DiskFullError))
+        failure = Outcome.failed(job, str(error), disk_full=isinstance(error, DiskFullError))
+        return replace(failure, blames_source=isinstance(error, SourceError))
     except Exception as error:
         logging.getLogger(__name__).debug("%s failed", job.source, exc_info=True)
         return Outcome.failed(job, error_message(error))
-    return Outcome(job.source, "done", report.output, report, seconds=time.perf_counter() - start)
+    seconds = time.perf_counter() - start
+    return Outcome(job.source, "done", report.output, report, seconds=seconds, parts=job.parts)
+
+
+def _analyse(job: Job, progress: ProgressCallback | None, slot: int) -> Archive:
+    """The motion of a chapter's whole recording."""
+    analyser = cached_analyser(job.recording, job.settings, redo=job.redo)
+    with watch_for_changes(job.recording) as check_unchanged:
+        backend = worker_backend(job.device, slot)
+        motion, _ = analyse_checked(job.recording, _target(job), job.settings, backend, progress, analyser)
+        check_unchanged()
+    return motion.stored_tracks.archive
+
+
+def _target(job: Job) -> OutputTarget:
+    """Where the job writes. Its folder is made if need be."""
+    if job.stem:
+        with reporting_write_errors(job.destination):
+            job.destination.mkdir(parents=True, exist_ok=True)
+    return OutputTarget(job.destination, job.overwrite, job.stem)
 
 
 def _stabilize(job: Job, progress: ProgressCallback | None, slot: int) -> Report:
     """Write the job's output, and record it in the cache."""
     record = job.output_record()
-    if job.stem:
-        with reporting_write_errors(job.destination):
-            job.destination.mkdir(parents=True, exist_ok=True)
     # The output is recorded before it takes its name, so that no interruption leaves one with no record.
-    target = OutputTarget(job.destination, job.overwrite, job.stem, record.save)
+    target = replace(_target(job), before_rename=record.save)
     backend = worker_backend(job.device, slot)
-    analyser = cached_analyser(job.source, job.settings, redo=job.redo)
-    report = stabilize_file(job.source, target, job.settings, backend, progress, analyser)
+    if job.motion:
+        motion = read_motion(job.motion)
+        report = render_chapter(job.source, job.parts, motion, target, job.settings, backend, progress)
+    else:
+        analyser = cached_analyser(job.recording, job.settings, redo=job.redo)
+        report = stabilize_file(job.recording, target, job.settings, backend, progress, analyser)
     record.save(report.output, report.output)  # in case taking the name changed its fingerprint
     return report
 
 
-def cached_analyser(source: Path, settings: Settings, *, redo: bool = False) -> Analyser:
+def cached_analyser(source: Source, settings: Settings, *, redo: bool = False) -> Analyser:
     """An analyser that loads the motion from the cache, measures what is missing, and saves that there.
 
     Make it before the source is opened, so that the motion of a source that changes is not saved.
@@ -165,7 +221,7 @@ def cached_analyser(source: Path, settings: Settings, *, redo: bool = False) -> 
 
 
 def analyse_with_cache(
-    source: Path,
+    source: Source,
     settings: Settings,
     device: str | None,
     progress: ProgressCallback,

@@ -1,7 +1,6 @@
 """Running a batch in worker processes on this machine."""
 
 import logging
-from collections import deque
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from functools import partial
@@ -10,6 +9,7 @@ from multiprocessing.connection import wait
 from ..core.part_folders import discard_parts
 from ..pipeline.report import Progress
 from .job import Job, JobProgressCallback, Outcome, run_job
+from .queue import JobQueue
 from .worker import LogMessage, Worker, WorkFunction, WorkResult
 
 
@@ -17,16 +17,16 @@ def run_locally(
     jobs: Sequence[Job], worker_count: int, on_progress: JobProgressCallback, work: WorkFunction = run_job
 ) -> Generator[Outcome, None, None]:
     """Yield each job's outcome as it ends. Closing the generator stops the rest."""
-    waiting = deque(jobs)
+    waiting = JobQueue(jobs)
     with closing(_WorkerPool(worker_count, work, on_progress)) as pool:
         while waiting or pool.is_busy:
             while waiting and pool.has_free_slot:
-                job = waiting.popleft()
-                if output := job.finished_output():
-                    yield Outcome(job.source, "skipped", output)
+                if isinstance(taken := waiting.take(), Job):
+                    pool.submit(taken)
                 else:
-                    pool.submit(job)
-            yield from pool.receive()
+                    yield taken
+            for job, outcome in pool.receive():
+                yield from waiting.settle(job, outcome)
 
 
 class _WorkerPool:
@@ -57,8 +57,8 @@ class _WorkerPool:
         self._running[slot] = job
         self._workers[slot].submit(partial(self._work, slot=slot), job)
 
-    def receive(self) -> Iterator[Outcome]:
-        """Wait for messages from the busy workers, pass them on, and yield the outcomes among them."""
+    def receive(self) -> Iterator[tuple[Job, Outcome]]:
+        """Wait for messages from the busy workers, pass them on, and yield each job that has ended."""
         connections = {slot: self._workers[slot].connection for slot in self._running}
         ready = wait(list(connections.values())) if connections else []
         for slot in (slot for slot, connection in connections.items() if connection in ready):
@@ -71,7 +71,7 @@ class _WorkerPool:
                     job = self._running.pop(slot)
                     if crashed:
                         discard_parts(job.output_folder, self._workers.pop(slot).pid)
-                    yield outcome or Outcome.failed(job, error)
+                    yield job, outcome or Outcome.failed(job, error)
 
     def close(self) -> None:
         """Stop every worker, and remove unfinished files."""

@@ -15,6 +15,7 @@ from os.path import realpath
 from pathlib import Path
 
 from ..core.errors import SourceError
+from ..core.sources import Source, as_source
 from ..video.numbering import Numbering
 from ..video.write.containers import CONTAINERS
 from ..video.write.encode.selection import kept_suffix
@@ -45,11 +46,32 @@ def find_jobs(
             destination = folder / subfolder if folder else source.parent
             jobs.setdefault(identity, replace(template, source=source, destination=destination, stem=stem))
     if not jobs:
-        message = f"{', '.join(map(str, inputs))}: no clip was found"
-        if not recursive and any(map(_is_folder, inputs)):
-            message += "; --recursive looks in the folders inside"
-        raise SourceError(message)
+        raise _nothing_found(inputs, recursive)
     return _with_unique_stems(list(jobs.values()))
+
+
+def find_parts(inputs: Sequence[Path], *, recursive: bool = False) -> Source:
+    """The inputs as one recording, in their order. A folder's or a pattern's go by their names' numbers."""
+
+    def numerically(path: Path) -> list[str | int]:
+        pieces = re.split("([0-9]+)", str(path).casefold())
+        return [int(piece) if place % 2 else piece for place, piece in enumerate(pieces)]
+
+    parts = []
+    for given in inputs:
+        found = _expand(given, recursive, among_others=False)
+        # A name that was typed is never passed over, as that would leave a hole.
+        parts += sorted((path for path, _ in found), key=numerically) if may_be_many([given]) else [given]
+    if not parts:
+        raise _nothing_found(inputs, recursive)
+    return as_source(parts)
+
+
+def _nothing_found(inputs: Sequence[Path], recursive: bool) -> SourceError:
+    message = f"{', '.join(map(str, inputs))}: no clip was found"
+    if not recursive and any(map(_is_folder, inputs)):
+        message += "; --recursive looks in the folders inside"
+    return SourceError(message)
 
 
 def _identity_and_stem(source: Path) -> tuple[Hashable, str]:

@@ -8,14 +8,16 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from ..backends.selection import select_backend
+from ..batch.chapters import with_chapters
 from ..batch.cluster import run_on_cluster
 from ..batch.dry_run import dry_run_job
 from ..batch.job import Job, Outcome
 from ..batch.local import run_locally
-from ..batch.scan import find_jobs, may_be_many
+from ..batch.scan import find_jobs, find_parts, may_be_many
 from ..core import profiling
 from ..core.errors import DiskFullError, OutputError
 from ..core.files import check_folder
+from ..core.sources import parts_of, source_name
 from ..pipeline.report import NOTABLE_FILL, Progress, describe_dropped, share_removed
 from ..video.write.containers import CONTAINERS, IMAGE_FORMATS
 from . import exit_status
@@ -36,6 +38,10 @@ def run_batch(
 ) -> int:
     """Run a job like `template` for each clip in `sources`, and return the exit status."""
     folder = None if output is None else Path(output)
+    settings = template.settings
+    if settings.as_one:
+        parts = parts_of(find_parts(sources, recursive=recursive))
+        sources, template = parts[:1], replace(template, parts=parts if parts[1:] else ())
     if folder and _names_a_file(folder):
         if may_be_many(sources):
             raise OutputError(f"{folder}: names one file, but many clips need a folder")
@@ -43,6 +49,13 @@ def run_batch(
         folder = None
     else:
         jobs = find_jobs(sources, folder, template, recursive=recursive)
+    # A range is of each file, and what it leaves of two chapters would not meet.
+    if settings.chapters and not (settings.as_one or settings.start or settings.end):
+        jobs = with_chapters(jobs)
+    for parts in dict.fromkeys(job.parts for job in jobs if job.is_chapter):
+        print_note(
+            f"{source_name(parts)}: are one recording, and get one path; --no-chapters takes each alone"
+        )
     if dry_run:
         return _dry_run(jobs, as_json)
 
@@ -65,7 +78,8 @@ def _names_a_file(output: Path) -> bool:
 def _dry_run(jobs: Sequence[Job], as_json: bool) -> int:
     """Print what each job would write, and return the exit status."""
     status = exit_status.OK
-    for outcome in map(dry_run_job, jobs):
+    for job in jobs:
+        outcome = dry_run_job(job)
         if outcome.error:
             status = exit_status.FAILED
             print_error(outcome.error)
@@ -73,7 +87,8 @@ def _dry_run(jobs: Sequence[Job], as_json: bool) -> int:
             _print_outcome_as_json(outcome)
         elif not outcome.error:
             remark = " (finished already)" if outcome.status == "skipped" else ""
-            print_line(f"{outcome.source} -> {outcome.output}{remark}")
+            source = job.source if job.is_chapter else source_name(job.recording)
+            print_line(f"{source} -> {outcome.output}{_place_in_recording(outcome, job)}{remark}")
     return status
 
 
@@ -134,12 +149,14 @@ def _print_outcome(outcome: Outcome, as_json: bool, position: str) -> None:
 
 
 def _print_outcome_as_json(outcome: Outcome) -> None:
-    fields = {
+    fields: dict[str, object] = {
         "status": outcome.status,
         "source": outcome.source,
         "output": outcome.output,
         "error": outcome.error or None,
     }
+    if outcome.parts:
+        fields["parts"] = outcome.parts
     print_json(fields | (asdict(outcome.report) if outcome.report else {}))
 
 
@@ -148,7 +165,7 @@ def _print_summary(outcomes: Sequence[Outcome], jobs: Sequence[Job]) -> None:
     order = {job.source: index for index, job in enumerate(jobs)}
     ordered = sorted(outcomes, key=lambda each: (each.status == "failed", order[each.source]))
     headings = ("Clip", "Result", "Shake gone", "Zoom", "Seconds", "Output, or cause")
-    print_table(headings, map(_summary_row, ordered))
+    print_table(headings, (_summary_row(each, jobs[order[each.source]]) for each in ordered))
 
     counts = Counter(each.status for each in outcomes)
     totals = f"{counts['done']} done, {counts['skipped']} skipped as finished, {counts['failed']} failed"
@@ -157,9 +174,15 @@ def _print_summary(outcomes: Sequence[Outcome], jobs: Sequence[Job]) -> None:
     print_line(f"{totals}.")
 
 
-def _summary_row(outcome: Outcome) -> tuple[str, ...]:
+def _place_in_recording(outcome: Outcome, job: Job) -> str:
+    """A remark such as " (chapter 2 of 3)", or nothing for a clip that is no chapter."""
+    parts = outcome.parts if job.is_chapter else ()
+    return f" (chapter {parts.index(outcome.source) + 1} of {len(parts)})" if parts else ""
+
+
+def _summary_row(outcome: Outcome, job: Job) -> tuple[str, ...]:
     figures = ("", "", "")
-    detail = outcome.cause or str(outcome.output)
+    detail = outcome.cause or f"{outcome.output}{_place_in_recording(outcome, job)}"
     if report := outcome.report:
         removed = share_removed(report.shake_before, report.shake_after)
         figures = (f"{removed:.0%}", f"{report.zoom:.2f}", f"{outcome.seconds:.1f}")

@@ -13,6 +13,7 @@ import typer
 from ..core import profiling
 from ..core.errors import SettingsError
 from ..core.files import check_destination, resolve_destination
+from ..core.sources import Source, parts_of
 from ..settings.export_formats import EXPORTS
 from ..settings.schema import Settings, accept
 from ..settings.values import Choice, Rate
@@ -21,7 +22,7 @@ from .options import (
     DeviceOption,
     JsonSwitch,
     OverwriteSwitch,
-    SourceArgument,
+    PartsArgument,
     clip_argument,
     file_option,
     option,
@@ -36,7 +37,7 @@ from .unused_flags import warn_unused
 BATCH = "Many clips"  # the heading of the flags for batches
 
 
-@with_settings("analyze", "plan", "render")
+@with_settings("analyze", "plan", "render", include=["as_one", "chapters"])
 def run(
     sources: Annotated[list[Path], clip_argument("IN...", "Clips, folders or patterns.")],
     *,
@@ -83,7 +84,7 @@ def run(
         warn_unused("jobs", "with --cluster, whose workers set their own number")
     if recursive and not any(may_be_many([each]) for each in sources):
         warn_unused("recursive", "without a folder or a pattern")
-    if may_be_many(sources) or dry_run or jobs or cluster:
+    if (may_be_many(sources) and not settings.as_one) or dry_run or jobs or cluster:
         from .batch import run_batch
 
         profiled = profiling.active.get() is not None
@@ -101,14 +102,19 @@ def run(
         raise typer.Exit(status)
     with progress_bar() as progress:
         report = stabilize(
-            sources[0], output, settings=settings, device=device, overwrite=overwrite, progress=progress
+            _one_source(sources, settings, recursive=recursive),
+            output,
+            settings=settings,
+            device=device,
+            overwrite=overwrite,
+            progress=progress,
         )
     print_report(report, as_json)
 
 
-@with_settings("analyze", include=["full_frame", "hold", "follow", "horizon"])
+@with_settings("analyze", include=["full_frame", "hold", "follow", "horizon", "as_one"])
 def analyze(
-    source: SourceArgument,
+    sources: PartsArgument,
     *,
     output: Annotated[
         str | None,
@@ -124,17 +130,20 @@ def analyze(
     from ..api.motion import motion_data
     from ..pipeline.output import unused_rate
 
-    path = resolve_destination(output, source, ".motion")
-    check_destination(path, overwrite=overwrite, inputs=[source])
+    source = _one_source(sources, settings)
+    first = parts_of(source)[0]
+    path = resolve_destination(output, first, ".motion")
+    check_destination(path, overwrite=overwrite, inputs=parts_of(source))
     with progress_bar() as progress:
         motion = analysis.analyze(source, settings, device=device, progress=progress)
     motion.save(path, overwrite=overwrite)
     warnings = (*motion_data(motion).warnings, *unused_rate(settings, source))
-    print_clip_warnings(source, warnings)
+    print_clip_warnings(first, warnings)
     if as_json:
         print_json(
             {
-                "source": source,
+                "source": first,
+                "parts": source if isinstance(source, tuple) else (),
                 "output": path,
                 "frames": len(motion),
                 "cuts": motion.cuts,
@@ -149,9 +158,9 @@ def analyze(
         print_dropped(motion.dropped)
 
 
-@with_settings("plan", "render")
+@with_settings("plan", "render", include=["as_one"])
 def render(
-    source: SourceArgument,
+    sources: PartsArgument,
     *,
     motion: Annotated[Path, file_option("--motion", metavar="MOTION", help="From `stabilizer analyze`.")],
     output: Annotated[
@@ -169,8 +178,9 @@ def render(
     from ..pipeline.output import OutputTarget
     from ..pipeline.stabilizing import render_motion
 
+    source = _one_source(sources, settings)
     if output and Path(output).is_file():  # the library does not know that the motion file is an input
-        check_destination(Path(output), overwrite=overwrite, inputs=[motion, source])
+        check_destination(Path(output), overwrite=overwrite, inputs=[motion, *parts_of(source)])
     measured = load_motion(motion)
     with progress_bar() as progress:
         report = render_motion(source, measured, OutputTarget(output, overwrite), settings, device, progress)
@@ -179,9 +189,9 @@ def render(
     print_report(report, as_json)
 
 
-@with_settings("analyze", "plan", "render", is_export=True)
+@with_settings("analyze", "plan", "render", include=["as_one"], is_export=True)
 def export(
-    source: SourceArgument,
+    sources: PartsArgument,
     *,
     format: Annotated[
         str,
@@ -213,6 +223,7 @@ def export(
     from ..pipeline.exporting import check_old_stmaps, export_path
 
     # What can be refused is refused before the analysis.
+    source = _one_source(sources, settings)
     format = accept("format", Choice(tuple(EXPORTS)), format)
     if timeline_fps is not None:
         accept("timeline_fps", Rate(), timeline_fps)
@@ -231,7 +242,7 @@ def export(
     warnings = exporting.export(
         plan(measured, settings), format, path, source=source, timeline_fps=timeline_fps, overwrite=overwrite
     )
-    print_clip_warnings(source, (*motion_data(measured).warnings, *warnings))
+    print_clip_warnings(parts_of(source)[0], (*motion_data(measured).warnings, *warnings))
     print_line(f"Wrote {path}.")
 
 
@@ -278,3 +289,14 @@ def live(
     is_camera = camera is not None
     destination = None if output == "-" else Path(output)
     pipe(camera or source, is_camera, destination, settings, lookahead, device, overwrite)
+
+
+def _one_source(inputs: list[Path], settings: Settings, *, recursive: bool = False) -> Source:
+    """The one clip that a command's inputs mean."""
+    if settings.as_one:
+        from ..batch.scan import find_parts
+
+        return find_parts(inputs, recursive=recursive)
+    if len(inputs) > 1:
+        raise SettingsError("give one clip, or add --as-one if these are the parts of one recording")
+    return inputs[0]

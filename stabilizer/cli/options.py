@@ -30,6 +30,12 @@ def clip_argument(metavar: str, help: str) -> Any:
 
 
 SourceArgument = Annotated[Path, clip_argument("IN", "The clip, or one of a sequence of numbered images.")]
+PartsArgument = Annotated[
+    list[Path],
+    clip_argument(
+        "IN...", "The clip, one of its numbered images or, with --as-one, the parts of a recording."
+    ),
+]
 DeviceOption = Annotated[
     str | None,
     option(

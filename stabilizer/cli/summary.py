@@ -24,7 +24,8 @@ def print_report(report: Report, as_json: bool, *, stabilized: bool = True) -> N
     if as_json:
         print_json(asdict(report))
         return
-    print_line(f"Wrote {report.output}: {describe_frame_count(report.frames)} of {report.codec}.")
+    parts = f", from {len(report.parts)} parts" if report.parts else ""
+    print_line(f"Wrote {report.output}: {describe_frame_count(report.frames)} of {report.codec}{parts}.")
     if report.copied:
         print_line("It needs no correction, so it was copied packet for packet.")
         _print_tracking(report)

@@ -12,10 +12,9 @@ import math
 
 import bpy
 
-CLIP = {clip}
-# Frame, x, y, rotation, scale.
-KEYS = [
-{keys}]
+# Each file of the clip, the frame at which it begins, and its keys: frame, x, y, rotation, scale.
+PARTS = [
+{parts}]
 CLIP_FRAMES, SCENE_FRAMES = {speed.numerator}, {speed.denominator}  # in the same time
 TAG_DEGREES, MIRRORED = {degrees}, {mirrored}  # how the clip is tagged to be shown, anticlockwise
 
@@ -27,56 +26,61 @@ scene.render.resolution_x, scene.render.resolution_y = {width}, {height}
 scene.render.resolution_percentage = 100
 scene.render.fps, scene.render.fps_base = {fps}, {base}
 scene.view_settings.view_transform = "Standard"
-scene.frame_start, scene.frame_end = KEYS[0][0], KEYS[-1][0]
+scene.frame_start, scene.frame_end = PARTS[0][2][0][0], PARTS[-1][2][-1][0]
 editor = scene.sequence_editor or scene.sequence_editor_create()
 strips = editor.strips if hasattr(editor, "strips") else editor.sequences
-channel = 1 + max((each.channel for each in strips), default=0)
-strip = strips.new_movie("Stabilized", CLIP, channel, 1, fit_method="ORIGINAL")
+for clip, first, keys in PARTS:
+    channel = 1 + max((each.channel for each in strips), default=0)
+    strip = strips.new_movie("Stabilized", clip, channel, first, fit_method="ORIGINAL")
 
-# A strip plays one picture a frame, whatever the two rates are. Retiming keys would leave the choice of
-# picture to each version's rounding, so a Speed Control strip names the picture that each key was made for.
-if CLIP_FRAMES != SCENE_FRAMES:
-    end = "right_handle" if hasattr(strip, "right_handle") else "frame_final_end"
-    setattr(strip, end, max(getattr(strip, end), scene.frame_end + 1))
-    parameters = strips.bl_rna.functions["new_effect"].parameters
-    source = {{"input1" if "input1" in parameters else "seq1": strip}}
-    speed = strips.new_effect("Frame rate", "SPEED", channel + 1, 1, **source)
-    speed.speed_control = "FRAME_NUMBER"
-    for frame, *_ in KEYS:
-        # Without the fraction, 5.3 repeats a picture whose number is that of the scene's next frame.
-        speed.speed_frame_number = (frame - 1) * CLIP_FRAMES // SCENE_FRAMES + 0.25
-        speed.keyframe_insert("speed_frame_number", frame=frame)
+    # A strip plays one picture a frame, whatever the two rates are. Retiming keys would leave the choice of
+    # picture to each version's rounding, so a Speed Control strip names the picture that each key is for.
+    if CLIP_FRAMES != SCENE_FRAMES:
+        end = "right_handle" if hasattr(strip, "right_handle") else "frame_final_end"
+        setattr(strip, end, max(getattr(strip, end), keys[-1][0] + 1))
+        parameters = strips.bl_rna.functions["new_effect"].parameters
+        source = {{"input1" if "input1" in parameters else "seq1": strip}}
+        speed = strips.new_effect("Frame rate", "SPEED", channel + 1, first, **source)
+        speed.speed_control = "FRAME_NUMBER"
+        for frame, *_ in keys:
+            # Without the fraction, 5.3 repeats a picture whose number is that of the scene's next frame.
+            speed.speed_frame_number = (frame - first) * CLIP_FRAMES // SCENE_FRAMES + 0.25
+            speed.keyframe_insert("speed_frame_number", frame=frame)
 
-# From 4.4 Blender obeys a tag's rotation, and takes a mirrored clip for a rotated one.
-degrees = TAG_DEGREES if bpy.app.version < (4, 4) else 2 * TAG_DEGREES * MIRRORED
-strip.use_flip_y, sign = MIRRORED, -1 if MIRRORED else 1
-stored = strip.elements[0].orig_width, strip.elements[0].orig_height
-size = ({source_height}, {source_width}) if degrees % 180 else ({source_width}, {source_height})
-transform = strip.transform
-for frame, x, y, rotation, scale in KEYS:
-    transform.rotation = sign * (rotation + math.radians(degrees))  # the flip comes after the transform
-    transform.scale_x, transform.scale_y = scale * size[0] / stored[0], scale * size[1] / stored[1]
-    offset = complex(x, sign * y)
-    if bpy.app.version < (4, 1):  # it turns and scales about a point half a pixel from the centre
-        moved = cmath.rect(1, transform.rotation) * complex(transform.scale_x, transform.scale_y)
-        offset += (moved - complex(1, 1)) / 2
-    transform.offset_x, transform.offset_y = offset.real, offset.imag
-    for name in ("offset_x", "offset_y", "rotation", "scale_x", "scale_y"):
-        transform.keyframe_insert(name, frame=frame)
+    # From 4.4 Blender obeys a tag's rotation, and takes a mirrored clip for a rotated one.
+    degrees = TAG_DEGREES if bpy.app.version < (4, 4) else 2 * TAG_DEGREES * MIRRORED
+    strip.use_flip_y, sign = MIRRORED, -1 if MIRRORED else 1
+    stored = strip.elements[0].orig_width, strip.elements[0].orig_height
+    size = ({source_height}, {source_width}) if degrees % 180 else ({source_width}, {source_height})
+    transform = strip.transform
+    for frame, x, y, rotation, scale in keys:
+        transform.rotation = sign * (rotation + math.radians(degrees))  # the flip comes after the transform
+        transform.scale_x, transform.scale_y = scale * size[0] / stored[0], scale * size[1] / stored[1]
+        offset = complex(x, sign * y)
+        if bpy.app.version < (4, 1):  # it turns and scales about a point half a pixel from the centre
+            moved = cmath.rect(1, transform.rotation) * complex(transform.scale_x, transform.scale_y)
+            offset += (moved - complex(1, 1)) / 2
+        transform.offset_x, transform.offset_y = offset.real, offset.imag
+        for name in ("offset_x", "offset_y", "rotation", "scale_x", "scale_y"):
+            transform.keyframe_insert(name, frame=frame)
 """
 
 
 def as_blender(timeline: EditorTimeline) -> str:
     """The script's text. Blender's y is up, and its frames count from 1."""
-    keys = "".join(
-        f"    ({frame + 1}, {shift.real:.4f}, {-shift.imag:.4f}, "
-        f"{-np.angle(factor):.7f}, {abs(factor):.7f}),\n"
-        for frame, factor, shift in zip(timeline.frames, *timeline.transforms, strict=True)
-    )
+    parts, first = "", 1
+    for part in timeline.by_part("blender"):
+        keys = "".join(
+            f"        ({first + frame}, {shift.real:.4f}, {-shift.imag:.4f}, "
+            f"{-np.angle(factor):.7f}, {abs(factor):.7f}),\n"
+            for frame, factor, shift in zip(part.frames, *part.transforms, strict=True)
+        )
+        parts += f"    ({str(part.clip)!a}, {first}, [\n{keys}    ]),\n"
+        first += part.frames[-1] + 1
     (width, height), fps = np.round(timeline.output).astype(int), max(round(timeline.rate), 1)
     (a, b), (c, d) = timeline.orientation
     return _SCRIPT.format(
-        clip=ascii(str(timeline.clip)), keys=keys, width=width, height=height,
+        parts=parts, width=width, height=height,
         fps=fps, base=float(fps / timeline.rate), speed=timeline.clip_rate / timeline.rate,
         source_width=timeline.source[0], source_height=timeline.source[1],
         degrees=-round(np.degrees(np.arctan2(c, a))), mirrored=a * d < b * c,

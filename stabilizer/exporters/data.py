@@ -30,18 +30,28 @@ def as_json(timeline: EditorTimeline) -> str:
         "clip": timeline.clip.name,
         "rate": float(timeline.rate),
     }
+    if len(timeline.parts) > 1:
+        head["parts"] = [
+            {"clip": path.name, "start": round(start, 6)} for path, start in timeline.parts.items()
+        ]
     return json.dumps(head | sizes | {"frames": frames}, separators=(",", ":")) + "\n"
 
 
 def as_csv(timeline: EditorTimeline) -> str:
     """Each frame's transform as a row of CSV."""
-    # A spreadsheet would run a cell that begins like a formula.
-    name = "'" * timeline.clip.name.lstrip(" ").startswith(tuple("=+-@\t\r\n")) + timeline.clip.name
-    rows = [{"clip": name} | row | {"cut": int(row["cut"])} for row in _rows(timeline)]
+    rows = [
+        {"clip": _as_text(timeline.file_of(index).name)} | row | {"cut": int(row["cut"])}
+        for row, index in zip(_rows(timeline), timeline.pictures, strict=True)
+    ]
     writer = csv.DictWriter(text := io.StringIO(), rows[0])
     writer.writeheader()
     writer.writerows(rows)
     return text.getvalue()
+
+
+def _as_text(cell: str) -> str:
+    """A spreadsheet would run a cell that begins like a formula."""
+    return "'" * cell.lstrip(" ").startswith(tuple("=+-@\t\r\n")) + cell
 
 
 def _rows(timeline: EditorTimeline) -> Iterator[dict[str, Any]]:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Mapping
+from itertools import accumulate
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import numpy as np
@@ -11,49 +12,61 @@ from ..core.errors import OutputError
 from .timeline import EditorTimeline
 
 KDENLIVE_VERSION = "1.04"  # of the document, as Kdenlive 22.12 writes it; later releases upgrade it
-_BIN_ID = "2"
+_FIRST_BIN_ID = 2
 
 
 def as_mlt(timeline: EditorTimeline) -> str:
-    """MLT XML of the clip with a keyframed `affine` filter."""
-    root, span = _document(timeline, "main"), _span(timeline)
-    rectangles, angles = _keyframes(timeline, first=0)
-    producer = _add(root, "producer", {"id": "clip"}, _clip(timeline))
-    effect = {
-        "mlt_service": "affine", "background": "colour:black", "shotcut:filter": "affineSizePosition",
-        "transition.distort": "1", "transition.rect": rectangles, "transition.fix_rotate_x": angles,
-    }  # fmt: skip
-    _add(producer, "filter", span, effect)
-    _add(_add(root, "playlist", {"id": "main"}), "entry", {"producer": "clip"} | span)
+    """MLT XML of the clip's parts in turn, each with a keyframed `affine` filter."""
+    root, parts = _document(timeline, "main"), _named_parts(timeline, "mlt")
+    for name, part in parts.items():
+        rectangles, angles = _keyframes(part, first=0)
+        effect = {
+            "mlt_service": "affine", "background": "colour:black", "shotcut:filter": "affineSizePosition",
+            "transition.distort": "1", "transition.rect": rectangles, "transition.fix_rotate_x": angles,
+        }  # fmt: skip
+        _add(_add(root, "producer", {"id": name}, _clip(part)), "filter", _span(part), effect)
+    playlist = _add(root, "playlist", {"id": "main"})
+    for name, part in parts.items():
+        _add(playlist, "entry", {"producer": name} | _span(part))
     return _text(root)
 
 
 def as_kdenlive(timeline: EditorTimeline) -> str:
-    """A project with the clip in its bin and on its timeline, under a keyframed Transform effect."""
-    root, span = _document(timeline, "main_bin"), _span(timeline)
-    # Kdenlive counts an effect's keyframes from the start of the file, wherever the clip is trimmed.
-    rectangles, angles = _keyframes(timeline, first=timeline.frames[0])
-    whole = {"in": "0", "out": str(len(timeline.frames) - 1)}
-    clip = _clip(timeline) | {"kdenlive:id": _BIN_ID}
+    """A project with the clip's parts in its bin and on its timeline, each with a keyframed Transform."""
+    root, parts = _document(timeline, "main_bin"), _named_parts(timeline, "kdenlive")
+    *positions, length = accumulate((len(part.frames) for part in parts.values()), initial=0)
+    whole = {"in": "0", "out": str(length - 1)}
+    clips = {
+        name: _clip(part) | {"kdenlive:id": str(number)}
+        for number, (name, part) in enumerate(parts.items(), _FIRST_BIN_ID)
+    }
     kinds = ["audio", "video"] if timeline.has_audio else ["video"]
 
-    _add(root, "producer", {"id": "clip"}, clip)
+    for name, clip in clips.items():
+        _add(root, "producer", {"id": name}, clip)
     settings = {"version": KDENLIVE_VERSION, "activeTrack": str(len(kinds) - 1)}
     if timeline.has_audio:  # so that video and audio move together
-        leaves = [{"type": "Leaf", "leaf": "clip", "data": f"{track}:0"} for track in range(len(kinds))]
-        settings["groups"] = json.dumps([{"type": "AVSplit", "children": leaves}])
+        pairs = (
+            [{"type": "Leaf", "leaf": "clip", "data": f"{track}:{position}"} for track in range(len(kinds))]
+            for position in positions
+        )
+        settings["groups"] = json.dumps([{"type": "AVSplit", "children": leaves} for leaves in pairs])
     properties = {f"kdenlive:docproperties.{name}": value for name, value in settings.items()}
     project_bin = _add(root, "playlist", {"id": "main_bin"}, properties | {"xml_retain": "1"})
-    _add(project_bin, "entry", {"producer": "clip"})
+    for name in clips:
+        _add(project_bin, "entry", {"producer": name})
 
     black = {"mlt_service": "color", "resource": "black", "mlt_image_format": "rgba", "set.test_audio": "0"}
     _add(root, "producer", {"id": "black_track"} | whole, black | {"length": str(2**31 - 1)})
-    entries = {kind: _add_track(root, kind, clip, span) for kind in kinds}
-    effect = {
-        "mlt_service": "qtblend", "kdenlive_id": "qtblend", "rect": rectangles, "rotation": angles,
-        "compositing": "0", "distort": "0", "rotate_center": "1",
-    }  # fmt: skip
-    _add(entries["video"], "filter", {}, effect)
+    entries = {kind: _add_track(root, kind, clips, parts) for kind in kinds}
+    for entry, part in zip(entries["video"], parts.values(), strict=True):
+        # Kdenlive counts an effect's keyframes from the start of the file, wherever the clip is trimmed.
+        rectangles, angles = _keyframes(part, first=part.frames[0])
+        effect = {
+            "mlt_service": "qtblend", "kdenlive_id": "qtblend", "rect": rectangles, "rotation": angles,
+            "compositing": "0", "distort": "0", "rotate_center": "1",
+        }  # fmt: skip
+        _add(entry, "filter", {}, effect)
 
     tractor = _add(root, "tractor", {"id": "timeline"} | whole)
     for name in ("black_track", *kinds):
@@ -65,17 +78,33 @@ def as_kdenlive(timeline: EditorTimeline) -> str:
     return _text(root)
 
 
-def _add_track(root: Element, kind: str, clip: Mapping[str, str], span: Mapping[str, str]) -> Element:
-    """Add a Kdenlive track, "audio" or "video", that holds the clip. Returns the clip's entry."""
+def _named_parts(timeline: EditorTimeline, format: str) -> dict[str, EditorTimeline]:
+    """Each part's own timeline, by the name of its producer."""
+    return {f"clip{number or ''}": part for number, part in enumerate(timeline.by_part(format))}
+
+
+def _add_track(
+    root: Element, kind: str, clips: Mapping[str, Mapping[str, str]], parts: Mapping[str, EditorTimeline]
+) -> list[Element]:
+    """Add a Kdenlive track, "audio" or "video", that holds the parts. Returns their entries."""
     is_audio = kind == "audio"
     without = {"set.test_audio": str(int(not is_audio)), "set.test_image": str(int(is_audio))}
     marked = {"kdenlive:audio_track": "1"} if is_audio else {}
-    _add(root, "producer", {"id": f"{kind}_clip"}, {**clip, **without})
+    for name, clip in clips.items():
+        _add(root, "producer", {"id": f"{kind}_{name}"}, {**clip, **without})
     playlists = [_add(root, "playlist", {"id": f"{kind}_{number}"}, marked) for number in range(2)]
     track = _add(root, "tractor", {"id": kind}, marked | {"kdenlive:timeline_active": "1"})
     for playlist in playlists:  # the second is for mixes
         _add(track, "track", {"producer": playlist.attrib["id"], "hide": "video" if is_audio else "audio"})
-    return _add(playlists[0], "entry", {"producer": f"{kind}_clip", **span}, {"kdenlive:id": _BIN_ID})
+    return [
+        _add(
+            playlists[0],
+            "entry",
+            {"producer": f"{kind}_{name}", **_span(parts[name])},
+            {"kdenlive:id": clip["kdenlive:id"]},
+        )
+        for name, clip in clips.items()
+    ]
 
 
 def _document(timeline: EditorTimeline, main: str) -> Element:

@@ -1,13 +1,14 @@
 """A plan as it falls on an editor's timeline."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from math import inf
 from pathlib import Path
 
 import numpy as np
 
 from ..core.geometry import Array, Orientation
-from ..core.timing import TIME_TOLERANCE
+from ..core.timing import TIME_TOLERANCE, count_before, index_at
 from ..path.data import PlanData
 
 
@@ -16,7 +17,7 @@ class EditorTimeline:
     """A plan sampled at the frames of an editor's timeline: what every exporter writes from."""
 
     plan: PlanData
-    clip: Path
+    parts: dict[Path, float]  # the clip's files, each with its start in seconds from the first frame
     source: Array  # the upright width and height, in square pixels
     output: Array  # the same of the output
     orientation: Orientation  # of the stored picture
@@ -25,6 +26,24 @@ class EditorTimeline:
     frames: Array  # (n,) the timeline's, counted from the clip's first frame
     pictures: Array  # (n,) of the plan, that each of those shows
     has_audio: bool
+
+    @property
+    def clip(self) -> Path:
+        """The clip's file, or its first."""
+        return next(iter(self.parts))
+
+    def file_of(self, picture: int) -> Path:
+        """The part that has this picture of the plan."""
+        return [*self.parts][index_at([*self.parts.values()], self.plan.times[picture])]
+
+    def by_part(self, format: str) -> list["EditorTimeline"]:
+        """A timeline for each part that the plan reaches, whose frames count from that part's first."""
+        timelines = []
+        for (path, start), end in zip(self.parts.items(), [*self.parts.values(), inf][1:], strict=True):
+            if count_before(self.plan.times, start) < count_before(self.plan.times, end):
+                frames, pictures = sample_timeline(self.plan, self.rate, self.clip_rate, format, start, end)
+                timelines.append(replace(self, parts={path: start}, frames=frames, pictures=pictures))
+        return timelines
 
     @property
     def transforms(self) -> tuple[Array, Array]:
@@ -39,14 +58,18 @@ class EditorTimeline:
         return 1 / back, -centres / back
 
 
-def sample_timeline(plan: PlanData, rate: Fraction, clip_rate: Fraction, format: str) -> tuple[Array, Array]:
+def sample_timeline(
+    plan: PlanData, rate: Fraction, clip_rate: Fraction, format: str, start: float = 0, end: float = inf
+) -> tuple[Array, Array]:
     """The timeline's frames (n,), and the picture that each shows (n,).
 
+    They count from `start` seconds, and stop at `end`, as those of a recording's part do.
     This follows each editor's own rounding, and not core/timing.py: a keyframe must suit the picture that the
     editor will really show.
     """
     stride = plan.motion.pictures_per_frame
-    times, interval = plan.times[::stride], plan.motion.frame_interval
+    skipped, kept = (count_before(plan.times[::stride], each) for each in (start, end))
+    times, interval = plan.times[::stride][skipped:kept] - start, plan.motion.frame_interval
     first = int(np.ceil((times[0] - TIME_TOLERANCE) * float(rate)))
     stop = int((times[-1] + interval + TIME_TOLERANCE) * float(rate) + 0.5)
     frames = np.arange(first, max(stop, first + 1))
@@ -65,4 +88,4 @@ def sample_timeline(plan: PlanData, rate: Fraction, clip_rate: Fraction, format:
         found = np.searchsorted(times, shown + 1e-7, "right") - 1
         if found[-1] >= 0:  # a frame just before the range's first picture still shows the one before
             frames, found = frames[found >= 0], found[found >= 0]
-    return frames, stride * np.clip(found, 0, len(times) - 1)
+    return frames, stride * (skipped + np.clip(found, 0, len(times) - 1))

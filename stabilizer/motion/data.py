@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import numpy as np
 
 from ..core.geometry import LONG_SIDE, Area, Array, Geometry
+from ..core.sources import Source
 from ..core.timing import spans_where
 from .chunks import StoredMeshResiduals, StoredTracks
 from .cuts import Transition
@@ -78,7 +78,7 @@ class MotionData:
     tilt_evidence: Array | None = None
     # The passes (2, n, 3) of the subjects that were tracked, by the key of their marks: see `subjects`.
     subjects: Mapping[str, Array] = field(default_factory=dict)
-    source: Path | None = None  # the clip, where that is known
+    source: Source | None = None  # the clip, where that is known
     file_states: tuple[tuple[int, ...], ...] = ()  # of the files that were read, if this process read them
 
     def __len__(self) -> int:

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..core.files import atomic_write, check_destination, reporting_write_errors
 from ..core.geometry import FULL_FRAME, LONG_SIDE, Area, Array, Geometry, as_pairs, is_orientation
+from ..core.sources import Source, absolute_source, parts_of, source_name
 from .archive import Archive, ArchiveWriter
 from .chunks import StoredMeshResiduals, StoredTracks
 from .cuts import Transition, find_cuts, with_transitions
@@ -21,15 +22,15 @@ from .signature import THUMBNAIL_SIDE, ClipSignature
 MAX_STORED_SLOPE, MAX_STORED_SHIFT = 0.9, 8 * LONG_SIDE  # no analysis gives more
 
 
-def load_motion(path: Path, source: Path | None = None) -> MotionData:
+def load_motion(path: Path, source: Source | None = None) -> MotionData:
     """Read a motion file. Given the `source` that it was measured on, messages name that and not the file."""
     if source is None:
         return read_motion(Archive.load(path, str(path)))
-    return replace(read_motion(Archive.load(path, motion_name(source))), source=source.absolute())
+    return replace(read_motion(Archive.load(path, motion_name(source))), source=absolute_source(source))
 
 
 def save_motion(motion: MotionData, path: Path, *, overwrite: bool) -> None:
-    check_destination(path, overwrite=overwrite, inputs=[motion.source] if motion.source else [])
+    check_destination(path, overwrite=overwrite, inputs=parts_of(motion.source) if motion.source else ())
     with (
         atomic_write(path, overwrite=overwrite) as temporary,
         reporting_write_errors(path),
@@ -38,8 +39,8 @@ def save_motion(motion: MotionData, path: Path, *, overwrite: bool) -> None:
         motion.stored_tracks.archive.write_to(file)
 
 
-def motion_name(source: Path) -> str:
-    return f"the motion of {source}"
+def motion_name(source: Source) -> str:
+    return f"the motion of {source_name(source)}"
 
 
 def read_motion(archive: Archive) -> MotionData:

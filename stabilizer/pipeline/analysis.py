@@ -14,6 +14,7 @@ from dataclasses import replace
 from ..backends.base import Backend
 from ..core import profiling
 from ..core.frame import Frame
+from ..core.sources import absolute_source
 from ..core.threads import batched, parallel_map, prefetch
 from ..filters.chain import FilterChain
 from ..motion.archive import ArchiveWriter
@@ -87,7 +88,7 @@ def analyze_clip(
         signature = survey.signature(clip.origin, to_the_end=not clip.stopped_early)
         figures = survey.sampler.figures()
         motion = recorder.finish(
-            motion_name(clip.path),
+            motion_name(clip.source),
             signature,
             survey.active_area,
             [*clip.warnings.values()],
@@ -100,7 +101,7 @@ def analyze_clip(
             motion = meter.finish(motion)
     if not clip.files:
         return motion
-    return replace(motion, source=clip.path.absolute(), file_states=file_states(clip.files))
+    return replace(motion, source=absolute_source(clip.source), file_states=file_states(clip.files))
 
 
 def _decode(

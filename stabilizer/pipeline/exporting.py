@@ -12,6 +12,7 @@ from ..core.errors import SourceError
 from ..core.files import PathLike, check_destination, resolve_destination, write_text
 from ..core.frame import planar
 from ..core.geometry import FULL_FRAME, Geometry
+from ..core.sources import Source, parts_of
 from ..core.timing import exact_rate
 from ..core.video_info import VideoInfo
 from ..exporters import blender, data, mlt, stmap, transforms
@@ -21,6 +22,7 @@ from ..settings.export_formats import EXPORTS
 from ..settings.schema import accept, border_mode
 from ..settings.values import Rate
 from ..video.read.opening import open_clip
+from ..video.read.parts.recording import SplitRecording
 from ..video.write.images import check_image_pattern, check_leftovers
 from ..warp.placement import Placement
 from .findings import findings_as_warnings, plan_warnings
@@ -46,13 +48,14 @@ class _EditorClip(NamedTuple):
     skipped: int  # frames before the analysis began
     cropped: bool = False  # by its container
     has_audio: bool = False
+    starts: tuple[float, ...] = (0,)  # of its parts, in seconds
 
 
 def export_plan(
     plan: PlanData,
     format: str,
     destination: PathLike,
-    source: Path | None,
+    source: Source | None,
     timeline_fps: TimelineRate,
     *,
     overwrite: bool,
@@ -78,7 +81,7 @@ def export_plan(
     placement = Placement.of(info, plan.motion.active_area, plan.settings, extent=plan.output_extent)
     timeline = EditorTimeline(
         plan=plan,
-        clip=source or _NO_CLIP,
+        parts=dict(zip(parts_of(source or _NO_CLIP), clip.starts, strict=True)),
         source=clip.geometry.display_size,
         output=placement.result.geometry.display_size,
         orientation=clip.geometry.orientation,
@@ -100,19 +103,19 @@ def export_plan(
     return (*warnings, *unused_rate(plan.settings, source)) if source else tuple(warnings)
 
 
-def export_path(clip: Path, format: str, destination: PathLike | None, *, overwrite: bool) -> Path:
+def export_path(clip: Source, format: str, destination: PathLike | None, *, overwrite: bool) -> Path:
     """The file, or pattern of files, that `destination` means. Raises OutputError if it cannot be written."""
-    path = resolve_destination(destination, clip, EXPORTS[format].ending)
+    path = resolve_destination(destination, parts_of(clip)[0], EXPORTS[format].ending)
     if format != "stmap":
-        check_destination(path, overwrite=overwrite, inputs=[clip])
+        check_destination(path, overwrite=overwrite, inputs=parts_of(clip))
         return path
     path = path / "%05d.exr" if destination is None or Path(destination).is_dir() else path
     stmap.check_suffix(path)
-    check_image_pattern(path, overwrite=overwrite, inputs=[clip])
+    check_image_pattern(path, overwrite=overwrite, inputs=parts_of(clip))
     return path
 
 
-def check_old_stmaps(pattern: Path, source: Path, fps: float | None, timeline_fps: TimelineRate) -> None:
+def check_old_stmaps(pattern: Path, source: Source, fps: float | None, timeline_fps: TimelineRate) -> None:
     """Raise OutputError if there are maps from beyond the clip's end. Those of its other frames may stay."""
     if (names := check_image_pattern(pattern, overwrite=True, inputs=())).existing():
         with open_clip(source, fps) as clip:
@@ -127,7 +130,7 @@ def _timeline_rate(given: TimelineRate) -> Fraction:
     return exact_rate(accept("timeline_fps", Rate(), str(given)))
 
 
-def _describe_clip(plan: PlanData, source: Path | None, *, count_frames: bool) -> _EditorClip:
+def _describe_clip(plan: PlanData, source: Source | None, *, count_frames: bool) -> _EditorClip:
     """From the clip itself, once it has proved to be the analysed one, or else from the motion."""
     motion = plan.motion
     rate = exact_rate(1 / motion.frame_interval)
@@ -138,14 +141,19 @@ def _describe_clip(plan: PlanData, source: Path | None, *, count_frames: bool) -
         check_clip(clip, motion)
         if count_frames and skipped:  # since the rate may vary
             skipped = sum(1 for _ in clip.frames(0, motion.times[0]))
-        return _EditorClip(clip.info.geometry, clip.rate, skipped, any(clip.crop), clip.has_audio)
+        starts = tuple(float(each.start) for each in clip.parts) if isinstance(clip, SplitRecording) else (0,)
+        return _EditorClip(clip.info.geometry, clip.rate, skipped, any(clip.crop), clip.has_audio, starts)
 
 
-def _clip_warnings(clip: _EditorClip, source: Path | None, format: str) -> list[str]:
+def _clip_warnings(clip: _EditorClip, source: Source | None, format: str) -> list[str]:
     """What the editor may get wrong about this clip."""
     geometry, warnings = clip.geometry, []
-    if format == "blender" and source and "\\" in source.as_posix():
+    if format == "blender" and source and any("\\" in each.as_posix() for each in parts_of(source)):
         warnings.append("Blender takes a backslash for a slash, so rename the clip and export again")
+    if len(clip.starts) > 1 and not EXPORTS[format].names_clip:
+        warnings.append(
+            f"its frames count through all {len(clip.starts)} parts, so apply it to them as one clip"
+        )
     if clip.cropped:
         warnings.append(
             f"the clip's container crops it to {geometry.width}x{geometry.height}; "

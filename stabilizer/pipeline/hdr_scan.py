@@ -21,7 +21,7 @@ def with_scanned_peak(clip: Clip, backend: Backend, *chains: str) -> VideoInfo:
 
     def samples() -> Iterator[Frame]:
         seconds = float((clip.expected_frames() or 0) / clip.rate)
-        with open_clip(clip.path, float(clip.rate)) as again:
+        with open_clip(clip.source, float(clip.rate)) as again:
             for start in np.unique(np.linspace(0, seconds, SCANNED_FRAMES, endpoint=False)):
                 try:
                     yield next(again.frames(start)).frame

@@ -1,14 +1,12 @@
 """Whether a clip, or a caller's frames, are the footage that a motion was measured from."""
 
-import os
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..core.errors import MotionError, SettingsError, SourceError
-from ..core.files import PathLike
+from ..core.sources import SourceLike, as_source, names_files
 from ..core.timing import exact_rate
 from ..motion.data import MotionData
 from ..video.clip import Clip
@@ -17,10 +15,10 @@ from ..video.read.user_frames import UserFrames
 from .pairing import analysed_frames
 
 
-def matches(motion: MotionData, source: PathLike | Iterable[Any], order: str) -> bool:
+def matches(motion: MotionData, source: SourceLike | Iterable[Any], order: str) -> bool:
     """Whether `source` passes the checks that rendering makes as it reads."""
-    if isinstance(source, str | os.PathLike):
-        with open_clip(Path(source), 1 / motion.interval, "auto") as clip:
+    if names_files(source):
+        with open_clip(as_source(source), 1 / motion.interval, "auto") as clip:
             return _pairs_up(clip, motion)
     if not isinstance(source, Iterable):
         raise SettingsError(f"the source must be a path or frames, not {type(source).__name__}")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ..core import profiling
 from ..core.files import PathLike, check_destination, resolve_destination
+from ..core.sources import Source, parts_of
 from ..core.video_info import VideoInfo
 from ..filters.syntax import files_in, recolours
 from ..rendering.config import STABLE_LABEL
@@ -21,6 +22,8 @@ from ..video.numbering import Numbering, files_of
 from ..video.read.fingerprints import watch_for_changes
 from ..video.read.image_sequence import ImageSequence
 from ..video.read.opening import open_clip
+from ..video.read.parts.layout import check_sound
+from ..video.read.parts.recording import SplitRecording
 from ..video.read.reader import VideoReader
 from ..video.write.containers import IMAGE_FORMATS
 from ..video.write.encode.encoder import EncoderConfig
@@ -46,7 +49,7 @@ class OutputTarget:
     before_rename: Callable[[Path, Path], None] | None = None  # gets the finished file and its final name
 
     @contextmanager
-    def made_from(self, *sources: Path) -> Iterator["OutputTarget"]:
+    def made_from(self, *sources: Source) -> Iterator["OutputTarget"]:
         """Yield a target whose output gets its name only if the sources are still as they are now."""
 
         def before_rename(written: Path, output: Path) -> None:
@@ -103,6 +106,12 @@ class OutputWriter:
             check_leftovers(names, numbers or range(1, 1 + (frames or self._count_frames())))
         changes = VideoChanges(label == STABLE_LABEL, bool(joined), recolours(settings.pre, settings.post))
         self.encoding: EncoderConfig = choose_encoding(clip, self.path, info, settings, changes)
+        if (
+            isinstance(clip.source, tuple)
+            and settings.audio != "none"
+            and self.encoding.container.audio_encoder
+        ):
+            check_sound(clip.source)
         blank_av_frame(info)  # to refuse a size that FFmpeg cannot hold
 
     def write(
@@ -155,6 +164,8 @@ class OutputWriter:
     def can_copy(self) -> bool:
         """Whether the source's pictures fit into the output without being encoded again."""
         clip, same_suffix = self._clip, self.path.suffix.lower() == self._clip.files[0].suffix.lower()
+        if isinstance(clip, SplitRecording):
+            return False
         if isinstance(clip, VideoReader):
             return not self._images and (same_suffix or can_remux(clip, self.encoding.container))
         return self._images and same_suffix and bool(self._originals)
@@ -180,6 +191,7 @@ class OutputWriter:
     def _report(self, frames: int, warnings: list[str], codec: str, encoder: str) -> Report:
         return Report(
             source=self._clip.path,
+            parts=source if isinstance(source := self._clip.source, tuple) else (),
             output=self.path,
             frames=frames,
             codec=codec,
@@ -195,7 +207,7 @@ class OutputWriter:
 
     def _count_frames(self) -> int:
         """The number of frames in the range, by decoding them, since a header gives only an estimate."""
-        with open_clip(self._clip.path) as again:
+        with open_clip(self._clip.source) as again:
             return sum(1 for _ in again.frames(self._settings.start, self._settings.end))
 
     def _container_warning(self) -> list[str]:
@@ -215,8 +227,8 @@ class OutputWriter:
         return [f"{source_suffix} files cannot be written, so the output is {suffix}"]
 
 
-def unused_rate(settings: Settings, *sources: Path) -> tuple[str, ...]:
+def unused_rate(settings: Settings, *sources: Source) -> tuple[str, ...]:
     """A warning if `fps` is set, and no source is numbered images."""
-    if settings.fps is None or any(map(Numbering.of_source, sources)):
+    if settings.fps is None or any(Numbering.of_source(parts_of(each)[0]) for each in sources):
         return ()
     return ("fps has no effect on a video, which keeps its own frame rate; it is for numbered images",)

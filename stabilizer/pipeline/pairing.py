@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from functools import partial
 from itertools import dropwhile
-from pathlib import Path
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from ..core.errors import MotionError
 from ..core.frame import Frame
 from ..core.geometry import Array, Geometry
 from ..core.opencv import cv2
+from ..core.sources import Source, source_name
 from ..motion.data import MotionData
 from ..path.cadence import MOVING, step_sizes, still_steps
 from ..path.data import PlanData
@@ -27,7 +27,7 @@ MAX_REPEATS = 8  # pictures in a row
 COMPARED_WIDTH = 320  # pixels
 
 
-def open_planned_clip(plan: PlanData, source: Path) -> VideoReader | ImageSequence:
+def open_planned_clip(plan: PlanData, source: Source) -> VideoReader | ImageSequence:
     """Open a clip to render this plan on."""
     rate = rate_of_images(plan.motion, plan.settings)
     return open_clip(source, rate, plan.settings.hardware, beside_encoder=True)
@@ -58,11 +58,14 @@ def check_clip(clip: Clip, motion: MotionData) -> None:
         _refuse(clip, motion, motion.signature.check_picture(0, start, picture, geometry))
 
 
-def paired_frames(clip: Clip, plan: PlanData) -> Iterator[tuple[int, TimedFrame]]:
-    """The `analysed_frames` of a plan's pictures, shortened to its range."""
+def paired_frames(
+    clip: Clip, plan: PlanData, stretch: range | None = None
+) -> Iterator[tuple[int, TimedFrame]]:
+    """The `analysed_frames` of a plan's pictures, or of a `stretch` of them, shortened to its range."""
+    first, stop = (stretch.start, stretch.stop) if stretch else (0, len(plan))
     trim = clip.trimmer(plan.settings.start, plan.settings.end)
-    for index, timed in analysed_frames(clip, plan.motion, plan.pictures):
-        yield index, trim(timed)
+    for index, timed in analysed_frames(clip, plan.motion, plan.pictures[first:stop]):
+        yield first + index, trim(timed)
 
 
 def analysed_frames(clip: Clip, motion: MotionData, pictures: range) -> Iterator[tuple[int, TimedFrame]]:
@@ -151,7 +154,9 @@ def _first_picture(timed: TimedFrame, clip: Clip, stride: int) -> Frame:
 
 def _refuse(clip: Clip, motion: MotionData, difference: str | None) -> None:
     if difference:
-        raise MotionError(f"{motion.name}: is from another clip than {clip.path}: {difference}")
+        raise MotionError(
+            f"{motion.name}: is from another clip than {source_name(clip.source)}: {difference}"
+        )
 
 
 def _has_moved(before: Frame, after: Frame, geometry: Geometry, motion: MotionData, step: int) -> bool:

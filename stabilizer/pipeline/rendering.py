@@ -4,11 +4,11 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 
 from ..backends.base import Backend
 from ..backends.selection import select_backend
 from ..core.frame import Frame
+from ..core.sources import Source
 from ..core.threads import prefetch
 from ..motion.data import FILL_REACH
 from ..motion.drops import dropped_frames
@@ -22,6 +22,7 @@ from ..rendering.parallel import batch_size, render_stream
 from ..rendering.requests import RenderRequest, RequestBuilder
 from ..video.clip import Clip, TimedFrame
 from ..video.write.trim import Trim
+from .chapters import Chapter
 from .copying import changes_nothing
 from .findings import plan_warnings
 from .hdr_scan import with_scanned_peak
@@ -31,7 +32,7 @@ from .report import ProgressCallback, Report
 
 
 def render_file(
-    source: Path,
+    source: Source,
     plan: PlanData,
     target: OutputTarget,
     device: DeviceChoice,
@@ -45,7 +46,13 @@ def render_file(
 
 @contextmanager
 def rendered_frames(
-    clip: Clip, plan: PlanData, config: RenderConfig, backend: Backend, *, for_software_encoder: bool
+    clip: Clip,
+    plan: PlanData,
+    config: RenderConfig,
+    backend: Backend,
+    *,
+    for_software_encoder: bool,
+    stretch: range | None = None,
 ) -> Iterator[Iterator[TimedFrame]]:
     """The plan's output frames with their sources' timestamps. Decoding and rendering run ahead."""
     in_flight: deque[TimedFrame] = deque()
@@ -59,36 +66,47 @@ def rendered_frames(
             yield builder.request(index, timed.frame)
 
     batch = batch_size(backend, clip.info, for_software_encoder)
-    with prefetch("decode", paired_frames(clip, plan), batch) as decoded:
+    with prefetch("decode", paired_frames(clip, plan, stretch), batch) as decoded:
         requests = requests_for(decoded)
         with render_stream(backend, config, requests, for_software_encoder=for_software_encoder) as results:
             yield (in_flight.popleft()._replace(frame=frame) for frame in results)
 
 
 def render_clip(
-    clip: Clip, plan: PlanData, target: OutputTarget, backend: Backend, progress: ProgressCallback | None
+    clip: Clip,
+    plan: PlanData,
+    target: OutputTarget,
+    backend: Backend,
+    progress: ProgressCallback | None,
+    chapter: Chapter | None = None,
 ) -> Report:
-    """Render a plan on an open clip or, if that would change nothing, copy the clip."""
+    """Render a plan on an open clip, or one `chapter` of it. If that would change nothing, it is copied."""
     trim_heap()  # or the encoder's memory would come on top of what analysis has freed
     settings, stride = plan.settings, pictures_per_frame(clip, plan.motion)
     config = RenderConfig.for_plan(plan, with_scanned_peak(clip, backend, settings.pre, settings.post))
+    written, pictures = (chapter.clip, chapter.pictures(plan)) if chapter else (clip, range(len(plan)))
     output = OutputWriter(
-        clip, config.result, settings, target, output_label(settings), frames=-(-len(plan) // stride)
+        written, config.result, settings, target, output_label(settings), frames=-(-len(pictures) // stride)
     )
     shake_before, shake_after = measure_shake(plan)
-    trim, total = _trim_of(plan, clip), len(plan) // stride
+    trim, total = _trim_of(plan, clip), len(pictures) // stride
 
     if trim == Trim() and output.can_copy and changes_nothing(plan, config):
-        report = output.copy((timed for _, timed in paired_frames(clip, plan)), total, progress)
+        frames: Iterator[TimedFrame] = (timed for _, timed in paired_frames(clip, plan, pictures))
+        report = output.copy(chapter.own_frames(frames) if chapter else frames, total, progress)
         report = replace(report, shake_after=shake_before)
     else:
         in_software = output.encoding.in_software
-        with rendered_frames(clip, plan, config, backend, for_software_encoder=in_software) as frames:
-            report = output.write(frames, trim, total, progress)
+        # A border is filled from the frames beyond a chapter's ends too.
+        stretch = chapter.pictures(plan, config.reach * stride * config.fills) if chapter else None
+        with rendered_frames(
+            clip, plan, config, backend, for_software_encoder=in_software, stretch=stretch
+        ) as frames:
+            report = output.write(chapter.own_frames(frames) if chapter else frames, trim, total, progress)
         report = _with_framing(
             replace(report, shake_after=shake_after, readout=1000 * plan.readout), plan, config
         )
-    return _with_tracking(replace(report, shake_before=shake_before, device=backend.name), plan)
+    return _with_tracking(replace(report, shake_before=shake_before, device=backend.name), plan, pictures)
 
 
 def _trim_of(plan: PlanData, clip: Clip) -> Trim:
@@ -120,10 +138,10 @@ def _with_framing(report: Report, plan: PlanData, config: RenderConfig) -> Repor
     )
 
 
-def _with_tracking(report: Report, plan: PlanData) -> Report:
-    """The report with the cuts, dropped frames, and untracked and reduced stretches of the plan's range."""
+def _with_tracking(report: Report, plan: PlanData, pictures: range) -> Report:
+    """The report with the cuts, dropped frames, and untracked and reduced stretches of some pictures."""
     motion, warnings = plan.motion, report.warnings + plan_warnings(plan)
-    first, last = plan.times[[0, -1]].tolist()
+    first, last = plan.times[[max(pictures.start - 1, 0), pictures.stop - 1]].tolist()
     if plan.settings.mode == "lock" and not motion.has_reference_tracks and len(motion) > 1:
         warnings += ("the motion was not analysed in lock mode, so the picture may drift slowly",)
     return replace(

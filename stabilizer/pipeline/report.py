@@ -56,6 +56,7 @@ class Report:
     shake_zoom: float = 1.0  # the most of the zoom that is for shake, which `max_zoom` limits
     level_zoom: float = 1.0  # the most that the roll and the horizon need on top of that
     unlevelled: tuple[tuple[float, float], ...] = ()  # the shots in which `horizon` found too little to go by
+    parts: tuple[Path, ...] = ()  # all files of the recording, if it has several; times count from the first
     copied: bool = False  # if the pictures needed no correction, and were not encoded again
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from ..backends.base import Backend
 from ..backends.selection import select_backend
 from ..core.geometry import FULL_FRAME
+from ..core.sources import Source
 from ..filters.chain import FilterChain
 from ..motion.data import MotionData
 from ..opencl.discovery import DeviceChoice
@@ -16,7 +17,10 @@ from ..rendering.config import RenderConfig, output_label
 from ..settings.schema import Settings
 from ..video.clip import Clip
 from ..video.read.opening import open_clip
+from ..video.read.parts.recording import SplitRecording
+from ..video.read.reader import VideoReader
 from .analysis import analyze_clip
+from .chapters import Chapter
 from .measurements.completing import complete_motion, missing
 from .output import OutputTarget, OutputWriter
 from .pairing import open_planned_clip, rate_of_images
@@ -28,7 +32,7 @@ Analyser = Callable[[Clip, Settings, Backend, ProgressCallback | None], MotionDa
 
 
 def stabilize_file(
-    source: Path,
+    source: Source,
     target: OutputTarget,
     settings: Settings,
     device: DeviceChoice | Backend,
@@ -41,19 +45,53 @@ def stabilize_file(
     `rate` is that of numbered images, if the settings give none.
     """
     with target.made_from(source) as target:
-        with open_clip(source, settings.fps or rate, settings.hardware) as clip:
-            _check_settings(clip, settings, target)
-            backend = select_backend(device)
-            backend.check_settings(settings)
-            motion = analyser(clip, settings, backend, progress)
-        del clip  # and its decoder's frames
+        motion, backend = analyse_checked(source, target, settings, device, progress, analyser, rate)
         plan = plan_motion(motion, settings)
         with open_planned_clip(plan, source) as clip:
             return render_clip(clip, plan, target, backend, progress)
 
 
-def render_motion(
+def analyse_checked(
+    source: Source,
+    target: OutputTarget,
+    settings: Settings,
+    device: DeviceChoice | Backend,
+    progress: ProgressCallback | None,
+    analyser: Analyser,
+    rate: float | None = None,
+) -> tuple[MotionData, Backend]:
+    """The first half of `stabilize_file`: the checks, the choice of a backend, and the analysis."""
+    with open_clip(source, settings.fps or rate, settings.hardware) as clip:
+        _check_settings(clip, settings, target)
+        backend = select_backend(device)
+        backend.check_settings(settings)
+        return analyser(clip, settings, backend, progress), backend
+
+
+def render_chapter(
     source: Path,
+    parts: tuple[Path, ...],
+    motion: MotionData,
+    target: OutputTarget,
+    settings: Settings,
+    backend: Backend,
+    progress: ProgressCallback | None,
+) -> Report:
+    """Plan a whole recording, and write only its part `source`, with that file's own streams and metadata."""
+    plan = plan_motion(motion, settings)
+    with (
+        target.made_from(source) as target,
+        SplitRecording(parts, settings.hardware, beside_encoder=True) as recording,
+        VideoReader(source, settings.hardware, beside_encoder=True) as clip,
+    ):
+        clip.stop_decoding()
+        clip.info, clip.warnings = recording.info, {}  # the first part decides whether all are interlaced
+        report = render_clip(recording, plan, target, backend, progress, Chapter(recording, clip))
+    return replace(report, parts=parts)
+
+
+def render_motion(
+    source: Source,
     motion: MotionData,
     target: OutputTarget,
     settings: Settings,

@@ -1,10 +1,10 @@
 """A clip's audio in a format that an output device takes."""
 
-from pathlib import Path
-
 import numpy as np
 
-from ..video.read.audio import SAMPLE_RATE, AudioReader
+from ..core.sources import Source
+from ..video.read.audio import SAMPLE_RATE, AudioReader, SampleReader
+from ..video.read.parts.sound import playback_blocks
 
 
 class PlaybackAudio:
@@ -17,8 +17,12 @@ class PlaybackAudio:
     CHANNELS = 2
     BYTES_PER_SAMPLE = 2 * CHANNELS  # of all the channels together
 
-    def __init__(self, source: Path, start: float) -> None:
-        self._reader = AudioReader(source, self.CHANNELS, start)
+    def __init__(self, source: Source, start: float) -> None:
+        self._reader: SampleReader
+        if isinstance(source, tuple):
+            self._reader = SampleReader(playback_blocks(source, self.CHANNELS, start), self.CHANNELS)
+        else:
+            self._reader = AudioReader(source, self.CHANNELS, start)
 
     def read(self, seconds: float) -> bytes:
         """The next `seconds` of audio."""

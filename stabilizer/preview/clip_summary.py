@@ -1,12 +1,12 @@
 """A clip's length and frame times: first as its header gives them, then as analysis found them."""
 
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from ..api.motion import Motion, motion_data
 from ..core.geometry import Array
+from ..core.sources import Source
 from ..video.read.audio import AudioReader
 from ..video.read.opening import open_clip
 
@@ -34,7 +34,7 @@ class MotionSummary(NamedTuple):
     warnings: tuple[str, ...]  # about the clip
 
 
-def summarise_clip(source: Path, fps: float | None) -> ClipSummary:
+def summarise_clip(source: Source, fps: float | None) -> ClipSummary:
     """Open a clip and describe it. Raises SourceError if it cannot be read or stabilized."""
     with open_clip(source, fps) as clip:
         clip.check_single_view()
@@ -44,7 +44,7 @@ def summarise_clip(source: Path, fps: float | None) -> ClipSummary:
         return ClipSummary(
             duration=float(frames / clip.rate) if frames else clip.duration(),
             frame_interval=float(1 / clip.rate),
-            has_audio=bool(AudioReader.channels_of(source)),
+            has_audio=bool(AudioReader.channels_of(clip.path)),
             description=f"{description}, HDR" if clip.info.colour.is_hdr else description,
         )
 

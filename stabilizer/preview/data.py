@@ -1,11 +1,11 @@
 """What a Previewer is asked for, and what it returns."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
 from ..api.planning import Plan
 from ..core.geometry import Array
+from ..core.sources import Source
 from ..rendering.overlay import outline
 
 MaxSize = tuple[int, int] | None  # width and height in screen pixels; None for the full size
@@ -24,7 +24,7 @@ class ViewOptions(NamedTuple):
 class PreviewRequest(NamedTuple):
     """One frame of a clip to preview."""
 
-    source: Path
+    source: Source
     fps: float | None  # the setting of that name
     device: str | None
     plan: Plan | None = None  # from a motion of the whole clip

@@ -57,6 +57,7 @@ STEADINESS: Group = "Steadiness", ("plan",)
 FRAMING: Group = "Framing", ("plan",)
 TIMELINE: Group = "Over time", ("plan",)
 RANGE: Group = "The source", ("analyze", "plan")
+PARTS: Group = "Several files", ()  # these choose what a clip is, before any stage
 FILTERS: Group = "Filters", ("render",)
 PICTURE: Group = "Picture", ("render",)
 OUTPUT: Group = "File", ("render",)
@@ -109,6 +110,12 @@ class Settings:
     fps: float | None = _setting(
         None, Rate(), RANGE,
         "The frame rate of numbered images (by default 25), or of arrays.")
+    as_one: bool = _setting(
+        False, Switch(), PARTS,
+        "Take the inputs as the parts of one recording, in their order: one path, one zoom and one output.")
+    chapters: bool = _setting(
+        True, Switch(), PARTS,
+        "In a batch, give the chapters of a GoPro or DJI recording one path, and each its own output.")
     detector: str = _setting(
         "harris", Choice(("harris", "fast")), TRACKING,
         "How corners are found. Harris copes better with blur.")

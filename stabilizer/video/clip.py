@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 
 from ..core.errors import SourceError
 from ..core.frame import Frame
+from ..core.sources import Source, source_name
 from ..core.timing import TIME_TOLERANCE, is_long_frame
 from ..core.video_info import VideoInfo
 from ..settings.values import MAX_SIDE
@@ -79,6 +80,11 @@ class Clip(ABC):
         return
 
     @property
+    def source(self) -> Source:
+        """What opens it again."""
+        return self.path
+
+    @property
     def files(self) -> list[Path]:
         """The files that it reads."""
         return [self.path]
@@ -137,7 +143,7 @@ class Clip(ABC):
         if not found:
             until = f"{end:g} s" if end else "its end"
             last = "" if self.stopped_early else f"; its last is at {time:.2f} s"
-            raise SourceError(f"{self.path}: has no frame from {start:g} s to {until}{last}")
+            raise SourceError(f"{source_name(self.source)}: has no frame from {start:g} s to {until}{last}")
 
     def trimmer(self, start: float, end: float | None) -> Callable[[TimedFrame], TimedFrame]:
         """A function that takes a range's whole frames in order, and shortens those at its ends.

@@ -1,4 +1,4 @@
-"""Repairing timestamps so that they rise strictly, as a muxer demands."""
+"""Moving timestamps, and repairing them so that they rise strictly, as a muxer demands."""
 
 import heapq
 from collections import deque
@@ -12,6 +12,16 @@ T = TypeVar("T")
 def fraction(rational: Any) -> Fraction:
     """One of PyAV's rationals as a Fraction. PyAV 19 has a class of its own for them."""
     return Fraction(rational)
+
+
+def move_packet(packet: Any, seconds: Fraction, time_base: Fraction) -> None:
+    """Make one of PyAV's packets later by `seconds`, and put its times in `time_base`."""
+    scale, shift = fraction(packet.time_base) / time_base, seconds / time_base
+    packet.pts, packet.dts = (
+        None if each is None else round(each * scale + shift) for each in (packet.pts, packet.dts)
+    )
+    packet.duration = round((packet.duration or 0) * scale)
+    packet.time_base = time_base
 
 
 def with_rising_timestamps(

@@ -120,3 +120,12 @@ def test_the_workers_of_a_machine_take_its_gpus_in_turn():
     assert slots("a3", "b1", "a1", "a2", "a1") == [0, 0, 1, 2, 1]
     del workers["a1"]
     assert slots("a2", "a4", "a3") == [2, 1, 0]
+
+
+def test_chapters_are_analysed_once_and_rendered_on_any_worker(clips, command, started):
+    clips("in/GH010001.MP4", "in/GH020001.MP4")
+    address, _, _ = start_cluster(started, 1)
+    status, out, _ = command("in", "-o", "out", "--cluster", address, "--json")
+    parts = [str(Path("in", name)) for name in files("in")]
+    assert (status, [json.loads(line)["parts"] for line in out.splitlines()]) == (0, [parts, parts])
+    assert len([*Path("far/cache").glob("*.motion")]) == 1

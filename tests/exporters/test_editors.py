@@ -92,6 +92,17 @@ def test_the_editor_shows_our_picture(format, case, footage, tmp_path):
     assert max(map(apart, ours, theirs)) < 0.5
 
 
+@pytest.mark.parametrize("format", ["mlt", "kdenlive", pytest.param("blender", marks=pytest.mark.blender)])
+def test_the_parts_of_a_recording_follow_one_another_on_one_timeline(format, tmp_path):
+    pictures = list(SyntheticShot(12, (320, 180), rumble=5).pictures())
+    parts = [make_clip(tmp_path / f"{at}.mp4", pictures[at : at + 4]) for at in (0, 4, 8)]
+    plan = stabilizer.plan(stabilizer.analyze(parts), stabilizer.Settings(**RIGID, start=0.16))
+    assert stabilizer.export(plan, format, tmp_path / "export") == ()
+    theirs = EDITORS[format](parts, tmp_path / "export", None)
+    assert len(theirs) == 7
+    assert max(map(apart, rendered(plan, parts), theirs)) < 0.5
+
+
 @pytest.mark.parametrize(
     ("tags", "size"),
     [

@@ -172,7 +172,7 @@ def test_a_name_stays_text(rigid, clip, tmp_path, text):
     xml, script, table, data = (text(rigid, f, source=source) for f in ("mlt", "blender", "csv", "json"))
     assert ElementTree.fromstring(xml).findtext(".//*[@name='resource']") == str(source)
     named = next(each for each in ast.parse(script).body if isinstance(each, ast.Assign))
-    assert ast.literal_eval(named.value) == str(source)
+    assert ast.literal_eval(named.value)[0][0] == str(source)
     assert {row["clip"] for row in rows_of(table)} == {"'" + HOSTILE}
     assert json.loads(data)["clip"] == HOSTILE
     slashed = shutil.copy(clip, tmp_path / "a\\n.mp4")

@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import suppress
+from fractions import Fraction
 from itertools import chain, dropwhile, groupby
 from pathlib import Path
 
@@ -16,32 +17,18 @@ from .discontinuities import DISCONTINUOUS_DEMUXERS, corrected_packets
 from .reader import VideoReader
 
 SAMPLE_RATE = 48000  # samples a second
-MAX_DRIFT = (
-    SAMPLE_RATE // 20
-)  # samples by which the audio may stray from its timestamps before that is corrected
-MAX_GAP = 600 * SAMPLE_RATE  # samples of silence that one frame's timestamp may call for
+MAX_DRIFT = 0.05  # seconds by which the audio may stray from its timestamps before that is corrected
+MAX_GAP = 600  # seconds of silence that one frame's timestamp may call for
 PREROLL = 1  # seconds that are decoded before the start
 
 
-class AudioReader:
-    """A file's first audio track as float samples at 48 kHz, from `start` seconds after the first frame.
+class SampleReader:
+    """Gives any number of samples at a time from blocks (samples, channels), and silence after the last."""
 
-    Gaps, the time after the track's end, and a file with no audio read as silence.
-    """
-
-    def __init__(self, path: Path, channels: int, start: float = 0) -> None:
+    def __init__(self, blocks: Generator[Array, None, None], channels: int) -> None:
         self._channels = channels
-        self._blocks = self._aligned_blocks(path, start)
+        self._blocks = blocks
         self._buffered = np.zeros((0, channels), np.float32)
-
-    @staticmethod
-    def channels_of(path: Path) -> int:
-        """The channels of a file's first audio track that can be decoded, or 0 if it has none."""
-        with suppress(SourceError), open_source(path) as container:
-            return next(
-                (each.codec_context.channels for each in container.streams.audio if each.codec_context), 0
-            )
-        return 0
 
     def read(self, count: int) -> Array:
         """The next samples, as float32 (count, channels)."""
@@ -58,8 +45,26 @@ class AudioReader:
     def close(self) -> None:
         self._blocks.close()
 
+
+class AudioReader(SampleReader):
+    """A file's first audio track as float samples at 48 kHz, from `start` seconds after the first frame.
+
+    Gaps, the time after the track's end, and a file with no audio read as silence.
+    """
+
+    def __init__(self, path: Path, channels: int, start: float = 0) -> None:
+        super().__init__(self._aligned_blocks(path, start), channels)
+
+    @staticmethod
+    def channels_of(path: Path) -> int:
+        """The channels of a file's first audio track that can be decoded, or 0 if it has none."""
+        with suppress(SourceError), open_source(path) as container:
+            return next(
+                (each.codec_context.channels for each in container.streams.audio if each.codec_context), 0
+            )
+        return 0
+
     def _aligned_blocks(self, path: Path, start: float) -> Generator[Array, None, None]:
-        """Blocks (samples, channels) that follow on from `start`, padded or cut to fit their timestamps."""
         if not self.channels_of(path):
             return
         with VideoReader(path) as clip:
@@ -75,23 +80,37 @@ class AudioReader:
             packets = corrected_packets(container, video_at(container, path, video_index), {stream.index})
             packets = dropwhile(lambda each: (each.pts or 0) * fraction(each.time_base) < earliest, packets)
             decoded = (frame for packet in chain(packets, [None]) for frame in stream.decode(packet))
-            position = 0  # in samples from `origin`
-            for frame in _resampled(decoded, self._channels):
-                samples: Array = frame.to_ndarray().reshape(-1, self._channels)
-                gap = 0 if frame.time is None else round((frame.time - origin) * SAMPLE_RATE) - position
-                if not position or abs(gap) > MAX_DRIFT:
-                    overlap, silence = max(-gap, 0), min(max(gap, 0), MAX_GAP)
-                    samples = np.pad(samples[overlap:], [(silence, 0), (0, 0)])
-                position += len(samples)
-                yield samples
+            yield from aligned_blocks(decoded, origin, self._channels, SAMPLE_RATE)
 
 
-def _resampled(frames: Iterable[av.AudioFrame], channels: int) -> Iterator[av.AudioFrame]:
-    """The frames as interleaved floats at 48 kHz.
+def aligned_blocks(
+    frames: Iterable[av.AudioFrame], origin: float, channels: int, rate: int
+) -> Iterator[Array]:
+    """Blocks (samples, channels) that follow on from the timestamp `origin`, padded or cut to keep time."""
+    position = 0  # in samples from `origin`
+    for frame in resampled(frames, channels, rate):
+        samples: Array = frame.to_ndarray().reshape(-1, channels)
+        gap = 0 if frame.time is None else round((frame.time - origin) * rate) - position
+        if not position or abs(gap) > MAX_DRIFT * rate:
+            overlap, silence = max(-gap, 0), min(max(gap, 0), MAX_GAP * rate)
+            samples = np.pad(samples[overlap:], [(silence, 0), (0, 0)])
+        position += len(samples)
+        yield samples
+
+
+def audio_frame(samples: Array, position: int, rate: int) -> av.AudioFrame:
+    """A frame of float32 `samples` (samples, channels) that begins at the sample `position`."""
+    frame = av.AudioFrame.from_ndarray(samples.reshape(1, -1), "flt", f"{samples.shape[1]}c")
+    frame.sample_rate, frame.time_base, frame.pts = rate, Fraction(1, rate), position
+    return frame
+
+
+def resampled(frames: Iterable[av.AudioFrame], channels: int, rate: int) -> Iterator[av.AudioFrame]:
+    """The frames as interleaved floats at this sample rate.
 
     A broadcast may change its format at any time, and a resampler takes only one, so each run gets its own.
     """
     for _, run in groupby(frames, lambda frame: (frame.format.name, frame.layout.name, frame.sample_rate)):
-        resampler = av.AudioResampler("flt", f"{channels}c", SAMPLE_RATE)
+        resampler = av.AudioResampler("flt", f"{channels}c", rate)
         for frame in chain(run, [None]):
             yield from resampler.resample(frame)

@@ -1,6 +1,6 @@
 """Decoding the packets of a file's video track into PyAV frames, past any damage."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from itertools import chain
@@ -54,19 +54,20 @@ class TrackDecoder:
         *,
         strict: bool = False,
         seek_target: int | None = None,
+        following: Sequence["av.Packet[Any]"] = (),
     ) -> Iterator[av.VideoFrame]:
         """The frames from the current position to the end, with the timestamps that the decoder gives.
 
         `rate` is the nominal frame rate. With `messages`, each frame carries its own; see `messages_of`.
         Decoding goes on past errors, and `on_damage` is given the warning each time that it may have changed.
         `strict` raises an error that comes before the first frame. After a seek, non-reference frames that
-        end before the timestamp `seek_target` are not decoded.
+        end before the timestamp `seek_target` are not decoded. The packets `following` come last.
         """
         # An alpha layer lies between the packets, where it would look like a gap.
         checks_gaps = not self._has_alpha_layer and self._demuxer.startswith(_RESYNCING_DEMUXERS)
         damage = DamageDetector(self._container, self._stream, float(1 / rate), checks_gaps=checks_gaps)
         sent = received = None  # the latest timestamps that went into the decoder and came out
-        for packet in chain(self._packets(damage), [None]):  # None drains the decoder
+        for packet in chain(self._packets(damage), following, [None]):  # None drains the decoder
             pts = packet.pts if packet and not packet.is_discard else None
             sent = _latest(sent, pts)
             # Only a frame that is known to end in time is skipped, as a long one may still be showing.

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ...core.errors import CancelledError, SourceError, StabilizerError
+from ...core.sources import Source, parts_of
 from ..numbering import files_of
 
 SAMPLE_SIZE = 1 << 14  # bytes that are read at each place in a file
@@ -50,13 +51,13 @@ def fingerprint(path: Path) -> str:
 
 
 @contextmanager
-def watch_for_changes(*sources: Path) -> Iterator[Callable[[], None]]:
+def watch_for_changes(*sources: Source) -> Iterator[Callable[[], None]]:
     """Yield a check that raises SourceError if a source has changed since the block began.
 
     Enter it before opening the sources, and call the check before keeping a result. If the block fails
     after a source has changed, the change is reported as the cause.
     """
-    before = {source: _fingerprint_if_readable(source) for source in sources}
+    before = {part: _fingerprint_if_readable(part) for source in sources for part in parts_of(source)}
 
     def check() -> None:
         for source, known in before.items():

@@ -1,6 +1,6 @@
 """Reading a video file as a clip."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -20,7 +20,7 @@ from ..timestamps import fraction, with_rising_timestamps
 from ..track_header import Crop, track_header
 from .decoder import TrackDecoder, messages_of
 from .demuxing import open_source, size_limit_hint, video_at
-from .discontinuities import SyncFrameIndex, corrected_packets
+from .discontinuities import Packet, SyncFrameIndex, corrected_packets
 from .field_order import SampledTrack, detect_field_order
 from .frame_properties import display_matrix, side_data, video_info_of
 from .stereo import stereo_packing
@@ -40,7 +40,8 @@ class VideoReader(Clip):
 
     Opening it decodes the first frames, which hold what the headers leave out. `use_hardware` is the
     `hardware` setting. `beside_encoder` is for frames that go on to be encoded: they come with their
-    bitstream messages, and the decoder has fewer threads.
+    bitstream messages, and the decoder has fewer threads. `following` are packets from the next part
+    of a recording, to decode after its own.
     """
 
     def __init__(
@@ -50,8 +51,10 @@ class VideoReader(Clip):
         *,
         beside_encoder: bool = False,
         stream_index: int | None = None,
+        following: Sequence[Packet] = (),
     ) -> None:
         super().__init__(path)
+        self._following = following
         self._stream_index = stream_index
         self._threads = decoder_threads(beside_encoder=beside_encoder)
         self._reads_messages = beside_encoder
@@ -72,16 +75,22 @@ class VideoReader(Clip):
         # This refers back to the reader, and would keep its decoder's frames until a garbage collection.
         self._unread = None
 
+    def stop_decoding(self) -> None:
+        """Free the decoder's frames, and keep the headers. Any later reading starts afresh."""
+        self._unread = None
+        self._reopen()
+
     def duration(self) -> float:
         """The length in seconds. It is found from the packets, since headers are often wrong."""
-        end = count = 0
-        with open_source(self.path) as container:
-            video = video_at(container, self.path, self.stream.index)
-            for packet in corrected_packets(container, video, {video.index}):
-                count += 1
-                if packet.pts is not None:
-                    end = max(end, packet.pts + (packet.duration or self.interval) - self._first_decoded_pts)
-        return float(end * self.time_base or count / self.rate)
+        if self.demuxer.startswith(("mov", "matroska")):  # an index spares reading all but the end
+            with suppress(av.FFmpegError):
+                if found := self._duration_from(max(self.stated_duration - 1, 0)):
+                    return found
+        return self._duration_from(0)
+
+    def other_track(self, stream_index: int) -> "VideoReader":
+        """Open another video track of the same source, for encoding."""
+        return VideoReader(self.path, beside_encoder=True, stream_index=stream_index)
 
     def has_sync_frame_between(self, after: float, until: float) -> bool:
         """Whether a seek to `until` would skip frames that reading on from `after` must decode (seconds)."""
@@ -91,6 +100,19 @@ class VideoReader(Clip):
             return until > after + 1
         sync_time = (entries[index].timestamp - self._first_decoded_pts) * self.time_base
         return bool(sync_time > after + SEEK_MARGIN)
+
+    def _duration_from(self, start: float) -> float:
+        """The length in seconds, by the packets from about `start` seconds. It is 0 if there are none."""
+        end = count = 0
+        with open_source(self.path) as container:
+            video = video_at(container, self.path, self.stream.index)
+            if start:
+                container.seek(self._ticks(start), stream=video)
+            for packet in corrected_packets(container, video, {video.index}):
+                count += not start
+                if packet.pts is not None and not packet.is_discard:
+                    end = max(end, packet.pts + (packet.duration or self.interval) - self._first_decoded_pts)
+        return float(end * self.time_base or count / self.rate)
 
     def _open(self, use_hardware: str) -> None:
         """Set the clip's attributes from the file's headers and its first frames."""
@@ -233,7 +255,12 @@ class VideoReader(Clip):
         if self._reads_messages:
             messages = MessageReader(self.codec, self.stream.codec_context.extradata or b"", self.interval)
         return self._track.frames(
-            self.rate, messages, self._warn_of_damage, strict=strict, seek_target=seek_target
+            self.rate,
+            messages,
+            self._warn_of_damage,
+            strict=strict,
+            seek_target=seek_target,
+            following=self._following,
         )
 
     def _warn_of_damage(self, warning: str) -> None:

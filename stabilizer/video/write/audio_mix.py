@@ -11,7 +11,7 @@ import numpy as np
 from av.container import OutputContainer
 
 from ...core.errors import SourceError
-from ..read.audio import SAMPLE_RATE, AudioReader
+from ..read.audio import SAMPLE_RATE, AudioReader, audio_frame
 from ..read.demuxing import open_source
 from .audio_track import AudioTrack
 from .encode.encoder import EncoderConfig
@@ -96,12 +96,8 @@ class AudioMixer:
                 mixed[positions - self._position] += reader.read(len(positions)) * gain[:, None]
             elif end <= self._position:
                 reader.close()
-        frame = av.AudioFrame.from_ndarray(mixed.reshape(1, -1), "flt", f"{self._channels}c")
-        frame.sample_rate = SAMPLE_RATE
-        frame.time_base = Fraction(1, SAMPLE_RATE)
-        frame.pts = self._position
+        self._track.write(audio_frame(mixed, self._position, SAMPLE_RATE))
         self._position = until
-        self._track.write(frame)
 
 
 def _has_other_streams_or_chapters(path: Path) -> bool:

@@ -14,10 +14,12 @@ UNTIMED_AUDIO = ("avi", "dv")  # containers whose audio begins with the video, a
 class AudioTrack:
     """An encoded audio stream of the output, at the source's sample rate unless the encoder needs another.
 
-    Making one adds the stream to the muxer's output.
+    Making one adds the stream to the muxer's output. It takes the source's `bit_rate` if that is higher.
     """
 
-    def __init__(self, muxer: Muxer, encoder: str, rate: int, layout: av.AudioLayout) -> None:
+    def __init__(
+        self, muxer: Muxer, encoder: str, rate: int, layout: av.AudioLayout, bit_rate: int = 0
+    ) -> None:
         output = muxer.output
         supported_rates = av.Codec(encoder, "w").audio_rates
         is_dv = output.format.name == "dv"
@@ -27,7 +29,8 @@ class AudioTrack:
         layout_name = "quad" if channels == 4 and encoder == "libopus" else f"{channels}c"
         stream = output.add_stream(encoder, rate, layout=layout_name)
         assert isinstance(stream, av.AudioStream)
-        stream.codec_context.bit_rate = min(96_000 * max(channels, 2), 256_000 * channels)
+        bit_rate = bit_rate if encoder in ("aac", "ac3", "eac3") else 0  # the others take only some rates
+        stream.codec_context.bit_rate = min(max(96_000 * max(channels, 2), bit_rate), 256_000 * channels)
         stream.codec_context.time_base = Fraction(1, rate)
         try:
             stream.codec_context.open()
@@ -71,6 +74,20 @@ class AudioTrack:
         """Pass a frame through the resampler to the encoder. None flushes the resampler."""
         for each in self._resampler.resample(frame) if self._resampler else ():
             self._muxer.write(self.stream.encode(each), self.stream)
+
+
+def encoder_for(codec: str) -> str | None:
+    """The encoder that writes sound in this codec again, if there is a good one."""
+    if codec.startswith(("pcm_s", "pcm_u", "pcm_f")) or codec in (
+        "aac",
+        "ac3",
+        "eac3",
+        "mp2",
+        "flac",
+        "alac",
+    ):
+        return codec
+    return {"opus": "libopus", "mp3": "libmp3lame"}.get(codec)
 
 
 def _silence(like: av.AudioFrame, samples: int, start: Fraction) -> av.AudioFrame:

@@ -18,18 +18,23 @@ from ...core.errors import SourceError, StabilizerError
 from ..clip import DAMAGE_WARNING, TimedFrame
 from ..read.demuxing import open_source, video_at
 from ..read.discontinuities import corrected_packets
+from ..read.parts.packets import StreamKey, joined_chapters, joined_packets, streams_by_key
+from ..read.parts.recording import SplitRecording
+from ..read.parts.sound import SoundRun, sound_runs
 from ..read.reader import VideoReader
 from ..timestamps import fraction
 from .audio_copy import can_copy_audio, without_block_align
-from .audio_track import AudioTrack
+from .audio_track import AudioTrack, encoder_for
 from .containers import ISO_BMFF
 from .encode.encoder import EncoderConfig
 from .encode.selection import secondary_encoding
+from .metadata.later_parts import later_part_warnings
 from .metadata.restoring import Restorer
 from .metadata.tags import lost_tag_warnings, output_tags, with_muxer_language
 from .muxing import MuxedTrack, Muxer
 from .remuxable import can_hold, codec_name, is_cover_art
 from .retiming import retime_packets
+from .spliced_track import SplicedTrack
 from .subtitles import TEXT_SUBTITLE_CODECS, convert_subtitle
 from .trim import Trimmer
 from .video_track import VideoTrack
@@ -59,6 +64,7 @@ class StreamCopier:
         """Add the output's streams. Without `copy_video`, `rendered_track` takes the main video's place."""
         self.warnings: list[str] = []
         self._clip = clip
+        self._parts = clip.parts if isinstance(clip, SplitRecording) else []
         self._output = output
         self._encoding = encoding
         self._container = encoding.container
@@ -72,10 +78,12 @@ class StreamCopier:
         self._copied: dict[int, Stream] = {}
         self._subtitle_codecs: dict[int, tuple[str, str]] = {}  # from and to, if it is converted
         self._audio_tracks: dict[int, AudioTrack] = {}
+        self._spliced_tracks: dict[int, SplicedTrack] = {}
+        self._sound_shifts: dict[int, list[Fraction]] = {}  # of each part, where its sound runs on
         self._video_tracks: dict[int, VideoTrack] = {}
         self._secondary_frames: dict[int, Iterator[TimedFrame]] = {}  # for each but the rendered track
 
-        source = closing.enter_context(open_source(clip.path))
+        source = self._source = closing.enter_context(open_source(clip.path))
         if encoding.keeps_metadata:
             self._copy_tags_and_chapters(source)
         for stream in sorted(filter(self._is_wanted, source.streams), key=self._output_order):
@@ -86,9 +94,11 @@ class StreamCopier:
                 self._add_stream(stream)
 
         indices = {*self._copied, *self._audio_tracks}
-        main_video = video_at(source, clip.path, clip.stream.index)
-        packets = corrected_packets(source, main_video, indices) if indices else ()
-        self._packets = retime_packets(packets, trimmer, self._warn_once)
+        if self._parts:
+            packets = joined_packets(self._parts, source, indices, self._sound_shifts)
+        else:
+            packets = corrected_packets(source, video_at(source, clip.path, clip.stream.index), indices)
+        self._packets = retime_packets(packets if indices else (), trimmer, self._warn_once)
         self._next_packet = next(self._packets, None)
 
     @property
@@ -112,6 +122,8 @@ class StreamCopier:
             self._next_packet = next(self._packets, None)
         for index, frames in self._secondary_frames.items():
             self._video_tracks[index].write_until(frames, seconds)
+        for spliced in self._spliced_tracks.values():
+            spliced.write_until(seconds)
         self._written_until = seconds
 
     def finish(self, seconds: Fraction | None) -> None:
@@ -124,6 +136,8 @@ class StreamCopier:
                 break
         for audio in self._audio_tracks.values():
             audio.finish()
+        for spliced in self._spliced_tracks.values():
+            spliced.finish(end)
         if self._container.muxer == "dv":  # which writes no frame that it lacks audio for
             for stream in self._output.streams.audio:
                 self._muxer.pad_with_silence(stream, self._written_until + Fraction(1, 10))
@@ -134,10 +148,13 @@ class StreamCopier:
             self.warnings += video.warnings(self._restorer.metadata_kinds)
 
     def _copy_tags_and_chapters(self, source: InputContainer) -> None:
-        self._output.set_chapters(self._trimmer.cut_chapters(source.chapters()))
+        chapters = joined_chapters(self._parts) if self._parts else source.chapters()
+        self._output.set_chapters(self._trimmer.cut_chapters(chapters))
         self._output.metadata.update(output_tags(source.metadata, self._encoding.metadata, self._trimmer))
         if not self._restorer.restores_tags:
             self.warnings += lost_tag_warnings(source, self._container.muxer)
+        if isinstance(self._clip, SplitRecording):
+            self.warnings += later_part_warnings(self._clip)
 
     def _is_wanted(self, stream: Stream) -> bool:
         if stream.index == self._clip.stream.index:
@@ -183,6 +200,15 @@ class StreamCopier:
 
     def _add_audio(self, stream: av.AudioStream) -> Stream | None:
         """Copy an audio stream. It is transcoded if it does not fit, is to be PCM, or would lose sync."""
+        if self._parts:
+            key = next(
+                key for key, each in streams_by_key(self._source).items() if each.index == stream.index
+            )
+            runs = sound_runs(self._parts, key)
+            if len(runs) == 1 and runs[0].parts == self._parts:
+                self._sound_shifts[stream.index] = runs[0].shifts
+            elif runs and codec_name(stream):
+                return self._add_spliced_audio(stream, key, runs)
         codec, muxer = codec_name(stream), self._container.muxer
         wants_pcm = self._encoding.audio == "pcm"
         needs_pcm = wants_pcm and not codec.startswith(("pcm_s", "pcm_f"))
@@ -198,12 +224,31 @@ class StreamCopier:
         if not codec or not self._container.audio_encoder:
             return None
         context = stream.codec_context
-        pcm_encoder = "pcm_s24le" if context.format.bits > 16 and muxer != "dv" else "pcm_s16le"
-        encoder = pcm_encoder if wants_pcm else self._container.audio_encoder
+        encoder = _pcm_encoder(stream, muxer) if wants_pcm else self._container.audio_encoder
         track = AudioTrack(self._muxer, encoder, context.sample_rate, context.layout)
         self._audio_tracks[stream.index] = track
         if not wants_pcm:
             self._warn_of_transcoding(stream)
+        return track.stream
+
+    def _add_spliced_audio(
+        self, stream: av.AudioStream, key: StreamKey, runs: list[SoundRun]
+    ) -> Stream | None:
+        """Encode the sound of parts that do not run on, in its own codec if that fits."""
+        own = encoder_for(codec_name(stream)) if can_hold(self._container, stream) else None
+        encoder = own or self._container.audio_encoder
+        if self._encoding.audio == "pcm" and not (own or "").startswith(("pcm_s", "pcm_f")):
+            encoder = _pcm_encoder(stream, self._container.muxer)
+        if not encoder:
+            return None
+        context = stream.codec_context
+        track = AudioTrack(self._muxer, encoder, context.sample_rate, context.layout, context.bit_rate or 0)
+        spliced = self._spliced_tracks[stream.index] = SplicedTrack(track, stream, key, runs, self._trimmer)
+        self._closing.callback(spliced.close)
+        self.warnings += [
+            f"{_label(stream)} does not run on from part to part, so it is spliced and encoded again",
+            *spliced.warnings,
+        ]
         return track.stream
 
     def _add_subtitles(self, stream: Stream) -> Stream | None:
@@ -219,9 +264,10 @@ class StreamCopier:
         return self._copied[stream.index]
 
     def _add_video(self, stream: Stream) -> Stream | None:
-        """Copy a video stream. It is transcoded if it does not fit, or if a trim may cut into a GOP."""
+        """Copy a video stream. It is transcoded if it does not fit, or a trim or a join may cut a GOP."""
         fits = can_hold(self._container, stream)
-        if fits and (self._trimmer.is_whole or stream.codec_context.codec.intra_only):
+        is_uncut = self._trimmer.is_whole and not self._parts
+        if fits and (is_uncut or stream.codec_context.codec.intra_only):
             return self._add_copy(stream)
         added = self._add_transcoded_video(stream)
         if added is not None and not fits:
@@ -233,9 +279,7 @@ class StreamCopier:
         if not self._container.holds_several_videos:
             return None
         try:
-            clip = self._closing.enter_context(
-                VideoReader(self._clip.path, beside_encoder=True, stream_index=stream.index)
-            )
+            clip = self._closing.enter_context(self._clip.other_track(stream.index))
             encoding = secondary_encoding(clip, self._container)
         except StabilizerError:
             return None
@@ -313,6 +357,10 @@ def _decode_time(packet: "av.Packet[Any]") -> Fraction | float:
 def _frames_if_any(clip: VideoReader, start: float, end: float | None) -> Iterator[TimedFrame]:
     with suppress(SourceError):  # a secondary track may have ended before the trim starts
         yield from clip.frames(start, end)
+
+
+def _pcm_encoder(stream: av.AudioStream, muxer: str) -> str:
+    return "pcm_s24le" if stream.codec_context.format.bits > 16 and muxer != "dv" else "pcm_s16le"
 
 
 def _has_format(stream: av.AudioStream) -> bool:

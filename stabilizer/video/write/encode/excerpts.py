@@ -12,6 +12,7 @@ from ....core.errors import SourceError
 from ...codec_threads import decoder_threads
 from ...read.demuxing import MAX_PIXELS, open_source, video_at
 from ...read.image_sequence import ImageSequence
+from ...read.parts.recording import SplitRecording
 from ...read.reader import VideoReader
 
 EXCERPT_FRAMES = 13  # frames: a sync frame, and three runs of B-frames
@@ -30,11 +31,12 @@ def read_excerpts(clip: VideoReader | ImageSequence, start: float, times: list[f
 
     Times are in seconds from the first frame. The clip's own reading is not disturbed.
     """
-    excerpts = (
-        _image_excerpts(clip, times)
-        if isinstance(clip, ImageSequence)
-        else _video_excerpts(clip, start, times)
-    )
+    if isinstance(clip, ImageSequence):
+        excerpts = _image_excerpts(clip, times)
+    elif isinstance(clip, SplitRecording):
+        excerpts = _excerpts_of_parts(clip, start, times)
+    else:
+        excerpts = _video_excerpts(clip, start, times)
     return (each for each in excerpts if each.frames)
 
 
@@ -44,6 +46,13 @@ def _image_excerpts(clip: ImageSequence, times: list[float]) -> Iterator[Excerpt
         _, path = clip.images[min(int(time * clip.rate), len(clip.images) - 1)]
         with suppress(SourceError, av.FFmpegError), open_source(path) as container:
             yield Excerpt(list(islice(container.decode(video=0), 1)), container.size or 0)
+
+
+def _excerpts_of_parts(clip: SplitRecording, start: float, times: list[float]) -> Iterator[Excerpt]:
+    for part in clip.parts:
+        if own := [time - part.start for time in times if part.start <= time < part.end]:
+            with VideoReader(part.path) as reader:
+                yield from _video_excerpts(reader, max(start - part.start, 0), own)
 
 
 def _video_excerpts(clip: VideoReader, start: float, times: list[float]) -> Iterator[Excerpt]:

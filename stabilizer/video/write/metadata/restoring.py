@@ -14,10 +14,12 @@ from av.stream import Stream
 from ...bitstream.messages import MetadataKind
 from ...read import gif
 from ...read.demuxing import open_bytes
+from ...read.parts.recording import SplitRecording
 from ...read.reader import VideoReader
 from ..containers import is_same_format, shared_family
 from ..encode.encoder import EncoderConfig
 from ..mp4.boxes import PARSE_ERRORS
+from ..mp4.joining import JoinedMovie
 from ..mp4.movie import Movie
 from ..mp4.rebuilder import MovieRebuilder, RebuildRequest
 from ..muxing import MuxedFile
@@ -96,13 +98,13 @@ class _TransportStreamRestorer(Restorer):
 class _DvRestorer(Restorer):
     """Restores the packs of each frame of a DV file, in which a camcorder records the date and time."""
 
-    def __init__(self, source: Path, first_frame: int) -> None:
+    def __init__(self, sources: list[Path], first_frame: int) -> None:
         super().__init__()
-        self._source = source
+        self._sources = sources
         self._first_frame = first_frame
 
     def restore(self, muxed: MuxedFile) -> None:
-        restore_packs(self._source, muxed.path, self._first_frame)
+        restore_packs(self._sources, muxed.path, self._first_frame)
 
 
 def restorer_for(
@@ -120,7 +122,7 @@ def restorer_for(
                 AviMetadata.read(clip.path, with_strd=clip.codec == encoding.codec == "mjpeg")
             )
         case "dv" if keeps_metadata:
-            return _DvRestorer(clip.path, round(trimmer.skipped * clip.rate))
+            return _DvRestorer(clip.files, round(trimmer.skipped * clip.rate))
         case "gif":
             return Restorer({"loop": str(gif.loop_count(clip.path))})
     if clip.demuxer.startswith("mov") and keeps_metadata and _has_vendor_boxes(clip.path):
@@ -139,7 +141,9 @@ def _mp4_restorer(
         keeps_metadata=encoding.keeps_metadata,
     )
     try:
-        return _Mp4Restorer(MovieRebuilder(closing.enter_context(open_bytes(clip.path)), request))
+        files = [closing.enter_context(open_bytes(path)) for path in clip.files]
+        movie = JoinedMovie(files, clip.parts) if isinstance(clip, SplitRecording) else Movie(files[0])
+        return _Mp4Restorer(MovieRebuilder(movie, request))
     except PARSE_ERRORS:
         warning = "the source's index is damaged or packed, so only its usual tags are kept"
         return Restorer(warnings=[warning] if encoding.keeps_metadata else [])

@@ -34,7 +34,7 @@ _QUICKTIME_LANGUAGES = {
 _MUXERS_WITH_CHAPTERS = ("mp4", "mov", "3gp", "matroska", "webm")
 
 
-def _recording_tags(tags: dict[str, str]) -> dict[str, str]:
+def recording_tags(tags: dict[str, str]) -> dict[str, str]:
     return {
         name: value for name, value in tags.items() if not name.lower().startswith(_ENCODING_TAG_PREFIXES)
     }
@@ -44,7 +44,7 @@ def output_tags(tags: dict[str, str], metadata: str, trimmer: Trimmer) -> dict[s
     """The tags of a file or a stream that its output gets, under the setting `metadata`."""
     if metadata == "none":
         return {name: value for name, value in tags.items() if name.lower() == "language"}
-    return trimmer.shift_tags(_recording_tags(tags))
+    return trimmer.shift_tags(recording_tags(tags))
 
 
 def with_muxer_language(tags: dict[str, str], muxer: str) -> dict[str, str]:
@@ -100,7 +100,7 @@ def _unsupported_tags(source: InputContainer, muxer: str) -> set[str]:
     """The names of the source's tags that the muxer would drop."""
     if muxer in ("matroska", "webm"):
         return set()
-    names = {name.lower() for name in _recording_tags(source.metadata)}
+    names = {name.lower() for name in recording_tags(source.metadata)}
     # A reader gives a tag twice if it has a language, as in location and location-eng.
     return {name for name in names if name.rpartition("-")[0] not in names} - _SUPPORTED_TAGS.get(
         muxer, set()

@@ -12,7 +12,7 @@ from . import gopro
 from .headers import HeaderFields, update_header
 from .layout import CopiedSamples, Offsets, chunk_table_writer
 from .movie import Movie
-from .samples import SAMPLE, Samples, cut_sample_groups, read_rows, start_positions, table_box, timing_tables
+from .samples import SAMPLE, Samples, cut_sample_groups, start_positions, table_box, timing_tables
 from .track import AUDIO, EMPTY_EDIT, Edit, MovieTrack
 
 
@@ -46,13 +46,12 @@ def copy_track(
 
 def copy_gps_log(movie: Movie, start: float, end: float) -> CopiedSamples | None:
     """The blocks, one a second, that a dashcam's `gps ` box finds by their offsets. None if it has none."""
-    gps = movie.moov.find("gps ")
-    if not gps or not 0 < int.from_bytes(gps.data[4:8]) < len(gps.data) // 8:
+    gps, blocks = movie.moov.find("gps "), movie.gps_blocks()
+    if not gps or not len(blocks):
         return None
-    blocks = read_rows(gps, 2)[round(start) : None if end == inf else ceil(end)]
+    blocks = blocks[round(start) : None if end == inf else ceil(end)]
     samples = np.zeros(len(blocks), SAMPLE)  # at time 0, where their offsets fit in 32 bits
-    in_file = blocks.sum(1) <= movie.size
-    samples["offset"], samples["size"] = blocks.T * in_file
+    samples["offset"], samples["size"] = blocks.T
 
     def write_index(offsets: Offsets, _wide: bool) -> None:
         gps.data = gps.data[:4] + table_box("", offsets * (samples["size"] > 0), samples["size"]).data[4:]
@@ -100,12 +99,12 @@ def _cut(movie: Movie, track: MovieTrack, samples: Samples, start: float, end: f
         return None
     result = np.concatenate(pieces)
     result["dts"] = start_positions(result["duration"])
-    _replace_sample_table(track, result, np.concatenate(indices))
+    replace_sample_table(track, result, np.concatenate(indices))
     track.edits = edits
     return CopiedSamples(result, timescale, chunk_table_writer(track, result), replacements)
 
 
-def _replace_sample_table(track: MovieTrack, samples: Samples, indices: NDArray[np.int64]) -> None:
+def replace_sample_table(track: MovieTrack, samples: Samples, indices: NDArray[np.int64]) -> None:
     """Make a track list only `samples`, which had these `indices`. Their offsets are written later."""
     stbl = track.stbl
     groups = [*stbl.all("sgpd"), *(cut_sample_groups(box, indices) for box in stbl.all("sbgp"))]

@@ -1,9 +1,11 @@
-"""Trimming GoPro's telemetry and HiLights. The format is GPMF, which GoPro publishes."""
+"""Trimming and joining GoPro's telemetry and HiLights. The format is GPMF, which GoPro publishes."""
 
 import struct
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from copy import deepcopy
 from datetime import datetime, timedelta
+from math import inf
 from typing import NamedTuple
 
 from .boxes import Box
@@ -78,11 +80,64 @@ def trim_hilights(udta: Box, start: float, end: float) -> None:
         ]
 
     for box in udta.all("HMMT"):
-        count = min(int.from_bytes(box.data[:4]), len(box.data) // 4 - 1)
-        kept = trim_rows([box.data[4 * row + 4 : 4 * row + 8] for row in range(count)], 1)
-        box.data = ((len(kept) // 4).to_bytes(4) + kept).ljust(len(box.data), b"\0")
+        _set_moments(box, trim_rows(_moments(box), 1))
     for box in udta.all("GPMF"):
         box.data = _map_streams(box.data, trim_stream).ljust(len(box.data), b"\0")
+
+
+def append_hilights(udta: Box, later: Box, seconds: float) -> None:
+    """Add the HiLights of the `later` part's `udta`, which begins after so many seconds."""
+    later = deepcopy(later)
+    trim_hilights(later, -seconds, inf)
+    for box in later.all("HMMT"):
+        if own := udta.find("HMMT"):
+            _set_moments(own, b"".join(_moments(own) + _moments(box)))
+        else:
+            udta.children.append(box)
+    for box in later.all("GPMF"):
+        if own := udta.find("GPMF"):
+            own.data = _with_hilights_of(own.data, box.data).ljust(len(own.data), b"\0")
+        else:
+            udta.children.append(box)
+
+
+def without_hilights(data: bytes) -> bytes:
+    """The devices in GPMF data that are not about HiLights: the camera's settings."""
+    return b"".join(bytes(each) for each in _parse_items(data) if b"HLMT" not in each.data)
+
+
+def _with_hilights_of(data: bytes, later: bytes) -> bytes:
+    """GPMF data with more HiLights. Without any, a camera writes their device with no stream."""
+    added = [each for each in _parse_items(later) if _hilight_rows(bytes(each))]
+    if not added:
+        return data
+    rows = _hilight_rows(data) + _hilight_rows(later)
+
+    def extend(items: list[_GpmfItem]) -> list[_GpmfItem]:
+        return [each.with_data(rows) if each.key == b"HLMT" else each for each in items]
+
+    return without_hilights(data) + _map_streams(bytes(added[0]), extend)
+
+
+def _hilight_rows(data: bytes) -> bytes:
+    found: list[bytes] = []
+
+    def collect(items: list[_GpmfItem]) -> list[_GpmfItem]:
+        found.extend(each.data for each in items if each.key == b"HLMT")
+        return items
+
+    _map_streams(data, collect)
+    return b"".join(found)
+
+
+def _moments(hmmt: Box) -> list[bytes]:
+    """The rows of an `HMMT` box, each a time in milliseconds."""
+    count = min(int.from_bytes(hmmt.data[:4]), len(hmmt.data) // 4 - 1)
+    return [hmmt.data[4 * row + 4 : 4 * row + 8] for row in range(count)]
+
+
+def _set_moments(hmmt: Box, rows: bytes) -> None:
+    hmmt.data = ((len(rows) // 4).to_bytes(4) + rows).ljust(len(hmmt.data), b"\0")
 
 
 def _advance_sticky(item: _GpmfItem, seconds: float, dropped: int) -> _GpmfItem:

@@ -5,10 +5,11 @@ from contextlib import suppress
 from typing import BinaryIO
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .boxes import PARSE_ERRORS, Box, BoxExtent, scan_boxes
 from .headers import HeaderFields, update_header
-from .samples import Samples, chunk_offsets, samples_from_fragments, samples_from_table
+from .samples import Samples, chunk_offsets, read_rows, samples_from_fragments, samples_from_table
 from .track import MovieTrack
 
 # What holds or indexes the media. Any other box at the top level is the camera's or an editor's own.
@@ -84,6 +85,14 @@ class Movie:
             samples = np.concatenate([samples, in_fragments])
         missing = (samples["offset"] < 0) | (samples["offset"] + samples["size"] > self.size)
         return samples[: missing.argmax()] if missing.any() else samples
+
+    def gps_blocks(self) -> NDArray[np.int64]:
+        """The offset and size (blocks, 2) of each second in a dashcam's `gps ` box. Lost ones are 0."""
+        gps = self.moov.find("gps ")
+        if not gps or not 0 < int.from_bytes(gps.data[4:8]) < len(gps.data) // 8:
+            return np.zeros((0, 2), np.int64)
+        blocks = read_rows(gps, 2)
+        return np.where(blocks.sum(1, keepdims=True) <= self.size, blocks, 0)
 
     def _is_blank(self, extent: BoxExtent) -> bool:
         """Whether a box is padding that begins with nothing but zeros."""

@@ -11,7 +11,6 @@ Starting from the source's `moov` keeps what a list of known boxes would lose: t
 from dataclasses import dataclass
 from importlib import metadata
 from math import inf
-from typing import BinaryIO
 
 from ..muxing import MuxedFile, MuxedTrack
 from ..trim import Trimmer
@@ -20,6 +19,7 @@ from .boxes import PARSE_ERRORS, BoxExtent
 from .copying import copy_gps_log, copy_track
 from .dates import shift_times
 from .headers import update_header
+from .joining import JoinedMovie
 from .layout import CopiedSamples, rewrite_file
 from .merging import merge_track
 from .movie import PADDING, TRAILER, Movie
@@ -44,14 +44,15 @@ class RebuildRequest:
 class MovieRebuilder:
     """Rewrites the muxer's MP4 or QuickTime file around the source's own boxes and tracks.
 
-    Making one raises one of `PARSE_ERRORS` for a source that cannot be parsed, as with a compressed `moov`.
+    Making one raises one of `PARSE_ERRORS` for a source whose tracks cannot be parsed.
     """
 
-    def __init__(self, source_file: BinaryIO, request: RebuildRequest) -> None:
+    def __init__(self, source: Movie, request: RebuildRequest) -> None:
         self.warnings: list[str] = []
         self._request = request
         self._start = float(request.trimmer.offset)
-        self._source = source = Movie(source_file)
+        self._source = source
+        self._is_joined = isinstance(source, JoinedMovie)
         self._tracks = {track.id: track for track in source.tracks}
         if len(self._tracks) < len(source.tracks) or not source.timescale:
             raise ValueError("its tracks cannot be told apart, or have no clock")
@@ -72,6 +73,8 @@ class MovieRebuilder:
         )  # the kinds of the video's metadata that its boxes hold
         if sample_entry.has_second_view(entry):
             self.warnings.append("the second eye's view is left out, as only the first is stabilized")
+        if isinstance(source, JoinedMovie) and request.keeps_metadata:
+            self.warnings += source.left_out()
 
     def rebuild(self, muxed: MuxedFile) -> None:
         """Rewrite the muxer's file in place. It uses up the source's boxes, so it can be called only once."""
@@ -86,7 +89,7 @@ class MovieRebuilder:
             self._keep_only(merged | copies.keys())
             if not request.keeps_metadata:
                 strip_metadata(source.moov)
-            if not request.trimmer.is_whole:
+            if self._is_joined or not request.trimmer.is_whole:
                 shift_times(source.moov, output.moov, request.trimmer, end)
 
             extras = self._top_level_metadata()
@@ -112,6 +115,8 @@ class MovieRebuilder:
             return False
         if not is_audio and not request.keeps_metadata:
             return True
+        if self._is_joined and track.handler in (AUDIO, VIDEO):
+            return False
         try:
             # QuickTime and MP4 describe audio differently.
             if is_audio and (track.is_pcm or not (request.copies_audio and request.same_format)):
@@ -148,7 +153,8 @@ class MovieRebuilder:
             sample_entry.set_average_bitrate(written, output.samples(written))
         if track := self._tracks.get(muxed.source_id):
             # An edit list may end the source's track within its last frame.
-            end_ticks = min(end * self.timescale, track.duration if track.edits else inf)
+            is_edited = track.edits and not self._is_joined
+            end_ticks = min(end * self.timescale, track.duration if is_edited else inf)
             max_duration = end_ticks - self._start * self.timescale
             merge_track(
                 track, written, muxed, max_duration, self.timescale, same_format=self._request.same_format

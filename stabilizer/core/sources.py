@@ -1,0 +1,44 @@
+"""What a clip is read from: one path, or the parts of a recording that was split into several files."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TypeGuard
+
+from .errors import SettingsError
+from .files import PathLike
+
+Source = Path | tuple[Path, ...]  # a tuple has two parts or more, in their order
+SourceLike = PathLike | Sequence[PathLike]
+
+
+def names_files(given: object) -> TypeGuard[SourceLike]:
+    """Whether a caller's source is a path or a sequence of paths, and not frames."""
+    if isinstance(given, str | os.PathLike):
+        return True
+    return isinstance(given, Sequence) and bool(given) and isinstance(given[0], str | os.PathLike)
+
+
+def as_source(given: SourceLike) -> Source:
+    """A caller's path or paths as a Source. Raises SettingsError for anything else."""
+    if isinstance(given, str | os.PathLike):
+        return Path(given)
+    given = [*given] if isinstance(given, Iterable) else []
+    if not given or not all(isinstance(each, str | os.PathLike) for each in given):
+        raise SettingsError("the source must be a path, or a list of the paths of a recording's parts")
+    parts = tuple(map(Path, given))
+    return parts if len(parts) > 1 else parts[0]
+
+
+def parts_of(source: Source) -> tuple[Path, ...]:
+    """A source's parts. A single path is its only one."""
+    return source if isinstance(source, tuple) else (source,)
+
+
+def absolute_source(source: Source) -> Source:
+    return as_source([each.absolute() for each in parts_of(source)])
+
+
+def source_name(source: Source) -> str:
+    """What messages call a source, such as "a.mp4 + b.mp4"."""
+    return " + ".join(map(str, parts_of(source)))

@@ -1,0 +1,108 @@
+"""A recording that was split into several files, as one clip."""
+
+from collections.abc import Generator, Iterator
+from pathlib import Path
+
+from ....core.frame import Frame
+from ....core.sources import Source
+from ...timestamps import move_packet
+from ..reader import VideoReader
+from .layout import Part, lay_out
+from .leading import leading_packets
+
+
+class SplitRecording(VideoReader):
+    """The frames of several files in turn, on the clock of the first.
+
+    Its headers, and so its `path`, `container` and `stream`, are those of the first part. Opening it raises
+    SourceError for a part that does not belong with that one.
+    """
+
+    def __init__(
+        self,
+        paths: tuple[Path, ...],
+        use_hardware: str = "off",
+        *,
+        beside_encoder: bool = False,
+        stream_index: int | None = None,
+    ) -> None:
+        self.parts = lay_out(paths)
+        self.part_warnings: dict[Path, dict[str, str]] = {}  # as each would give them by itself
+        self._use_hardware = use_hardware
+        self._reading: Generator[tuple[int, int, Frame], None, None] | None = None
+        super().__init__(paths[0], use_hardware, beside_encoder=beside_encoder, stream_index=stream_index)
+        self.stated_duration = self.duration()
+        self.stop_decoding()  # each part is read by a reader of its own
+
+    @property
+    def source(self) -> Source:
+        return tuple(self.files)
+
+    @property
+    def files(self) -> list[Path]:
+        return [each.path for each in self.parts]
+
+    def close(self) -> None:
+        if self._reading:
+            self._reading.close()
+        self._reading = None
+        super().close()
+
+    def duration(self) -> float:
+        return float(self.parts[-1].end)
+
+    def other_track(self, stream_index: int) -> VideoReader:
+        return SplitRecording(tuple(self.files), beside_encoder=True, stream_index=stream_index)
+
+    def has_sync_frame_between(self, after: float, until: float) -> bool:
+        return until > after + 1
+
+    def _estimated_count(self) -> float:
+        return float(round(self.parts[-1].end * self.rate))
+
+    def _read(self, start: float) -> Iterator[tuple[int, int, Frame]]:
+        self._reading = self._read_parts(start)
+        return self._reading
+
+    def _read_parts(self, start: float) -> Generator[tuple[int, int, Frame], None, None]:
+        latest = None
+        for part, following in zip(self.parts, [*self.parts[1:], None], strict=True):
+            if following is None or start < part.end:
+                for pts, duration, frame in self._read_part(part, following, max(start - part.start, 0)):
+                    # Timestamps that were repaired may reach into the next part.
+                    latest = pts if latest is None else max(pts, latest + 1)
+                    yield latest, duration, frame
+
+    def _read_part(
+        self, part: Part, following: Part | None, start: float
+    ) -> Iterator[tuple[int, int, Frame]]:
+        """A part's frames from `start` seconds of its own, and then the leading pictures of the next."""
+        leading = []
+        if following and following.has_leading:
+            leading = leading_packets(following.path, self._stream_index)
+            for packet in leading:
+                move_packet(packet, following.shift - part.shift, part.time_base)
+        with VideoReader(
+            part.path,
+            self._use_hardware,
+            beside_encoder=self._reads_messages,
+            stream_index=self._stream_index,
+            following=leading,
+        ) as reader:
+            # The last to show is the next part's sync frame, which comes again there.
+            end = (leading[0].pts or 0) - reader.interval / 2 if leading else None
+            scale, shift = reader.time_base / self.time_base, part.shift / self.time_base
+            try:
+                for pts, duration, frame in reader._read(start):
+                    if end is None or pts < end:
+                        self._latest_messages = reader._latest_messages
+                        self._note_warnings(part, reader)
+                        yield round(pts * scale + shift), round(duration * scale), frame
+            finally:
+                self._note_warnings(part, reader)
+
+    def _note_warnings(self, part: Part, reader: VideoReader) -> None:
+        self.part_warnings[part.path] = reader.warnings
+        for subject, warning in reader.warnings.items():
+            if subject != "fields":  # the first part decides those
+                self.warnings[f"{subject} of {part.path}"] = f"{warning}, in {part.path.name}"
