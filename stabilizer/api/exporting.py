@@ -25,5 +25,5 @@ def export(
     `source` is the clip that the editor will use. By default it is the one that was analysed.
     """
     format, data = accept("format", Choice(tuple(EXPORTS)), format), plan_data(plan)
-    clip = data.motion.source if source is None else absolute_source(as_source(source))
+    clip = data.motion.analysed.source if source is None else absolute_source(as_source(source))
     return export_plan(data, format, destination, clip, timeline_fps, overwrite=overwrite)

@@ -18,6 +18,7 @@ class Plan:
     """Where each output picture comes from in its source picture. Get one from `plan`.
 
     Its pictures are those of the motion from `settings.start` to `settings.end`, numbered from 0.
+    With a `settings.speed` they are only the chosen ones, and are shown at the source's frame rate.
     """
 
     def __init__(self, *, data: PlanData, motion: Motion) -> None:
@@ -40,6 +41,11 @@ class Plan:
     def times(self) -> Array:
         """Each picture's timestamp in the source, in seconds."""
         return self._data.timestamps
+
+    @property
+    def pictures(self) -> Array:
+        """Each picture's index in the motion."""
+        return np.array(self._data.analysed_pictures)
 
     @property
     def zooms(self) -> Array:
@@ -67,11 +73,11 @@ class Plan:
         return self._data.lost_spans
 
     def index_at(self, time: float) -> int:
-        """The picture that shows at this timestamp of the source."""
-        times = self.times
-        if not times[0] - TIME_TOLERANCE <= time < self._motion.origin + self._data.end + TIME_TOLERANCE:
+        """The picture that shows at this timestamp of the source, or the last chosen one before it."""
+        times, start = self.times, self._motion.times[self._data.analysed_range.start]
+        if not start - TIME_TOLERANCE <= time < self._motion.origin + self._data.end + TIME_TOLERANCE:
             raise RangeError(
-                f"the plan runs from {times[0]:.3f} to {times[-1]:.3f} s, and has no picture at {time:g} s"
+                f"the plan runs from {start:.3f} to {times[-1]:.3f} s, and has no picture at {time:g} s"
             )
         return index_at(times, time)
 

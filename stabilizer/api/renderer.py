@@ -9,9 +9,10 @@ import numpy as np
 
 from ..backends.base import Backend
 from ..backends.selection import select_backend
-from ..core.errors import SettingsError, SourceError
+from ..core.errors import RangeError, SettingsError, SourceError
 from ..core.geometry import Array
 from ..core.sources import SourceLike, as_source
+from ..core.timing import index_at
 from ..opencl.discovery import DeviceChoice
 from ..pipeline.hdr_scan import with_scanned_peak
 from ..pipeline.pairing import check_clip, open_planned_clip
@@ -58,7 +59,7 @@ class Renderer:
         self._seeker: Seeker | None = None
         if source is not None:
             with open_planned_clip(self._data, as_source(source)) as clip:
-                check_clip(clip, self._data.motion)
+                check_clip(clip, self._data.motion.analysed)
             self._seeker = Seeker(open_planned_clip(self._data, as_source(source)), keep=0)
 
     def __enter__(self) -> Self:
@@ -101,6 +102,8 @@ class Renderer:
         if (index is None) == (time is None):
             raise SettingsError("give an index or a time, and not both")
         index = checked_index(self._plan, index) if index is not None else self._plan.index_at(time or 0)
+        if frame is not None and time is not None and self._data.motion.selection:
+            self._check_chosen(index, time)
         if out is not None:
             _check_out(out)
             _check_takes_out(frame)
@@ -131,6 +134,13 @@ class Renderer:
                 yield
             finally:
                 self._is_busy = False
+
+    def _check_chosen(self, index: int, time: float) -> None:
+        """Raise RangeError unless a hyperlapse shows the source's frame at `time`, as picture `index`."""
+        if index_at(self._data.motion.analysed.timestamps, time) != self._data.analysed_pictures[index]:
+            raise RangeError(
+                f"the hyperlapse leaves out the frame at {time:g} s; plan.times has those that it shows"
+            )
 
     def _render_source(self, backend: Backend, index: int, like: Array | None) -> Array:
         if self._seeker is None:

@@ -17,7 +17,7 @@ from ..core.files import reporting_write_errors, scratch_path
 from ..core.sources import Source, parts_of
 from ..filters import XFade
 from ..motion.file import load_motion
-from ..pipeline.exporting import check_old_stmaps, export_path
+from ..pipeline.exporting import check_exportable, check_old_stmaps, export_path
 from ..pipeline.joining import join_clips
 from ..pipeline.output import OutputTarget
 from ..pipeline.report import ProgressCallback, describe_dropped
@@ -129,6 +129,7 @@ def _export_for_editor(
     job: ExportJob, destination: Path, device: str | None, overwrite: bool, progress: ProgressCallback
 ) -> ExportResult:
     source, settings = job.source, job.settings
+    check_exportable(job.format, settings, job.timeline_fps)
     named_after = first = job.first_part
     if not overwrite:
         ending = EXPORTS[job.format].ending

@@ -220,13 +220,14 @@ def export(
     from ..api import analysis, exporting
     from ..api.motion import Motion, motion_data
     from ..api.planning import plan
-    from ..pipeline.exporting import check_old_stmaps, export_path
+    from ..pipeline.exporting import check_exportable, check_old_stmaps, export_path
 
     # What can be refused is refused before the analysis.
     source = _one_source(sources, settings)
     format = accept("format", Choice(tuple(EXPORTS)), format)
     if timeline_fps is not None:
         accept("timeline_fps", Rate(), timeline_fps)
+    check_exportable(format, settings, timeline_fps)
     path = export_path(source, format, output, overwrite=overwrite)
     if format == "stmap":
         check_old_stmaps(path, source, settings.fps, timeline_fps)

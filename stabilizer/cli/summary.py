@@ -26,6 +26,10 @@ def print_report(report: Report, as_json: bool, *, stabilized: bool = True) -> N
         return
     parts = f", from {len(report.parts)} parts" if report.parts else ""
     print_line(f"Wrote {report.output}: {describe_frame_count(report.frames)} of {report.codec}{parts}.")
+    if report.speed > 1:
+        print_line(f"It is a hyperlapse at {report.speed:g} times the speed, so any sound is left out.")
+    if report.blurred is not None:
+        print_line(f"Left out as blurred: {describe_frame_count(report.blurred)}.")
     if report.copied:
         print_line("It needs no correction, so it was copied packet for packet.")
         _print_tracking(report)

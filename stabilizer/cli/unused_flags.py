@@ -31,6 +31,12 @@ def warn_unused_settings(
         ),
         (not settings.rescale, ["zoom_strength"], "with --no-rescale"),
         (True, [key.name for key in settings.keyframe], "beside its keyframes, which hold outside them"),
+        (settings.speed > 1, ["readout"], "with --speed, which fits the wobble as a whole"),
+        (
+            settings.speed > 1 and settings.audio != "none",
+            ["audio"],
+            "with --speed, which leaves the sound out",
+        ),
         (has_motion, _names_under("Tracking"), "with --motion, which was analysed already"),
         (is_export, video_settings, "on an export, which writes no video"),
     )

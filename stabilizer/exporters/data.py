@@ -29,6 +29,7 @@ def as_json(timeline: EditorTimeline) -> str:
         "version": VERSION,
         "clip": timeline.clip.name,
         "rate": float(timeline.rate),
+        "speed": plan.settings.speed,
     }
     if len(timeline.parts) > 1:
         head["parts"] = [

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from ..core.sources import Source
 from ..core.timing import spans_where
 from .chunks import StoredMeshResiduals, StoredTracks
 from .cuts import Transition
+from .grid import Grid
 from .labels import StoredLayers
 from .signature import ClipSignature
 from .tracks import Tracks
@@ -18,6 +20,13 @@ SINGLE_PICTURE_INTERVAL = 0.04  # seconds
 FILL_REACH = 15  # pictures on each side that a border is filled from; more gain next to nothing
 MAX_SUBJECTS = 8  # sets of marks whose tracks a motion keeps
 RIM_SHAPE = 4, 4  # the sides of a picture, and the parts of each that have a fill trust of their own
+
+
+class FittedMeshes(NamedTuple):
+    """Mesh corrections that were fitted as such, and not as residuals."""
+
+    grid: Grid
+    corrections: Array  # (n, nodes) complex, in units
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +42,7 @@ class CameraFit:
     hidden: Array  # (n - 1,) bool: the scene does not show, so the step is that of what hides it
     layers: StoredLayers | None  # None if the file has none
     transitions: tuple[Transition, ...] = ()  # the dissolves and fades, each of which has one of the cuts
+    meshes: FittedMeshes | None = None  # a hyperlapse has these in place of mesh residuals
 
     @property
     def tracked(self) -> Array:
@@ -54,6 +64,15 @@ class CameraFit:
         for first, _, last in self.transitions:
             lost[first:last] = False
         return spans_where(lost, times)
+
+
+class Selection(NamedTuple):
+    """Where the pictures of a hyperlapse's motion come from."""
+
+    motion: "MotionData"  # the analysed one
+    fit: CameraFit  # of that, under the plan's settings
+    among: range  # its pictures that they were chosen from
+    pictures: Array  # its index of each
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +99,7 @@ class MotionData:
     subjects: Mapping[str, Array] = field(default_factory=dict)
     source: Source | None = None  # the clip, where that is known
     file_states: tuple[tuple[int, ...], ...] = ()  # of the files that were read, if this process read them
+    selection: Selection | None = None  # if this is a hyperlapse's motion. Its times are still the source's
 
     def __len__(self) -> int:
         return len(self.timestamps)
@@ -101,8 +121,19 @@ class MotionData:
 
     @property
     def interval(self) -> float:
-        """The median time from one picture to the next, in seconds."""
-        return float(np.median(np.diff(self.times))) if len(self) > 1 else SINGLE_PICTURE_INTERVAL
+        """The median time from one picture to the next, in seconds. A hyperlapse keeps its source's."""
+        times = self.selection.motion.times[self.selection.among] if self.selection else self.times
+        return float(np.median(np.diff(times))) if len(times) > 1 else SINGLE_PICTURE_INTERVAL
+
+    @property
+    def clock(self) -> Array:
+        """When the output shows each picture: `timestamps`, or else a hyperlapse's even ones from 0."""
+        return self.interval * np.arange(len(self)) if self.selection else self.timestamps
+
+    @property
+    def analysed(self) -> "MotionData":
+        """The motion itself, or the one that a hyperlapse's was derived from."""
+        return self.selection.motion if self.selection else self
 
     @property
     def pictures_per_frame(self) -> int:

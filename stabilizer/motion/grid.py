@@ -14,9 +14,9 @@ class Grid:
     between nodes.
     """
 
-    def __init__(self, extent: Array) -> None:
+    def __init__(self, extent: Array, cells_on_long_side: int = CELLS_ON_LONG_SIDE) -> None:
         self.extent = extent  # the frame's width and height in units
-        cells = np.maximum(np.round(CELLS_ON_LONG_SIDE * extent / extent.max()), 1)
+        cells = np.maximum(np.round(cells_on_long_side * extent / extent.max()), 1)
         self.columns, self.rows = map(int, cells + 1)  # of nodes
         # Their positions, (nodes,) complex, in units.
         self.nodes = as_complex((identity_mesh(self.rows, self.columns) - 0.5) * extent).ravel()

@@ -29,6 +29,7 @@ class CameraPath:
     doubt: Array | float = 0.0  # (m - 2,) the rigid residuals' size: how far tracks and steps disagree
     blur: Array | float = 0.0  # (m,) the logarithm of the sharpness that the camera's motion took away
     corrected_share: Array | float = 1.0  # (m,) of the shake; under 1 where the scene is unsure
+    meshes: Array | None = None  # (m, nodes) mesh corrections, if the fit has those in place of residuals
 
     def __len__(self) -> int:
         return len(self.steps) + 1
@@ -76,6 +77,7 @@ def camera_path(
         mesh_residuals *= share[:, None]
     speeds = np.where(tracked, step_sizes(steps) / intervals, np.nan)
     blur = 0.0 if sharpness is None else motion_blur(sharpness[pictures][firsts], speeds, rate)
+    meshes = fit.meshes.corrections[pictures][firsts] * np.float32(share[:, None]) if fit.meshes else None
     return CameraPath(
-        steps, intervals, rate, tracked, mesh_residuals, np.cumsum(distinct) - 1, doubt, blur, share
+        steps, intervals, rate, tracked, mesh_residuals, np.cumsum(distinct) - 1, doubt, blur, share, meshes
     )

@@ -69,6 +69,22 @@ class PlanData:
         )
 
     @property
+    def output_times(self) -> Array:
+        """When each picture shows: (n,) in seconds from the output's first frame."""
+        return self.motion.clock if self.motion.selection else np.maximum(self.times - self.span[0], 0)
+
+    @property
+    def analysed_pictures(self) -> Array:
+        """Each picture's index in the motion that was analysed: (n,). A hyperlapse has only some."""
+        selection = self.motion.selection
+        return selection.pictures if selection else np.arange(self.pictures.start, self.pictures.stop)
+
+    @property
+    def analysed_range(self) -> range:
+        """The pictures of the motion that was analysed, from the settings' start to their end."""
+        return self.motion.selection.among if self.motion.selection else self.pictures
+
+    @property
     def runs_to_the_end(self) -> bool:
         """Whether its last picture is the clip's last."""
         return self.motion.signature.to_the_end and self.pictures.stop == len(self.motion)

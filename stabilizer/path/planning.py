@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -27,6 +28,7 @@ from .framing.following import Subject
 from .framing.framing import framed
 from .framing.trust import of_distinct, trust_along_sides
 from .goal import SmoothingGoal
+from .hyperlapse.measurements import chosen_tilt
 from .rolling_shutter import RollingShutter, estimate_rolling_shutter
 from .shot import PlannedShot, plan_shot
 
@@ -42,13 +44,16 @@ def make_plan(
 ) -> PlanData:
     """Plan these `pictures` of a motion, shot by shot. The result depends on the arguments alone."""
     extent = motion.geometry.extent
-    grid, crop = Grid(extent), CropLimits.of(extent, motion.active_area, settings)
+    grid = fit.meshes.grid if fit.meshes else Grid(extent)
+    crop = CropLimits.of(extent, motion.active_area, settings)
     goal = SmoothingGoal.of(settings)
     ranges = [range(*ends) for ends in pairwise([pictures.start, *fit.cuts_within(pictures), pictures.stop])]
-    cameras = [camera_path(fit, motion.timestamps, each, grid, goal, motion.sharpness) for each in ranges]
+    cameras = [camera_path(fit, motion.clock, each, grid, goal, motion.sharpness) for each in ranges]
 
     row_direction = complex(*np.transpose(motion.geometry.orientation)[1])
-    if settings.readout is None and goal.uses_mesh:
+    if motion.selection:  # its steps say nothing of the camera's speed within a frame
+        shutter = RollingShutter(0.0, row_direction)
+    elif settings.readout is None and goal.uses_mesh:
         shutter = estimate_rolling_shutter(cameras, grid, row_direction)
     else:
         shutter = RollingShutter((settings.readout or 0) / 1000, row_direction, stated=True)
@@ -56,7 +61,8 @@ def make_plan(
     pixel = extent[0] / motion.geometry.display_size[0]
     layers = None if settings.hold else fit.layers  # holding a subject is meant to move the scene
     trust = trust_along_sides(motion, fit.cuts, pictures, crop) if settings.full_frame else None
-    tilts = [shot_tilt(motion, fit, each) if settings.horizon == "auto" else None for each in ranges]
+    tilt_of = partial(chosen_tilt, motion.selection) if motion.selection else partial(shot_tilt, motion, fit)
+    tilts = [tilt_of(each) if settings.horizon == "auto" else None for each in ranges]
     track = subjects.get("follow")
     finished = []
     for own, camera, tilt in zip(ranges, cameras, tilts, strict=True):

@@ -47,6 +47,8 @@ def plan_shot(
             mesh_corrections_for(camera.mesh_residuals, grid, camera.rate), goal.mesh_strength
         )
         mesh_corrections = from_residuals if mesh_corrections is None else mesh_corrections + from_residuals
+    elif camera.meshes is not None and goal.mesh_strength.any():
+        mesh_corrections = _scaled(camera.meshes, goal.mesh_strength)
     return PlannedShot(camera.steps, solve_window(camera, mesh_corrections, grid, crop, goal))
 
 

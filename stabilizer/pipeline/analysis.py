@@ -35,6 +35,7 @@ from .hdr_scan import with_scanned_peak
 from .measurements.completing import MEASUREMENTS
 from .measurements.fill_trust import FILL_TRUST, TrustDuringAnalysis
 from .measurements.meter import Meter
+from .measurements.sharpness import SHARPNESS
 from .report import ProgressCallback, with_progress
 
 log = logging.getLogger(__name__)
@@ -61,7 +62,7 @@ def analyze_clip(
         meters = [
             stages.enter_context(closing(each.meter(info, settings, backend, None)))
             for each in MEASUREMENTS
-            if each.is_asked_for(settings) and each is not FILL_TRUST
+            if each.is_asked_for(settings) and each not in (FILL_TRUST, SHARPNESS)
         ]
         decoded = _decode(clip, settings, survey, trust, meters)
         if clip.files:  # a caller's own frames are drawn on its thread, as a camera's or an editor's may need

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.errors import SourceError
+from ..core.errors import SettingsError, SourceError
 from ..core.files import PathLike, check_destination, resolve_destination, write_text
 from ..core.frame import planar
 from ..core.geometry import FULL_FRAME, Geometry
@@ -19,7 +19,7 @@ from ..exporters import blender, data, mlt, stmap, transforms
 from ..exporters.timeline import EditorTimeline, sample_timeline
 from ..path.data import PlanData
 from ..settings.export_formats import EXPORTS
-from ..settings.schema import accept, border_mode
+from ..settings.schema import Settings, accept, border_mode
 from ..settings.values import Rate
 from ..video.read.opening import open_clip
 from ..video.read.parts.recording import SplitRecording
@@ -63,6 +63,7 @@ def export_plan(
     """Write a plan in a format, for the clip `source`. Returns a warning for each thing that is left out."""
     if source is None and EXPORTS[format].names_clip:
         raise SourceError(f"a {format} export names its clip, so give it a source")
+    check_exportable(format, plan.settings, timeline_fps)
     path = export_path(source or _NO_CLIP, format, destination, overwrite=overwrite)
     rate = None if timeline_fps is None else _timeline_rate(timeline_fps)
     by_frame = rate is None and EXPORTS[format].by_frame
@@ -74,7 +75,7 @@ def export_plan(
     rate, stride = rate or clip.rate, plan.motion.pictures_per_frame
     if by_frame:
         pictures = np.arange(0, len(plan), stride)
-        frames = clip.skipped + (plan.pictures.start + pictures) // stride
+        frames = clip.skipped + plan.analysed_pictures[pictures] // stride
     else:
         frames, pictures = sample_timeline(plan, rate, clip.rate, format)
     info = VideoInfo(planar("grey", 8), clip.geometry)
@@ -93,7 +94,9 @@ def export_plan(
     )
 
     if format == "stmap":
-        if source and not plan.runs_to_the_end:
+        if plan.motion.selection:  # any other frame's map would pass for a chosen one
+            check_leftovers(check_image_pattern(path, overwrite=overwrite, inputs=()), set(frames.tolist()))
+        elif source and not plan.runs_to_the_end:
             check_old_stmaps(path, source, float(clip.rate), timeline_fps)
         else:
             check_leftovers(check_image_pattern(path, overwrite=overwrite, inputs=()), range(frames[-1] + 1))
@@ -101,6 +104,15 @@ def export_plan(
     else:
         write_text(path, _TEXT_FORMATS[format](timeline), overwrite=overwrite)
     return (*warnings, *unused_rate(plan.settings, source)) if source else tuple(warnings)
+
+
+def check_exportable(format: str, settings: Settings, timeline_fps: TimelineRate) -> None:
+    """Raise SettingsError if the settings make a hyperlapse, and the format cannot hold one."""
+    if settings.speed > 1 and not EXPORTS[format].holds_speed:
+        able = ", ".join(name for name, each in EXPORTS.items() if each.holds_speed)
+        raise SettingsError(f"{format} cannot hold a speed: render the hyperlapse, or export one of {able}")
+    if settings.speed > 1 and timeline_fps is not None:
+        raise SettingsError("give a speed or a timeline's rate, not both: a hyperlapse keeps the clip's rate")
 
 
 def export_path(clip: Source, format: str, destination: PathLike | None, *, overwrite: bool) -> Path:
@@ -132,7 +144,7 @@ def _timeline_rate(given: TimelineRate) -> Fraction:
 
 def _describe_clip(plan: PlanData, source: Source | None, *, count_frames: bool) -> _EditorClip:
     """From the clip itself, once it has proved to be the analysed one, or else from the motion."""
-    motion = plan.motion
+    motion = plan.motion.analysed
     rate = exact_rate(1 / motion.frame_interval)
     skipped = round(motion.times[0] * rate)
     if source is None:
@@ -193,4 +205,6 @@ def _as_format_allows(plan: PlanData, format: str) -> tuple[PlanData, list[str]]
         settings = replace(settings, rescale=True)
     if settings is plan.settings:
         return plan, warnings
-    return plan_motion(plan.motion, replace(settings, readout=None) if is_rigid else settings), warnings
+    return plan_motion(
+        plan.motion.analysed, replace(settings, readout=None) if is_rigid else settings
+    ), warnings

@@ -9,7 +9,7 @@ from .report import describe_spans
 
 def plan_warnings(plan: PlanData) -> tuple[str, ...]:
     """A warning for each measurement that is missing, and for each cut to remove that was never found."""
-    motion, settings = plan.motion, plan.settings
+    motion, settings = plan.motion.analysed, plan.settings
     (start, end), found = plan.span, fit_under_masks(motion, settings.ignore).cuts
     in_range = (time for time in settings.remove_cut if start <= time <= end)
     unknown = [time for time in in_range if nearest_cut(found, motion.times, time) is None]

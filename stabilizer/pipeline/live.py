@@ -52,6 +52,7 @@ LOOKAHEAD = Number(0, 300, "frames", whole=True)
 UNSUPPORTED = (
     "start", "end", "track_pre", "readout", "debug_view",
     "horizon", "horizon_strength", "follow", "rescale", "keyframe", "add_cut", "remove_cut",
+    "speed", "skip_blurred",
 )  # fmt: skip
 FIRST_INTERVAL = 1 / 30  # seconds; a guess, to place the first frame's second field
 

@@ -8,11 +8,12 @@ from itertools import chain
 from pathlib import Path
 
 from ..core import profiling
+from ..core.errors import SettingsError
 from ..core.files import PathLike, check_destination, resolve_destination
 from ..core.sources import Source, parts_of
 from ..core.video_info import VideoInfo
 from ..filters.syntax import files_in, recolours
-from ..rendering.config import STABLE_LABEL
+from ..rendering.config import STABLE_LABEL, output_label
 from ..settings.regions import images_of
 from ..settings.schema import Settings, requested_codec
 from ..video.av_frames import blank_av_frame
@@ -35,6 +36,7 @@ from ..video.write.trim import Trim
 from ..video.write.writer import OtherStreams, copy_video, write_video
 from .advice import with_advice
 from .report import ProgressCallback, Report, with_progress
+from .selection.planned import PlannedFrames
 
 log = logging.getLogger(__name__)
 
@@ -62,6 +64,18 @@ class OutputTarget:
 
     def path(self, clip: Clip, info: VideoInfo, settings: Settings, label: str) -> Path:
         """The output's path. A default name has `label` before its suffix. Images give a folder of images."""
+        path = self._named(clip, info, settings, label)
+        if (
+            settings.skip_blurred
+            and label == output_label(settings)
+            and path.suffix.lower() not in IMAGE_FORMATS
+        ):
+            raise SettingsError(
+                "skip blurred is for numbered images, such as frames/%05d.png: a video would jump at each gap"
+            )
+        return path
+
+    def _named(self, clip: Clip, info: VideoInfo, settings: Settings, label: str) -> Path:
         images = clip.numbering if isinstance(clip, ImageSequence) else None
         stem = self.stem or (images.stem if images else clip.path.stem)
         named = clip.path.with_name(f"{stem}.any")
@@ -78,7 +92,8 @@ class OutputWriter:
     """Writes one output file or image sequence, for frames like `info`.
 
     Its constructor chooses the encoder, and refuses all that can be refused before the long part. `joined`
-    has all the clips, if there are several. `frames` is how many will be written, if that is known.
+    has all the clips, if there are several. `frames` is how many will be written, if that is known, and
+    `planned` which they are.
     """
 
     def __init__(
@@ -90,6 +105,7 @@ class OutputWriter:
         label: str,
         joined: Collection[Path] = (),
         frames: int | None = None,
+        planned: PlannedFrames | None = None,
     ) -> None:
         self._clip, self._target, self._settings, self._joined = clip, target, settings, joined
         self.path = target.path(clip, info, settings, label)
@@ -97,18 +113,27 @@ class OutputWriter:
         inputs = [*clip.files, *masks, *files_in(settings.pre, settings.post, settings.track_pre)]
         inputs += [file for source in joined for file in files_of(source)]
         self._originals = clip.images if isinstance(clip, ImageSequence) and not joined else []
+        self._skipped: set[int] = set()  # the numbers that get no image
+        if planned:
+            self._originals, self._skipped = planned.numbered(self._originals, float(clip.rate))
         self._unused = unused_rate(settings, *joined or [clip.path])
         self._images = self.path.suffix.lower() in IMAGE_FORMATS
         if not self._images:
             check_destination(self.path, overwrite=target.overwrite, inputs=inputs)
         elif (names := check_image_pattern(self.path, overwrite=target.overwrite, inputs=inputs)).existing():
             numbers = {number for number, _ in self._originals}
-            check_leftovers(names, numbers or range(1, 1 + (frames or self._count_frames())))
-        changes = VideoChanges(label == STABLE_LABEL, bool(joined), recolours(settings.pre, settings.post))
+            if not numbers or (settings.speed > 1 and not planned):  # a hyperlapse's will count from 1
+                numbers = {*range(1, 1 + (frames or self._count_frames()))}
+            check_leftovers(names, numbers - self._skipped)
+        retimed = bool(planned and planned.retimed)
+        changes = VideoChanges(
+            label == STABLE_LABEL, bool(joined), recolours(settings.pre, settings.post), retimed=retimed
+        )
         self.encoding: EncoderConfig = choose_encoding(clip, self.path, info, settings, changes)
         if (
             isinstance(clip.source, tuple)
             and settings.audio != "none"
+            and settings.speed == 1
             and self.encoding.container.audio_encoder
         ):
             check_sound(clip.source)
@@ -145,6 +170,7 @@ class OutputWriter:
                     self._originals,
                     overwrite=target.overwrite,
                     before_rename=target.before_rename,
+                    skipped=self._skipped,
                 )
             else:
                 written, left_out = write_video(
@@ -182,6 +208,7 @@ class OutputWriter:
             )
         else:
             readable = [self._originals[timed.pts] for timed in frames]
+            readable = [each for each in readable if each[0] not in self._skipped]
             count = len(readable)
             copy_images(readable, self.path, overwrite=target.overwrite, before_rename=target.before_rename)
         found = [text for topic, text in clip.warnings.items() if topic in ("damage", "gaps")]

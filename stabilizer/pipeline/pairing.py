@@ -1,5 +1,6 @@
 """Pairing a clip's frames with a plan's pictures by time, while checking that it is the analysed clip."""
 
+from collections import deque
 from collections.abc import Iterator
 from functools import partial
 from itertools import dropwhile
@@ -11,7 +12,7 @@ from ..core.frame import Frame
 from ..core.geometry import Array, Geometry
 from ..core.opencv import cv2
 from ..core.sources import Source, source_name
-from ..motion.data import MotionData
+from ..motion.data import MotionData, Selection
 from ..path.cadence import MOVING, step_sizes, still_steps
 from ..path.data import PlanData
 from ..settings.schema import Settings
@@ -29,7 +30,7 @@ COMPARED_WIDTH = 320  # pixels
 
 def open_planned_clip(plan: PlanData, source: Source) -> VideoReader | ImageSequence:
     """Open a clip to render this plan on."""
-    rate = rate_of_images(plan.motion, plan.settings)
+    rate = rate_of_images(plan.motion.analysed, plan.settings)
     return open_clip(source, rate, plan.settings.hardware, beside_encoder=True)
 
 
@@ -63,9 +64,24 @@ def paired_frames(
 ) -> Iterator[tuple[int, TimedFrame]]:
     """The `analysed_frames` of a plan's pictures, or of a `stretch` of them, shortened to its range."""
     first, stop = (stretch.start, stretch.stop) if stretch else (0, len(plan))
+    if plan.motion.selection:
+        yield from _chosen_frames(clip, plan.motion.selection, range(first, stop))
+        return
     trim = clip.trimmer(plan.settings.start, plan.settings.end)
     for index, timed in analysed_frames(clip, plan.motion, plan.pictures[first:stop]):
         yield first + index, trim(timed)
+
+
+def _chosen_frames(clip: Clip, selection: Selection, stretch: range) -> Iterator[tuple[int, TimedFrame]]:
+    """The `analysed_frames` that a `stretch` of a hyperlapse's pictures show, by their indices in that."""
+    motion, _, among, pictures = selection
+    waiting = deque(stretch[:: pictures_per_frame(clip, motion)])
+    first = int(pictures[stretch.start])
+    stop = among.stop if stretch.stop == len(pictures) else int(pictures[stretch.stop])
+    for index, timed in analysed_frames(clip, motion, range(first, stop)):
+        while waiting and pictures[waiting[0]] <= first + index:  # a proxy may lack the very picture
+            yield waiting.popleft(), timed
+    yield from ((each, timed) for each in waiting)
 
 
 def analysed_frames(clip: Clip, motion: MotionData, pictures: range) -> Iterator[tuple[int, TimedFrame]]:

@@ -14,6 +14,8 @@ from ..motion.subjects.holding import held_fit
 from ..motion.subjects.marks import check_marks
 from ..motion.subjects.track import SubjectTrack, subject_track, track_by_points
 from ..path.data import PlanData
+from ..path.hyperlapse.deriving import hyperlapse_of
+from ..path.hyperlapse.measurements import chosen_track
 from ..path.planning import make_plan, pictures_in_range
 from ..settings.regions import TimedRegion
 from ..settings.schema import REGIONS, SUBJECTS, Settings
@@ -32,6 +34,11 @@ def plan_motion(motion: MotionData, settings: Settings) -> PlanData:
         subjects = _subjects(motion, fit, settings, pictures.start)
         if settings.hold:
             fit = held_fit(fit, subjects["hold"], motion.interval)
+        if settings.speed > 1:
+            motion = hyperlapse_of(motion, fit, pictures, settings)
+            assert motion.selection
+            subjects = {name: chosen_track(motion.selection, track) for name, track in subjects.items()}
+            fit, pictures = motion.fit, range(len(motion))
         return make_plan(motion, fit, pictures, settings, subjects)
 
 

@@ -29,6 +29,8 @@ from .hdr_scan import with_scanned_peak
 from .output import OutputTarget, OutputWriter
 from .pairing import open_planned_clip, paired_frames, pictures_per_frame
 from .report import ProgressCallback, Report
+from .selection.planned import PlannedFrames
+from .selection.retiming import retimed, usual_rate
 
 
 def render_file(
@@ -85,8 +87,17 @@ def render_clip(
     settings, stride = plan.settings, pictures_per_frame(clip, plan.motion)
     config = RenderConfig.for_plan(plan, with_scanned_peak(clip, backend, settings.pre, settings.post))
     written, pictures = (chapter.clip, chapter.pictures(plan)) if chapter else (clip, range(len(plan)))
+    planned = PlannedFrames.of(plan, pictures[::stride])
+    if planned.retimed:
+        written.rate = usual_rate(written, stride * plan.motion.interval)  # the output takes its rate
     output = OutputWriter(
-        written, config.result, settings, target, output_label(settings), frames=-(-len(pictures) // stride)
+        written,
+        config.result,
+        settings,
+        target,
+        output_label(settings),
+        frames=len(planned.times),
+        planned=planned,
     )
     shake_before, shake_after = measure_shake(plan)
     trim, total = _trim_of(plan, clip), len(pictures) // stride
@@ -102,15 +113,22 @@ def render_clip(
         with rendered_frames(
             clip, plan, config, backend, for_software_encoder=in_software, stretch=stretch
         ) as frames:
-            report = output.write(chapter.own_frames(frames) if chapter else frames, trim, total, progress)
+            own = chapter.own_frames(frames) if chapter else frames
+            report = output.write(retimed(own, written) if planned.retimed else own, trim, total, progress)
         report = _with_framing(
             replace(report, shake_after=shake_after, readout=1000 * plan.readout), plan, config
         )
-    return _with_tracking(replace(report, shake_before=shake_before, device=backend.name), plan, pictures)
+    blurred = int(planned.skipped.sum()) if settings.skip_blurred else None
+    report = replace(
+        report, shake_before=shake_before, device=backend.name, speed=settings.speed, blurred=blurred
+    )
+    return _with_tracking(report, plan, pictures)
 
 
 def _trim_of(plan: PlanData, clip: Clip) -> Trim:
     """The part of the clip that the plan covers, for the streams that are copied."""
+    if plan.motion.selection:
+        return Trim(retimed=True)
     start, end = plan.span
     to_the_end = plan.runs_to_the_end and end == plan.end
     if to_the_end and plan.settings.end and plan.settings.end < clip.stated_duration:  # its audio goes on
@@ -142,7 +160,7 @@ def _with_tracking(report: Report, plan: PlanData, pictures: range) -> Report:
     """The report with the cuts, dropped frames, and untracked and reduced stretches of some pictures."""
     motion, warnings = plan.motion, report.warnings + plan_warnings(plan)
     first, last = plan.times[[max(pictures.start - 1, 0), pictures.stop - 1]].tolist()
-    if plan.settings.mode == "lock" and not motion.has_reference_tracks and len(motion) > 1:
+    if plan.settings.mode == "lock" and not motion.analysed.has_reference_tracks and len(motion) > 1:
         warnings += ("the motion was not analysed in lock mode, so the picture may drift slowly",)
     return replace(
         report,
@@ -151,7 +169,7 @@ def _with_tracking(report: Report, plan: PlanData, pictures: range) -> Report:
         lost=plan.lost_spans,
         unlevelled=plan.unlevelled_spans,
         cuts=tuple(time for time in plan.fit.cut_times(motion.times) if first < time <= last),
-        dropped=tuple(each for each in dropped_frames(motion) if first < each[0] <= last),
+        dropped=tuple(each for each in dropped_frames(motion.analysed) if first < each[0] <= last),
         untracked=tuple(
             (max(start, first), min(end, last))
             for start, end in plan.fit.untracked_spans(motion.times)

@@ -57,6 +57,8 @@ class Report:
     level_zoom: float = 1.0  # the most that the roll and the horizon need on top of that
     unlevelled: tuple[tuple[float, float], ...] = ()  # the shots in which `horizon` found too little to go by
     parts: tuple[Path, ...] = ()  # all files of the recording, if it has several; times count from the first
+    speed: float = 1.0  # over 1 for a hyperlapse, which has no sound
+    blurred: int | None = None  # the frames that `skip_blurred` left out; None without that setting
     copied: bool = False  # if the pictures needed no correction, and were not encoded again
 
 

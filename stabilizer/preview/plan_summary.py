@@ -108,7 +108,7 @@ def _spans(plan: PlanData) -> list[TimelineSpan]:
     edges = np.append(plan.times, plan.times[-1] + plan.motion.interval)
     bounds = {
         SpanKind.CUT: [(float(edges[cut]), float(edges[cut])) for cut in plan.cuts],
-        SpanKind.DROPPED: [(time, time) for time, _ in dropped_frames(plan.motion)],
+        SpanKind.DROPPED: [(time, time) for time, _ in dropped_frames(plan.motion.analysed)],
         SpanKind.UNTRACKED: plan.fit.untracked_spans(plan.motion.times),
         SpanKind.REDUCED: plan.reduced_spans,
         SpanKind.CROP_LIMITED: spans_where(plan.crop_limited, edges),

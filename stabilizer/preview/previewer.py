@@ -55,10 +55,9 @@ class Previewer:
         seeker = self._open_clip(request)
         self._use_plan(request.plan, seeker.clip.info)
         preview = PreviewFrame(request)
-        if request.plan:
-            self._add_planned_parts(preview, plan_data(request.plan))
+        time = self._add_planned_parts(preview, plan_data(request.plan)) if request.plan else request.time
         if request.view.original or not preview.result:
-            frame = seeker.at(request.time).frame
+            frame = seeker.at(time).frame
             preview.original = self._for_display(frame, self._source_info("tonemap"), request.view.max_size)
         return preview
 
@@ -112,13 +111,15 @@ class Previewer:
             self._hdr_infos[chains] = with_scanned_peak(clip, self._backend, *chains)
         return self._hdr_infos[chains]
 
-    def _add_planned_parts(self, preview: PreviewFrame, plan: PlanData) -> None:
-        """Fill in the result, the mesh and the points, unless the frame lies outside the plan's range."""
+    def _add_planned_parts(self, preview: PreviewFrame, plan: PlanData) -> float:
+        """Fill in the result, the mesh and the points, unless the frame lies outside the plan's range.
+
+        Returns the time of the source frame that they belong to: in a hyperlapse, that of a chosen one.
+        """
         request = preview.request
-        picture = index_at(plan.motion.edges, request.time)
-        if picture not in plan.pictures:
-            return
-        index = plan.pictures.index(picture)
+        if index_at(plan.motion.analysed.edges, request.time) not in plan.analysed_range:
+            return request.time
+        index = index_at(plan.times, request.time)
         if request.view.result:
             try:
                 preview.result = self._stabilized(request, plan, index)
@@ -132,6 +133,7 @@ class Previewer:
         if request.view.points and self._overlay:
             _, positions, labels = self._overlay.matches(index)
             preview.points = TrackedPoints(positions, labels)
+        return float(plan.times[index]) if plan.motion.selection else request.time
 
     def _stabilized(self, request: PreviewRequest, plan: PlanData, index: int) -> PreviewImage:
         settings, max_size = plan.settings, request.view.max_size

@@ -93,7 +93,7 @@ class RequestBuilder:
         self._overlay = None
         if plan.settings.debug_view:
             self._overlay = DebugOverlay(plan, canvas.geometry, on_output=config.draws_on_warp)
-        self._times = np.maximum(plan.times - plan.span[0], 0)
+        self._times = plan.output_times
         self._block = range(-1)  # no index follows it, so the first counts as a seek
         self._block_offsets = np.empty(0)
 

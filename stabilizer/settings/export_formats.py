@@ -12,16 +12,23 @@ class ExportFormat(NamedTuple):
     by_frame: bool = False  # whether it has the clip's own frames, unless a timeline's rate is given
     names_clip: bool = False  # whether it needs the clip's path
     keeps_frame: bool = False  # whether its output always has the source's size and aspect
+    holds_speed: bool = False  # whether it can have only a hyperlapse's frames
 
 
 EXPORTS = {
-    "json": ExportFormat(".json", "The whole correction, for your own code.", holds_mesh=True, by_frame=True),
-    "csv": ExportFormat(".csv", "The moves of each frame, for a spreadsheet.", by_frame=True),
+    "json": ExportFormat(
+        ".json", "The whole correction, for your own code.", holds_mesh=True, by_frame=True, holds_speed=True
+    ),
+    "csv": ExportFormat(
+        ".csv", "The moves of each frame, for a spreadsheet.", by_frame=True, holds_speed=True
+    ),
     "vidstab": ExportFormat(".trf", "Transforms for FFmpeg's vid.stab.", by_frame=True, keeps_frame=True),
     "mlt": ExportFormat(".mlt", "MLT XML, for Shotcut or melt.", names_clip=True),
     "kdenlive": ExportFormat(".kdenlive", "A project for Kdenlive.", names_clip=True),
     "blender": ExportFormat(".blender.py", "A script for Blender's video sequencer.", names_clip=True),
     "after-effects": ExportFormat(".after-effects.txt", "Keyframes to paste into After Effects."),
     "fusion": ExportFormat(".setting", "A node for DaVinci Resolve or Fusion.", keeps_frame=True),
-    "stmap": ExportFormat(".stmap", "A map of each frame, for a compositor.", holds_mesh=True, by_frame=True),
+    "stmap": ExportFormat(
+        ".stmap", "A map of each frame, for a compositor.", holds_mesh=True, by_frame=True, holds_speed=True
+    ),
 }

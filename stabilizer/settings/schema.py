@@ -209,6 +209,10 @@ class Settings:
     remove_cut: tuple[float, ...] = _setting(
         (), Times(), TIMELINE,
         "Undo the cut that was found near this time. It may be given more than once.")
+    speed: float = _setting(
+        1.0, Number(1, 1000), TIMELINE,
+        "Make a hyperlapse that is so many times as fast, of the frames that are sharp and line up best. "
+        "It has no sound.")
 
     pre: str = _setting(
         "", ChainText(), FILTERS,
@@ -227,6 +231,9 @@ class Settings:
         False, Switch(), PICTURE,
         "Write the source with the crop and the tracks: green for the scene, a colour for each other layer. "
         "With a filled border, write the output with that part tinted.")
+    skip_blurred: bool = _setting(
+        False, Switch(), PICTURE,
+        "Of numbered images, leave out the frames that are clearly more blurred than those around them.")
 
     codec: str | None = _setting(
         None, Choice(("h264", "hevc", "av1", "vp9", "prores", "ffv1")), OUTPUT,
@@ -273,6 +280,11 @@ class Settings:
         if self.size and not self.rescale:
             raise SettingsError(
                 "give a size or no rescale, not both: without rescaling, the crop sets the size"
+            )
+        if self.full_frame and self.speed > 1:
+            raise SettingsError(
+                "give full frame or a speed, not both: a hyperlapse's frames are too far apart "
+                "for their fill to be trusted"
             )
         if self.full_frame and _is_other_border(self.border):
             raise SettingsError(

@@ -11,6 +11,7 @@ class VideoChanges:
     joined: bool = False  # with other clips
     recoloured: bool = False  # by a filter, so that what was measured of each frame's brightness is wrong
     colour_space: bool = False  # other primaries or another transfer function, as after tone mapping
+    retimed: bool = False  # as a hyperlapse, so that nothing fits that is tied to the source's time
     codec: bool = False  # another codec or bit depth
     format: bool = False  # one of those two, or another pixel format, size, pixel aspect or field order
 

@@ -31,7 +31,7 @@ class SplineSystem:
         order = _narrowest_band_order(grid)
         self.unknown_of_node = np.argsort(order)
         self.diagonals = 2 * min(grid.rows, grid.columns) + 1  # a second difference spans two rows of nodes
-        regulariser = stiffness * _bending_energy(grid) + ridge * np.eye(len(grid))
+        regulariser = stiffness * bending_energy(grid) + ridge * np.eye(len(grid))
         self.regulariser = _band_storage(regulariser[np.ix_(order, order)], self.diagonals).ravel()
         self.assembly = _assembly_matrix(grid, self.unknown_of_node, self.diagonals)
 
@@ -48,7 +48,7 @@ class SplineFitter:
         grid = spline.grid
         cells, across, down = grid.locate(points)
         cells += len(grid) * np.arange(len(points), dtype=np.int32)[:, None]  # numbered through the batch
-        basis = _bilinear_basis(across, down).reshape(-1, CORNERS)
+        basis = bilinear_basis(across, down).reshape(-1, CORNERS)
         self._basis = basis.ravel()
         self._terms = np.concatenate([values.reshape(-1, CHANNELS), basis], 1)
 
@@ -87,7 +87,7 @@ def _narrowest_band_order(grid: Grid) -> Array:
     return (nodes.T if grid.columns > grid.rows else nodes).ravel()
 
 
-def _bending_energy(grid: Grid) -> Array:
+def bending_energy(grid: Grid) -> Array:
     """The quadratic form (nodes, nodes) of the sum of fxx² + fyy² + 2 fxy², in finite differences."""
     across, down = np.eye(grid.columns), np.eye(grid.rows)
     xx = np.kron(down, np.diff(across, 2, axis=0))
@@ -128,7 +128,7 @@ def _assembly_matrix(grid: Grid, unknown_of_node: Array, diagonals: int) -> spar
     return sparse.csr_array((ones, (positions[used], np.flatnonzero(used))), shape=shape)
 
 
-def _bilinear_basis(across: Array, down: Array) -> Array:
+def bilinear_basis(across: Array, down: Array) -> Array:
     """The weights (..., CORNERS) of a cell's corners, in reading order, at these fractions of the cell."""
     both = across * down
     return np.stack([1 - across - down + both, across - both, down - both, both], -1)

@@ -17,9 +17,10 @@ from ..report import ProgressCallback, with_progress
 from .fill_trust import FILL_TRUST
 from .horizon import HORIZON
 from .meter import Measurement
+from .sharpness import SHARPNESS
 
 FRAMES_AHEAD = 4
-MEASUREMENTS = (FILL_TRUST, HORIZON)
+MEASUREMENTS = (FILL_TRUST, SHARPNESS, HORIZON)
 
 
 def missing(motion: MotionData, settings: Settings) -> list[Measurement]:

@@ -52,6 +52,8 @@ class MessageWriter:
         changes = self._changes
         if changes.joined:
             return "it is of only one of the clips"
+        if kind == MetadataKind.CAPTIONS and changes.retimed:
+            return "it does not fit a hyperlapse"
         if kind in _COLOUR_KINDS and changes.colour_space:
             return "the colour space has changed"
         if kind in _DYNAMIC_HDR_KINDS and changes.recoloured:
@@ -84,6 +86,8 @@ class MessageWriter:
 
         A persistent one is repeated wherever playback can start, but the camera's only in the first packet.
         """
+        if message.type in _TIMECODE_TYPES and self._changes.retimed:
+            return False
         if message.kind == MetadataKind.CAMERA:
             return self._keeps_metadata and (self._at_first_packet or not message.repeated)
         if message.type == JPEG_JFIF:  # it has the pixel aspect

@@ -112,11 +112,12 @@ def write_images(
     *,
     overwrite: bool,
     before_rename: BeforeRename | None = None,
+    skipped: Collection[int] = (),
 ) -> tuple[int, list[str]]:
     """Encode `frames` as upright images, atomically. Returns their count, and warnings of what was left out.
 
     `originals` has the number and the file of each frame's source image, whose number and metadata it keeps.
-    With none, they are numbered from 1.
+    With none, they are numbered from 1. The `skipped` numbers get no image.
     """
     encoder = _ImageEncoder(encoding)
     rate_detector = VariableRateDetector(clip)
@@ -126,8 +127,10 @@ def write_images(
     with writing_images(pattern, overwrite=overwrite) as names, reporting_write_errors(pattern):
         for count, timed in enumerate(rate_detector.watch(frames), 1):
             assert isinstance(timed.frame, AvFrame)
-            image = encoder.encode(timed.frame, pts=count)
             number, original = originals[timed.pts] if originals else (count, first_file)
+            if number in skipped:
+                continue
+            image = encoder.encode(timed.frame, pts=count)
             if originals:
                 image, dropped = copy_image_metadata(
                     _read_source(original),
@@ -143,7 +146,7 @@ def write_images(
                 copy_file_times(original, names.path(number))
             numbers.append(number)
         outside_trim = [number for number, _ in originals if not numbers[0] <= number <= numbers[-1]]
-        _check_before_moving(names, pattern, {*numbers, *outside_trim}, before_rename)
+        _check_before_moving(names, pattern, {*numbers, *outside_trim} - {*skipped}, before_rename)
     warnings = [f"left out of the images: {name}" for name in left_out]
     if isinstance(clip, ImageSequence) and not originals and encoding.keeps_metadata:
         warnings.append("joined images keep no EXIF, XMP or ICC profile")

@@ -84,6 +84,8 @@ class StreamCopier:
         self._secondary_frames: dict[int, Iterator[TimedFrame]] = {}  # for each but the rendered track
 
         source = self._source = closing.enter_context(open_source(clip.path))
+        if encoding.changes.retimed:
+            self.warnings += _retiming_warnings(source, clip, encoding)
         if encoding.keeps_metadata:
             self._copy_tags_and_chapters(source)
         for stream in sorted(filter(self._is_wanted, source.streams), key=self._output_order):
@@ -160,6 +162,8 @@ class StreamCopier:
         if stream.index == self._clip.stream.index:
             return True
         if self._restorer.handles(stream):
+            return False
+        if self._encoding.changes.retimed and not _is_timeless(stream):
             return False
         if stream.type == "audio":
             return self._encoding.audio != "none"
@@ -366,6 +370,24 @@ def _pcm_encoder(stream: av.AudioStream, muxer: str) -> str:
 def _has_format(stream: av.AudioStream) -> bool:
     context = stream.codec_context
     return bool(context.rate and context.channels and context.format)
+
+
+def _is_timeless(stream: Stream) -> bool:
+    return stream.type == "attachment" or is_cover_art(stream)
+
+
+def _retiming_warnings(source: InputContainer, clip: VideoReader, encoding: EncoderConfig) -> list[str]:
+    """A warning that names all that is wanted of the source, and is tied to its time."""
+    others = [each for each in source.streams if each.index != clip.stream.index and not _is_timeless(each)]
+    types = {each.type for each in others if not _is_made_by_muxer(each)}
+    has_timecode = clip.timecode or any("timecode" in each.metadata for each in (source, *source.streams))
+    extras = {
+        "subtitles": "subtitle" in types, "data tracks": "data" in types,
+        "other video tracks": "video" in types, "chapters": source.chapters(), "timecode": has_timecode,
+    }  # fmt: skip
+    lost = ["sound"] * ("audio" in types and encoding.audio != "none")
+    lost += [name for name, is_there in extras.items() if is_there and encoding.keeps_metadata]
+    return [f"left out of the hyperlapse: the source's {', '.join(lost)}"] if lost else []
 
 
 def _is_made_by_muxer(stream: Stream) -> bool:

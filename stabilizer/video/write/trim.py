@@ -15,6 +15,7 @@ class Trim(NamedTuple):
 
     from_start: bool = True  # if so, the source's timestamps are kept, even a late start
     seconds: float | None = None  # about how long it is, or None if it runs to the clip's end
+    retimed: bool = False  # as a hyperlapse, which has no timecode or chapters
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,11 @@ class Trimmer:
 
     def shift_tags(self, tags: dict[str, str]) -> dict[str, str]:
         """The tags, with their timecodes and creation dates advanced to the first frame."""
+        tags = {
+            name: value
+            for name, value in tags.items()
+            if not (self.trim.retimed and name.lower() == "timecode")
+        }
         shifted = dict(tags)
         if not self.skipped:
             return shifted
@@ -68,7 +74,7 @@ class Trimmer:
     def cut_chapters(self, chapters: list[Any]) -> list[Any]:
         """Those of PyAV's chapters that overlap the trim, cut to it and on the output's clock."""
         kept = []
-        for chapter in chapters:
+        for chapter in [] if self.trim.retimed else chapters:
             time_base = fraction(chapter["time_base"])
             offset = round(self.offset / time_base)
             start, end = max(chapter["start"] - offset, 0), max(chapter["end"] - offset, 0)

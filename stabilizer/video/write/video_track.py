@@ -87,7 +87,8 @@ class VideoTrack:
         if isinstance(clip, VideoReader) and self._needs_side_data(clip, encoding):
             _copy_side_data(clip.stream, stream)  # first, since it overwrites the codec's parameters
         encoding.configure(stream.codec_context)
-        if clip.timecode and encoding.codec == clip.codec == "mpeg2video" and encoding.keeps_metadata:
+        keeps_timecode = encoding.keeps_metadata and not encoding.changes.retimed
+        if clip.timecode and encoding.codec == clip.codec == "mpeg2video" and keeps_timecode:
             stream.codec_context.options["gop_timecode"] = _gop_timecode(clip.timecode, clip.rate, trimmer)
         per_frame = ticks_once_per_frame(clip, encoding.container.muxer)
         stream.time_base = 1 / clip.rate if per_frame else clip.time_base

@@ -54,7 +54,9 @@ def fit_size_budget(
         return encoding
     total = total or GOP_SIZE
     try:
-        ratio, strips = _estimate_ratio(encoding, clip, start, total)
+        speed = settings.speed if encoding.changes.retimed else 1  # each frame then has the bytes of so many
+        ratio, strips = _estimate_ratio(encoding, clip, start, round(total * speed))
+        ratio /= speed
         if ratio <= TARGET_RATIO:
             return encoding
         default_size = _bytes_per_frame(encoding, strips, total)
