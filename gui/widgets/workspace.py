@@ -19,11 +19,11 @@ from ..models.formatting import format_time
 from ..models.session import Session
 from .builders import STRETCH, button, column, container, label, row, tooltip
 from .commands import Commands
-from .export_panel import ExportPanel
-from .filters_panel import FiltersPanel
 from .icons import transport_icons
-from .masks_panel import MasksPanel
-from .settings_panel import SettingsPanel
+from .panels.export import ExportPanel
+from .panels.filters import FiltersPanel
+from .panels.masks import MasksPanel
+from .panels.stabilize import SettingsPanel
 from .status import ProgressIndicator
 from .theme import PRIMARY_BUTTON_STYLE, TOOL_BUTTON_STYLE
 from .timeline import Timeline

@@ -12,11 +12,11 @@ from stabilizer.filters import Filter, XFade
 from stabilizer.filters.base import FILTERS, spec_of
 from stabilizer.filters.values import File
 
-from ..models.clip import FilterSlot, ProjectClip
-from ..models.session import Session
-from .builders import STRETCH, bind_delete_key, button, column, container, label, list_items, row
-from .controls import ValueControl
-from .theme import CHECK_BOX_STYLE
+from ...models.clip import FilterSlot, ProjectClip
+from ...models.session import Session
+from ..builders import STRETCH, bind_delete_key, button, column, container, label, list_items, row
+from ..controls import ValueControl
+from ..theme import CHECK_BOX_STYLE
 
 CHAIN_TITLES = {"post": "After stabilizing", "pre": "Before stabilizing"}  # by the settings that hold them
 

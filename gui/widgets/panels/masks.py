@@ -7,10 +7,10 @@ from PyQt6.QtWidgets import QComboBox, QFileDialog, QLineEdit, QListWidget, QWid
 
 from stabilizer.settings.regions import Region
 
-from ..models.formatting import format_value
-from ..models.session import Session
-from .builders import STRETCH, bind_delete_key, button, column, label, row
-from .viewer import Viewer
+from ...models.formatting import format_value
+from ...models.session import Session
+from ..builders import STRETCH, bind_delete_key, button, column, label, row
+from ..viewer import Viewer
 
 MASK_KINDS = ("ignore", "hold")  # the settings that hold masks
 

@@ -7,14 +7,14 @@ from stabilizer.preview import PlanSummary, SpanKind
 from stabilizer.settings.schema import STYLES, border_mode
 from stabilizer.settings.values import Choice
 
-from ..models.clip import DECLARATIONS
-from ..models.preview_pipeline import PreviewPipeline
-from ..models.session import Session
-from .builders import STRETCH, column, label
-from .controls import SettingControls, ValueControl
-from .export_panel import EXPORT_SETTINGS
-from .filters_panel import CHAIN_TITLES
-from .masks_panel import MASK_KINDS
+from ...models.clip import DECLARATIONS
+from ...models.preview_pipeline import PreviewPipeline
+from ...models.session import Session
+from ..builders import STRETCH, column, label
+from ..controls import SettingControls, ValueControl
+from .export import EXPORT_SETTINGS
+from .filters import CHAIN_TITLES
+from .masks import MASK_KINDS
 
 MAIN_SETTINGS = ("smoothness", "max_zoom", "mode")
 ADVANCED_SETTINGS = tuple(

@@ -12,11 +12,11 @@ from stabilizer.settings.export_formats import EXPORTS
 from stabilizer.settings.schema import accept
 from stabilizer.settings.values import TRANSITIONS, Choice, Rate, Switch
 
-from ..models.export_queue import ExportState, QueuedExport
-from ..models.session import Session
-from .builders import button, column, container, label, list_items, row, tooltip
-from .commands import Commands
-from .controls import SettingControls, ValueControl
+from ...models.export_queue import ExportState, QueuedExport
+from ...models.session import Session
+from ..builders import button, column, container, label, list_items, row, tooltip
+from ..commands import Commands
+from ..controls import SettingControls, ValueControl
 
 ENCODER_SETTINGS = ("codec", "crf")  # shown only for a video
 EXPORT_SETTINGS = (*ENCODER_SETTINGS, "size")

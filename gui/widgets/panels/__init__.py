@@ -1,0 +1,1 @@
+"""The tabs beside the viewer, one to a module, and the parts that they share."""
