@@ -1,5 +1,6 @@
 """One clip of a project, with all that the user chose for it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from importlib import resources
@@ -15,11 +16,15 @@ from stabilizer.batch.exports import VIDEO, ExportJob, is_folder
 from stabilizer.batch.job import Job
 from stabilizer.batch.scan import find_jobs
 from stabilizer.filters import Filter, parse
-from stabilizer.settings.schema import STYLES, declarations, style_values, with_changes
+from stabilizer.settings.regions import Region, TimedRegion
+from stabilizer.settings.schema import REGIONS, STYLES, SUBJECTS, declarations, style_values, with_changes
 
 SAMPLE_CLIP = Path(str(resources.files("stabilizer.clips") / "mountain_path.mp4"))
 DECLARATIONS = {declaration.name: declaration for declaration in declarations()}
-PER_CLIP_SETTINGS = ("start", "end", "fps", "ignore", "hold")  # these make no sense on another clip
+# These make no sense on another clip.
+PER_CLIP_SETTINGS = (
+    "start", "end", "fps", *REGIONS, "keyframe", "add_cut", "remove_cut", "roll", "position_x", "position_y",
+)  # fmt: skip
 
 
 class FilterSlot(NamedTuple):
@@ -56,6 +61,16 @@ class ProjectClip:
         return next((name for name in STYLES if style_values(name).items() <= values), None)
 
     @property
+    def used_settings(self) -> Settings:
+        """Those to preview and export with. They lack any mark outside the range that is analysed."""
+        settings = self.settings
+        marks: dict[str, Any] = {
+            name: tuple(mark for mark in getattr(settings, name) if is_in_range(mark, settings))
+            for name in SUBJECTS
+        }
+        return settings if marks.items() <= vars(settings).items() else replace(settings, **marks)
+
+    @property
     def default_folder(self) -> Path:
         """Where an export goes if there is no destination: beside the clip, but not into the installation."""
         if self.source != SAMPLE_CLIP:
@@ -70,7 +85,7 @@ class ProjectClip:
         return self.with_settings(**style_values(style))
 
     def with_choices_of(self, other: "ProjectClip") -> "ProjectClip":
-        """A copy with the other's settings and export choices, but its own range and masks.
+        """A copy with the other's settings and export choices, but its own PER_CLIP_SETTINGS.
 
         A destination is taken over only if it is a folder.
         """
@@ -109,7 +124,12 @@ class ProjectClip:
 
     def export_job(self) -> ExportJob:
         destination = self.destination or (self.default_folder if self.source == SAMPLE_CLIP else None)
-        return ExportJob(self.source, self.settings, self.format, destination, self.timeline_fps)
+        return ExportJob(self.source, self.used_settings, self.format, destination, self.timeline_fps)
+
+
+def is_in_range(mark: Region, settings: Settings) -> bool:
+    """Whether a subject is marked between the in and out points."""
+    return not isinstance(mark, TimedRegion) or settings.start <= mark.start < (settings.end or math.inf)
 
 
 def find_clips(paths: Sequence[Path]) -> list[ProjectClip]:

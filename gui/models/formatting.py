@@ -3,18 +3,46 @@
 import os
 import shlex
 import subprocess
+from fractions import Fraction
 
 from stabilizer import Settings
 from stabilizer.batch.exports import VIDEO
-from stabilizer.settings.values import Size
+from stabilizer.settings.keyframes import Keyframe
+from stabilizer.settings.schema import KEYFRAMES
+from stabilizer.settings.values import Ratio, Size
 
 from .clip import DECLARATIONS, ProjectClip
+
+TIMES = "\N{MULTIPLICATION SIGN}"
+ASPECTS = "9:16", "4:5", "1:1", "4:3", "16:9", "21:9", "2.39"  # the usual ones, as they are written
+MAX_RATIO_TERM = 16  # of one that is shown with a colon
+UNIT_SYMBOLS = {"seconds": "s", "percent": "%", "milliseconds": "ms", "degrees": "°", "pixels": "px"}
+FACTORS = "max_zoom", "speed"  # the settings whose unit is TIMES
+_TITLES = {
+    "max_zoom": "Zoom limit", "crf": "Quality (CRF)", "fps": "Frame rate", "track_pre": "Tracker's filters",
+    "prores_profile": "ProRes profile", "preset": "Encoder speed", "position_x": "Left to right",
+    "position_y": "Top to bottom",
+}  # fmt: skip
+
+
+def setting_title(name: str) -> str:
+    return _TITLES.get(name) or name.replace("_", " ").capitalize()
+
+
+def format_keyframe(key: Keyframe) -> str:
+    """Its setting and its value, such as "Strength 50 %"."""
+    unit = TIMES if key.name in FACTORS else UNIT_SYMBOLS.get(KEYFRAMES.kinds[key.name].unit, "")
+    return f"{setting_title(key.name)} {key.value:.3g} {unit}".rstrip()
 
 
 def format_value(value: object, kind: object = None) -> str:
     """A value of the ValueType `kind` as a person would type it."""
     if value is None:
         return ""
+    if isinstance(kind, Ratio) and isinstance(value, float):
+        near = Fraction(value).limit_denominator(MAX_RATIO_TERM)
+        spellings = *ASPECTS, f"{near.numerator}:{near.denominator}"
+        return next((text for text in spellings if kind.accept(text) == value), format_value(value))
     if isinstance(value, tuple):
         separator = "x" if isinstance(kind, Size) else ","
         return separator.join(map(format_value, value))
@@ -39,7 +67,7 @@ def format_command(clip: ProjectClip, device: str | None, *, overwrite: bool) ->
     words += [f"--{name}={format_value(value)}" for name, value in options.items() if value]
     if overwrite:
         words.append("--overwrite")
-    words += _setting_flags(clip.settings)
+    words += _setting_flags(clip.used_settings)
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
@@ -49,7 +77,9 @@ def _setting_flags(settings: Settings) -> list[str]:
     for name, declaration in DECLARATIONS.items():
         value = getattr(settings, name)
         if value != declaration.default:
-            flag = "--" + name.replace("_", "-")
+            flag = ("--no-" if value is False else "--") + name.replace("_", "-")
             for each in value if declaration.default == () else [value]:
-                flags.append(flag if each is True else f"{flag}={format_value(each, declaration.kind)}")
+                flags.append(
+                    flag if isinstance(each, bool) else f"{flag}={format_value(each, declaration.kind)}"
+                )
     return flags

@@ -1,5 +1,6 @@
 """The viewer's position in the clip, and playback."""
 
+import math
 import time
 from collections.abc import Callable, Iterable
 
@@ -34,6 +35,22 @@ class Playhead:
         return index_at(self.frame_times, self.time)
 
     @property
+    def moment(self) -> float:
+        """`time`, as it is written into a setting."""
+        return round(self.time, 4)
+
+    @property
+    def frame_end(self) -> float:
+        """The moment of the next frame, or infinity in the last."""
+        following = self.frame_times[self.index + 1 :]
+        return round(float(following[0]), 4) if len(following) else math.inf
+
+    @property
+    def first_time(self) -> float:
+        """When the range's first frame begins."""
+        return self._first_and_last_times()[0]
+
+    @property
     def running_time(self) -> float:
         """The time that playback has reached by the clock, not rounded to a frame."""
         seek_time, clock_then = self.anchor
@@ -43,6 +60,15 @@ class Playhead:
     def range_end(self) -> float:
         """The out point, or the clip's end if that comes first."""
         return min(self.out_point or self.duration, self.duration)
+
+    def is_at(self, time: float) -> bool:
+        """Whether a time lies in its frame."""
+        return index_at(self.frame_times, time) == self.index
+
+    def enter_range(self) -> None:
+        """Pause, at the nearest frame between the in and out points."""
+        self.speed = 0
+        self.seek(float(np.clip(self.time, *self._first_and_last_times())))
 
     def reset(self) -> None:
         """Stop, and forget the clip's frames."""
@@ -109,14 +135,11 @@ class Playhead:
     def range_starting_here(self) -> tuple[float, float | None]:
         """In and out points that make this frame the first. An out point that it has passed is cleared."""
         keeps_out_point = self.index < self._stop_index()
-        return round(self.time, 4), self.out_point if keeps_out_point else None
+        return self.moment, self.out_point if keeps_out_point else None
 
     def range_ending_here(self) -> tuple[float, float | None]:
         """In and out points that make this frame the last. An in point that lies ahead is cleared."""
-        following = self.index + 1
-        out_point = (
-            round(float(self.frame_times[following]), 4) if following < len(self.frame_times) else None
-        )
+        out_point = self.frame_end if self.frame_end < math.inf else None
         keeps_in_point = self.index >= count_before(self.frame_times, self.in_point)
         return self.in_point if keeps_in_point else 0, out_point
 

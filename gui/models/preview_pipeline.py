@@ -8,7 +8,6 @@ Each stage starts the next when its result arrives. An edit reruns only the stag
 
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -25,6 +24,8 @@ from stabilizer.preview import (
     ViewOptions,
     analysis_settings,
     measure_shake_removed,
+    measuring_settings,
+    missing_measurements,
     summarise_clip,
     summarise_motion,
     summarise_plan,
@@ -59,6 +60,7 @@ class PreviewPipeline:
         self.thumbnails: list[PreviewImage] = []
         self.analysis_progress: ProgressEstimator | None = None  # only while an analysis runs
         self.motion: Motion | None = None
+        self.missing: dict[str, str] = {}  # what the motion lacks, as `missing_measurements` gives it
         self.plan_summary: PlanSummary | None = None
         self.frame: PreviewFrame | None = None
         self.shake_removed: float | None = None
@@ -78,7 +80,7 @@ class PreviewPipeline:
     @property
     def needs_analysis(self) -> bool:
         """Whether the open clip has no motion yet, or one that lacks what its settings ask for."""
-        return bool(self.clip and self.clip_summary and not _suffices(self.motion, self.clip.settings))
+        return bool(self.clip and self.clip_summary and (self.missing or not self.motion))
 
     def set_clip(self, clip: ProjectClip | None, *, retry: bool = False) -> None:
         """Show another clip, or an edit of this one. With `retry`, one that did not open is tried again."""
@@ -88,11 +90,12 @@ class PreviewPipeline:
         if not (old and clip and _same_frames(old, clip)) or (retry and not self.clip_summary):
             self._open()
         elif analysis_settings(old.settings) != analysis_settings(clip.settings):
-            self.motion = None
+            self._set_motion(None)
             self.analyse()
         elif old.settings != clip.settings:
             self._plan()
-            if self.motion and (self.motion.missing(old.settings) or self.motion.missing(clip.settings)):
+            if self.motion and self._to_measure(old) != self._to_measure(clip):
+                self._set_motion(self.motion)
                 self.cancel_analysis()
                 self.analyse()
 
@@ -126,7 +129,8 @@ class PreviewPipeline:
 
     def _open(self) -> None:
         self.cancel()
-        self.clip_summary = self.motion = self.plan_summary = self.frame = self.shake_removed = None
+        self.clip_summary = self.plan_summary = self.frame = self.shake_removed = None
+        self._set_motion(None)
         self.thumbnails = []
         self.playhead.reset()
         self._set_analysis_progress(None)
@@ -162,7 +166,7 @@ class PreviewPipeline:
         if not (self.clip and self.needs_analysis):
             return
         source, earlier = self.clip.source, self.motion
-        settings = replace(analysis_settings(self.clip.settings), full_frame=self.clip.settings.full_frame)
+        settings = self._to_measure(self.clip)
         device = self._devices.choice
         estimator = ProgressEstimator("Analysing")
 
@@ -175,8 +179,16 @@ class PreviewPipeline:
             self._drop_plan()
         self._analysis_runner.submit(
             lambda is_stale: _get_motion(source, settings, earlier, device, is_stale, on_progress),
-            self._on_analysed,
+            lambda motion: self._on_analysed(motion, settings),
         )
+
+    def _to_measure(self, clip: ProjectClip) -> Settings:
+        """All that analysis is asked. While it stays the same, an edit leaves a running analysis alone."""
+        return measuring_settings(clip.used_settings, self.motion)
+
+    def _set_motion(self, motion: Motion | None) -> None:
+        self.motion = motion
+        self.missing = missing_measurements(motion, self.clip.used_settings) if motion and self.clip else {}
 
     def _drop_plan(self) -> None:
         self._plan_runner.cancel()
@@ -197,21 +209,22 @@ class PreviewPipeline:
         self._set_analysis_progress(None)
         self._notices.show_error(error)
 
-    def _on_analysed(self, motion: Motion) -> None:
-        self.motion = motion
+    def _on_analysed(self, motion: Motion, asked: Settings) -> None:
+        self._set_motion(motion)
         self._set_analysis_progress(None)
         summary = summarise_motion(motion)
         self.playhead.set_frame_times(summary.frame_times, summary.frame_interval)
         if summary.warnings:
             self._notices.show_info("; ".join(summary.warnings))
         self._plan()
-        self.analyse()  # in case full frame was chosen meanwhile
+        if self.clip and self._to_measure(self.clip) != asked:  # more may have been asked meanwhile
+            self.analyse()
 
     # Plan
 
     def _plan(self) -> None:
         if self.clip and (motion := self.motion):
-            settings, previous = self.clip.settings, self.plan_summary
+            settings, previous = self.clip.used_settings, self.plan_summary
             self._shake_runner.cancel()
             self._plan_runner.submit(
                 lambda _: summarise_plan(motion, settings, previous),
@@ -283,10 +296,6 @@ def _same_frames(first: ProjectClip, second: ProjectClip) -> bool:
     return first.source == second.source and first.settings.fps == second.settings.fps
 
 
-def _suffices(motion: Motion | None, settings: Settings) -> bool:
-    return motion is not None and not motion.missing(settings)
-
-
 def _get_motion(
     source: Path,
     settings: Settings,
@@ -296,7 +305,7 @@ def _get_motion(
     on_progress: Callable[[Progress], object],
 ) -> Motion:
     """A clip's motion from the cache, or else from a worker process, which adds to any `earlier` one."""
-    if (motion := cached_motion(source, settings)) and _suffices(motion, settings):
+    if (motion := cached_motion(source, settings)) and not missing_measurements(motion, settings):
         return motion
     with TemporaryDirectory() as folder:
         motion_file = Path(folder, "clip.motion")

@@ -10,13 +10,17 @@ from stabilizer import StabilizerError
 from stabilizer.batch.exports import export_clip, export_joined
 from stabilizer.core.files import reporting_write_errors
 from stabilizer.filters import XFade
+from stabilizer.preview import POSITIONS
 
 from .autosave import Autosave
 from .clip import ProjectClip, find_clips
+from .cuts import CutEditor
 from .devices import DeviceSelection
 from .events import EventBus
 from .export_queue import ExportQueue, QueuedExport
 from .formatting import format_command
+from .keyframes import KeyframeEditor
+from .marks import MarkEditor
 from .notices import NoticeBoard
 from .preview_pipeline import PreviewPipeline
 from .project import Project
@@ -38,6 +42,9 @@ class Session:
         self.project = Project()
         self.preview = PreviewPipeline(post, self.events, self.notices, self.devices)
         self.playhead = self.preview.playhead
+        self.keyframes = KeyframeEditor(self.preview, self.edit_clip)
+        self.marks = MarkEditor(self.preview, self.edit_clip)
+        self.cuts = CutEditor(self.preview, self.edit_clip)
         self.queue = ExportQueue(post, self.events, self.notices)
         self.overwrite = False  # whether an export may replace a file
         self._autosave = Autosave(recovery_file, post, self.notices)
@@ -119,7 +126,10 @@ class Session:
         if current := self.clip:
             self.project.edit([clip.with_choices_of(current) for clip in self.project.clips])
             self._refresh()
-            self.notices.show_info("Every clip has these settings now. Each keeps its own range and masks.")
+            self.notices.show_info(
+                "Every clip has these settings now. "
+                "Each keeps its own range, masks, subjects, keyframes, cuts, position and roll."
+            )
 
     # The current clip
 
@@ -133,8 +143,20 @@ class Session:
             self._refresh()
 
     def change_setting(self, name: str, value: Any) -> None:
+        """Change a setting or, if it has keyframes, set one at the playhead."""
         merge_key = name if isinstance(value, float) else ""  # a slider sends many
-        self.edit_clip(lambda clip: clip.with_settings(**{name: value}), merge_key)
+        self.keyframes.change({name: value}, merge_key)
+
+    def move_crop(self, across: float, down: float) -> None:
+        """Move the crop by fractions of the source's width and height, as far as it has room."""
+        if summary := self.preview.plan_summary:
+            moves = dict(zip(POSITIONS, (across, down), strict=True))
+            values = {
+                name: round(_within(_within(self.keyframes.value(name), far) + moves[name], far), 4)
+                for name, far in summary.travel.items()
+                if moves[name]
+            }
+            self.keyframes.change(values, "position")
 
     def set_range(self, start: float, end: float | None) -> None:
         self.edit_clip(lambda clip: clip.with_settings(start=start, end=end))
@@ -200,3 +222,7 @@ class Session:
         except StabilizerError as error:
             self.notices.show_error(str(error))
             self.events.emit("project")
+
+
+def _within(position: float, travel: float) -> float:
+    return min(max(position, 0.5 - travel), 0.5 + travel)

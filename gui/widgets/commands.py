@@ -5,7 +5,15 @@ from importlib import metadata
 from pathlib import Path
 
 from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QAbstractSpinBox, QApplication, QFileDialog, QLineEdit, QMessageBox, QWidget
+from PyQt6.QtWidgets import (
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QFileDialog,
+    QLineEdit,
+    QMessageBox,
+    QWidget,
+)
 
 from ..models.clip import SAMPLE_CLIP
 from ..models.project_file import PROJECT_SUFFIX
@@ -94,7 +102,7 @@ class Commands:
 
     def finish_typing(self) -> None:
         """Take the focus from a text input, so that a value still being typed counts."""
-        if isinstance(self._window.focusWidget(), QLineEdit | QAbstractSpinBox):
+        if isinstance(self._window.focusWidget(), QLineEdit | QAbstractSpinBox | QComboBox):
             self._viewer.setFocus()
 
     def may_close(self) -> bool:

@@ -1,6 +1,6 @@
 """Inputs that are made from declarations: for a setting, or for a filter's option."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -19,34 +19,22 @@ from PyQt6.QtWidgets import (
 )
 
 from stabilizer.filters.values import File
-from stabilizer.settings.values import AUTO, Choice, Number, NumberOrAuto, Switch, ValueType
+from stabilizer.settings.values import AUTO, Choice, Number, NumberOrAuto, Ratio, Switch, ValueType
 
-from ..models.clip import DECLARATIONS
-from ..models.formatting import format_value
-from ..models.session import Session
-from .builders import button, column, label, row, tooltip
+from ..models.formatting import ASPECTS, UNIT_SYMBOLS, format_value
+from .builders import button, label, row, tooltip
 from .theme import CHECK_BOX_STYLE
 
 AUTOMATIC = "automatic"  # how None is shown
-MAX_SLIDER_RANGE = 1000  # a number with a wider range gets no slider
-_UNIT_SYMBOLS = {"seconds": "s", "percent": "%", "milliseconds": "ms", "degrees": "°", "pixels": "px"}
-_TITLES = {
-    "max_zoom": "Zoom limit", "crf": "Quality (CRF)", "fps": "Frame rate", "track_pre": "Tracker's filters",
-    "prores_profile": "ProRes profile", "preset": "Encoder speed",
-}  # fmt: skip
-_PLACEHOLDERS = {
-    "size": "automatic, or 1920x1080",
-    "aspect": "automatic, or 16:9",
-    "bitrate": "automatic, or 20M",
-    "crf": "automatic, or 18",
-    "end": "the clip's end",
-}
+MAX_SLIDER_RANGE = 500  # a number with a wider range gets no slider
+SMALL_BUTTON_WIDTH = 20  # pixels
 
 
 class ValueControl(QWidget):
     """A row with a title, an editor that suits the value's type, perhaps a slider, and a reset button.
 
     It calls `on_change` with what the user enters. The owner checks that, and answers with `show_value`.
+    It has room for a `key_button`, which an owner may show, so that all rows line up.
     """
 
     def __init__(
@@ -61,6 +49,8 @@ class ValueControl(QWidget):
         self._slider_exponent = 1  # the power by which the slider's position gives its value
         self.editor = self._build_editor()
         self._reset_button = self._build_reset_button(title)
+        self.key_button = _small_button("Keyframe")
+        self.key_button.hide()
         inputs = [widget for widget in (self.slider, self.editor) if widget]
         for widget in inputs:
             widget.setAccessibleName(title)
@@ -71,7 +61,9 @@ class ValueControl(QWidget):
             browse = button("…", self._browse, name=f"Choose {title}")
             browse.setFixedWidth(28)
             inputs.append(browse)
-        layout = row(self._build_title(title), *inputs, self._reset_button)
+        buttons = row(self.key_button, self._reset_button)
+        buttons.setSpacing(0)
+        layout = row(self._build_title(title), *inputs, buttons)
         layout.setStretch(1, 1)
         layout.setContentsMargins(0, 0, 0, 0)
         self.setLayout(layout)
@@ -85,7 +77,9 @@ class ValueControl(QWidget):
         editor = self.editor
         with QSignalBlocker(editor):
             if isinstance(editor, QComboBox):
-                editor.setCurrentText(value or AUTOMATIC)
+                text = format_value(value, self._kind) or AUTOMATIC
+                editor.setCurrentIndex(editor.findText(text))
+                editor.setEditText(text)
             elif isinstance(editor, QCheckBox):
                 editor.setChecked(value)
                 editor.setText("on" if value else "off")
@@ -107,17 +101,15 @@ class ValueControl(QWidget):
         return False
 
     def _build_title(self, title: str) -> QLabel:
-        unit = _UNIT_SYMBOLS.get(getattr(self._number, "unit", ""))
+        unit = UNIT_SYMBOLS.get(getattr(self._number, "unit", ""))
         widget = label(f"{title} ({unit})" if unit and isinstance(self.editor, QLineEdit) else title)
         widget.setFixedWidth(self.fontMetrics().horizontalAdvance("Tracker's filters") + 14)
         widget.setWordWrap(True)
         return widget
 
     def _build_reset_button(self, title: str) -> QToolButton:
-        widget = QToolButton()
+        widget = _small_button(f"Reset {title}")
         widget.setText("↺")
-        widget.setAutoRaise(True)
-        widget.setAccessibleName(f"Reset {title}")
         widget.setToolTip(tooltip(f"Reset to {format_value(self._default) or AUTOMATIC}"))
         widget.clicked.connect(lambda: self._on_change(self._default))
         return widget
@@ -132,6 +124,8 @@ class ValueControl(QWidget):
                 lambda text: self._on_change(None if text == AUTOMATIC else text)
             )
             return combo_box
+        if isinstance(kind, Ratio):
+            return self._build_ratio_box()
         if isinstance(kind, Switch):
             check_box = QCheckBox()
             check_box.setStyleSheet(CHECK_BOX_STYLE)
@@ -147,12 +141,24 @@ class ValueControl(QWidget):
             self._add_slider(kind.number, line_edit, self._on_change)
         return line_edit
 
+    def _build_ratio_box(self) -> QComboBox:
+        """The usual aspects to choose from. Any other can be typed."""
+        combo_box, line_edit = QComboBox(), QLineEdit()
+        line_edit.setAccessibleName("Ratio")
+        combo_box.setLineEdit(line_edit)
+        combo_box.setCompleter(None)
+        combo_box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        combo_box.addItems([AUTOMATIC, *ASPECTS])
+        for signal in (combo_box.currentIndexChanged, line_edit.editingFinished):
+            signal.connect(lambda: self._on_typed(combo_box.currentText().strip().removeprefix(AUTOMATIC)))
+        return combo_box
+
     def _build_spin_box(self, kind: Number) -> QDoubleSpinBox:
         spin_box = QDoubleSpinBox()
         spin_box.setDecimals(_decimals(kind))
         spin_box.setRange(kind.low, kind.high)
         spin_box.setSingleStep(_single_step(kind))
-        spin_box.setSuffix(f" {_UNIT_SYMBOLS.get(kind.unit, kind.unit)}".rstrip())
+        spin_box.setSuffix(f" {UNIT_SYMBOLS.get(kind.unit, kind.unit)}".rstrip())
         spin_box.setKeyboardTracking(False)
         spin_box.valueChanged.connect(lambda value: self._on_change(int(value) if kind.whole else value))
         if kind.high - kind.low <= MAX_SLIDER_RANGE:
@@ -198,29 +204,15 @@ class ValueControl(QWidget):
             self._on_change(name)
 
 
-class SettingControls(QWidget):
-    """A column of controls for the named settings of the current clip, under their headings if asked."""
-
-    def __init__(self, session: Session, names: Iterable[str], *, headings: bool = False) -> None:
-        super().__init__()
-        self._session = session
-        self.controls = {name: _setting_control(session, name) for name in names}
-        layout = column()
-        heading = ""
-        for name, control in self.controls.items():
-            if headings and heading != DECLARATIONS[name].heading:
-                heading = DECLARATIONS[name].heading
-                layout.addSpacing(6)
-                layout.addWidget(label(heading, bold=True))
-            layout.addWidget(control)
-        layout.setContentsMargins(0, 0, 0, 0)
-        self.setLayout(layout)
-        session.events.subscribe(self._refresh, "project")
-
-    def _refresh(self) -> None:
-        if clip := self._session.clip:
-            for name, control in self.controls.items():
-                control.show_value(getattr(clip.settings, name))
+def _small_button(name: str) -> QToolButton:
+    widget = QToolButton()
+    widget.setAccessibleName(name)
+    widget.setAutoRaise(True)
+    widget.setFixedWidth(SMALL_BUTTON_WIDTH)
+    policy = widget.sizePolicy()
+    policy.setRetainSizeWhenHidden(True)
+    widget.setSizePolicy(policy)
+    return widget
 
 
 def _decimals(kind: Number) -> int:
@@ -229,20 +221,3 @@ def _decimals(kind: Number) -> int:
 
 def _single_step(kind: Number) -> float:
     return 1 if not _decimals(kind) else 0.01 if kind.high - kind.low <= 2 else 0.1
-
-
-def _setting_control(session: Session, name: str) -> ValueControl:
-    declaration = DECLARATIONS[name]
-    control = ValueControl(
-        title=_TITLES.get(name) or name.replace("_", " ").capitalize(),
-        kind=declaration.kind,
-        default=declaration.default,
-        help=declaration.help,
-        on_change=lambda value: session.change_setting(name, value),
-    )
-    control.setObjectName(name)
-    if name == "max_zoom" and isinstance(control.editor, QDoubleSpinBox):
-        control.editor.setSuffix(" \N{MULTIPLICATION SIGN}")
-    if name in _PLACEHOLDERS and isinstance(control.editor, QLineEdit):
-        control.editor.setPlaceholderText(_PLACEHOLDERS[name])
-    return control

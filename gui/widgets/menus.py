@@ -87,6 +87,9 @@ class Menus:
         add("Set out point", session.set_out_point, "O").setIconText("Out")
         add("Clear in and out", partial(session.set_range, 0, None), "Alt+X")
         menu.addSeparator()
+        add("Add a cut", session.cuts.add, "B")
+        add("Remove the cut", session.cuts.remove, "Shift+B")
+        menu.addSeparator()
         add("Apply these settings to all", session.apply_to_all)
         add("Copy as command", self._commands.copy_command_line, "Ctrl+Shift+C")
 
@@ -110,10 +113,14 @@ class Menus:
         self._add_choices(self._add_menu("Theme", menu), themes, self._preferences.theme)
 
     def _fill_playback_menu(self, menu: QMenu, audio_player: AudioPlayer) -> None:
-        preview, playhead = self._session.preview, self._session.playhead
+        session, playhead = self._session, self._session.playhead
 
         def go_to_span(direction: int) -> None:
-            playhead.seek_nearest([span.start for span in preview.spans], direction)
+            times = [key.time for key in session.keyframes.all]
+            times += [each.start for each in session.preview.spans] + [
+                each.start for each in session.marks.timed
+            ]
+            playhead.seek_nearest(times, direction)
 
         add = partial(self._add_action, menu)
         add("Play or pause", lambda: playhead.play(0 if playhead.speed else 1), "Space")

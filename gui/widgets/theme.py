@@ -7,6 +7,8 @@ from PyQt6.QtWidgets import QApplication
 THEMES = ("System", "Light", "Dark")
 ACCENT = "#1f6fd6"
 MUTED = "#858a92"
+KEYFRAME_COLOUR = "#f0752b"
+MASK_COLOURS = {"ignore": "#ff5d5d", "hold": "#39d0ff", "follow": "#7ddc4a"}  # by the settings that hold them
 # The colours of the window, of inputs, and of text.
 _COLOURS = {"Light": ("#f1f2f4", "#ffffff", "#1b1d21"), "Dark": ("#26282d", "#1a1b1f", "#e6e8eb")}
 PRIMARY_BUTTON_STYLE = f"""
@@ -20,6 +22,14 @@ QPushButton:disabled {{ background: gray; border-color: gray }}
 CHECK_BOX_STYLE = f"""
 ::indicator:unchecked {{ border: 1px solid {MUTED}; border-radius: 2px; background: palette(base) }}
 """
+# Fusion's own tabs are too wide for all to fit.
+TAB_STYLE = f"""
+QTabBar::tab {{ padding: 5px 7px; border-bottom: 2px solid transparent }}
+QTabBar::tab:hover, QTabBar::tab:focus {{ background: rgba(128, 128, 128, 60) }}
+QTabBar::tab:selected {{ border-color: {ACCENT} }}
+QTabWidget::pane {{ border: 1px solid rgba(128, 128, 128, 70) }}
+"""
+PRESSED_STYLE = f"QPushButton:checked {{ background: {ACCENT}; color: white }}"
 TOOL_BUTTON_STYLE = """
 QToolButton { border: 1px solid transparent; border-radius: 4px; padding: 3px 2px; margin: 0 1px }
 QToolButton:hover { background: rgba(128, 128, 128, 60) }

@@ -1,88 +1,57 @@
-"""The timeline: thumbnails, troubled spans and the camera path, under one playhead."""
+"""The timeline: thumbnails, troubled spans, keyframes, marks and the camera path, under one playhead."""
+
+from typing import NamedTuple
 
 import numpy as np
-import pyqtgraph
 from PyQt6.QtCore import QPointF, QRectF, Qt
-from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
-from PyQt6.QtWidgets import QGraphicsItem, QWidget
+from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPolygonF, QResizeEvent
+from PyQt6.QtWidgets import QWidget
 
-from stabilizer.preview import AXES, THUMBNAIL_COUNT, PlanSummary, SpanKind, TimelineSpan
+from stabilizer.preview import AXES, THUMBNAIL_COUNT, SpanKind, TimelineSpan
 
-from ..models.formatting import format_time
+from ..models.formatting import format_keyframe, format_time
+from ..models.marks import Mark
 from ..models.session import Session
 from .builders import to_qimage, tooltip
+from .path_plot import ORIGINAL_COLOUR, SMOOTHED_COLOUR, PathPlot
+from .theme import KEYFRAME_COLOUR, MASK_COLOURS
 
-SPAN_COLOURS = {
+SPAN_COLOURS = {  # in the order of painting, so that what is short lies on top
+    SpanKind.UNLEVELLED: "#6f747d",
     SpanKind.CROP_LIMITED: "#e8a020",
     SpanKind.REDUCED: "#5b9bd5",
+    SpanKind.LOST: "#ff8ad0",
     SpanKind.UNTRACKED: "#e5484d",
     SpanKind.DROPPED: "#2fbfa0",
     SpanKind.CUT: "#b478f0",
 }
-ORIGINAL_COLOUR, SMOOTHED_COLOUR = "#8d929b", "#2f8cff"
 
-# The layout in pixels. From the top: thumbnails, spans, a row for each axis, the ruler and the legend.
+# The layout in pixels. From the top: thumbnails, spans, keys, a row for each axis, the ruler and the legend.
 LEFT_MARGIN = 46  # it holds the names of the axes
 RIGHT_MARGIN = 6
 THUMBNAIL_HEIGHT = 40
 SPAN_HEIGHT = 10
+KEY_HEIGHT = 18
 ROW_HEIGHT = 24
 RULER_HEIGHT = 15
 LEGEND_HEIGHT = 20
-PLOT_TOP = THUMBNAIL_HEIGHT + SPAN_HEIGHT
+KEY_TOP = THUMBNAIL_HEIGHT + SPAN_HEIGHT
+PLOT_TOP = KEY_TOP + KEY_HEIGHT
 PLOT_HEIGHT = len(AXES) * ROW_HEIGHT
 PLOT_BOTTOM = PLOT_TOP + PLOT_HEIGHT
 HANDLE_WIDTH = 4  # of the in and out points
 GRAB_DISTANCE = 6
+KEY_RADIUS = 6
 
-ROW_FILL = 0.88  # the share of its row that a pair of curves takes
-MIN_ROW_RANGE = 0.5  # in percent or degrees, so that noise does not fill a row
-MAX_CURVE_POINTS = 2000
 TICK_INTERVALS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600)  # seconds
 
 
-class PathCurve(pyqtgraph.PlotCurveItem):  # type: ignore[misc]
-    """One axis of a camera path, as a line."""
+class _Target(NamedTuple):
+    """Something on the timeline that a click goes to."""
 
-    def __init__(self, colour: str, width: float) -> None:
-        super().__init__(pen=pyqtgraph.mkPen(colour, width=width), antialias=True)
-        self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)  # the playhead passes over it
-
-    def dataBounds(self, ax: int, *_: object, **__: object) -> tuple[float, float]:  # noqa: N802
-        """The range of its x (0) or y (1).
-
-        The inherited method swaps the process's warning filters, under the feet of other threads.
-        """
-        values = self.getData()[ax]
-        return (0, 0) if values is None or not len(values) else (float(values.min()), float(values.max()))
-
-
-class PathPlot(pyqtgraph.PlotWidget):  # type: ignore[misc]
-    """The camera path as shot and as smoothed, with each axis scaled to a row of its own."""
-
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, background=None, enableMenu=False)
-        for side in ("left", "bottom"):
-            self.hideAxis(side)
-        self.hideButtons()
-        self.setStyleSheet("background: transparent")
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._original_curves = [PathCurve(ORIGINAL_COLOUR, 1) for _ in AXES]
-        self._smoothed_curves = [PathCurve(SMOOTHED_COLOUR, 1.5) for _ in AXES]
-        for curve in (*self._original_curves, *self._smoothed_curves):
-            self.addItem(curve)
-
-    def show_paths(self, summary: PlanSummary, duration: float) -> None:
-        stride = len(summary.times) // MAX_CURVE_POINTS + 1
-        for row in range(len(AXES)):
-            paths = summary.original_path[row], summary.smoothed_path[row]
-            curves = self._original_curves[row], self._smoothed_curves[row]
-            middle = (np.max(paths) + np.min(paths)) / 2
-            extent = max(np.ptp(paths), MIN_ROW_RANGE)
-            for curve, path in zip(curves, paths, strict=True):
-                heights = ROW_FILL * (path[::stride] - middle) / extent
-                curve.setData(summary.times[::stride], heights - row - 0.5)
-        self.setRange(xRange=(0, duration), yRange=(-len(AXES), 0), padding=0)
+    rect: QRectF
+    time: float
+    text: str
 
 
 class Timeline(QWidget):
@@ -129,11 +98,23 @@ class Timeline(QWidget):
         left = self.x_of(span.start)
         return QRectF(left, THUMBNAIL_HEIGHT + 1, max(self.x_of(span.end) - left, 3), SPAN_HEIGHT - 1)
 
-    def _span_at(self, point: QPointF) -> TimelineSpan | None:
-        """The shortest span that is under the point, or nearly."""
-        spans = self._preview.spans
-        near = [span for span in spans if self._span_rect(span).adjusted(-3, 0, 3, 0).contains(point)]
-        return min(near, key=lambda span: span.end - span.start, default=None)
+    def _key_rect(self, time: float) -> QRectF:
+        return QRectF(self.x_of(time) - KEY_RADIUS + 1, KEY_TOP + 2, 2 * KEY_RADIUS, 2 * KEY_RADIUS)
+
+    def _range_rect(self, mark: Mark) -> QRectF:
+        left, right = self.x_of(mark.start), self.x_of(min(mark.end, self._playhead.duration))
+        return QRectF(left, PLOT_TOP - 4, max(right - left, 3), 3)
+
+    def _targets_at(self, point: QPointF) -> list[_Target]:
+        """What is under the point, or nearly: the narrowest first, and then the nearest."""
+        keys, marks = self._session.keyframes.all, self._session.marks.timed
+        targets = [_Target(self._span_rect(span), span.start, span.kind) for span in self._preview.spans]
+        targets += [_Target(self._key_rect(key.time), key.time, format_keyframe(key)) for key in keys]
+        for mark in marks:
+            rect = self._key_rect(mark.start) if mark.is_subject else self._range_rect(mark)
+            targets.append(_Target(rect, mark.start, mark.kind.capitalize()))
+        near = (each for each in targets if each.rect.adjusted(-3, 0, 3, 0).contains(point))
+        return sorted(near, key=lambda each: (each.rect.width(), abs(each.rect.center().x() - point.x())))
 
     def _show_playhead(self) -> None:
         self._playhead_line.setGeometry(round(self.x_of(self._playhead.time)), 0, 2, PLOT_BOTTOM)
@@ -152,8 +133,8 @@ class Timeline(QWidget):
     # The mouse
 
     def mousePressEvent(self, event: QMouseEvent | None) -> None:  # noqa: N802
-        if event and (span := self._span_at(event.position())):
-            self._playhead.seek(span.start)
+        if event and (targets := self._targets_at(event.position())):
+            self._playhead.seek(targets[0].time)
         elif event:
             self._dragged = self._handle_at(event.position()) or "playhead"
             self.mouseMoveEvent(event)
@@ -174,8 +155,8 @@ class Timeline(QWidget):
     def _show_hint(self, point: QPointF) -> None:
         """Set the tooltip and the cursor for what is under the pointer."""
         handle = self._handle_at(point)
-        if span := self._span_at(point):
-            self.setToolTip(tooltip(f"{span.kind}, at {format_time(span.start)}"))
+        if targets := self._targets_at(point):
+            self.setToolTip("".join(tooltip(f"{each.text}, at {format_time(each.time)}") for each in targets))
         else:
             self.setToolTip(f"Drag the {handle} point" if handle else "")
         self.setCursor(Qt.CursorShape.SizeHorCursor if handle else Qt.CursorShape.PointingHandCursor)
@@ -189,6 +170,7 @@ class Timeline(QWidget):
             self._paint_rows(painter)
             self._paint_ruler(painter)
             self._paint_spans(painter)
+            self._paint_keys(painter)
             self._paint_range(painter)
             self._paint_legend(painter)
 
@@ -208,9 +190,9 @@ class Timeline(QWidget):
             painter.drawImage(rect, to_qimage(thumbnails[index]))
 
     def _paint_rows(self, painter: QPainter) -> None:
-        for row, name in enumerate(AXES):
-            top = PLOT_TOP + row * ROW_HEIGHT
-            painter.drawText(QRectF(2, top, LEFT_MARGIN, ROW_HEIGHT), Qt.AlignmentFlag.AlignVCenter, name)
+        rows = [(name, PLOT_TOP + row * ROW_HEIGHT, ROW_HEIGHT) for row, name in enumerate(AXES)]
+        for name, top, height in (("Keys", KEY_TOP, KEY_HEIGHT), *rows):
+            painter.drawText(QRectF(2, top, LEFT_MARGIN, height), Qt.AlignmentFlag.AlignVCenter, name)
             painter.fillRect(LEFT_MARGIN, top, self._clip_width(), 1, self.palette().window())
 
     def _paint_ruler(self, painter: QPainter) -> None:
@@ -229,10 +211,31 @@ class Timeline(QWidget):
         painter.restore()
 
     def _paint_spans(self, painter: QPainter) -> None:
-        for kind, colour in SPAN_COLOURS.items():  # in this order, so that a cut lies on top
+        for kind, colour in SPAN_COLOURS.items():
             for span in self._preview.spans:
                 if span.kind == kind:
                     painter.fillRect(self._span_rect(span), QColor(colour))
+                    if kind == SpanKind.CUT:
+                        painter.fillRect(
+                            round(self.x_of(span.start)), KEY_TOP, 1, PLOT_BOTTOM - KEY_TOP, QColor(colour)
+                        )
+
+    def _paint_keys(self, painter: QPainter) -> None:
+        """A line for each range of time, a square for each subject's mark, a diamond for each keyframe."""
+        for mark in self._session.marks.timed:
+            colour = QColor(MASK_COLOURS[mark.kind])
+            if mark.has_range:
+                painter.fillRect(self._range_rect(mark), colour)
+            if mark.is_subject:
+                painter.fillRect(self._key_rect(mark.start).adjusted(1, 1, -1, -1), colour)
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(self.palette().base().color())
+        painter.setBrush(QColor(KEYFRAME_COLOUR))
+        corners = [QPointF(x, y) * KEY_RADIUS for x, y in ((0, -1), (1, 0), (0, 1), (-1, 0))]
+        for key in self._session.keyframes.all:
+            painter.drawPolygon(QPolygonF(corners).translated(self._key_rect(key.time).center()))
+        painter.restore()
 
     def _paint_range(self, painter: QPainter) -> None:
         """Shade the thumbnails outside the in and out points, and draw a handle at each."""
@@ -245,10 +248,11 @@ class Timeline(QWidget):
 
     def _paint_legend(self, painter: QPainter) -> None:
         x, y = LEFT_MARGIN, self.height() - LEGEND_HEIGHT
+        kinds = {span.kind for span in self._preview.spans}
         for name, colour in (
             ("As shot", ORIGINAL_COLOUR),
             ("Smoothed", SMOOTHED_COLOUR),
-            *SPAN_COLOURS.items(),
+            *((kind, colour) for kind, colour in SPAN_COLOURS.items() if kind in kinds),
         ):
             painter.fillRect(x, y + 7, 9, 9, QColor(colour))
             painter.drawText(x + 14, y + 16, name)

@@ -12,7 +12,14 @@ from stabilizer.preview import PreviewFrame, PreviewImage, ViewOptions
 
 from ..models.session import Session
 from .builders import to_qimage
-from .viewer_overlays import MASK_COLOURS, ViewerOverlay, mask_rect, paint_caption, paint_mask, paint_overlays
+from .viewer_overlays import (
+    ViewerOverlay,
+    mask_rect,
+    paint_caption,
+    paint_mask,
+    paint_overlays,
+    paint_subject,
+)
 
 MIN_MASK_SIDE = 0.01  # as a fraction of the image
 SPLIT_GRAB_DISTANCE = 12  # pixels
@@ -27,18 +34,27 @@ class ViewMode(StrEnum):
     SPLIT = "Split"
 
 
-class Viewer(QWidget):
-    """Shows the original, the result or both. A drag moves the split, pans, or draws a mask."""
+class ViewerTool(StrEnum):
+    """What a drag does. The value of one that draws a rectangle is the name of the setting that gets it."""
 
-    mask_drawn = pyqtSignal(str, tuple, arguments=["kind", "region"])
+    IGNORE = "ignore"
+    HOLD = "hold"
+    FOLLOW = "follow"
+    PLACE = "place"  # it moves the crop
+
+
+class Viewer(QWidget):
+    """Shows the original, the result or both. A drag works the tool, or else moves the split or pans."""
+
     changed = pyqtSignal(arguments=[])  # its mode, overlays, zoom or tool
 
     def __init__(self, session: Session) -> None:
         super().__init__()
+        self._session = session
         self._preview = session.preview
         self._notices = session.notices
         self.mode = ViewMode.RESULT
-        self.mask_tool: str | None = None  # the kind of mask that a drag draws
+        self.tool: ViewerTool | None = None
         self.split = 0.5  # as a fraction of the width
         self._overlays: set[ViewerOverlay] = set()
         self._actual_size = False
@@ -53,8 +69,8 @@ class Viewer(QWidget):
 
     def set_mode(self, mode: ViewMode) -> None:
         self.mode = mode
-        if mode != ViewMode.ORIGINAL:
-            self.mask_tool = None
+        if mode != _mode_for(self.tool):
+            self.tool = None
         self._apply_view()
 
     def set_overlay(self, overlay: ViewerOverlay, shown: bool) -> None:
@@ -71,9 +87,12 @@ class Viewer(QWidget):
         self._pan = QPointF()
         self._apply_view()
 
-    def set_mask_tool(self, kind: str | None) -> None:
-        self.mask_tool = kind
-        self.set_mode(ViewMode.ORIGINAL if kind else self.mode)
+    def set_tool(self, tool: ViewerTool | None) -> None:
+        """Take up a tool, in the view that it needs and at a frame that it can work on, or put it down."""
+        self.tool = tool
+        self.set_mode(_mode_for(tool) if tool else self.mode)
+        if tool and tool != ViewerTool.IGNORE:
+            self._session.playhead.enter_range()
 
     def move_split(self, offset: float) -> None:
         self._set_split(self.split + offset)
@@ -90,6 +109,17 @@ class Viewer(QWidget):
         rect.moveCenter(pane.center() + QPointF(*np.clip([self._pan.x(), self._pan.y()], -max_pan, max_pan)))
         rect.moveTopLeft(rect.topLeft().toPoint().toPointF())
         return rect
+
+    @property
+    def _shown_overlays(self) -> set[ViewerOverlay]:
+        return (
+            self._overlays | {ViewerOverlay.CROP_OUTLINE} if self.tool == ViewerTool.PLACE else self._overlays
+        )
+
+    @property
+    def _draws(self) -> bool:
+        """Whether a drag draws a rectangle."""
+        return self.tool not in (None, ViewerTool.PLACE)
 
     def _outline_scale(self) -> float:
         """By how much the images shrink, so that an outline that leaves the original stays in view."""
@@ -111,7 +141,7 @@ class Viewer(QWidget):
             max_size=None if self._actual_size else (size.width(), size.height()),
             original=self.mode != ViewMode.RESULT,
             result=self.mode != ViewMode.ORIGINAL,
-            mesh=bool(self._overlays & {ViewerOverlay.MESH, ViewerOverlay.CROP_OUTLINE}),
+            mesh=bool(self._shown_overlays & {ViewerOverlay.MESH, ViewerOverlay.CROP_OUTLINE}),
             points=ViewerOverlay.POINTS in self._overlays,
         )
         self._preview.set_view(view)
@@ -120,8 +150,8 @@ class Viewer(QWidget):
         self.update()
 
     def _cursor_shape(self) -> Qt.CursorShape:
-        if self.mask_tool:
-            return Qt.CursorShape.CrossCursor
+        if self.tool:
+            return Qt.CursorShape.CrossCursor if self._draws else Qt.CursorShape.SizeAllCursor
         if self._actual_size:
             return Qt.CursorShape.OpenHandCursor
         return Qt.CursorShape.SplitHCursor if self.mode == ViewMode.SPLIT else Qt.CursorShape.ArrowCursor
@@ -143,16 +173,23 @@ class Viewer(QWidget):
             start, previous = self._drag
             if self._dragging_split:
                 self._set_split(event.position().x() / self.width())
-            elif self._actual_size and not self.mask_tool:
+            elif self.tool == ViewerTool.PLACE:
+                self._move_crop(event.position() - previous)
+            elif self._actual_size and not self.tool:
                 self._pan += event.position() - previous
             self._drag = start, event.position()
             self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent | None) -> None:  # noqa: N802
         drag, self._drag = self._drag, None
-        if event and drag and self.mask_tool:
-            self._finish_mask(self.mask_tool, drag[0], event.position())
+        if event and drag and self.tool and self._draws:
+            self._finish_mask(self.tool, drag[0], event.position())
         self.update()
+
+    def _move_crop(self, offset: QPointF) -> None:
+        if (frame := self._preview.frame) and frame.original:
+            rect = self.image_rect(frame.original)
+            self._session.move_crop(offset.x() / rect.width(), offset.y() / rect.height())
 
     def _finish_mask(self, kind: str, start: QPointF, end: QPointF) -> None:
         frame = self._preview.frame
@@ -165,7 +202,7 @@ class Viewer(QWidget):
         size = bottom_right - top_left
         if size.min() >= MIN_MASK_SIDE:
             self.set_mode(ViewMode.SIDE_BY_SIDE)  # the mask, and what it does
-            self.mask_drawn.emit(kind, (*top_left.tolist(), *size.round(3).tolist()))
+            self._session.marks.add(str(kind), (*top_left.tolist(), *size.round(3).tolist()))
 
     # Painting
 
@@ -199,19 +236,21 @@ class Viewer(QWidget):
         rect = self.image_rect(frame.original)
         painter.setClipRect(visible)
         painter.drawImage(rect, to_qimage(frame.original))
-        paint_overlays(painter, frame, self._overlays, rect)
-        self._paint_masks(painter, rect)
-        caption = f"Drag over what to {self.mask_tool}; Esc stops" if self.mask_tool else ViewMode.ORIGINAL
-        paint_caption(painter, caption, rect & visible)
+        paint_overlays(painter, frame, self._shown_overlays, rect)
+        self._paint_masks(painter, frame, rect)
+        task = f"over what to {self.tool}" if self._draws else "the crop"
+        paint_caption(painter, f"Drag {task}; Esc stops" if self.tool else ViewMode.ORIGINAL, rect & visible)
 
-    def _paint_masks(self, painter: QPainter, image_rect: QRectF) -> None:
-        clip = self._preview.clip
-        for kind in MASK_COLOURS:
-            for region in getattr(clip.settings, kind) if clip else ():
-                if not isinstance(region, Path):  # a mask image is not drawn
-                    paint_mask(painter, kind, mask_rect(region, image_rect))
-            if self._drag and self.mask_tool == kind:
-                paint_mask(painter, kind, QRectF(*self._drag).normalized())
+    def _paint_masks(self, painter: QPainter, frame: PreviewFrame, image_rect: QRectF) -> None:
+        boxes = dict(frame.subjects)
+        for mark in self._session.marks.shown_at(frame.time):
+            if not isinstance(mark.shape, Path):  # a mask image is not drawn
+                paint_mask(painter, mark.kind, mask_rect(mark.shape, image_rect))
+                boxes.pop(mark.kind, None)
+        for kind, box in boxes.items():
+            paint_subject(painter, kind, mask_rect(box, image_rect))
+        if self._drag and self.tool and self._draws:
+            paint_mask(painter, self.tool, QRectF(*self._drag).normalized())
 
     def _paint_result(self, painter: QPainter, frame: PreviewFrame, visible: QRectF) -> None:
         """Draw the result or, where there is none, the original with the reason."""
@@ -234,3 +273,7 @@ class Viewer(QWidget):
         painter.setBrush(QColor("white"))
         painter.drawLine(QLineF(x, 0, x, self.height()))
         painter.drawEllipse(QPointF(x, self.height() / 2), 7, 7)
+
+
+def _mode_for(tool: ViewerTool | None) -> ViewMode:
+    return ViewMode.SIDE_BY_SIDE if tool == ViewerTool.PLACE else ViewMode.ORIGINAL

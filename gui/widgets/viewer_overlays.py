@@ -10,7 +10,8 @@ from PyQt6.QtGui import QColor, QPainter, QPen, QPolygonF
 from stabilizer.core.geometry import Array
 from stabilizer.preview import CROP_COLOUR, LABEL_COLOURS, PreviewFrame, dot_size
 
-MASK_COLOURS = {"ignore": "#ff5d5d", "hold": "#39d0ff"}  # by the settings that hold masks
+from .theme import MASK_COLOURS
+
 MAX_MESH_LINES = 16  # each way
 
 
@@ -59,6 +60,12 @@ def paint_mask(painter: QPainter, kind: str, rect: QRectF) -> None:
     painter.setPen(QPen(QColor(MASK_COLOURS[kind]), 2))
     painter.drawRect(rect)
     paint_caption(painter, kind.capitalize(), rect.translated(-6, -6))
+
+
+def paint_subject(painter: QPainter, kind: str, rect: QRectF) -> None:
+    """Draw the box that a subject is tracked in. Unlike a mark it is dashed, and not tinted."""
+    painter.setPen(QPen(QColor(MASK_COLOURS[kind]), 2, Qt.PenStyle.DashLine))
+    painter.drawRect(rect)
 
 
 def paint_caption(painter: QPainter, text: str, area: QRectF) -> None:

@@ -112,7 +112,7 @@ class Window(QMainWindow):
         focus = self.focusWidget()
         key = event and event.key()
         if key == Qt.Key.Key_Escape:
-            self.viewer.set_mask_tool(None)
+            self.viewer.set_tool(None)
             self.viewer.setFocus()
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and isinstance(focus, QAbstractButton):
             focus.click()

@@ -22,10 +22,13 @@ from .commands import Commands
 from .icons import transport_icons
 from .panels.export import ExportPanel
 from .panels.filters import FiltersPanel
+from .panels.findings import Findings
+from .panels.frame import FramePanel
 from .panels.masks import MasksPanel
 from .panels.stabilize import SettingsPanel
+from .panels.time import TimePanel
 from .status import ProgressIndicator
-from .theme import PRIMARY_BUTTON_STYLE, TOOL_BUTTON_STYLE
+from .theme import PRIMARY_BUTTON_STYLE, TAB_STYLE, TOOL_BUTTON_STYLE
 from .timeline import Timeline
 from .viewer import Viewer, ViewMode
 from .viewer_overlays import ViewerOverlay
@@ -112,13 +115,15 @@ class Workspace(QWidget):
         toolbar.setSpacing(0)
         return toolbar
 
-    def _build_panels(self, viewer: Viewer) -> QTabWidget:
+    def _build_panels(self, viewer: Viewer) -> QWidget:
         tabs = QTabWidget()
         tabs.setAccessibleName("Panels")
-        tabs.setFixedWidth(max(self.fontMetrics().horizontalAdvance("0") * 46, 350))
+        tabs.setStyleSheet(TAB_STYLE)
         panels = {
             "&Stabilize": SettingsPanel(self._session),
+            "F&rame": FramePanel(self._session, viewer),
             "&Masks": MasksPanel(self._session, viewer),
+            "T&ime": TimePanel(self._session),
             "Fi&lters": FiltersPanel(self._session),
             "Expor&t": self.export_panel,
         }
@@ -129,7 +134,9 @@ class Workspace(QWidget):
             scroll_area.setFrameShape(QFrame.Shape.NoFrame)
             scroll_area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             tabs.addTab(scroll_area, title)
-        return tabs
+        side = container(column(tabs, Findings(self._session)))
+        side.setFixedWidth(max(self.fontMetrics().horizontalAdvance("0") * 48, 365))
+        return side
 
     def _show_clips(self) -> None:
         clips = self._session.project.clips

@@ -3,20 +3,31 @@
 It knows no toolkit and starts no threads of its own. It is not part of the public interface.
 """
 
+from ..motion.cuts import NEAR_SECONDS
 from ..opencl.discovery import HOW_TO_GET_ONE, OPENCV
 from ..rendering.overlay import CROP_COLOUR, LABEL_COLOURS, dot_size
 from .audio import PlaybackAudio
 from .clip_summary import ClipSummary, MotionSummary, summarise_clip, summarise_motion
 from .data import PreviewFrame, PreviewImage, PreviewRequest, ViewOptions
 from .devices import device_names
-from .plan_summary import AXES, PlanSummary, SpanKind, TimelineSpan, measure_shake_removed, summarise_plan
+from .plan_summary import (
+    AXES,
+    POSITIONS,
+    PlanSummary,
+    SpanKind,
+    TimelineSpan,
+    measure_shake_removed,
+    summarise_plan,
+    value_at,
+)
 from .previewer import THUMBNAIL_COUNT, Previewer, thumbnails
-from .stages import analysis_settings
+from .stages import analysis_settings, measuring_settings, missing_measurements
 
 __all__ = [
-    "AXES", "CROP_COLOUR", "HOW_TO_GET_ONE", "LABEL_COLOURS", "OPENCV", "THUMBNAIL_COUNT",
+    "AXES", "CROP_COLOUR", "HOW_TO_GET_ONE", "LABEL_COLOURS", "NEAR_SECONDS", "OPENCV", "POSITIONS",
+    "THUMBNAIL_COUNT",
     "ClipSummary", "MotionSummary", "PlanSummary", "PlaybackAudio", "PreviewFrame", "PreviewImage",
     "PreviewRequest", "Previewer", "SpanKind", "TimelineSpan", "ViewOptions", "analysis_settings",
-    "device_names", "dot_size", "measure_shake_removed", "summarise_clip", "summarise_motion",
-    "summarise_plan", "thumbnails",
+    "device_names", "dot_size", "measure_shake_removed", "measuring_settings", "missing_measurements",
+    "summarise_clip", "summarise_motion", "summarise_plan", "thumbnails", "value_at",
 ]  # fmt: skip

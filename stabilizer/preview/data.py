@@ -1,12 +1,13 @@
 """What a Previewer is asked for, and what it returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..api.planning import Plan
 from ..core.geometry import Array
 from ..core.sources import Source
 from ..rendering.overlay import outline
+from ..settings.regions import Rectangle
 
 MaxSize = tuple[int, int] | None  # width and height in screen pixels; None for the full size
 
@@ -52,10 +53,13 @@ class PreviewFrame:
     """The answer to a PreviewRequest. A part that was not asked for, or that needs a plan, may be None."""
 
     request: PreviewRequest
+    time: float  # of the source frame that its parts belong to: the request's, or one that a hyperlapse chose
     original: PreviewImage | None = None  # always there if the result is not
     result: PreviewImage | None = None  # None outside the plan's range
     mesh: Array | None = None  # (rows, columns, 2) in fractions of the upright original
     points: TrackedPoints | None = None
+    # The box of each subject that is found, in the upright original, by the setting that marks it.
+    subjects: dict[str, Rectangle] = field(default_factory=dict)
     error: str = ""  # why the result could not be rendered
 
     @property

@@ -9,25 +9,31 @@ import numpy as np
 from ..api.motion import Motion
 from ..api.planning import Plan, plan, plan_data
 from ..core.geometry import LONG_SIDE, Array, as_complex, as_pairs
-from ..core.timing import spans_where
+from ..core.timing import TIME_TOLERANCE, spans_where
 from ..motion.drops import dropped_frames
+from ..path.curves import curve
 from ..path.data import PlanData
 from ..path.finishing.filled import measure_share_filled
 from ..path.finishing.shake import measure_shake
+from ..path.framing.crop import CropLimits
 from ..pipeline.report import share_removed
 from ..settings.schema import Settings
 from .stages import give_same_plan
 
 # The rows of a camera path. Pan and tilt are in percent of the long side, roll in degrees, zoom in percent.
 AXES = ("Pan", "Tilt", "Roll", "Zoom")
+POSITIONS = "position_x", "position_y"
+LEAST_TRAVEL = 1e-3  # of the source's side; any less is rounding
 
 
 class SpanKind(StrEnum):
     """Why a span of the timeline deserves a look. The value is its label."""
 
+    UNLEVELLED = "Not levelled"
     CROP_LIMITED = "Held back by the zoom limit"
     REDUCED = "Corrected less"
     UNTRACKED = "Not tracked"
+    LOST = "Subject lost"
     DROPPED = "Dropped frames"
     CUT = "Cut"
 
@@ -53,6 +59,10 @@ class PlanSummary:
     mean_kept: float  # the same as a mean over pictures
     share_filled: float  # of the output, as a mean over pictures
     outline_scale: float  # how many times the source's size would hold every picture's outline; 1 or more
+    shake_zoom: float  # the most that any picture has for its shake
+    level_zoom: float  # and for its roll, on top
+    travel: dict[str, float]  # for each of the POSITIONS that has an effect: how far from 0.5 it does
+    found_cuts: tuple[float, ...]  # the times of those in the whole clip that were not added by hand
 
     def has_same_path(self, other: "PlanSummary") -> bool:
         """Whether one was reused for the other, so that they differ only in their render settings."""
@@ -67,10 +77,25 @@ def summarise_plan(motion: Motion, settings: Settings, previous: PlanSummary | N
         return replace(previous, plan=Plan(data=data, motion=motion))
     new_plan = plan(motion, settings)
     data = plan_data(new_plan)
-    shares = data.share_kept, float(data.shares_kept.mean()), measure_share_filled(data)
     return PlanSummary(
-        new_plan, data.times, *_camera_paths(data), _spans(data), *shares, _outline_scale(data)
+        new_plan,
+        data.times,
+        *_camera_paths(data),
+        spans=_spans(data),
+        share_kept=data.share_kept,
+        mean_kept=float(data.shares_kept.mean()),
+        share_filled=measure_share_filled(data),
+        outline_scale=_outline_scale(data),
+        shake_zoom=data.shake_zoom,
+        level_zoom=data.level_zoom,
+        travel=_travel(data),
+        found_cuts=_found_cuts(data),
     )
+
+
+def value_at(settings: Settings, name: str, time: float) -> float:
+    """The value that a setting's keyframes give it at a time, in seconds from the clip's first frame."""
+    return float(curve(settings, name, np.array([time]))[0])
 
 
 def measure_shake_removed(plan: Plan) -> float:
@@ -104,12 +129,26 @@ def _outline_scale(plan: PlanData) -> float:
     return max(float(np.max(2 * np.abs(in_source) / corrections.grid.extent)), 1.0)
 
 
+def _travel(plan: PlanData) -> dict[str, float]:
+    crop = CropLimits.of(plan.motion.geometry.extent, plan.motion.active_area, plan.settings)
+    travels = zip(POSITIONS, ((1 - crop.view / crop.active) / 2).tolist(), strict=True)
+    return {name: far for name, far in travels if far > LEAST_TRAVEL}
+
+
+def _found_cuts(plan: PlanData) -> tuple[float, ...]:
+    motion, added = plan.motion, np.array(plan.settings.add_cut)
+    reach = motion.frame_interval / 2 + TIME_TOLERANCE  # a cut is added at the nearest frame
+    return tuple(time for time in plan.fit.cut_times(motion.times) if (np.abs(added - time) > reach).all())
+
+
 def _spans(plan: PlanData) -> list[TimelineSpan]:
     edges = np.append(plan.times, plan.times[-1] + plan.motion.interval)
     bounds = {
         SpanKind.CUT: [(float(edges[cut]), float(edges[cut])) for cut in plan.cuts],
         SpanKind.DROPPED: [(time, time) for time, _ in dropped_frames(plan.motion.analysed)],
         SpanKind.UNTRACKED: plan.fit.untracked_spans(plan.motion.times),
+        SpanKind.LOST: plan.lost_spans,
+        SpanKind.UNLEVELLED: () if plan.motion.tilt_evidence is None else plan.unlevelled_spans,
         SpanKind.REDUCED: plan.reduced_spans,
         SpanKind.CROP_LIMITED: spans_where(plan.crop_limited, edges),
     }

@@ -11,6 +11,7 @@ from ..backends.base import Backend
 from ..backends.selection import select_backend
 from ..core.errors import DeviceError, SourceError, StabilizerError
 from ..core.frame import Frame
+from ..core.geometry import as_pairs
 from ..core.timing import index_at
 from ..core.video_info import VideoInfo
 from ..filters.chain import FilterChain
@@ -20,6 +21,7 @@ from ..pipeline.plan_renderer import FrameProvider, PlanRenderer
 from ..rendering.config import reach_for
 from ..rendering.filtering import ChainRunner
 from ..rendering.overlay import DebugOverlay
+from ..settings.regions import Rectangle
 from ..settings.schema import border_mode
 from ..video.av_frames import AvFrame, blank_av_frame, frame_of, to_rgb
 from ..video.read.opening import open_clip
@@ -54,10 +56,11 @@ class Previewer:
         """Raises SourceError if the clip cannot be read. A failure to stabilize goes in the frame's error."""
         seeker = self._open_clip(request)
         self._use_plan(request.plan, seeker.clip.info)
-        preview = PreviewFrame(request)
-        time = self._add_planned_parts(preview, plan_data(request.plan)) if request.plan else request.time
+        preview = PreviewFrame(request, request.time)
+        if request.plan:
+            self._add_planned_parts(preview, plan_data(request.plan))
         if request.view.original or not preview.result:
-            frame = seeker.at(time).frame
+            frame = seeker.at(preview.time).frame
             preview.original = self._for_display(frame, self._source_info("tonemap"), request.view.max_size)
         return preview
 
@@ -111,15 +114,16 @@ class Previewer:
             self._hdr_infos[chains] = with_scanned_peak(clip, self._backend, *chains)
         return self._hdr_infos[chains]
 
-    def _add_planned_parts(self, preview: PreviewFrame, plan: PlanData) -> float:
-        """Fill in the result, the mesh and the points, unless the frame lies outside the plan's range.
-
-        Returns the time of the source frame that they belong to: in a hyperlapse, that of a chosen one.
-        """
+    def _add_planned_parts(self, preview: PreviewFrame, plan: PlanData) -> None:
+        """Fill in the parts that need a plan, unless the frame lies outside the plan's range."""
         request = preview.request
         if index_at(plan.motion.analysed.edges, request.time) not in plan.analysed_range:
-            return request.time
+            return
         index = index_at(plan.times, request.time)
+        if plan.motion.selection:
+            if not (request.view.result or request.view.mesh or request.view.points):
+                return  # so that any frame can be seen, and marked
+            preview.time = float(plan.times[index])
         if request.view.result:
             try:
                 preview.result = self._stabilized(request, plan, index)
@@ -133,7 +137,7 @@ class Previewer:
         if request.view.points and self._overlay:
             _, positions, labels = self._overlay.matches(index)
             preview.points = TrackedPoints(positions, labels)
-        return float(plan.times[index]) if plan.motion.selection else request.time
+        preview.subjects = _subject_boxes(plan, plan.pictures[index])
 
     def _stabilized(self, request: PreviewRequest, plan: PlanData, index: int) -> PreviewImage:
         settings, max_size = plan.settings, request.view.max_size
@@ -185,6 +189,18 @@ def thumbnails(
                 return
             if image := previewer.render(request._replace(time=time)).original:
                 yield image
+
+
+def _subject_boxes(plan: PlanData, picture: int) -> dict[str, Rectangle]:
+    boxes = {}
+    for name, track in plan.subjects.items():
+        if track.found[picture] and track.wanted[picture]:
+            centre, half = as_pairs(track.centres[[picture]])[0], track.sizes[picture]
+            (left, top), (width, height) = (
+                np.array([centre - half, 2 * half]) / plan.motion.geometry.extent
+            ).tolist()
+            boxes[name] = left + 0.5, top + 0.5, width, height
+    return boxes
 
 
 def _scale_to_fit(info: VideoInfo, max_size: MaxSize) -> float:

@@ -1,17 +1,48 @@
 """Which stage must run again after a change of settings."""
 
+from contextlib import suppress
 from dataclasses import replace
 
-from ..settings.schema import Settings, values_read_by
+from ..api.motion import Motion, motion_data
+from ..core.errors import SettingsError
+from ..path.planning import pictures_in_range
+from ..pipeline.measurements.completing import missing
+from ..settings.regions import TimedRegion
+from ..settings.schema import SUBJECTS, Settings, values_read_by
 
 
 def analysis_settings(settings: Settings) -> Settings:
-    """The settings to analyse with for a preview. While these stay equal, the motion can be reused.
+    """The settings to track with for a preview. While these stay equal, the motion can be reused.
 
     They cover the whole clip, so that moving the in and out points costs only a new plan.
-    `full_frame` is left out, since what it needs can be added to a motion.
     """
     return replace(Settings(**values_read_by("analyze", settings)), start=0, end=None)
+
+
+def measuring_settings(settings: Settings, motion: Motion | None) -> Settings:
+    """The `analysis_settings` with those that ask for a measurement, which can be added to a motion.
+
+    A mark with no time belongs to the range's first frame, so it gets that time.
+    """
+    start = settings.start
+    if motion and start:
+        data = motion_data(motion)
+        with suppress(SettingsError):  # planning reports it
+            start = float(data.times[pictures_in_range(data, settings).start])
+    hold, follow = (
+        tuple(mark if isinstance(mark, TimedRegion) else TimedRegion(mark, start, None) for mark in marks)
+        for marks in (getattr(settings, name) for name in SUBJECTS)
+    )
+    whole = analysis_settings(settings)
+    return replace(whole, full_frame=settings.full_frame, horizon=settings.horizon, hold=hold, follow=follow)
+
+
+def missing_measurements(motion: Motion, settings: Settings) -> dict[str, str]:
+    """What a plan does without each of `Motion.missing`, by its name. A bad mark is left to planning."""
+    try:
+        return {each.name: each.without_it for each in missing(motion_data(motion), settings)}
+    except SettingsError:
+        return {}
 
 
 def give_same_plan(first: Settings, second: Settings) -> bool:

@@ -4,11 +4,12 @@ import os
 import shutil
 import threading
 
+import numpy as np
 import pytest
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
-from PyQt6.QtCore import Qt
+from PyQt6.QtCore import QPointF, Qt
 from PyQt6.QtWidgets import QWidget
 
 from stabilizer import Settings, analyze
@@ -51,6 +52,24 @@ class User:
         self.bot.mouseMove(widget, end)
         self.bot.mouseRelease(widget, Qt.MouseButton.LeftButton, pos=end)
 
+    def drag_over_original(self, start, end):
+        """Drag in the viewer, between two points in fractions of the original."""
+        rect = self.window.viewer.image_rect(self.frame().original)
+        ends = (rect.topLeft() + QPointF(x * rect.width(), y * rect.height()) for x, y in (start, end))
+        self.drag(self.window.viewer, *(each.toPoint() for each in ends))
+
+    def draw(self, tool, start, end):
+        self.tab("Masks")
+        self.click(tool)
+        self.drag_over_original(start, end)
+
+    def pixels_of(self, colour):
+        """How many of the viewer's pixels have a colour such as #ff0000."""
+        self.frame()
+        image = self.window.viewer.grab().toImage()
+        pixels = np.frombuffer(image.bits().asstring(image.sizeInBytes()), np.uint32)
+        return (pixels & 0xFFFFFF == int(colour[1:], 16)).sum()
+
     def choose(self, command):
         self.window.menus.actions[command].trigger()
 
@@ -71,7 +90,8 @@ class User:
 
         def is_up_to_date():
             request = session.preview.frame and session.preview.frame.request
-            fresh = request and request.plan and request.plan.settings == session.clip.settings
+            fresh = request and request.plan and request.plan.settings == session.clip.used_settings
+            fresh = fresh and request.plan.motion is session.preview.motion
             return fresh and (request.time, request.view) == (session.playhead.time, session.preview.view)
 
         self.wait(lambda: is_up_to_date() or session.notices.has_error)

@@ -10,9 +10,11 @@ import pytest
 
 from stabilizer import Settings, SettingsError, StabilizerError, gui
 from stabilizer.gui.models.clip import ProjectClip
+from stabilizer.gui.models.formatting import format_value
 from stabilizer.gui.models.playhead import Playhead
 from stabilizer.gui.models.project_file import read_project, write_project
 from stabilizer.gui.models.tasks import LatestTaskRunner
+from stabilizer.settings.values import Ratio
 
 SAMPLE = Path(__file__).with_name("version-1.stabilizer")
 
@@ -55,12 +57,21 @@ def test_a_bad_project_gets_one_error(tmp_path, text, message):
         read_project(path)
 
 
-def test_settings_for_all_leave_each_its_range_and_masks():
-    own = ProjectClip(Path("a"), Settings(start=1, hold=(0, 0, 1, 1), roll=3))
-    other = ProjectClip(Path("b"), Settings(end=0.5, smoothness=2), destination=Path("b.mov"))
-    assert own.with_choices_of(other) == ProjectClip(
-        Path("a"), Settings(start=1, hold=(0, 0, 1, 1), smoothness=2)
+def test_a_clip_keeps_what_is_its_own_under_other_settings_and_styles():
+    own = {"start": 1, "hold": "0,0,1,1", "follow": "0,0,1,1@2", "roll": 3, "position_x": 0.2}
+    own |= {"keyframe": "1:max_zoom=1.1", "add_cut": 2, "remove_cut": 3}
+    clip = ProjectClip(Path("a"), Settings(**own))
+    others = Settings(end=0.5, smoothness=2, position_y=1, keyframe="0:roll=1", horizon="auto")
+    other = ProjectClip(Path("b"), others, destination=Path("b.mov"))
+    assert clip.with_choices_of(other) == ProjectClip(
+        Path("a"), Settings(**own, smoothness=2, horizon="auto")
     )
+    assert clip.with_style("action").settings == Settings.from_style("action", **own)
+
+
+@pytest.mark.parametrize("text", ["9:16", "21:9", "3:2", "1:1", "2.39", "1.85", "0.123"])
+def test_an_aspect_is_shown_as_it_is_usually_written(text):
+    assert format_value(Ratio().accept(text), Ratio()) == text
 
 
 def test_playback_keeps_the_clips_time_and_loops_in_its_range():

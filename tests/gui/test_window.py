@@ -53,14 +53,6 @@ def drop(window, path):
     window.dropEvent(QDropEvent(QPointF(9, 9), Qt.DropAction.CopyAction, data, left, plain))
 
 
-def draw(user, tool, start, end):
-    user.tab("Masks")
-    user.click(tool)
-    rect = user.window.viewer.image_rect(user.frame().original)
-    ends = (rect.topLeft() + QPointF(x * rect.width(), y * rect.height()) for x, y in (start, end))
-    user.drag(user.window.viewer, *(each.toPoint() for each in ends))
-
-
 def add_filter(user, name):
     user.tab("Filters")
     offered = user.find("Add a filter").menu().actions()
@@ -94,7 +86,7 @@ def test_adjust_mask_filter_export_save_and_reopen(new_user, shaky, tmp_path, mo
         smoothness.editor.editingFinished.emit()
         assert (user.session.clip.settings.smoothness, smoothness.slider.value()) == (value, position)
     user.find("Smoothness").setValue(50)
-    draw(user, "Ignore this", (0.6, 0.7), (0.1, 0.2))
+    user.draw("Ignore this", (0.6, 0.7), (0.1, 0.2))
     add_filter(user, "unsharp")
     user.find("luma amount").setValue(user.find("luma amount").maximum())
     for key in (Key.Key_Right,) * 3 + (Key.Key_I,):
@@ -196,18 +188,11 @@ def test_views_and_overlays(user, shaky):
     viewer = user.window.viewer
     user.press(Key.Key_Right)  # nothing is tracked into the first frame
 
-    def count(colour):
-        user.frame()
-        image = viewer.grab().toImage()
-        return (
-            np.frombuffer(image.bits().asstring(image.sizeInBytes()), np.uint32) & 0xFFFFFF == colour
-        ).sum()
-
-    assert count(0x1AFF1A) == count(0xFFE600) == 0
+    assert user.pixels_of("#1aff1a") == user.pixels_of("#ffe600") == 0
     user.click("Tracked points")
     user.click("Crop outline")
     assert viewer.mode == "Side by side"
-    assert min(count(0x1AFF1A), count(0xFFE600)) > 200
+    assert min(user.pixels_of("#1aff1a"), user.pixels_of("#ffe600")) > 200
     user.click("Split")
     user.drag(viewer, QPoint(300, 50), QPoint(viewer.width() // 4, 50))
     assert viewer.split == pytest.approx(0.25, abs=0.01)
@@ -344,7 +329,8 @@ def test_it_fits_names_its_controls_and_remembers(new_user, shaky):
     assert window.minimumSizeHint().width() <= 1260
     assert window.minimumSizeHint().height() <= 640
     generated = {each.objectName() for each in window.findChildren(ValueControl)}
-    assert {each.name for each in declarations()} - generated == {"ignore", "hold", "pre", "post"}
+    lists = {"ignore", "hold", "follow", "keyframe", "add_cut", "remove_cut", "pre", "post"}
+    assert {each.name for each in declarations()} - generated == lists
     kinds = QAbstractButton, QAbstractSlider, QAbstractSpinBox, QComboBox, QLineEdit, QListWidget
     inputs = [each for each in window.workspace.findChildren(kinds) if not isinstance(each, QScrollBar)]
     assert [
@@ -386,14 +372,12 @@ def test_full_frame_adds_to_the_motion_and_other_styles_keep_it(user, shaky):
     assert user.session.clip.settings == Settings.from_style("full-frame")
     user.click("Cancel")
     assert user.frame().request.plan.motion.missing(Settings(full_frame=True))  # it crops meanwhile
-    assert any("cropped until" in each.text() for each in user.window.findChildren(QLabel))
+    assert user.find("Advice").text().startswith("Until the clip has been analysed for full frame")
 
     user.click("Analyse")
     user.wait(lambda: not preview.plan_summary.plan.motion.missing(Settings(full_frame=True)))
     assert MotionEntry(shaky, Settings()).load().fill_trust is not None
-    assert any(
-        each.text().startswith("Filled") and each.isVisible() for each in user.window.findChildren(QLabel)
-    )
+    assert "Filled border" in user.find("Figures").text()
     measured = preview.motion
     for name in "walking", "full-frame":
         style.setCurrentText(name)

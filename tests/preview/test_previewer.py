@@ -3,9 +3,10 @@
 from contextlib import closing
 
 import numpy as np
+import pytest
 
 from stabilizer import Settings
-from stabilizer.preview import Previewer, PreviewRequest, ViewOptions, summarise_plan
+from stabilizer.preview import Previewer, PreviewRequest, ViewOptions, measuring_settings, summarise_plan
 
 
 def test_only_frames_in_the_plans_range_have_a_result_and_a_mesh(clip, motion):
@@ -28,3 +29,10 @@ def test_a_plan_is_reused_only_if_render_settings_alone_have_changed(motion):
     assert filtered.has_same_path(first)
     assert filtered.plan.settings.post == "sobel"
     assert not summarise_plan(motion, Settings(smoothness=2), first).has_same_path(first)
+
+
+def test_a_mark_with_no_time_is_measured_in_the_first_frame_of_the_range(motion):
+    settings = Settings(start=0.31, end=1, hold="0.3,0.3,0.4,0.4", smoothness=2)
+    asked = measuring_settings(settings, motion)
+    assert (asked.start, asked.end, asked.smoothness) == (0, None, "auto")
+    assert asked.hold[0].start == pytest.approx(10 / 30, abs=1e-3)

@@ -16,7 +16,8 @@ from ...models.export_queue import ExportState, QueuedExport
 from ...models.session import Session
 from ..builders import button, column, container, label, list_items, row, tooltip
 from ..commands import Commands
-from ..controls import SettingControls, ValueControl
+from ..controls import ValueControl
+from ..setting_controls import SettingControls
 
 ENCODER_SETTINGS = ("codec", "crf")  # shown only for a video
 EXPORT_SETTINGS = (*ENCODER_SETTINGS, "size")

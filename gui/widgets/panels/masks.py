@@ -1,107 +1,102 @@
 """The Masks tab."""
 
-from functools import partial
+import math
+from collections.abc import Callable
 from pathlib import Path
 
-from PyQt6.QtWidgets import QComboBox, QFileDialog, QLineEdit, QListWidget, QWidget
+from PyQt6.QtWidgets import QComboBox, QFileDialog, QLineEdit, QPushButton, QWidget
 
-from stabilizer.settings.regions import Region
+from stabilizer.settings.schema import REGIONS
 
-from ...models.formatting import format_value
+from ...models.formatting import format_time, format_value
+from ...models.marks import Mark
 from ...models.session import Session
 from ..builders import STRETCH, bind_delete_key, button, column, label, row
-from ..viewer import Viewer
-
-MASK_KINDS = ("ignore", "hold")  # the settings that hold masks
+from ..viewer import Viewer, ViewerTool
+from .moments import MomentList
+from .tools import tool_button
 
 
 class MasksPanel(QWidget):
-    """The current clip's regions to ignore and subjects to hold, with ways to draw, type or load one."""
+    """The current clip's regions to ignore and subjects' marks, with ways to draw, type or load one."""
 
     def __init__(self, session: Session, viewer: Viewer) -> None:
         super().__init__()
-        self._session = session
-        self._viewer = viewer
-        self._tool_buttons = {
-            "ignore": button(
-                "Ignore this", partial(self._toggle_tool, "ignore"), "Drag over a logo, a bonnet or water."
-            ),
-            "hold": button(
-                "Hold this", partial(self._toggle_tool, "hold"), "Drag over the subject in the first frame."
-            ),
-        }
-        for tool_button in self._tool_buttons.values():
-            tool_button.setCheckable(True)
-
-        self._list = QListWidget()
-        self._list.setAccessibleName("Masks")
-        self._list.setFixedHeight(110)
-        self._remove_button = button("Remove", self._remove_selected, name="Remove mask")
-        bind_delete_key(self._list, self._remove_button)
+        self._marks = marks = session.marks
+        self._list = MomentList[Mark](
+            "Masks",
+            session.playhead,
+            _describe,
+            lambda mark: mark.start if mark.is_timed else None,
+        )
+        self._start = self._list_button("From here", marks.start_here, "Begin this mask at the playhead.")
+        self._end = self._list_button("To here", marks.end_here, "Stop ignoring, holding or following here.")
+        self._clear = self._list_button("Always", marks.clear_range, "Take its range of time away.")
+        self._remove = self._list_button("Remove", marks.remove, name="Remove mask")
+        bind_delete_key(self._list, self._remove)
 
         self._kind = QComboBox()
-        self._kind.addItems(MASK_KINDS)
+        self._kind.addItems(REGIONS)
         self._kind.setAccessibleName("Kind of mask")
         self._rectangle = QLineEdit()
         self._rectangle.setAccessibleName("Rectangle")
         self._rectangle.setPlaceholderText("left,top,width,height (0 to 1)")
-        self._rectangle.returnPressed.connect(
-            lambda: self._add(self._kind.currentText(), self._rectangle.text())
-        )
+        self._rectangle.returnPressed.connect(lambda: self._add(self._rectangle.text()))
 
-        about = "Pick a tool and drag on the picture: ignore what misleads, or hold a subject still."
+        about = "Pick a tool and drag on the picture: ignore what misleads, or hold or follow a subject."
         layout = column(
             label(about, wrap=True),
-            row(*self._tool_buttons.values()),
+            row(*(tool_button(viewer, ViewerTool(kind)) for kind in REGIONS)),
             self._list,
-            row(STRETCH, self._remove_button),
+            row(self._start, self._end, self._clear, self._remove),
             label("Or type a rectangle, or use a mask image:", wrap=True),
             row(self._kind, self._rectangle),
             row(STRETCH, button("Mask image…", self._browse)),
             STRETCH,
         )
+        layout.insertSpacing(4, 10)
         self.setLayout(layout)
-        viewer.mask_drawn.connect(self._add)
-        viewer.changed.connect(self._show_tool)
-        session.events.subscribe(self._refresh, "project")
+        self._list.currentRowChanged.connect(self._enable_buttons)
+        session.events.subscribe(self._refresh, "project", "plan")
+        session.events.subscribe(self._enable_buttons, "playhead")
 
-    def _regions(self, kind: str) -> list[Region]:
-        clip = self._session.clip
-        return list(getattr(clip.settings, kind)) if clip else []
+    def _list_button(
+        self, text: str, command: Callable[[Mark], None], help: str = "", name: str = ""
+    ) -> QPushButton:
+        def on_selected() -> None:
+            if mark := self._list.selected:
+                command(mark)
 
-    def _masks(self) -> list[tuple[str, Region]]:
-        """The kind and the region of each row of the list."""
-        return [(kind, region) for kind in MASK_KINDS for region in self._regions(kind)]
+        widget = button(text, on_selected, help, name)
+        widget.setMinimumWidth(1)  # four share the row
+        return widget
 
-    def _toggle_tool(self, kind: str) -> None:
-        self._viewer.set_mask_tool(None if self._viewer.mask_tool == kind else kind)
-        if self._viewer.mask_tool == "hold":  # a subject is marked in the range's first frame
-            playhead = self._session.playhead
-            playhead.pause()
-            playhead.seek(playhead.in_point)
-
-    def _show_tool(self) -> None:
-        for kind, tool_button in self._tool_buttons.items():
-            tool_button.setChecked(kind == self._viewer.mask_tool)
-
-    def _add(self, kind: str, region: object) -> None:
-        """Add a rectangle, as numbers or as text, or the name of a mask image."""
-        if region:
-            self._session.change_setting(kind, [*self._regions(kind), region])
+    def _add(self, text: str) -> None:
+        """Add a typed rectangle, or the name of a mask image."""
+        if text:
+            self._marks.add(self._kind.currentText(), text)
             self._rectangle.clear()
 
     def _browse(self) -> None:
-        self._add(self._kind.currentText(), QFileDialog.getOpenFileName(self, "Choose a mask image")[0])
-
-    def _remove_selected(self) -> None:
-        masks = self._masks()
-        removed_kind, _ = masks.pop(self._list.currentRow())
-        self._session.change_setting(removed_kind, [region for kind, region in masks if kind == removed_kind])
+        self._add(QFileDialog.getOpenFileName(self, "Choose a mask image")[0])
 
     def _refresh(self) -> None:
-        self._list.clear()
-        for kind, region in self._masks():
-            text = region.name if isinstance(region, Path) else format_value(region)
-            self._list.addItem(f"{kind.capitalize()}: {text}")
-        self._list.setCurrentRow(self._list.count() - 1)
-        self._remove_button.setEnabled(self._list.count() > 0)
+        self._list.show_items(self._marks.all)
+        self._enable_buttons()
+
+    def _enable_buttons(self) -> None:
+        mark = self._list.selected
+        self._start.setEnabled(mark is not None and not mark.is_subject)
+        self._end.setEnabled(mark is not None and self._marks.can_end_here(mark))
+        self._clear.setEnabled(mark is not None and mark.has_range)
+        self._remove.setEnabled(mark is not None)
+
+
+def _describe(mark: Mark) -> str:
+    start = format_time(mark.start)
+    if mark.has_range:
+        when = f" {start} to {format_time(mark.end) if mark.end < math.inf else 'the end'}"
+    else:
+        when = f" at {start}" if mark.is_subject else ""
+    shape = mark.shape.name if isinstance(mark.shape, Path) else format_value(mark.shape)
+    return f"{mark.kind.capitalize()}{when}: {shape if mark.is_used else 'outside the in and out points'}"

@@ -1,0 +1,65 @@
+"""What the plan in the viewer achieves, what it still waits for, and what the user could do, in words."""
+
+from collections.abc import Iterator
+
+from stabilizer import Settings
+from stabilizer.preview import PlanSummary, SpanKind
+from stabilizer.settings.schema import border_mode
+
+from .formatting import TIMES
+from .preview_pipeline import PreviewPipeline
+
+LEAST_ZOOM = 1.005  # that is worth a word
+
+
+def figures(preview: PreviewPipeline) -> list[str]:
+    """A line for each figure. One that is not known yet has an ellipsis."""
+    summary, removed = preview.plan_summary, preview.shake_removed
+    lines = [
+        "Shake removed: " + ("…" if removed is None else f"{removed:.0%}"),
+        "Picture kept: " + (_describe_kept(summary) if summary else "…"),
+        "Zoom: " + (_describe_zoom(summary) if summary else "…"),
+    ]
+    if summary and border_mode(summary.plan.settings) == "fill":
+        lines.append(f"Filled border: {summary.share_filled:.1%}")
+    return lines
+
+
+def advice(preview: PreviewPipeline) -> Iterator[str]:
+    """A sentence or two for each thing that is not as the settings ask, the most pressing first."""
+    if not preview.clip:
+        return
+    settings, kinds = preview.clip.settings, {span.kind for span in preview.spans}
+    for name, without_it in preview.missing.items():
+        yield f"Until the clip has been analysed for {name}, {without_it}."
+    if preview.clip.used_settings != settings:
+        yield "A mark outside the in and out points is not used. Mark the subject between them."
+    if settings.follow and not (settings.aspect or settings.size):
+        yield "To follow the subject, choose an aspect under Frame."
+    if preview.missing:  # the rest may change
+        return
+    if SpanKind.LOST in kinds:
+        yield "The subject is lost in the pink stretches. If it shows there, mark it again."
+    if SpanKind.UNLEVELLED in kinds:
+        yield "Too few lines show which way is up, so the grey stretches are not levelled. Set Roll by hand."
+    if SpanKind.CROP_LIMITED in kinds:
+        yield _about_the_zoom_limit(settings)
+
+
+def _describe_kept(summary: PlanSummary) -> str:
+    varies = summary.mean_kept >= summary.share_kept + 0.01
+    return f"{summary.share_kept:.0%}" + f", {summary.mean_kept:.0%} on average" * varies
+
+
+def _describe_zoom(summary: PlanSummary) -> str:
+    zooms = {"for shake": summary.shake_zoom, "for levelling": summary.level_zoom}
+    return (
+        ", ".join(f"{zoom:.2f}{TIMES} {why}" for why, zoom in zooms.items() if zoom >= LEAST_ZOOM) or "none"
+    )
+
+
+def _about_the_zoom_limit(settings: Settings) -> str:
+    if settings.zoom == "none":
+        return "The amber stretches would need a zoom to be steadier. Choose one under Advanced."
+    other_way = "" if border_mode(settings) else ", or choose the style full-frame,"
+    return f"The zoom limit holds the amber stretches back. Raise it{other_way} to steady them more."

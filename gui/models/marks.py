@@ -1,0 +1,129 @@
+"""Editing what is marked in the current clip's picture: regions to ignore, and subjects."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from stabilizer import SettingsError
+from stabilizer.core.timing import index_at, within
+from stabilizer.settings.regions import Region, Shape, TimedRegion, shape_of
+from stabilizer.settings.schema import REGIONS, SUBJECTS, accept
+
+from .clip import DECLARATIONS, is_in_range
+from .editor import ClipEditor
+
+
+class Mark(NamedTuple):
+    """One region of one of the settings in REGIONS."""
+
+    kind: str  # that setting's name
+    region: Region
+    start: float  # when a mask begins, or the time of the frame that a subject is marked in
+    end: float  # infinite if it has none
+    is_used: bool  # a subject's mark is not, outside the in and out points
+
+    @property
+    def shape(self) -> Shape:
+        return shape_of(self.region)
+
+    @property
+    def is_subject(self) -> bool:
+        return self.kind in SUBJECTS
+
+    @property
+    def has_range(self) -> bool:
+        return self.end < math.inf or (self.start > 0 and not self.is_subject)
+
+    @property
+    def is_timed(self) -> bool:
+        """Whether it has a place on the timeline."""
+        return self.is_subject or self.has_range
+
+
+class MarkEditor(ClipEditor):
+    """A subject is marked in the playhead's frame. A mask is for the whole clip, until it gets a range."""
+
+    @property
+    def all(self) -> list[Mark]:
+        return [self._mark(kind, region) for kind in REGIONS for region in getattr(self._settings, kind)]
+
+    @property
+    def timed(self) -> list[Mark]:
+        return [mark for mark in self.all if mark.is_timed]
+
+    def shown_at(self, time: float) -> list[Mark]:
+        """The masks that hold in the frame at `time`, and the subjects' marks that were made in it."""
+        times = self._playhead.frame_times
+        index = index_at(times, time)
+        edges = np.append(times[index : index + 2], self._playhead.duration)[:2]
+        return [
+            mark
+            for mark in self.all
+            if (
+                index_at(times, mark.start) == index
+                if mark.is_subject
+                else within(edges, mark.start, mark.end)
+            )
+        ]
+
+    def add(self, kind: str, given: object) -> None:
+        """Add a rectangle or a mask image, as the setting takes it.
+
+        A subject's mark takes the place of an earlier one in the same frame.
+        """
+
+        def changes() -> dict[str, Any]:
+            (region,) = accept(kind, DECLARATIONS[kind].kind, [given])
+            others = [mark for mark in self.all if mark.kind == kind]
+            if kind in SUBJECTS and not isinstance(region, TimedRegion):
+                region = TimedRegion(region, self._playhead.moment, None)
+                others = [mark for mark in others if not self._playhead.is_at(mark.start)]
+            if not self._mark(kind, region).is_used:
+                raise SettingsError("Mark the subject between the in and out points.")
+            return {kind: [*(mark.region for mark in others), region]}
+
+        self._edit(changes)
+
+    def remove(self, mark: Mark) -> None:
+        self._replace(mark)
+
+    def start_here(self, mark: Mark) -> None:
+        """Begin a mask with the playhead's frame. An end that this has passed is cleared."""
+        start = self._playhead.moment
+        self._set_range(mark, start, mark.end if mark.end > start else math.inf)
+
+    def can_end_here(self, mark: Mark) -> bool:
+        """A subject's range begins at its mark, which cannot move."""
+        return not mark.is_subject or mark.start < self._playhead.frame_end
+
+    def end_here(self, mark: Mark) -> None:
+        """End a range with the playhead's frame. A mask's start that lies ahead is cleared."""
+        end = self._playhead.frame_end
+        if self.can_end_here(mark):
+            self._set_range(mark, mark.start if mark.start < end else 0, end)
+
+    def clear_range(self, mark: Mark) -> None:
+        self._set_range(mark, mark.start if mark.is_subject else 0, math.inf)
+
+    def _set_range(self, mark: Mark, start: float, end: float) -> None:
+        if mark.is_subject:
+            self._replace(mark, TimedRegion(mark.shape, start, None if end == math.inf else end))
+        else:
+            self._replace(
+                mark, TimedRegion(mark.shape, start, end) if start or end < math.inf else mark.shape
+            )
+
+    def _replace(self, mark: Mark, *new: Region) -> None:
+        regions = list(getattr(self._settings, mark.kind))
+        index = regions.index(mark.region)
+        regions[index : index + 1] = new
+        self._edit(lambda: {mark.kind: regions})
+
+    def _mark(self, kind: str, region: Region) -> Mark:
+        if isinstance(region, TimedRegion):
+            is_used = kind not in SUBJECTS or is_in_range(region, self._settings)
+            return Mark(kind, region, region.start, region.end or math.inf, is_used)
+        return Mark(
+            kind, region, round(self._playhead.first_time, 4) if kind in SUBJECTS else 0, math.inf, True
+        )
