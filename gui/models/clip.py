@@ -13,8 +13,7 @@ from platformdirs import user_videos_path
 from stabilizer import Settings
 from stabilizer.api.settings_file import with_files
 from stabilizer.batch.exports import VIDEO, ExportJob, is_folder
-from stabilizer.batch.job import Job
-from stabilizer.batch.scan import find_jobs
+from stabilizer.core.sources import Source, as_source
 from stabilizer.filters import Filter, parse
 from stabilizer.settings.regions import Region, TimedRegion
 from stabilizer.settings.schema import REGIONS, STYLES, SUBJECTS, declarations, style_values, with_changes
@@ -24,6 +23,7 @@ DECLARATIONS = {declaration.name: declaration for declaration in declarations()}
 # These make no sense on another clip.
 PER_CLIP_SETTINGS = (
     "start", "end", "fps", *REGIONS, "keyframe", "add_cut", "remove_cut", "roll", "position_x", "position_y",
+    "as_one",
 )  # fmt: skip
 
 
@@ -44,7 +44,7 @@ class DisabledFilter(NamedTuple):
 
 @dataclass(frozen=True)
 class ProjectClip:
-    """A source file with its settings and its export choices. An edit makes a new one with the same `key`."""
+    """A file or a recording, with its settings and export choices. An edited copy has the same `key`."""
 
     source: Path
     settings: Settings = field(default_factory=Settings)
@@ -52,7 +52,32 @@ class ProjectClip:
     format: str = VIDEO  # or one of EXPORTS
     destination: Path | None = None  # a file or a folder; None for `default_folder`
     timeline_fps: float | None = None  # of the editor that the format is for
+    later_parts: tuple[Path, ...] = ()  # of a recording whose first file is `source`
     key: int = field(default_factory=count().__next__, compare=False)
+
+    @property
+    def parts(self) -> tuple[Path, ...]:
+        return self.source, *self.later_parts
+
+    @property
+    def recording(self) -> Source:
+        """What is analysed and played."""
+        return as_source(self.parts)
+
+    @property
+    def name(self) -> str:
+        return self.source.name + (f" + {len(self.later_parts)} more" if self.later_parts else "")
+
+    @property
+    def may_write_chapters(self) -> bool:
+        """Whether an export could be a file for each part. As in a batch, a range rules that out."""
+        is_whole = not (self.settings.start or self.settings.end)
+        to_folder = self.destination is None or is_folder(self.destination)
+        return bool(self.later_parts) and self.format == VIDEO and is_whole and to_folder
+
+    @property
+    def writes_chapters(self) -> bool:
+        return self.may_write_chapters and not self.settings.as_one
 
     @property
     def style(self) -> str | None:
@@ -94,6 +119,7 @@ class ProjectClip:
         return replace(
             other,
             source=self.source,
+            later_parts=self.later_parts,
             key=self.key,
             settings=replace(other.settings, **own_values),
             destination=other.destination if shareable else self.destination,
@@ -118,21 +144,22 @@ class ProjectClip:
         return replace(self.with_settings(**{chain: enabled}), disabled_filters=tuple(disabled))
 
     def relinked_in(self, folder: Path) -> "ProjectClip":
-        """A copy whose source is the file of the same name in `folder`, if it is there and the old is not."""
-        moved = folder / self.source.name
-        return replace(self, source=moved) if not self.source.exists() and moved.exists() else self
+        """A copy in which each lost file is the one of the same name in `folder`, if that is there."""
+        source, *later = (
+            folder / part.name if not part.exists() and (folder / part.name).exists() else part
+            for part in self.parts
+        )
+        return self if (source, *later) == self.parts else replace(self, source=source, later_parts=(*later,))
 
     def export_job(self) -> ExportJob:
         destination = self.destination or (self.default_folder if self.source == SAMPLE_CLIP else None)
-        return ExportJob(self.source, self.used_settings, self.format, destination, self.timeline_fps)
+        as_one = bool(self.later_parts) and not self.writes_chapters
+        settings = replace(self.used_settings, as_one=as_one, chapters=True)
+        return ExportJob(
+            self.recording, settings, self.format, destination, self.timeline_fps, self.writes_chapters
+        )
 
 
 def is_in_range(mark: Region, settings: Settings) -> bool:
     """Whether a subject is marked between the in and out points."""
     return not isinstance(mark, TimedRegion) or settings.start <= mark.start < (settings.end or math.inf)
-
-
-def find_clips(paths: Sequence[Path]) -> list[ProjectClip]:
-    """The clips that the command would find: those of a folder, and numbered images as one."""
-    jobs = find_jobs(paths, None, Job(Path(), Path(), None, Settings()))
-    return [ProjectClip(job.source.absolute()) for job in jobs]

@@ -63,11 +63,11 @@ def format_command(clip: ProjectClip, device: str | None, *, overwrite: bool) ->
         {} if is_video else {"format": clip.format, "timeline-fps": clip.timeline_fps}
     )
     options |= {"output": clip.destination or clip.default_folder, "device": device}
-    words = ["stabilizer", "run" if is_video else "export", str(clip.source)]
+    words = ["stabilizer", "run" if is_video else "export", *map(str, clip.parts)]
     words += [f"--{name}={format_value(value)}" for name, value in options.items() if value]
     if overwrite:
         words.append("--overwrite")
-    words += _setting_flags(clip.used_settings)
+    words += _setting_flags(clip.export_job().settings)
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 

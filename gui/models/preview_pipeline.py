@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 
 from stabilizer import Motion, Plan, Progress, Settings
 from stabilizer.batch.exports import analyse_to_file, cached_motion, load_analysis
+from stabilizer.core.sources import Source
 from stabilizer.preview import (
     ClipSummary,
     PlanSummary,
@@ -138,7 +139,7 @@ class PreviewPipeline:
         self._events.emit("clip", "plan", "shake", "frame")
         if clip := self.clip:
             self._open_runner.submit(
-                lambda _: summarise_clip(clip.source, clip.settings.fps), self._on_opened
+                lambda _: summarise_clip(clip.recording, clip.settings.fps), self._on_opened
             )
 
     def _on_opened(self, summary: ClipSummary) -> None:
@@ -165,7 +166,7 @@ class PreviewPipeline:
         """Get the motion, or add what it lacks, if that is needed. Any motion serves until then."""
         if not (self.clip and self.needs_analysis):
             return
-        source, earlier = self.clip.source, self.motion
+        source, earlier = self.clip.recording, self.motion
         settings = self._to_measure(self.clip)
         device = self._devices.choice
         estimator = ProgressEstimator("Analysing")
@@ -249,7 +250,7 @@ class PreviewPipeline:
     def _request(self) -> PreviewRequest:
         assert self.clip
         return PreviewRequest(
-            source=self.clip.source,
+            source=self.clip.recording,
             fps=self.clip.settings.fps,
             device=self._devices.choice,
             plan=self.plan_summary.plan if self.plan_summary else None,
@@ -293,11 +294,11 @@ class PreviewPipeline:
 
 
 def _same_frames(first: ProjectClip, second: ProjectClip) -> bool:
-    return first.source == second.source and first.settings.fps == second.settings.fps
+    return first.parts == second.parts and first.settings.fps == second.settings.fps
 
 
 def _get_motion(
-    source: Path,
+    source: Source,
     settings: Settings,
     earlier: Motion | None,
     device: str | None,

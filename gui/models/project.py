@@ -28,7 +28,7 @@ class Project:
         """Whether closing would lose work. Without a file, clips that were only opened do not count."""
         if self.path:
             return self.clips != self._saved_clips
-        return any(clip != ProjectClip(clip.source) for clip in self.clips)
+        return any(clip != ProjectClip(clip.source, later_parts=clip.later_parts) for clip in self.clips)
 
     def edit(self, clips: Sequence[ProjectClip], merge_key: str = "") -> None:
         """Replace the clips. Edits that follow closely with one `merge_key`, as in a drag, undo as one."""

@@ -23,7 +23,7 @@ from .clip import DECLARATIONS, DisabledFilter, ProjectClip
 PROJECT_SUFFIX = ".stabilizer"
 VERSION = 1
 MAX_MEGABYTES = 16
-CLIP_KEYS = ("source", "format", "destination", "timeline_fps", "off", "settings")
+CLIP_KEYS = ("source", "later_parts", "format", "destination", "timeline_fps", "off", "settings")
 DISABLED_FILTER_KEYS = ("chain", "place", "filter")
 
 
@@ -34,7 +34,7 @@ def write_project(clips: Sequence[ProjectClip], path: Path) -> None:
         text.encode()
     except UnicodeEncodeError:
         raise OutputError(f"{path}: cannot hold a file's name that is not UTF-8; rename that file") from None
-    write_text(path, text, overwrite=True, inputs=[clip.source for clip in clips])
+    write_text(path, text, overwrite=True, inputs=[part for clip in clips for part in clip.parts])
 
 
 def read_project(path: Path) -> tuple[ProjectClip, ...]:
@@ -57,6 +57,7 @@ def _clip_table(clip: ProjectClip, folder: Path) -> dict[str, Any]:
     ]
     table = {
         "source": relative(clip.source, folder).as_posix(),
+        "later_parts": [relative(part, folder).as_posix() for part in clip.later_parts],
         "format": None if clip.format == VIDEO else clip.format,
         "destination": relative(clip.destination, folder).as_posix() if clip.destination else None,
         "timeline_fps": clip.timeline_fps,
@@ -71,8 +72,11 @@ def _read_clip(table: dict[str, Any], folder: Path) -> ProjectClip:
         raise SettingsError(f"{min(misplaced)} is a setting, and belongs under [clips.settings]")
     table = known_keys(table, CLIP_KEYS, "a clip has no key")
     disabled_filters = tuple(_read_disabled_filter(each, folder) for each in table.get("off", ()))
+    if not isinstance(later_parts := table.get("later_parts", []), list):
+        raise SettingsError("later_parts must be a list of files")
     clip = ProjectClip(
         source=_path_from(folder, table["source"]),
+        later_parts=tuple(_path_from(folder, name) for name in later_parts),
         settings=from_table(table.get("settings", {}), folder),
         disabled_filters=disabled_filters,
         format=accept("format", Choice((VIDEO, *EXPORTS)), table.get("format", VIDEO)),

@@ -6,14 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from stabilizer import StabilizerError
+from stabilizer import SettingsError, StabilizerError
 from stabilizer.batch.exports import export_clip, export_joined
 from stabilizer.core.files import reporting_write_errors
 from stabilizer.filters import XFade
 from stabilizer.preview import POSITIONS
 
 from .autosave import Autosave
-from .clip import ProjectClip, find_clips
+from .clip import ProjectClip
 from .cuts import CutEditor
 from .devices import DeviceSelection
 from .events import EventBus
@@ -25,6 +25,7 @@ from .notices import NoticeBoard
 from .preview_pipeline import PreviewPipeline
 from .project import Project
 from .project_file import read_project
+from .recordings import are_chapters, find_clips, joined, split
 from .tasks import Post
 
 
@@ -122,6 +123,20 @@ class Session:
         self.project.edit(clips)
         self.select_clip(index)
 
+    def take_as_one(self, parts: Sequence[ProjectClip]) -> None:
+        """Make these clips one recording, in the first one's place."""
+        recording, keys = joined(parts), [clip.key for clip in parts]
+        kept = (clip for clip in self.project.clips if clip.key not in keys[1:])
+        self.project.edit([recording if clip.key == keys[0] else clip for clip in kept])
+        self._refresh(select=recording)
+
+    def split_recording(self) -> None:
+        """Make each part of the current clip a clip of its own."""
+        clips, index = list(self.project.clips), self._clip_index()
+        clips[index : index + 1] = split(clips[index])
+        self.project.edit(clips)
+        self.select_clip(index)
+
     def apply_to_all(self) -> None:
         if current := self.clip:
             self.project.edit([clip.with_choices_of(current) for clip in self.project.clips])
@@ -146,6 +161,18 @@ class Session:
         """Change a setting or, if it has keyframes, set one at the playhead."""
         merge_key = name if isinstance(value, float) else ""  # a slider sends many
         self.keyframes.change({name: value}, merge_key)
+
+    def set_one_file(self, one_file: bool) -> None:
+        """Choose whether a recording is exported as one file, or as one for each chapter."""
+
+        def change(clip: ProjectClip) -> ProjectClip:
+            if not (one_file or are_chapters(clip.parts)):
+                raise SettingsError(
+                    "Only the chapters of a GoPro or DJI camera can each have their own file."
+                )
+            return clip.with_settings(as_one=one_file)
+
+        self.edit_clip(change)
 
     def move_crop(self, across: float, down: float) -> None:
         """Move the crop by fractions of the source's width and height, as far as it has room."""
@@ -172,7 +199,7 @@ class Session:
     def export(self, clips: Sequence[ProjectClip]) -> None:
         for clip in clips:
             arguments = clip.export_job(), self.devices.choice, self.overwrite
-            self.queue.add(QueuedExport(clip.source.name, export_clip, arguments))
+            self.queue.add(QueuedExport(clip.name, export_clip, arguments))
 
     def export_all(self) -> None:
         self.export(self.project.clips)

@@ -84,7 +84,7 @@ class AudioPlayer:
         if anchor and self._sink and clip:
             self._stream = self._sink.start()
             self._decoded_time = self._playhead.running_time
-            self._decode(PlaybackAudio(clip.source, self._decoded_time))
+            self._decode(PlaybackAudio(clip.recording, self._decoded_time))
 
     def _stop(self) -> None:
         self._runner.cancel()

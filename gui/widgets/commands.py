@@ -18,6 +18,7 @@ from PyQt6.QtWidgets import (
 from ..models.clip import SAMPLE_CLIP
 from ..models.project_file import PROJECT_SUFFIX
 from ..models.session import Session
+from .clip_picker import ClipPicker
 from .preferences import Preferences
 from .theme import apply_theme
 
@@ -66,6 +67,13 @@ class Commands:
             name, _ = QFileDialog.getOpenFileName(self._window, f"Find {clip.source.name}")
             if name:
                 self._session.relink_clip(clip.source.parent / name)
+
+    def take_as_one(self) -> None:
+        """Ask which clips are the parts of one recording, and make them that."""
+        picker = ClipPicker(self._window, self._session.project.clips, self._session.clip)
+        if picker.exec():
+            self._session.take_as_one(picker.ticked)
+        picker.deleteLater()
 
     def save(self) -> bool:
         """Save the project, asking for a name if it has none. Returns whether it was saved."""

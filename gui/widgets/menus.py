@@ -65,6 +65,8 @@ class Menus:
         add("Next clip", partial(session.select_neighbour, 1), "Ctrl+Down")
         add("Move clip earlier", partial(session.move_clip, -1), "Alt+Up")
         add("Move clip later", partial(session.move_clip, 1), "Alt+Down")
+        add("Take clips as one recording…", commands.take_as_one, "Ctrl+J")
+        add("Split the recording", session.split_recording)
         add("Remove clip", session.remove_clip, "Ctrl+W")
         menu.addSeparator()
         add("Export", commands.export, "Ctrl+E")
@@ -151,8 +153,11 @@ class Menus:
         self._add_choices(self._device_menu, choices, texts[devices.choice])
 
     def _enable_actions(self) -> None:
+        clip = self._session.clip
         for action in self._clip_actions:
-            action.setEnabled(self._session.clip is not None)
+            action.setEnabled(clip is not None)
+        self.actions["Take clips as one recording"].setEnabled(len(self._session.project.clips) > 1)
+        self.actions["Split the recording"].setEnabled(bool(clip and clip.later_parts))
         self.actions["Undo"].setEnabled(bool(self._session.project.undo_stack))
         self.actions["Redo"].setEnabled(bool(self._session.project.redo_stack))
 

@@ -143,10 +143,10 @@ class Workspace(QWidget):
         with QSignalBlocker(self._clip_list):
             self._clip_list.clear()
             for index, clip in enumerate(clips):
-                self._clip_list.addItem(clip.source.name)
+                self._clip_list.addItem(clip.name)
                 if clip is self._session.clip:
                     self._clip_list.setCurrentIndex(index)
-                    self._clip_list.setToolTip(tooltip(str(clip.source)))
+                    self._clip_list.setToolTip("".join(tooltip(str(part)) for part in clip.parts))
         phrases = []
         if len(clips) > 1:
             phrases.append(f"Clip {self._clip_list.currentIndex() + 1} of {len(clips)}")

@@ -4,8 +4,9 @@ Nobody is there to ask, so an output whose name is taken gets a number, unless i
 """
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -20,10 +21,11 @@ from ..motion.file import load_motion
 from ..pipeline.exporting import check_exportable, check_old_stmaps, export_path
 from ..pipeline.joining import join_clips
 from ..pipeline.output import OutputTarget
-from ..pipeline.report import ProgressCallback, describe_dropped
-from ..pipeline.stabilizing import stabilize_file
+from ..pipeline.report import ProgressCallback, Report, describe_dropped
+from ..pipeline.stabilizing import analyse_checked, render_chapter, stabilize_file
 from ..settings.export_formats import EXPORTS
 from ..settings.schema import Settings
+from ..video.read.fingerprints import watch_for_changes
 from .cache import MotionEntry
 from .dry_run import existing_output
 from .job import Job, analyse_with_cache, cached_analyser
@@ -40,6 +42,7 @@ class ExportJob:
     format: str = VIDEO  # or one of EXPORTS
     destination: Path | None = None  # a file, or a folder that need not exist yet; None for the clip's folder
     timeline_fps: float | None = None  # of the editor that the format is for
+    chapters: bool = False  # whether each part of a recording gets a video of its own
 
     @property
     def first_part(self) -> Path:
@@ -85,6 +88,8 @@ def export_clip(
     job: ExportJob, device: str | None, overwrite: bool, progress: ProgressCallback
 ) -> ExportResult:
     """Write the stabilized video, or the correction in an editor's format."""
+    if job.chapters:
+        return _export_chapters(job, _prepare_destination(job), device, overwrite, progress)
     write = _export_video if job.format == VIDEO else _export_for_editor
     return write(job, _prepare_destination(job), device, overwrite, progress)
 
@@ -101,7 +106,9 @@ def export_joined(
         with reporting_write_errors(folder):
             temporary.mkdir()
         clips = [
-            export_clip(replace(job, format=VIDEO, destination=temporary), device, False, progress)
+            export_clip(
+                replace(job, format=VIDEO, destination=temporary, chapters=False), device, False, progress
+            )
             for job in jobs
         ]
         target = OutputTarget(destination, overwrite, _unused_stem(first.first_part.stem, taken.__contains__))
@@ -113,16 +120,43 @@ def export_joined(
 def _export_video(
     job: ExportJob, destination: Path, device: str | None, overwrite: bool, progress: ProgressCallback
 ) -> ExportResult:
-    source, first, settings = job.source, job.first_part, job.settings
-    stem = first.stem
-    if destination.is_dir() and not overwrite:
-        stem = _unused_stem(stem, lambda name: existing_output(Job(first, destination, name, settings)))
-    target = OutputTarget(destination, overwrite, None if stem == first.stem else stem)
+    source, settings = job.source, job.settings
+    target = _video_target(job.first_part, destination, settings, overwrite)
     report = stabilize_file(source, target, settings, device, progress, cached_analyser(source, settings))
-    notes = ["it needs no correction, so it was copied packet for packet"] if report.copied else []
+    return ExportResult(report.output, (*_notes(report), *report.warnings))
+
+
+def _export_chapters(
+    job: ExportJob, destination: Path, device: str | None, overwrite: bool, progress: ProgressCallback
+) -> ExportResult:
+    """A video for each part, all of one plan. The result names the first."""
+    source, parts, settings = job.source, parts_of(job.source), job.settings
+    target = partial(_video_target, destination=destination, settings=settings, overwrite=overwrite)
+    with watch_for_changes(source) as check_unchanged:
+        analyser = cached_analyser(source, settings)
+        motion, backend = analyse_checked(source, target(parts[0]), settings, device, progress, analyser)
+        check_unchanged()
+    reports = [
+        render_chapter(part, parts, motion, target(part), settings, backend, progress) for part in parts
+    ]
+    notes = [note for report in reports for note in (*_notes(report), *report.warnings)]
+    others = ", ".join(report.output.name for report in reports[1:])
+    return ExportResult(reports[0].output, (f"the other chapters are {others}", *dict.fromkeys(notes)))
+
+
+def _video_target(named_after: Path, destination: Path, settings: Settings, overwrite: bool) -> OutputTarget:
+    stem = named_after.stem
+    if destination.is_dir() and not overwrite:
+        stem = _unused_stem(stem, lambda name: existing_output(Job(named_after, destination, name, settings)))
+    return OutputTarget(destination, overwrite, None if stem == named_after.stem else stem)
+
+
+def _notes(report: Report) -> Iterator[str]:
+    """What a report has in fields of its own, and the preview does not show."""
+    if report.copied:
+        yield "it needs no correction, so it was copied packet for packet"
     if report.dropped:
-        notes.append(describe_dropped(report.dropped))
-    return ExportResult(report.output, (*notes, *report.warnings))
+        yield describe_dropped(report.dropped)
 
 
 def _export_for_editor(

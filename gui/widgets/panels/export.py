@@ -21,6 +21,7 @@ from ..setting_controls import SettingControls
 
 ENCODER_SETTINGS = ("codec", "crf")  # shown only for a video
 EXPORT_SETTINGS = (*ENCODER_SETTINGS, "size")
+PART_SETTINGS = "as_one", "chapters"  # the list of clips and the switch for one file stand for these
 FORMAT_DESCRIPTIONS = {VIDEO: "A new, steady video."} | {
     name: each.description for name, each in EXPORTS.items()
 }
@@ -48,6 +49,13 @@ class ExportPanel(QWidget):
             on_change=self._set_timeline_fps,
         )
         self._settings = SettingControls(session, EXPORT_SETTINGS)
+        self._one_file = ValueControl(
+            title="One file",
+            kind=Switch(),
+            default=False,
+            help="Write the recording as one file. Or else each of a camera's chapters gets its own.",
+            on_change=session.set_one_file,
+        )
         self._overwrite = ValueControl(
             title="Replace files",
             kind=Switch(),
@@ -59,12 +67,13 @@ class ExportPanel(QWidget):
         self._destination.setAccessibleName("Destination")
         self._destination.setToolTip(tooltip("A folder, or a file whose ending chooses the container."))
         self._destination.editingFinished.connect(lambda: self.set_destination(self._destination.text()))
-        self._all_clips = _all_clips_controls(session)
+        self._all_clips = _all_clips_controls(session, commands)
         layout = column(
             self._format,
             self._format_description,
             self._timeline_fps,
             self._settings,
+            self._one_file,
             self._overwrite,
             row(label("Save to"), self._destination, button("Folder…", self._browse)),
             button("Copy as command", commands.copy_command_line, "The same job, for a terminal."),
@@ -103,6 +112,9 @@ class ExportPanel(QWidget):
             self._timeline_fps.setVisible(clip.format != VIDEO)
             for name in ENCODER_SETTINGS:
                 self._settings.controls[name].setVisible(clip.format == VIDEO)
+            self._one_file.show_value(not clip.writes_chapters)
+            self._one_file.setVisible(bool(clip.later_parts))
+            self._one_file.setEnabled(clip.may_write_chapters)
             self._destination.setText(str(clip.destination or ""))
             self._destination.setPlaceholderText(str(clip.default_folder))
         self._all_clips.setVisible(len(self._session.project.clips) > 1)
@@ -157,7 +169,7 @@ class ExportQueueView(QWidget):
         self._enable_buttons()
 
 
-def _all_clips_controls(session: Session) -> QWidget:
+def _all_clips_controls(session: Session, commands: Commands) -> QWidget:
     """The buttons that apply settings to all the clips, export them, and join them."""
     transition = QComboBox()
     transition.addItems(TRANSITIONS)
@@ -175,4 +187,5 @@ def _all_clips_controls(session: Session) -> QWidget:
     )
     apply_to_all = button("Apply to all", session.apply_to_all, "Apply these settings to all clips.")
     export_all = button("Export all", session.export_all)
-    return container(column(row(apply_to_all, export_all), row(transition, seconds, join)))
+    as_one = button("As one…", commands.take_as_one, "Take clips as the parts of one recording.")
+    return container(column(row(apply_to_all, export_all, as_one), row(transition, seconds, join)))

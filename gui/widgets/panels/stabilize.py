@@ -11,13 +11,21 @@ from ...models.session import Session
 from ..builders import STRETCH, column
 from ..controls import ValueControl
 from ..setting_controls import SettingControls
-from .export import EXPORT_SETTINGS
+from .export import EXPORT_SETTINGS, PART_SETTINGS
 from .filters import CHAIN_TITLES
 from .frame import FRAME_SETTINGS
 from .time import TIME_SETTINGS
 
 MAIN_SETTINGS = ("smoothness", "strength", "max_zoom", "mode")
-_ELSEWHERE = (*MAIN_SETTINGS, *FRAME_SETTINGS, *REGIONS, *TIME_SETTINGS, *CHAIN_TITLES, *EXPORT_SETTINGS)
+_ELSEWHERE = (
+    *MAIN_SETTINGS,
+    *FRAME_SETTINGS,
+    *REGIONS,
+    *TIME_SETTINGS,
+    *CHAIN_TITLES,
+    *EXPORT_SETTINGS,
+    *PART_SETTINGS,
+)
 ADVANCED_SETTINGS = tuple(name for name in DECLARATIONS if name not in _ELSEWHERE)
 CUSTOM_STYLE = "custom"
 
