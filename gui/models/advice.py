@@ -6,7 +6,7 @@ from stabilizer import Settings
 from stabilizer.preview import PlanSummary, SpanKind
 from stabilizer.settings.schema import border_mode
 
-from .formatting import TIMES
+from .formatting import TIMES, format_time
 from .preview_pipeline import PreviewPipeline
 
 LEAST_ZOOM = 1.005  # that is worth a word
@@ -22,6 +22,10 @@ def figures(preview: PreviewPipeline) -> list[str]:
     ]
     if summary and border_mode(summary.plan.settings) == "fill":
         lines.append(f"Filled border: {summary.share_filled:.1%}")
+    if summary and summary.plan.settings.speed > 1:
+        lines.append(f"Length: {format_time(summary.length)}, with no sound")
+    if summary and summary.plan.settings.skip_blurred:
+        lines.append(f"Left out as blurred: {summary.share_skipped:.0%} of the frames")
     return lines
 
 

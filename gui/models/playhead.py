@@ -25,6 +25,7 @@ class Playhead:
         self.duration = 0.0
         self.time = 0.0  # always one of `frame_times`
         self.speed = 0  # 1 is normal, 0 is paused, and a negative one plays backwards
+        self.rate = 1.0  # seconds of the clip in each of playback at normal speed: more for a hyperlapse
         self.looping = True
         self.in_point = 0.0
         self.out_point: float | None = None  # where the last frame of the range ends
@@ -54,12 +55,17 @@ class Playhead:
     def running_time(self) -> float:
         """The time that playback has reached by the clock, not rounded to a frame."""
         seek_time, clock_then = self.anchor
-        return seek_time + (self.clock() - clock_then) * self.speed
+        return seek_time + (self.clock() - clock_then) * self.speed * self.rate
 
     @property
     def range_end(self) -> float:
         """The out point, or the clip's end if that comes first."""
         return min(self.out_point or self.duration, self.duration)
+
+    def set_rate(self, rate: float) -> None:
+        if rate != self.rate:
+            self.rate = rate
+            self.seek(self.time)  # or the new rate would count from the last seek
 
     def is_at(self, time: float) -> bool:
         """Whether a time lies in its frame."""

@@ -99,6 +99,15 @@ class PreviewPipeline:
                 self._set_motion(self.motion)
                 self.cancel_analysis()
                 self.analyse()
+        self.playhead.set_rate(clip.settings.speed if clip else 1)
+
+    def step(self, direction: int) -> None:
+        """Pause, at the next frame (1) or the one before (-1). A hyperlapse's result has only some."""
+        if self.playhead.rate > 1 and self.view.result and self.plan_summary:
+            self.playhead.pause()
+            self.playhead.seek_nearest(self.plan_summary.times.tolist(), direction)
+        else:
+            self.playhead.step(direction)
 
     def set_view(self, view: ViewOptions) -> None:
         if view != self.view:

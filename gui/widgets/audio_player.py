@@ -73,7 +73,12 @@ class AudioPlayer:
     def _follow_playhead(self) -> None:
         """Start again after a seek, and stop when there is nothing to hear."""
         clip, summary = self._preview.clip, self._preview.clip_summary
-        audible = self._playhead.speed == 1 and not self._muted and summary and summary.has_audio
+        audible = (
+            self._playhead.speed == self._playhead.rate == 1
+            and not self._muted
+            and summary
+            and summary.has_audio
+        )
         anchor = self._playhead.anchor if audible else None
         if anchor == self._anchor:
             return

@@ -117,7 +117,7 @@ class Menus:
     def _fill_playback_menu(self, menu: QMenu, audio_player: AudioPlayer) -> None:
         session, playhead = self._session, self._session.playhead
 
-        def go_to_span(direction: int) -> None:
+        def go_to_mark(direction: int) -> None:
             times = [key.time for key in session.keyframes.all]
             times += [each.start for each in session.preview.spans] + [
                 each.start for each in session.marks.timed
@@ -129,12 +129,12 @@ class Menus:
         add("Play backwards", partial(playhead.shuttle, -1), "J")
         add("Pause", playhead.pause, "K")
         add("Play forwards", partial(playhead.shuttle, 1), "L")
-        add("Previous frame", partial(playhead.step, -1), "Left")
-        add("Next frame", partial(playhead.step, 1), "Right")
+        add("Previous frame", partial(session.preview.step, -1), "Left")
+        add("Next frame", partial(session.preview.step, 1), "Right")
         add("Back a second", lambda: playhead.seek(playhead.time - 1), "Shift+Left")
         add("On a second", lambda: playhead.seek(playhead.time + 1), "Shift+Right")
-        add("Previous mark", partial(go_to_span, -1), "Ctrl+Left")
-        add("Next mark", partial(go_to_span, 1), "Ctrl+Right")
+        add("Previous mark", partial(go_to_mark, -1), "Ctrl+Left")
+        add("Next mark", partial(go_to_mark, 1), "Ctrl+Right")
         add("Go to the start", partial(playhead.seek, 0), "Home")
         add("Go to the end", lambda: playhead.seek(playhead.duration), "End")
         menu.addSeparator()

@@ -38,6 +38,8 @@ class SettingControl(ValueControl):
         self.setObjectName(name)
         if name in FACTORS and isinstance(self.editor, QDoubleSpinBox):
             self.editor.setSuffix(f" {TIMES}")
+        if name == "speed" and isinstance(self.editor, QDoubleSpinBox):
+            self.editor.setSingleStep(1)
         if name in _PLACEHOLDERS and isinstance(self.editor, QLineEdit):
             self.editor.setPlaceholderText(_PLACEHOLDERS[name])
         if name in KEYFRAMES.kinds:

@@ -20,6 +20,7 @@ SPAN_COLOURS = {  # in the order of painting, so that what is short lies on top
     SpanKind.UNLEVELLED: "#6f747d",
     SpanKind.CROP_LIMITED: "#e8a020",
     SpanKind.REDUCED: "#5b9bd5",
+    SpanKind.BLURRED: "#a87b52",
     SpanKind.LOST: "#ff8ad0",
     SpanKind.UNTRACKED: "#e5484d",
     SpanKind.DROPPED: "#2fbfa0",

@@ -17,6 +17,7 @@ from ..path.finishing.filled import measure_share_filled
 from ..path.finishing.shake import measure_shake
 from ..path.framing.crop import CropLimits
 from ..pipeline.report import share_removed
+from ..pipeline.selection.blurred import blurred_pictures
 from ..settings.schema import Settings
 from .stages import give_same_plan
 
@@ -34,6 +35,7 @@ class SpanKind(StrEnum):
     REDUCED = "Corrected less"
     UNTRACKED = "Not tracked"
     LOST = "Subject lost"
+    BLURRED = "Left out as blurred"
     DROPPED = "Dropped frames"
     CUT = "Cut"
 
@@ -58,6 +60,8 @@ class PlanSummary:
     share_kept: float  # of the source's area, at the most zoom
     mean_kept: float  # the same as a mean over pictures
     share_filled: float  # of the output, as a mean over pictures
+    share_skipped: float  # of the frames, for their blur
+    length: float  # of the output, in seconds
     outline_scale: float  # how many times the source's size would hold every picture's outline; 1 or more
     shake_zoom: float  # the most that any picture has for its shake
     level_zoom: float  # and for its roll, on top
@@ -77,14 +81,17 @@ def summarise_plan(motion: Motion, settings: Settings, previous: PlanSummary | N
         return replace(previous, plan=Plan(data=data, motion=motion))
     new_plan = plan(motion, settings)
     data = plan_data(new_plan)
+    skipped = _skipped(data)
     return PlanSummary(
         new_plan,
         data.times,
         *_camera_paths(data),
-        spans=_spans(data),
+        spans=_spans(data, skipped),
         share_kept=data.share_kept,
         mean_kept=float(data.shares_kept.mean()),
         share_filled=measure_share_filled(data),
+        share_skipped=float(skipped.mean()),
+        length=len(data) * data.motion.interval if data.motion.selection else data.end - float(data.times[0]),
         outline_scale=_outline_scale(data),
         shake_zoom=data.shake_zoom,
         level_zoom=data.level_zoom,
@@ -136,17 +143,27 @@ def _travel(plan: PlanData) -> dict[str, float]:
 
 
 def _found_cuts(plan: PlanData) -> tuple[float, ...]:
-    motion, added = plan.motion, np.array(plan.settings.add_cut)
+    motion, added = plan.motion.analysed, np.array(plan.settings.add_cut)
+    fit = plan.motion.selection.fit if plan.motion.selection else plan.fit
     reach = motion.frame_interval / 2 + TIME_TOLERANCE  # a cut is added at the nearest frame
-    return tuple(time for time in plan.fit.cut_times(motion.times) if (np.abs(added - time) > reach).all())
+    return tuple(time for time in fit.cut_times(motion.times) if (np.abs(added - time) > reach).all())
 
 
-def _spans(plan: PlanData) -> list[TimelineSpan]:
-    edges = np.append(plan.times, plan.times[-1] + plan.motion.interval)
+def _skipped(plan: PlanData) -> Array:
+    """Whether each picture's frame is left out as blurred: (n,). Of two fields, the first decides."""
+    if not plan.settings.skip_blurred:
+        return np.zeros(len(plan), bool)
+    stride = plan.motion.analysed.pictures_per_frame
+    return np.repeat(blurred_pictures(plan)[::stride], stride)[: len(plan)]
+
+
+def _spans(plan: PlanData, skipped: Array) -> list[TimelineSpan]:
+    edges = np.append(plan.times, plan.end)
     bounds = {
         SpanKind.CUT: [(float(edges[cut]), float(edges[cut])) for cut in plan.cuts],
         SpanKind.DROPPED: [(time, time) for time, _ in dropped_frames(plan.motion.analysed)],
         SpanKind.UNTRACKED: plan.fit.untracked_spans(plan.motion.times),
+        SpanKind.BLURRED: spans_where(skipped, edges),
         SpanKind.LOST: plan.lost_spans,
         SpanKind.UNLEVELLED: () if plan.motion.tilt_evidence is None else plan.unlevelled_spans,
         SpanKind.REDUCED: plan.reduced_spans,

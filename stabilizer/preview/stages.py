@@ -33,8 +33,14 @@ def measuring_settings(settings: Settings, motion: Motion | None) -> Settings:
         tuple(mark if isinstance(mark, TimedRegion) else TimedRegion(mark, start, None) for mark in marks)
         for marks in (getattr(settings, name) for name in SUBJECTS)
     )
-    whole = analysis_settings(settings)
-    return replace(whole, full_frame=settings.full_frame, horizon=settings.horizon, hold=hold, follow=follow)
+    return replace(
+        analysis_settings(settings),
+        full_frame=settings.full_frame,
+        horizon=settings.horizon,
+        hold=hold,
+        follow=follow,
+        skip_blurred=settings.skip_blurred or settings.speed > 1,  # any speed asks for the same sharpness
+    )
 
 
 def missing_measurements(motion: Motion, settings: Settings) -> dict[str, str]:
@@ -46,5 +52,6 @@ def missing_measurements(motion: Motion, settings: Settings) -> dict[str, str]:
 
 
 def give_same_plan(first: Settings, second: Settings) -> bool:
-    """Whether two settings differ only in what planning does not read."""
-    return values_read_by("plan", first) == values_read_by("plan", second)
+    """Whether two settings differ only in what neither planning nor the choice of frames reads."""
+    same_frames = first.skip_blurred == second.skip_blurred
+    return same_frames and values_read_by("plan", first) == values_read_by("plan", second)

@@ -201,3 +201,26 @@ def test_a_directed_shot_is_the_same_in_the_preview_the_export_the_command_and_t
     assert np.array_equal(colours(tmp_path / "cli.mkv"), exported)
     user.session.save(tmp_path / "a.stabilizer")
     assert read_project(tmp_path / "a.stabilizer") == user.session.project.clips
+
+
+def test_a_hyperlapse_plays_and_steps_through_its_chosen_frames(user, shaky):
+    user.open(shaky)
+    playhead, now = user.session.playhead, [0.0]
+    user.tab("Time")
+    user.find("Speed").setValue(4)
+    times = user.frame().request.plan.times
+    assert "Length: 0:00.33, with no sound" in user.find("Figures").text()
+    playhead.seek(times[2])
+    user.press(Key.Key_Right)
+    assert playhead.time == times[3]
+    playhead.step(1)
+    assert user.frame().time == times[3]
+    user.press(Key.Key_2)
+    assert user.frame().time == playhead.time > times[3]
+
+    playhead.clock = lambda: now[0]
+    playhead.seek(0)
+    playhead.play(1)
+    now[0] = 0.25
+    playhead.tick()
+    assert playhead.index == 30

@@ -1,12 +1,21 @@
 """Previews and plan summaries, as a program without Qt would use them."""
 
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from stabilizer import Settings
-from stabilizer.preview import Previewer, PreviewRequest, ViewOptions, measuring_settings, summarise_plan
+from stabilizer import Motion, Settings
+from stabilizer.api.motion import motion_data
+from stabilizer.preview import (
+    Previewer,
+    PreviewRequest,
+    SpanKind,
+    ViewOptions,
+    measuring_settings,
+    summarise_plan,
+)
 
 
 def test_only_frames_in_the_plans_range_have_a_result_and_a_mesh(clip, motion):
@@ -36,3 +45,12 @@ def test_a_mark_with_no_time_is_measured_in_the_first_frame_of_the_range(motion)
     asked = measuring_settings(settings, motion)
     assert (asked.start, asked.end, asked.smoothness) == (0, None, "auto")
     assert asked.hold[0].start == pytest.approx(10 / 30, abs=1e-3)
+
+
+def test_the_timeline_marks_blurred_frames_once_they_are_to_be_left_out(motion):
+    sharpness = np.where(np.arange(len(motion)) == 12, 0.5, 1)
+    soft = Motion(replace(motion_data(motion), sharpness=sharpness))
+    plain = summarise_plan(soft, Settings())
+    skipping = summarise_plan(soft, Settings(skip_blurred=True), plain)
+    assert (plain.share_skipped, skipping.share_skipped) == (0, 1 / 40)
+    assert {*skipping.spans} - {*plain.spans} == {(*plain.times[12:14], SpanKind.BLURRED)}

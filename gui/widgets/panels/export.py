@@ -19,7 +19,7 @@ from ..commands import Commands
 from ..controls import ValueControl
 from ..setting_controls import SettingControls
 
-ENCODER_SETTINGS = ("codec", "crf")  # shown only for a video
+ENCODER_SETTINGS = ("codec", "crf", "skip_blurred")  # shown only for a video
 EXPORT_SETTINGS = (*ENCODER_SETTINGS, "size")
 PART_SETTINGS = "as_one", "chapters"  # the list of clips and the switch for one file stand for these
 FORMAT_DESCRIPTIONS = {VIDEO: "A new, steady video."} | {
@@ -49,23 +49,17 @@ class ExportPanel(QWidget):
             on_change=self._set_timeline_fps,
         )
         self._settings = SettingControls(session, EXPORT_SETTINGS)
-        self._one_file = ValueControl(
-            title="One file",
-            kind=Switch(),
-            default=False,
-            help="Write the recording as one file. Or else each of a camera's chapters gets its own.",
-            on_change=session.set_one_file,
+        self._one_file = _switch(
+            "One file", "Write the recording as one file, and not one for each chapter.", session.set_one_file
         )
-        self._overwrite = ValueControl(
-            title="Replace files",
-            kind=Switch(),
-            default=False,
-            help="Replace an earlier export, and do not number the new one.",
-            on_change=self._set_overwrite,
+        self._overwrite = _switch(
+            "Replace files", "Replace an earlier export, and do not number the new one.", self._set_overwrite
         )
         self._destination = QLineEdit()
         self._destination.setAccessibleName("Destination")
-        self._destination.setToolTip(tooltip("A folder, or a file whose ending chooses the container."))
+        self._destination.setToolTip(
+            tooltip("A folder, a file whose ending chooses the container, or images as frames/%05d.png.")
+        )
         self._destination.editingFinished.connect(lambda: self.set_destination(self._destination.text()))
         self._all_clips = _all_clips_controls(session, commands)
         layout = column(
@@ -167,6 +161,10 @@ class ExportQueueView(QWidget):
         if has_grown:
             self._list.setCurrentRow(len(exports) - 1)
         self._enable_buttons()
+
+
+def _switch(title: str, help: str, on_change: Callable[[bool], object]) -> ValueControl:
+    return ValueControl(title, Switch(), False, help, on_change)
 
 
 def _all_clips_controls(session: Session, commands: Commands) -> QWidget:

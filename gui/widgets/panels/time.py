@@ -8,9 +8,10 @@ from ...models.cuts import Cut
 from ...models.formatting import format_keyframe, format_time
 from ...models.session import Session
 from ..builders import STRETCH, bind_delete_key, button, column, label, row
+from ..setting_controls import SettingControls
 from .moments import MomentList
 
-TIME_SETTINGS = ("keyframe", "add_cut", "remove_cut")
+TIME_SETTINGS = ("speed", "keyframe", "add_cut", "remove_cut")
 
 
 class TimePanel(QWidget):
@@ -36,6 +37,7 @@ class TimePanel(QWidget):
         self._add_cut = button("Add a cut", session.cuts.add, "Begin a new shot at the playhead.")
         self._remove_cut = button("Remove the cut", session.cuts.remove, "The one that is near the playhead.")
         layout = column(
+            SettingControls(session, ["speed"]),
             row(label("Keyframes", bold=True), STRETCH, self._remove_keyframe),
             self._keyframes,
             label("The diamond beside a setting sets one.", wrap=True),
@@ -43,7 +45,8 @@ class TimePanel(QWidget):
             self._cuts,
             STRETCH,
         )
-        layout.insertSpacing(3, 10)
+        layout.insertSpacing(4, 10)
+        layout.insertSpacing(1, 10)
         self.setLayout(layout)
         session.events.subscribe(self._refresh, "project", "plan")
         session.events.subscribe(self._enable_buttons, "playhead")
