@@ -111,6 +111,19 @@ def test_every_frame_of_a_cut_stream_comes_back_in_time(suffix, options, pan, tm
             assert np.array_equal(seeker.at((index + 0.5) / 30).frame.planes[0], wanted[index])
 
 
+@pytest.mark.parametrize("packet", [5, 6, 7, 11])
+def test_a_transport_stream_may_be_cut_inside_a_gop(packet, tmp_path):
+    whole = make_clip(tmp_path / "a.ts", small_pictures(frames=24), options={"g": "12", "b_strategy": "0"})
+    with av.open(whole) as container:
+        cut = [*container.demux(video=0)][packet].pos
+    data, parts = whole.read_bytes(), (tmp_path / "0.ts", tmp_path / "1.ts")
+    parts[0].write_bytes(data[:cut])
+    parts[1].write_bytes(data[: 3 * 188] + data[cut:])  # after the tables
+    with open_clip(whole) as uncut, open_clip(parts) as split:
+        wanted, found = ([(t.pts, t.frame.planes[0].tobytes()) for t in c.frames()] for c in (uncut, split))
+    assert found == wanted
+
+
 @pytest.mark.parametrize("suffix", [".mp4", ".mkv", ".avi", ".ts"])
 def test_many_parts_keep_a_constant_rate(suffix, tmp_path):
     first = make_clip(tmp_path / f"0{suffix}", small_pictures(frames=7))

@@ -53,12 +53,15 @@ def lay_out(paths: tuple[Path, ...]) -> list[Part]:
     first = surveys[0]
     parts: list[Part] = []
     end = Fraction(0)  # not rounded, so that a coarse clock's errors do not add up
-    for path, survey in zip(paths, surveys, strict=True):
+    for path, survey, previous in zip(paths, surveys, [None, *surveys], strict=False):
         if difference := _difference(first, survey):
             trait, own, wanted = difference
             raise _mismatch(path, paths[0], f"its {trait} is {own}, not {wanted}")
-        has_leading = bool(parts and survey.leading and survey.extradata == surveys[len(parts) - 1].extradata)
-        end += survey.leading * has_leading
+        has_leading = bool(previous and survey.leading and survey.extradata == previous.extradata)
+        if previous and has_leading:
+            # Where the clock runs on, it tells how many of them show after the last picture of that part.
+            gap = survey.origin - previous.origin - previous.length
+            end += gap if 0 <= gap < survey.leading else survey.leading
         start = round(end / first.time_base) * first.time_base
         end += survey.length
         if parts:
@@ -116,7 +119,7 @@ def _survey_of_state(path: Path, _state: object) -> _Survey:
             for stream in clip.container.streams.audio
             if (context := stream.codec_context)
         ]
-        earliest = min((each.pts or 0 for each in leading_packets(path, clip.stream.index)), default=None)
+        earliest = min((each.pts for each in leading_packets(path, clip.stream.index) if each.pts is not None), default=clip.first_pts)
         return _Survey(
             traits=_traits(clip),
             sound=" and ".join(sounds).replace("1 channels", "1 channel") or "none",
@@ -126,7 +129,7 @@ def _survey_of_state(path: Path, _state: object) -> _Survey:
             origin=clip.first_pts * clip.time_base,
             length=_whole_frames(clip.duration(), clip),
             leading=_whole_frames(
-                0 if earliest is None else float(max(clip.first_pts - earliest, 0) * clip.time_base), clip
+                float(max(clip.first_pts - earliest, 0) * clip.time_base), clip
             ),
             extradata=clip.stream.codec_context.extradata or b"",
         )

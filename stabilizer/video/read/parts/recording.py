@@ -1,6 +1,7 @@
 """A recording that was split into several files, as one clip."""
 
 from collections.abc import Generator, Iterator
+from math import inf
 from pathlib import Path
 
 from ....core.frame import Frame
@@ -77,11 +78,13 @@ class SplitRecording(VideoReader):
         self, part: Part, following: Part | None, start: float
     ) -> Iterator[tuple[int, int, Frame]]:
         """A part's frames from `start` seconds of its own, and then the leading pictures of the next."""
-        leading = []
+        leading, end = [], inf
         if following and following.has_leading:
             leading = leading_packets(following.path, self._stream_index)
             for packet in leading:
                 move_packet(packet, following.shift - part.shift, part.time_base)
+            # The next part's sync frame is decoded with them, and comes again there.
+            end = float((part.origin + part.end - part.start - 1 / (2 * self.rate)) / part.time_base)
         with VideoReader(
             part.path,
             self._use_hardware,
@@ -89,12 +92,10 @@ class SplitRecording(VideoReader):
             stream_index=self._stream_index,
             following=leading,
         ) as reader:
-            # The last to show is the next part's sync frame, which comes again there.
-            end = (leading[0].pts or 0) - reader.interval / 2 if leading else None
             scale, shift = reader.time_base / self.time_base, part.shift / self.time_base
             try:
                 for pts, duration, frame in reader._read(start):
-                    if end is None or pts < end:
+                    if pts < end:
                         self._latest_messages = reader._latest_messages
                         self._note_warnings(part, reader)
                         yield round(pts * scale + shift), round(duration * scale), frame
