@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ..core.errors import SourceError
 from ..core.timing import count_before
 from ..path.data import PlanData
 from ..video.clip import TimedFrame
@@ -24,6 +25,8 @@ class Chapter(NamedTuple):
     def pictures(self, plan: PlanData, margin: int = 0) -> range:
         """Its pictures by their indices in the plan, with up to `margin` more on each side."""
         first, stop = (count_before(plan.times, float(each)) for each in (self.part.start, self.part.end))
+        if first == stop:
+            raise SourceError(f"{self.part.path}: is too short to have a frame at this speed")
         return range(max(first - margin, 0), min(stop + margin, len(plan)))
 
     def own_frames(self, frames: Iterator[TimedFrame]) -> Iterator[TimedFrame]:

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -109,6 +110,17 @@ def test_the_outputs_butt_together_and_keep_their_own_streams(changes, card):
     assert np.array_equal(np.concatenate([*map(colours, outputs)]), colours(as_one))
     for source, output in zip(map(probe, parts), map(probe, outputs), strict=True):
         assert (output.times, output.audio, output.title) == (source.times, source.audio, source.title)
+
+
+@pytest.mark.slow
+def test_a_hyperlapse_keeps_its_pace_through_the_chapters(card):
+    parts, settings = tuple(card / name for name in NAMES), stabilizer.Settings(**EXACT, speed=30)
+    jobs = [Job(each, Path(), each.stem, settings, parts=parts) for each in parts]
+    motion = run_job(jobs[0]).motion
+    outcomes = [run_job(replace(job, motion=motion)) for job in jobs]
+    assert [each.report.frames if each.report else each.cause for each in outcomes] == [
+        1, "is too short to have a frame at this speed", 1,
+    ]  # fmt: skip
 
 
 @pytest.mark.slow

@@ -104,7 +104,7 @@ def lateness(beeps, count, first=BEEP):
 @pytest.mark.parametrize(
     ("suffix", "options", "excess", "count"),
     [
-        (".mp4", "-c:a aac -b:a 256k", 0, 3),
+        (".mp4", "-c:a aac", 0, 3),
         (".mp4", "-c:a aac -b:a 256k", 0.03, PARTS),
         (".mp4", "-c:a aac -b:a 256k", -0.03, PARTS),
         (".mov", "-c:a pcm_s24le", 0.011, PARTS),
@@ -123,7 +123,7 @@ def test_parts_encoded_apart_have_no_gap_click_or_drift(suffix, options, excess,
     assert probe(report.output).audio[0][0] == probe(parts[0]).audio[0][0]
     sine, beeps = heard(report.output).T
     click, weakest = faults(sine)
-    assert click < 0.02
+    assert click < 0.02  # the parts themselves have up to 0.04 at their ends
     assert weakest > 0.9
     assert np.abs(lateness(beeps, count) - lateness(heard(parts[0])[:, 1], 1)).max() < 0.003
 

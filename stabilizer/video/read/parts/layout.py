@@ -119,7 +119,10 @@ def _survey_of_state(path: Path, _state: object) -> _Survey:
             for stream in clip.container.streams.audio
             if (context := stream.codec_context)
         ]
-        earliest = min((each.pts for each in leading_packets(path, clip.stream.index) if each.pts is not None), default=clip.first_pts)
+        earliest = min(
+            (each.pts for each in leading_packets(path, clip.stream.index) if each.pts is not None),
+            default=clip.first_pts,
+        )
         return _Survey(
             traits=_traits(clip),
             sound=" and ".join(sounds).replace("1 channels", "1 channel") or "none",
@@ -128,9 +131,7 @@ def _survey_of_state(path: Path, _state: object) -> _Survey:
             time_base=clip.time_base,
             origin=clip.first_pts * clip.time_base,
             length=_whole_frames(clip.duration(), clip),
-            leading=_whole_frames(
-                float(max(clip.first_pts - earliest, 0) * clip.time_base), clip
-            ),
+            leading=_whole_frames(float(max(clip.first_pts - earliest, 0) * clip.time_base), clip),
             extradata=clip.stream.codec_context.extradata or b"",
         )
 

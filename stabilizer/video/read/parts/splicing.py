@@ -20,23 +20,18 @@ SILENT, QUIET = 1e-3, 0.25  # shares of the peak nearby
 
 def is_seamless(before: Array, after: Array, rate: int) -> bool:
     """Whether one stretch can follow the other as it is: neither a click nor a dropout lies between."""
-    near = round(FADE * rate)
-    if min(len(before), len(after)) < near:
-        return True
-    bends = np.abs(np.diff(np.concatenate([before[-near:], after[:near]]), 2, axis=0)).max(1)
-    at_join = [near - 2, near - 1]
-    clicks = bends[at_join].max() > CLICK_RATIO * np.delete(bends, at_join).max() + 1e-4
-    return not clicks and not any(_silent_edges(before, after, rate))
+    return not _clicks(before, after, 1, round(FADE * rate)) and not any(_silent_edges(before, after, rate))
 
 
 def splice(before: Array, after: Array, gap: int, rate: int) -> Array:
     """Both stretches as one, with `gap` samples between them, give or take MAX_SLIP. Below 0 they overlap."""
     before, gap = before[: max(len(before) + min(gap, 0), 0)], max(gap, 0)
-    if not gap and is_seamless(before, after, rate):
+    fade, slip = round(FADE * rate), round(MAX_SLIP * rate)
+    # An encoder's errors at the ends of a file spread over more than one sample.
+    if not gap and is_seamless(before, after, rate) and not _clicks(before, after, 4 * fade, len(before)):
         return np.concatenate([before, after])
     padding, priming = _silent_edges(before, after, rate)
     before, after, gap = before[: len(before) - padding], after[priming:], gap + padding + priming
-    fade, slip = round(FADE * rate), round(MAX_SLIP * rate)
     needed = gap + slip + fade
     if gap > MAX_BRIDGED * rate or len(before) < needed + 2 * fade or len(after) < fade:
         silence = np.zeros((gap, before.shape[1]), before.dtype)
@@ -48,6 +43,14 @@ def splice(before: Array, after: Array, gap: int, rate: int) -> Array:
     scores = _correlations(after[:fade], carried[earliest:])
     start = earliest + int((scores - SLIP_COST * np.abs(np.linspace(-1, 1, len(scores)))).argmax())
     return _cross_faded(carried[: start + fade], after, fade)
+
+
+def _clicks(before: Array, after: Array, spread: int, reach: int) -> bool:
+    """Whether the wave bends far more within `spread` samples of the join than elsewhere in `reach`."""
+    before, after = before[-reach:], after[:reach]
+    bends = np.abs(np.diff(np.concatenate([before, after]), 2, axis=0)).max(1, initial=0)
+    at_join = np.abs(np.arange(len(bends)) + 1.5 - len(before)) < spread
+    return bool(bends[at_join].max(initial=0) > CLICK_RATIO * bends[~at_join].max(initial=0) + 1e-4)
 
 
 def _silent_edges(before: Array, after: Array, rate: int) -> tuple[int, int]:
