@@ -7,12 +7,11 @@ from ..core.errors import SourceError, StabilizerError
 from ..core.files import check_replaceable, reporting_write_errors
 from ..core.geometry import FULL_FRAME
 from ..core.sources import parts_of
-from ..pipeline.output import OutputTarget
+from ..pipeline.output import OutputTarget, check_parts_sound
 from ..pipeline.planning import check_plannable
 from ..rendering.config import RenderConfig, output_label
 from ..video.numbering import files_of
 from ..video.read.opening import open_clip
-from ..video.read.parts.layout import check_sound
 from ..video.write.encode.selection import kept_suffix
 from .job import Job, Outcome
 
@@ -55,8 +54,7 @@ def _planned_output(job: Job) -> Path:
                 check_plannable(recording, job.settings)
         else:
             check_plannable(clip, job.settings)
-        if isinstance(clip.source, tuple) and job.settings.audio != "none":
-            check_sound(clip.source)
         config = RenderConfig(clip.info, FULL_FRAME, job.settings)
         path = target.path(clip, config.result, job.settings, output_label(job.settings))
+        check_parts_sound(clip, job.settings, path)
     return job.destination / path.relative_to(job.source.parent) if job.stem else path

@@ -26,7 +26,7 @@ from ..video.read.opening import open_clip
 from ..video.read.parts.layout import check_sound
 from ..video.read.parts.recording import SplitRecording
 from ..video.read.reader import VideoReader
-from ..video.write.containers import IMAGE_FORMATS
+from ..video.write.containers import CONTAINERS, IMAGE_FORMATS
 from ..video.write.encode.encoder import EncoderConfig
 from ..video.write.encode.selection import choose_encoding, default_suffix
 from ..video.write.encode.size_budget import fit_size_budget
@@ -130,13 +130,7 @@ class OutputWriter:
             label == STABLE_LABEL, bool(joined), recolours(settings.pre, settings.post), retimed=retimed
         )
         self.encoding: EncoderConfig = choose_encoding(clip, self.path, info, settings, changes)
-        if (
-            isinstance(clip.source, tuple)
-            and settings.audio != "none"
-            and settings.speed == 1
-            and self.encoding.container.audio_encoder
-        ):
-            check_sound(clip.source)
+        check_parts_sound(clip, settings, self.path)
         blank_av_frame(info)  # to refuse a size that FFmpeg cannot hold
 
     def write(
@@ -252,6 +246,14 @@ class OutputWriter:
         if chosen or self._images or not source_suffix or suffix == source_suffix:
             return []
         return [f"{source_suffix} files cannot be written, so the output is {suffix}"]
+
+
+def check_parts_sound(clip: Clip, settings: Settings, output: Path) -> None:
+    """Raise SourceError if the output is to have the sound of a recording's parts, and that differs."""
+    container = CONTAINERS.get(output.suffix.lower())
+    has_sound = settings.audio != "none" and settings.speed == 1 and container and container.audio_encoder
+    if has_sound and isinstance(clip.source, tuple):
+        check_sound(clip.source)
 
 
 def unused_rate(settings: Settings, *sources: Source) -> tuple[str, ...]:

@@ -204,14 +204,14 @@ class StreamCopier:
 
     def _add_audio(self, stream: av.AudioStream) -> Stream | None:
         """Copy an audio stream. It is transcoded if it does not fit, is to be PCM, or would lose sync."""
-        if self._parts:
+        if self._parts and codec_name(stream) and self._container.audio_encoder:
             key = next(
                 key for key, each in streams_by_key(self._source).items() if each.index == stream.index
             )
             runs = sound_runs(self._parts, key)
             if len(runs) == 1 and runs[0].parts == self._parts:
                 self._sound_shifts[stream.index] = runs[0].shifts
-            elif runs and codec_name(stream):
+            elif runs:
                 return self._add_spliced_audio(stream, key, runs)
         codec, muxer = codec_name(stream), self._container.muxer
         wants_pcm = self._encoding.audio == "pcm"
@@ -235,16 +235,13 @@ class StreamCopier:
             self._warn_of_transcoding(stream)
         return track.stream
 
-    def _add_spliced_audio(
-        self, stream: av.AudioStream, key: StreamKey, runs: list[SoundRun]
-    ) -> Stream | None:
+    def _add_spliced_audio(self, stream: av.AudioStream, key: StreamKey, runs: list[SoundRun]) -> Stream:
         """Encode the sound of parts that do not run on, in its own codec if that fits."""
         own = encoder_for(codec_name(stream)) if can_hold(self._container, stream) else None
         encoder = own or self._container.audio_encoder
         if self._encoding.audio == "pcm" and not (own or "").startswith(("pcm_s", "pcm_f")):
             encoder = _pcm_encoder(stream, self._container.muxer)
-        if not encoder:
-            return None
+        assert encoder
         context = stream.codec_context
         track = AudioTrack(self._muxer, encoder, context.sample_rate, context.layout, context.bit_rate or 0)
         spliced = self._spliced_tracks[stream.index] = SplicedTrack(track, stream, key, runs, self._trimmer)

@@ -155,6 +155,12 @@ def test_a_part_that_differs_is_refused_by_name_before_any_work(name, options, c
         stabilizer.stabilize(parts, progress=pytest.fail)
 
 
+@pytest.mark.parametrize(("name", "audio"), [("out.mp4", "none"), ("out.y4m", "copy")])
+def test_sound_may_differ_where_none_is_written(name, audio, tmp_path):
+    parts = make_clip(tmp_path / "a.mp4", audio=[("aac", "eng")]), make_clip(tmp_path / "b.mp4")
+    assert stabilizer.stabilize(parts, tmp_path / name, settings=Settings(audio=audio)).frames == 24
+
+
 def test_a_part_is_a_video_that_comes_once(pan, tmp_path):
     first = pan[1][0]
     for other, cause in (
