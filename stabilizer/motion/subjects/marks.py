@@ -2,16 +2,17 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...core.errors import SettingsError
-from ...core.geometry import Array
-from ...core.timing import TIME_TOLERANCE, index_at
+from ...core.timing import index_at
 from ...settings.regions import Region, TimedRegion
 from ...settings.schema import Settings
 from ..data import MotionData
 from ..fit.masks import Mask
+
+ROUNDING = 0.1  # seconds by which a mark may miss the first or the last picture
 
 
 class Mark(NamedTuple):
@@ -27,18 +28,21 @@ def marks_in(motion: MotionData, regions: tuple[Region, ...], first: int) -> lis
     Raises SettingsError if the motion does not have a mark's picture.
     """
     start, end = motion.edges[[0, -1]].tolist()
-    frame_times = motion.frame_times
+    frame_times, slack = motion.frame_times, max(1.5 * motion.frame_interval, ROUNDING)
 
     def picture_of(region: Region) -> int:
         if not isinstance(region, TimedRegion):
             return first
-        if not start - motion.frame_interval < region.start <= end + TIME_TOLERANCE:
+        if not start - slack < region.start < end + slack:
             raise SettingsError(
                 f"the mark {region} is outside {motion.name}, which runs from {start:.2f} to {end:.2f} s"
             )
         return index_at(frame_times, region.start) * motion.pictures_per_frame
 
-    return _grouped(regions, picture_of, motion.geometry.extent)
+    by_picture = defaultdict(list)
+    for region in regions:
+        by_picture[picture_of(region)].append(region)
+    return [Mark(at, Mask(tuple(own), motion.geometry.extent)) for at, own in sorted(by_picture.items())]
 
 
 def check_marks(settings: Settings) -> None:
@@ -56,10 +60,3 @@ def key_of(marks: Sequence[Mark]) -> str:
     for picture, mask in marks:
         digest.update(f"{picture}:".encode() + mask.bitmap.tobytes())
     return digest.hexdigest()[:32]
-
-
-def _grouped(regions: tuple[Region, ...], picture_of: Callable[[Region], int], extent: Array) -> list[Mark]:
-    by_picture = defaultdict(list)
-    for region in regions:
-        by_picture[picture_of(region)].append(region)
-    return [Mark(picture, Mask(tuple(own), extent)) for picture, own in sorted(by_picture.items())]

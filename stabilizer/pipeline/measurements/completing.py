@@ -18,9 +18,10 @@ from .fill_trust import FILL_TRUST
 from .horizon import HORIZON
 from .meter import Measurement
 from .sharpness import SHARPNESS
+from .subjects import SUBJECT_TRACKS
 
 FRAMES_AHEAD = 4
-MEASUREMENTS = (FILL_TRUST, SHARPNESS, HORIZON)
+MEASUREMENTS = (FILL_TRUST, SHARPNESS, HORIZON, SUBJECT_TRACKS)
 
 
 def missing(motion: MotionData, settings: Settings) -> list[Measurement]:
