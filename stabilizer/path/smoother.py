@@ -36,6 +36,7 @@ VISIBLE_BLUR, BLUR_SECONDS = 0.25, 0.1  # the blur that halves it, when averaged
 STILL, STILL_SECONDS = 0.4, 0.15  # a camera stands still if it keeps within so many units RMS for so long
 SETTLE_SECONDS = 0.2  # how quickly the output then comes to rest
 TURN = 200.0  # units a second squared; more acceleration than this, after smoothing, is a forced turn
+LEVEL_WEIGHT = 100.0  # of a levelled roll, so that the shift is what gives way at the crop's limit
 NEAR_GAP_SECONDS = 0.3
 AT_LIMIT = 0.05  # units
 REWEIGHTINGS = 2
@@ -241,6 +242,9 @@ class Smoother:
             if len(goal.smoothness) > 1:
                 stiffness = stiffness * (goal.smoothness[1:-1] / goal.smoothness.max()) ** 4
             cost = motion.cost(self._span, locked=goal.locked, stiffness=stiffness)
+        if self._crop.framing.levelling is not None:  # no term joins the roll to a shift
+            weights = np.tile([1, 1, LEVEL_WEIGHT], len(self._camera))
+            cost = sparse.csr_array(sparse.diags_array(weights) @ cost[0]), weights * cost[1]
         return held_at_zero(cost, self._as_shot[:, :3])
 
     @property

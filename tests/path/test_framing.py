@@ -58,6 +58,15 @@ def test_the_horizon_stays_level_as_the_camera_rolls(strength, kept, monkeypatch
     assert no_border_shows(planned)
 
 
+def test_the_horizon_stays_level_where_the_path_meets_the_crop(monkeypatch):
+    tilt = np.radians(3 + 0.8 * np.sin(TIME / 2.5))
+    monkeypatch.setattr(planning, "shot_tilt", lambda *_: tilt)
+    motion = motion_of((SHAKE + 24j * np.sin(TIME / 50) ** 9) * np.exp(1j * tilt), tilt)
+    planned = plan(motion, Settings(horizon="auto", max_zoom=1.1, smoothness=2))
+    assert plan_data(planned).crop_limited.any()
+    assert np.degrees(np.abs(tilt - np.angle(similarities(planned)))).max() < 0.25
+
+
 def test_an_adaptive_zoom_levels_only_where_it_must():
     planned = plan(motion_of(SHAKE), Settings(zoom="adaptive", keyframe=["8:roll=0", "9:roll=10"]))
     assert planned.zooms[0] < 1.05 < 1.28 < planned.zooms[-1]
