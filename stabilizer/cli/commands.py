@@ -221,6 +221,7 @@ def export(
     from ..api.motion import Motion, motion_data
     from ..api.planning import plan
     from ..pipeline.exporting import check_exportable, check_old_stmaps, export_path
+    from ..pipeline.stabilizing import completed
 
     # What can be refused is refused before the analysis.
     source = _one_source(sources, settings)
@@ -234,11 +235,11 @@ def export(
     if motion and path.is_file():
         check_destination(path, overwrite=overwrite, inputs=[motion])
 
-    if motion:
-        measured = Motion.load(motion)
-    else:
-        with progress_bar() as progress:
-            cropping = replace(settings, full_frame=False)  # no editor can fill, so that needs no measuring
+    cropping = replace(settings, full_frame=False)  # no editor can fill, so that needs no measuring
+    with progress_bar() as progress:
+        if motion:
+            measured = Motion(completed(source, motion_data(Motion.load(motion)), cropping, device, progress))
+        else:
             measured = analysis.analyze(source, cropping, device=device, progress=progress)
     warnings = exporting.export(
         plan(measured, settings), format, path, source=source, timeline_fps=timeline_fps, overwrite=overwrite

@@ -91,7 +91,9 @@ def with_settings(
             given = {name: value for name, value in values.items() if value is not None}
             settings = _merged_settings(settings_file, given)
             has_motion = bool(arguments.get("motion"))
-            warn_unused_settings(given, settings, is_export=is_export, has_motion=has_motion)
+            warn_unused_settings(
+                given, settings, is_export=is_export, has_motion=has_motion, plans="plan" in stages
+            )
             _import_pipeline()
             if profile:
                 _run_profiled(partial(command, settings=settings, **arguments))

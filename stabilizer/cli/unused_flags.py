@@ -11,7 +11,7 @@ def warn_unused(name: str, reason: str) -> None:
 
 
 def warn_unused_settings(
-    given: Collection[str], settings: Settings, *, is_export: bool, has_motion: bool
+    given: Collection[str], settings: Settings, *, is_export: bool, has_motion: bool, plans: bool
 ) -> None:
     """Warn about each setting in `given` that has no effect.
 
@@ -25,7 +25,7 @@ def warn_unused_settings(
         (bool(settings.hold), ["mesh_strength"], "with --hold, which keeps the picture rigid"),
         (settings.horizon == "off", ["horizon_strength"], "without --horizon auto"),
         (
-            not (settings.size or settings.aspect),
+            plans and not (settings.size or settings.aspect),
             ["position_x", "position_y", "follow"],
             "without --aspect or --size",
         ),

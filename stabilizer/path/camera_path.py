@@ -54,7 +54,7 @@ def camera_path(
 
     distinct = np.concatenate([[True], ~repeated_steps(steps * shown[:, None], tracked & shown)])
     if goal.keyed:  # a keyframed move must go on through a freeze
-        distinct |= binary_opening(~distinct, np.ones(MAX_PADDING + 1))
+        distinct |= binary_opening(~distinct, np.ones(MAX_PADDING + 1, bool))
     mesh_residuals = fit.mesh_residuals.read(shot) * usable if goal.uses_mesh and fit.mesh_residuals else None
     if mesh_residuals is not None and not distinct.all():  # a ripple's bands may cancel in a step
         distinct |= ripple_weights(mesh_residuals, grid, rate) > 0

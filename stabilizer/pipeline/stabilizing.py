@@ -108,6 +108,22 @@ def render_motion(
     )
 
 
+def completed(
+    source: Source,
+    motion: MotionData,
+    settings: Settings,
+    device: DeviceChoice,
+    progress: ProgressCallback | None,
+) -> MotionData:
+    """A saved motion of this clip, after a further pass if the settings ask for more than it has."""
+    if not missing(motion, settings):
+        return motion
+    pictures_in_range(motion, settings)  # which refuses a wrong range before that pass
+    with open_clip(source, rate_of_images(motion, settings), settings.hardware) as clip:
+        check_plannable(clip, settings)
+        return complete_motion(motion, clip, settings, select_backend(device), progress)
+
+
 def _check_settings(clip: Clip, settings: Settings, target: OutputTarget) -> None:
     """Raise what rendering or planning this clip would raise, without doing either."""
     clip.check_single_view()

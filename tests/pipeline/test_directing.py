@@ -72,3 +72,12 @@ def test_an_export_holds_the_keyframes_and_says_what_it_could_not_do(shaky, tmp_
         [0.3, 0.5, 0.7], abs=0.02
     )
     assert any(each.startswith("not levelled") for each in warnings)
+
+
+def test_the_export_command_measures_what_a_saved_motion_lacks(shaky, tmp_path, capfd):
+    source, motion, follow = str(shaky.source), str(tmp_path / "a.motion"), ["--follow", "0.4,0.4,0.2,0.2"]
+    assert run(["analyze", source, "-o", motion, "--end", "0.3", *follow]) == 0
+    assert not capfd.readouterr().err
+    flags = ["--format", "json", "-o", str(tmp_path), "--horizon", "auto", "--aspect", "1", *follow]
+    assert run(["export", source, "--motion", motion, *flags]) == 0
+    assert "was not analysed" not in capfd.readouterr().err
