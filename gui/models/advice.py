@@ -45,7 +45,7 @@ def advice(preview: PreviewPipeline) -> Iterator[str]:
     if SpanKind.LOST in kinds:
         yield "The subject is lost in the pink stretches. If it shows there, mark it again."
     if SpanKind.UNLEVELLED in kinds:
-        yield "Too few lines show which way is up, so the grey stretches are not levelled. Set Roll by hand."
+        yield "Too few lines show which way is up, so the olive stretches are not levelled. Roll can do that."
     if SpanKind.CROP_LIMITED in kinds:
         yield _about_the_zoom_limit(settings)
 

@@ -17,7 +17,7 @@ from .path_plot import ORIGINAL_COLOUR, SMOOTHED_COLOUR, PathPlot
 from .theme import KEYFRAME_COLOUR, MASK_COLOURS
 
 SPAN_COLOURS = {  # in the order of painting, so that what is short lies on top
-    SpanKind.UNLEVELLED: "#6f747d",
+    SpanKind.UNLEVELLED: "#8a9440",
     SpanKind.CROP_LIMITED: "#e8a020",
     SpanKind.REDUCED: "#5b9bd5",
     SpanKind.BLURRED: "#a87b52",

@@ -7,7 +7,7 @@ from ..api.motion import Motion, motion_data
 from ..core.errors import SettingsError
 from ..path.planning import pictures_in_range
 from ..pipeline.measurements.completing import missing
-from ..settings.regions import TimedRegion
+from ..settings.regions import TimedRegion, shape_of
 from ..settings.schema import SUBJECTS, Settings, values_read_by
 
 
@@ -22,7 +22,8 @@ def analysis_settings(settings: Settings) -> Settings:
 def measuring_settings(settings: Settings, motion: Motion | None) -> Settings:
     """The `analysis_settings` with those that ask for a measurement, which can be added to a motion.
 
-    A mark with no time belongs to the range's first frame, so it gets that time.
+    A mark with no time belongs to the range's first frame, so it gets that time. A mark's end changes
+    no track, and is left out.
     """
     start = settings.start
     if motion and start:
@@ -30,7 +31,7 @@ def measuring_settings(settings: Settings, motion: Motion | None) -> Settings:
         with suppress(SettingsError):  # planning reports it
             start = float(data.times[pictures_in_range(data, settings).start])
     hold, follow = (
-        tuple(mark if isinstance(mark, TimedRegion) else TimedRegion(mark, start, None) for mark in marks)
+        tuple(TimedRegion(shape_of(mark), getattr(mark, "start", start), None) for mark in marks)
         for marks in (getattr(settings, name) for name in SUBJECTS)
     )
     return replace(

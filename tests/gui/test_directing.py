@@ -167,6 +167,8 @@ def test_a_measurement_runs_once_whatever_else_changes(user, shaky):
     assert preview.analysis_progress is running
     user.wait(lambda: not preview.missing and preview.plan_summary.plan.motion is preview.motion)
     assert "for levelling" in user.find("Figures").text()
+    assert user.find("Advice").text().startswith("Too few lines")  # in a picture of rocks
+    assert (0.2, pytest.approx(40 / 30), SpanKind.UNLEVELLED) in preview.spans
 
 
 def test_a_directed_shot_is_the_same_in_the_preview_the_export_the_command_and_the_project(

@@ -5,7 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QComboBox, QDoubleSpinBox, QFileDialog, QLineEdit, QListWidget, QWidget
+from PyQt6.QtWidgets import (
+    QComboBox,
+    QDoubleSpinBox,
+    QFileDialog,
+    QLineEdit,
+    QListWidget,
+    QSizePolicy,
+    QWidget,
+)
 
 from stabilizer.batch.exports import VIDEO
 from stabilizer.settings.export_formats import EXPORTS
@@ -22,6 +30,7 @@ from ..setting_controls import SettingControls
 ENCODER_SETTINGS = ("codec", "crf", "skip_blurred")  # shown only for a video
 EXPORT_SETTINGS = (*ENCODER_SETTINGS, "size")
 PART_SETTINGS = "as_one", "chapters"  # the list of clips and the switch for one file stand for these
+MIN_QUEUE_HEIGHT = 44  # pixels. It takes what room is left, so that its buttons stay in view
 FORMAT_DESCRIPTIONS = {VIDEO: "A new, steady video."} | {
     name: each.description for name, each in EXPORTS.items()
 }
@@ -75,6 +84,7 @@ class ExportPanel(QWidget):
             self._all_clips,
             ExportQueueView(session),
         )
+        layout.setStretch(layout.count() - 1, 1)
         self.setLayout(layout)
         session.events.subscribe(self._refresh, "project")
 
@@ -123,6 +133,8 @@ class ExportQueueView(QWidget):
         self._list = QListWidget()
         self._list.setAccessibleName("Export queue")
         self._list.setWordWrap(True)
+        self._list.setMinimumHeight(MIN_QUEUE_HEIGHT)
+        self._list.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._list.currentRowChanged.connect(self._enable_buttons)
         self._cancel_button = button(

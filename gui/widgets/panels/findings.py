@@ -25,3 +25,4 @@ class Findings(QWidget):
     def _refresh(self) -> None:
         self._figures.setText("\n".join(figures(self._preview)))
         self._advice.setText(next(advice(self._preview), ""))
+        self._advice.setVisible(bool(self._advice.text()))

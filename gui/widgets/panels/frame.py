@@ -21,6 +21,7 @@ class FramePanel(QWidget):
     def __init__(self, session: Session, viewer: Viewer) -> None:
         super().__init__()
         self._session = session
+        self._viewer = viewer
         crop, level = SettingControls(session, CROP_SETTINGS), SettingControls(session, LEVEL_SETTINGS)
         self._tools = [tool_button(viewer, tool) for tool in (ViewerTool.PLACE, ViewerTool.FOLLOW)]
         self._positions = [crop.controls[name] for name in POSITIONS]
@@ -40,8 +41,11 @@ class FramePanel(QWidget):
 
     def _enable_controls(self) -> None:
         if clip := self._session.clip:
+            is_reframed = bool(clip.settings.aspect or clip.settings.size)
             for tool in self._tools:
-                tool.setEnabled(bool(clip.settings.aspect or clip.settings.size))
+                tool.setEnabled(is_reframed)
+            if self._viewer.tool == ViewerTool.PLACE and not is_reframed:
+                self._viewer.set_tool(None)
             summary = self._session.preview.plan_summary
             for name, control in zip(POSITIONS, self._positions, strict=True):
                 control.setEnabled(summary is not None and name in summary.travel)
