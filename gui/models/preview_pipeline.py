@@ -95,7 +95,8 @@ class PreviewPipeline:
             self.analyse()
         elif old.settings != clip.settings:
             self._plan()
-            if self.motion and self._to_measure(old) != self._to_measure(clip):
+            is_tracking = self.analysis_progress and not self.motion  # any further pass comes after that
+            if not is_tracking and self._to_measure(old) != self._to_measure(clip):
                 self._set_motion(self.motion)
                 self.cancel_analysis()
                 self.analyse()

@@ -153,8 +153,7 @@ class Session:
         with self._reporting_errors():
             clips = [change(clip) if clip is self.clip else clip for clip in self.project.clips]
             self.project.edit(clips, merge_key)
-            if self.notices.has_error and self.preview.clip_summary:  # no edit mends an unreadable clip
-                self.notices.clear()
+            self._clear_error()
             self._refresh()
 
     def change_setting(self, name: str, value: Any) -> None:
@@ -222,6 +221,10 @@ class Session:
         """An export that began during the analysis would only do it a second time."""
         self.queue.set_paused(self.preview.analysis_progress is not None)
 
+    def _clear_error(self) -> None:
+        if self.notices.has_error and self.preview.clip_summary:  # no edit mends an unreadable clip
+            self.notices.clear()
+
     def _clip_index(self) -> int:
         return next(index for index, clip in enumerate(self.project.clips) if clip is self.clip)
 
@@ -229,6 +232,7 @@ class Session:
         """Undo or redo. If that changes just one clip, it becomes the current one."""
         before = self.project.clips
         move()
+        self._clear_error()
         changed = [clip for clip in self.project.clips if not any(clip is old for old in before)]
         self._refresh(select=changed[0] if len(changed) == 1 else None)
 

@@ -226,3 +226,12 @@ def test_a_hyperlapse_plays_and_steps_through_its_chosen_frames(user, shaky):
     now[0] = 0.25
     playhead.tick()
     assert playhead.index == 30
+
+
+def test_undoing_a_bad_mark_takes_its_error_away(user, shaky, tmp_path):
+    user.open(shaky)
+    user.session.marks.add("hold", tmp_path / "nothing.png")
+    user.wait(lambda: user.session.notices.has_error)
+    assert "nothing.png: the mask cannot be read" in user.session.notices.current.text
+    user.choose("Undo")
+    assert user.session.notices.current is None
