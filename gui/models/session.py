@@ -14,13 +14,13 @@ from stabilizer.preview import POSITIONS
 
 from .autosave import Autosave
 from .clip import ProjectClip
-from .cuts import CutEditor
 from .devices import DeviceSelection
+from .editors.cuts import CutEditor
+from .editors.keyframes import KeyframeEditor
+from .editors.marks import MarkEditor
 from .events import EventBus
 from .export_queue import ExportQueue, QueuedExport
 from .formatting import format_command
-from .keyframes import KeyframeEditor
-from .marks import MarkEditor
 from .notices import NoticeBoard
 from .preview_pipeline import PreviewPipeline
 from .project import Project

@@ -9,8 +9,8 @@ from PyQt6.QtWidgets import QWidget
 
 from stabilizer.preview import AXES, THUMBNAIL_COUNT, SpanKind, TimelineSpan
 
+from ..models.editors.marks import Mark
 from ..models.formatting import format_keyframe, format_time
-from ..models.marks import Mark
 from ..models.session import Session
 from .builders import to_qimage, tooltip
 from .path_plot import ORIGINAL_COLOUR, SMOOTHED_COLOUR, PathPlot

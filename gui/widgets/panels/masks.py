@@ -8,8 +8,8 @@ from PyQt6.QtWidgets import QComboBox, QFileDialog, QLineEdit, QPushButton, QWid
 
 from stabilizer.settings.schema import REGIONS
 
+from ...models.editors.marks import Mark
 from ...models.formatting import format_time, format_value
-from ...models.marks import Mark
 from ...models.session import Session
 from ..builders import STRETCH, bind_delete_key, button, column, label, row
 from ..viewer import Viewer, ViewerTool

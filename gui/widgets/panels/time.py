@@ -4,7 +4,7 @@ from PyQt6.QtWidgets import QWidget
 
 from stabilizer.settings.keyframes import Keyframe
 
-from ...models.cuts import Cut
+from ...models.editors.cuts import Cut
 from ...models.formatting import format_keyframe, format_time
 from ...models.session import Session
 from ..builders import STRETCH, bind_delete_key, button, column, label, row

@@ -8,8 +8,8 @@ from stabilizer.settings.keyframes import Keyframe
 from stabilizer.settings.schema import KEYFRAMES, accept
 from stabilizer.settings.values import AUTO
 
-from .clip import DECLARATIONS
-from .editor import ClipEditor
+from ..clip import DECLARATIONS
+from .base import ClipEditor
 
 DECIMALS = 3  # of a value between two keyframes
 

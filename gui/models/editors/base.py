@@ -5,8 +5,8 @@ from typing import Any
 
 from stabilizer import Settings
 
-from .clip import ProjectClip
-from .preview_pipeline import PreviewPipeline
+from ..clip import ProjectClip
+from ..preview_pipeline import PreviewPipeline
 
 EditClip = Callable[[Callable[[ProjectClip], ProjectClip], str], None]  # as Session.edit_clip
 _DEFAULTS = Settings()

@@ -10,8 +10,8 @@ from stabilizer.core.timing import index_at, within
 from stabilizer.settings.regions import Region, Shape, TimedRegion, shape_of
 from stabilizer.settings.schema import REGIONS, SUBJECTS, accept
 
-from .clip import DECLARATIONS, is_in_range
-from .editor import ClipEditor
+from ..clip import DECLARATIONS, is_in_range
+from .base import ClipEditor
 
 
 class Mark(NamedTuple):

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from stabilizer import SettingsError
 from stabilizer.preview import NEAR_SECONDS
 
-from .editor import ClipEditor
+from .base import ClipEditor
 
 
 class CutState(StrEnum):
