@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 
 from ...core.geometry import Array, as_pairs
 from ...core.timing import runs_where
@@ -21,17 +22,22 @@ MAX_BRIDGE = 2 * EASE_SECONDS  # a subject that is hidden for no longer is held 
 def held_fit(fit: CameraFit, track: SubjectTrack, interval: float) -> CameraFit:
     """The scene's `fit` with the subject's shift wherever that is wanted and found.
 
-    Roll and scale stay the scene's, since a subject is too small to give them. `interval` is in seconds.
+    Roll and quick changes of scale stay the scene's, since a subject is too small to give them.
+    `interval` is in seconds.
     """
     shown, crossing = track.wanted & track.found, np.zeros(len(fit.steps), bool)
     crossing[fit.cuts - 1] = True
     held = shown[:-1] & shown[1:] & ~crossing
     slopes, shifts = fit.steps.T
+    # The scene's slow change of scale is never corrected, and would carry the subject outward or inward.
+    sigma = SPEED_SECONDS / interval
+    growth = gaussian_filter1d(np.log(np.abs(1 + slopes)), 2 * sigma) * gaussian_filter1d(held * 1.0, sigma)
+    slopes = (1 + slopes) * np.exp(-growth) - 1
     own = np.diff(track.centres) - slopes * track.centres[:-1] - shifts  # its motion through the scene
     added = np.where(held, own, 0)
     known = fit.tracked & ~fit.hidden
     for gap in runs_where(~held & ~crossing):
-        before, after = _speeds_around(gap, own, held & known, max(round(SPEED_SECONDS / interval), 1))
+        before, after = _speeds_around(gap, own, held & known, max(round(sigma), 1))
         added[gap] = _eased(before, after, gap.stop - gap.start, EASE_SECONDS / interval)
         is_between = gap.start > 0 and gap.stop < len(held) and held[gap.start - 1] and held[gap.stop]
         if is_between and track.wanted[gap].all() and len(own[gap]) * interval <= MAX_BRIDGE:

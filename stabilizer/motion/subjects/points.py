@@ -8,13 +8,15 @@ import numpy as np
 from ...core.geometry import Array, as_pairs
 from ..chunks import CHUNK
 from ..data import MotionData
-from ..fit.subject import PointTracker
+from ..fit.subject import OWN_MOTION, PointTracker
 from ..similarity import PointMoves, SimilarityDelta
 from ..tracks import Tracks
 from .marks import Mark
 from .passes import UNSEEN, Sighting
 
 MAX_UNSEEN = 1.0  # seconds without points, after which they cannot be told from another object's
+DEAD_STOP = 0.15  # of its recent speed through the scene
+SPEED_FORGETTING = 0.5
 
 
 def passes_by_points(motion: MotionData, marks: Sequence[Mark]) -> Array:
@@ -33,20 +35,25 @@ def _sightings(motion: MotionData, mark: Mark, pictures: range) -> Iterator[Sigh
     """The subject in each of the `pictures`, which begin at its mark, until it is lost for good."""
     tracker, (centre, size) = PointTracker(mark.mask), mark.mask.box
     yield Sighting(centre, size)
-    forward, unseen, most_unseen = pictures.step > 0, 0, MAX_UNSEEN / motion.interval
+    forward, unseen, speed = pictures.step > 0, 0, 0.0
     for picture, (old, new) in zip(pictures, pairwise(_tracks(motion, pictures)), strict=False):
         scene = SimilarityDelta(*motion.fit.steps[picture - (not forward)])
+        scene = scene if forward else scene.inverse
         starts = np.hstack([old.now, new.before if forward else new.after])[None]
         ends = np.hstack([old.after if forward else old.before, new.now])[None]
-        step, support = tracker.advance(
-            PointMoves.of(starts, ends - starts), scene if forward else scene.inverse, picture
-        )
+        step, support = tracker.advance(PointMoves.of(starts, ends - starts), scene, picture)
         move = step.slope * centre + step.shift
+        own_speed = abs(move - scene.slope * centre - scene.shift)
         centre, size = centre + move, size * abs(1 + step.slope)
-        unseen = 0 if support else unseen + 1
-        if unseen > most_unseen or (np.abs(as_pairs(np.array(centre))) > motion.geometry.extent / 2).any():
+        # A subject slows down before it rests. One that stops dead has left its region to the background.
+        if support and not (own_speed < DEAD_STOP * speed and speed > OWN_MOTION):
+            unseen, speed = 0, speed + SPEED_FORGETTING * (own_speed - speed)
+        else:
+            unseen += 1
+        is_outside = (np.abs(as_pairs(np.array(centre))) > motion.geometry.extent / 2).any()
+        if is_outside or unseen * motion.interval > MAX_UNSEEN:
             return
-        yield Sighting(centre, size, move) if support else UNSEEN
+        yield UNSEEN if unseen else Sighting(centre, size, move)
 
 
 def _tracks(motion: MotionData, pictures: range) -> Iterator[Tracks]:

@@ -15,6 +15,7 @@ from .marks import Mark, key_of, marks_in
 from .passes import joined
 from .points import passes_by_points
 
+GLIMPSE_SECONDS = 0.15  # a shorter sighting is as likely to be of something else
 DRIFT_SECONDS = 0.3  # the Gaussian's sigma: quicker motion is taken from the moves, and slower from the box
 
 # Each motion's latest passes by points, so that changing another setting does not read all its tracks again.
@@ -71,6 +72,8 @@ def _track(
     found = sizes != 0
     path, sigma = np.append(0, np.cumsum(moves)), DRIFT_SECONDS / motion.interval
     for run in runs_where(found, shots):
+        if len(index[run]) * motion.interval < GLIMPSE_SECONDS and not np.isin(index[run], marked).any():
+            found[run] = False
         centres[run] = path[run] + gaussian_filter1d(centres[run] - path[run], sigma, mode="nearest")
         sizes[run] = gaussian_filter1d(sizes[run], sigma, mode="nearest")
 
