@@ -28,6 +28,7 @@ MESH_SHARE = 0.6  # of the rest, that the mesh correction may take
 # Units of a mesh correction that an edge does without when the path needs the room. Wobble left in one
 # row of cells shows far less than a jerk of the whole picture.
 EDGE_GIVE = 0.5
+HYPERLAPSE_GIVE = 2.5  # the same there, where both the wobble and the jerks are larger
 STEADY = 0.2  # pixels RMS of quick shake, below which a shot is left alone
 PAN_SECONDS, RAMP_SECONDS = 2.0, 0.25  # for which a pan's position, and its speed, change one way
 ROOMY_SECONDS = 2.0  # the automatic smoothness, wherever the crop has room for it
@@ -151,7 +152,8 @@ class Smoother:
         scale = self._solve_scale(margins, past[:, 3:]) * ~self._as_shot[:, 3]
         shown = (1 - margins) * np.exp(scale)
         normals, room, mesh_share = self._limits(shown, overshoot)
-        reserved = np.maximum(overshoot * mesh_share[:, None] - EDGE_GIVE, 0)
+        give = EDGE_GIVE if self._camera.meshes is None else HYPERLAPSE_GIVE
+        reserved = np.maximum(overshoot * mesh_share[:, None] - give, 0)
         room = (room - reserved[..., None]).reshape(len(room), -1)
         to_output, limits = np.exp(-scale - 1j * rolls / radius), room
         if following := framing.following:

@@ -21,7 +21,7 @@ MARGIN = 0.13  # that of the default zoom limit. The choice does not follow the 
 PATH_SHARES = 2.0, 1.5, 1.2, 1.0, 1.0, 0.9
 OFFSET_COST = 4.0  # of a frame that needs the whole margin. It goes with the fourth power
 BLUR_COST = 3.0  # for the logarithm of the sharpness
-PARALLAX_COST = 0.5
+PARALLAX_COST = 1.0
 HOMOGRAPHY_SHARE = 0.3  # of its cost, for the part of an acceleration that can be taken out with no bending
 POINTS = 64  # on which that is measured
 RADIUS = LONG_SIDE / 3  # units: makes a roll into a length
@@ -95,11 +95,12 @@ def _parallax(chains: Chains, pictures: Array) -> Array:
 
     points, places = points - points.mean(), places - places.mean(2, keepdims=True)
     factors = places @ points.conj() / np.vdot(points, points)
-    left = np.ascontiguousarray(places / factors[..., None] - points, complex).view(float)
+    scales = np.abs(factors)[..., None]
+    left = np.ascontiguousarray(scales * (places / factors[..., None] - points), complex).view(float)
     z = points.astype(complex) / LONG_SIDE
     terms = np.array([z**0, 1j * z**0, z, 1j * z, z.conj(), 1j * z.conj(), z * z.real, z * z.imag])
     basis = np.linalg.qr(terms.view(float).T)[0]
     left = (left - (1 - HOMOGRAPHY_SHARE) * left @ basis @ basis.T).view(complex)
-    before, now, after = (left + np.log(np.abs(factors))[..., None] * points).astype(np.complex64)
+    before, now, after = (left + scales * points).astype(np.complex64)
     accelerations = np.abs(before[:, None, None] - 2 * now[:, None] + after).mean(3)
     return np.asarray(np.minimum(PARALLAX_COST * accelerations, LONG_SIDE), np.float16)

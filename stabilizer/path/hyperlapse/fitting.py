@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
+from scipy.ndimage import gaussian_filter1d
 from scipy.sparse.linalg import aslinearoperator, cg
 
 from ...core.geometry import Array
@@ -23,14 +24,15 @@ from ...motion.similarity import PointMoves, SimilarityDelta
 from ...motion.tracks import Tracks
 from ..mesh_correction import homography_basis
 
-CELLS = 24  # along the long side: parallax is finer than wobble
-RIDGE, STIFFNESS = 0.008, 0.24  # the costs of a node's displacement and of bending, against a track's weight
-L1_EPSILON, CAUCHY_SCALE = 0.15, 3.0  # units a picture squared
-MAX_DISTORTION = 1.0  # units RMS from the nearest homography
-ROUNDS, ITERATIONS = 4, 40  # of IRLS, and of conjugate gradients in each
+CELLS = 28  # along the long side: parallax is finer than wobble
+RIDGE, STIFFNESS = 0.009, 0.12  # the costs of a node's displacement and of bending, against a track's weight
+L1_EPSILON, CAUCHY_SCALE = 0.1, 3.0  # units a picture squared
+MAX_DISTORTION = 1.1  # units RMS from the nearest homography
+ROUNDS, ITERATIONS = 4, 60  # of IRLS, and of conjugate gradients in each
 BLOCK, OVERLAP = 192, 32  # pictures solved at once; a picture's effect dies away inside the overlap
 STEP_SCALE = 10.0  # units: the error that halves a track's weight in a step
-OTHER_WEIGHT = 0.3  # of a track outside the scene's layer: it may be near ground, or a subject
+GROWTH_SIGMA, MAX_GROWTH_CHANGE = 4.0, 0.015  # pictures; of the logarithm of a step's scale
+OTHER_WEIGHT = 0.5  # of a track outside the scene's layer: it may be near ground, or a subject
 
 
 def with_refined_steps(fit: CameraFit) -> CameraFit:
@@ -45,7 +47,18 @@ def with_refined_steps(fit: CameraFit) -> CameraFit:
         steps[pictures] = np.where(
             enough, np.hstack(irls(matches, weights, composed, STEP_SCALE)), steps[pictures]
         )
-    return replace(fit, steps=steps)
+    return replace(fit, steps=_with_even_growth(steps, fit.tracked))
+
+
+def _with_even_growth(steps: Array, known: Array) -> Array:
+    """The steps without the small changes of scale that come of near things passing.
+
+    Those that are real come back with the meshes' rigid part.
+    """
+    growth = np.log(np.abs(1 + steps[:, 0]))
+    sums, counts = gaussian_filter1d([growth, known], GROWTH_SIGMA, mode="nearest")
+    change = np.exp(np.clip(sums / (counts + 1e-9) - growth, -MAX_GROWTH_CHANGE, MAX_GROWTH_CHANGE) * known)
+    return np.column_stack(SimilarityDelta(*steps.T).then(SimilarityDelta(change - 1, 0)))
 
 
 def with_meshes(fit: CameraFit, extent: Array) -> CameraFit:
@@ -114,9 +127,11 @@ def _equations(tracks: Tracks, whole: Array, steps: Array, grid: Grid) -> tuple[
     into, back = SimilarityDelta(*steps[pictures - 1].T), SimilarityDelta(*steps[pictures].T).inverse
     cells, across, down = grid.locate(np.column_stack([before, now, after]))
     nodes = (cells + len(grid) * (pictures[:, None] + [-1, 0, 1]))[..., None] + grid.corner_offsets
-    factors = np.column_stack([1 + into.slope, np.full(len(now), -2), 1 + back.slope])
+    # The output keeps a walk's steady growth, so that is put back.
+    growth = np.sqrt(np.abs((1 + into.slope) / (1 + back.slope)))
+    factors = np.column_stack([(1 + into.slope) / growth, np.full(len(now), -2), (1 + back.slope) * growth])
     entries = factors[..., None] * bilinear_basis(across, down)
     sampling = sparse.csr_array(
         (entries.ravel(), nodes.ravel(), 12 * np.arange(len(now) + 1)), (len(now), len(whole) * len(grid))
     )
-    return sampling, into.apply(before) + back.apply(after) - 2 * now
+    return sampling, into.apply(before) / growth + back.apply(after) * growth - 2 * now
