@@ -20,7 +20,8 @@ MARGIN = 0.13  # that of the default zoom limit. The choice does not follow the 
 # be chosen. With less at last, it presses on its limits, and so draws the choice after it.
 PATH_SHARES = 2.0, 1.5, 1.2, 1.0, 1.0, 0.9
 OFFSET_COST = 4.0  # of a frame that needs the whole margin. It goes with the fourth power
-BLUR_COST = 3.0  # for the logarithm of the sharpness
+BLUR_COST = 400.0  # for the squared share of the sharpness that a frame lacks, so that noise costs little
+SHARP_QUANTILE = 0.75  # of the candidates, which lacks none
 PARALLAX_COST = 1.0
 HOMOGRAPHY_SHARE = 0.3  # of its cost, for the part of an acceleration that can be taken out with no bending
 POINTS = 64  # on which that is measured
@@ -30,7 +31,7 @@ RADIUS = LONG_SIDE / 3  # units: makes a roll into a length
 def choose_frames(pictures: Array, gap_costs: Array, chains: Chains, sharpness: Array | None) -> Array:
     """The best (k,) of a shot's `Candidates`, whose frames are given by their first `pictures` (k, c)."""
     rows = np.arange(len(pictures))
-    blur = np.zeros(pictures.shape) if sharpness is None else -BLUR_COST * np.log(sharpness[pictures] + 1e-3)
+    blur = np.zeros(pictures.shape) if sharpness is None else _blur_costs(sharpness[pictures])
     parallax = [_parallax(chains, pictures[row - 1 : row + 2]) for row in rows[1:-1]]
     slopes, shifts = chains.steps[pictures.min() : pictures.max()].T
     moves = np.column_stack([shifts.real, shifts.imag, RADIUS * np.angle(1 + slopes)])
@@ -60,6 +61,12 @@ def cheapest_sequence(singles: Array, pairs: Array, triples: list[Array]) -> Arr
     for table in reversed(came_from):
         backwards.append(int(table[backwards[-1], backwards[-2]]))
     return np.array(backwards[::-1])
+
+
+def _blur_costs(sharpness: Array) -> Array:
+    """The cost of each candidate's `sharpness` (k, c), beside that of its rivals."""
+    sharp = np.quantile(sharpness, SHARP_QUANTILE, axis=1, keepdims=True)
+    return np.asarray(BLUR_COST * np.maximum(1 - sharpness / (sharp + 1e-6), 0) ** 2)
 
 
 def _crop_normals(extent: Array) -> Array:

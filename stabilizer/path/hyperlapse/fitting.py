@@ -25,7 +25,7 @@ from ...motion.tracks import Tracks
 from ..mesh_correction import homography_basis
 
 CELLS = 28  # along the long side: parallax is finer than wobble
-RIDGE, STIFFNESS = 0.009, 0.12  # the costs of a node's displacement and of bending, against a track's weight
+RIDGE, STIFFNESS = 0.02, 0.12  # the costs of a node's displacement and of bending, against a track's weight
 L1_EPSILON, CAUCHY_SCALE = 0.1, 3.0  # units a picture squared
 MAX_DISTORTION = 1.1  # units RMS from the nearest homography
 ROUNDS, ITERATIONS = 4, 60  # of IRLS, and of conjugate gradients in each
