@@ -30,7 +30,7 @@ def scene_steps(
     steps: Array, intervals: Array, tracked: Array, hidden: Array, sureness: Array, rate: float
 ) -> SceneSteps:
     """Allow for the steps (n, 2) that are unknown, hidden or unsure. The other arrays are (n,)."""
-    filled = _filled(steps, intervals, tracked & ~hidden, rate)
+    filled = filled_steps(steps, intervals, tracked & ~hidden, rate)
     occluder = np.zeros((len(steps) + 1, 2), complex)
     occluder[1:-1] = np.diff(steps - filled, axis=0) * (tracked[:-1] & tracked[1:])[:, None]
     if (sureness == 1).all():
@@ -43,7 +43,7 @@ def scene_steps(
     return SceneSteps(trend + share[:, None] * (filled - trend), occluder, np.append(share, share[-1]))
 
 
-def _filled(steps: Array, intervals: Array, tracked: Array, rate: float) -> Array:
+def filled_steps(steps: Array, intervals: Array, tracked: Array, rate: float) -> Array:
     """`steps` (n, 2), with each untracked one interpolated from the motion around it.
 
     The smoothed velocity alone would take the shake at a gap's two ends for a drift. So the filled steps also

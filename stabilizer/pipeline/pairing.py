@@ -76,7 +76,7 @@ def _chosen_frames(clip: Clip, selection: Selection, stretch: range) -> Iterator
     """The `analysed_frames` that a `stretch` of a hyperlapse's pictures show, by their indices in that."""
     motion, _, among, pictures = selection
     waiting = deque(stretch[:: pictures_per_frame(clip, motion)])
-    first = int(pictures[stretch.start])
+    first = int(pictures[stretch.start]) if stretch.start else among.start
     stop = among.stop if stretch.stop == len(pictures) else int(pictures[stretch.stop])
     for index, timed in analysed_frames(clip, motion, range(first, stop)):
         while waiting and pictures[waiting[0]] <= first + index:  # a proxy may lack the very picture

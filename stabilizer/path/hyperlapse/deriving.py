@@ -20,7 +20,7 @@ from ...motion.similarity import IDENTITY, SimilarityDelta
 from ...motion.tracks import Tracks
 from ...settings.schema import Settings
 from ..cadence import step_intervals
-from ..gaps import scene_steps
+from ..gaps import filled_steps
 from .candidates import Candidates, even_places
 from .chains import Chains
 from .choosing import choose_frames
@@ -45,9 +45,8 @@ def hyperlapse_of(motion: MotionData, fit: CameraFit, pictures: range, settings:
     if latest is None or latest[0] != key:
         latest = _latest[motion] = key, *_derive(motion, fit, pictures, settings)
     _, derived, chosen = latest
-    return replace(
-        derived, selection=Selection(motion, fit, pictures, chosen)
-    )  # kept, it would never be freed
+    # The selection is not kept, since it would keep the motion alive.
+    return replace(derived, selection=Selection(motion, fit, pictures, chosen))
 
 
 def _derive(
@@ -74,10 +73,8 @@ def _with_gaps_filled(motion: MotionData, fit: CameraFit, shots: list[range]) ->
     """The fit's steps, with each unknown one of these shots interpolated from those around it."""
     steps = fit.steps.copy()
     for shot in shots:
-        between, ones = slice(shot.start, shot.stop - 1), np.ones(len(shot) - 1)
-        steps[between] = scene_steps(
-            steps[between], ones, fit.tracked[between], ones < 0, ones, 1 / motion.interval
-        )[0]
+        between, even = slice(shot.start, shot.stop - 1), np.ones(len(shot) - 1)
+        steps[between] = filled_steps(steps[between], even, fit.tracked[between], 1 / motion.interval)
     return steps
 
 
