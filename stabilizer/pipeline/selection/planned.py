@@ -26,10 +26,6 @@ class PlannedFrames(NamedTuple):
         """Those that begin with these `pictures` of a plan. Raises SettingsError if none would be written."""
         settings = plan.settings
         skipped = blurred_pictures(plan)[pictures] if settings.skip_blurred else np.zeros(len(pictures), bool)
-        if not pictures:
-            raise SettingsError(
-                f"a speed of {settings.speed:g} leaves no frame of this part of the recording"
-            )
         if skipped.all():
             raise SettingsError("every frame of the range is blurred, so there would be no image")
         return cls(plan.times[pictures], skipped, retimed=settings.speed > 1)
