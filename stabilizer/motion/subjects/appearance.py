@@ -26,7 +26,11 @@ MIN_HALF_SIZE = 6.0
 MIN_CELL, MAX_CELL = 0.7, 60.0
 SLACK = 2.0  # the reported centre goes by the points until it is this far from the template's
 # A match's quality, as a share of what is usual for this subject.
-LOSE_BELOW, LEARN_ABOVE, FIND_ABOVE = 0.36, 0.5, 0.6
+LOSE_BELOW, LEARN_ABOVE = 0.36, 0.5
+FIND_ABOVE, FIND_SECONDS = (
+    (0.6, 0.75),
+    (0.3, 1.5),
+)  # it rises with the time unseen, as the odds of a lookalike do
 
 LEARN_SECONDS = 0.1
 USUAL_FORGETTING = 0.05
@@ -117,7 +121,7 @@ class AppearanceTracker:
                 return match
         candidate = self._match(pyramid, self._next_search(), np.inf)
         match = self._match(pyramid, candidate.view, REACH)
-        return match if self._quality(match) > FIND_ABOVE else None
+        return match if self._quality(match) > np.interp(self.unseen, FIND_SECONDS, FIND_ABOVE) else None
 
     def _next_search(self) -> View:
         """Every other search is where it was last seen. The rest go over the picture, at several sizes."""
