@@ -26,7 +26,8 @@ def figures(clip, speed, folder):
         ["ffmpeg", "-v", "error", "-i", f"file:{clip}", "-an", *every_nth, folder / "nth.mp4"], check=True
     )
     plain = stabilizer.stabilize(folder / "nth.mp4", settings=ENCODING).output
-    plan = stabilizer.plan(stabilizer.analyze(clip), replace(ENCODING, speed=speed))
+    settings = replace(ENCODING, speed=speed)
+    plan = stabilizer.plan(stabilizer.analyze(clip, settings), settings)
     ours, rate = read_grey(stabilizer.render(clip, plan, folder / "ours.mp4").output)
     before, after = steadiness(*read_grey(plain))[0], steadiness(ours, rate)[0]
     frames = plan.pictures[:: len(plan) // len(ours)] // (len(plan) // len(ours))  # a frame may be two fields

@@ -112,7 +112,7 @@ def run(
     print_report(report, as_json)
 
 
-@with_settings("analyze", include=["full_frame", "hold", "follow", "horizon", "as_one"])
+@with_settings("analyze", include=["full_frame", "hold", "follow", "horizon", "speed", "as_one"])
 def analyze(
     sources: PartsArgument,
     *,

@@ -41,9 +41,11 @@ class ProgressBars:
         self._display.stop()
 
     def update(self, key: Hashable, label: str, done: int, total: int | None, speed_unit: str = "") -> None:
-        """Add or move a bar. A new label starts it afresh, and it shows its speed if that has a unit."""
+        """Add or move a bar. A new label or pass starts it afresh. It shows its speed if that has a unit."""
         label = escaped(label, sys.stderr)
-        if key in self._tasks and self._tasks[key].description != label:
+        if key in self._tasks and (
+            self._tasks[key].description != label or done < self._tasks[key].completed
+        ):
             self.remove(key)
         if key not in self._tasks:
             task_id = self._display.add_task(label, total=total, speed="")

@@ -136,8 +136,9 @@ class ArchiveWriter:
 
     def add_all(self, archive: Archive, *, but: Collection[str]) -> None:
         """Copy all of another archive's arrays `but` some, even those that this release does not know."""
+        folders = {name.partition("/")[0] for name in but}  # or old chunks might outnumber the new ones
         for name, content in archive.arrays():
-            if name.removesuffix(".npy") not in but:
+            if name.removesuffix(".npy").partition("/")[0] not in folders:
                 self._write(name, content)
 
     def finish(self, name: str, header: dict[str, Any]) -> Archive:

@@ -11,6 +11,7 @@ from ..core.sources import Source
 from ..core.timing import spans_where
 from .chunks import StoredMeshResiduals, StoredTracks
 from .cuts import Transition
+from .direct_tracks import DirectTracks
 from .grid import Grid
 from .labels import StoredLayers
 from .signature import ClipSignature
@@ -97,6 +98,7 @@ class MotionData:
     tilt_evidence: Array | None = None
     # The passes (2, n, 3) of the subjects that were tracked, by the key of their marks: see `subjects`.
     subjects: Mapping[str, Array] = field(default_factory=dict)
+    direct_tracks: DirectTracks | None = None  # of the latest hyperlapse that it was analysed for
     source: Source | None = None  # the clip, where that is known
     file_states: tuple[tuple[int, ...], ...] = ()  # of the files that were read, if this process read them
     selection: Selection | None = None  # if this is a hyperlapse's motion. Its times are still the source's

@@ -14,6 +14,7 @@ from .archive import Archive, ArchiveWriter
 from .chunks import StoredMeshResiduals, StoredTracks
 from .cuts import Transition, find_cuts, with_transitions
 from .data import MAX_SUBJECTS, RIM_SHAPE, CameraFit, MotionData
+from .direct_tracks import DirectTracks
 from .fit.picture_fit import FULL_SUPPORT
 from .grid import Grid
 from .labels import StoredLayers
@@ -48,6 +49,7 @@ def read_motion(archive: Archive) -> MotionData:
     with archive.reporting_damage():
         header = archive.header()
         timestamps = archive.array("times", "<f8", header["pictures"])
+        direct = header.get("direct")
         signature = _read_signature(archive, header, timestamps)
         return MotionData(
             name=archive.name,
@@ -63,6 +65,7 @@ def read_motion(archive: Archive) -> MotionData:
             fill_trust=_read_fill_trust(archive, len(timestamps)) if header.get("fill_trust") else None,
             tilt_evidence=_read_tilt_evidence(archive, len(timestamps)) if header.get("tilts") else None,
             subjects=_read_subjects(archive, header),
+            direct_tracks=DirectTracks.load(archive, direct, len(timestamps)) if direct else None,
         )
 
 

@@ -23,13 +23,18 @@ def fit_under_masks(motion: MotionData, ignore: tuple[Region, ...]) -> CameraFit
     """
     if motion.fit.mesh_residuals and motion.fit.layers and not ignore:
         return motion.fit
-    key = ignore, [*map(_modified_at, images_of(ignore))]
+    key = masks_key(ignore)
     latest = _latest.get(motion)
     if latest is None or latest[0] != key:
         extent = motion.geometry.extent
         fitter = CameraFitter(extent, IgnoredRegions(ignore, extent, motion.edges))
         latest = _latest[motion] = key, _refit(motion, fitter)
     return latest[1]
+
+
+def masks_key(ignore: tuple[Region, ...]) -> object:
+    """A value that differs for other regions, and once one of their images has been edited."""
+    return ignore, [*map(_modified_at, images_of(ignore))]
 
 
 def _refit(motion: MotionData, fitter: CameraFitter) -> CameraFit:

@@ -32,7 +32,7 @@ from ..video.clip import Clip, refuse_stereo
 from ..video.read.fingerprints import file_states
 from .fields import in_frame_coordinates, pictures_of
 from .hdr_scan import with_scanned_peak
-from .measurements.completing import MEASUREMENTS
+from .measurements.completing import MEASUREMENTS, complete_motion
 from .measurements.fill_trust import FILL_TRUST, TrustDuringAnalysis
 from .measurements.meter import Meter
 from .measurements.sharpness import SHARPNESS
@@ -62,7 +62,7 @@ def analyze_clip(
         meters = [
             stages.enter_context(closing(each.meter(info, settings, backend, None)))
             for each in MEASUREMENTS
-            if each.is_asked_for(settings) and each not in (FILL_TRUST, SHARPNESS)
+            if each.is_asked_for(settings) and each not in (FILL_TRUST, SHARPNESS) and not each.comes_last
         ]
         decoded = _decode(clip, settings, survey, trust, meters)
         if clip.files:  # a caller's own frames are drawn on its thread, as a camera's or an editor's may need
@@ -102,7 +102,8 @@ def analyze_clip(
             motion = meter.finish(motion)
     if not clip.files:
         return motion
-    return replace(motion, source=absolute_source(clip.source), file_states=file_states(clip.files))
+    motion = replace(motion, source=absolute_source(clip.source), file_states=file_states(clip.files))
+    return complete_motion(motion, clip, settings, backend, progress)
 
 
 def _decode(

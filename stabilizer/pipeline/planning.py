@@ -30,7 +30,7 @@ def plan_motion(motion: MotionData, settings: Settings) -> PlanData:
         if motion.signature.to_the_end:
             _check_times(settings, float(motion.edges[-1]))
         pictures = pictures_in_range(motion, settings)
-        fit = _with_edited_cuts(fit_under_masks(motion, settings.ignore), motion, settings)
+        fit = scene_fit(motion, settings)
         subjects = _subjects(motion, fit, settings, pictures.start)
         if settings.hold:
             fit = held_fit(fit, subjects["hold"], motion.interval)
@@ -40,6 +40,11 @@ def plan_motion(motion: MotionData, settings: Settings) -> PlanData:
             subjects = {name: chosen_track(motion.selection, track) for name, track in subjects.items()}
             fit, pictures = motion.fit, range(len(motion))
         return make_plan(motion, fit, pictures, settings, subjects)
+
+
+def scene_fit(motion: MotionData, settings: Settings) -> CameraFit:
+    """The scene's motion under the settings' masks, with the cuts that they add and remove."""
+    return _with_edited_cuts(fit_under_masks(motion, settings.ignore), motion, settings)
 
 
 def _subjects(motion: MotionData, fit: CameraFit, settings: Settings, first: int) -> dict[str, SubjectTrack]:

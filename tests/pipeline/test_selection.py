@@ -12,6 +12,7 @@ import pytest
 import stabilizer
 from stabilizer import Motion, OutputError, RangeError, Settings, SettingsError
 from stabilizer.api.motion import motion_data
+from stabilizer.path.hyperlapse.chains import _NearestTrack
 from stabilizer.pipeline.output import OutputTarget
 from stabilizer.pipeline.selection.blurred import is_blurred
 from stabilizer.pipeline.selection.retiming import retimed
@@ -158,3 +159,30 @@ def test_sharpness_is_measured_for_a_motion_that_has_none(partly_blurred, tmp_pa
         render_motion(source, old, OutputTarget(tmp_path / "b" / "%03d.png"), SKIPPING, None, None).blurred
         == 4
     )
+
+
+def test_analysis_tracks_the_chosen_frames_directly_and_saves_that(clip, motion, tmp_path):
+    settings = Settings(speed=6)
+    assert motion.missing(settings) == ("this speed",)
+    stabilizer.analyze(clip, settings).save(tmp_path / "a.motion")
+    direct = Motion.load(tmp_path / "a.motion")
+    assert not direct.missing(replace(settings, max_zoom=1.3, keyframe="0:roll=1"))
+    for other in {"speed": 5}, {"start": 0.2}, {"add_cut": 0.5}, {"ignore": "0,0,1,0.2"}:
+        assert direct.missing(replace(settings, **other))
+    chained, refined = (stabilizer.plan(each, settings) for each in (motion, direct))
+    np.testing.assert_array_equal(refined.pictures, chained.pictures)
+    assert 0 < np.abs(refined.mesh(3) - chained.mesh(3)).max() < 0.005
+
+
+def test_direct_tracks_mend_the_drift_of_chains(clip, motion, monkeypatch, tmp_path):
+    settings, moved, noise = Settings(speed=6, crf=4), _NearestTrack.moved, np.random.default_rng(0)
+
+    def drifting(link, points):
+        return moved(link, points) + vars(link).setdefault("error", noise.normal(0, 0.3))
+
+    monkeypatch.setattr(_NearestTrack, "moved", drifting)
+    bare = replace(motion_data(motion))  # whose hyperlapse is not memoised
+    chained = stabilizer.render(clip, stabilizer.plan(Motion(bare), settings), tmp_path / "a.mp4")
+    direct = render_motion(clip, bare, OutputTarget(tmp_path / "b.mp4"), settings, None, None)
+    assert any("a little less steady" in each for each in chained.warnings)
+    assert jitter(direct.output) < 0.5 * jitter(chained.output)

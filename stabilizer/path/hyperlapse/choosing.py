@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from ...core.geometry import LONG_SIDE, Array
+from ...motion.fit.steps import MIN_POINTS
 from ..objective import difference, least_squares
 from ..solver import minimise_within
 from .chains import Chains
@@ -24,7 +25,7 @@ BLUR_COST = 400.0  # for the squared share of the sharpness that a frame lacks, 
 SHARP_QUANTILE = 0.75  # of the candidates, which lacks none
 PARALLAX_COST = 1.0
 HOMOGRAPHY_SHARE = 0.3  # of its cost, for the part of an acceleration that can be taken out with no bending
-POINTS = 64  # on which that is measured
+POINTS = 192  # on which that is measured
 RADIUS = LONG_SIDE / 3  # units: makes a roll into a length
 
 
@@ -93,7 +94,7 @@ def _parallax(chains: Chains, pictures: Array) -> Array:
     first, middle, last = pictures.min(), pictures[1, pictures.shape[1] // 2], pictures.max()
     points = chains.corners(middle)[0]
     points = points[:: len(points) // POINTS + 1]
-    if len(points) < POINTS // 4:
+    if len(points) < MIN_POINTS:
         return np.zeros(pictures.shape[1:] * 3, np.float16)
     places = np.vstack([chains.carry(points, middle, first)[:0:-1], chains.carry(points, middle, last)])
     shown = chains.shows(places).sum(0)

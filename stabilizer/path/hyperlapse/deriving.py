@@ -1,5 +1,6 @@
 """Deriving the motion of a hyperlapse's frames from that of the whole clip. It reads no video."""
 
+import hashlib
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import reduce
@@ -12,10 +13,12 @@ from ...core.geometry import Array
 from ...motion.archive import ArchiveWriter
 from ...motion.cuts import Transition
 from ...motion.data import CameraFit, MotionData, Selection
+from ...motion.direct_tracks import DirectTracks
 from ...motion.fit.masks import IgnoredRegions
 from ...motion.fit.picture_fit import PictureFit
 from ...motion.grid import Grid
 from ...motion.recorder import MotionRecorder
+from ...motion.refit import masks_key
 from ...motion.similarity import IDENTITY, SimilarityDelta
 from ...motion.tracks import Tracks
 from ...settings.schema import Settings
@@ -49,19 +52,45 @@ def hyperlapse_of(motion: MotionData, fit: CameraFit, pictures: range, settings:
     return replace(derived, selection=Selection(motion, fit, pictures, chosen))
 
 
+def choice_key(pictures: range, settings: Settings) -> str:
+    """Text that differs if the frames would be chosen among other `pictures`, or under other settings."""
+    chosen_by = pictures, settings.speed, settings.add_cut, settings.remove_cut, masks_key(settings.ignore)
+    return hashlib.sha256(ascii(chosen_by).encode()).hexdigest()
+
+
+def direct_tracks(motion: MotionData, pictures: range, settings: Settings) -> DirectTracks | None:
+    """The motion's, if they were measured for this hyperlapse."""
+    measured = None if settings.hold else motion.direct_tracks
+    return measured if measured and measured.key == choice_key(pictures, settings) else None
+
+
+def chained_choice(
+    motion: MotionData, fit: CameraFit, pictures: range, settings: Settings
+) -> tuple[Array, Iterator[tuple[Tracks, Array]]]:
+    """The pictures that are chosen among these, and their labelled tracks, as chains of the stored ones."""
+    assert fit.layers
+    extent, shots = motion.geometry.extent, _shots(fit, pictures)
+    ignored = IgnoredRegions(settings.ignore, extent, motion.edges) if settings.ignore else None
+    steps, span = _with_gaps_filled(motion, fit, shots), SPAN * settings.speed * motion.pictures_per_frame
+    chains = Chains(fit.layers, ignored, steps, extent, round(span))
+    chosen = _chosen_pictures(motion, chains, shots, settings.speed)
+    return chosen, _chained_tracks(chains, chosen, _composed_fit(fit, steps, chosen).tracked)
+
+
+def _shots(fit: CameraFit, pictures: range) -> list[range]:
+    return [range(*ends) for ends in pairwise([pictures.start, *fit.cuts_within(pictures), pictures.stop])]
+
+
 def _derive(
     motion: MotionData, fit: CameraFit, pictures: range, settings: Settings
 ) -> tuple[MotionData, Array]:
-    """That motion, and the indices of its pictures in the whole one."""
-    assert fit.layers
-    extent, stride = motion.geometry.extent, motion.pictures_per_frame
-    shots = [range(*ends) for ends in pairwise([pictures.start, *fit.cuts_within(pictures), pictures.stop])]
-    ignored = IgnoredRegions(settings.ignore, extent, motion.edges) if settings.ignore else None
-    steps = _with_gaps_filled(motion, fit, shots)
-    chains = Chains(fit.layers, ignored, steps, extent, round(SPAN * settings.speed * stride))
-    chosen = _chosen_pictures(motion, chains, shots, settings.speed)
-    own_fit = _composed_fit(fit, steps, chosen)
-    derived = _recorded(motion, chosen, pictures, _chained_tracks(chains, chosen, own_fit.tracked))
+    """The hyperlapse's motion, and the indices of its pictures in the whole one."""
+    extent, direct = motion.geometry.extent, direct_tracks(motion, pictures, settings)
+    chosen, tracks = (
+        (direct.pictures, iter(direct)) if direct else chained_choice(motion, fit, pictures, settings)
+    )
+    own_fit = _composed_fit(fit, _with_gaps_filled(motion, fit, _shots(fit, pictures)), chosen)
+    derived = _recorded(motion, chosen, pictures, tracks)
     own_fit = replace(own_fit, layers=derived.fit.layers)
     if not settings.hold:  # the tracks are the scene's, and say nothing of a subject
         # A lock's steps add up with no drift, which a new fit of each would lose.

@@ -1,4 +1,4 @@
-"""Finding the measurements that a motion lacks, and adding them in one further pass with no tracking."""
+"""Finding the measurements that a motion lacks, and adding them in a further pass."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
@@ -16,12 +16,13 @@ from ..pairing import analysed_frames, pictures_per_frame
 from ..report import ProgressCallback, with_progress
 from .fill_trust import FILL_TRUST
 from .horizon import HORIZON
+from .hyperlapse import DIRECT_TRACKS
 from .meter import Measurement
 from .sharpness import SHARPNESS
 from .subjects import SUBJECT_TRACKS
 
 FRAMES_AHEAD = 4
-MEASUREMENTS = (FILL_TRUST, SHARPNESS, HORIZON, SUBJECT_TRACKS)
+MEASUREMENTS = (FILL_TRUST, SHARPNESS, HORIZON, SUBJECT_TRACKS, DIRECT_TRACKS)
 
 
 def missing(motion: MotionData, settings: Settings) -> list[Measurement]:
@@ -45,8 +46,21 @@ def complete_motion(
 
     The clip may have any size. Raises MotionError if it is another clip.
     """
-    if not (wanted := missing(motion, settings)):
-        return motion
+    for last in False, True:
+        if wanted := [each for each in missing(motion, settings) if each.comes_last == last]:
+            motion = _measured(wanted, motion, clip, settings, backend, progress)
+    return motion
+
+
+def _measured(
+    wanted: list[Measurement],
+    motion: MotionData,
+    clip: Clip,
+    settings: Settings,
+    backend: Backend,
+    progress: ProgressCallback | None,
+) -> MotionData:
+    """A copy of the motion with these measurements, from one pass over its pictures."""
     clip.check_single_view()
     stride = pictures_per_frame(clip, motion)
     frames = analysed_frames(clip, motion, range(len(motion)))

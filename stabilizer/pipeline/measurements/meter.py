@@ -37,3 +37,4 @@ class Measurement:
     # Its meter, for frames like these. The motion is None during the analysis that makes it.
     meter: Callable[[VideoInfo, Settings, Backend, MotionData | None], Meter]
     without_it: str  # what a plan does then, to end the sentence "the motion was not analysed for NAME, so"
+    comes_last: bool = False  # whether it builds on the motion and the others, and so takes a pass of its own
