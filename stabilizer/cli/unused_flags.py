@@ -22,7 +22,7 @@ def warn_unused_settings(
         (settings.zoom == "none", ["max_zoom"], "with --zoom none"),
         (settings.model != "mesh", ["mesh_strength"], f"with --model {settings.model}"),
         (settings.model == "translation", ["roll_strength", "zoom_strength"], "with --model translation"),
-        (bool(settings.hold), ["mesh_strength"], "with --hold, which keeps the picture rigid"),
+        (bool(settings.hold), ["mesh_strength"], "where --hold keeps the picture rigid"),
         (settings.horizon == "off", ["horizon_strength"], "without --horizon auto"),
         (
             plans and not (settings.size or settings.aspect),

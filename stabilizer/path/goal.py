@@ -8,7 +8,7 @@ import numpy as np
 from ..core.geometry import Array
 from ..settings.schema import SMOOTHNESS, STRENGTHS, Settings, border_is_free
 from ..settings.values import AUTO
-from .curves import ANY_TIME, curve, has_keyframes
+from .curves import ANY_TIME, curve, has_keyframes, smooth_envelope
 
 FULL_ZOOM_FROM = 0.4  # of a shot's greatest strength; below it, the zoom eases out with the correction
 
@@ -27,8 +27,11 @@ class SmoothingGoal:
     keyed: bool  # whether any setting changes over time
 
     @classmethod
-    def of(cls, settings: Settings, times: Array = ANY_TIME) -> Self:
-        """The goal for pictures at these `times`, in seconds from the clip's first frame."""
+    def of(cls, settings: Settings, times: Array = ANY_TIME, held: Array | None = None) -> Self:
+        """The goal for pictures at these `times`, in seconds from the clip's first frame.
+
+        `held` (pictures,) says in which of them a subject is to be held. By default that is all or none.
+        """
         locked = settings.mode == "lock"
         is_auto = settings.smoothness == AUTO and not has_keyframes(settings, "smoothness")
         usual = is_auto or locked
@@ -39,7 +42,10 @@ class SmoothingGoal:
         strength = overall if smoothness.all() else overall * (smoothness > 0)
         turns = settings.model != "translation"
         axes = np.column_stack(np.broadcast_arrays(pan, tilt, roll * turns, scale * turns * settings.rescale))
-        uses_mesh = settings.model == "mesh" and not settings.hold  # the residuals are the background's
+        held = np.array([bool(settings.hold)]) if held is None else held
+        uses_mesh = settings.model == "mesh" and not held.all()  # the residuals are the background's
+        if uses_mesh and held.any():
+            mesh = mesh * (1 - smooth_envelope(held.astype(float))) * ~held
         return cls(
             smoothness,
             automatic,

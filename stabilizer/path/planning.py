@@ -46,7 +46,8 @@ def make_plan(
     extent = motion.geometry.extent
     grid = fit.meshes.grid if fit.meshes else Grid(extent)
     crop = CropLimits.of(extent, motion.active_area, settings)
-    goal = SmoothingGoal.of(settings)
+    held = subjects["hold"].wanted if settings.hold else np.zeros(len(motion), bool)
+    goal = SmoothingGoal.of(settings, held=held[pictures])
     ranges = [range(*ends) for ends in pairwise([pictures.start, *fit.cuts_within(pictures), pictures.stop])]
     cameras = [camera_path(fit, motion.clock, each, grid, goal, motion.sharpness) for each in ranges]
 
@@ -54,26 +55,29 @@ def make_plan(
     if motion.selection:  # its steps say nothing of the camera's speed within a frame
         shutter = RollingShutter(0.0, row_direction)
     elif settings.readout is None and goal.uses_mesh:
-        shutter = estimate_rolling_shutter(cameras, grid, row_direction)
+        of_scene = [camera for camera, own in zip(cameras, ranges, strict=True) if not held[own].any()]
+        shutter = estimate_rolling_shutter(of_scene, grid, row_direction)
     else:
         shutter = RollingShutter((settings.readout or 0) / 1000, row_direction, stated=True)
 
     pixel = extent[0] / motion.geometry.display_size[0]
-    layers = None if settings.hold else fit.layers  # holding a subject is meant to move the scene
     trust = trust_along_sides(motion, fit.cuts, pictures, crop) if settings.full_frame else None
     tilt_of = partial(chosen_tilt, motion.selection) if motion.selection else partial(shot_tilt, motion, fit)
     tilts = [tilt_of(each) if settings.horizon == "auto" else None for each in ranges]
     track = subjects.get("follow")
     finished = []
     for own, camera, tilt in zip(ranges, cameras, tilts, strict=True):
-        meter = ShakeMeter(layers, own, camera.distinct_index) if layers else None
+        # Holding a subject is meant to move the scene, and its steps are not the camera's.
+        holds = held[own].any()
+        meter = ShakeMeter(fit.layers, own, camera.distinct_index) if fit.layers and not holds else None
+        own_shutter = shutter._replace(readout=0.0) if holds and not shutter.stated else shutter
         firsts = camera.firsts
         times = motion.times[own.start + firsts]
         subject = Subject.of(track, own.start + firsts) if track else None
         limits = framed(crop, settings, times, camera.rate, None if tilt is None else tilt[firsts], subject)
         limits = limits if trust is None else replace(limits, trust=of_distinct(trust, own, camera))
-        goal = SmoothingGoal.of(settings, times)
-        finished.append(_checked_shot(camera, shutter, grid, limits, goal, pixel, meter))
+        goal = SmoothingGoal.of(settings, times, held[own][firsts])
+        finished.append(_checked_shot(camera, own_shutter, grid, limits, goal, pixel, meter))
     shots, corrections, reduced = zip(*finished, strict=True)
     starts = np.cumsum([0, *map(len, cameras[:-1])])
     distinct_index = np.concatenate(

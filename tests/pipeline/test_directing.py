@@ -14,7 +14,7 @@ from stabilizer import Settings, SettingsError
 from stabilizer.cli import run
 from tests.filming import greys, steadied
 from tests.media import colours, make_clip
-from tests.scenes import SHOT
+from tests.scenes import JELLO, SHOT, plain
 
 pytestmark = pytest.mark.slow
 AS_SHOT = ["1.8:strength=100", "2:strength=0", "3:strength=0", "3.2:strength=100"]
@@ -81,3 +81,15 @@ def test_the_export_command_measures_what_a_saved_motion_lacks(shaky, tmp_path, 
     flags = ["--format", "json", "-o", str(tmp_path), "--horizon", "auto", "--aspect", "1", *follow]
     assert run(["export", source, "--motion", motion, *flags]) == 0
     assert "was not analysed" not in capfd.readouterr().err
+
+
+def test_a_hold_for_a_range_keeps_the_mesh_correction_outside_it(tmp_path):
+    free = steadied(tmp_path, plain(JELLO), readout=0)
+    held = free.with_settings(readout=0, hold="0.4,0.4,0.2,0.2@0-0.3")
+
+    def bend(result, index):
+        mesh = result.plan.mesh(index)
+        return np.abs(np.diff(mesh, 2, axis=0)).max()
+
+    assert bend(held, 4) < 1e-9 < 1e-4 < bend(free, 4)
+    assert bend(held, 30) == pytest.approx(bend(free, 30), rel=0.2)
