@@ -39,6 +39,7 @@ class PlanData:
     readout: float  # of the rolling shutter, in seconds
     # The tracks through the whole motion, by the name of the setting that marks the subject.
     subjects: Mapping[str, SubjectTrack]
+    unmatched_removals: tuple[float, ...] = ()  # the times in `remove_cut` at which no cut was found
 
     def __len__(self) -> int:
         return len(self.pictures)

@@ -1,7 +1,5 @@
 """What a plan could not do as it was asked to, in words."""
 
-from ..motion.cuts import nearest_cut
-from ..motion.refit import fit_under_masks
 from ..path.data import PlanData
 from .measurements.completing import warnings_of_missing
 from .report import describe_spans
@@ -9,12 +7,11 @@ from .report import describe_spans
 
 def plan_warnings(plan: PlanData) -> tuple[str, ...]:
     """A warning for each measurement that is missing, and for each cut to remove that was never found."""
-    motion, settings = plan.motion.analysed, plan.settings
-    (start, end), found = plan.span, fit_under_masks(motion, settings.ignore).cuts
-    in_range = (time for time in settings.remove_cut if start <= time <= end)
-    unknown = [time for time in in_range if nearest_cut(found, motion.times, time) is None]
-    return warnings_of_missing(motion, settings) + tuple(
-        f"no cut was found near {time:g} s, so none is removed there" for time in unknown
+    start, end = plan.span
+    return warnings_of_missing(plan.motion.analysed, plan.settings) + tuple(
+        f"no cut was found near {time:g} s, so none is removed there"
+        for time in plan.unmatched_removals
+        if start <= time <= end
     )
 
 

@@ -2,11 +2,9 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from ..core import profiling
 from ..core.errors import SettingsError
-from ..motion.cuts import nearest_cut
+from ..motion.cut_edits import unmatched_removals, with_edited_cuts
 from ..motion.data import CameraFit, MotionData
 from ..motion.fit.masks import Mask
 from ..motion.refit import fit_under_masks
@@ -30,7 +28,11 @@ def plan_motion(motion: MotionData, settings: Settings) -> PlanData:
         if motion.signature.to_the_end:
             _check_times(settings, float(motion.edges[-1]))
         pictures = pictures_in_range(motion, settings)
-        fit = scene_fit(motion, settings)
+        found = fit_under_masks(motion, settings.ignore)
+        fit, unmatched = (
+            with_edited_cuts(found, motion, settings),
+            unmatched_removals(found, motion, settings),
+        )
         subjects = _subjects(motion, fit, settings, pictures.start)
         if settings.hold:
             fit = held_fit(fit, subjects["hold"], motion.interval)
@@ -39,12 +41,7 @@ def plan_motion(motion: MotionData, settings: Settings) -> PlanData:
             assert motion.selection
             subjects = {name: chosen_track(motion.selection, track) for name, track in subjects.items()}
             fit, pictures = motion.fit, range(len(motion))
-        return make_plan(motion, fit, pictures, settings, subjects)
-
-
-def scene_fit(motion: MotionData, settings: Settings) -> CameraFit:
-    """The scene's motion under the settings' masks, with the cuts that they add and remove."""
-    return _with_edited_cuts(fit_under_masks(motion, settings.ignore), motion, settings)
+        return replace(make_plan(motion, fit, pictures, settings, subjects), unmatched_removals=unmatched)
 
 
 def _subjects(motion: MotionData, fit: CameraFit, settings: Settings, first: int) -> dict[str, SubjectTrack]:
@@ -80,18 +77,3 @@ def _check_times(settings: Settings, length: float) -> None:
     for name, time in _named_times(settings).items():
         if time > length + ROUNDING:
             raise SettingsError(f"{name} lies outside the clip, which is {length:.2f} s long")
-
-
-def _with_edited_cuts(fit: CameraFit, motion: MotionData, settings: Settings) -> CameraFit:
-    """The fit with the cuts that the settings add and remove. One that is added replaces its transition."""
-    if not (settings.add_cut or settings.remove_cut):
-        return fit
-    edges = np.append(motion.frame_times, motion.edges[-1])
-    frames = {int(np.abs(edges - time).argmin()) for time in settings.add_cut} - {0, len(edges) - 1}
-    added = {frame * motion.pictures_per_frame for frame in frames}
-    removed = {nearest_cut(fit.cuts, motion.times, time) for time in settings.remove_cut}
-    removed |= {cut for first, cut, last in fit.transitions if any(first <= each <= last for each in added)}
-    cuts = np.array(sorted(added.union(each for each in fit.cuts.tolist() if each not in removed)), int)
-    return replace(
-        fit, cuts=cuts, transitions=tuple(each for each in fit.transitions if each.cut not in removed)
-    )

@@ -93,3 +93,11 @@ def test_a_hold_for_a_range_keeps_the_mesh_correction_outside_it(tmp_path):
 
     assert bend(held, 4) < 1e-9 < 1e-4 < bend(free, 4)
     assert bend(held, 30) == pytest.approx(bend(free, 30), rel=0.2)
+
+
+def test_a_plan_no_longer_needs_its_mask_files(shaky, tmp_path):
+    cv2.imwrite(str(mask := tmp_path / "mask.png"), np.tri(90, 160, -60, np.uint8) * 255)
+    motion = stabilizer.analyze(shaky.source, Settings(end=0.3))
+    plan = stabilizer.plan(motion, Settings(ignore=mask, remove_cut=0.1))
+    mask.unlink()
+    assert "no cut was found near 0.1 s" in stabilizer.render(shaky.source, plan, tmp_path).warnings[0]
