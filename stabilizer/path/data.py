@@ -31,7 +31,7 @@ class PlanData:
     zooms: Array  # (n,)
     shake_zoom: float  # the most that any picture has for its shake
     level_zoom: float  # and for its roll, which comes on top
-    unlevelled: Array  # (n,) bool: the horizon was to be levelled, and is not known
+    unlevelled: Array  # (n,) bool: the horizon was measured for levelling, and too few lines show it
     crop_limited: Array  # (n,) bool: whether the zoom limit kept the picture from being steadier
     reduced: Array  # (n,) bool: corrected less, since more would add shake or the scene is unsure
     steps: Array  # (m, 2) complex: slope and shift from each distinct picture to the next, as planned with

@@ -64,6 +64,7 @@ def make_plan(
     trust = trust_along_sides(motion, fit.cuts, pictures, crop) if settings.full_frame else None
     tilt_of = partial(chosen_tilt, motion.selection) if motion.selection else partial(shot_tilt, motion, fit)
     tilts = [tilt_of(each) if settings.horizon == "auto" else None for each in ranges]
+    was_sought = settings.horizon == "auto" and motion.analysed.tilt_evidence is not None
     track = subjects.get("follow")
     finished = []
     for own, camera, tilt in zip(ranges, cameras, tilts, strict=True):
@@ -95,8 +96,7 @@ def make_plan(
         zooms=np.concatenate(zooms)[distinct_index],
         shake_zoom=max(float(np.max(both / level)) for both, level in zip(zooms, level_zooms, strict=True)),
         level_zoom=float(max(map(np.max, level_zooms))),
-        unlevelled=np.repeat([tilt is None for tilt in tilts], [*map(len, ranges)])
-        & (settings.horizon == "auto"),
+        unlevelled=np.repeat([was_sought and tilt is None for tilt in tilts], [*map(len, ranges)]),
         crop_limited=np.concatenate([shot.window.rigid.crop_limited for shot in shots])[distinct_index],
         reduced=np.concatenate(reduced)[distinct_index],
         steps=np.concatenate([np.vstack([shot.steps, IDENTITY]) for shot in shots]),

@@ -165,7 +165,7 @@ def _spans(plan: PlanData, skipped: Array) -> list[TimelineSpan]:
         SpanKind.UNTRACKED: plan.fit.untracked_spans(plan.motion.times),
         SpanKind.BLURRED: spans_where(skipped, edges),
         SpanKind.LOST: plan.lost_spans,
-        SpanKind.UNLEVELLED: () if plan.motion.tilt_evidence is None else plan.unlevelled_spans,
+        SpanKind.UNLEVELLED: plan.unlevelled_spans,
         SpanKind.REDUCED: plan.reduced_spans,
         SpanKind.CROP_LIMITED: spans_where(plan.crop_limited, edges),
     }

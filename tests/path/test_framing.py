@@ -3,11 +3,14 @@
 import numpy as np
 import pytest
 
-from stabilizer import Settings, plan
+from stabilizer import Motion, Settings, plan
+from stabilizer.api.motion import motion_data
 from stabilizer.api.planning import plan_data
 from stabilizer.core.geometry import Geometry
+from stabilizer.motion.file import with_tilt_evidence
 from stabilizer.motion.subjects.track import SubjectTrack
 from stabilizer.path import planning
+from stabilizer.preview import SpanKind, summarise_plan
 from tests.motions import centre_seen, jitter, motion_of, tremor
 
 TIME = np.arange(300)
@@ -73,10 +76,16 @@ def test_an_adaptive_zoom_levels_only_where_it_must():
     assert no_border_shows(planned)
 
 
-def test_an_unknown_horizon_changes_nothing():
-    planned = plan(motion_of(SHAKE), Settings(horizon="auto"))
-    np.testing.assert_array_equal(similarities(planned), similarities(plan(motion_of(SHAKE))))
-    assert plan_data(planned).unlevelled_spans == (pytest.approx((0, 10)),)
+@pytest.mark.parametrize("speed", [1, 10])
+def test_an_unknown_horizon_changes_nothing_and_is_marked_if_it_was_measured(speed):
+    unmeasured = motion_of(SHAKE)
+    no_lines = Motion(with_tilt_evidence(motion_data(unmeasured), np.zeros((300, 2))))
+    unlevelled = similarities(plan(unmeasured, Settings(speed=speed)))
+    for motion, ends in (unmeasured, []), (no_lines, [10]):
+        summary = summarise_plan(motion, Settings(horizon="auto", speed=speed), None)
+        np.testing.assert_array_equal(similarities(summary.plan), unlevelled)
+        assert [end for _, end in plan_data(summary.plan).unlevelled_spans] == pytest.approx(ends)
+        assert [each.end for each in summary.spans if each.kind == SpanKind.UNLEVELLED] == pytest.approx(ends)
 
 
 @pytest.mark.parametrize(("position", "centre"), [(0.3, 0.3), (0, 0.175), (1, 0.825)])

@@ -11,7 +11,9 @@ import pytest
 import stabilizer
 from benchmarks import referee
 from stabilizer import Settings, SettingsError
+from stabilizer.api.motion import motion_data
 from stabilizer.cli import run
+from stabilizer.motion.file import with_tilt_evidence
 from tests.filming import greys, steadied
 from tests.media import colours, make_clip
 from tests.scenes import JELLO, SHOT, plain
@@ -71,7 +73,10 @@ def test_an_export_holds_the_keyframes_and_says_what_it_could_not_do(shaky, tmp_
     assert [np.mean(frames[index]["mesh"], (0, 1))[0] for index in (0, 75, 149)] == pytest.approx(
         [0.3, 0.5, 0.7], abs=0.02
     )
-    assert any(each.startswith("not levelled") for each in warnings)
+    assert sum("nothing is levelled" in each or "not levelled" in each for each in warnings) == 1
+    no_lines = stabilizer.Motion(with_tilt_evidence(motion_data(plan.motion), np.zeros((150, 2))))
+    plan = stabilizer.plan(no_lines, plan.settings)
+    assert any(each.startswith("not levelled") for each in stabilizer.export(plan, "csv", tmp_path))
 
 
 def test_the_export_command_measures_what_a_saved_motion_lacks(shaky, tmp_path, capfd):
