@@ -15,7 +15,7 @@ from ..core.errors import SettingsError
 from ..core.files import check_destination, resolve_destination
 from ..core.sources import Source, parts_of
 from ..settings.export_formats import EXPORTS
-from ..settings.schema import Settings, accept
+from ..settings.schema import NOT_LIVE, Settings, accept
 from ..settings.values import Choice, Rate
 from .console import print_clip_warnings, print_json, print_line, print_note
 from .options import (
@@ -248,15 +248,7 @@ def export(
     print_line(f"Wrote {path}.")
 
 
-@with_settings(
-    "analyze",
-    "plan",
-    "render",
-    exclude=(
-        *("The source", "Over time", "File", "Machine"),
-        *("track_pre", "readout", "debug_view", "horizon", "horizon_strength", "follow", "rescale"),
-    ),
-)
+@with_settings("analyze", "plan", "render", exclude=("The source", "File", "Machine", *NOT_LIVE))
 def live(
     source: Annotated[
         str, typer.Argument(metavar="IN", help="A y4m file or named pipe, or - for standard input.")

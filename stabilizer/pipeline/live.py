@@ -28,7 +28,7 @@ from ..rendering.config import RenderConfig
 from ..rendering.frame_renderer import FrameRenderer
 from ..rendering.requests import RenderRequest, WarpRequest, WarpRequestBuilder
 from ..settings.regions import TimedRegion
-from ..settings.schema import Settings, accept
+from ..settings.schema import NOT_LIVE, Settings, accept
 from ..settings.values import Number, Rate
 from ..track.tracker import Tracker
 from ..video.clip import refuse_stereo
@@ -48,12 +48,6 @@ from ..video.read.user_frames import (
 from .fields import in_frame_coordinates, pictures_of
 
 LOOKAHEAD = Number(0, 300, "frames", whole=True)
-# These settings need the whole clip, or frames that are not kept.
-UNSUPPORTED = (
-    "start", "end", "track_pre", "readout", "debug_view",
-    "horizon", "horizon_strength", "follow", "rescale", "keyframe", "add_cut", "remove_cut",
-    "speed", "skip_blurred",
-)  # fmt: skip
 FIRST_INTERVAL = 1 / 30  # seconds; a guess, to place the first frame's second field
 
 
@@ -109,7 +103,7 @@ class LiveStabilizer:
 
 def _check_settings(settings: Settings) -> None:
     default = Settings()
-    refused = [name for name in UNSUPPORTED if getattr(settings, name) != getattr(default, name)]
+    refused = [name for name in NOT_LIVE if getattr(settings, name) != getattr(default, name)]
     if refused:
         raise SettingsError(f"{refused[0].replace('_', ' ')} does not work on live frames")
     for region in settings.ignore + settings.hold:

@@ -49,6 +49,12 @@ KEYFRAMES = Keyframes(
 )
 SUBJECTS = "hold", "follow"  # the settings that mark a subject
 REGIONS = "ignore", *SUBJECTS  # the settings that hold regions
+# These do not work on live frames: they need the whole clip, or frames that are not kept.
+NOT_LIVE = (
+    "start", "end", "track_pre", "readout", "debug_view",
+    "horizon", "horizon_strength", "follow", "rescale", "keyframe", "add_cut", "remove_cut",
+    "speed", "skip_blurred",
+)  # fmt: skip
 # The heading that a setting is listed under, and the stages that read it.
 Group = tuple[str, tuple[Stage, ...]]
 TRACKING: Group = "Tracking", ("analyze",)

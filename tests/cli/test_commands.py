@@ -216,6 +216,12 @@ def test_a_terminal_gets_a_bar_with_speed_and_time_left(command, monkeypatch):
     assert re.search(r"Rendering .* 40/40 +[1-9]\d* fps +\d:\d\d:\d\d left", shown)
 
 
+def test_live_offers_no_flag_that_it_would_refuse(command):
+    flags = set(re.findall(r"^  --([\w-]+)", command("live", "--help")[1], re.MULTILINE))
+    assert {"roll", "position-x", "hold"} <= flags
+    assert not {"skip-blurred", "speed", "keyframe", "horizon", "rescale", "start", "readout"} & flags
+
+
 def test_help_lists_every_setting_and_loads_nothing_heavy():
     script = "import sys; from stabilizer.cli import run; run(['run', '--help']); print(*sys.modules)"
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, encoding="utf-8", check=True)
