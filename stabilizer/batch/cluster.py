@@ -139,7 +139,7 @@ def _for_worker(job: Job) -> Job:
 
 def _with_users_paths(outcome: Outcome, job: Job) -> Outcome:
     """A worker's outcome, with its absolute paths spelt as they are in `job`."""
-    if outcome.motion:
+    if outcome.plan:
         return outcome
     if not outcome.output:
         failure = Outcome.failed(job, outcome.cause, disk_full=outcome.disk_full)

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from ..api.exporting import export
 from ..api.motion import Motion
 from ..api.planning import plan
+from ..backends.selection import select_backend
 from ..core.files import reporting_write_errors, scratch_path
 from ..core.sources import Source, parts_of
 from ..filters import XFade
@@ -22,10 +23,9 @@ from ..pipeline.exporting import check_exportable, check_old_stmaps, export_path
 from ..pipeline.joining import join_clips
 from ..pipeline.output import OutputTarget
 from ..pipeline.report import ProgressCallback, Report, describe_dropped
-from ..pipeline.stabilizing import analyse_checked, render_chapter, stabilize_file
+from ..pipeline.stabilizing import plan_recording, render_chapter, stabilize_file
 from ..settings.export_formats import EXPORTS
 from ..settings.schema import Settings
-from ..video.read.fingerprints import watch_for_changes
 from .cache import MotionEntry
 from .dry_run import existing_output
 from .job import Job, analyse_with_cache, cached_analyser
@@ -132,13 +132,9 @@ def _export_chapters(
     """A video for each part, all of one plan. The result names the first."""
     source, parts, settings = job.source, parts_of(job.source), job.settings
     target = partial(_video_target, destination=destination, settings=settings, overwrite=overwrite)
-    with watch_for_changes(source) as check_unchanged:
-        analyser = cached_analyser(source, settings)
-        motion, backend = analyse_checked(source, target(parts[0]), settings, device, progress, analyser)
-        check_unchanged()
-    reports = [
-        render_chapter(part, parts, motion, target(part), settings, backend, progress) for part in parts
-    ]
+    analyser, backend = cached_analyser(source, settings), select_backend(device)
+    planned = plan_recording(parts, target(parts[0]), settings, backend, progress, analyser)
+    reports = [render_chapter(part, parts, planned, target(part), backend, progress) for part in parts]
     notes = [note for report in reports for note in (*_notes(report), *report.warnings)]
     others = ", ".join(report.output.name for report in reports[1:])
     return ExportResult(reports[0].output, (f"the other chapters are {others}", *dict.fromkeys(notes)))

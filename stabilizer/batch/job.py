@@ -25,15 +25,14 @@ from ..core.errors import (
 from ..core.files import reporting_write_errors
 from ..core.profiling import profiling
 from ..core.sources import Source
-from ..motion.archive import Archive
 from ..motion.data import MotionData
-from ..motion.file import read_motion
 from ..opencl.discovery import candidates
+from ..path.data import PlanData
 from ..pipeline.analysis import analyze_clip
 from ..pipeline.measurements.completing import complete_motion
 from ..pipeline.output import OutputTarget
 from ..pipeline.report import Progress, ProgressCallback, Report
-from ..pipeline.stabilizing import Analyser, analyse_checked, render_chapter, stabilize_file
+from ..pipeline.stabilizing import Analyser, plan_recording, render_chapter, stabilize_file
 from ..settings.schema import Settings
 from ..video.clip import Clip
 from ..video.read.fingerprints import watch_for_changes
@@ -57,7 +56,7 @@ class Job:
     may_skip: bool = True  # whether the worker looks for a finished output first
     # The files of the recording that the clip is a part of. They all go into its output if `settings.as_one`.
     parts: tuple[Path, ...] = ()
-    motion: Archive | None = field(default=None, compare=False)  # of that recording, for a chapter
+    plan: PlanData | None = field(default=None, compare=False)  # of that recording, for a chapter
 
     @property
     def recording(self) -> Source:
@@ -69,9 +68,9 @@ class Job:
         return bool(self.parts) and not self.settings.as_one
 
     @property
-    def only_analyses(self) -> bool:
-        """Whether it is a chapter that lacks its recording's motion, so that running it gives only that."""
-        return self.is_chapter and self.motion is None
+    def only_plans(self) -> bool:
+        """Whether it is a chapter that lacks its recording's plan, so that running it gives only that."""
+        return self.is_chapter and self.plan is None
 
     @property
     def output_folder(self) -> Path:
@@ -107,12 +106,10 @@ class Outcome:
     error: str = ""  # if it failed: one line that begins with the source
     seconds: float = 0.0
     disk_full: bool = False  # whether that was the error, which stops a batch
-    blames_source: bool = (
-        True  # whether the error may lie in the footage, and not in the request or the machine
-    )
+    blames_source: bool = True  # whether the error may lie in the footage, not the request or the machine
     profile: ProfileSnapshot | None = None  # if the job was profiled
     parts: tuple[Path, ...] = ()  # the job's
-    motion: Archive | None = None  # if the job only analysed
+    plan: PlanData | None = None  # if the job only planned
 
     @classmethod
     def failed(cls, job: Job, error: str, *, disk_full: bool = False) -> "Outcome":
@@ -146,8 +143,8 @@ def _run_catching_errors(job: Job, progress: ProgressCallback | None, slot: int)
     try:
         if job.may_skip and (output := job.finished_output()):
             return Outcome(job.source, "skipped", output, parts=job.parts)
-        if job.only_analyses:
-            return Outcome(job.source, "done", motion=_analyse(job, progress, slot))
+        if job.only_plans:
+            return Outcome(job.source, "done", plan=_plan(job, progress, slot))
         report = _stabilize(job, progress, slot)
     except CancelledError:
         raise
@@ -163,14 +160,11 @@ def _run_catching_errors(job: Job, progress: ProgressCallback | None, slot: int)
     return Outcome(job.source, "done", report.output, report, seconds=seconds, parts=job.parts)
 
 
-def _analyse(job: Job, progress: ProgressCallback | None, slot: int) -> Archive:
-    """The motion of a chapter's whole recording."""
+def _plan(job: Job, progress: ProgressCallback | None, slot: int) -> PlanData:
+    """The plan of a chapter's whole recording."""
     analyser = cached_analyser(job.recording, job.settings, redo=job.redo)
-    with watch_for_changes(job.recording) as check_unchanged:
-        backend = worker_backend(job.device, slot)
-        motion, _ = analyse_checked(job.recording, _target(job), job.settings, backend, progress, analyser)
-        check_unchanged()
-    return motion.stored_tracks.archive
+    backend = worker_backend(job.device, slot)
+    return plan_recording(job.parts, _target(job), job.settings, backend, progress, analyser)
 
 
 def _target(job: Job) -> OutputTarget:
@@ -187,9 +181,8 @@ def _stabilize(job: Job, progress: ProgressCallback | None, slot: int) -> Report
     # The output is recorded before it takes its name, so that no interruption leaves one with no record.
     target = replace(_target(job), before_rename=record.save)
     backend = worker_backend(job.device, slot)
-    if job.motion:
-        motion = read_motion(job.motion)
-        report = render_chapter(job.source, job.parts, motion, target, job.settings, backend, progress)
+    if job.plan:
+        report = render_chapter(job.source, job.parts, job.plan, target, backend, progress)
     else:
         analyser = cached_analyser(job.recording, job.settings, redo=job.redo)
         report = stabilize_file(job.recording, target, job.settings, backend, progress, analyser)

@@ -1,4 +1,4 @@
-"""The order of a batch's work: a recording is analysed once, and then its chapters are rendered."""
+"""The order of a batch's work: a recording is planned once, and then its chapters are rendered."""
 
 import logging
 from collections import deque
@@ -14,7 +14,7 @@ log = logging.getLogger(__name__)
 
 
 class JobQueue:
-    """The jobs that are ready to run. A chapter waits outside it until its recording has been analysed."""
+    """The jobs that are ready to run. A chapter waits outside it until its recording has been planned."""
 
     def __init__(self, jobs: Iterable[Job]) -> None:
         self._ready = deque(jobs)
@@ -31,23 +31,23 @@ class JobQueue:
         job = self._ready.popleft()
         if output := job.finished_output():
             return Outcome(job.source, "skipped", output, parts=job.parts)
-        if (check_name or job.only_analyses) and not job.overwrite and (taken := existing_output(job)):
+        if (check_name or job.only_plans) and not job.overwrite and (taken := existing_output(job)):
             return Outcome.failed(
                 job, f"{taken}: already exists; ask to overwrite it, or choose another name"
             )
-        if job.only_analyses:
+        if job.only_plans:
             self._held[job.parts] = [job, *(each for each in self._ready if each.parts == job.parts)]
             self._ready = deque(each for each in self._ready if each.parts != job.parts)
         return job
 
     def settle(self, job: Job, outcome: Outcome) -> list[Outcome]:
-        """The outcomes to report for a job that has ended. An analysis makes its chapters ready instead."""
-        if not job.only_analyses:
+        """The outcomes to report for a job that has ended. A plan makes its chapters ready instead."""
+        if not job.only_plans:
             return [outcome]
         chapters = self._held.pop(job.parts)
         failed = []
-        if outcome.motion:
-            ready = [replace(each, motion=outcome.motion) for each in chapters]
+        if outcome.plan:
+            ready = [replace(each, plan=outcome.plan) for each in chapters]
         elif outcome.blames_source:
             log.warning("%s: cannot all share one path: %s", source_name(job.parts), outcome.cause)
             pieces = _pieces(job, outcome.cause)

@@ -12,10 +12,12 @@ from ..core.sources import Source
 from ..filters.chain import FilterChain
 from ..motion.data import MotionData
 from ..opencl.discovery import DeviceChoice
+from ..path.data import PlanData
 from ..path.planning import pictures_in_range
 from ..rendering.config import RenderConfig, output_label
 from ..settings.schema import Settings
 from ..video.clip import Clip
+from ..video.read.fingerprints import watch_for_changes
 from ..video.read.opening import open_clip
 from ..video.read.parts.recording import SplitRecording
 from ..video.read.reader import VideoReader
@@ -45,44 +47,41 @@ def stabilize_file(
     `rate` is that of numbered images, if the settings give none.
     """
     with target.made_from(source) as target:
-        motion, backend = analyse_checked(source, target, settings, device, progress, analyser, rate)
+        motion, backend = _analyse_checked(source, target, settings, device, progress, analyser, rate)
         plan = plan_motion(motion, settings)
         with open_planned_clip(plan, source) as clip:
             return render_clip(clip, plan, target, backend, progress)
 
 
-def analyse_checked(
-    source: Source,
+def plan_recording(
+    parts: tuple[Path, ...],
     target: OutputTarget,
     settings: Settings,
-    device: DeviceChoice | Backend,
+    backend: Backend,
     progress: ProgressCallback | None,
     analyser: Analyser,
-    rate: float | None = None,
-) -> tuple[MotionData, Backend]:
-    """The first half of `stabilize_file`: the checks, the choice of a backend, and the analysis."""
-    with open_clip(source, settings.fps or rate, settings.hardware) as clip:
-        _check_settings(clip, settings, target)
-        backend = select_backend(device)
-        backend.check_settings(settings)
-        return analyser(clip, settings, backend, progress), backend
+) -> PlanData:
+    """The one plan for all the chapters of a recording. `target` is that of the first to be written."""
+    with watch_for_changes(parts) as check_unchanged:
+        motion, _ = _analyse_checked(parts, target, settings, backend, progress, analyser)
+        check_unchanged()
+    return plan_motion(motion, settings)
 
 
 def render_chapter(
     source: Path,
     parts: tuple[Path, ...],
-    motion: MotionData,
+    plan: PlanData,
     target: OutputTarget,
-    settings: Settings,
     backend: Backend,
     progress: ProgressCallback | None,
 ) -> Report:
-    """Plan a whole recording, and write only its part `source`, with that file's own streams and metadata."""
-    plan = plan_motion(motion, settings)
+    """Write the part `source` of a recording's plan, with that file's own streams and metadata."""
+    hardware = plan.settings.hardware
     with (
         target.made_from(source) as target,
-        SplitRecording(parts, settings.hardware, beside_encoder=True) as recording,
-        VideoReader(source, settings.hardware, beside_encoder=True) as clip,
+        SplitRecording(parts, hardware, beside_encoder=True) as recording,
+        VideoReader(source, hardware, beside_encoder=True) as clip,
     ):
         clip.stop_decoding()
         clip.info, clip.warnings = recording.info, {}  # the first part decides whether all are interlaced
@@ -122,6 +121,23 @@ def completed(
     with open_clip(source, rate_of_images(motion, settings), settings.hardware) as clip:
         check_plannable(clip, settings)
         return complete_motion(motion, clip, settings, select_backend(device), progress)
+
+
+def _analyse_checked(
+    source: Source,
+    target: OutputTarget,
+    settings: Settings,
+    device: DeviceChoice | Backend,
+    progress: ProgressCallback | None,
+    analyser: Analyser,
+    rate: float | None = None,
+) -> tuple[MotionData, Backend]:
+    """A clip's motion and the chosen backend. All that can be refused is refused first."""
+    with open_clip(source, settings.fps or rate, settings.hardware) as clip:
+        _check_settings(clip, settings, target)
+        backend = select_backend(device)
+        backend.check_settings(settings)
+        return analyser(clip, settings, backend, progress), backend
 
 
 def _check_settings(clip: Clip, settings: Settings, target: OutputTarget) -> None:

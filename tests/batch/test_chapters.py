@@ -1,9 +1,11 @@
 """A batch finds a camera's chapters, gives them one path, and writes each by itself."""
 
 import json
+import pickle
 import shutil
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -12,6 +14,7 @@ import stabilizer
 from stabilizer.batch import chapters
 from stabilizer.batch.job import Job, Outcome, run_job
 from stabilizer.batch.queue import JobQueue
+from stabilizer.pipeline import stabilizing
 from stabilizer.video.read.parts.clocks import RecordingClock, read_clock
 from tests.batch.helpers import statuses
 from tests.media import colours, make_clip, probe, small_pictures
@@ -100,12 +103,14 @@ def card(tmp_path_factory):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("changes", [{}, {"border": "fill", "zoom": "none"}], ids=["cropped", "filled"])
-def test_the_outputs_butt_together_and_keep_their_own_streams(changes, card):
+def test_the_outputs_butt_together_and_keep_their_own_streams(changes, card, monkeypatch):
+    monkeypatch.setattr(stabilizing, "plan_motion", planner := Mock(wraps=stabilizing.plan_motion))
     parts, settings = tuple(card / name for name in NAMES), stabilizer.Settings(**EXACT, **changes)
     queue, outputs = JobQueue(Job(each, Path(), each.stem, settings, parts=parts) for each in parts), []
     while queue:
         job = queue.take()
         outputs += [each.output for each in queue.settle(job, run_job(job))]
+    assert planner.call_count == 1
     as_one = stabilizer.stabilize(parts, "one.mp4", settings=settings).output
     assert np.array_equal(np.concatenate([*map(colours, outputs)]), colours(as_one))
     for source, output in zip(map(probe, parts), map(probe, outputs), strict=True):
@@ -116,8 +121,8 @@ def test_the_outputs_butt_together_and_keep_their_own_streams(changes, card):
 def test_a_chapter_that_a_hyperlapse_steps_over_says_so(card):
     parts, settings = tuple(card / name for name in NAMES), stabilizer.Settings(**EXACT, speed=30)
     jobs = [Job(each, Path(), each.stem, settings, parts=parts) for each in parts]
-    motion = run_job(jobs[0]).motion
-    outcomes = [run_job(replace(job, motion=motion)) for job in jobs]
+    plan = pickle.loads(pickle.dumps(run_job(jobs[0]).plan))
+    outcomes = [run_job(replace(job, plan=plan)) for job in jobs]
     assert outcomes[0].report.frames == 1
     assert outcomes[1].cause == "is too short to have a frame at this speed"
 
@@ -162,5 +167,5 @@ def test_one_bad_chapter_does_not_fail_the_others(cause, blames_source, reported
     done = []
     while queue:
         job = queue.take()
-        done += queue.settle(job, Outcome(job.source, "done", parts=job.parts, motion="a motion"))
+        done += queue.settle(job, Outcome(job.source, "done", parts=job.parts, plan="a plan"))
     assert ["".join(part.stem for part in each.parts) for each in done] == left
