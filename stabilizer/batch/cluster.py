@@ -130,6 +130,7 @@ def _for_worker(job: Job) -> Job:
         job,
         source=job.source.absolute(),
         parts=tuple(each.absolute() for each in job.parts),
+        split_from=tuple(each.absolute() for each in job.split_from),
         destination=job.destination.absolute(),
         settings=with_files(job.settings, Path.absolute),
         overwrite=True,

@@ -57,6 +57,7 @@ class Job:
     # The files of the recording that the clip is a part of. They all go into its output if `settings.as_one`.
     parts: tuple[Path, ...] = ()
     plan: PlanData | None = field(default=None, compare=False)  # of that recording, for a chapter
+    split_from: tuple[Path, ...] = ()  # the `parts` that it began with, if they could not all share a path
 
     @property
     def recording(self) -> Source:
@@ -78,8 +79,9 @@ class Job:
 
     def output_record(self) -> OutputRecord:
         """The cache's record of this job's output, for the source as it is now."""
-        destination = Path(os.path.realpath(self.destination)), self.stem, self.source.name, self.is_chapter
-        return OutputRecord(self.recording, self.settings, destination)
+        job = replace(self, parts=self.split_from or self.parts)  # as a later batch will find it
+        destination = Path(os.path.realpath(job.destination)), job.stem, job.source.name, job.is_chapter
+        return OutputRecord(job.recording, job.settings, destination)
 
     def finished_output(self) -> Path | None:
         """The output of an earlier run of this job, if there is one that still holds."""

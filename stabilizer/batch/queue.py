@@ -51,7 +51,8 @@ class JobQueue:
         elif outcome.blames_source:
             log.warning("%s: cannot all share one path: %s", source_name(job.parts), outcome.cause)
             pieces = _pieces(job, outcome.cause)
-            ready = [replace(each, parts=pieces.get(each.source, ())) for each in chapters]
+            whole = job.split_from or job.parts
+            ready = [replace(each, parts=pieces.get(each.source, ()), split_from=whole) for each in chapters]
         else:
             failed, ready = [outcome], chapters[1:]
         self._ready.extendleft(reversed(ready))

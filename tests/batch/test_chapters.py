@@ -149,6 +149,20 @@ def test_the_command_tells_of_chapters_and_goes_on_where_it_stopped(card, comman
     assert command("in", "-o", "out")[1].count("of 3)") == 3
 
 
+@pytest.mark.slow
+def test_chapters_that_could_not_share_a_path_still_count_as_finished(card):
+    shutil.copytree(card, "in")
+    parts = tuple(Path("in", name) for name in NAMES)
+    make_clip(parts[2], matrix=(-1, 0, 0, -1))
+    for status in "done", "skipped":
+        settings, outcomes = stabilizer.Settings(**EXACT), []
+        queue = JobQueue(Job(each, Path(), each.stem, settings, parts=parts) for each in parts)
+        while queue:
+            taken = queue.take()
+            outcomes += queue.settle(taken, run_job(taken)) if isinstance(taken, Job) else [taken]
+        assert [each.status for each in outcomes] == [status] * 3
+
+
 @pytest.mark.parametrize(
     ("cause", "blames_source", "reported", "left"),
     [
