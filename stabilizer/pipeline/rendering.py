@@ -1,9 +1,11 @@
 """Rendering a plan into a file."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+
+import numpy as np
 
 from ..backends.base import Backend
 from ..backends.selection import select_backend
@@ -157,22 +159,26 @@ def _with_framing(report: Report, plan: PlanData, config: RenderConfig) -> Repor
 
 
 def _with_tracking(report: Report, plan: PlanData, pictures: range) -> Report:
-    """The report with the cuts, dropped frames, and untracked and reduced stretches of some pictures."""
+    """The report with the cuts, the dropped frames and the troubled stretches of some pictures."""
     motion, warnings = plan.motion, report.warnings + plan_warnings(plan)
     first, last = plan.times[[max(pictures.start - 1, 0), pictures.stop - 1]].tolist()
     if plan.settings.mode == "lock" and not motion.analysed.has_reference_tracks and len(motion) > 1:
         warnings += ("the motion was not analysed in lock mode, so the picture may drift slowly",)
+    begin, end = np.append(plan.times, plan.end)[[pictures.start, pictures.stop]].tolist()
     return replace(
         report,
         warnings=warnings,
-        reduced=plan.reduced_spans,
-        lost=plan.lost_spans,
-        unlevelled=plan.unlevelled_spans,
+        reduced=_between(plan.reduced_spans, begin, end),
+        lost=_between(plan.lost_spans, begin, end),
+        unlevelled=_between(plan.unlevelled_spans, begin, end),
         cuts=tuple(time for time in plan.fit.cut_times(motion.times) if first < time <= last),
         dropped=tuple(each for each in dropped_frames(motion.analysed) if first < each[0] <= last),
-        untracked=tuple(
-            (max(start, first), min(end, last))
-            for start, end in plan.fit.untracked_spans(motion.times)
-            if start < last and end > first
-        ),
+        untracked=_between(plan.fit.untracked_spans(motion.times), first, last),
     )
+
+
+def _between(
+    spans: Iterable[tuple[float, float]], first: float, last: float
+) -> tuple[tuple[float, float], ...]:
+    """The parts of the spans that lie from the time `first` to `last`."""
+    return tuple((max(start, first), min(end, last)) for start, end in spans if start < last and end > first)

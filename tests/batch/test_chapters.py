@@ -118,6 +118,16 @@ def test_the_outputs_butt_together_and_keep_their_own_streams(changes, card, mon
 
 
 @pytest.mark.slow
+def test_a_chapters_report_has_only_its_own_stretches(card):
+    parts, settings = tuple(card / name for name in NAMES), stabilizer.Settings(**EXACT)
+    job = Job(parts[1], Path(), "second", settings, parts=parts)
+    throughout = np.ones(36, bool)
+    plan = replace(run_job(job).plan, reduced=throughout, unlevelled=throughout)
+    report = run_job(replace(job, plan=plan)).report
+    assert report.reduced == report.unlevelled == (pytest.approx((0.4, 0.8)),)
+
+
+@pytest.mark.slow
 def test_a_chapter_that_a_hyperlapse_steps_over_says_so(card):
     parts, settings = tuple(card / name for name in NAMES), stabilizer.Settings(**EXACT, speed=30)
     jobs = [Job(each, Path(), each.stem, settings, parts=parts) for each in parts]
