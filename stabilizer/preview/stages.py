@@ -7,6 +7,7 @@ from ..api.motion import Motion, motion_data
 from ..core.errors import SettingsError
 from ..path.planning import pictures_in_range
 from ..pipeline.measurements.completing import missing
+from ..pipeline.measurements.hyperlapse import DIRECT_TRACKS
 from ..settings.regions import TimedRegion, shape_of
 from ..settings.schema import SUBJECTS, Settings, values_read_by
 
@@ -45,11 +46,12 @@ def measuring_settings(settings: Settings, motion: Motion | None) -> Settings:
 
 
 def missing_measurements(motion: Motion, settings: Settings) -> dict[str, str]:
-    """What a plan does without each of `Motion.missing`, by its name. A bad mark is left to planning."""
-    try:
-        return {each.name: each.without_it for each in missing(motion_data(motion), settings)}
-    except SettingsError:
-        return {}
+    """What a plan does without each of `Motion.missing` that `measuring_settings` would add, by its name.
+
+    A hyperlapse's direct tracks are left to the export, as most edits would call for another pass.
+    """
+    lacking = missing(motion_data(motion), settings)
+    return {each.name: each.without_it for each in lacking if each is not DIRECT_TRACKS}
 
 
 def give_same_plan(first: Settings, second: Settings) -> bool:

@@ -212,6 +212,10 @@ def test_a_hyperlapse_plays_and_steps_through_its_chosen_frames(user, shaky):
     user.find("Speed").setValue(4)
     times = user.frame().request.plan.times
     assert "Length: 0:00.33, with no sound" in user.find("Figures").text()
+    user.session.change_setting("horizon", "auto")
+    user.wait(lambda: not user.session.preview.analysis_progress)
+    assert not user.session.preview.needs_analysis
+    user.wait(lambda: user.find("Advice").text().startswith("Too few lines"))
     playhead.seek(times[2])
     user.press(Key.Key_Right)
     assert playhead.time == times[3]
