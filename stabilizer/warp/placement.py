@@ -25,7 +25,7 @@ class Placement:
     result_rect: PixelRect  # the part of the result that is no letterbox
     # With no rescaling: how much of the plan's view is left out along each upright axis, as a fraction of
     # the source, so that whole pixels keep their own size.
-    trim: tuple[float, ...]
+    surplus: tuple[float, ...]
 
     @classmethod
     def of(
@@ -42,11 +42,11 @@ class Placement:
         """
         geometry = source.geometry
         limits = CropLimits.of(geometry.extent, active_area, settings)
-        result, trim = _output_geometry(geometry, limits, settings), np.zeros(2)
+        result, surplus = _output_geometry(geometry, limits, settings), np.zeros(2)
         if extent is not None and not settings.rescale:
             limits = replace(limits, view=extent * geometry.extent / 2, reframes=True)
             result = _output_geometry(geometry, limits, settings)
-            trim = extent - result.display_size / geometry.display_size
+            surplus = extent - result.display_size / geometry.display_size
 
         # The warp reads only blocks that lie wholly in the active area, and writes all that touch it.
         inner, outer = _in_whole_blocks(source, active_area)
@@ -57,7 +57,7 @@ class Placement:
         reduction = float(np.max(viewed_size / result.size) / min_zoom) if settings.size else 1
         result_rect = outer if letterbox else (0, 0, *result.size)
         return cls(
-            source, source.with_geometry(result), inner, letterbox, reduction, result_rect, tuple(trim)
+            source, source.with_geometry(result), inner, letterbox, reduction, result_rect, tuple(surplus)
         )
 
     @property
@@ -84,8 +84,8 @@ class Placement:
 
     def offsets(self, meshes: Array) -> Array:
         """A plan's meshes, (..., rows, columns, 2), as offsets in pixels from the result to `read`."""
-        if any(self.trim):
-            meshes = meshes - self.trim * (identity_mesh(*meshes.shape[-3:-1]) - 0.5)
+        if any(self.surplus):
+            meshes = meshes - self.surplus * (identity_mesh(*meshes.shape[-3:-1]) - 0.5)
         offsets = self.source.geometry.stored_offsets(meshes, self.result.size) - self.source_rect[:2]
         return np.ascontiguousarray(offsets, np.float32)
 

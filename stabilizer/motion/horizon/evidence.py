@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.geometry import Array
-from .lines import View, find_segments, lengths_of, slopes_of
+from .lines import MaskedPicture, find_segments, lengths_of, slopes_of
 from .skyline import find_horizon
 from .uprights import RIVAL_DISTANCE, upright_tilt
 
@@ -23,9 +23,9 @@ class Lines(NamedTuple):
     horizon: Array  # (1, 2) or (0, 2)
 
     @classmethod
-    def of(cls, view: View) -> "Lines":
-        segments = find_segments(view)
-        return cls(segments, find_horizon(view, segments))
+    def of(cls, picture: MaskedPicture) -> "Lines":
+        segments = find_segments(picture)
+        return cls(segments, find_horizon(picture, segments))
 
 
 def tilt_evidence(lines: Mapping[int, Lines], steps: Array) -> Array:

@@ -16,15 +16,15 @@ MAX_GAIN = 2.0  # of the contrast; more would bring out a codec's blocks
 _SQUARE = np.ones((3, 3), np.uint8)
 
 
-class View(NamedTuple):
-    """An upright grey picture with square pixels, ready for its lines to be found."""
+class MaskedPicture(NamedTuple):
+    """An upright grey picture with square pixels, and the part of it in which lines are sought."""
 
     grey: Array  # (rows, columns) uint8, at full contrast
     inside: Array  # (rows, columns) uint8: 1 where it is clear of the frame's edges, black bars and wedges
     pixel: float  # the side of one, in units
 
     @classmethod
-    def of(cls, grey: Array, black: float, pixel: float) -> "View":
+    def of(cls, grey: Array, black: float, pixel: float) -> "MaskedPicture":
         """From a uint8 picture whose black is at the level `black`."""
         lit = cv2.morphologyEx((grey > black + 255 * LIT_THRESHOLD).view(np.uint8), cv2.MORPH_OPEN, _SQUARE)
         # Whatever bars and wedges leave is convex, so dark things in the scene stay inside.
@@ -43,15 +43,15 @@ class View(NamedTuple):
         return complex(columns - 1, rows - 1) / 2
 
 
-def find_segments(view: View) -> Array:
-    """The two ends (k, 2) of each straight edge inside the view, in complex units. The longest come first."""
-    found = cv2.createLineSegmentDetector().detect(view.grey)[0]
+def find_segments(picture: MaskedPicture) -> Array:
+    """The two ends (k, 2) of each straight edge `inside` it, in complex units. The longest come first."""
+    found = cv2.createLineSegmentDetector().detect(picture.grey)[0]
     ends = np.zeros((0, 2, 2), np.float32) if found is None else found.reshape(-1, 2, 2)
-    column, row = np.clip(ends.mean(1), 0, np.subtract(view.grey.shape[::-1], 1)).round().astype(int).T
-    segments = as_complex(ends[view.inside[row, column] > 0])
+    column, row = np.clip(ends.mean(1), 0, np.subtract(picture.grey.shape[::-1], 1)).round().astype(int).T
+    segments = as_complex(ends[picture.inside[row, column] > 0])
     segments = segments[lengths_of(segments) >= MIN_LENGTH]
     longest: Array = segments[np.argsort(-lengths_of(segments), kind="stable")[:MAX_SEGMENTS]]
-    return (longest - view.centre) * view.pixel
+    return (longest - picture.centre) * picture.pixel
 
 
 def lengths_of(segments: Array) -> Array:

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...core.geometry import Array, as_pairs
 from ...core.opencv import cv2
-from .lines import MAX_TILT, View, leans_of, lengths_of, slopes_of
+from .lines import MAX_TILT, MaskedPicture, leans_of, lengths_of, slopes_of
 
 SEEDS = 5  # of the longest level segments, from which an edge is followed
 REACH = 6  # pixels on each side of a line, in which its edge is sought
@@ -19,25 +19,29 @@ MIN_STANDING = 60.0  # units: the summed length of what stands against the sky, 
 MAX_LEAN = np.radians(4)
 
 
-def find_horizon(view: View, segments: Array) -> Array:
+def find_horizon(picture: MaskedPicture, segments: Array) -> Array:
     """The two ends (1, 2) of the horizon in complex units, or (0, 2) if it does not show.
 
-    `segments` are the view's, the longest first.
+    `segments` are the picture's, the longest first.
     """
     for seed in segments[np.abs(slopes_of(segments)) < MAX_TILT][:SEEDS]:
-        line = _followed(view, np.sort(seed) / view.pixel)
-        if line is not None and _is_under_sky(view, line) and not _is_a_slope(line * view.pixel, segments):
-            return line[None] * view.pixel
+        line = _followed(picture, np.sort(seed) / picture.pixel)
+        if (
+            line is not None
+            and _is_under_sky(picture, line)
+            and not _is_a_slope(line * picture.pixel, segments)
+        ):
+            return line[None] * picture.pixel
     return segments[:0]
 
 
-def _followed(view: View, line: Array) -> Array | None:
+def _followed(picture: MaskedPicture, line: Array) -> Array | None:
     """The ends of the edge that a line (2,) is part of, if it is long and straight; in centred pixels."""
-    half = int(abs(view.centre))
+    half = int(abs(picture.centre))
     along, across = np.arange(-half, half + 1), np.arange(-REACH, REACH + 1)
     for tolerance in (REACH / 2, 2 * MAX_DEVIATION, MAX_DEVIATION):
         direction, height = _direction_and_height(line)
-        grey, inside = _sampled(view, (along + 1j * (height + across[:, None])) * direction)
+        grey, inside = _sampled(picture, (along + 1j * (height + across[:, None])) * direction)
         darkening = cv2.blur(-np.gradient(grey, axis=0), (SMOOTHING, 1))
         shows = inside[REACH] & (darkening.max(0) > MIN_STEP)
         weights = np.maximum(darkening - darkening.max(0) / 2, 0)[:, shows]
@@ -50,16 +54,16 @@ def _followed(view: View, line: Array) -> Array | None:
         ).ravel()
         line = np.sort(complex(x, y) + complex(dx, dy) * np.array([-half, half]))
     # A line that cuts a corner is judged by the way across the middle.
-    width = _sampled(view, along[None] * direction)[1].sum()
+    width = _sampled(picture, along[None] * direction)[1].sum()
     return line if len(places) > MIN_SHARE * max(width, half) else None
 
 
-def _is_under_sky(view: View, line: Array) -> bool:
+def _is_under_sky(picture: MaskedPicture, line: Array) -> bool:
     """Whether all that is above a line (2,) in centred pixels is smooth."""
     direction, height = _direction_and_height(line)
-    rows, columns = np.nonzero(view.inside)
-    above = ((columns + 1j * rows - view.centre) / direction).imag < height - REACH / 2
-    steps = np.hypot(*np.gradient(view.grey.astype(np.float32)))[rows[above], columns[above]]
+    rows, columns = np.nonzero(picture.inside)
+    above = ((columns + 1j * rows - picture.centre) / direction).imag < height - REACH / 2
+    steps = np.hypot(*np.gradient(picture.grey.astype(np.float32)))[rows[above], columns[above]]
     return bool(above.mean() > MIN_SKY and np.mean(steps > BUSY_STEP) < MAX_BUSY_SHARE)
 
 
@@ -80,8 +84,8 @@ def _direction_and_height(line: Array) -> tuple[complex, float]:
     return direction, (line[0] / direction).imag
 
 
-def _sampled(view: View, places: Array) -> tuple[Array, Array]:
-    """The view's grey as floats, and whether it is inside, at centred pixels (rows, columns)."""
-    at = as_pairs(places + view.centre).astype(np.float32)
-    grey = cv2.remap(view.grey, at, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    return grey.astype(np.float32), cv2.remap(view.inside, at, None, cv2.INTER_NEAREST) > 0
+def _sampled(picture: MaskedPicture, places: Array) -> tuple[Array, Array]:
+    """The picture's grey as floats, and whether it is inside, at centred pixels (rows, columns)."""
+    at = as_pairs(places + picture.centre).astype(np.float32)
+    grey = cv2.remap(picture.grey, at, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return grey.astype(np.float32), cv2.remap(picture.inside, at, None, cv2.INTER_NEAREST) > 0

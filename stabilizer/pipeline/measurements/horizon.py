@@ -13,7 +13,7 @@ from ...fill.greys import small_grey
 from ...motion.data import MotionData
 from ...motion.file import with_tilt_evidence
 from ...motion.horizon.evidence import Lines, tilt_evidence
-from ...motion.horizon.lines import View
+from ...motion.horizon.lines import MaskedPicture
 from ...settings.schema import Settings
 from .meter import Measurement, Meter
 
@@ -51,7 +51,7 @@ class _TiltMeter(Meter):
         width, height = np.maximum(np.round(self._geometry.extent / self._pixel), 2).astype(int).tolist()
         with profiling.stage("horizon"):
             grey = np.ascontiguousarray(small_grey(picture, self._geometry, (width, height)))
-            return Lines.of(View.of(grey, self._black, self._pixel))
+            return Lines.of(MaskedPicture.of(grey, self._black, self._pixel))
 
 
 HORIZON = Measurement(

@@ -6,14 +6,16 @@ import pytest
 
 from stabilizer.clips.generate import photograph
 from stabilizer.motion.horizon.evidence import Lines, tilt_evidence
-from stabilizer.motion.horizon.lines import View
+from stabilizer.motion.horizon.lines import MaskedPicture
 from tests.motion.horizon.places import Picture, turned
 from tests.planes import noise
 
 
 def tilt_of(*greys, shift=0):
     """In degrees, of the first picture, or None. The scene moves by `shift` from each to the next."""
-    lines = {index: Lines.of(View.of(grey, 0, 640 / max(grey.shape))) for index, grey in enumerate(greys)}
+    lines = {
+        index: Lines.of(MaskedPicture.of(grey, 0, 640 / max(grey.shape))) for index, grey in enumerate(greys)
+    }
     tilt, weight = tilt_evidence(lines, np.full((len(greys) - 1, 2), [0, shift], complex))[0]
     return np.degrees(tilt) if weight else None
 
