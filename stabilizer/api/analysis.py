@@ -41,8 +41,6 @@ def analyze(
             open_clip(files, rate, settings.hardware) as clip,
         ):
             check_plannable(clip, settings)
-            if settings.hold or settings.follow:  # their marks are tracked now, so they must be right
-                check_plannable(clip, settings)
             motion = analyze_clip(clip, settings, select_backend(device), progress)
             check_unchanged()
         return Motion(motion)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -49,6 +50,11 @@ class CameraFit:
     def tracked(self) -> Array:
         """Whether each step is known: (n - 1,) bool."""
         return self.confidence > 0
+
+    def shots(self, pictures: range) -> list[range]:
+        """These `pictures`, split at the cuts."""
+        edges = [pictures.start, *self.cuts_within(pictures), pictures.stop]
+        return [range(*ends) for ends in pairwise(edges)]
 
     def cuts_within(self, pictures: range) -> list[int]:
         """The cuts that fall among `pictures`, after the first."""

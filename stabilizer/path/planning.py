@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
 
 import numpy as np
 
@@ -48,7 +47,7 @@ def make_plan(
     crop = CropLimits.of(extent, motion.active_area, settings)
     held = subjects["hold"].wanted if settings.hold else np.zeros(len(motion), bool)
     goal = SmoothingGoal.of(settings, held=held[pictures])
-    ranges = [range(*ends) for ends in pairwise([pictures.start, *fit.cuts_within(pictures), pictures.stop])]
+    ranges = fit.shots(pictures)
     cameras = [camera_path(fit, motion.clock, each, grid, goal, motion.sharpness) for each in ranges]
 
     row_direction = complex(*np.transpose(motion.geometry.orientation)[1])

@@ -59,6 +59,7 @@ def analyze_clip(
         tracker = Tracker(tracker_backend, tracked_info.geometry, use_reference=settings.mode == "lock")
 
         trust = TrustDuringAnalysis(info.geometry, backend, copiers) if settings.full_frame else None
+        # The trust and the sharpness have quicker ways here than their meters.
         meters = [
             stages.enter_context(closing(each.meter(info, settings, backend, None)))
             for each in MEASUREMENTS

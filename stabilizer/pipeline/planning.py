@@ -29,10 +29,8 @@ def plan_motion(motion: MotionData, settings: Settings) -> PlanData:
             _check_times(settings, float(motion.edges[-1]))
         pictures = pictures_in_range(motion, settings)
         found = fit_under_masks(motion, settings.ignore)
-        fit, unmatched = (
-            with_edited_cuts(found, motion, settings),
-            unmatched_removals(found, motion, settings),
-        )
+        unmatched = unmatched_removals(found, motion, settings)
+        fit = with_edited_cuts(found, motion, settings)
         subjects = _subjects(motion, fit, settings, pictures.start)
         if settings.hold:
             fit = held_fit(fit, subjects["hold"], motion.interval)

@@ -17,10 +17,8 @@ from .crop import CropLimits, Following
 
 NOISE_SECONDS = 0.12  # what is quicker in a track is the tracker's noise, or a body's bob
 WAIT_SECONDS, RETURN_SECONDS = 0.75, 2.0  # for a subject that is lost, and then to ease back
-LEAST_LEEWAY, MOST_LEEWAY = (
-    0.15,
-    0.35,
-)  # of the view's half size: for a subject that fills it, and a small one
+# Of the view's half size: for a subject that fills it, and for a small one.
+LEAST_LEEWAY, MOST_LEEWAY = 0.15, 0.35
 
 
 class Subject(NamedTuple):

@@ -16,9 +16,7 @@ class Candidates(NamedTuple):
     """The c candidates for each of the k output frames of one shot. The middle one is at the even place."""
 
     frames: Array  # (k, c) rising along both axes, though they may repeat at a shot's ends
-    gap_costs: (
-        Array  # (k - 1, c, c) of going from each to each of the next; infinite where that is not allowed
-    )
+    gap_costs: Array  # (k - 1, c, c) of going from each to each of the next; infinite if that is not allowed
 
     @classmethod
     def around(cls, places: Array, shot: range, clock: Array, speed: float) -> "Candidates":

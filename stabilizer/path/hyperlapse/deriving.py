@@ -69,16 +69,12 @@ def chained_choice(
 ) -> tuple[Array, Iterator[tuple[Tracks, Array]]]:
     """The pictures that are chosen among these, and their labelled tracks, as chains of the stored ones."""
     assert fit.layers
-    extent, shots = motion.geometry.extent, _shots(fit, pictures)
+    extent, shots = motion.geometry.extent, fit.shots(pictures)
     ignored = IgnoredRegions(settings.ignore, extent, motion.edges) if settings.ignore else None
     steps, span = _with_gaps_filled(motion, fit, shots), SPAN * settings.speed * motion.pictures_per_frame
     chains = Chains(fit.layers, ignored, steps, extent, round(span))
     chosen = _chosen_pictures(motion, chains, shots, settings.speed)
     return chosen, _chained_tracks(chains, chosen, _composed_fit(fit, steps, chosen).tracked)
-
-
-def _shots(fit: CameraFit, pictures: range) -> list[range]:
-    return [range(*ends) for ends in pairwise([pictures.start, *fit.cuts_within(pictures), pictures.stop])]
 
 
 def _derive(
@@ -89,7 +85,7 @@ def _derive(
     chosen, tracks = (
         (direct.pictures, iter(direct)) if direct else chained_choice(motion, fit, pictures, settings)
     )
-    own_fit = _composed_fit(fit, _with_gaps_filled(motion, fit, _shots(fit, pictures)), chosen)
+    own_fit = _composed_fit(fit, _with_gaps_filled(motion, fit, fit.shots(pictures)), chosen)
     derived = _recorded(motion, chosen, pictures, tracks)
     own_fit = replace(own_fit, layers=derived.fit.layers)
     if not settings.hold:  # the tracks are the scene's, and say nothing of a subject

@@ -9,6 +9,7 @@ from .muxing import Muxer, UnsupportedStreamError
 
 MIN_FILLED_GAP, MAX_FILLED_GAP = Fraction(1, 20), 600  # seconds; a gap between these is filled with silence
 UNTIMED_AUDIO = ("avi", "dv")  # containers whose audio begins with the video, and has no timestamps
+_NATIVE_ENCODERS = "aac", "ac3", "eac3", "mp2", "flac", "alac"  # FFmpeg's own, named as their codecs
 
 
 class AudioTrack:
@@ -78,14 +79,7 @@ class AudioTrack:
 
 def encoder_for(codec: str) -> str | None:
     """The encoder that writes sound in this codec again, if there is a good one."""
-    if codec.startswith(("pcm_s", "pcm_u", "pcm_f")) or codec in (
-        "aac",
-        "ac3",
-        "eac3",
-        "mp2",
-        "flac",
-        "alac",
-    ):
+    if codec.startswith(("pcm_s", "pcm_u", "pcm_f")) or codec in _NATIVE_ENCODERS:
         return codec
     return {"opus": "libopus", "mp3": "libmp3lame"}.get(codec)
 
