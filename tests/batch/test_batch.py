@@ -106,6 +106,7 @@ def test_the_command_imports_neither_qt_nor_dask(clips):
     out = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert out.startswith("a.mp4 -> a.stable.mp4\n")
     assert not {"PyQt6", "pyqtgraph", "stabilizer.gui", "distributed"} & set(out.split())
+    assert "scipy.sparse.linalg" not in out.split()  # only a hyperlapse and a subject need it
 
 
 def test_200_clips_with_10_bad_give_190_outputs_from_workers_that_build_once_and_do_not_grow(

@@ -10,7 +10,6 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 from scipy.ndimage import gaussian_filter1d
-from scipy.sparse.linalg import aslinearoperator, cg
 
 from ...core.geometry import Array
 from ...motion.chunks import CHUNK, chunks_of
@@ -99,6 +98,8 @@ def _displacements(tracks: Tracks, priors: Array, steps: Array, grid: Grid) -> A
 
     `tracks` is a batch of consecutive pictures, and `steps` are (pictures - 1, 2).
     """
+    from scipy.sparse.linalg import aslinearoperator, cg  # which other runs need not wait for
+
     count = len(tracks.now)
     whole = ~np.isnan(tracks.before + tracks.after)
     whole[[0, -1]] = False
