@@ -64,7 +64,8 @@ def features(patch: Array) -> Array:
     """A YCrCb patch as (channels, rows, columns): histograms of oriented gradients, then local colour."""
     luma = patch[..., 0].astype(np.float32)
     across, down = (cv2.Sobel(luma, -1, *order, ksize=1) for order in ((1, 0), (0, 1)))
-    strength, angle = cv2.magnitude(across, down), cv2.phase(across, down) * (DIRECTIONS / (2 * np.pi))
+    # The rounding of cv2.magnitude depends on an array's address, so no two tracks would be the same.
+    strength, angle = np.sqrt(across**2 + down**2), cv2.phase(across, down) * (DIRECTIONS / (2 * np.pi))
     rows, columns = len(luma) // CELL, luma.shape[1] // CELL
     cells = np.arange(len(luma))[:, None] // CELL * columns + np.arange(luma.shape[1]) // CELL
     lower = angle.astype(np.int32)

@@ -29,6 +29,12 @@ def test_a_subject_is_followed_as_it_turns_and_changes_size(change):
     assert sizes[-1].imag == pytest.approx(45 * np.exp(49 * change.real), rel=0.1)
 
 
+def test_the_same_pictures_give_the_same_track():
+    shot = staged(walk(12))
+    first, *others = (follow(shot) for _ in range(4))
+    assert all(np.array_equal(first, each) for each in others)
+
+
 def test_a_plain_subject_moves_by_its_outline_and_not_with_the_background():
     errors, move_errors, _ = follow(staged(walk(30), plain=True))
     assert errors.max() < 4
