@@ -77,7 +77,7 @@ def as_blender(timeline: EditorTimeline) -> str:
         )
         parts += f"    ({str(part.clip)!a}, {first}, [\n{keys}    ]),\n"
         first += part.frames[-1] + 1
-    (width, height), fps = np.round(timeline.output).astype(int), max(round(timeline.rate), 1)
+    (width, height), fps = timeline.frame_size, max(round(timeline.rate), 1)
     (a, b), (c, d) = timeline.orientation
     return _SCRIPT.format(
         parts=parts, width=width, height=height,

@@ -108,7 +108,7 @@ def _add_track(
 
 
 def _document(timeline: EditorTimeline, main: str) -> Element:
-    width, height = np.round(timeline.output).astype(int)
+    width, height = timeline.frame_size
     profile = {
         "description": f"{width}x{height} {float(timeline.rate):.5g} fps",
         "width": width, "height": height, "progressive": 1, "sample_aspect_num": 1, "sample_aspect_den": 1,
@@ -139,7 +139,7 @@ def _keyframes(timeline: EditorTimeline, first: int) -> tuple[str, str]:
     """Keyframes, numbered from `first`, of the picture's rectangle and its clockwise turn in degrees."""
     factors, shifts = timeline.transforms
     sizes = np.abs(factors)[:, None] * timeline.source
-    corners = np.column_stack([shifts.real, shifts.imag]) + (timeline.output - sizes) / 2
+    corners = np.column_stack([shifts.real, shifts.imag]) + (timeline.frame_size - sizes) / 2
 
     def animated(values: Iterable[str]) -> str:
         return ";".join(f"{number}={value}" for number, value in enumerate(values, first))

@@ -32,6 +32,11 @@ class EditorTimeline:
         """The clip's file, or its first."""
         return next(iter(self.parts))
 
+    @property
+    def frame_size(self) -> Array:
+        """The project's width and height. They are even, which the editors' usual encoders need."""
+        return np.asarray(np.maximum(np.round(self.output) // 2 * 2, 2), int)
+
     def file_of(self, picture: int) -> Path:
         """The part that has this picture of the plan."""
         return [*self.parts][index_at([*self.parts.values()], self.plan.times[picture])]

@@ -121,6 +121,17 @@ def test_a_tagged_clip_is_upright_with_square_pixels(format, tags, size, tmp_pat
     assert max(apart(cv2.resize(ours, size), theirs) for ours, theirs in pairs) < 0.5
 
 
+@pytest.mark.parametrize("format", ["mlt", "kdenlive"])
+def test_a_crop_of_wide_pixels_gets_a_size_that_h264_takes(format, tmp_path):
+    clip = make_clip(tmp_path / "a.mp4", small_pictures((320, 180), 6), aspect=Fraction(3, 2))
+    plan = stabilizer.plan(stabilizer.analyze(clip), stabilizer.Settings(**RIGID, aspect="177:180"))
+    stabilizer.export(plan, format, tmp_path / "export")
+    run("melt", "xml:export", "-consumer", "avformat:out.mp4", "vcodec=libx264", "crf=5", folder=tmp_path)
+    widening = np.array([[1.5, 0, 87.5 - 58.5 * 1.5], [0, 1, 0]])  # about the centre, from 118 pixels
+    ours = [cv2.warpAffine(each, widening, (176, 180)) for each in rendered(plan, clip)]
+    assert max(apart(*pair) for pair in zip(ours, colours(tmp_path / "out.mp4"), strict=True)) < 0.5
+
+
 @pytest.mark.blender
 @pytest.mark.parametrize("size", [(320, 180), (180, 180)], ids=["wide", "square"])
 @pytest.mark.parametrize(
