@@ -23,7 +23,7 @@ from ..settings.schema import (
     style_values,
     with_changes,
 )
-from ..settings.times import Times
+from ..settings.times import Moment, Times
 from ..settings.values import (
     AUTO,
     Bitrate,
@@ -160,7 +160,7 @@ def _setting_parameter(setting: Declaration) -> inspect.Parameter:
     parsed_as: Any
     parser = None
     if isinstance(kind, Number):
-        parsed_as = int if kind.whole else float
+        parsed_as = str if isinstance(kind, Moment) else int if kind.whole else float
         metavar = kind.unit.upper() or "NUMBER"
     elif isinstance(kind, NumberOrAuto):
         parsed_as, metavar, parser = str, kind.number.unit.upper(), _number_or_auto
@@ -185,7 +185,9 @@ def _setting_help(setting: Declaration) -> str:
     """A setting's help, followed by what it allows and by its default."""
     kind = setting.kind
     sentences = [setting.help]
-    if isinstance(kind, Number):  # the unit is in the metavar
+    if isinstance(kind, Moment):
+        sentences.append("Such as 65.5 or 1:05.5.")
+    elif isinstance(kind, Number):  # the unit is in the metavar
         sentences.append(f"From {kind.low:g} to {kind.high:g}.")
     elif not isinstance(kind, Switch):
         sentences.append(f"{kind.allowed[0].upper()}{kind.allowed[1:]}.")

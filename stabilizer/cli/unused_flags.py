@@ -30,7 +30,6 @@ def warn_unused_settings(
             "without --aspect or --size",
         ),
         (not settings.rescale, ["zoom_strength"], "with --no-rescale"),
-        (True, [key.name for key in settings.keyframe], "beside its keyframes, which hold outside them"),
         (settings.speed > 1, ["readout"], "with --speed, which fits the wobble as a whole"),
         (
             settings.speed > 1 and settings.audio != "none",
@@ -41,9 +40,14 @@ def warn_unused_settings(
         (is_export, video_settings, "on an export, which writes no video"),
     )
     reasons = {name: reason for applies, names, reason in rules if applies for name in names}
-    for name, reason in reasons.items():
+    keyed = dict.fromkeys(
+        (key.name for key in settings.keyframe), "beside its keyframes, which hold outside them"
+    )
+    for name, reason in (keyed | reasons).items():
         if name in given:
             warn_unused(name, reason)
+        elif "keyframe" in given and name in keyed.keys() & reasons:
+            warn_unused("keyframe", f"on {name} {reason}")
 
 
 def _names_under(*headings: str) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from itertools import pairwise
 from numbers import Real
 from typing import Any
@@ -52,6 +53,8 @@ class Keyframes:
             time, name, value = given.time, given.name, given.value
         elif not isinstance(given, str):
             time, name, value = given
+        elif given.count("=") > 1:
+            raise SettingsError(f"the keyframe {given} has several values; give each a keyframe of its own")
         elif match := re.fullmatch(r"(.*):([^:=]*)=(.*)", given.strip()):
             time, name, value = match.groups()
         else:
@@ -59,9 +62,9 @@ class Keyframes:
 
         refusal, name = f"the keyframe {given}", re.sub(r"[-\s]+", "_", str.strip(name, "- ").lower())
         if name not in self.kinds:
-            raise SettingsError(
-                f"{refusal} names no setting that can change over time; {did_you_mean(name, self.kinds)}"
-            )
+            is_near = get_close_matches(name, self.kinds)
+            hint = did_you_mean(name, self.kinds) if is_near else f"those are {', '.join(self.kinds)}"
+            raise SettingsError(f"{refusal} names no setting that can change over time; {hint}")
         try:
             time = seconds(time)
         except (ValueError, TypeError):

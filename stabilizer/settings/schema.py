@@ -96,6 +96,10 @@ def accept(name: str, kind: ValueType, value: object) -> Any:
     except (ValueError, TypeError):
         if isinstance(kind, NumberOrAuto) and isinstance(value, int | float):
             kind = kind.number  # whoever gives a number needs only its range
+        if isinstance(kind, Regions | Times) and isinstance(value, list | tuple):
+            for each in value:  # so that the message quotes only the wrong one
+                if isinstance(each, str):
+                    accept(name, kind, each)
         raise SettingsError(f"{name.replace('_', ' ')} must be {kind.allowed}, not {value!r}") from None
 
 

@@ -6,15 +6,25 @@ from typing import Any
 
 from .values import Number
 
-MOMENT = Number(0, 864000, "seconds")
+_CLOCK = r"(?:(\d+):(?=[0-5]\d:))?(\d+):([0-5]\d(?:\.\d*)?)"
 
 
-def seconds(value: Any) -> float:
-    """A time from a number, or from text such as 65.25 or 1:05.25. Raises ValueError or TypeError."""
-    if isinstance(value, str):
-        minutes, rest = re.findall(r"^\s*(?:(\d+):(?=[0-5]\d\b))?(.*)$", value, re.DOTALL)[0]
-        value = round(60 * int(minutes) + float(rest), 9) if minutes else float(rest)
-    return MOMENT.accept(value)
+class Moment(Number):
+    """A time in seconds, or text such as 65.25, 1:05.25 or 00:01:05.25."""
+
+    @property
+    def allowed(self) -> str:
+        return f"{super().allowed}, such as 65.5 or 1:05.5"
+
+    def accept(self, value: Any) -> float:
+        if isinstance(value, str) and (match := re.fullmatch(_CLOCK, value.strip())):
+            hours, minutes, rest = map(float, match.groups("0"))
+            value = round(3600 * hours + 60 * minutes + rest, 9)
+        return super().accept(float(value) if isinstance(value, str) else value)
+
+
+MOMENT = Moment(0, 864000, "seconds")
+seconds = MOMENT.accept
 
 
 def as_typed(number: float) -> str:

@@ -288,7 +288,8 @@ def test_an_interrupted_run_is_profiled_as_far_as_it_got(command, monkeypatch):
         ("run in.mp4 --dry-run --model translation --roll-strength 5", "--roll-strength has no effect"),
         ("run in.mp4 --dry-run --position-x 0.2", "--position-x has no effect without --aspect"),
         ("run in.mp4 --dry-run --roll 1 --keyframe 0:roll=2", "--roll has no effect beside its keyframes"),
-        ("run in.mp4 --dry-run -r", "--recursive has no effect"),
+        ("run in.mp4 --dry-run --keyframe 0:position_x=1", "has no effect on position_x without --aspect"),
+        ("run in.mp4 --dry-run --start 0:00.1 -r", "--recursive has no effect"),
         ("run in.mp4 -o out.avi --codec ffv1 --preset slow", "ffv1 has no presets"),
     ],
 )
