@@ -56,6 +56,14 @@ def with_chapters(jobs: Sequence[Job]) -> list[Job]:
     return [replace(job, parts=recordings.get(job.source, ())) for job in jobs]
 
 
+def with_recording_first(path: Path) -> Path:
+    """A name to sort by. GoPro's have the chapter before the recording, which would interleave recordings."""
+    for pattern in _NAMES:
+        if "recording" in pattern and (found := re.fullmatch(pattern, path.stem.upper())):
+            return path.with_stem(f"{found['series']}{found['recording']}_{found['number'] or 0}")
+    return path
+
+
 def _readings(path: Path) -> Iterator[_Name]:
     for pattern in _NAMES:
         if found := re.fullmatch(pattern, path.stem.upper()):

@@ -19,6 +19,7 @@ from ..core.sources import Source, as_source
 from ..video.numbering import Numbering
 from ..video.write.containers import CONTAINERS
 from ..video.write.encode.selection import kept_suffix
+from .chapters import with_recording_first
 from .job import Job
 
 _READ_ONLY_SUFFIXES = (".asf", ".flv", ".m2t", ".mod", ".mxf", ".ogv", ".qt", ".tod", ".wmv", ".360", ".insv")
@@ -54,7 +55,7 @@ def find_parts(inputs: Sequence[Path], *, recursive: bool = False) -> Source:
     """The inputs as one recording, in their order. A folder's or a pattern's go by their names' numbers."""
 
     def numerically(path: Path) -> list[str | int]:
-        pieces = re.split("([0-9]+)", str(path).casefold())
+        pieces = re.split("([0-9]+)", str(with_recording_first(path)).casefold())
         return [int(piece) if place % 2 else piece for place, piece in enumerate(pieces)]
 
     parts = []

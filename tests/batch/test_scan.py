@@ -5,7 +5,7 @@ import pytest
 
 from stabilizer import Settings, SourceError
 from stabilizer.batch.job import Job
-from stabilizer.batch.scan import find_jobs, may_be_many
+from stabilizer.batch.scan import find_jobs, find_parts, may_be_many
 
 
 def touch(*names):
@@ -19,6 +19,20 @@ def found(*inputs, recursive=False, **settings):
     template = Job(Path(), Path(), None, Settings(**settings))
     jobs = find_jobs([*map(Path, inputs)], Path("out"), template, recursive=recursive)
     return {job.source.as_posix(): (job.destination / job.stem).as_posix() for job in jobs}
+
+
+@pytest.mark.parametrize(
+    "stems",
+    [
+        "GX010042 GX020042 GX010043 GX020043",
+        "GOPR0042 GP010042 GOPR0043 GP010043",
+        "DJI_0042 DJI_0042_001 DJI_0043",
+        "take2 take10",
+    ],
+)
+def test_the_parts_in_a_folder_come_in_the_order_that_they_were_filmed(stems):
+    touch(*(f"card/{stem}.MP4" for stem in stems.split()))
+    assert [part.stem for part in find_parts([Path("card")])] == stems.split()
 
 
 def test_a_folder_gives_its_clips_and_recursion_mirrors_the_tree():
