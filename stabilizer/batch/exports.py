@@ -22,7 +22,7 @@ from ..motion.file import load_motion
 from ..pipeline.exporting import check_exportable, check_old_stmaps, export_path
 from ..pipeline.joining import join_clips
 from ..pipeline.output import OutputTarget
-from ..pipeline.report import ProgressCallback, Report, describe_dropped
+from ..pipeline.report import ProgressCallback, Report, describe_dropped, describe_findings
 from ..pipeline.stabilizing import plan_recording, render_chapter, stabilize_file
 from ..settings.export_formats import EXPORTS
 from ..settings.schema import Settings
@@ -148,11 +148,12 @@ def _video_target(named_after: Path, destination: Path, settings: Settings, over
 
 
 def _notes(report: Report) -> Iterator[str]:
-    """What a report has in fields of its own, and the preview does not show."""
+    """What a report has in fields of its own. The clip may never have been in the viewer."""
     if report.copied:
         yield "it needs no correction, so it was copied packet for packet"
     if report.dropped:
         yield describe_dropped(report.dropped)
+    yield from describe_findings(report.unlevelled, report.lost)
 
 
 def _export_for_editor(

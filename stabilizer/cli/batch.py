@@ -18,7 +18,7 @@ from ..core import profiling
 from ..core.errors import DiskFullError, OutputError
 from ..core.files import check_folder
 from ..core.sources import parts_of, source_name
-from ..pipeline.report import NOTABLE_FILL, Progress, describe_dropped, share_removed
+from ..pipeline.report import NOTABLE_FILL, Progress, describe_dropped, describe_findings, share_removed
 from ..video.write.containers import CONTAINERS, IMAGE_FORMATS
 from . import exit_status
 from .console import print_clip_warnings, print_error, print_json, print_line, print_note, print_table
@@ -140,8 +140,9 @@ def _run_with_progress(
 def _print_outcome(outcome: Outcome, as_json: bool, position: str) -> None:
     if outcome.error:
         print_error(outcome.error)
-    if outcome.report:
-        print_clip_warnings(outcome.source, outcome.report.warnings)
+    if report := outcome.report:
+        findings = [] if as_json else describe_findings(report.unlevelled, report.lost)
+        print_clip_warnings(outcome.source, (*report.warnings, *findings))
     if as_json:
         _print_outcome_as_json(outcome)
     elif outcome.status == "done":

@@ -25,10 +25,11 @@ from ..video.read.opening import open_clip
 from ..video.read.parts.recording import SplitRecording
 from ..video.write.images import check_image_pattern, check_leftovers
 from ..warp.placement import Placement
-from .findings import findings_as_warnings, plan_warnings
+from .findings import plan_warnings
 from .output import unused_rate
 from .pairing import check_clip, open_planned_clip
 from .planning import plan_motion
+from .report import describe_findings
 
 TimelineRate = float | Fraction | str | None
 
@@ -70,7 +71,7 @@ def export_plan(
     clip = _describe_clip(plan, source, count_frames=by_frame)
     plan, warnings = _as_format_allows(plan, format)
     warnings += _clip_warnings(clip, source, format)
-    warnings += [*plan_warnings(plan), *findings_as_warnings(plan)]
+    warnings += [*plan_warnings(plan), *describe_findings(plan.unlevelled_spans, plan.lost_spans)]
 
     rate, stride = rate or clip.rate, plan.motion.pictures_per_frame
     if by_frame:

@@ -2,7 +2,6 @@
 
 from ..path.data import PlanData
 from .measurements.completing import warnings_of_missing
-from .report import describe_spans
 
 
 def plan_warnings(plan: PlanData) -> tuple[str, ...]:
@@ -13,12 +12,3 @@ def plan_warnings(plan: PlanData) -> tuple[str, ...]:
         for time in plan.unmatched_removals
         if start <= time <= end
     )
-
-
-def findings_as_warnings(plan: PlanData) -> list[str]:
-    """What a report has in fields of its own, for an export, which has only warnings."""
-    findings = {
-        "not levelled, as too few lines show which way is up": plan.unlevelled_spans,
-        "lost the subject": plan.lost_spans,
-    }
-    return [f"{what}: {describe_spans(spans)}" for what, spans in findings.items() if spans]

@@ -73,6 +73,17 @@ def describe_dropped(dropped: Iterable[tuple[float, int]]) -> str:
     return f"the source has {total} dropped frame{'s' * (total != 1)}"
 
 
+def describe_findings(
+    unlevelled: Iterable[tuple[float, float]], lost: Iterable[tuple[float, float]]
+) -> list[str]:
+    """Those two fields of a report as warnings, for whatever ends with no summary."""
+    findings = {
+        "not levelled, as too few lines show which way is up": describe_spans(unlevelled),
+        "lost the subject": describe_spans(lost),
+    }
+    return [f"{what}: {spans}" for what, spans in findings.items() if spans]
+
+
 def describe_spans(spans: Iterable[tuple[float, float]]) -> str:
     """Such as "0:01.20 to 0:03.00, 1:05.25 to 1:07.00", for starts and ends in seconds."""
     return listed([f"{format_time(start)} to {format_time(end)}" for start, end in spans])

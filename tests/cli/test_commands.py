@@ -75,6 +75,14 @@ def test_the_summary_names_what_could_not_be_tracked(command, shot):
     )
 
 
+def test_a_batch_and_an_export_name_a_lost_subject_and_what_is_not_levelled(command, shot):
+    write_clip(Path("gap.mp4"), [picture * (index < 3) for index, picture in enumerate(shot.pictures())])
+    for call in ("run gap.mp4 --jobs 1", "export gap.mp4 --format json"):
+        err = command(*call.split(), "--horizon", "auto", "--hold", "0.4,0.4,0.2,0.2")[2]
+        assert "warning: gap.mp4: not levelled, as too few lines show which way is up: 0:00.00 to" in err
+        assert "warning: gap.mp4: lost the subject: 0:00.10 to" in err
+
+
 def test_analyze_then_render_equals_run(command):
     flags = "--smoothness", "0.4", "--interpolation", "bilinear", "--codec", "ffv1"
     assert command("analyze", "in.mp4")[0] == 0
