@@ -14,11 +14,13 @@ from ..core.profiling import profiling
 from ..settings.keyframes import Keyframes
 from ..settings.regions import Regions
 from ..settings.schema import (
+    KEYFRAMES,
     SHOT,
     STYLES,
     Declaration,
     Settings,
     Stage,
+    accept,
     declarations,
     style_values,
     with_changes,
@@ -122,6 +124,10 @@ def _merged_settings(file: Path | None, given: dict[str, Any]) -> Settings:
     settings, changes = load_settings(file) if file else Settings(), dict(given)
     if "style" in changes:
         settings = with_changes(settings, **style_values(changes.pop("style")))
+    # Keyframes are their setting's value, so the file's give way only to flags for that setting.
+    keys = accept("keyframe", KEYFRAMES, changes.get("keyframe", ()))
+    replaced = {*changes, *(key.name for key in keys)}
+    changes["keyframe"] = (*keys, *(key for key in settings.keyframe if key.name not in replaced))
     return with_files(with_changes(settings, **changes), Path)  # which checks the filters' syntax
 
 

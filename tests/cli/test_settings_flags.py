@@ -36,6 +36,12 @@ def test_flags_go_on_top_of_the_file(capsys):
         ("", "--style Full_Frame --border blur", Settings(border="blur", max_zoom=1.07, zoom="adaptive")),
         ("style = 'action'", "--full-frame", Settings.from_style("action", full_frame=True)),
         ("compare = true", "--no-compare", Settings()),
+        ("keyframe = ['1:roll=2', '1:strength=0']", "--roll 3", Settings(roll=3, keyframe="1:strength=0")),
+        (
+            "keyframe = ['1:roll=2', '1:strength=0']",
+            "--keyframe 2:roll=3",
+            Settings(keyframe=["1:strength=0", "2:roll=3"]),
+        ),
     ],
 )
 def test_a_flag_displaces_what_cannot_stand_beside_it(saved, flags, expected, monkeypatch):
