@@ -14,7 +14,7 @@ CONTRASTS = np.array([60, 15, 15], np.float32)  # levels of luma and chroma that
 LEVELS = 4  # of a pyramid
 
 
-class View(NamedTuple):
+class CellGrid(NamedTuple):
     """A grid of cells on a picture, in its pixels."""
 
     centre: complex
