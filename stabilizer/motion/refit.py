@@ -1,14 +1,15 @@
 """The stage between analysis and planning: fitting the stored tracks again under the user's masks."""
 
-from contextlib import suppress
+import hashlib
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
-from ..settings.regions import Region, images_of
+from ..core.files import read_setting_file
+from ..settings.regions import Region, with_image
 from .archive import ArchiveWriter
 from .data import CameraFit, MotionData
 from .fit.fitter import CameraFitter
-from .fit.masks import IgnoredRegions
+from .fit.masks import MAX_FILE_MIB, IgnoredRegions
 from .recorder import MotionRecorder
 
 # Each motion's latest masked fit, by its masks, so that changing another setting does not fit it all again.
@@ -33,8 +34,12 @@ def fit_under_masks(motion: MotionData, ignore: tuple[Region, ...]) -> CameraFit
 
 
 def masks_key(ignore: tuple[Region, ...]) -> object:
-    """A value that differs for other regions, and once one of their images has been edited."""
-    return ignore, [*map(_modified_at, images_of(ignore))]
+    """A value that differs for other regions. An image counts by its content, wherever it lies."""
+
+    def digest(image: Path) -> Path:
+        return Path(hashlib.sha256(read_setting_file(image, "the mask", MAX_FILE_MIB)).hexdigest())
+
+    return [str(with_image(each, digest)) for each in ignore]
 
 
 def _refit(motion: MotionData, fitter: CameraFitter) -> CameraFit:
@@ -43,9 +48,3 @@ def _refit(motion: MotionData, fitter: CameraFitter) -> CameraFit:
             recorder.add(tracks, fit)
         transitions = motion.fit.transitions
         return recorder.finish(motion.name, motion.signature, motion.active_area, transitions=transitions).fit
-
-
-def _modified_at(image: Path) -> int:
-    with suppress(OSError, ValueError):  # reading the mask will name the cause
-        return image.stat().st_mtime_ns
-    return 0

@@ -55,6 +55,11 @@ def check_plannable(clip: Clip, settings: Settings) -> None:
     """Refuse, before analysis, the settings that planning would refuse after it."""
     Mask(settings.ignore + settings.hold + settings.follow, clip.info.geometry.extent)
     check_marks(settings)
+    check_times_in(clip, settings)
+
+
+def check_times_in(clip: Clip, settings: Settings) -> None:
+    """Refuse a time beyond the clip's end, which a motion that stops before it cannot tell."""
     latest = max(_named_times(settings).values(), default=0)
     # The header's length will do for a time well inside it. The real one takes a read of the whole file.
     if latest > max((clip.expected_frames() or 0) / float(clip.rate) - 1, 0):

@@ -30,6 +30,7 @@ from .findings import plan_warnings
 from .hdr_scan import with_scanned_peak
 from .output import OutputTarget, OutputWriter
 from .pairing import open_planned_clip, paired_frames, pictures_per_frame
+from .planning import check_times_in
 from .report import ProgressCallback, Report
 from .selection.planned import PlannedFrames
 from .selection.retiming import retimed, usual_rate
@@ -45,6 +46,8 @@ def render_file(
     """Open a clip, and render a plan on it."""
     with target.made_from(source) as target, open_planned_clip(plan, source) as clip:
         clip.check_single_view()
+        if not plan.motion.analysed.signature.to_the_end:
+            check_times_in(clip, plan.settings)
         return render_clip(clip, plan, target, select_backend(device), progress)
 
 

@@ -49,6 +49,9 @@ def test_a_bad_time_is_refused_before_the_analysis(shaky, tmp_path):
     for call in stabilizer.analyze, partial(stabilizer.stabilize, destination=tmp_path):
         with pytest.raises(SettingsError, match=r"lies outside the clip, which is 5\.00 s long"):
             call(shaky.source, settings=late, progress=pytest.fail)
+    start = stabilizer.analyze(shaky.source, Settings(end=0.2))
+    with pytest.raises(SettingsError, match="lies outside the clip"):
+        stabilizer.render(shaky.source, stabilizer.plan(start, late), tmp_path, progress=pytest.fail)
 
 
 @pytest.mark.parametrize("size", [(640, 360), (1000, 562)], ids=["own", "original"])

@@ -174,6 +174,16 @@ def test_analysis_tracks_the_chosen_frames_directly_and_saves_that(clip, motion,
     assert 0 < np.abs(refined.mesh(3) - chained.mesh(3)).max() < 0.005
 
 
+def test_direct_tracks_go_by_what_a_mask_holds_and_not_where_it_lies(clip, tmp_path):
+    here, there = (Settings(speed=6, end=0.6, ignore=tmp_path / name) for name in ("a.png", "b.png"))
+    for name in "a.png", "b.png":
+        cv2.imwrite(str(tmp_path / name), 255 * np.eye(4, dtype=np.uint8))
+    direct = stabilizer.analyze(clip, here)
+    assert not direct.missing(there)
+    cv2.imwrite(str(tmp_path / "a.png"), 255 * np.eye(5, dtype=np.uint8))
+    assert direct.missing(here)
+
+
 def test_direct_tracks_mend_the_drift_of_chains(clip, motion, monkeypatch, tmp_path):
     settings, moved, noise = Settings(speed=6, crf=4), _NearestTrack.moved, np.random.default_rng(0)
 
