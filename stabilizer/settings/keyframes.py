@@ -51,6 +51,8 @@ class Keyframes:
         value: object
         if isinstance(given, Keyframe):
             time, name, value = given.time, given.name, given.value
+        elif isinstance(given, Mapping):  # unpacking it would give its keys
+            raise TypeError
         elif not isinstance(given, str):
             time, name, value = given
         elif given.count("=") > 1:

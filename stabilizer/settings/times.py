@@ -1,7 +1,7 @@
 """Times in a clip as settings give them: in seconds from its first frame."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Any
 
 from .values import Number
@@ -38,5 +38,5 @@ class Times:
     allowed = "a time in seconds from the clip's first frame"
 
     def accept(self, value: Any) -> tuple[float, ...]:
-        several = isinstance(value, Sequence) and not isinstance(value, str)
+        several = isinstance(value, Iterable) and not isinstance(value, str)
         return tuple(sorted({*map(seconds, value if several else [value])}))

@@ -4,6 +4,7 @@ import math
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from stabilizer import Settings, SettingsError, load_settings, save_settings
@@ -46,6 +47,7 @@ def test_a_keyframe_may_be_given_as_it_is_typed(typed):
         ("strength=0", "a keyframe must be SECONDS:NAME=VALUE"),
         (["2:roll=1", "1:roll=0", "2.0:roll=3"], "2:roll=1 and 2:roll=3 give two values for one time"),
         ([(1, "roll")], "keyframe must be SECONDS:NAME=VALUE"),
+        ([{"time": 1, "name": "roll", "value": 2}], "keyframe must be SECONDS:NAME=VALUE"),
         (3, "keyframe must be SECONDS:NAME=VALUE"),
     ],
 )
@@ -93,6 +95,10 @@ def test_the_range_takes_times_as_the_summary_and_a_player_show_them():
 def test_of_several_values_only_the_wrong_one_is_quoted(name, right):
     with pytest.raises(SettingsError, match=r", not '1,2'$"):
         Settings(**{name: [right, "1,2"]})
+
+
+def test_cuts_may_be_an_array():
+    assert Settings(add_cut=np.array([2, 1.5])).add_cut == (1.5, 2)
 
 
 def test_a_settings_file_keeps_them_all(tmp_path):
