@@ -50,6 +50,7 @@ def test_json_holds_the_whole_plan(motion, text):
     plan = stabilizer.plan(motion)
     found = json.loads(text(plan, "json"))
     frames = found.pop("frames")
+    assert found.pop("speed") == 1
     sizes = {"source_size": [320, 180], "output_size": [320, 180]}
     assert found == {"format": "stabilizer-plan", "version": 1, "clip": "shaky.mp4", "rate": 30} | sizes
     assert [each["frame"] for each in frames] == list(range(40))
