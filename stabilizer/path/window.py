@@ -53,7 +53,7 @@ def solve_window(
         centred = Smoother(camera, crop.centred, goal) if crop.framing.offset.any() else smoother
         needed, rolls = centred.needed_margins(overshoot)
         margins = crop.choose_margins(needed, camera.rate, priced=goal.automatic)
-        eased = partial(crop.eased, fade=goal.fade, rate=camera.rate)
+        eased = partial(crop.eased, goal=goal, rate=camera.rate)
         if goal.automatic:
             trial = partial(centred.try_margins, overshoot=overshoot)
             margins = margins_that_pay(

@@ -46,12 +46,12 @@ def test_one_keyframe_is_the_plain_setting(name):
 def test_strength_0_leaves_a_stretch_as_shot_with_no_jump(ramp, pan, more):
     shift = SHAKE + pan * TIME + 12j * np.sin(TIME / 9)
     planned = plan(motion_of(shift), Settings(keyframe=dip(ramp=ramp), **more))
-    for index in range(120, 151):
-        np.testing.assert_allclose(
-            planned.mesh(index), identity_mesh(*planned.mesh(index).shape[:2]), atol=1e-9
-        )
+    for index in range(120, 151):  # after close keyframes, the zoom is still easing out
+        mesh, zoom = planned.mesh(index), planned.zooms[index] if ramp < 1 else 1
+        np.testing.assert_allclose((mesh - 0.5) * zoom + 0.5, identity_mesh(*mesh.shape[:2]), atol=1e-9)
+    assert planned.zooms[135] == pytest.approx(max(planned.zooms[110] - 0.09, 1), abs=0.03)
     path, ramps = centre_seen(planned, shift), round(30 * ramp)
-    assert jitter(path[: 120 - ramps]) < 0.4 * (1 if ramp < 1 else 0.25) > jitter(path[151 + ramps :])
+    assert jitter(path[: 120 - ramps]) < 0.1 > jitter(path[151 + ramps :])
     assert np.abs(np.diff(path) + pan).max() <= np.abs(np.diff(shift) - pan).max()
     assert np.abs(np.diff(planned.zooms)).max() < 0.007
     assert planned.zooms[[0, -1]].min() > 1.02

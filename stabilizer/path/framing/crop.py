@@ -13,6 +13,7 @@ from scipy.ndimage import gaussian_filter1d, maximum_filter1d, rank_filter
 from ...core.geometry import Area, Array
 from ...settings.schema import Settings, border_is_free
 from ..curves import smooth_envelope
+from ..goal import SmoothingGoal
 
 OVERHANG = 0.3  # of the half size: how far the output may leave the source when a border may show
 OUTLIERS = 3  # pictures that cannot set the zoom by themselves
@@ -125,15 +126,25 @@ class CropLimits:
         margins: Array = np.minimum(chosen, self.max_margin)
         return margins
 
-    def eased(self, margins: Array, fade: Array, rate: float) -> Array:
-        """`margins` (pictures,) times the curve `fade`, and under each picture's own limit, with no jump."""
-        if len(fade) == len(self.max_margins) == 1:
+    def eased(self, margins: Array, goal: SmoothingGoal, rate: float) -> Array:
+        """`margins` (pictures,) times the goal's fade, and under each picture's own limit, with no jump.
+
+        Where the strength falls too quickly, the zoom outlasts it, as the pictures before need their margin.
+        """
+        if len(goal.strength) == len(self.max_margins) == 1:
             return margins
-        eased = np.minimum(margins * fade, self.max_margins)
-        ramp = np.arange(len(eased)) * MAX_ZOOM_SPEED / rate
-        for _ in range(2):  # forward, and then backward
-            eased = (np.minimum.accumulate(eased - ramp) + ramp)[::-1]
-        return np.maximum(-smooth_envelope(-eased), 0)
+        speed, faded = MAX_ZOOM_SPEED / rate, margins * goal.fade
+        is_even = np.diff(goal.strength, append=goal.strength[-1]) == 0
+        faded = np.maximum(faded, -_slowed(-faded * is_even, speed))
+        return np.maximum(-smooth_envelope(-_slowed(np.minimum(faded, self.max_margins), speed)), 0)
+
+
+def _slowed(series: Array, speed: float) -> Array:
+    """The highest series that is nowhere above this one, and changes by at most `speed` a picture."""
+    ramp = speed * np.arange(len(series))
+    for _ in range(2):  # forward, and then backward
+        series = (np.minimum.accumulate(series - ramp) + ramp)[::-1]
+    return series
 
 
 def bounding_box(size: Array, angles: Array) -> Array:
