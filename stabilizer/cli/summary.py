@@ -88,9 +88,7 @@ def _print_stabilization(report: Report) -> None:
         print_line(f"Straightened a rolling shutter of {abs(report.readout):.0f} ms.")
     if report.cuts:
         cuts = listed([*map(format_time, report.cuts)])
-        print_line(
-            f"Found {len(report.cuts) + 1} shots, and steadied each by itself. They are cut at {cuts}."
-        )
+        print_line(f"Steadied {len(report.cuts) + 1} shots, each by itself. They are cut at {cuts}.")
     if report.reduced:
         print_line(f"Corrected less, so as not to add shake: {describe_spans(report.reduced)}.")
     _print_tracking(report)

@@ -9,6 +9,7 @@ from ..core.geometry import Array, as_complex, as_pairs
 from ..core.timing import TIME_TOLERANCE, spans_where
 from ..motion.data import CameraFit, MotionData
 from ..motion.subjects.track import SubjectTrack
+from ..settings.regions import Rectangle
 from ..settings.schema import Settings
 from .corrections import Corrections
 
@@ -132,6 +133,16 @@ class PlanData:
         crop = self.corrections.crop
         shares: Array = (crop.view / crop.active).prod() / self.zooms**2
         return shares
+
+    def subject_boxes(self, index: int) -> dict[str, Rectangle]:
+        """Where each subject lies in a picture's source, if it is found, by the setting that marks it."""
+        picture, boxes = self.pictures[index], {}
+        for name, track in self.subjects.items():
+            if track.found[picture] and track.wanted[picture]:
+                centre, half = as_pairs(track.centres[picture]), track.sizes[picture]
+                corner, size = np.array([centre - half, 2 * half]) / self.motion.geometry.extent
+                boxes[name] = (*(corner + 0.5).tolist(), *size.tolist())
+        return boxes
 
     def meshes(self, indices: Array) -> Array:
         """The meshes of some pictures: (indices, rows, columns, 2) source positions in fractions."""

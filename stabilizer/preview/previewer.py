@@ -11,7 +11,6 @@ from ..backends.base import Backend
 from ..backends.selection import select_backend
 from ..core.errors import DeviceError, SourceError, StabilizerError
 from ..core.frame import Frame
-from ..core.geometry import as_pairs
 from ..core.timing import index_at
 from ..core.video_info import VideoInfo
 from ..filters.chain import FilterChain
@@ -21,7 +20,6 @@ from ..pipeline.plan_renderer import FrameProvider, PlanRenderer
 from ..rendering.config import reach_for
 from ..rendering.filtering import ChainRunner
 from ..rendering.overlay import DebugOverlay
-from ..settings.regions import Rectangle
 from ..settings.schema import border_mode
 from ..video.av_frames import AvFrame, blank_av_frame, frame_of, to_rgb
 from ..video.read.opening import open_clip
@@ -137,7 +135,7 @@ class Previewer:
         if request.view.points and self._overlay:
             _, positions, labels = self._overlay.matches(index)
             preview.points = TrackedPoints(positions, labels)
-        preview.subjects = _subject_boxes(plan, plan.pictures[index])
+        preview.subjects = plan.subject_boxes(index)
 
     def _stabilized(self, request: PreviewRequest, plan: PlanData, index: int) -> PreviewImage:
         settings, max_size = plan.settings, request.view.max_size
@@ -189,18 +187,6 @@ def thumbnails(
                 return
             if image := previewer.render(request._replace(time=time)).original:
                 yield image
-
-
-def _subject_boxes(plan: PlanData, picture: int) -> dict[str, Rectangle]:
-    boxes = {}
-    for name, track in plan.subjects.items():
-        if track.found[picture] and track.wanted[picture]:
-            centre, half = as_pairs(track.centres[[picture]])[0], track.sizes[picture]
-            (left, top), (width, height) = (
-                np.array([centre - half, 2 * half]) / plan.motion.geometry.extent
-            ).tolist()
-            boxes[name] = left + 0.5, top + 0.5, width, height
-    return boxes
 
 
 def _scale_to_fit(info: VideoInfo, max_size: MaxSize) -> float:

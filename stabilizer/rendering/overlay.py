@@ -1,4 +1,4 @@
-"""What the debug view draws: the tracks, in the colour of their motion layer, and the crop or the fill."""
+"""What the debug view draws: the tracks by their motion layer, any subject, and the crop or the fill."""
 
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from ..path.data import PlanData
 
 Colour = tuple[float, float, float]  # red, green and blue
 CROP_COLOUR: Colour = (1.0, 0.9, 0.0)
+SUBJECT_COLOUR: Colour = (1.0, 1.0, 1.0)
 FILL_TINT: Colour = (0.0, 0.9, 1.0)
 EDGE_NODES = 17  # along each side of the source's outline, which the warp bends
 # By label: grey for a track in no layer, green for the scene, and then those of the other layers.
@@ -63,6 +64,10 @@ class DebugOverlay:
             chosen = labels == label
             strokes.append(Stroke(start[chosen], end[chosen], colour, width))
             strokes.append(Stroke(end[chosen], end[chosen], colour, dot_size(label) * width))
+        for left, top, across, down in self._plan.subject_boxes(index).values():
+            box = outline(identity_mesh(2, 2)) * (across, down) + (left, top)
+            box = self._canvas.to_pixels(self._plan.to_output(box, index) if self._on_output else box)
+            strokes.append(Stroke(box[:-1], box[1:], SUBJECT_COLOUR, 2 * width))
         edge = outline(mesh)
         return [*strokes, Stroke(edge[:-1], edge[1:], CROP_COLOUR, 2 * width)]
 

@@ -240,7 +240,7 @@ class Settings:
     debug_view: bool = _setting(
         False, Switch(), PICTURE,
         "Write the source with the crop and the tracks: green for the scene, a colour for each other layer. "
-        "With a filled border, write the output with that part tinted.")
+        "A marked subject gets a white box. With a filled border, write the output with that part tinted.")
     skip_blurred: bool = _setting(
         False, Switch(), PICTURE,
         "Of numbered images, leave out the frames that are clearly more blurred than those around them.")

@@ -87,7 +87,7 @@ BLANK = np.zeros((96, 160, 3), np.uint8)
         ([BLANK, BLANK[:50]], 30, "160x50 rgb24, but those before it were 160x96"),
         ([BLANK.astype(float)], 30, "not float64"),
         ([BLANK[..., :2]], 30, "1, 3 or 4 channels"),
-        (["frame.png"], 30, "not str"),
+        ([BLANK, "frame.png"], 30, "not str"),
         ([(1, BLANK), (1, BLANK)], None, "timestamps must rise"),
         ([(np.nan, BLANK)], None, "timestamps must rise"),
         ([("soon", BLANK)], None, "number of seconds"),

@@ -129,3 +129,11 @@ def test_a_region_is_ignored_only_in_its_range():
     motion = stabilizer.analyze(scenes.plain()[:30], rate=30)
     tracked = stabilizer.plan(motion, Settings(ignore="0,0,1,1@0.3-0.6")).confidence > 0
     assert np.flatnonzero(~tracked).tolist() == [*range(9, 18)]
+
+
+def test_the_debug_view_draws_the_subjects_box(shot, clip, bare):
+    plan = stabilizer.plan(bare, Settings(hold=shot.mark(15), debug_view=True))
+    left, top, across, _ = plan_data(plan).subject_boxes(15)["hold"]
+    with stabilizer.Renderer(plan, clip) as renderer:
+        edge = renderer.render(index=15)[round(360 * top), round(640 * left) : round(640 * (left + across))]
+    assert np.median(edge.min(1)) > 230
