@@ -102,7 +102,8 @@ class DamageDetector:
             # Reordered frames can be lost from the end though the latest is there.
             return demuxer != "mxf" and _matroska_segment_end(self._container) > size
         if demuxer == "mpegts":
-            return all(size % packet_size for packet_size in _TS_PACKET_SIZES)
+            lengths = size, size - self._packet_start  # a later part may begin inside a packet
+            return all(length % packet_size for length in lengths for packet_size in _TS_PACKET_SIZES)
         if demuxer == "yuv4mpegpipe":
             return self._packet_end < size
         return any(entry.pos + entry.size > size for entry in self._video.index_entries[-4:])

@@ -1,5 +1,6 @@
 """Opening a media file for demuxing, and finding its video track. Each failure names its cause."""
 
+import io
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -33,14 +34,41 @@ def local_url(path: Path) -> str:
     return f"file:{path.absolute()}"
 
 
-def open_source(path: Path, hardware: str | None = None) -> InputContainer:
-    """Open a media file, or raise SourceError. `hardware` is FFmpeg's type of device to decode on."""
+class _FileWithTail(io.RawIOBase):
+    """A file's bytes, followed by some more. It keeps no file open, since PyAV would not close it."""
+
+    def __init__(self, path: Path, tail: bytes) -> None:
+        self._path, self._tail, self._size, self._position = path, tail, path.stat().st_size, 0
+
+    def read(self, size: int = -1, /) -> bytes:
+        with self._path.open("rb") as file:
+            file.seek(self._position)
+            data = file.read(size) or self._tail[max(self._position - self._size, 0) :][:size]
+        self._position += len(data)
+        return data
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = 0, /) -> int:
+        self._position = offset + (0, self._position, self._size + len(self._tail))[whence]
+        return self._position
+
+
+def open_source(path: Path, hardware: str | None = None, tail: bytes = b"") -> InputContainer:
+    """Open a media file, or raise SourceError. `hardware` is FFmpeg's type of device to decode on.
+
+    A `tail` is read as if the file went on with it.
+    """
     try:
         _check_is_file(path)
         with path.open("rb") as file:
             demuxer = _STILL_DEMUXERS.get(file.read(3))
         container: InputContainer = av.open(
-            local_url(path),
+            _FileWithTail(path, tail) if tail else local_url(path),
             "r",
             demuxer,
             options={"max_pixels": str(MAX_PIXELS)},

@@ -41,7 +41,7 @@ class VideoReader(Clip):
     Opening it decodes the first frames, which hold what the headers leave out. `use_hardware` is the
     `hardware` setting. `beside_encoder` is for frames that go on to be encoded: they come with their
     bitstream messages, and the decoder has fewer threads. `following` are packets from the next part
-    of a recording, to decode after its own.
+    of a recording, to decode after its own, and `tail` is what that part has of its last ones.
     """
 
     def __init__(
@@ -52,9 +52,10 @@ class VideoReader(Clip):
         beside_encoder: bool = False,
         stream_index: int | None = None,
         following: Sequence[Packet] = (),
+        tail: bytes = b"",
     ) -> None:
         super().__init__(path)
-        self._following = following
+        self._following, self._tail = following, tail
         self._stream_index = stream_index
         self._threads = decoder_threads(beside_encoder=beside_encoder)
         self._reads_messages = beside_encoder
@@ -104,7 +105,7 @@ class VideoReader(Clip):
     def _duration_from(self, start: float) -> float:
         """The length in seconds, by the packets from about `start` seconds. It is 0 if there are none."""
         end = count = 0
-        with open_source(self.path) as container:
+        with open_source(self.path, tail=self._tail) as container:
             video = video_at(container, self.path, self.stream.index)
             if start:
                 container.seek(self._ticks(start), stream=video)
@@ -153,7 +154,7 @@ class VideoReader(Clip):
     def _reopen(self) -> None:
         """Open the file at its start, with a new decoder on the current device."""
         self._open_file.close()
-        self.container = self._open_file.enter_context(open_source(self.path, self._device))
+        self.container = self._open_file.enter_context(open_source(self.path, self._device, self._tail))
         self.demuxer = self.container.format.name
         self.stream = video_at(self.container, self.path, self._stream_index)
         context = self.stream.codec_context

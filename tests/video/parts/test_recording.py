@@ -124,6 +124,28 @@ def test_a_transport_stream_may_be_cut_inside_a_gop(packet, tmp_path):
     assert found == wanted
 
 
+@pytest.mark.parametrize(("suffix", "unit"), [(".ts", 188), (".m2ts", 192), (".ts", 1)])
+@pytest.mark.parametrize("share", [0.4, 0.47, 0.55])
+def test_a_transport_stream_may_be_cut_inside_a_frame(suffix, unit, share, tmp_path):
+    pictures, options = small_pictures(frames=60), {"g": "12", "b_strategy": "0"}
+    whole = make_clip(tmp_path / f"a{suffix}", pictures, options=options, audio=[("ac3", "eng")])
+    data, parts = whole.read_bytes(), (tmp_path / f"0{suffix}", tmp_path / f"1{suffix}")
+    cut = int(share * len(data)) // unit * unit
+    parts[0].write_bytes(data[:cut])
+    parts[1].write_bytes(data[cut:])
+    with open_clip(whole) as uncut, open_clip(parts) as split:
+        wanted, found = ([(t.pts, t.frame.planes[0].tobytes()) for t in c.frames()] for c in (uncut, split))
+        assert (found == wanted, split.warnings) == (True, {})
+
+    def sound(path):
+        with av.open(path) as container:
+            return b"".join(map(bytes, container.demux(audio=0)))
+
+    assert sound(
+        stabilizer.stabilize(parts, settings=stabilizer.Settings(preset="ultrafast")).output
+    ) == sound(whole)
+
+
 @pytest.mark.parametrize("suffix", [".mp4", ".mkv", ".avi", ".ts"])
 def test_many_parts_keep_a_constant_rate(suffix, tmp_path):
     first = make_clip(tmp_path / f"0{suffix}", small_pictures(frames=7))

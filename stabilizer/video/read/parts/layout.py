@@ -7,13 +7,17 @@ from os.path import realpath
 from pathlib import Path
 from typing import NamedTuple
 
+from av.container import InputContainer
+
 from ....core.errors import SourceError
 from ....core.timing import TIME_TOLERANCE
 from ...numbering import Numbering
 from ...timestamps import fraction
+from ..demuxing import open_source
 from ..fingerprints import file_states
 from ..reader import VideoReader
 from .leading import leading_packets
+from .spanning import spanning_bytes
 
 RATE_TOLERANCE = 0.05  # between the average rates of parts whose nominal rate is only a guess
 MIN_FRAMES = 3  # for a rate to be known
@@ -29,6 +33,10 @@ class Part(NamedTuple):
     shift: Fraction  # from its own clock to the recording's, which is the first part's
     time_base: Fraction  # of its video
     has_leading: bool  # whether pictures before its first frame can be decoded only after the part before
+    tail: bytes = b""  # what the next part has of its last packets
+
+    def open(self) -> InputContainer:
+        return open_source(self.path, tail=self.tail)
 
 
 @dataclass(frozen=True)
@@ -65,7 +73,7 @@ def lay_out(paths: tuple[Path, ...]) -> list[Part]:
         start = round(end / first.time_base) * first.time_base
         end += survey.length
         if parts:
-            parts[-1] = parts[-1]._replace(end=start)
+            parts[-1] = parts[-1]._replace(end=start, tail=spanning_bytes(path))
         shift = first.origin + start - survey.origin
         parts.append(Part(path, start, end, survey.origin, shift, survey.time_base, has_leading))
     return parts

@@ -10,7 +10,7 @@ from av.container import InputContainer
 from av.stream import Disposition, Stream
 
 from ...timestamps import fraction, move_packet
-from ..demuxing import main_video, open_source
+from ..demuxing import main_video
 from ..discontinuities import Packet, corrected_packets
 from .layout import Part
 
@@ -41,7 +41,7 @@ def joined_packets(
     """
     wanted = {key: stream for key, stream in streams_by_key(like).items() if stream.index in indices}
     for number, part in enumerate(parts):
-        with open_source(part.path) as container:
+        with part.open() as container:
             own = streams_by_key(container)
             targets = {own[key].index: stream for key, stream in wanted.items() if key in own}
             started = set[int]()
@@ -66,7 +66,7 @@ def joined_chapters(parts: Sequence[Part]) -> list[Any]:
     """PyAV's chapters of all the parts, on the recording's clock."""
     chapters: list[Any] = []
     for part in parts:
-        with open_source(part.path) as container:
+        with part.open() as container:
             for each in container.chapters():
                 shift = round(part.shift / fraction(each["time_base"]))
                 moved = {"id": len(chapters) + 1, "start": each["start"] + shift, "end": each["end"] + shift}

@@ -91,6 +91,7 @@ class SplitRecording(VideoReader):
             beside_encoder=self._reads_messages,
             stream_index=self._stream_index,
             following=leading,
+            tail=part.tail,
         ) as reader:
             scale, shift = reader.time_base / self.time_base, part.shift / self.time_base
             try:

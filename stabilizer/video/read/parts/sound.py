@@ -19,7 +19,7 @@ from ....core.geometry import Array
 from ....core.timing import TIME_TOLERANCE
 from ...timestamps import fraction
 from ..audio import MAX_DRIFT, SAMPLE_RATE, AudioReader, SampleReader, aligned_blocks, resampled
-from ..demuxing import main_video, open_source
+from ..demuxing import main_video
 from ..discontinuities import Packet, corrected_packets
 from .layout import Part, lay_out
 from .packets import StreamKey, joined_packets, streams_by_key, unmarked
@@ -115,7 +115,7 @@ def audible_starts(runs: Sequence[SoundRun]) -> list[Fraction]:
 def _span(part: Part, key: StreamKey) -> _Span | None:
     """None if the track is empty in this part."""
     head, tail = list[Packet](), deque[Packet](maxlen=EDGE_PACKETS)
-    with open_source(part.path) as container:
+    with part.open() as container:
         stream = streams_by_key(container)[key]
         for packet in corrected_packets(container, main_video(container, part.path), {stream.index}):
             if packet.pts is not None:
@@ -138,7 +138,7 @@ def _runs_on(run: SoundRun, previous: _Span, part: Part, span: _Span, key: Strea
     follows = span.is_aligned or abs(start - previous.end - run.parts[-1].shift) < 3 * TIME_TOLERANCE
     if not follows or abs(start - run.end) > MAX_DRIFT or span.extradata != previous.extradata:
         return False
-    with open_source(part.path) as container:
+    with part.open() as container:
         stream = streams_by_key(container)[key]
         assert isinstance(stream, av.AudioStream)
         rate, channels = stream.codec_context.rate, stream.codec_context.channels
@@ -154,7 +154,7 @@ def _runs_on(run: SoundRun, previous: _Span, part: Part, span: _Span, key: Strea
 def _decoded_run(
     run: SoundRun, key: StreamKey, rate: int, channels: int, origin: Fraction
 ) -> Generator[Array, None, None]:
-    with open_source(run.parts[0].path) as container:
+    with run.parts[0].open() as container:
         stream = streams_by_key(container)[key]
         assert isinstance(stream, av.AudioStream)
         packets = joined_packets(run.parts, container, {stream.index}, {stream.index: run.shifts})
