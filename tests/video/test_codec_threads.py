@@ -32,7 +32,7 @@ def test_a_hardware_decoder_gets_no_more_threads_than_nvdec_has_surfaces_for(cli
     """On an H100 it opens for H.264 with 8 threads, and not with 12."""
     monkeypatch.setattr(codec_threads, "cores", lambda: 16)
     monkeypatch.setattr("stabilizer.video.hardware.decoders", lambda *_: ["cuda"])
-    monkeypatch.setattr("stabilizer.video.read.reader.open_source", lambda path, _=None: open_source(path))
+    monkeypatch.setattr("stabilizer.video.read.reader.open_source", lambda path, *_: open_source(path))
     with VideoReader(clip, "on") as reader:
         assert reader.decoder == "NVDEC"
         assert reader.stream.codec_context.thread_count <= 8

@@ -64,7 +64,7 @@ def test_hardware_that_opens_is_used(source, tmp_path, monkeypatch):
         return (each.reformat(format="nv12") if self._device else each for each in decode(self, **options))
 
     monkeypatch.setattr(hardware, "decoders", lambda _, choice: ["cuda"] * (choice == "on"))
-    monkeypatch.setattr(reader, "open_source", lambda path, device=None: open_source(path))
+    monkeypatch.setattr(reader, "open_source", lambda path, *_: open_source(path))
     monkeypatch.setattr(reader.VideoReader, "_decode", as_nv12)
     stand_in(monkeypatch, {"preset": "absent"}, {"crf": "18", "profile": "baseline"})
     on, off = (stabilize(source, tmp_path / f"{x}.mp4", settings=Settings(hardware=x)) for x in ("on", "off"))
