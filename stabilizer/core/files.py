@@ -4,7 +4,7 @@ import errno
 import os
 import secrets
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 
 from .errors import DiskFullError, OutputError, SettingsError
@@ -90,13 +90,18 @@ def scratch_path(path: Path) -> Iterator[Path]:
         yield temporary
 
 
-@contextmanager
-def reporting_write_errors(path: Path) -> Iterator[None]:
+def reporting_write_errors(path: Path) -> AbstractContextManager[None]:
     """Turn an OSError in the block into an OutputError about `path`."""
+    return reporting_output_errors(f"{path}: cannot be written")
+
+
+@contextmanager
+def reporting_output_errors(what: str) -> Iterator[None]:
+    """Turn an OSError in the block into an OutputError whose message begins with `what`."""
     try:
         yield
     except OSError as error:
-        raise output_error(error, f"{path}: cannot be written") from error
+        raise output_error(error, what) from error
 
 
 def output_error(error: OSError, what: str) -> OutputError:

@@ -16,7 +16,7 @@ from typing import IO, Any, Self
 import numpy as np
 
 from ..core.errors import MotionError
-from ..core.files import output_error
+from ..core.files import reporting_output_errors
 from ..core.geometry import Array
 
 FORMAT = "stabilizer-motion"
@@ -25,6 +25,7 @@ IN_MEMORY_BYTES = 8 << 20  # a larger archive moves to a temporary file
 MAX_ENTRY_BYTES = 512 << 20
 MAX_FILE_BYTES = 16 << 30
 
+_NOT_KEPT = "the analysis cannot be kept in the temporary folder"
 _DAMAGE_ERRORS = (
     zipfile.BadZipFile, zlib.error, EOFError, KeyError, IndexError, TypeError, ValueError, OverflowError,
     RuntimeError, MemoryError, OSError,
@@ -143,22 +144,15 @@ class ArchiveWriter:
 
     def finish(self, name: str, header: dict[str, Any]) -> Archive:
         text = json.dumps({"format": FORMAT, "version": VERSION, **header}, indent=1)
-        with _reporting_write_errors(), self._zip:
+        with reporting_output_errors(_NOT_KEPT), self._zip:
             self._zip.writestr(_entry("header.json"), text)
         self._unfinished.pop_all()
         return Archive(name, self._file)
 
     def _write(self, name: str, content: bytes) -> None:
-        with _reporting_write_errors():  # the quickest compression is five times as quick, and a tenth larger
+        with reporting_output_errors(_NOT_KEPT):
+            # The quickest compression is five times as quick, and a tenth larger.
             self._zip.writestr(_entry(name), content, compresslevel=1)
-
-
-@contextmanager
-def _reporting_write_errors() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise output_error(error, "the analysis cannot be kept in the temporary folder") from error
 
 
 def _entry(name: str) -> zipfile.ZipInfo:

@@ -13,7 +13,7 @@ def with_edited_cuts(fit: CameraFit, motion: MotionData, settings: Settings) -> 
     """The fit with the cuts that the settings add and remove. One that is added replaces its transition."""
     if not (settings.add_cut or settings.remove_cut):
         return fit
-    edges = np.append(motion.frame_times, motion.edges[-1])
+    edges = motion.frame_edges
     frames = {int(np.abs(edges - time).argmin()) for time in settings.add_cut} - {0, len(edges) - 1}
     added = {frame * motion.pictures_per_frame for frame in frames}
     removed = {nearest_cut(fit.cuts, motion.times, time) for time in settings.remove_cut}

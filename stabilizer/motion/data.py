@@ -153,6 +153,11 @@ class MotionData:
         return self.times[:: self.pictures_per_frame]
 
     @property
+    def frame_edges(self) -> Array:
+        """`frame_times`, followed by the end of the last picture."""
+        return np.append(self.frame_times, self.edges[-1])
+
+    @property
     def frame_interval(self) -> float:
         return self.interval * self.pictures_per_frame
 

@@ -27,9 +27,9 @@ def write_layers(
     archive.add(f"scene/{chunk}", delta_shuffle(_packed_sample(batch, padded)))
 
 
-def scene_sample(tracks: Sequence[Tracks], labels: Sequence[Array | int]) -> Tracks:
-    """What `StoredLayers.scene_tracks` would give for these pictures, once they were stored."""
-    return _unpacked_sample(_packed_sample(*_batch(tracks, labels)))
+def scene_sample(batch: Tracks, labels: Array) -> Tracks:
+    """What `StoredLayers.scene_tracks` would give for a `labelled_batch`, once it was stored."""
+    return _unpacked_sample(_packed_sample(batch, labels))
 
 
 def as_held(
@@ -77,6 +77,12 @@ class StoredLayers:
         with self.archive.reporting_damage():
             labels = np.split(self.archive.array(f"labels/{chunk}", "u1", int(ends[-1])), ends[:-1])
         return dict(zip(pictures, zip(tracks, labels, strict=True), strict=True))
+
+    def labelled_batch(self, pictures: range) -> tuple[Tracks, Array]:
+        """The tracks of some pictures as a batch, and their labels (pictures, points)."""
+        labelled = [each for chunk in chunks_of(pictures) for each in self.labelled_tracks(chunk).values()]
+        tracks, labels = zip(*labelled[pictures.start % CHUNK :][: len(pictures)], strict=True)
+        return _batch(tracks, labels)
 
     def scene_tracks(self, pictures: range) -> Tracks:
         """A sample (pictures, SCENE_SAMPLE) of the scene's whole tracks. A picture with none has all NaN."""

@@ -61,6 +61,16 @@ class PlanData:
         return float(self.motion.edges[self.pictures.stop])
 
     @property
+    def edges(self) -> Array:
+        """`times`, followed by `end`: (n + 1,)."""
+        return np.append(self.times, self.end)
+
+    @property
+    def analysed_fit(self) -> CameraFit:
+        """`fit`, or for a hyperlapse that of the motion which it was derived from."""
+        return self.motion.selection.fit if self.motion.selection else self.fit
+
+    @property
     def span(self) -> tuple[float, float]:
         """Start and end of what is rendered. The settings' range may cut into the first and last picture."""
         start, end = self.settings.start, self.settings.end
@@ -104,18 +114,18 @@ class PlanData:
     @property
     def reduced_spans(self) -> tuple[tuple[float, float], ...]:
         """Start and end of each stretch that is `reduced`, on the clock of `times`."""
-        return spans_where(self.reduced, np.append(self.times, self.end))
+        return spans_where(self.reduced, self.edges)
 
     @property
     def lost_spans(self) -> tuple[tuple[float, float], ...]:
         """Start and end of each stretch in which a marked subject is lost, on the clock of `times`."""
         lost = np.any([np.zeros(len(self.motion), bool), *(each.lost for each in self.subjects.values())], 0)
-        return spans_where(lost[self.pictures.start : self.pictures.stop], np.append(self.times, self.end))
+        return spans_where(lost[self.pictures.start : self.pictures.stop], self.edges)
 
     @property
     def unlevelled_spans(self) -> tuple[tuple[float, float], ...]:
         """Start and end of each stretch that is `unlevelled`, on the clock of `times`."""
-        return spans_where(self.unlevelled, np.append(self.times, self.end))
+        return spans_where(self.unlevelled, self.edges)
 
     @property
     def output_extent(self) -> Array:

@@ -44,7 +44,7 @@ class LivePlanner:
         self._crop = framed(CropLimits.of(extent, FULL_FRAME, settings), settings, ANY_TIME, rate=1)
         # Smoothing further needs hindsight: without it, the path meets the crop's edge and has to turn.
         self._goal = replace(SmoothingGoal.of(settings), automatic=False)
-        self._basis = homography_basis(self._grid)
+        self._basis = homography_basis(self._grid.nodes)
         self._fits: list[PictureFit] = []
         self._seconds: list[float] = []  # the duration of each fit's step
         self._current = 0  # the picture to show, as an index into those

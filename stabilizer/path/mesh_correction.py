@@ -28,7 +28,7 @@ def mesh_corrections_for(mesh_residuals: Array, grid: Grid, rate: float) -> Arra
 
     `mesh_residuals` are accelerations of that shape, and `rate` is in pictures a second.
     """
-    basis, corrections = homography_basis(grid), np.empty_like(mesh_residuals)
+    basis, corrections = homography_basis(grid.nodes), np.empty_like(mesh_residuals)
     ripple = ripple_weights(mesh_residuals, grid, rate)
     for start in range(0, len(mesh_residuals), BLOCK):
         first = max(start - OVERLAP, 0)
@@ -53,9 +53,9 @@ def ripple_weights(mesh_residuals: Array, grid: Grid, rate: float) -> Array:
     return weights
 
 
-def homography_basis(grid: Grid) -> Array:
-    """An orthonormal basis (2 * nodes, 8) of the small homographies, as x and y of each node."""
-    z = grid.nodes / LONG_SIDE
+def homography_basis(points: Array) -> Array:
+    """An orthonormal basis (2 * points, 8) of the small homographies, as x and y of each complex point."""
+    z = points / LONG_SIDE
     spanning = np.array([z**0, 1j * z**0, z, 1j * z, z.conj(), 1j * z.conj(), z * z.real, z * z.imag])
     basis: Array = np.linalg.qr(spanning.view(float).T)[0]
     return basis

@@ -112,8 +112,7 @@ def pictures_in_range(motion: MotionData, settings: Settings) -> range:
 
     Raises SettingsError if the motion does not cover that range.
     """
-    frame_times, times = motion.frame_times, motion.times
-    edges = np.append(frame_times, motion.edges[-1])
+    frame_times, times, edges = motion.frame_times, motion.times, motion.frame_edges
     durations = np.diff(edges)
     first, stop = count_before(frame_times, settings.start), count_before(frame_times, settings.end or np.inf)
     if first and edges[first] > settings.start + TIME_TOLERANCE:  # the frame before is still showing

@@ -10,7 +10,7 @@ from ..motion.fit.masks import Mask
 from ..motion.refit import fit_under_masks
 from ..motion.subjects.holding import held_fit
 from ..motion.subjects.marks import check_marks
-from ..motion.subjects.track import SubjectTrack, subject_track, track_by_points
+from ..motion.subjects.track import SubjectTrack, subject_track
 from ..path.data import PlanData
 from ..path.hyperlapse.deriving import hyperlapse_of
 from ..path.hyperlapse.measurements import chosen_track
@@ -43,9 +43,9 @@ def plan_motion(motion: MotionData, settings: Settings) -> PlanData:
 
 
 def _subjects(motion: MotionData, fit: CameraFit, settings: Settings, first: int) -> dict[str, SubjectTrack]:
-    """The track of each setting that marks a subject: as it was measured, or else by its points."""
+    """The track of each setting that marks a subject."""
     return {
-        name: subject_track(motion, marks, first, fit.cuts) or track_by_points(motion, marks, first, fit.cuts)
+        name: subject_track(motion, marks, first, fit.cuts)
         for name in SUBJECTS
         if (marks := getattr(settings, name))
     }

@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-import numpy as np
-
 from ..backends.base import Backend
 from ..backends.selection import select_backend
 from ..core.frame import Frame
@@ -167,7 +165,7 @@ def _with_tracking(report: Report, plan: PlanData, pictures: range) -> Report:
     first, last = plan.times[[max(pictures.start - 1, 0), pictures.stop - 1]].tolist()
     if plan.settings.mode == "lock" and not motion.analysed.has_reference_tracks and len(motion) > 1:
         warnings += ("the motion was not analysed in lock mode, so the picture may drift slowly",)
-    begin, end = np.append(plan.times, plan.end)[[pictures.start, pictures.stop]].tolist()
+    begin, end = plan.edges[[pictures.start, pictures.stop]].tolist()
     return replace(
         report,
         warnings=warnings,

@@ -144,9 +144,9 @@ def _travel(plan: PlanData) -> dict[str, float]:
 
 def _found_cuts(plan: PlanData) -> tuple[float, ...]:
     motion, added = plan.motion.analysed, np.array(plan.settings.add_cut)
-    fit = plan.motion.selection.fit if plan.motion.selection else plan.fit
     reach = motion.frame_interval / 2 + TIME_TOLERANCE  # a cut is added at the nearest frame
-    return tuple(time for time in fit.cut_times(motion.times) if (np.abs(added - time) > reach).all())
+    cuts = plan.analysed_fit.cut_times(motion.times)
+    return tuple(time for time in cuts if (np.abs(added - time) > reach).all())
 
 
 def _skipped(plan: PlanData) -> Array:
@@ -158,7 +158,7 @@ def _skipped(plan: PlanData) -> Array:
 
 
 def _spans(plan: PlanData, skipped: Array) -> list[TimelineSpan]:
-    edges = np.append(plan.times, plan.end)
+    edges = plan.edges
     bounds = {
         SpanKind.CUT: [(float(edges[cut]), float(edges[cut])) for cut in plan.cuts],
         SpanKind.DROPPED: [(time, time) for time, _ in dropped_frames(plan.motion.analysed)],

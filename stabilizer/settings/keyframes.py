@@ -9,6 +9,7 @@ from numbers import Real
 from typing import Any
 
 from ..core.errors import SettingsError
+from .tables import plain_name
 from .times import MOMENT, as_typed, seconds
 from .values import Number, did_you_mean
 
@@ -62,7 +63,7 @@ class Keyframes:
         else:
             raise SettingsError(f"a keyframe must be {self.allowed}, not {given!r}")
 
-        refusal, name = f"the keyframe {given}", re.sub(r"[-\s]+", "_", str.strip(name, "- ").lower())
+        refusal, name = f"the keyframe {given}", plain_name(name)
         if name not in self.kinds:
             is_near = get_close_matches(name, self.kinds)
             hint = did_you_mean(name, self.kinds) if is_near else f"those are {', '.join(self.kinds)}"

@@ -36,11 +36,16 @@ def versioned(table: Mapping[str, Any], latest: int) -> dict[str, Any]:
     return plain
 
 
+def plain_name(typed: str) -> str:
+    """A name in lower case and with underscores, however it was typed. Raises TypeError if it is no text."""
+    return re.sub(r"[-\s]+", "_", str.strip(typed, "- ").lower())
+
+
 def plain_keys(table: Mapping[str, Any]) -> dict[str, Any]:
-    """The table with its keys in lower case and with underscores, however they were typed."""
+    """The table with each key as its `plain_name`."""
     plain: dict[str, Any] = {}
     for key, value in table.items():
-        if (name := re.sub(r"[-\s]+", "_", key.strip("- ").lower())) in plain:
+        if (name := plain_name(key)) in plain:
             raise SettingsError(f"{name} is given twice")
         plain[name] = value
     return plain

@@ -7,7 +7,6 @@ from scipy.ndimage import gaussian_filter1d
 
 from ...core.geometry import Array, as_pairs
 from ...core.timing import runs_where
-from ..chunks import CHUNK, chunks_of
 from ..data import CameraFit
 from ..labels import StoredLayers, as_held, scene_sample
 from ..similarity import SimilarityDelta
@@ -16,7 +15,7 @@ from .track import SubjectTrack
 
 EASE_SECONDS = 0.5  # from the subject's speed to the scene's
 SPEED_SECONDS = 0.15  # over which its speed is measured, where it is lost
-MAX_BRIDGE = 2 * EASE_SECONDS  # a subject that is hidden for no longer is held along its likely way
+MAX_BRIDGE = 2 * EASE_SECONDS  # a subject hidden for at most this long is held along its likely way
 
 
 def held_fit(fit: CameraFit, track: SubjectTrack, interval: float) -> CameraFit:
@@ -89,6 +88,4 @@ class HeldLayers(StoredLayers):
         return labelled
 
     def scene_tracks(self, pictures: range) -> Tracks:
-        labelled = [each for chunk in chunks_of(pictures) for each in self.labelled_tracks(chunk).values()]
-        tracks, labels = zip(*labelled[pictures.start % CHUNK :][: len(pictures)], strict=True)
-        return scene_sample(tracks, labels)
+        return scene_sample(*self.labelled_batch(pictures))

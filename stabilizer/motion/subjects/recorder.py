@@ -1,14 +1,13 @@
 """Making a subject's passes from pictures that come once, in order."""
 
 from array import array
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from itertools import pairwise
 from tempfile import TemporaryFile
 
 import numpy as np
 
-from ...core.files import output_error
+from ...core.files import reporting_output_errors
 from ...core.geometry import Array
 from ...core.opencv import cv2
 from ..fit.masks import Mask
@@ -18,6 +17,7 @@ from .passes import UNSEEN, Sighting
 
 MAX_UNSEEN = 10.0  # seconds; the longer the search, the likelier it is to find a lookalike
 JPEG_QUALITY = 92
+_NOT_KEPT = "the pictures before a mark cannot be kept in the temporary folder"
 
 
 class PassRecorder:
@@ -72,19 +72,19 @@ class _Spool:
     """Pictures (rows, columns, 3) in a temporary file. Each is one grey JPEG of its stacked channels."""
 
     def __init__(self) -> None:
-        with _reporting_errors():
+        with reporting_output_errors(_NOT_KEPT):
             self._file = TemporaryFile()  # noqa: SIM115
         self._offsets = array("q", [0])
 
     def add(self, picture: Array) -> None:
         stacked = np.vstack(cv2.split(picture))
         _, data = cv2.imencode(".jpg", stacked, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])
-        with _reporting_errors():
+        with reporting_output_errors(_NOT_KEPT):
             self._offsets.append(self._offsets[-1] + self._file.write(data.tobytes()))
 
     def read(self, index: int) -> Array:
         """Picture `index`. None may be added afterwards."""
-        with _reporting_errors():
+        with reporting_output_errors(_NOT_KEPT):
             self._file.seek(self._offsets[index])
             data = self._file.read(self._offsets[index + 1] - self._offsets[index])
         stacked = np.asarray(cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_GRAYSCALE))
@@ -93,13 +93,3 @@ class _Spool:
     def close(self) -> None:
         with suppress(OSError):  # it is being thrown away
             self._file.close()
-
-
-@contextmanager
-def _reporting_errors() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise output_error(
-            error, "the pictures before a mark cannot be kept in the temporary folder"
-        ) from error

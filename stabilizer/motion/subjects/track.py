@@ -40,35 +40,15 @@ class SubjectTrack:
         return np.asarray(self.wanted & ~self.found)
 
 
-def subject_track(
-    motion: MotionData, marks: tuple[Region, ...], first: int, cuts: Array | None = None
-) -> SubjectTrack | None:
-    """The track that was measured for these marks, or None. A mark with no time is in picture `first`.
+def subject_track(motion: MotionData, regions: tuple[Region, ...], first: int, cuts: Array) -> SubjectTrack:
+    """The track of the subject that `regions` mark: as it was measured, or else by its points.
 
-    It crosses none of the `cuts`, which are by default the motion's own.
+    A mark with no time is in picture `first`. The track crosses none of the `cuts`.
     """
-    placed = marks_in(motion, marks, first)
-    passes = motion.subjects.get(key_of(placed))
-    return None if passes is None else _track(motion, marks, placed, passes, cuts)
-
-
-def track_by_points(
-    motion: MotionData, marks: tuple[Region, ...], first: int, cuts: Array | None = None
-) -> SubjectTrack:
-    """Like `subject_track`, from the stored tracks. It needs no measurement, and loses a subject sooner."""
-    placed = marks_in(motion, marks, first)
-    key, latest = key_of(placed), dict(_by_points.get(motion, {}))
-    passes = latest[key] = latest.pop(key) if key in latest else passes_by_points(motion, placed)
-    _by_points[motion] = dict([*latest.items()][-MAX_SUBJECTS:])
-    return _track(motion, marks, placed, passes, cuts)
-
-
-def _track(
-    motion: MotionData, regions: tuple[Region, ...], marks: Sequence[Mark], passes: Array, cuts: Array | None
-) -> SubjectTrack:
+    marks = marks_in(motion, regions, first)
     index, marked = np.arange(len(motion)), [mark.picture for mark in marks]
-    shots = np.searchsorted(motion.fit.cuts if cuts is None else cuts, index, "right")
-    centres, sizes, moves = joined(passes, marked, shots)
+    shots = np.searchsorted(cuts, index, "right")
+    centres, sizes, moves = joined(_passes(motion, marks), marked, shots)
     found = sizes != 0
     path, sigma = np.append(0, np.cumsum(moves)), DRIFT_SECONDS / motion.interval
     for run in runs_where(found, shots):
@@ -83,3 +63,14 @@ def _track(
         wanted = np.any([within(motion.edges, *each) for each in ranges], 0)
     centres, sizes = (np.interp(index, index[found], each[found]) for each in (centres, sizes))
     return SubjectTrack(centres, as_pairs(sizes), found, wanted)
+
+
+def _passes(motion: MotionData, marks: Sequence[Mark]) -> Array:
+    """The measured passes, or else those from the stored tracks, which lose a subject sooner."""
+    key = key_of(marks)
+    if key in motion.subjects:
+        return motion.subjects[key]
+    latest = dict(_by_points.get(motion, {}))
+    passes = latest[key] = latest.pop(key) if key in latest else passes_by_points(motion, marks)
+    _by_points[motion] = dict([*latest.items()][-MAX_SUBJECTS:])
+    return passes

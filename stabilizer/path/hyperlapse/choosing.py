@@ -11,6 +11,7 @@ from scipy import sparse
 
 from ...core.geometry import LONG_SIDE, Array
 from ...motion.fit.steps import MIN_POINTS
+from ..mesh_correction import homography_basis
 from ..objective import difference, least_squares
 from ..solver import minimise_within
 from .chains import Chains
@@ -105,9 +106,7 @@ def _parallax(chains: Chains, pictures: Array) -> Array:
     factors = places @ points.conj() / np.vdot(points, points)
     scales = np.abs(factors)[..., None]
     left = np.ascontiguousarray(scales * (places / factors[..., None] - points), complex).view(float)
-    z = points.astype(complex) / LONG_SIDE
-    terms = np.array([z**0, 1j * z**0, z, 1j * z, z.conj(), 1j * z.conj(), z * z.real, z * z.imag])
-    basis = np.linalg.qr(terms.view(float).T)[0]
+    basis = homography_basis(points.astype(complex))
     left = (left - (1 - HOMOGRAPHY_SHARE) * left @ basis @ basis.T).view(complex)
     before, now, after = (left + scales * points).astype(np.complex64)
     accelerations = np.abs(before[:, None, None] - 2 * now[:, None] + after).mean(3)

@@ -12,7 +12,6 @@ from scipy import sparse
 from scipy.ndimage import gaussian_filter1d
 
 from ...core.geometry import Array
-from ...motion.chunks import CHUNK, chunks_of
 from ...motion.data import CameraFit, FittedMeshes
 from ...motion.fit.robust import irls
 from ...motion.fit.steps import MIN_POINTS
@@ -84,13 +83,9 @@ def with_meshes(fit: CameraFit, extent: Array) -> CameraFit:
 def _weighted_tracks(fit: CameraFit, pictures: range) -> tuple[Tracks, Array]:
     """A batch of these pictures' tracks, and each one's weight."""
     assert fit.layers
-    labelled = [each for chunk in chunks_of(pictures) for each in fit.layers.labelled_tracks(chunk).values()]
-    tracks, labels = zip(*labelled[pictures.start % CHUNK :][: len(pictures)], strict=True)
-    batch = Tracks.batch(tracks)
-    weights = np.zeros(batch.now.shape, np.float32)
-    for row, own in zip(weights, labels, strict=True):
-        row[: len(own)] = np.where(own == SCENE, 1, OTHER_WEIGHT)
-    return batch, weights
+    batch, labels = fit.layers.labelled_batch(pictures)
+    weights = np.where(labels == SCENE, 1, OTHER_WEIGHT) * ~np.isnan(batch.now)
+    return batch, weights.astype(np.float32)
 
 
 def _displacements(tracks: Tracks, priors: Array, steps: Array, grid: Grid) -> Array:
@@ -104,7 +99,7 @@ def _displacements(tracks: Tracks, priors: Array, steps: Array, grid: Grid) -> A
     whole = ~np.isnan(tracks.before + tracks.after)
     whole[[0, -1]] = False
     sampling, accelerations = _equations(tracks, whole, steps, grid)
-    adjoint, basis = sampling.conj().T.tocsr(), homography_basis(grid)
+    adjoint, basis = sampling.conj().T.tocsr(), homography_basis(grid.nodes)
     bending = sparse.kron(sparse.eye_array(count), sparse.csr_array(STIFFNESS * bending_energy(grid)), "csr")
     meshes, penalties = np.zeros(count * len(grid), complex), np.full(count, RIDGE)
     for _ in range(ROUNDS):

@@ -2,8 +2,6 @@
 
 from dataclasses import fields
 
-import numpy as np
-
 from ...core.geometry import Array
 from ...motion.data import Selection
 from ...motion.horizon.tilt import shot_tilt
@@ -18,9 +16,7 @@ def chosen_track(selection: Selection, track: SubjectTrack) -> SubjectTrack:
 def chosen_tilt(selection: Selection, shot: range) -> Array | None:
     """`shot_tilt` for a shot of the hyperlapse. The pictures that are left out give their evidence too."""
     motion, fit, among, pictures = selection
-    edges = [among.start, *fit.cuts_within(among), among.stop]
-    number = np.searchsorted(edges, pictures[shot.start], "right")
-    whole = range(edges[number - 1], edges[number])
+    whole = next(each for each in fit.shots(among) if pictures[shot.start] < each.stop)
     tilt = shot_tilt(motion, fit, whole)
     return (
         None

@@ -5,6 +5,7 @@ from contextlib import ExitStack, closing
 from itertools import repeat
 
 from ...backends.base import Backend
+from ...core.errors import SettingsError
 from ...core.frame import Frame
 from ...core.threads import prefetch
 from ...core.video_info import VideoInfo
@@ -27,7 +28,14 @@ MEASUREMENTS = (FILL_TRUST, SHARPNESS, HORIZON, SUBJECT_TRACKS, DIRECT_TRACKS)
 
 def missing(motion: MotionData, settings: Settings) -> list[Measurement]:
     """The measurements that the settings ask for, and the motion does not have."""
-    return [each for each in MEASUREMENTS if each.is_asked_for(settings) and not each.is_in(motion, settings)]
+
+    def is_lacking(measurement: Measurement) -> bool:
+        try:
+            return measurement.is_asked_for(settings) and not measurement.is_in(motion, settings)
+        except SettingsError:  # no pass would help, and planning names the cause
+            return False
+
+    return [*filter(is_lacking, MEASUREMENTS)]
 
 
 def warnings_of_missing(motion: MotionData, settings: Settings) -> tuple[str, ...]:

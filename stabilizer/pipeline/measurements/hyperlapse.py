@@ -6,7 +6,6 @@ import numpy as np
 
 from ...backends.base import Backend
 from ...core import profiling
-from ...core.errors import SettingsError
 from ...core.frame import Frame
 from ...core.geometry import Array, as_complex, as_pairs
 from ...core.opencv import cv2
@@ -87,10 +86,7 @@ class _DirectTracker(Meter):
 def _is_in(motion: MotionData, settings: Settings) -> bool:
     if motion.signature.interlaced:  # its chains pass through fields, which lie at two heights
         return True
-    try:
-        return direct_tracks(motion, pictures_in_range(motion, settings), settings) is not None
-    except SettingsError:  # no pass would help, and planning names the cause
-        return True
+    return direct_tracks(motion, pictures_in_range(motion, settings), settings) is not None
 
 
 DIRECT_TRACKS = Measurement(

@@ -6,7 +6,6 @@ import numpy as np
 
 from ...backends.base import Backend
 from ...core import profiling
-from ...core.errors import SettingsError
 from ...core.frame import Frame
 from ...core.geometry import Array
 from ...core.opencv import cv2
@@ -122,10 +121,7 @@ def _key(motion: MotionData, marks: tuple[Region, ...], settings: Settings) -> s
 
 
 def _is_in(motion: MotionData, settings: Settings) -> bool:
-    try:
-        return all(_key(motion, marks, settings) in motion.subjects for marks in _subjects(settings))
-    except SettingsError:  # no pass would help, and planning names the cause
-        return True
+    return all(_key(motion, marks, settings) in motion.subjects for marks in _subjects(settings))
 
 
 SUBJECT_TRACKS = Measurement(

@@ -1,7 +1,5 @@
 """Finding the frames that are clearly more blurred than those around them."""
 
-from itertools import pairwise
-
 import numpy as np
 from scipy.ndimage import percentile_filter
 
@@ -17,13 +15,12 @@ END_PICTURES = 5  # whose median stands for what lies beyond a shot's end
 
 def blurred_pictures(plan: PlanData) -> Array:
     """Whether each of a plan's pictures is blurred: (n,) bool. None is, if the motion has no sharpness."""
-    motion, selection = plan.motion.analysed, plan.motion.selection
+    motion = plan.motion.analysed
     if motion.sharpness is None:
         return np.zeros(len(plan), bool)
-    fit = selection.fit if selection else plan.fit
     reach = min(max(round(SECONDS / motion.interval), MIN_PICTURES), len(motion))
-    shots = pairwise([0, *fit.cuts.tolist(), len(motion)])
-    blurred = np.concatenate([is_blurred(motion.sharpness[first:stop], reach) for first, stop in shots])
+    shots = plan.analysed_fit.shots(range(len(motion)))
+    blurred = np.concatenate([is_blurred(motion.sharpness[shot], reach) for shot in shots])
     return np.asarray(blurred[plan.analysed_pictures])
 
 
