@@ -23,7 +23,7 @@ DECLARATIONS = {declaration.name: declaration for declaration in declarations()}
 # These make no sense on another clip.
 PER_CLIP_SETTINGS = (
     "start", "end", "fps", *REGIONS, "keyframe", "add_cut", "remove_cut", "roll", "position_x", "position_y",
-    "as_one",
+    "as_one", "gyro", "gyro_offset",
 )  # fmt: skip
 
 

@@ -12,7 +12,7 @@ from ..core.errors import SettingsError
 from ..core.files import PathLike, write_text
 from ..settings.keyframes import Keyframe
 from ..settings.regions import TimedRegion, with_image
-from ..settings.schema import REGIONS, Settings, declarations
+from ..settings.schema import FILES, REGIONS, Settings, declarations
 from ..settings.tables import known_keys, read_toml, versioned
 
 VERSION = 1
@@ -67,13 +67,14 @@ def relative(path: Path, folder: Path) -> Path:
 
 
 def with_files(settings: Settings, change: Callable[[Path], Path]) -> Settings:
-    """The settings with `change` applied to each file that a mask or a filter names.
+    """The settings with `change` applied to each file that they name.
 
     This checks the filters' syntax too.
     """
     changes: dict[str, Any] = {
         name: [with_image(each, change) for each in getattr(settings, name)] for name in REGIONS
     }
+    changes |= {name: change(file) for name in FILES if isinstance(file := getattr(settings, name), Path)}
     for name in CHAINS:
         if chain := getattr(settings, name):
             from ..filters import syntax

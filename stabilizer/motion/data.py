@@ -14,7 +14,9 @@ from .chunks import StoredMeshResiduals, StoredTracks
 from .cuts import Transition
 from .direct_tracks import DirectTracks
 from .grid import Grid
+from .gyro.data import Gyro
 from .labels import StoredLayers
+from .lens.model import Lens
 from .signature import ClipSignature
 from .tracks import Tracks
 
@@ -105,6 +107,8 @@ class MotionData:
     # The passes (2, n, 3) of the subjects that were tracked, by the key of their marks: see `subjects`.
     subjects: Mapping[str, Array] = field(default_factory=dict)
     direct_tracks: DirectTracks | None = None  # of the latest hyperlapse that it was analysed for
+    gyro: Gyro | None = None  # if there was a record that fits the picture
+    lens: Lens | None = None  # from a profile, or as the tracks alone show it
     source: Source | None = None  # the clip, where that is known
     file_states: tuple[tuple[int, ...], ...] = ()  # of the files that were read, if this process read them
     selection: Selection | None = None  # if this is a hyperlapse's motion. Its times are still the source's

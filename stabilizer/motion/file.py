@@ -17,7 +17,9 @@ from .data import MAX_SUBJECTS, RIM_SHAPE, CameraFit, MotionData
 from .direct_tracks import DirectTracks
 from .fit.picture_fit import FULL_SUPPORT
 from .grid import Grid
+from .gyro.data import Gyro
 from .labels import StoredLayers
+from .lens.model import Lens
 from .signature import THUMBNAIL_SIDE, ClipSignature
 
 MAX_STORED_SLOPE, MAX_STORED_SHIFT = 0.9, 8 * LONG_SIDE  # no analysis gives more
@@ -49,7 +51,7 @@ def read_motion(archive: Archive) -> MotionData:
     with archive.reporting_damage():
         header = archive.header()
         timestamps = archive.array("times", "<f8", header["pictures"])
-        direct = header.get("direct")
+        direct, gyro, lens = map(header.get, ("direct", "gyro", "lens"))
         signature = _read_signature(archive, header, timestamps)
         return MotionData(
             name=archive.name,
@@ -66,6 +68,8 @@ def read_motion(archive: Archive) -> MotionData:
             tilt_evidence=_read_tilt_evidence(archive, len(timestamps)) if header.get("tilts") else None,
             subjects=_read_subjects(archive, header),
             direct_tracks=DirectTracks.load(archive, direct, len(timestamps)) if direct else None,
+            gyro=Gyro.load(archive, gyro, len(timestamps)) if gyro else None,
+            lens=Lens.from_json(lens) if lens else None,
         )
 
 
@@ -106,6 +110,17 @@ def _read_tilt_evidence(archive: Archive, count: int) -> Array:
     if (np.abs(evidence[:, 0]) > np.pi).any() or (evidence[:, 1] < 0).any():
         raise ValueError("a tilt or its weight is out of range")
     return evidence
+
+
+def with_gyro(motion: MotionData, gyro: Gyro | None) -> MotionData:
+    """A copy of a motion with this `MotionData.gyro`, which is then saved with it."""
+    arrays, stored = gyro.entries() if gyro else ({}, None)
+    return with_entries(motion, arrays, {"gyro": stored})
+
+
+def with_lens(motion: MotionData, lens: Lens | None) -> MotionData:
+    """A copy of a motion with this `MotionData.lens`, which is then saved with it."""
+    return with_entries(motion, {}, {"lens": lens.as_json() if lens else None})
 
 
 def with_subjects(motion: MotionData, subjects: Mapping[str, Array]) -> MotionData:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
 
 from ..core.errors import SettingsError
@@ -10,9 +11,11 @@ from .regions import Region, Regions
 from .times import MOMENT, Times
 from .values import (
     AUTO,
+    OFF,
     Bitrate,
     ChainText,
     Choice,
+    FileOrAuto,
     Number,
     NumberOrAuto,
     Rate,
@@ -49,17 +52,19 @@ KEYFRAMES = Keyframes(
 )
 SUBJECTS = "hold", "follow"  # the settings that mark a subject
 REGIONS = "ignore", *SUBJECTS  # the settings that hold regions
+FILES = "gyro", "lens"  # the settings that may name a file
 # These do not work on live frames: they need the whole clip, or frames that are not kept.
 NOT_LIVE = (
     "start", "end", "track_pre", "readout", "debug_view",
     "horizon", "horizon_strength", "follow", "rescale", "keyframe", "add_cut", "remove_cut",
-    "speed", "skip_blurred",
+    "speed", "skip_blurred", "gyro", "gyro_offset", "lens", "straighten",
 )  # fmt: skip
 # The heading that a setting is listed under, and the stages that read it.
 Group = tuple[str, tuple[Stage, ...]]
 TRACKING: Group = "Tracking", ("analyze",)
 SHOT: Group = "Mode", ("analyze", "plan")
 STEADINESS: Group = "Steadiness", ("plan",)
+CAMERA: Group = "Gyro and lens", ("plan",)
 FRAMING: Group = "Framing", ("plan",)
 TIMELINE: Group = "Over time", ("plan",)
 RANGE: Group = "The source", ("analyze", "plan")
@@ -168,6 +173,20 @@ class Settings:
         (), Regions(at_one_time=True), STEADINESS,
         "A subject to steady in place of the background, marked in the first frame or at a time. "
         "Further marks correct its track.")
+
+    gyro: Path | str = _setting(
+        AUTO, FileOrAuto(), CAMERA,
+        "A gyro log. With auto, one beside the clip with the same stem, or else the camera's own record. "
+        "It is used only if it fits the picture.")
+    gyro_offset: float = _setting(
+        0.0, Number(-500, 500, "milliseconds"), CAMERA,
+        "Move the gyro's record later by so much, from where it was found to fit.")
+    lens: Path | str = _setting(
+        AUTO, FileOrAuto(), CAMERA,
+        "A lens profile in Gyroflow's JSON format. With auto, the lens is measured if the footage shows it.")
+    straighten: bool = _setting(
+        False, Switch(), CAMERA,
+        "Take out the lens's distortion, so that straight lines are straight. It costs some of the edges.")
 
     max_zoom: float = _setting(
         1.15, MAX_ZOOM, FRAMING,
@@ -291,6 +310,10 @@ class Settings:
             raise SettingsError(
                 "give a size or no rescale, not both: without rescaling, the crop sets the size"
             )
+        if self.straighten and self.model != "mesh":
+            raise SettingsError(f"give straighten or the model {self.model}, not both: that model is rigid")
+        if self.straighten and self.lens == OFF:
+            raise SettingsError("give straighten or lens off, not both: straightening needs the lens")
         if self.full_frame and self.speed > 1:
             raise SettingsError(
                 "give full frame or a speed, not both: a hyperlapse's frames are too far apart "

@@ -1,13 +1,16 @@
 """The types of value that a setting can have. Each takes what a program passes and what a person types."""
 
+import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
 from numbers import Integral, Real
+from pathlib import Path
 from typing import Any, Final, Literal, Protocol
 
 AUTO: Final = "auto"
+OFF: Final = "off"
 MAX_SIDE = 16384
 TRANSITIONS = ("fade", *(kind + way for kind in ("wipe", "slide") for way in ("left", "right", "up", "down")))
 
@@ -80,6 +83,19 @@ class Choice:
 
 def _words(name: str) -> list[str]:
     return re.split("[-_ ]", str.lower(name).strip())
+
+
+class FileOrAuto:
+    """A file's path, "auto" to do without naming one, or "off". A `Path` is always a file."""
+
+    allowed = f"a file, {AUTO} or {OFF}"
+
+    def accept(self, value: Any) -> Path | str:
+        if isinstance(value, str) and (word := value.strip().lower()) in (AUTO, OFF):
+            return word
+        if not os.fspath(value).strip():
+            raise ValueError
+        return Path(value)
 
 
 class Switch:

@@ -1,0 +1,1 @@
+"""The lens: its model, its profiles, and its estimate from tracks."""

@@ -1,0 +1,1 @@
+"""Parsers for what cameras and loggers record of their own motion. Each gives a `Telemetry`."""

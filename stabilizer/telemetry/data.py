@@ -1,0 +1,30 @@
+"""What a camera's sensors recorded, on their own clock and axes."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..core.geometry import Array
+
+
+class Samples(NamedTuple):
+    """The readings of a sensor with three axes. They may be uneven in time, and have gaps."""
+
+    times: Array  # (k,) float64 seconds, strictly rising
+    values: Array  # (k, 3) float32, all finite
+
+
+@dataclass(frozen=True, eq=False)
+class Telemetry:
+    """One record of a camera's turning. A file may hold several."""
+
+    name: str  # what a report calls it, such as "clip.gcsv" or "the camera's gyro"
+    rates: Samples  # radians a second
+    # On the same axes, in g: an accelerometer's readings, or the camera's own estimate of gravity alone.
+    accelerations: Samples | None = None
+    on_clip_clock: bool = (
+        False  # whether its times count from the clip's first frame, as an embedded one's do
+    )
+    # Whether it describes the picture as stabilized in the camera, and not the body. Each sample is then the
+    # mean rate of one step between frames, at the middle of that step, and says nothing of single rows.
+    of_picture: bool = False
+    notes: tuple[str, ...] = ()  # each names damage that was passed over
