@@ -18,6 +18,7 @@ RECTILINEAR, EQUIDISTANT = 1.0, 0.0
 TABLE_ANGLES = np.linspace(0, 2.5, 2048)  # radians from the axis; no lens sees further
 ALMOST_RIGHT_ANGLE = 1.56
 TINY = 1e-6
+MIN_SLOPE = 0.25  # of the distorted angle
 MEAN_NODES = 8  # along each side, for a mean over the frame
 
 
@@ -108,10 +109,15 @@ class Lens:
 
     @cached_property
     def _distorted(self) -> tuple[Array, Array]:
-        """Angles and their distorted ones. A polynomial turns back beyond what it was fitted to."""
-        distorted = TABLE_ANGLES * polyval(TABLE_ANGLES**2, (1, *self.distortion))
-        rising = np.logical_and.accumulate(np.diff(distorted, prepend=-1) > 0)
-        return TABLE_ANGLES[rising], distorted[rising]
+        """Angles and their distorted ones.
+
+        A polynomial turns back beyond what it was fitted to, which may be short of the picture's corners.
+        From where it flattens, a straight line takes its place.
+        """
+        rises = np.diff(TABLE_ANGLES * polyval(TABLE_ANGLES**2, (1, *self.distortion)))
+        least = MIN_SLOPE * TABLE_ANGLES[1]
+        rises[np.logical_or.accumulate(rises < least)] = least
+        return TABLE_ANGLES, np.append(0, np.cumsum(rises))
 
 
 def turns_of(rotations: Array) -> Array:
