@@ -124,6 +124,7 @@ class VideoReader(Clip):
         self.time_base = fraction(stream.time_base or Fraction(1, 90000))
         self.rate = fraction(stream.guessed_rate or stream.average_rate or 25)
         self.has_audio = bool(self.container.streams.audio)
+        self.tags = dict(self.container.metadata)
         self.stream_tags = dict(stream.metadata)
         average_rate = fraction(stream.average_rate or 0)
         pixel_aspect = fraction(stream.sample_aspect_ratio or 1)

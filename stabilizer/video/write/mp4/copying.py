@@ -71,7 +71,7 @@ def _cut(movie: Movie, track: MovieTrack, samples: Samples, start: float, end: f
     pieces: list[Samples] = []
     edits: list[Edit] = []
     replacements: dict[int, bytes] = {}
-    for segment in _segments(movie, track, start, end):
+    for segment in played_segments(movie, track, start, end):
         overlaps = (pts < segment.end) & (pts + np.maximum(samples["duration"], 1) > segment.start)
         playing = np.flatnonzero(overlaps)
         if not len(playing):
@@ -112,7 +112,7 @@ def replace_sample_table(track: MovieTrack, samples: Samples, indices: NDArray[n
     update_header(track.box["mdia/mdhd"], duration=int(samples["duration"].sum()))
 
 
-def _segments(movie: Movie, track: MovieTrack, start: float, end: float) -> Iterator[_Segment]:
+def played_segments(movie: Movie, track: MovieTrack, start: float, end: float) -> Iterator[_Segment]:
     """What the track's edit list plays between two times in seconds."""
     edits = track.edits or [Edit(0, 0)]
     at = 0.0  # when the edit begins, in seconds on the source's clock

@@ -1,36 +1,16 @@
 """Trimming and joining GoPro's telemetry and HiLights. The format is GPMF, which GoPro publishes."""
 
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from copy import deepcopy
 from datetime import datetime, timedelta
 from math import inf
-from typing import NamedTuple
 
+from ....telemetry.klv import GpmfItem, parse_items
 from .boxes import Box
 
-_HEADER = struct.Struct(">4scBH")
 _GPS_TIME = "%y%m%d%H%M%S.%f"
-
-
-class _GpmfItem(NamedTuple):
-    """One key-length-value item of GPMF."""
-
-    key: bytes
-    type: bytes  # a zero byte if it holds other items
-    size: int  # of each row
-    count: int  # type: ignore[assignment]  # hides tuple.count
-    data: bytes
-
-    def with_data(self, data: bytes) -> "_GpmfItem":
-        return self._replace(count=len(data) // self.size, data=data)
-
-    def rows(self) -> list[bytes]:
-        return [self.data[row * self.size : (row + 1) * self.size] for row in range(self.count)]
-
-    def __bytes__(self) -> bytes:
-        return _HEADER.pack(*self[:4]) + self.data + bytes(-len(self.data) % 4)
 
 
 def trim_payload(payload: bytes, start: float, end: float, seconds: float) -> bytes:
@@ -39,7 +19,7 @@ def trim_payload(payload: bytes, start: float, end: float, seconds: float) -> by
     Readers spread a sample's readings evenly over its duration, so a shorter sample must have fewer.
     """
 
-    def trim(items: list[_GpmfItem]) -> list[_GpmfItem]:
+    def trim(items: list[GpmfItem]) -> list[GpmfItem]:
         last = items[-1]  # the readings. What comes before them is sticky: it describes them.
         sticky = [each for each in items if each.key != last.key]
         repeated = items[len(sticky) :]
@@ -73,7 +53,7 @@ def trim_hilights(udta: Box, start: float, end: float) -> None:
                 kept.append(layout.pack(*clamped) + row[layout.size :])
         return b"".join(kept)
 
-    def trim_stream(items: list[_GpmfItem]) -> list[_GpmfItem]:
+    def trim_stream(items: list[GpmfItem]) -> list[GpmfItem]:
         return [
             each.with_data(trim_rows(each.rows(), 3)) if each.key == b"HLMT" and each.size >= 12 else each
             for each in items
@@ -103,17 +83,17 @@ def append_hilights(udta: Box, later: Box, seconds: float) -> None:
 
 def without_hilights(data: bytes) -> bytes:
     """The devices in GPMF data that are not about HiLights: the camera's settings."""
-    return b"".join(bytes(each) for each in _parse_items(data) if b"HLMT" not in each.data)
+    return b"".join(bytes(each) for each in parse_items(data) if b"HLMT" not in each.data)
 
 
 def _with_hilights_of(data: bytes, later: bytes) -> bytes:
     """GPMF data with more HiLights. Without any, a camera writes their device with no stream."""
-    added = [each for each in _parse_items(later) if _hilight_rows(bytes(each))]
+    added = [each for each in parse_items(later) if _hilight_rows(bytes(each))]
     if not added:
         return data
     rows = _hilight_rows(data) + _hilight_rows(later)
 
-    def extend(items: list[_GpmfItem]) -> list[_GpmfItem]:
+    def extend(items: list[GpmfItem]) -> list[GpmfItem]:
         return [each.with_data(rows) if each.key == b"HLMT" else each for each in items]
 
     return without_hilights(data) + _map_streams(bytes(added[0]), extend)
@@ -122,7 +102,7 @@ def _with_hilights_of(data: bytes, later: bytes) -> bytes:
 def _hilight_rows(data: bytes) -> bytes:
     found: list[bytes] = []
 
-    def collect(items: list[_GpmfItem]) -> list[_GpmfItem]:
+    def collect(items: list[GpmfItem]) -> list[GpmfItem]:
         found.extend(each.data for each in items if each.key == b"HLMT")
         return items
 
@@ -140,7 +120,7 @@ def _set_moments(hmmt: Box, rows: bytes) -> None:
     hmmt.data = ((len(rows) // 4).to_bytes(4) + rows).ljust(len(hmmt.data), b"\0")
 
 
-def _advance_sticky(item: _GpmfItem, seconds: float, dropped: int) -> _GpmfItem:
+def _advance_sticky(item: GpmfItem, seconds: float, dropped: int) -> GpmfItem:
     """A sticky item, updated for readings that begin `seconds` later and lack the last `dropped`."""
     number = int.from_bytes(item.data)
     with suppress(ValueError, OverflowError):  # a GPS with no fix gives no date
@@ -154,27 +134,15 @@ def _advance_sticky(item: _GpmfItem, seconds: float, dropped: int) -> _GpmfItem:
     return item
 
 
-def _map_streams(data: bytes, change: Callable[[list[_GpmfItem]], list[_GpmfItem]]) -> bytes:
+def _map_streams(data: bytes, change: Callable[[list[GpmfItem]], list[GpmfItem]]) -> bytes:
     """GPMF data in which the items of each stream have been passed through `change`."""
     items = []
     end = 0
-    for item in _parse_items(data):
+    for item in parse_items(data):
         end += len(bytes(item))
         if item.key == b"DEVC" and item.size:
             item = item.with_data(_map_streams(item.data, change))
-        elif item.key == b"STRM" and (inner := [*_parse_items(item.data)]):
+        elif item.key == b"STRM" and (inner := [*parse_items(item.data)]):
             item = item.with_data(b"".join(map(bytes, change(inner))))
         items.append(item)
     return b"".join(map(bytes, items)) + data[end:]
-
-
-def _parse_items(data: bytes) -> Iterator[_GpmfItem]:
-    at = 0
-    while at + _HEADER.size <= len(data) and data[at]:
-        key, value_type, size, count = _HEADER.unpack_from(data, at)
-        at += _HEADER.size
-        length = size * count
-        if at + length > len(data):
-            return
-        yield _GpmfItem(key, value_type, size, count, data[at : at + length])
-        at += length + -length % 4

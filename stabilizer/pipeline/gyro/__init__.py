@@ -1,0 +1,1 @@
+"""Finding the records of a gyro, and calibrating them against a motion."""
