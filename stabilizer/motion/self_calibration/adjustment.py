@@ -11,8 +11,8 @@ from typing import Self
 import numpy as np
 
 from ...core.geometry import LONG_SIDE, Array, as_complex, as_pairs
+from ..lens.model import Lens
 from ..similarity import PointMoves
-from .model import Lens
 
 REACH = LONG_SIDE / 2
 RADII = np.arange(LONG_SIDE, dtype=float)  # at which a lens's gains are tabulated
@@ -23,7 +23,8 @@ NUDGES = NUDGE * np.eye(3, 2, -1)  # none, and then one in each number
 MAX_GAIN = 10.0  # over that at the centre
 # A rolling shutter makes a picture's turn vary along its rows. The even term would pass for a lens.
 ROW_TERMS = 3
-UNKNOWNS = 2 * ROW_TERMS + 2  # of each picture: those terms of its pan and tilt, its roll and its zoom
+# Of each picture: those terms of its pan and tilt, then its zoom, its roll, and the roll's first term.
+UNKNOWNS = 2 * ROW_TERMS + 3
 LEAST_NOISE = 0.02  # units
 OUTLIER = 3.0  # times the scene's median error: a track's weight is a quarter there
 CHANCE = 3.0  # times its expected square, that a difference may reach by chance
@@ -92,9 +93,14 @@ class Adjustment:
         return float(1 - products[2, 2] / (without @ products @ without + RIDGE))
 
     @property
+    def roughness(self) -> float:
+        """The pictures' median error, over their turn."""
+        return float(np.median(self.noise / (np.abs(self.turns) + LEAST_NOISE)))
+
+    @property
     def impurity(self) -> float:
         """The pictures' median shear and zoom at the distance R, over their turn."""
-        others = np.linalg.norm(self.unknowns[:, [2, 3, -2]], axis=1)
+        others = np.linalg.norm(self.unknowns[:, [2, 3, -3]], axis=1)
         return float(np.median(others / (np.abs(self.turns) + LEAST_NOISE)))
 
     def uncertainty(self, extent: Array) -> float:
@@ -124,11 +130,12 @@ class _Places:
     """What the fit needs of the points (p, n), whatever the lens."""
 
     def __init__(self, points: Array, rows: complex) -> None:
-        self._points = points / np.float32(REACH)
+        scaled = points / np.float32(REACH)
         self._radii = np.rint(np.abs(points)).astype(int).clip(0, len(RADII) - 1)
         self._twice = (points / np.maximum(np.abs(points), 1)) ** 2  # twice each direction's angle
-        along = (self._points * rows.conjugate()).real
+        along = (scaled * rows.conjugate()).real
         self._terms = np.stack([along**power for power in range(ROW_TERMS)], 1)
+        self._zoom_and_roll = np.stack([scaled, 1j * scaled, 1j * scaled * along], 1)
 
     def linearised(self, fit: Adjustment, moves: Array) -> tuple[Array, Array]:
         """The moves' derivatives (p, UNKNOWNS + 2, n) by the unknowns and the shape, and their errors."""
@@ -136,15 +143,15 @@ class _Places:
         tables[1:] = (tables[1:] - tables[0]) / NUDGE
         a, b = tables.astype(np.float32).take(self._radii, 2).swapaxes(0, 1)
         b = b * self._twice
-        unknowns = fit.unknowns.astype(np.float32).view(np.complex64)
-        turns = (unknowns[:, :ROW_TERMS, None] * self._terms).sum(1)
+        unknowns = fit.unknowns.astype(np.float32)[:, None]
+        turns = (unknowns[..., :-3].view(np.complex64) @ self._terms)[:, 0]
         flows = a * turns + b * turns.conj()
         columns = np.empty((len(moves), UNKNOWNS + 2, moves.shape[1]), np.complex64)
         columns[:, 0 : 2 * ROW_TERMS : 2] = (a[0] + b[0])[:, None] * self._terms
         columns[:, 1 : 2 * ROW_TERMS : 2] = 1j * (a[0] - b[0])[:, None] * self._terms
-        columns[:, -4], columns[:, -3] = self._points, 1j * self._points
+        columns[:, -5:-2] = self._zoom_and_roll
         columns[:, -2], columns[:, -1] = flows[1:]
-        return columns, moves - flows[0] - unknowns[:, -1:] * self._points
+        return columns, moves - flows[0] - (unknowns[..., -3:] @ self._zoom_and_roll)[:, 0]
 
 
 def _gains(shape: Array) -> Array:

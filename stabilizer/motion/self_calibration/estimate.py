@@ -10,10 +10,10 @@ from ...core.geometry import Array, as_complex, identity_mesh
 from ..chunks import CHUNK, pictures_in
 from ..data import MotionData
 from ..labels import SCENE_SAMPLE, StoredLayers
+from ..lens.model import RECTILINEAR, Lens
 from ..similarity import PointMoves, even_sample
 from ..tracks import Tracks
 from .adjustment import Adjustment
-from .model import RECTILINEAR, Lens
 
 MAX_CHUNKS = 12  # that are read, however long the clip
 PICTURES = 8, 48  # the fewest that can show a lens, and the most that are fitted
@@ -24,6 +24,8 @@ MIN_SHARE = 0.2  # that the lens explains of what is left without one
 MIN_TURN_SHARE = 0.6  # the same for velocities, in which parallax does not cancel
 MAX_IMPURITY = 0.1  # in velocities: the shear and zoom at the edge, over the turn
 MAX_UNCERTAINTY = 0.04  # the standard error of the field of view, over that
+SETTLED = 0.01  # an uncertainty that is not worth improving on
+MAX_ROUGHNESS = 0.25  # beyond it, something else bends the picture too, such as a vibration
 MAX_MISFIT = 0.3  # the share of the lens's bend by which a part of the clip may differ
 PARTS = 4
 PROJECTIONS = -0.55, 1.25  # of real lenses, with some room for error
@@ -37,10 +39,12 @@ def estimate_lens(motion: MotionData) -> Lens | None:
     if motion.fit.layers is None or len(motion) < PICTURES[0]:
         return None
     clip = _Clip(motion, motion.fit.layers)
-    fits = [fit for moves in (_accelerations, _velocities) if (fit := _shown(clip, moves))]
-    if not fits:
+    best, least = None, MAX_UNCERTAINTY
+    for moves in _accelerations, _velocities:
+        if least > SETTLED and (fit := _shown(clip, moves)) and fit.uncertainty(clip.extent) < least:
+            best, least = fit, fit.uncertainty(clip.extent)
+    if best is None:
         return None
-    best = min(fits, key=lambda fit: fit.uncertainty(clip.extent))
     return best.lens if best.lens.projection < RECTILINEAR else best.rectilinear_lens
 
 
@@ -88,8 +92,7 @@ class _Clip:
     @cached_property
     def scene(self) -> Tracks:
         """The scene's sample in each of the `pictures`."""
-        chunks = (self.layers.scene_tracks(chunk).positions for chunk in self.chunks)
-        return Tracks(*map(np.concatenate, zip(*chunks, strict=True)))
+        return _joined([*map(self.layers.scene_tracks, self.chunks)], 0)
 
     def all_tracks(self, chosen: Array) -> Tracks:
         """An even sample of the whole tracks in some of the `pictures`, by their indices."""
@@ -100,6 +103,11 @@ class _Clip:
     @cached_property
     def _tracks(self) -> list[Tracks]:
         return [tracks for chunk in self.chunks for tracks in self.motion.tracks(chunk)]
+
+
+def _joined(batches: list[Tracks], axis: int) -> Tracks:
+    before, now, after = np.concatenate([each.positions for each in batches], axis + 1)
+    return Tracks(before, now, after)
 
 
 def _greatest(values: Array, count: int) -> Array:
@@ -128,13 +136,13 @@ def _shown(clip: _Clip, moves: Moves) -> Adjustment | None:
         return None
 
     # It covers only where one similarity fits. As the lens improves, the tracks beyond cease to be outliers.
-    both = Tracks(*map(np.hstack, zip(scene.positions, clip.all_tracks(chosen).positions, strict=True)))
+    both = _joined([scene, clip.all_tracks(chosen)], 1)
     fit = fit.refined(PointMoves.of(both.now, moves(both)), SCENE_SAMPLE, FURTHER_STEPS)
     shots = np.searchsorted(camera.cuts, clip.pictures[chosen], "right")
     is_shown = (
         _is_clear(fit, moves, clip.extent, lenience=1)
         and PROJECTIONS[0] < fit.lens.projection < PROJECTIONS[1]
-        and fit.uncertainty(clip.extent) < MAX_UNCERTAINTY
+        and fit.roughness < MAX_ROUGHNESS
         and all(fit.misfit(part) < MAX_MISFIT for part in _parts(fit, shots))
     )
     return fit if is_shown else None

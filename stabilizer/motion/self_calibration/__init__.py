@@ -1,0 +1,1 @@
+"""Self-calibration: the lens, from the tracks alone."""
