@@ -43,6 +43,13 @@ def as_pairs(points: Array) -> Array:
     return np.stack([points.real, points.imag], -1)
 
 
+def polygon_areas(polygons: Array) -> Array:
+    """The areas (k,) of polygons (k, vertices, 2), by the shoelace formula."""
+    x, y = np.moveaxis(polygons, -1, 0)
+    areas: Array = (x * np.roll(y, -1, 1) - y * np.roll(x, -1, 1)).sum(1) / 2
+    return areas
+
+
 def is_orientation(*matrix: int) -> bool:
     """Whether a 2x2 matrix, given by its four entries, is a quarter turn or a mirror."""
     return tuple(map(abs, matrix)) in ((1, 0, 0, 1), (0, 1, 1, 0))

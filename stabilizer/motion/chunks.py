@@ -12,8 +12,8 @@ from .tracks import NO_TRACKS, Tracks, delta_shuffle, undo_delta_shuffle
 CHUNK = 256  # pictures
 
 
-def write_chunk(archive: ArchiveWriter, chunk: int, tracks: Sequence[Tracks], mesh_residuals: Array) -> None:
-    """Store one chunk: its pictures' tracks, and their mesh residuals (pictures, nodes) complex."""
+def write_tracks(archive: ArchiveWriter, chunk: int, tracks: Sequence[Tracks]) -> None:
+    """Store the tracks of one chunk's pictures."""
     pictures, sets = [], []  # for each set of tracks: the picture before, its own, and the one after
     for index, own in enumerate(tracks, chunk * CHUNK):
         pictures.append((index - 1, index, index + 1))
@@ -24,6 +24,10 @@ def write_chunk(archive: ArchiveWriter, chunk: int, tracks: Sequence[Tracks], me
     batch = Tracks.batch(sets)
     archive.add(f"sets/{chunk}", np.column_stack([pictures, np.isfinite(batch.now).sum(1)]).astype("<i4"))
     archive.add(f"tracks/{chunk}", delta_shuffle(batch.pack()))
+
+
+def write_mesh_residuals(archive: ArchiveWriter, chunk: int, mesh_residuals: Array) -> None:
+    """Store the mesh residuals (pictures, nodes) complex of one chunk's pictures."""
     archive.add(f"wobble/{chunk}", as_pairs(mesh_residuals).astype("<f2"))
 
 

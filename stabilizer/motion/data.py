@@ -13,6 +13,7 @@ from ..core.timing import spans_where
 from .chunks import StoredMeshResiduals, StoredTracks
 from .cuts import Transition
 from .direct_tracks import DirectTracks
+from .fit.guide import NO_GUIDE, Guide
 from .grid import Grid
 from .gyro.data import Gyro
 from .labels import StoredLayers
@@ -47,6 +48,8 @@ class CameraFit:
     layers: StoredLayers | None  # None if the file has none
     transitions: tuple[Transition, ...] = ()  # the dissolves and fades, each of which has one of the cuts
     meshes: FittedMeshes | None = None  # a hyperlapse has these in place of mesh residuals
+    guide: Guide = NO_GUIDE  # as `refit.fit_for` gives it
+    carried: Array | None = None  # (n - 1,) bool: the step is the gyro's, and has no residuals
 
     @property
     def tracked(self) -> Array:
@@ -109,6 +112,7 @@ class MotionData:
     direct_tracks: DirectTracks | None = None  # of the latest hyperlapse that it was analysed for
     gyro: Gyro | None = None  # if there was a record that fits the picture
     lens: Lens | None = None  # from a profile, or as the tracks alone show it
+    guide_key: str = ""  # of the gyro and the lens that `fit` was made with
     source: Source | None = None  # the clip, where that is known
     file_states: tuple[tuple[int, ...], ...] = ()  # of the files that were read, if this process read them
     selection: Selection | None = None  # if this is a hyperlapse's motion. Its times are still the source's

@@ -68,6 +68,7 @@ def read_motion(archive: Archive) -> MotionData:
             tilt_evidence=_read_tilt_evidence(archive, len(timestamps)) if header.get("tilts") else None,
             subjects=_read_subjects(archive, header),
             direct_tracks=DirectTracks.load(archive, direct, len(timestamps)) if direct else None,
+            guide_key=str(header.get("guide") or ""),
             gyro=Gyro.load(archive, gyro, len(timestamps)) if gyro else None,
             lens=Lens.from_json(lens) if lens else None,
         )

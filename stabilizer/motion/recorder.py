@@ -3,13 +3,14 @@
 from array import array
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
 
 from ..core.geometry import Area, Array
 from .archive import ArchiveWriter
-from .chunks import CHUNK, write_chunk
+from .chunks import CHUNK, write_mesh_residuals, write_tracks
 from .cuts import Transition
 from .data import MotionData
 from .file import read_motion, stored_fill_trust
@@ -18,15 +19,18 @@ from .labels import write_layers
 from .signature import ClipSignature
 from .tracks import Tracks
 
+_FIT_ENTRIES = "steps", "support", "confidence", "sureness", "hidden", "excess", "wobble", "labels", "scene"
+
 
 class MotionRecorder:
     """Takes each picture's tracks and fit, and makes a MotionData of them.
 
     Chunks are compressed on a second thread, and only a few numbers for each picture stay in memory.
+    It stores the tracks only `with_tracks`, since a new fit of a motion copies them as they are.
     """
 
-    def __init__(self, archive: ArchiveWriter) -> None:
-        self._archive = archive
+    def __init__(self, archive: ArchiveWriter, *, with_tracks: bool = True) -> None:
+        self._archive, self._with_tracks = archive, with_tracks
         self._chunk: list[tuple[Tracks, PictureFit]] = []
         self._rigid_fits: list[Array] = []  # for each chunk, (pictures, 4): the step, then the rigid residual
         self._support, self._hidden = array("H"), array("B")
@@ -66,16 +70,8 @@ class MotionRecorder:
         fill_trust: Array | None = None,
     ) -> MotionData:
         """Complete the archive and read it back, so that a fresh motion is exactly a loaded one."""
-        self._wait()
-        self._write(self._chunk)
-        fits = np.concatenate(self._rigid_fits)
+        self._finish_fit()
         self._archive.add("times", (signature.origin + signature.times).astype("<f8"))
-        self._archive.add("steps", fits[:-1, :2])
-        self._archive.add("support", np.array(self._support, "<u2")[:-1])
-        self._archive.add("confidence", np.array(self._confidence, "<f4")[:-1])
-        self._archive.add("sureness", np.array(self._sureness, "<f4")[:-1])
-        self._archive.add("hidden", np.array(self._hidden, bool)[:-1])
-        self._archive.add("excess", fits[:, 2:])
         self._archive.add("thumbnails", np.stack(list(signature.thumbnails.values())))
         if sharpness is not None:
             self._archive.add("sharpness", sharpness.astype("<f4"))
@@ -85,7 +81,7 @@ class MotionRecorder:
             self._archive.add("fill_trust", stored_fill_trust(fill_trust))
         geometry_keys = "width", "height", "pixel_aspect", "orientation"
         header = {
-            "pictures": len(fits),
+            "pictures": len(self._support),
             "geometry": {key: getattr(signature.geometry, key) for key in geometry_keys},
             "thumbnails": list(signature.thumbnails),
             "origin": signature.origin,
@@ -104,6 +100,26 @@ class MotionRecorder:
         }
         return read_motion(self._archive.finish(name, header))
 
+    def finish_refit(self, motion: MotionData, guide_key: str) -> MotionData:
+        """Complete the archive with all of a `motion` but its fit. `guide_key` is that of the new one."""
+        original = motion.stored_tracks.archive
+        self._finish_fit()
+        self._archive.add_all(original, but=_FIT_ENTRIES)
+        header = original.header() | {"wobble": True, "layers": True, "guide": guide_key}
+        copy = read_motion(self._archive.finish(motion.name, header))
+        return replace(copy, source=motion.source, file_states=motion.file_states)
+
+    def _finish_fit(self) -> None:
+        self._wait()
+        self._write(self._chunk)
+        fits = np.concatenate(self._rigid_fits)
+        self._archive.add("steps", fits[:-1, :2])
+        self._archive.add("support", np.array(self._support, "<u2")[:-1])
+        self._archive.add("confidence", np.array(self._confidence, "<f4")[:-1])
+        self._archive.add("sureness", np.array(self._sureness, "<f4")[:-1])
+        self._archive.add("hidden", np.array(self._hidden, bool)[:-1])
+        self._archive.add("excess", fits[:, 2:])
+
     def _wait(self) -> None:
         if self._writing:
             self._writing.result()
@@ -111,6 +127,8 @@ class MotionRecorder:
     def _write(self, pictures: list[tuple[Tracks, PictureFit]]) -> None:
         tracks, fits = [each for each, _ in pictures], [fit for _, fit in pictures]
         chunk = len(self._rigid_fits)
-        write_chunk(self._archive, chunk, tracks, np.array([fit.mesh_residual for fit in fits]))
+        if self._with_tracks:
+            write_tracks(self._archive, chunk, tracks)
+        write_mesh_residuals(self._archive, chunk, np.array([fit.mesh_residual for fit in fits]))
         write_layers(self._archive, chunk, tracks, [fit.labels for fit in fits])
         self._rigid_fits.append(np.array([(*fit.step, *fit.rigid_residual) for fit in fits], "<c8"))

@@ -1,36 +1,58 @@
-"""The stage between analysis and planning: fitting the stored tracks again under the user's masks."""
+"""The stage between analysis and planning: fitting the stored tracks again, with a guide and masks."""
 
 import hashlib
+from dataclasses import replace
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
+import numpy as np
+
 from ..core.files import read_setting_file
 from ..settings.regions import Region, with_image
+from ..settings.schema import Settings
+from ..settings.values import OFF
 from .archive import ArchiveWriter
 from .data import CameraFit, MotionData
 from .fit.fitter import CameraFitter
+from .fit.guide import Guide, guide_key
 from .fit.masks import MAX_FILE_MIB, IgnoredRegions
+from .gyro.data import Gyro
+from .gyro.prediction import Prediction
+from .lens.bending import Bending
+from .lens.model import Lens
+from .lens.profile import read_profile
 from .recorder import MotionRecorder
 
-# Each motion's latest masked fit, by its masks, so that changing another setting does not fit it all again.
+# Each motion's latest fit, by its guide and masks, so that changing another setting does not fit it again.
 _latest: WeakKeyDictionary[MotionData, tuple[object, CameraFit]] = WeakKeyDictionary()
 
 
-def fit_under_masks(motion: MotionData, ignore: tuple[Region, ...]) -> CameraFit:
-    """The scene's motion without the regions to `ignore`.
+def fit_for(motion: MotionData, settings: Settings) -> CameraFit:
+    """The scene's motion under the settings' gyro and lens, and without the regions to `ignore`.
 
     It reads no video, and its result always has mesh residuals and layers: a motion file without them is
     fitted again too.
     """
-    if motion.fit.mesh_residuals and motion.fit.layers and not ignore:
+    gyro, lens = _in_use(motion, settings)
+    guided_by = guide_key(gyro, lens)
+    is_stored = _has_fit(motion, guided_by) and not settings.ignore
+    if is_stored and not guided_by:
         return motion.fit
-    key = masks_key(ignore)
+    key = guided_by, masks_key(settings.ignore)
     latest = _latest.get(motion)
     if latest is None or latest[0] != key:
-        extent = motion.geometry.extent
-        fitter = CameraFitter(extent, IgnoredRegions(ignore, extent, motion.edges))
-        latest = _latest[motion] = key, _refit(motion, fitter)
+        guide = _guide(motion, gyro, lens)
+        fitted = motion if is_stored else _refitted(motion, guide, settings.ignore)
+        latest = _latest[motion] = key, replace(fitted.fit, guide=guide)
     return latest[1]
+
+
+def fitted_for(motion: MotionData, settings: Settings) -> MotionData:
+    """The motion with the fit for the settings' gyro and lens as its own, which is then saved with it."""
+    gyro, lens = _in_use(motion, settings)
+    if motion.guide_key == guide_key(gyro, lens):
+        return motion
+    return _refitted(motion, _guide(motion, gyro, lens), ())
 
 
 def masks_key(ignore: tuple[Region, ...]) -> object:
@@ -42,9 +64,34 @@ def masks_key(ignore: tuple[Region, ...]) -> object:
     return [str(with_image(each, digest)) for each in ignore]
 
 
-def _refit(motion: MotionData, fitter: CameraFitter) -> CameraFit:
-    with ArchiveWriter() as archive, MotionRecorder(archive) as recorder:
-        for tracks, fit in fitter.fit(motion.tracks(range(len(motion)))):
+def _in_use(motion: MotionData, settings: Settings) -> tuple[Gyro | None, Lens | None]:
+    """The motion's gyro and lens, as the settings change them."""
+    gyro = None if settings.gyro == OFF else motion.gyro
+    if gyro:
+        calibration = gyro.calibration
+        if settings.readout is not None:
+            direction = complex(*np.transpose(motion.geometry.orientation)[1])
+            calibration = replace(calibration, readout=settings.readout / 1000, row_direction=direction)
+        gyro = replace(gyro, calibration=calibration, start=gyro.start + settings.gyro_offset / 1000)
+    if isinstance(settings.lens, Path):
+        return gyro, read_profile(settings.lens, motion.geometry)
+    return gyro, None if settings.lens == OFF else gyro.calibration.lens if gyro else motion.lens
+
+
+def _has_fit(motion: MotionData, guided_by: str) -> bool:
+    return bool(motion.fit.mesh_residuals and motion.fit.layers) and motion.guide_key == guided_by
+
+
+def _guide(motion: MotionData, gyro: Gyro | None, lens: Lens | None) -> Guide:
+    extent = motion.geometry.extent
+    prediction = Prediction.of(gyro, motion.times, extent) if gyro else None
+    return Guide(gyro, prediction, Bending(lens, extent) if lens else None)
+
+
+def _refitted(motion: MotionData, guide: Guide, ignore: tuple[Region, ...]) -> MotionData:
+    extent = motion.geometry.extent
+    ignored = IgnoredRegions(ignore, extent, motion.edges) if ignore else None
+    with ArchiveWriter() as archive, MotionRecorder(archive, with_tracks=False) as recorder:
+        for tracks, fit in CameraFitter(extent, ignored, guide=guide).fit(motion.tracks(range(len(motion)))):
             recorder.add(tracks, fit)
-        transitions = motion.fit.transitions
-        return recorder.finish(motion.name, motion.signature, motion.active_area, transitions=transitions).fit
+        return recorder.finish_refit(motion, guide_key(guide.gyro, guide.lens))

@@ -45,7 +45,7 @@ class Tracks:
     def positions(self) -> tuple[Array, Array, Array]:
         return self.before, self.now, self.after
 
-    def where(self, chosen: Array | slice | tuple[Array, ...]) -> "Tracks":
+    def where(self, chosen: Array | slice | tuple[Array | int | slice, ...]) -> "Tracks":
         """All three arrays under one index or mask, without reference matches."""
         return Tracks(self.before[chosen], self.now[chosen], self.after[chosen])
 

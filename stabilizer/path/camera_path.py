@@ -1,6 +1,6 @@
 """One shot's measured motion, prepared for smoothing: repeats merged, gaps filled, residuals added in."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.ndimage import binary_opening
@@ -8,7 +8,17 @@ from scipy.ndimage import binary_opening
 from ..core.geometry import Array
 from ..motion.data import CameraFit
 from ..motion.grid import Grid
-from .cadence import MAX_PADDING, UNEVEN, distinct_intervals, repeated_steps, step_intervals, step_sizes
+from ..motion.gyro.rows import RowRotations
+from ..motion.lens.bending import Bending
+from .cadence import (
+    MAX_PADDING,
+    MOVING,
+    UNEVEN,
+    distinct_intervals,
+    repeated_steps,
+    step_intervals,
+    step_sizes,
+)
 from .displacement import displacement_from
 from .gaps import scene_steps
 from .goal import SmoothingGoal
@@ -30,6 +40,9 @@ class CameraPath:
     blur: Array | float = 0.0  # (m,) the logarithm of the sharpness that the camera's motion took away
     corrected_share: Array | float = 1.0  # (m,) of the shake; under 1 where the scene is unsure
     meshes: Array | None = None  # (m, nodes) mesh corrections, if the fit has those in place of residuals
+    # What the mesh residuals leave out.
+    bending: Bending | None = None
+    rows: RowRotations | None = None
 
     def __len__(self) -> int:
         return len(self.steps) + 1
@@ -51,8 +64,12 @@ def camera_path(
     # A residual counts only between equal intervals: otherwise steady parallax does not cancel in it.
     usable = np.zeros((len(shot), 1), bool)
     usable[1:-1, 0] = np.abs(np.diff(intervals)) < UNEVEN
+    if fit.carried is not None:
+        usable[1:-1, 0] &= ~(fit.carried[between][:-1] | fit.carried[between][1:])
 
     distinct = np.concatenate([[True], ~repeated_steps(steps * shown[:, None], tracked & shown)])
+    if prediction := fit.guide.prediction:  # a picture is no repeat if the camera stood still too
+        distinct[1:] |= prediction.known[between] & (step_sizes(prediction.steps[between]) < MOVING)
     if goal.keyed:  # a keyframed move must go on through a freeze
         distinct |= binary_opening(~distinct, np.ones(MAX_PADDING + 1, bool))
     mesh_residuals = fit.mesh_residuals.read(shot) * usable if goal.uses_mesh and fit.mesh_residuals else None
@@ -78,6 +95,8 @@ def camera_path(
     speeds = np.where(tracked, step_sizes(steps) / intervals, np.nan)
     blur = 0.0 if sharpness is None else motion_blur(sharpness[pictures][firsts], speeds, rate)
     meshes = fit.meshes.corrections[pictures][firsts] * np.float32(share[:, None]) if fit.meshes else None
-    return CameraPath(
+    path = CameraPath(
         steps, intervals, rate, tracked, mesh_residuals, np.cumsum(distinct) - 1, doubt, blur, share, meshes
     )
+    rows = prediction.rows if prediction and goal.uses_mesh else None
+    return replace(path, bending=fit.guide.bending, rows=rows and rows.where(shot.start + firsts))

@@ -1,19 +1,25 @@
 """Evaluating corrections: as warp meshes, or at given points, for many pictures at once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
+
+import numpy as np
 
 from ..core.geometry import Array, as_complex, as_pairs, identity_mesh
 from ..motion.grid import Grid
+from ..motion.gyro.rows import RowRotations
 from .framing.crop import CropLimits
+from .optics.lens import LensCorrection
 
-SUBDIVISIONS = 2  # mesh cells along each cell of the grid
+SUBDIVISIONS, STRAIGHTENING_SUBDIVISIONS = 2, 4  # mesh cells along each cell of the grid
 
 
 @dataclass(frozen=True)
 class Corrections:
-    """The map from output to source for each of m pictures: the similarity a z + b, then a mesh correction.
+    """The map from output to source for each of m pictures.
 
+    It is the similarity a z + b, and then any of: the lens's part, a mesh correction, and the rows' wobble.
     In the methods, `pictures` (k,) are indices, and `points` are (k, points) complex, in units.
     """
 
@@ -23,11 +29,25 @@ class Corrections:
     b: Array  # (m,) complex: shift, in units
     # (m, nodes) complex, in units. They take under 1 KB a picture, and any picture must answer at once.
     mesh_corrections: Array | None
+    lens: LensCorrection | None = None
+    rows: RowRotations | None = None
 
     @property
     def output_frame(self) -> tuple[Array, complex]:
         """The output's size (2,) and centre in the source, in units, before any correction."""
         return (2 * self.crop.view, self.crop.centre) if self.crop.reframes else (self.grid.extent, 0j)
+
+    @property
+    def rigid(self) -> Self:
+        """The similarities alone."""
+        return replace(self, mesh_corrections=None, lens=None, rows=None)
+
+    def where(self, pictures: slice) -> Self:
+        meshes = None if self.mesh_corrections is None else self.mesh_corrections[pictures]
+        lens, rows = self.lens and self.lens.where(pictures), self.rows and self.rows.where(pictures)
+        return replace(
+            self, a=self.a[pictures], b=self.b[pictures], mesh_corrections=meshes, lens=lens, rows=rows
+        )
 
     def meshes(self, pictures: Array) -> Array:
         """Warp meshes (k, rows, columns, 2), in fractions."""
@@ -38,32 +58,72 @@ class Corrections:
 
     def to_source(self, pictures: Array, points: Array) -> Array:
         """Where output `points` come from. They are given as they would lie with no correction."""
-        a, b = self.a[pictures, None], self.b[pictures, None]
-        # Sums of offsets, so that no correction gives exactly the identity.
-        rigid: Array = points + (a - 1) * (points - self.crop.centre) + b
-        if self.mesh_corrections is None:
-            return rigid
-        source: Array = rigid + self.grid.sample(self.mesh_corrections[pictures], rigid)
-        return source
+        points = self._similar(pictures, points)
+        if self.lens:
+            points = self.lens.to_source(pictures, points, self._axis_shifts(pictures))
+        if self.mesh_corrections is not None:
+            points = points + self.grid.sample(self.mesh_corrections[pictures], points)
+        return self.rows.as_read(pictures, points) if self.rows else points
 
     def to_output(self, pictures: Array, points: Array, iterations: int) -> Array:
         """Where source `points` show: the inverse of `to_source`, by fixed-point iteration."""
+        if self.rows:
+            points = points - self.rows.displacement(pictures, points)
         rigid, centre = points, self.crop.centre
         if self.mesh_corrections is not None:
             for _ in range(iterations):
                 rigid = points - self.grid.sample(self.mesh_corrections[pictures], rigid)
+        if self.lens:
+            rigid = self.lens.to_output(pictures, rigid, self._axis_shifts(pictures), iterations)
         output: Array = (rigid - centre - self.b[pictures, None]) / self.a[pictures, None] + centre
         return output
+
+    def _similar(self, pictures: Array, points: Array) -> Array:
+        a, b = self.a[pictures, None], self.b[pictures, None]
+        # Sums of offsets, so that no correction gives exactly the identity.
+        similar: Array = points + (a - 1) * (points - self.crop.centre) + b
+        return similar
+
+    def _axis_shifts(self, pictures: Array) -> Array:
+        """How far the similarities take the lens's axis: (k, 1)."""
+        assert self.lens
+        return self._similar(pictures, self.lens.axes[pictures, None]) - self.lens.bending.lens.centre
 
     @cached_property
     def _nodes(self) -> tuple[Array, Array, Array]:
         """The warp mesh's nodes: in fractions, in units over the source, and in units over the output."""
         grid, crop = self.grid, self.crop
-        subdivisions = 0 if self.mesh_corrections is None else SUBDIVISIONS  # four corners hold a similarity
-        fractions = identity_mesh(
-            *(max(subdivisions * (side - 1), 1) + 1 for side in (grid.rows, grid.columns))
-        )
+        bends = self.lens and (self.lens.straight or self.lens.shares.any())
+        is_rigid = self.mesh_corrections is None and not (bends or self.rows)  # four corners hold that
+        subdivisions = STRAIGHTENING_SUBDIVISIONS if self.lens and self.lens.straight else SUBDIVISIONS
+        nodes = np.array([2, 2]) if is_rigid else subdivisions * (np.array([grid.rows, grid.columns]) - 1) + 1
+        if self.rows:
+            along = int(self.rows.direction.real != 0)
+            nodes[along] = max(nodes[along], self.rows.rotations.shape[1])
+        fractions = identity_mesh(*nodes)
         in_source = as_complex((fractions - 0.5) * grid.extent).ravel()
         if not crop.reframes:
             return fractions, in_source, in_source
         return fractions, in_source, as_complex((fractions - 0.5) * (2 * crop.view)).ravel() + crop.centre
+
+
+def concatenated(shots: list[Corrections]) -> Corrections:
+    """The corrections of several shots, end to end. A part that some lack does nothing in those."""
+
+    def joined(parts: list[Array | None]) -> Array:
+        model = next(each for each in parts if each is not None)
+        blanks = (np.zeros((len(shot.a), *model.shape[1:]), model.dtype) for shot in shots)
+        return np.concatenate(
+            [blank if each is None else each for each, blank in zip(parts, blanks, strict=True)]
+        )
+
+    meshes = [each.mesh_corrections for each in shots]
+    lenses, rows = [each.lens for each in shots], [each.rows for each in shots]
+    if lens := next(filter(None, lenses), None):
+        shares, axes = (joined([getattr(each, name, None) for each in lenses]) for name in ("shares", "axes"))
+        lens = replace(lens, shares=shares, axes=axes)
+    if all_rows := next(filter(None, rows), None):
+        all_rows = replace(all_rows, rotations=joined([each.rotations if each else None for each in rows]))
+    a, b = joined([each.a for each in shots]), joined([each.b for each in shots])
+    all_meshes = None if all(each is None for each in meshes) else joined(meshes)
+    return replace(shots[0], a=a, b=b, mesh_corrections=all_meshes, lens=lens, rows=all_rows)

@@ -1,7 +1,7 @@
 """The result of planning as plain data. The public `Plan` is a front on it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -41,6 +41,7 @@ class PlanData:
     # The tracks through the whole motion, by the name of the setting that marks the subject.
     subjects: Mapping[str, SubjectTrack]
     unmatched_removals: tuple[float, ...] = ()  # the times in `remove_cut` at which no cut was found
+    straight_share: float = 1.0  # of the view's area in the source, that is left after straightening
 
     def __len__(self) -> int:
         return len(self.pictures)
@@ -141,7 +142,7 @@ class PlanData:
     def shares_kept(self) -> Array:
         """The area that each picture shows, over that of the source's active area: (n,)."""
         crop = self.corrections.crop
-        shares: Array = (crop.view / crop.active).prod() / self.zooms**2
+        shares: Array = self.straight_share * (crop.view / crop.active).prod() / self.zooms**2
         return shares
 
     def subject_boxes(self, index: int) -> dict[str, Rectangle]:
@@ -163,8 +164,7 @@ class PlanData:
 
     def matrix(self, index: int) -> Array:
         """The mesh's rigid part: a 2x3 matrix from (x, y, 1) of the output to the source, in fractions."""
-        rigid = replace(self.corrections, mesh_corrections=None)
-        (origin, across), (down, _) = rigid.meshes(self.distinct_index[[index]])[0]
+        (origin, across), (down, _) = self.corrections.rigid.meshes(self.distinct_index[[index]])[0]
         return np.column_stack([across - origin, down - origin, origin])
 
     def to_source(self, points: Array, index: int) -> Array:

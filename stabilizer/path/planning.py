@@ -1,6 +1,6 @@
 """Turning measured motion into a correction for each picture of a clip."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -16,11 +16,12 @@ from ..motion.similarity import IDENTITY
 from ..motion.subjects.track import SubjectTrack
 from ..settings.schema import Settings
 from .camera_path import CameraPath, camera_path
-from .corrections import Corrections
+from .corrections import Corrections, concatenated
 from .data import PlanData
 from .finishing.easing import eased_through_transitions
 from .finishing.fallback import Fallback, never_worse
 from .finishing.shake import ShakeMeter
+from .finishing.straightening import straightened
 from .finishing.unscaled import without_rescaling
 from .framing.crop import CropLimits
 from .framing.following import Subject
@@ -28,7 +29,7 @@ from .framing.framing import framed
 from .framing.trust import of_distinct, trust_along_sides
 from .goal import SmoothingGoal
 from .hyperlapse.measurements import chosen_tilt
-from .rolling_shutter import RollingShutter, estimate_rolling_shutter
+from .optics.rolling_shutter import RollingShutter, estimate_rolling_shutter
 from .shot import PlannedShot, plan_shot
 
 REPORTED_SHARE = 0.75  # of the shake; where less is corrected since the scene is unsure, the report says so
@@ -53,6 +54,9 @@ def make_plan(
     row_direction = complex(*np.transpose(motion.geometry.orientation)[1])
     if motion.selection:  # its steps say nothing of the camera's speed within a frame
         shutter = RollingShutter(0.0, row_direction)
+    elif fit.guide.gyro and any(camera.rows for camera in cameras):
+        by_gyro = fit.guide.gyro.calibration
+        shutter = RollingShutter(by_gyro.readout, by_gyro.row_direction, stated=settings.readout is not None)
     elif settings.readout is None and goal.uses_mesh:
         of_scene = [camera for camera, own in zip(cameras, ranges, strict=True) if not held[own].any()]
         shutter = estimate_rolling_shutter(of_scene, grid, row_direction)
@@ -69,8 +73,11 @@ def make_plan(
     for own, camera, tilt in zip(ranges, cameras, tilts, strict=True):
         # Holding a subject is meant to move the scene, and its steps are not the camera's.
         holds = held[own].any()
-        meter = ShakeMeter(fit.layers, own, camera.distinct_index) if fit.layers and not holds else None
-        own_shutter = shutter._replace(readout=0.0) if holds and not shutter.stated else shutter
+        layers = None if holds else fit.layers
+        meter = ShakeMeter(layers, own, camera.distinct_index, fit.carried) if layers else None
+        own_shutter = (
+            shutter._replace(readout=0.0) if holds and not (shutter.stated or camera.rows) else shutter
+        )
         firsts = camera.firsts
         times = motion.times[own.start + firsts]
         subject = Subject.of(track, own.start + firsts) if track else None
@@ -83,20 +90,20 @@ def make_plan(
     distinct_index = np.concatenate(
         [start + camera.distinct_index for start, camera in zip(starts, cameras, strict=True)]
     )
-    zooms = [shot.window.rigid.zooms for shot in shots]
+    zooms = [shot.zooms for shot in shots]
     level_zooms = [each.crop.framing.zoom for each in corrections]
     plan = PlanData(
         motion=motion,
         fit=fit,
         settings=settings,
         pictures=pictures,
-        corrections=replace(_concatenate(corrections), crop=crop),
+        corrections=replace(concatenated([*corrections]), crop=crop),
         distinct_index=distinct_index,
         zooms=np.concatenate(zooms)[distinct_index],
         shake_zoom=max(float(np.max(both / level)) for both, level in zip(zooms, level_zooms, strict=True)),
         level_zoom=float(max(map(np.max, level_zooms))),
         unlevelled=np.repeat([was_sought and tilt is None for tilt in tilts], [*map(len, ranges)]),
-        crop_limited=np.concatenate([shot.window.rigid.crop_limited for shot in shots])[distinct_index],
+        crop_limited=np.concatenate([shot.crop_limited for shot in shots])[distinct_index],
         reduced=np.concatenate(reduced)[distinct_index],
         steps=np.concatenate([np.vstack([shot.steps, IDENTITY]) for shot in shots]),
         tracked=np.concatenate([np.append(camera.tracked, False) for camera in cameras]),
@@ -104,6 +111,7 @@ def make_plan(
         subjects=subjects,
     )
     plan = eased_through_transitions(plan)
+    plan = straightened(plan) if settings.straighten else plan
     return plan if settings.rescale else without_rescaling(plan)
 
 
@@ -142,33 +150,14 @@ def _checked_shot(
     if meter and not goal.locked and meter.is_still(pixel):
         goal = goal.without_correction()
     shot = plan_shot(camera, shutter, grid, crop, goal, pixel)
-    corrections, reduced = _corrections(shot, grid, crop), np.zeros(len(camera), bool)
+    corrections, reduced = shot.corrections, np.zeros(len(camera), bool)
     if not goal.corrects:
         return shot, corrections, reduced
     reduced |= camera.corrected_share < REPORTED_SHARE
     if meter:
-        zooms = shot.window.rigid.zooms
-        corrections, fallbacks = never_worse(corrections, zooms, meter, camera.rate, keyed=goal.keyed)
+        corrections, fallbacks = never_worse(corrections, shot.zooms, meter, camera.rate, keyed=goal.keyed)
         reduced |= fallbacks > Fallback.NONE
         if (fallbacks == Fallback.UNCORRECTED).all():  # then a zoom buys nothing
             shot = plan_shot(camera, shutter, grid, crop, goal.without_correction(), pixel)
-            corrections = _corrections(shot, grid, crop)
+            corrections = shot.corrections
     return shot, corrections, reduced
-
-
-def _corrections(shot: PlannedShot, grid: Grid, crop: CropLimits) -> Corrections:
-    rigid, mesh_corrections = shot.window
-    return Corrections(grid, crop, rigid.a, rigid.b, mesh_corrections)
-
-
-def _concatenate(shots: Sequence[Corrections]) -> Corrections:
-    a, b = np.concatenate([each.a for each in shots]), np.concatenate([each.b for each in shots])
-    if all(each.mesh_corrections is None for each in shots):
-        return replace(shots[0], a=a, b=b)
-    mesh_corrections: list[Array] = [
-        np.zeros((len(each.a), len(each.grid)), np.complex64)
-        if each.mesh_corrections is None
-        else each.mesh_corrections
-        for each in shots
-    ]
-    return replace(shots[0], a=a, b=b, mesh_corrections=np.concatenate(mesh_corrections))

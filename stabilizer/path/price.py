@@ -11,6 +11,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from ..core.geometry import Array
+from ..motion.gyro.rows import RowRotations
 from .camera_path import CameraPath
 from .framing.crop import CropLimits
 from .smoother import Trial
@@ -41,15 +42,17 @@ def margins_that_pay(
     try_margins: Callable[[Array], Trial],
     camera: CameraPath,
     meshes: Array | None,
+    rows: RowRotations | None,
 ) -> Array:
     """The margins (pictures,) with the lowest shake plus price, among `candidates` that fall in size.
 
-    `meshes` (pictures, nodes) are the wanted mesh corrections.
+    `meshes` (pictures, nodes) are the wanted mesh corrections, and `rows` a rolling shutter's.
     """
     most, *others = candidates
     if not others or len(camera) < 3:
         return most
     wobble = np.zeros(1) if meshes is None else np.abs(np.diff(meshes, 2, axis=0)).mean(1)
+    wobble = np.hypot(wobble, rows.wobble()) if rows else wobble
     uneven = 0 if camera.mesh_residuals is None else np.abs(camera.mesh_residuals[1:-1]).mean(1)
     least_jitter = (
         UNNOTICED_JITTER / camera.rate**2

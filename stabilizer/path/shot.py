@@ -11,19 +11,26 @@ import numpy as np
 from ..core.geometry import Array
 from ..motion.grid import Grid
 from .camera_path import CameraPath
+from .corrections import Corrections
 from .framing.crop import CropLimits, Framing
+from .framing.edges import furthest_out, hold_edges_in, lens_pushes, mesh_overshoot, outline
 from .goal import SmoothingGoal
 from .mesh_correction import mesh_corrections_for, ripple_weights
-from .rolling_shutter import RollingShutter, remove_rolling_shutter
-from .smoother import Smoother
-from .window import SolvedWindow, solve_window
+from .optics.lens import LensCorrection, twists
+from .optics.rolling_shutter import RollingShutter, remove_rolling_shutter
+from .smoother import STEADY, Smoother
+from .window import solve_window
+
+MIN_CHECKED_POINTS = 9  # along each side of a bent output
 
 
 class PlannedShot(NamedTuple):
-    """A shot's solved window, with the camera steps that it was solved for."""
+    """A shot's corrections, with the camera steps that they were solved for."""
 
     steps: Array  # (pictures - 1, 2) complex: the camera's, with the rolling shutter taken out
-    window: SolvedWindow
+    corrections: Corrections
+    zooms: Array  # (pictures,)
+    crop_limited: Array  # (pictures,) bool: whether the zoom limit kept the picture from being steadier
 
 
 def plan_shot(
@@ -35,13 +42,18 @@ def plan_shot(
     pixel: float,
 ) -> PlannedShot:
     """The corrections of one shot. A shot that is already steady gets none. `pixel` is in units."""
-    rigid = Smoother(camera, replace(crop, framing=Framing()), replace(goal, axis_strengths=np.ones((1, 4))))
-    if rigid.is_steady(pixel) and not _ripples(camera, grid):
+    as_a_whole = replace(goal, axis_strengths=np.ones((1, 4)))
+    is_steady = Smoother(camera, replace(crop, framing=Framing()), as_a_whole).is_steady(pixel)
+    if is_steady and not _ripples(camera, grid, pixel):
         goal = goal.without_correction()
-    mesh_corrections = None
+    mesh_corrections = rows = None
     if shutter.readout and (goal.corrects or shutter.stated):
-        camera, straightening = remove_rolling_shutter(camera, grid, shutter)
-        mesh_corrections = _scaled(straightening, goal.fade)
+        if camera.rows:
+            rows = camera.rows.where(np.s_[:], goal.fade * goal.bending)
+            camera = replace(camera, steps=camera.steps - np.diff(rows.rigid_parts(), axis=0))
+        else:
+            camera, straightening = remove_rolling_shutter(camera, grid, shutter)
+            mesh_corrections = _scaled(straightening, goal.fade)
     if camera.mesh_residuals is not None and goal.mesh_strength.any():
         from_residuals = _scaled(
             mesh_corrections_for(camera.mesh_residuals, grid, camera.rate), goal.mesh_strength
@@ -49,7 +61,32 @@ def plan_shot(
         mesh_corrections = from_residuals if mesh_corrections is None else mesh_corrections + from_residuals
     elif camera.meshes is not None and goal.mesh_strength.any():
         mesh_corrections = _scaled(camera.meshes, goal.mesh_strength)
-    return PlannedShot(camera.steps, solve_window(camera, mesh_corrections, grid, crop, goal))
+
+    # A hyperlapse's meshes have the lens's bending in them.
+    bending, shares = camera.bending, goal.bending * (goal.corrects and camera.mesh_residuals is not None)
+    limits = replace(crop, pushes=lens_pushes(bending, crop)) if bending and shares.any() else crop
+    rigid, mesh_corrections = solve_window(camera, mesh_corrections, grid, limits, goal, rows=rows)
+    lens = LensCorrection.of(bending, shares, crop, rigid.zooms) if bending else None
+    rows = rows and rows.where(np.s_[:], rigid.mesh_share)
+    a = rigid.a
+    if bending and shares.any() and not goal.locked:  # a lock's steps are measured from one reference
+        roll = twists(bending, camera.steps[:, 1], rigid.b - crop.framing.offset, camera.rate)
+        a = a * np.exp(-1j * roll * shares * goal.axis_strengths[:, 2])
+    corrections = Corrections(grid, crop, a, rigid.b, mesh_corrections, lens, rows)
+    inside = _kept_inside(corrections) if limits.pushes is not None or rows else corrections
+    return PlannedShot(camera.steps, inside, rigid.zooms, rigid.crop_limited)
+
+
+def _kept_inside(corrections: Corrections) -> Corrections:
+    """The corrections with the edges held in where the solver's linear limits were a little off."""
+    grid, crop, rows, count = corrections.grid, corrections.crop, corrections.rows, len(corrections.a)
+    bent = replace(corrections, mesh_corrections=None)
+    sides = crop.centre + outline(crop.view, rows.rotations.shape[1] if rows else MIN_CHECKED_POINTS)
+    reach = furthest_out(lambda *at: bent.to_source(*at) - crop.centre, count, sides)
+    slack, wanted = crop.side_limits.max(2) - reach, corrections.mesh_corrections
+    meshes = np.zeros((count, len(grid)), np.complex64) if wanted is None else wanted.copy()
+    hold_edges_in(meshes, slack, mesh_overshoot(meshes, grid, crop), grid, crop)
+    return replace(corrections, mesh_corrections=meshes)
 
 
 def _scaled(meshes: Array, shares: Array) -> Array:
@@ -58,7 +95,9 @@ def _scaled(meshes: Array, shares: Array) -> Array:
     return scaled
 
 
-def _ripples(camera: CameraPath, grid: Grid) -> bool:
+def _ripples(camera: CameraPath, grid: Grid, pixel: float) -> bool:
     """Whether the shot has a ripple, whose bands may cancel so that the whole picture seems still."""
+    if camera.rows and camera.rows.wobble().max(initial=0) > 2 * STEADY * min(pixel, 1):
+        return True
     residuals = camera.mesh_residuals
     return residuals is not None and bool(ripple_weights(residuals, grid, camera.rate).any())

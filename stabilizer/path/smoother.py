@@ -81,6 +81,8 @@ class Smoother:
         self._lengths = crop.reach[:, 1 - SIDE_AXES, None]  # half of each side's
         # How a roll pushes each point of each side outwards, over half that side's length: (4, points).
         self._levers = np.outer([-1, 1, 1, -1], np.linspace(-1, 1, self._side_limits.shape[2]))
+        plain = np.repeat(np.eye(2)[SIDE_AXES, None] * OUTWARD[:, None, None], self._levers.shape[1], axis=1)
+        self._pushes = plain if crop.pushes is None else crop.pushes
         self._span = float(goal.smoothness.max()) * camera.rate  # pictures
         # Where a keyframe takes an axis's strength to 0, its correction is 0: (pictures, 4) bool.
         self._as_shot = (goal.axis_strengths == 0) & goal.axis_strengths.any(0)
@@ -119,8 +121,9 @@ class Smoother:
         edges = self._side_limits - (crop.limit - crop.active)[SIDE_AXES, None]
         reach = self._reach[..., None]
         rolled = reach + free[:, 2, None, None] / self._radius * self._levers * self._lengths
-        pushed = np.maximum(free[:, SIDE_AXES] * OUTWARD + overshoot, overshoot / MESH_SHARE)
-        for_path = ((edges - pushed[..., None]) / np.maximum(rolled, 1)).min((1, 2)) * np.exp(-scale)
+        shifted, meshed = np.tensordot(free[:, :2], self._pushes, (1, 2)), overshoot[..., None]
+        pushed = np.maximum(shifted + meshed, meshed / MESH_SHARE)
+        for_path = ((edges - pushed) / np.maximum(rolled, 1)).min((1, 2)) * np.exp(-scale)
         for_scale = (edges / reach).min((1, 2)) * np.exp(-np.abs(scale) / SCALE_SHARE)
         needed = 1 - np.minimum(for_path, for_scale)
 
@@ -179,8 +182,7 @@ class Smoother:
         mesh_share = 1 / smooth_envelope(np.maximum(overshoot / (MESH_SHARE * room.min(2)), 1).max(1))
         # Taking cos(roll) as 1, sin(roll) as roll and the widest view throughout errs on the safe side.
         rolls = self._levers * shown.max() * self._lengths.max(0) / self._radius
-        shifts = np.repeat([[1, 0], [-1, 0], [0, 1], [0, -1]], rolls.shape[1], axis=0)
-        return np.column_stack([shifts, rolls.ravel()]), room, mesh_share
+        return np.column_stack([self._pushes.reshape(-1, 2), rolls.ravel()]), room, mesh_share
 
     def _solve_scale(self, margins: Array, past: Array) -> Array:
         """The logarithm of each picture's scale correction: (pictures,)."""

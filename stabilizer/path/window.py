@@ -10,14 +10,15 @@ import numpy as np
 
 from ..core.geometry import Array
 from ..motion.grid import Grid
+from ..motion.gyro.rows import RowRotations
 from .camera_path import CameraPath
 from .framing.crop import CropLimits
+from .framing.edges import hold_edges_in, mesh_overshoot, rows_overshoot
 from .goal import SmoothingGoal
 from .price import margins_that_pay, margins_to_try
 from .smoother import RigidCorrections, Smoother
 
 NO_PAST = np.zeros((0, 4))
-SIDES = (0, 1), (0, -1), (1, 1j), (1, -1j)  # the axis and outward direction of right, left, bottom and top
 
 
 class SolvedWindow(NamedTuple):
@@ -34,17 +35,21 @@ def solve_window(
     crop: CropLimits,
     goal: SmoothingGoal,
     *,
+    rows: RowRotations | None = None,
     past: Array = NO_PAST,
     fixed_zoom: bool = False,
 ) -> SolvedWindow:
     """The smoothest corrections that keep the output inside the source.
 
-    `mesh_corrections` (pictures, nodes) are the wanted ones. `past` (pinned, 4) has the solver states
-    of the window's first pictures, which may not change. With `fixed_zoom` the zoom is the limit, and
-    otherwise only as much as the window needs, or as pays.
+    `mesh_corrections` (pictures, nodes) are the wanted ones, and room is left for the wobble of `rows` too.
+    `past` (pinned, 4) has the solver states of the window's first pictures, which may not change. With
+    `fixed_zoom` the zoom is the limit, and otherwise only as much as the window needs, or as pays.
     """
     count, smoother = len(camera), Smoother(camera, crop, goal)
-    overshoot = np.zeros((count, 4)) if mesh_corrections is None else _overshoot(mesh_corrections, grid, crop)
+    of_mesh = (
+        np.zeros((count, 4)) if mesh_corrections is None else mesh_overshoot(mesh_corrections, grid, crop)
+    )
+    overshoot = of_mesh + rows_overshoot(rows, crop) if rows else of_mesh
     if fixed_zoom:
         margins = np.full(count, crop.max_margin)
         rolls = np.full(count, past[-1, 2] if len(past) else 0)
@@ -56,9 +61,8 @@ def solve_window(
         eased = partial(crop.eased, goal=goal, rate=camera.rate)
         if goal.automatic:
             trial = partial(centred.try_margins, overshoot=overshoot)
-            margins = margins_that_pay(
-                map(eased, margins_to_try(crop, margins)), trial, camera, mesh_corrections
-            )
+            candidates = map(eased, margins_to_try(crop, margins))
+            margins = margins_that_pay(candidates, trial, camera, mesh_corrections, rows)
         else:
             margins = eased(margins)
     elif crop.framing.following:
@@ -70,34 +74,5 @@ def solve_window(
     if mesh_corrections is None:
         return SolvedWindow(rigid, None)
     fitted = mesh_corrections * rigid.mesh_share[:, None].astype(mesh_corrections.real.dtype)
-    _hold_edges_in(fitted, rigid.slack, overshoot, grid, crop)
+    hold_edges_in(fitted, rigid.slack, of_mesh, grid, crop)
     return SolvedWindow(rigid, fitted)
-
-
-def _overshoot(mesh_corrections: Array, grid: Grid, crop: CropLimits) -> Array:
-    """How far each mesh pushes the right, left, bottom and top edge outwards: (pictures, 4) in units."""
-    sides = []
-    for axis, outward in SIDES:
-        depth = crop.active[axis] - ((grid.nodes - crop.centre) / outward).real
-        near_edge = np.abs(depth) < 1.01 * _cell_size(grid)[axis]
-        sides.append((mesh_corrections[:, near_edge] / outward).real.max(1, initial=0))
-    return np.stack(sides, 1)
-
-
-def _hold_edges_in(meshes: Array, slack: Array, overshoot: Array, grid: Grid, crop: CropLimits) -> None:
-    """Take back, in place, what `meshes` push an edge beyond its `slack` (pictures, 4), over one cell."""
-    limits = np.broadcast_to(crop.side_limits.min(2), slack.shape)
-    for side, (axis, outward) in enumerate(SIDES):
-        tight = np.flatnonzero(overshoot[:, side] > slack[:, side])
-        room = slack[tight, side, None]
-        edge = np.minimum(limits[tight, side, None] - room, crop.limit[axis])
-        to_edge = edge - ((grid.nodes - crop.centre) / outward).real
-        push = (grid.sample(meshes[tight], grid.nodes + outward * to_edge) / outward).real
-        meshes[tight] -= (
-            outward * np.maximum(push - room, 0) * np.maximum(1 - to_edge / _cell_size(grid)[axis], 0)
-        )
-
-
-def _cell_size(grid: Grid) -> Array:
-    size: Array = grid.extent / [grid.columns - 1, grid.rows - 1]
-    return size

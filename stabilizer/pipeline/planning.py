@@ -7,13 +7,14 @@ from ..core.errors import SettingsError
 from ..motion.cut_edits import unmatched_removals, with_edited_cuts
 from ..motion.data import CameraFit, MotionData
 from ..motion.fit.masks import Mask
-from ..motion.refit import fit_under_masks
+from ..motion.refit import fit_for
 from ..motion.subjects.holding import held_fit
 from ..motion.subjects.marks import check_marks
 from ..motion.subjects.track import SubjectTrack, subject_track
 from ..path.data import PlanData
 from ..path.hyperlapse.deriving import hyperlapse_of
 from ..path.hyperlapse.measurements import chosen_track
+from ..path.optics.carrying import with_gyro_steps
 from ..path.planning import make_plan, pictures_in_range
 from ..settings.regions import TimedRegion
 from ..settings.schema import REGIONS, SUBJECTS, Settings
@@ -28,7 +29,7 @@ def plan_motion(motion: MotionData, settings: Settings) -> PlanData:
         if motion.signature.to_the_end:
             _check_times(settings, float(motion.edges[-1]))
         pictures = pictures_in_range(motion, settings)
-        found = fit_under_masks(motion, settings.ignore)
+        found = found_fit(motion, settings)
         unmatched = unmatched_removals(found, motion, settings)
         fit = with_edited_cuts(found, motion, settings)
         subjects = _subjects(motion, fit, settings, pictures.start)
@@ -40,6 +41,11 @@ def plan_motion(motion: MotionData, settings: Settings) -> PlanData:
             subjects = {name: chosen_track(motion.selection, track) for name, track in subjects.items()}
             fit, pictures = motion.fit, range(len(motion))
         return replace(make_plan(motion, fit, pictures, settings, subjects), unmatched_removals=unmatched)
+
+
+def found_fit(motion: MotionData, settings: Settings) -> CameraFit:
+    """The scene's motion by the picture and any gyro, before the user's cuts and subjects."""
+    return with_gyro_steps(fit_for(motion, settings), motion.interval)
 
 
 def _subjects(motion: MotionData, fit: CameraFit, settings: Settings, first: int) -> dict[str, SubjectTrack]:

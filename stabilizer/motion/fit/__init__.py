@@ -1,5 +1,6 @@
 """Robust fits of the camera's motion to the tracks. Start at `fitter`, which runs the rest.
 
+guide        a gyro and a lens, if they are known. `rectifying` takes what the gyro explains out of the tracks
 ripple       a quick vibration through a rolling shutter, which comes out of the tracks first
 scene        which motion layer is the scene: `layers` splits the tracks, `linking` follows the layers through
              time, `evidence` scores them, and `viterbi` chooses

@@ -28,6 +28,9 @@ CAPTION_COVERAGES = 0.075, 0.15  # the other way round: the less, the plainer
 MIN_COLUMN_SHARE, MIN_EDGE_SHARE = 0.03, 0.06  # of a layer's tracks: in a column of cells; in the outer cells
 VEHICLE_DEPTH = 1.5  # a skyline moves with such a view, so it counts as in front only if it passes fast
 RIVER_WEIGHT = 2.0
+# What a layer loses if another plainly has the gyro's acceleration, which outweighs all else, and its speed.
+GYRO_WEIGHTS = 4.0, 1.0
+GYRO_ERROR = 0.1  # of what the gyro predicts: so much of a difference says nothing
 
 
 def scene_scores(linked: LinkedLayers) -> Array:
@@ -62,6 +65,23 @@ def scene_scores(linked: LinkedLayers) -> Array:
     ) * layers.separate + FIXED_WEIGHT * fixed
     scores: Array = size * (1 - (compared * credibility[:, None]).sum(2) - PASSING_WEIGHT * passing)
     return scores
+
+
+def gyro_penalties(layers: Layers, predicted: Array) -> Array:
+    """How much further each layer is from a gyro's prediction than another is: (pictures, layers).
+
+    `predicted` (pictures, cells, 2) has the moves backward and forward, or NaN. A layer that is alone loses
+    nothing, since a gyro does not see the camera's travel.
+    """
+    counts = layers.occupancy.sum(2, keepdims=True)
+    expected = layers.occupancy @ predicted / np.maximum(counts, 1)
+    credibility = np.minimum(layers.share / CREDIBLE_SHARE, 1)
+    penalties = np.zeros(layers.share.shape)
+    for weight, terms in zip(GYRO_WEIGHTS, ([1, 1], [-0.5, 0.5]), strict=True):
+        noise = MIN_NOISE + NOISE_PER_SCATTER * layers.scatter + GYRO_ERROR * np.abs(expected @ terms)
+        further = np.tanh(np.log(_ratios(np.abs((layers.moves - expected) @ terms), noise)))
+        penalties += weight * np.nan_to_num(further * credibility[:, None]).max(2)
+    return penalties
 
 
 def shared_shake(layers: Layers) -> Array:

@@ -1,7 +1,7 @@
 """The fit as a whole: tracks go in, and each picture's step and residuals come out."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import tee
+from itertools import count, tee
 
 import numpy as np
 
@@ -11,8 +11,10 @@ from ..labels import as_held
 from ..similarity import IDENTITY, PointMoves, SimilarityDelta
 from ..tracks import NO_TRACKS, Tracks
 from .background import FOREGROUND, UNKNOWN, BackgroundWeights
+from .guide import NO_GUIDE, Guide
 from .masks import IgnoredRegions, Mask
 from .picture_fit import PictureFit
+from .rectifying import rectified
 from .reference import DriftCorrector
 from .residuals import IrlsMeshFit, ResidualFitter
 from .ripple import Flattened, RippleFitter
@@ -30,6 +32,7 @@ class CameraFitter:
 
     `extent` is the frame's width and height in units. Points under `ignore` are left out. The steps follow
     the subject that lies under `hold` in the first picture, which is for live video: it has no track.
+    A `guide`'s gyro needs the whole clip, through `fit`.
     """
 
     def __init__(
@@ -38,12 +41,13 @@ class CameraFitter:
         ignore: IgnoredRegions | None = None,
         hold: Mask | None = None,
         mesh_fit: IrlsMeshFit | None = None,
+        guide: Guide = NO_GUIDE,
     ) -> None:
-        self._ignore = ignore
-        self._scene = SceneChooser(extent)
+        self._ignore, self._prediction, self._bending = ignore, guide.prediction, guide.bending
+        self._scene = SceneChooser(extent, guide.prediction)
         self._background = BackgroundWeights(extent)
-        self._residuals = ResidualFitter(mesh_fit or IrlsMeshFit(extent), self._background)
-        self._drift = DriftCorrector(self._background, self._residuals)
+        self._residuals = ResidualFitter(mesh_fit or IrlsMeshFit(extent), self._background, guide.bending)
+        self._drift = DriftCorrector(self._background, self._residuals, guide.bending)
         self._subject = PointTracker(hold) if hold else None
         self._ripple = RippleFitter(extent)
         self._fitted = 0  # pictures
@@ -58,9 +62,11 @@ class CameraFitter:
 
     def fit(self, tracks: Iterable[Tracks]) -> Iterator[tuple[Tracks, PictureFit]]:
         """Each picture's tracks with its fit, for a whole clip. It reads ahead until the scene is settled."""
-        pictures, ahead = tee(
-            (each, self._ripple.flatten(self._visible(each, index))) for index, each in enumerate(tracks)
-        )
+        originals, copies = tee(tracks)
+        visible: Iterable[Tracks] = map(self._visible, copies, count())
+        if self._prediction:
+            visible = rectified(visible, self._prediction)
+        pictures, ahead = tee(zip(originals, map(self._ripple.flatten, visible), strict=True))
         fits = self._fit_flat(flattened.flat for _, flattened in ahead)
         for (measured, flattened), fit in zip(pictures, fits, strict=True):
             yield measured, _with_ripple(fit, flattened)
@@ -97,7 +103,9 @@ class CameraFitter:
         indices = self._fitted + np.arange(len(pictures) - 1)
 
         matches = _matches(current, following)
-        steps, support = fit_steps(matches, self._background, indices, _step_roles(roles, choices))
+        steps, support = fit_steps(
+            matches, self._background, indices, _step_roles(roles, choices), self._bending
+        )
         forward_matches = matches.where(np.s_[:, : current.now.shape[1]])
         focus = focus_scores(forward_matches, steps)
         support = np.rint(support * focus).astype(int)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...core.geometry import Array
+from ..lens.bending import Bending
 from ..similarity import IDENTITY, PointMoves, SimilarityDelta
 from ..tracks import NO_TRACKS, Tracks
 from .background import FOREGROUND, BackgroundWeights
@@ -21,7 +22,10 @@ AGREEMENT = 3.0  # units
 class DriftCorrector:
     """Corrects steps and residuals by the matches to a reference picture. Takes batches in order, once."""
 
-    def __init__(self, background: BackgroundWeights, residuals: ResidualFitter) -> None:
+    def __init__(
+        self, background: BackgroundWeights, residuals: ResidualFitter, bending: Bending | None
+    ) -> None:
+        self._bending = bending
         self._background = background
         self._residuals = residuals
         self._from_reference = IDENTITY  # the motion from the reference picture to the latest picture
@@ -47,7 +51,7 @@ class DriftCorrector:
         matches = PointMoves.of(batch.now, batch.before - batch.now)
         roles = self._background.roles_near(matches.points, *objects)
         matches = matches._replace(valid=matches.valid & (roles != FOREGROUND))
-        to_reference, reference_support = fit_steps(matches, self._background, indices)
+        to_reference, reference_support = fit_steps(matches, self._background, indices, bending=self._bending)
         # Whether the step starts at the reference picture itself.
         is_new_reference = [
             tracks.reference_index == index for tracks, index in zip(following, indices, strict=True)

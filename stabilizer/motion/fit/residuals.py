@@ -9,6 +9,7 @@ import numpy as np
 
 from ...core.geometry import Array
 from ..grid import Grid
+from ..lens.bending import Bending
 from ..similarity import IDENTITY, PointMoves, SimilarityDelta
 from ..tracks import Tracks
 from .background import UNKNOWN, UNKNOWN_ROLES, BackgroundWeights
@@ -61,7 +62,10 @@ class IrlsMeshFit:
 class ResidualFitter:
     """Fits the rigid residual and then the mesh residual, and reports outliers to the background weights."""
 
-    def __init__(self, mesh_fit: IrlsMeshFit, background: BackgroundWeights) -> None:
+    def __init__(
+        self, mesh_fit: IrlsMeshFit, background: BackgroundWeights, bending: Bending | None = None
+    ) -> None:
+        self._bending = bending
         self._mesh_fit = mesh_fit
         self._background = background
 
@@ -80,8 +84,11 @@ class ResidualFitter:
         """
         left_out = allowed & (roles < UNKNOWN)
         # With the steps taken out, a point that they explain has the same position three times.
-        before = steps_in.apply(tracks.before)
-        after = steps_out.inverse.apply(tracks.after)
+        before, after = steps_in.apply(tracks.before), tracks.after
+        if self._bending:
+            before = before + self._bending.in_step(tracks.before, steps_in)
+            after = after - self._bending.in_step(tracks.now, steps_out)
+        after = steps_out.inverse.apply(after)
         measured = PointMoves.of(tracks.now, before + after - 2 * tracks.now, allowed & ~left_out)
         points, accelerations, valid = measured
         weights = self._background.learned_weights(points, roles) * valid

@@ -14,11 +14,12 @@ import numpy as np
 
 from ...core.geometry import Array
 from ...core.threads import batched
+from ..gyro.prediction import Prediction
 from ..labels import SCENE, UNLABELLED
 from ..tracks import QUANTUM, Tracks
 from .background import BACKGROUND, FOREGROUND, FROZEN, UNKNOWN
-from .evidence import scene_scores, shared_shake
-from .layers import MAX_LAYERS, Layers
+from .evidence import gyro_penalties, scene_scores, shared_shake
+from .layers import MAX_LAYERS, Layers, cell_centres
 from .linking import LayerLinker, LinkedLayers
 from .viterbi import IMPOSSIBLE, Viterbi
 
@@ -61,9 +62,10 @@ class _Pending(NamedTuple):
 
 
 class SceneChooser:
-    """Finds the scene in a clip's pictures. Takes them in order, once."""
+    """Finds the scene in a clip's pictures. Takes them in order, once. A gyro has the most say."""
 
-    def __init__(self, extent: Array) -> None:
+    def __init__(self, extent: Array, prediction: Prediction | None = None) -> None:
+        self._prediction, self._cells, self._added = prediction, cell_centres(extent), 0
         self._linker = LayerLinker(extent)
         self._paths = Viterbi(np.repeat([0.0, IMPOSSIBLE], MAX_LAYERS))
         self._pending: deque[_Pending] = deque()
@@ -86,6 +88,10 @@ class SceneChooser:
         batch = Tracks.batch(pictures)
         linked = self._linker.link(batch)
         scores, shared = scene_scores(linked), shared_shake(linked.layers)
+        if self._prediction:
+            predicted = self._prediction.moves(self._added + np.arange(len(pictures)), self._cells)
+            scores -= gyro_penalties(linked.layers, predicted)
+        self._added += len(pictures)
         self._paths.add(_transition_costs(linked) + _state_costs(linked.layers, scores)[:, None])
         frozen = np.fmax(np.abs(batch.before - batch.now), np.abs(batch.after - batch.now)) < FROZEN_MOVE
         kinds = linked.layer_of + frozen * np.uint8(FROZEN_KIND)

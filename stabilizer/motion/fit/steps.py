@@ -6,6 +6,7 @@ All functions take a batch. Steps are columns (pictures, 1), and their support i
 import numpy as np
 
 from ...core.geometry import Array
+from ..lens.bending import Bending
 from ..similarity import PointMoves, SimilarityDelta
 from .background import BACKGROUND, UNKNOWN, UNKNOWN_ROLES, BackgroundWeights
 from .robust import irls, ransac
@@ -23,7 +24,11 @@ NEIGHBOUR_STRIDE = 8  # the nearest neighbour is sought for one point in this ma
 
 
 def fit_steps(
-    matches: PointMoves, background: BackgroundWeights, seeds: Array, roles: Array = UNKNOWN_ROLES
+    matches: PointMoves,
+    background: BackgroundWeights,
+    seeds: Array,
+    roles: Array = UNKNOWN_ROLES,
+    bending: Bending | None = None,
 ) -> tuple[SimilarityDelta, Array]:
     """Each step, by RANSAC and then IRLS, and its support. Both are zero where the step is unknown."""
     points, moves, valid = matches
@@ -32,6 +37,10 @@ def fit_steps(
     # Recent outliers keep half a vote, so that a wrong choice of background can be undone.
     votes = prior * (1 + learned) * np.where(roles == BACKGROUND, np.float32(BACKGROUND_VOTES), 1)
     initial = ransac(matches, votes, seeds)
+    if bending:  # the step and its bending depend on each other, and each round leaves a fifth of the error
+        initial = ransac(bending.flattened(matches, initial), votes, seeds)
+        matches = bending.flattened(matches, initial)
+        moves = matches.moves
     # Where many points agree closely, the others are another object, and must not pull the fit.
     noise = matches.quantile(initial.errors(points, moves), NOISE_QUANTILE)
     cauchy_scale = np.clip(CAUCHY_SCALE_PER_NOISE * noise, MIN_CAUCHY_SCALE, MAX_CAUCHY_SCALE)

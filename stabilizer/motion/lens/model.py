@@ -91,12 +91,13 @@ class Lens:
         tangential = radii / np.tan(self.angles(radii))
         return (radial + tangential) / 2, (radial - tangential) / 2 * outward**2
 
-    def flow(self, points: Array, rotations: Array) -> Array:
+    def flow(self, points: Array, rotations: Array, gains: tuple[Array, Array] | None = None) -> Array:
         """How far the scene at `points` moves in small `rotations` (..., 3) of the camera.
 
         Those are in radians about its own axes: x is right, y is down and z is forward.
+        `gains` are those of the points, if the caller has them.
         """
-        a, b = self.gains(points)
+        a, b = gains or self.gains(points)
         turns = turns_of(rotations)
         moves: Array = a * turns + b * turns.conj() - 1j * rotations[..., 2] * (points - self.centre)
         return moves

@@ -44,10 +44,9 @@ def _ease(corrections: Corrections, first: int, cut: int, last: int) -> None:
     at_cut = own[np.where(np.arange(first, last + 1) < cut, cut - 1, cut) - first]
     wanted = own + _mixed_across(at_cut, cut - first) - at_cut
 
+    part = corrections.where(pictures)
     room, wanted_room = (
-        _room(
-            replace(corrections, a=rows[:, 0], b=rows[:, 1], mesh_corrections=rows[:, 2:] if meshes else None)
-        )
+        _room(replace(part, a=rows[:, 0], b=rows[:, 1], mesh_corrections=rows[:, 2:] if meshes else None))
         for rows in (safe, wanted)
     )
     share = np.where(wanted_room < 0, room / np.maximum(room - wanted_room, 1e-9), 1).min(1).clip(0, 1)

@@ -24,7 +24,7 @@ class Fallback(IntEnum):
     """What takes the place of a picture's planned correction."""
 
     NONE = 0
-    RIGID = 1  # the similarity, without the mesh
+    RIGID = 1  # the similarity, without the mesh and the rows' wobble
     SLOW = 2  # only the slow part of that
     UNCORRECTED = 3  # nothing but the framing and the zoom
 
@@ -61,7 +61,8 @@ def _simpler(
     planned: Corrections, zooms: Array, rate: float, keyed: bool
 ) -> Iterator[tuple[Fallback, Corrections]]:
     """Each fallback with its corrections, in the order in which they are tried."""
-    rigid = replace(planned, mesh_corrections=None)
+    # The lens stays, since the crop's limits count on it.
+    rigid = replace(planned, mesh_corrections=None, rows=None)
     if planned.mesh_corrections is not None:
         yield Fallback.RIGID, rigid
     # A trust changes from picture to picture, so an average may not fit. Nor would it keep to keyframes.
@@ -74,7 +75,7 @@ def _simpler(
 def _only_framed(planned: Corrections, zooms: Array) -> Corrections:
     framing = planned.crop.framing
     a, b = np.exp(1j * framing.roll) / zooms, framing.offset + 0 * planned.b
-    return replace(planned, a=a, b=b, mesh_corrections=None)
+    return replace(planned, a=a, b=b, mesh_corrections=None, rows=None)
 
 
 def _eased(chosen: Array, rate: float) -> Array:
@@ -92,6 +93,7 @@ def _blend(corrections: Corrections, simpler: Corrections, weights: Array) -> Co
         a=(1 - weights) * corrections.a + weights * simpler.a,
         b=(1 - weights) * corrections.b + weights * simpler.b,
         mesh_corrections=None if meshes is None else meshes * (1 - weights[:, None]).astype(np.float32),
+        rows=corrections.rows and corrections.rows.where(np.s_[:], 1 - weights),
     )
 
 

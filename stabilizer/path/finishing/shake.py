@@ -26,6 +26,7 @@ class ShakeMeter:
     layers: StoredLayers
     pictures: range  # the motion's indices of the n pictures
     distinct_index: Array  # (n,) which distinct picture each is
+    carried: Array | None = None  # as in `CameraFit`: beside those steps, any tracks are not the scene's
 
     def measure(self, corrections: Corrections, wanted: Array | None = None) -> Array:
         """The shake (2, m) before and after, as the output shows it. NaN if unknown, or not `wanted` (m,)."""
@@ -33,6 +34,10 @@ class ShakeMeter:
         shake = np.full((2, index[-1] + 1), np.nan)
         # A repeated picture is a stutter, which no warp takes out.
         rows = 1 + np.flatnonzero(index[2:] - index[:-2] == 2)
+        if self.carried is not None:
+            rows = rows[
+                ~(self.carried[self.pictures.start + rows - 1] | self.carried[self.pictures.start + rows])
+            ]
         rows = rows if wanted is None else rows[wanted[index[rows]]]
         for block in np.split(rows, np.flatnonzero(np.diff(rows // BLOCK)) + 1) if len(rows) else ():
             tracks = self.layers.scene_tracks(self.pictures[block[0] : block[-1] + 1]).where(block - block[0])
@@ -58,7 +63,8 @@ def measure_shake(plan: PlanData) -> tuple[float, float]:
     assert plan.fit.layers
     blocks = np.arange(len(plan.tracked)) // BLOCK
     sampled = blocks % (blocks[-1] // MAX_BLOCKS + 1) == 0
-    shake = ShakeMeter(plan.fit.layers, plan.pictures, plan.distinct_index).measure(plan.corrections, sampled)
+    meter = ShakeMeter(plan.fit.layers, plan.pictures, plan.distinct_index, plan.fit.carried)
+    shake = meter.measure(plan.corrections, sampled)
     known = shake[:, ~np.isnan(shake[0])]
     known = known if known.size else _on_steps(plan)
     before, after = known.mean(1) if known.size else (0, 0)

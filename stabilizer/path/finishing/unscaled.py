@@ -15,5 +15,7 @@ def without_rescaling(plan: PlanData) -> PlanData:
     # Half of each side is a whole number of pixels, so the sides are even, as encoders want them.
     view = np.maximum(np.floor(corrections.crop.view * scales.min() / pixel + 1e-6), 1) * pixel
     crop = replace(corrections.crop, view=view, reframes=True)
-    corrections = replace(corrections, a=corrections.a / scales, crop=crop)
+    lens = corrections.lens
+    lens = lens and replace(lens, axes=crop.centre + (lens.axes - crop.centre) * scales)
+    corrections = replace(corrections, a=corrections.a / scales, crop=crop, lens=lens)
     return replace(plan, corrections=corrections, zooms=np.ones(len(plan)), shake_zoom=1.0, level_zoom=1.0)

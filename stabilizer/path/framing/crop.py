@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d, rank_filter
 
-from ...core.geometry import Area, Array
+from ...core.geometry import Area, Array, as_complex
 from ...settings.schema import Settings, border_is_free
 from ..curves import smooth_envelope
 from ..goal import SmoothingGoal
@@ -22,6 +22,7 @@ GLITCH = 4.0  # the same where zoom has a price, which decides about the rest
 ADAPT_SECONDS = 3.0  # how far an adaptive zoom looks ahead and back
 NEGLIGIBLE_MARGIN = 1e-4
 MAX_ZOOM_SPEED = 0.15  # of margin a second, where keyframes change it; any quicker would look like a jump
+POINTS_PER_SIDE = 32
 SIDE_AXES = np.array([0, 0, 1, 1])  # of the right, left, bottom and top
 
 
@@ -61,6 +62,9 @@ class CropLimits:
     # For one shot or window: how far beyond `limit` a fill can be trusted, in units, at evenly spaced
     # points along the right, left, bottom and top: (pictures, 4, points). None if nothing is filled.
     trust: Array | None = None
+    # (4, points, 2): how far a shift of one unit in x, and in y, pushes each of those points outwards.
+    # None without a lens, where all move alike.
+    pushes: Array | None = None
     # For one shot or window too: see framing.py.
     framing: Framing = field(default_factory=Framing)
     max_margins: Array = field(default_factory=lambda: np.zeros(1))  # a curve
@@ -84,6 +88,12 @@ class CropLimits:
         return reach
 
     @property
+    def polygon(self) -> Array:
+        """Points (k,) all round the view, in order, as it lies with no framing."""
+        corners = self.centre + as_complex(self.view * [(-1, -1), (1, -1), (1, 1), (-1, 1)])
+        return np.linspace(corners, np.roll(corners, -1), POINTS_PER_SIDE, endpoint=False).T.ravel()
+
+    @property
     def max_margin(self) -> float:
         return float(self.max_margins.max())
 
@@ -95,9 +105,11 @@ class CropLimits:
 
     @property
     def side_limits(self) -> Array:
-        """`limit` with the trust: (pictures, 4, points), or else (1, 4, 2) for the ends of each side."""
+        """`limit` with the trust: (pictures, 4, points), or else (1, 4, points). Two are a side's ends."""
         limit = self.limit + np.maximum(self.reach.max(0) - self.active, 0)  # corners that may show
-        limits: Array = limit[SIDE_AXES, None] + (np.zeros((1, 4, 2)) if self.trust is None else self.trust)
+        points = 2 if self.pushes is None else self.pushes.shape[1]
+        trust = np.zeros((1, 4, points)) if self.trust is None else self.trust
+        limits: Array = limit[SIDE_AXES, None] + trust
         return limits
 
     @property

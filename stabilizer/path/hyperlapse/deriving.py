@@ -14,6 +14,7 @@ from ...motion.archive import ArchiveWriter
 from ...motion.cuts import Transition
 from ...motion.data import CameraFit, MotionData, Selection
 from ...motion.direct_tracks import DirectTracks
+from ...motion.fit.guide import Guide
 from ...motion.fit.masks import IgnoredRegions
 from ...motion.fit.picture_fit import PictureFit
 from ...motion.grid import Grid
@@ -42,7 +43,7 @@ def hyperlapse_of(motion: MotionData, fit: CameraFit, pictures: range, settings:
 
     `fit` is the whole motion's under the settings, and the result's own fit follows from it.
     """
-    fitted = hash(fit.steps.tobytes()), fit.cuts.tolist(), fit.transitions
+    fitted = hash(fit.steps.tobytes()), fit.cuts.tolist(), fit.transitions, fit.guide.lens
     key = settings.speed, pictures, settings.ignore, bool(settings.hold), settings.mode, fitted
     latest = _latest.get(motion)
     if latest is None or latest[0] != key:
@@ -141,6 +142,7 @@ def _composed_fit(fit: CameraFit, steps: Array, chosen: Array) -> CameraFit:
         sureness=1 - mean(1 - fit.sureness),
         hidden=mean(fit.hidden) > 0.5,
         layers=None,
+        guide=Guide(bending=fit.guide.bending),  # only for straightening
         transitions=tuple(_transitions_among(chosen, fit.transitions)),
     )
 

@@ -15,11 +15,11 @@ from ...motion.cut_edits import with_edited_cuts
 from ...motion.data import MotionData
 from ...motion.direct_tracks import as_entries, packed
 from ...motion.file import with_entries
-from ...motion.refit import fit_under_masks
 from ...motion.tracks import Tracks
 from ...path.hyperlapse.deriving import chained_choice, choice_key, direct_tracks
 from ...path.planning import pictures_in_range
 from ...settings.schema import Settings
+from ..planning import found_fit
 from .meter import Measurement, Meter
 
 MIN_SPEED = 3  # a shorter chain is as good
@@ -34,7 +34,7 @@ class _DirectTracker(Meter):
         assert motion is not None
         among = pictures_in_range(motion, settings)
         self._key = choice_key(among, settings)
-        fit = with_edited_cuts(fit_under_masks(motion, settings.ignore), motion, settings)
+        fit = with_edited_cuts(found_fit(motion, settings), motion, settings)
         self._chosen, self._chained = chained_choice(motion, fit, among, settings)
         self._geometry, self._extent = info.geometry, motion.geometry.extent
         self._size = np.maximum(self._extent.round(), 2).astype(int)

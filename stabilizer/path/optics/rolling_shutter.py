@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import correlate1d, gaussian_filter1d
 
-from ..core.geometry import Array
-from ..motion.grid import Grid
-from .camera_path import CameraPath
+from ...core.geometry import Array
+from ...motion.grid import Grid
+from ..camera_path import CameraPath
 
 MIN_CORRELATION = 0.4
 MIN_SIGNIFICANCE = 3.5  # the correlation times the root of the pictures; a short clip has one by chance

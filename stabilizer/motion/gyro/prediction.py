@@ -1,0 +1,43 @@
+"""The motion of a distant scene through a clip's pictures, as a gyro predicts it."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ...core.geometry import Array
+from ..lens.bending import Bending
+from ..lens.model import turns_of
+from .data import Gyro
+from .rows import RowRotations
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """What a gyro says of each of n pictures."""
+
+    bending: Bending  # of the lens that it was calibrated with
+    steps: Array  # (n - 1, 2) complex: slope and shift, as a fit to the picture would give them
+    known: Array  # (n - 1,) bool
+    rows: RowRotations | None  # None for a global shutter
+    rigid_parts: Array  # (n, 2) complex: of the rows' displacement. The steps include their changes
+
+    @classmethod
+    def of(cls, gyro: Gyro, times: Array, extent: Array) -> Self:
+        """For pictures at these `times`, of `extent` (2,) units."""
+        rows, angles = RowRotations.of(gyro, times, extent)
+        rotations, bending = np.diff(angles, axis=0), Bending(gyro.calibration.lens, extent)
+        steps = np.column_stack([np.exp(-1j * rotations[:, 2]) - 1, bending.shifts(turns_of(rotations))])
+        rigid_parts, half = rows.rigid_parts(), abs(gyro.calibration.readout) / 2
+        known = gyro.covers(times[:-1] - half, times[1:] + half)
+        return cls(bending, steps + np.diff(rigid_parts, axis=0), known, rows if half else None, rigid_parts)
+
+    def moves(self, pictures: Array, points: Array) -> Array:
+        """How `points` (p,) of `pictures` (k,) move backward and forward: (k, p, 2), or NaN if unknown."""
+        index = pictures[:, None] + [-1, 0]
+        inside = (index >= 0) & (index < len(self.steps))
+        steps, known = np.zeros((*index.shape, 2), complex), np.zeros(index.shape, bool)
+        steps[inside], known[inside] = self.steps[index[inside]], self.known[index[inside]]
+        slopes, shifts = np.moveaxis(steps[:, None] * [[-1], [1]], 3, 0)
+        (a, b), turns = self.bending.lens.gains(points[:, None]), self.bending.turns(shifts)
+        return np.where(known[:, None], a * turns + b * turns.conj() + slopes * points[:, None], np.nan)

@@ -1,0 +1,1 @@
+"""Correcting what the camera itself does to the picture: its lens, and its rolling shutter."""
