@@ -1,1 +1,1 @@
-"""A gyro's record beside the picture: calibrating one from the other, and what the gyro then tells."""
+"""A gyro's record beside the picture: its calibration, which `sync` finds, and what it then tells."""

@@ -26,6 +26,7 @@ class Calibration:
     row_direction: complex  # in which the rows follow one another, in the upright picture
     exposure: float  # seconds over which a row averages the camera's motion
     score: float  # the correlation between the sensor's shake and the picture's, up to 1
+    objection: str = ""  # why the sensor is not to be trusted, however high its score; never stored
 
     def sensor_times(self, times: Array) -> Array:
         """The sensor's times for `times` in seconds from the clip's first frame."""
@@ -40,12 +41,11 @@ class Calibration:
         is_finite = np.isfinite([*numbers.values(), *axes.ravel(), *bias]).all()
         if not (is_finite and direction in (1, -1, 1j, -1j) and abs(numbers["readout"]) < 1):
             raise ValueError("the calibration is impossible")
-        return cls(
-            axes=axes, bias=bias, lens=Lens.from_json(stored["lens"]), row_direction=direction, **numbers
-        )
+        lens = Lens.from_json(stored["lens"])
+        return cls(axes=axes, bias=bias, lens=lens, row_direction=direction, objection="", **numbers)
 
     def as_json(self) -> dict[str, Any]:
-        return vars(self) | {
+        return {name: value for name, value in vars(self).items() if name != "objection"} | {
             "axes": self.axes.tolist(),
             "bias": self.bias.tolist(),
             "lens": self.lens.as_json(),

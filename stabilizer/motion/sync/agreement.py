@@ -1,0 +1,98 @@
+"""How well the shake that a calibrated sensor predicts agrees with the picture's."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.ndimage import binary_dilation, binary_opening, uniform_filter1d
+
+from ...core.geometry import Array
+from .shake import WHITENING_TAPS, Sample, limiting, robust_weights, shake_of, whitener
+
+WINDOW = 1.0  # seconds over which the two are compared
+MIN_WINDOW = 9  # pictures
+MIN_SHAKE = 0.1  # units a picture squared
+PLAIN = 3.0  # standard errors
+
+
+class Agreement(NamedTuple):
+    """The shake (views, n, 3) of n pictures, as each view shows it and as the sensor predicts it there."""
+
+    shown: Array
+    predicted: Array
+    tracked: Array  # (views, n) bool
+    window: int  # pictures
+
+    @classmethod
+    def of(cls, sample: Sample, moves: Array, interval: float) -> "Agreement":
+        """From the `moves` that the sensor predicts for a sample."""
+        both = sample.accelerations(), sample.accelerations(moves)
+        weights = [
+            robust_weights(both[0], 1.0 * sample.members(view)) for view in range(sample.tracked.shape[1])
+        ]
+        shown, predicted = (
+            np.stack([shake_of(sample.positions[1], one, each) for each in weights]) for one in both
+        )
+        return cls(shown, predicted, sample.tracked.T, window_of(interval))
+
+    def contradicted(self) -> Array:
+        """The pictures (n,) of stretches in which the sensor plainly has a shake that no view shows."""
+        shown, product, sensed = self._powers()
+        gains = product / sensed
+        count = self._mean(self.tracked) * self.window + 1e-9
+        errors = np.sqrt(np.abs(shown - gains * product) / (sensed * count))
+        lacks = (gains < 0.5) & (1 - gains > PLAIN * errors) & (sensed > MIN_SHAKE**2)
+        shows = (gains >= 0.5) & (gains > PLAIN * errors)
+        judges = count > self.window / 2
+        flags = (lacks & judges).any(0) & ~(shows & judges).any(0)
+        lasting = binary_opening(flags, np.ones(self.window // 2 | 1, bool))
+        contradicted: Array = binary_dilation(lasting, np.ones(self.window // 3 | 1, bool))
+        return contradicted
+
+    def best(self) -> tuple[Array, Array]:
+        """What is shown and what is predicted (n, 3), in the view that agrees best around each picture."""
+        shown, product, sensed = self._powers()
+        is_lasting = self._mean(self.tracked) >= self._mean(self.tracked[:1]) / 2
+        views = np.where(self.tracked & is_lasting, product / (shown + sensed), -1).argmax(0)
+        pictures = np.arange(len(views))
+        return self.shown[views, pictures], self.predicted[views, pictures]
+
+    def _powers(self) -> tuple[Array, Array, Array]:
+        pairs = (self.shown, self.shown), (self.shown, self.predicted), (self.predicted, self.predicted)
+        shown, product, sensed = (self._mean((one * other).sum(2)) for one, other in pairs)
+        return np.abs(shown), product, np.abs(sensed) + 1e-9
+
+    def _mean(self, values: Array) -> Array:
+        return (
+            np.abs(uniform_filter1d(1.0 * values, self.window, mode="constant"))
+            if values.dtype == bool
+            else uniform_filter1d(values, self.window, mode="constant")
+        )
+
+
+def window_of(interval: float) -> int:
+    """The pictures in a WINDOW: an odd number."""
+    return max(round(WINDOW / max(interval, 1e-3)), MIN_WINDOW) | 1
+
+
+def correlation(shown: Array, predicted: Array, weights: Array) -> float:
+    """That of two shakes (n, 3), under `weights` (n,)."""
+    pairs = (shown, predicted), (shown, shown), (predicted, predicted)
+    product, *powers = (weights @ (one * other).sum(1) for one, other in pairs)
+    return float(product / np.sqrt(powers[0] * powers[1] + 1e-18))
+
+
+def score_of(shown: Array, predicted: Array, known: Array) -> float:
+    """The correlation of two shakes (n, 3), in which a few jolts do not count for everything."""
+    return correlation(shown, predicted, limiting(np.square([shown, predicted]).sum((0, 2)), known))
+
+
+def evidence_of(shown: Array, predicted: Array, known: Array) -> float:
+    """Twice the log of the likelihood ratio between the prediction and the picture's own past alone."""
+    if len(shown) <= WHITENING_TAPS:
+        return 0.0
+    whitened, weights = whitener(shown.T, known)
+    shown, errors = whitened(shown.T), whitened((shown - predicted).T)
+    alone, left = (each * weights @ each.T for each in (shown, errors))
+    floor = (3e-3 * np.trace(alone) + 1e-12) * np.eye(3)
+    gain = np.linalg.slogdet(alone + floor)[1] - np.linalg.slogdet(left + floor)[1]
+    return float(max(weights.sum() - WHITENING_TAPS, 0) * gain)

@@ -1,0 +1,132 @@
+"""Finding a stretch of a clip in a log, whatever the sensor's axes and scale: by canonical correlation."""
+
+from collections.abc import Iterator
+from math import ceil
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from ...core.geometry import Array
+from .record import Record, box_filtered
+from .shake import WHITENING_TAPS, Stretch, whitener
+
+MIN_STEP = 0.014  # seconds; quicker frames are taken several at a time, since their accelerations are tiny
+PHASES = 4  # offsets that are tried in each step
+FINENESS = 4  # samples for each of those, before the low-pass filter
+BLOCK = 2048  # steps that are searched at once
+MIN_STEPS = 12
+RIDGE = 3e-3  # of the shake's power: an axis with less counts as still
+ON_TIME, ON_TIME_EVIDENCE = 0.15, 15.0  # seconds from an expected offset, and what speaks for being so near
+
+
+class Match(NamedTuple):
+    """A place in the log that resembles a stretch."""
+
+    evidence: float  # twice the log of the likelihood ratio against chance
+    offset: float  # the sensor's time less the clip's
+    view: int
+    products: Array  # (3, 3): of the picture's whitened shake with the sensor's, over both of their norms
+
+
+def best_matches(
+    record: Record, stretch: Stretch, low: float = -np.inf, high: float = np.inf, expected: float = np.nan
+) -> list[Match]:
+    """The best match of each view in each block of the offsets from `low` to `high`, best first."""
+    times = stretch.sample.times
+    intervals = np.diff(times, axis=0)[0]
+    usual = np.sort(intervals)[len(intervals) // 2]
+    if usual <= 0:
+        return []
+    usual = intervals[np.abs(intervals - usual) < usual / 4].mean()  # timestamps may be rounded
+    step = usual * ceil(MIN_STEP / usual)
+    grid = np.arange(times[0, 0], times[2, -1] + step / 4, step)
+    if len(grid) < MIN_STEPS + WHITENING_TAPS:
+        return []
+    templates = [_Template(stretch, view, grid) for view in range(len(stretch.shakes))]
+    templates = [each for each in templates if each.weights.sum() >= MIN_STEPS]
+    matches = [
+        template.best(offsets, shake, known, expected)
+        for offsets, shake, known in _blocks(record, grid, low, high)
+        for template in templates
+    ]
+    return sorted(matches, key=lambda match: -match.evidence)
+
+
+class _Template:
+    """One view's whitened shake, at the inner times of an even `grid`."""
+
+    def __init__(self, stretch: Stretch, view: int, grid: Array) -> None:
+        times, tracked = stretch.sample.times, stretch.sample.tracked[:, view]
+        knots = np.concatenate([times[0, :1], times[1], times[2, -1:]])
+        intervals = np.diff(knots)
+        changes = stretch.shakes[view].T / np.maximum(intervals[1:] + intervals[:-1], 1e-6)
+        path = np.pad((np.cumsum(changes, 1) * intervals[1:]).cumsum(1), ((0, 0), (2, 0)))
+        shake = np.diff([np.interp(grid, knots, each) for each in path], 2)
+        known = np.interp(grid[1:-1], times[1], tracked) > 0.9
+        self._view = view
+        self._whitened, self.weights = whitener(shake, known)
+        self._shake = self._whitened(shake)
+        covariance = self._shake * self.weights @ self._shake.T
+        self._norm = np.sqrt(np.trace(covariance)) + 1e-9
+        root = np.linalg.cholesky(covariance + RIDGE * self._norm**2 * np.eye(3))
+        self._kernels = np.linalg.solve(root, self._shake) * self.weights
+
+    def best(self, offsets: Array, shake: Array, known: Array, expected: float) -> Match:
+        """The best of one of `_blocks`."""
+        shake = self._whitened(shake) * sliding_window_view(known, WHITENING_TAPS, axis=-1).all(-1)
+        size, count = 1 << (shake.shape[-1] - 1).bit_length(), len(offsets) // PHASES
+
+        def sliding(series: Array, kernels: Array) -> Array:
+            spectra = np.fft.rfft(series, size) * np.fft.rfft(kernels, size).conj()
+            return np.fft.irfft(spectra, size)[..., :count]
+
+        rows, columns = np.triu_indices(3)
+        covariances = sliding(shake[rows] * shake[columns], self.weights)
+        diagonal, crosses = rows == columns, sliding(shake, self._kernels[:, None, None])
+        powers = np.abs(covariances[diagonal]).sum(0)
+        powers += 1e-8 * powers.max() + 1e-30  # more than the transforms' rounding
+        covariances /= powers
+        covariances[diagonal] += RIDGE
+        explained = np.stack(
+            [(crosses[:, i] * crosses[:, j]).sum(0) for i, j in zip(rows, columns, strict=True)]
+        )
+        left = (_determinant(covariances - explained / powers) / _determinant(covariances)).T.ravel()
+        evidence = -(self.weights.sum() - WHITENING_TAPS) * np.log(left.clip(1e-9, 1))
+        evidence += ON_TIME_EVIDENCE * (np.abs(offsets - expected) < ON_TIME)
+
+        peak = int(evidence.argmax())
+        offset = offsets[peak]
+        if 0 < peak < len(offsets) - 1:
+            before, at, after = np.cbrt(left[peak - 1 : peak + 2])
+            vertex = (before - after) / (2 * max(before - 2 * at + after, 1e-9))
+            offset += np.clip(vertex, -0.5, 0.5) * (offsets[1] - offsets[0])
+        matched = shake[:, peak % PHASES, peak // PHASES :][:, : len(self.weights)]
+        norm = self._norm * np.sqrt(powers[peak % PHASES, peak // PHASES])
+        return Match(evidence[peak], offset, self._view, self._shake * self.weights @ matched.T / norm)
+
+
+def _blocks(record: Record, grid: Array, low: float, high: float) -> Iterator[tuple[Array, Array, Array]]:
+    """Offsets (k * PHASES,), the sensor's shake (3, PHASES, k + len(grid) - 3) there, and where it is known.
+
+    The shake is low-passed about as a rolling shutter does it to a whole picture's.
+    """
+    step, length = grid[1] - grid[0], grid[-1] - grid[0]
+    low, high = max(low, record.start - grid[-1] + length / 4), min(high, record.end - grid[0] - length / 4)
+    while (low := max(low, record.next_sample(grid[0] + low) - grid[-1])) <= high:
+        count = min(int((high - low) / step) + 1, max(BLOCK - len(grid), len(grid)))
+        fine = PHASES * FINENESS
+        times = grid[0] + low + np.arange(-fine, (count + len(grid)) * fine) * (step / fine)
+        angles = box_filtered(box_filtered(record.angles(times, rough=True), fine / 2), fine / 2)
+        angles, times = (each[fine:-fine:FINENESS] for each in (angles, times))
+        shake = np.diff(np.ascontiguousarray(angles.reshape(-1, PHASES, 3).T), 2)
+        known = record.covers(times[: -2 * PHASES], times[2 * PHASES :]).reshape(-1, PHASES).T
+        yield times[: count * PHASES] - grid[0], shake, known
+        low += count * step
+
+
+def _determinant(upper: Array) -> Array:
+    """That of symmetric 3x3 matrices, from the six entries (6, ...) of their upper triangle."""
+    a, b, c, d, e, f = upper
+    determinant: Array = a * (d * f - e * e) - b * (b * f - c * e) + c * (b * e - c * d)
+    return determinant

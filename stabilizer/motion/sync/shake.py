@@ -1,0 +1,189 @@
+"""The shake that each layer of the tracks shows, in a form that a gyro's can be compared with.
+
+It is measured by accelerations, in which steady parallax and a gyro's bias cancel. A *view* is a set of
+tracks that may be the scene: all of them, the layer that was taken for the scene, or the largest other one.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from ...core.geometry import Array
+from ..data import MotionData
+from ..fit.layers import NO_LAYER, split_into_layers
+from ..labels import OTHER_LABELS, SCENE, UNLABELLED
+from ..lens.model import Lens
+from ..samples import GOLDEN
+from ..tracks import Tracks
+
+SAMPLE = 96  # tracks of a picture
+MIN_TRACKS = 8  # that a view needs in a picture
+LAYERS = 1, 2  # the numbers of the two layers, and of their views. View 0 has all tracks
+RADIUS = 200.0  # units: a roll counts as the move that it gives this far from the centre
+MIN_SPREAD = 30.0  # units: tracks that lie closer together show little roll
+STILL_SHARE, STILL_MOVE = 0.1, 0.25  # of the mean move, and in units: less is fixed to the camera
+STRIPS = 64
+WHITENING_TAPS = 6
+WHITENING_FLOOR = 1e-3  # of the shake's power: what is weaker is not raised
+
+
+class Sample(NamedTuple):
+    """Tracks (n, points) of n pictures, each through both neighbours."""
+
+    times: Array  # (3, n): of the picture before, of the picture itself and of the one after
+    positions: Array  # (3, n, points) complex: in those three
+    layers: Array  # (n, points): one of LAYERS, or 0
+    tracked: Array  # (n, views) bool: whether each view has enough tracks. If the first has not, all is 0
+
+    @classmethod
+    def joined(cls, samples: Sequence["Sample"]) -> "Sample":
+        return cls(*map(np.concatenate, zip(*samples, strict=True), (1, 1, 0, 0)))
+
+    def where(self, pictures: Array, stride: int = 1) -> "Sample":
+        """Every so manyth track of some pictures."""
+        positions, layers = self.positions[:, pictures, ::stride], self.layers[pictures, ::stride]
+        return Sample(self.times[:, pictures], positions, layers, self.tracked[pictures])
+
+    def accelerations(self, moves: Array | None = None) -> Array:
+        """Those (n, points) of the tracks, or of other `moves` (2, n, points) to the two neighbours."""
+        moves = self.positions[::2] - self.positions[1] if moves is None else moves
+        return _accelerations(self.times, moves)
+
+    def members(self, view: int) -> Array:
+        """Which tracks (n, points) are in a view."""
+        members: Array = self.tracked[:, view, None] & ((self.layers == view) | (view == 0))
+        return members
+
+    def row_times(self, delays: complex) -> Array:
+        """When each position was seen: (3, n, points). `delays` are seconds for each unit of x and of y."""
+        times: Array = self.times[..., None] + (self.positions * delays.conjugate()).real
+        return times
+
+    def predicted_moves(self, lens: Lens, angles: Array) -> Array:
+        """The moves (2, n, points) that the camera's summed `angles` at the `row_times` would give."""
+        return lens.flow((self.positions[::2] + self.positions[1]) / 2, angles[::2] - angles[1])
+
+
+class Stretch(NamedTuple):
+    """Some pictures that follow one another."""
+
+    sample: Sample
+    shakes: Array  # (views, n, 3): each view's `shake_of`, from all of its tracks
+
+    @classmethod
+    def read(cls, motion: MotionData, pictures: range) -> "Stretch":
+        """`pictures` may not include the motion's first or last."""
+        times = np.stack([motion.times[pictures.start + side :][: len(pictures)] for side in (-1, 0, 1)])
+        tracks, layers = _layered(motion, pictures)
+        positions = np.stack(tracks.positions)
+        whole = ~np.isnan(tracks.before + tracks.after) & (np.diff(times, axis=0).min(0) > 0)[:, None]
+        positions[:, ~whole] = 0
+        moves = positions[::2] - positions[1]
+        speeds = np.abs(moves).sum(0)
+        whole &= speeds >= np.minimum(STILL_SHARE * _mean(speeds, whole), STILL_MOVE)
+        views = np.stack([whole, *(whole & (layers == layer) for layer in LAYERS)])
+        tracked = views.sum(2) >= MIN_TRACKS
+        views &= tracked[..., None]
+
+        points, accelerations = positions[1], _accelerations(times, moves.astype(np.complex64))
+        weights = [_evened(points, views[0], motion.geometry.extent), *views[1:].astype(np.float32)]
+        shakes = [shake_of(points, accelerations, robust_weights(accelerations, each)) for each in weights]
+        rows, chosen = np.arange(len(pictures))[:, None], _stratified(views)
+        positions = np.where(tracked[0, :, None], positions[:, rows, chosen], 0).astype(complex)
+        return cls(Sample(times, positions, layers[rows, chosen], tracked.T), np.stack(shakes, dtype=float))
+
+
+def shake_of(points: Array, accelerations: Array, weights: Array) -> Array:
+    """The rigid part (n, 3) of `accelerations` (n, points), in units, in the sense of the camera's axes."""
+    centroid, mean = _mean(points, weights), _mean(accelerations, weights)
+    arms = points - centroid
+    spread = _mean(arms.real**2 + arms.imag**2, weights) + MIN_SPREAD**2
+    roll = -_mean((arms.conj() * accelerations).imag, weights) / spread
+    shift = mean + 1j * roll * centroid
+    return np.hstack([shift.imag, -shift.real, RADIUS * roll])
+
+
+def robust_weights(accelerations: Array, weights: Array) -> Array:
+    """`weights` (n, points), lowered for tracks far from the others. A ripple's crests are not that far."""
+    lowered = weights
+    for _ in range(2):
+        distances = np.abs(accelerations - _mean(accelerations, lowered))
+        lowered = weights / np.maximum(distances / (2 * _mean(distances, lowered) + 1e-6), 1) ** 2
+    return lowered
+
+
+def whitener(shake: Array, known: Array) -> tuple[Callable[[Array], Array], Array]:
+    """A filter along the last axis that flattens the spectrum of `shake` (3, n), and weights for its output.
+
+    Whatever is periodic, as a step or an engine, is foreseen and drops out: any log may share that. The
+    output is WHITENING_TAPS - 1 shorter. Its weights limit jolts, and are 0 where some input is not `known`.
+    """
+    windows = sliding_window_view(shake, WHITENING_TAPS, axis=-1)
+    sound = np.asarray(sliding_window_view(known, WHITENING_TAPS).all(1))
+    rows = (windows * np.sqrt(limiting(np.square(windows).sum((0, 2)), sound))[:, None]).reshape(
+        -1, WHITENING_TAPS
+    )
+    products = rows.T @ rows
+    products += (WHITENING_FLOOR * products[0, 0] + 1e-12) * np.eye(WHITENING_TAPS)
+    taps = np.append(-np.linalg.solve(products[:-1, :-1], products[:-1, -1]), 1)
+
+    def whitened(series: Array) -> Array:
+        length = series.shape[-1] - WHITENING_TAPS + 1
+        return np.asarray(sum(tap * series[..., lag : lag + length] for lag, tap in enumerate(taps)))
+
+    return whitened, limiting(np.square(whitened(shake)).sum(0), sound)
+
+
+def limiting(powers: Array, known: Array) -> Array:
+    """Weights (n,) under which no one of the `known` pictures has much more than the usual power."""
+    usual = np.quantile(powers[known], 0.8) if known.any() else 0
+    weights: Array = known / np.maximum(powers / (2 * usual + 1e-12), 1)
+    return weights
+
+
+def _accelerations(times: Array, moves: Array) -> Array:
+    """The change of speed over one mean interval, so that a steady move cancels at uneven times too."""
+    intervals = np.maximum(np.diff(times, axis=0), 1e-6)
+    back, onward = (intervals.mean(0) / intervals).astype(moves.real.dtype)[..., None]
+    accelerations: Array = back * moves[0] + onward * moves[1]
+    return accelerations
+
+
+def _layered(motion: MotionData, pictures: range) -> tuple[Tracks, Array]:
+    if motion.fit.layers:
+        tracks, labels = motion.fit.layers.labelled_batch(pictures)
+    else:
+        tracks = Tracks.batch(list(motion.tracks(pictures)))
+        found, _ = split_into_layers(tracks, motion.geometry.extent, np.array(pictures))
+        labels = np.where(found == NO_LAYER, UNLABELLED, SCENE + found)
+    largest = OTHER_LABELS.start + np.argmax([(labels == each).sum(1) for each in OTHER_LABELS], 0)
+    return tracks, np.select([labels == SCENE, labels == largest[:, None]], LAYERS)
+
+
+def _evened(points: Array, members: Array, extent: Array) -> Array:
+    """Weights that sum alike over each row and each column in all pictures, so that a ripple averages out."""
+    weights, rows = members.astype(np.float32), STRIPS * np.arange(len(points))[:, None]
+    across, down = (
+        rows + ((places / side + 0.5) * STRIPS).clip(0, STRIPS - 1).astype(int)
+        for places, side in zip((points.real, points.imag), extent.tolist(), strict=True)
+    )
+    for strips in (down, across, down):
+        weights /= np.bincount(strips.ravel(), weights.ravel()).astype(np.float32)[strips] + 1e-6
+    return weights
+
+
+def _stratified(views: Array) -> Array:
+    """The indices (n, SAMPLE) of tracks that are spread over each picture, with more of a small layer."""
+    groups = np.stack([views[0] & ~views[1:].any(0), *views[1:]])
+    odds = (groups / np.sqrt(groups.sum(2, keepdims=True) + 1.0)).sum(0) + 1e-12
+    rows, ends = np.arange(len(odds))[:, None], odds.cumsum(1)
+    wanted = rows + (np.arange(SAMPLE) + 0.01 + 0.98 * (rows * GOLDEN % 1)) / SAMPLE
+    chosen: Array = np.searchsorted((rows + ends / ends[:, -1:]).ravel(), wanted) - rows * odds.shape[1]
+    return chosen
+
+
+def _mean(values: Array, weights: Array) -> Array:
+    mean: Array = (values * weights).sum(1, keepdims=True) / (weights.sum(1, keepdims=True) + 1e-9)
+    return mean

@@ -1,0 +1,135 @@
+"""First guesses of a calibration, from a match. Under a buzz, descent alone would end in the wrong wave."""
+
+from itertools import permutations, product
+
+import numpy as np
+
+from ...core.geometry import Array
+from ..gyro.calibration import Calibration
+from ..lens.model import Lens
+from .record import Record, box_filtered
+from .search import Match
+from .shake import RADIUS, Sample, robust_weights
+
+PICTURES = 64  # over more, an unknown drift would blur a buzz
+STRIPS = 24
+REACH = 0.012  # seconds by which a match may be off
+LONGEST_READOUT = 0.04  # seconds
+RATE = 2000  # hertz
+STEPS_IN_PERIOD, COARSEST_STEP = 10, 0.003  # of the quickest shake, and in seconds
+BUZZ_SHARE = 0.03  # of the shake's power
+EXPOSURES = np.array(
+    [0, 0.5, 0.75, 1, 1.4]
+)  # in periods of a buzz: it keeps all, 64%, 30%, 0 and -22% of its size
+MAX_STARTS, RIVAL_SHARE = 3, 0.85
+FOCAL_RANGE = 100.0, 50_000.0  # units; what lies outside is a log in other units
+USUAL_FOCAL = 500.0
+HABIT = 2e-4  # of the shake's power: what speaks for axes that are right-handed and square to the camera
+SQUARE_AXES = np.array(
+    [
+        np.eye(3)[list(order)] * signs
+        for order in permutations(range(3))
+        for signs in product((1, -1), repeat=3)
+    ]
+)
+
+
+def starts(record: Record, sample: Sample, match: Match, extent: Array) -> list[Calibration]:
+    """The likeliest calibrations near a `match` of this `sample`, with no drift, best first.
+
+    Each thin strip of the picture is correlated with the sensor at many lags. An offset and a readout are
+    then a line through that table, which a Radon transform finds.
+    """
+    rows = np.flatnonzero(sample.tracked[:, match.view])
+    sample = sample.where(rows[max(len(rows) - PICTURES, 0) // 2 :][:PICTURES])
+    times, interval = sample.times + match.offset, float(np.median(sample.times[2] - sample.times[1]))
+    margin = REACH + LONGEST_READOUT + interval
+    grid = np.arange(times.min() - margin, times.max() + margin, 1 / RATE)
+    angles = record.angles(grid)
+    buzz = 0.0 if record.of_picture else _buzz(angles, interval)
+    step = min(COARSEST_STEP, 1 / (STEPS_IN_PERIOD * buzz + 1))
+    shifts = np.arange(-round(REACH / step), round(REACH / step) + 1)
+    widest = 0 if record.of_picture else int(LONGEST_READOUT / 2 / step)
+    slopes, lags = np.arange(-widest, widest + 1), np.arange(shifts[0] - widest, shifts[-1] + widest + 1)
+    lines = np.rint(slopes[:, None] * (2 * np.arange(STRIPS) + 1 - STRIPS) / STRIPS).astype(int)
+    lines = (shifts[:, None, None] + lines - lags[0]) * STRIPS + np.arange(STRIPS)
+    sound = record.covers(times[0] - REACH, times[2] + REACH)
+    strips, counts, norm = _strip_sums(sample, sample.members(match.view) & sound[:, None], extent)
+
+    options = []
+    for exposure in EXPOSURES[buzz * interval >= EXPOSURES] / max(buzz, 1):
+        smoothed, when = box_filtered(angles, exposure * RATE), times[..., None] + step * lags
+        seen = np.stack([np.interp(when, grid, each) for each in smoothed.T], -1)
+        shake = sample.accelerations((seen[::2] - seen[1]).reshape(2, len(sound), -1)).reshape(seen.shape[1:])
+        covariance = np.einsum("nli,nlj->ij", shake * counts[:, None, None], shake) / len(lags)
+        covariance += (1e-3 * np.trace(covariance) + 1e-30) * np.eye(3)
+        table = np.tensordot(strips, shake, (1, 0)).transpose(0, 3, 1, 2, 4).reshape(2, -1, 3, 3)
+        sums = np.array([each.take(lines, 0).sum(2) for each in table])
+        explained = (sums @ np.linalg.inv(covariance) * sums).sum((3, 4)).max(1)
+        along, slope = np.unravel_index(explained.argmax(), explained.shape)
+        options.append((explained.max(), exposure, along, slopes[slope], sums[along, :, slope], covariance))
+    _, exposure, along, slope, products, covariance = max(options, key=lambda option: option[0])
+
+    # Free axes take up any phase of a buzz. Those that also suit the slower shake of the match do not.
+    evidence = products / (norm * np.sqrt(np.trace(covariance))) + match.products
+    merits = np.linalg.svd(evidence, compute_uv=False).sum(1)
+    rim = np.pad(merits, 1)
+    peaks = np.flatnonzero((merits >= np.maximum(rim[2:], rim[:-2])) & (merits >= RIVAL_SHARE * merits.max()))
+    guesses = []
+    for peak in sorted(peaks, key=lambda peak: abs(shifts[peak]))[:MAX_STARTS]:
+        axes, focal = _axes_and_focal(evidence[peak], products[peak], covariance)
+        guesses.append(
+            Calibration(
+                offset=match.offset + step * shifts[peak],
+                drift=0.0,
+                axes=axes,
+                bias=np.zeros(3),
+                lens=Lens(focal),
+                readout=float(2 * step * abs(slope)),
+                row_direction=(1, 1j)[along] * (-1 if slope < 0 else 1),
+                exposure=exposure,
+                score=0.0,
+            )
+        )
+    return guesses
+
+
+def _buzz(angles: Array, interval: float) -> float:
+    """The mean frequency of what is too quick for the frames, or 0 if there is next to none of that."""
+    lag = max(round(interval * RATE), 1)
+    shake = angles[2 * lag :] - 2 * angles[lag:-lag] + angles[: -2 * lag]
+    size = 1 << len(shake).bit_length()
+    powers = np.square(np.abs(np.fft.rfft(shake.T * np.hanning(len(shake)), size))).sum(0)
+    hertz = np.fft.rfftfreq(size, 1 / RATE)
+    quick = powers * (hertz > 0.5 / interval)
+    return float(quick @ hertz / quick.sum()) if quick.sum() > BUZZ_SHARE * powers.sum() else 0.0
+
+
+def _strip_sums(sample: Sample, members: Array, extent: Array) -> tuple[Array, Array, float]:
+    """The tracks' summed shake (2, n, STRIPS, 3) in columns and in rows, their weight (n,), and its norm."""
+    points, accelerations = sample.positions[1], sample.accelerations()
+    weights = robust_weights(accelerations, members.astype(float))
+    arms = points - (points * weights).sum() / (weights.sum() + 1e-9)
+    spread = (np.abs(arms) ** 2 * weights).sum() / (weights.sum() + 1e-9) + RADIUS
+    rolls = -(arms.conj() * accelerations).imag * RADIUS / spread
+    shakes = np.stack([accelerations.imag, -accelerations.real, rolls], -1) * weights[..., None]
+    places = np.stack([points.real / extent[0], points.imag / extent[1]])
+    strips = ((places + 0.5) * STRIPS).clip(0, STRIPS - 1).astype(int)
+    sums = (strips[:, :, None] == np.arange(STRIPS)[:, None]) @ shakes
+    return sums, weights.sum(1), np.sqrt((np.abs(accelerations) ** 2 * weights).sum()) + 1e-9
+
+
+def _axes_and_focal(evidence: Array, products: Array, covariance: Array) -> tuple[Array, float]:
+    """By orthogonal Procrustes. The axes also hold a scale, if the log cannot be in radians."""
+    habit = HABIT * np.linalg.norm(evidence) + 1e-12
+    square = SQUARE_AXES[((SQUARE_AXES * evidence).sum((1, 2)) + habit * np.linalg.det(SQUARE_AXES)).argmax()]
+    focal = USUAL_FOCAL
+    for _ in range(2):
+        left, _, right = np.linalg.svd(evidence * [[1], [1], [focal / RADIUS]] + 3 * habit * square)
+        axes = left @ right
+        shown, sensed = (axes * products).sum(1), (axes @ covariance * axes).sum(1)
+        focal, scale = shown[:2].sum() / sensed[:2].sum(), shown[2] / sensed[2] / RADIUS
+        if not FOCAL_RANGE[0] < focal < FOCAL_RANGE[1] and scale > 1e-9:
+            axes, focal = axes * scale, focal / scale
+        focal = float(np.clip(focal, *FOCAL_RANGE))
+    return axes, focal
