@@ -11,7 +11,7 @@ from ..core.geometry import Array
 from ..core.timing import TIME_TOLERANCE, count_before, is_long_frame
 from ..motion.data import CameraFit, MotionData
 from ..motion.grid import Grid
-from ..motion.horizon.tilt import shot_tilt
+from ..motion.horizon.tilt import has_tilts, shot_tilt
 from ..motion.similarity import IDENTITY
 from ..motion.subjects.track import SubjectTrack
 from ..settings.schema import Settings
@@ -67,7 +67,8 @@ def make_plan(
     trust = trust_along_sides(motion, fit.cuts, pictures, crop) if settings.full_frame else None
     tilt_of = partial(chosen_tilt, motion.selection) if motion.selection else partial(shot_tilt, motion, fit)
     tilts = [tilt_of(each) if settings.horizon == "auto" else None for each in ranges]
-    was_sought = settings.horizon == "auto" and motion.analysed.tilt_evidence is not None
+    gyro = (motion.selection.fit if motion.selection else fit).guide.gyro
+    was_sought = settings.horizon == "auto" and has_tilts(motion.analysed, gyro)
     track = subjects.get("follow")
     finished = []
     for own, camera, tilt in zip(ranges, cameras, tilts, strict=True):

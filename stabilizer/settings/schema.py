@@ -205,7 +205,7 @@ class Settings:
         "A turn, clockwise, to level a horizon by hand. The zoom that it needs comes on top of the limit.")
     horizon: str = _setting(
         "off", Choice(("off", "auto")), FRAMING,
-        "Level each shot by its upright lines and its horizon, and keep it level.")
+        "Level each shot by the camera's accelerometer, or else by its lines, and keep it level.")
     horizon_strength: float = _setting(
         100.0, PERCENT, FRAMING,
         "How much of a tilt to level. Less keeps some of a deliberate bank.")

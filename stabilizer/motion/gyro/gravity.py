@@ -19,7 +19,11 @@ LEAST_ERROR = 0.002  # in g
 SAME_TILT = 2 * DEGREE
 # The ways to match an accelerometer's axes to the gyro's, as given first. Reversing all changes no tilt.
 MATCHINGS = np.array(
-    [np.eye(3)[[*order]] * (1, *signs) for order in permutations(range(3)) for signs in product((1, -1), repeat=2)]
+    [
+        np.eye(3)[[*order]] * (1, *signs)
+        for order in permutations(range(3))
+        for signs in product((1, -1), repeat=2)
+    ]
 )
 
 

@@ -55,7 +55,9 @@ def vertical(frame: SteadyFrame, readings: Array) -> tuple[Array, Array]:
     return up, (since < MAX_DRIFT**2) & (lengths > LENGTHS[0]) & (lengths < LENGTHS[1])
 
 
-def _fitted(frame: SteadyFrame, readings: Array, up: Array, weights: Array, walk: Array) -> tuple[Array, Array]:
+def _fitted(
+    frame: SteadyFrame, readings: Array, up: Array, weights: Array, walk: Array
+) -> tuple[Array, Array]:
     """Gravity (m, 3), near `up`, and what the accelerometer's bias adds to it."""
     # What each of the six biases does to the readings, when it has its usual size.
     turned = np.cumsum(np.cross(frame.block_poses, up[..., None], axis=1), 0) * BLOCK * GYRO_BIAS

@@ -11,6 +11,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from ...core.geometry import LONG_SIDE, Array
 from ..data import CameraFit, MotionData
+from ..gyro.data import Gyro
 
 DEGREE = np.radians(1)
 # Standard deviations of random walks.
@@ -26,19 +27,45 @@ TOLERANCES = np.array([32, 16, 8, 4, 2, 2, 2]) * DEGREE  # of the evidence, in e
 MIN_AGREEMENT = 0.7  # of the evidence's weight
 MIN_COVERAGE = 0.3  # of the pictures, which must each have evidence that agrees
 MIN_WEIGHT, NEAR_SECONDS = 0.6 / DEGREE**2, 1.0  # so much of it, and so near
+FULL_COVERAGE = 0.9  # of a shot's pictures; with gravity in so many, its lines are not needed
+MAX_LEVELLED, UNLEVELLED = 42 * DEGREE, 70 * DEGREE  # between these rolls, the levelling falls to none
 
 
 def shot_tilt(motion: MotionData, fit: CameraFit, shot: range) -> Array | None:
     """The angle (len(shot),) of the world's horizontal in each upright picture, quick shake included.
 
-    It is in radians, and positive is clockwise on screen. None if it was not measured, or the evidence is
-    too little.
+    It is in radians, and positive is clockwise on screen. Gravity decides where the fit's gyro has it, and
+    lines elsewhere. None if neither was measured, or the evidence is too little.
     """
-    if motion.tilt_evidence is None:
-        return None
     pictures, between = slice(shot.start, shot.stop), slice(shot.start, shot.stop - 1)
+    evidence = np.zeros((len(shot), 2)) if motion.tilt_evidence is None else motion.tilt_evidence[pictures]
+    if fit.guide.gyro and fit.guide.gyro.tilts is not None:
+        gravity = _to_be_levelled(fit.guide.gyro.tilts[pictures])
+        evidence = np.where(gravity[:, 1:] > 0, gravity, evidence)
     known = fit.tracked[between] & ~fit.hidden[between]
-    return fused_tilt(motion.tilt_evidence[pictures], motion.times[pictures], fit.steps[between], known)
+    return fused_tilt(evidence, motion.times[pictures], fit.steps[between], known)
+
+
+def has_tilts(motion: MotionData, gyro: Gyro | None) -> bool:
+    """Whether the lines were measured, or else that `gyro` has gravity for nearly all of each shot."""
+    if motion.tilt_evidence is not None:
+        return True
+    if gyro is None or gyro.tilts is None:
+        return False
+    shots = np.split(gyro.tilts[:, 1] > 0, motion.fit.cuts)
+    return all(shot.mean() >= FULL_COVERAGE for shot in shots)
+
+
+def _to_be_levelled(gravity: Array) -> Array:
+    """A shot's evidence (n, 2) from gravity, which unlike lines can show any roll.
+
+    A shot that was filmed on its side or upside down stays so, and a roll that no crop can take is let go.
+    """
+    tilts, weights = gravity.T
+    quarters = np.round(np.angle(weights @ np.exp(2j * tilts)) / np.pi)
+    tilts = np.angle(np.exp(2j * tilts - 1j * np.pi * quarters)) / 2
+    sizes = np.interp(np.abs(tilts), (0, MAX_LEVELLED, UNLEVELLED), (0, MAX_LEVELLED, 0))
+    return np.column_stack([np.copysign(sizes, tilts), weights])
 
 
 def fused_tilt(evidence: Array, times: Array, steps: Array, known: Array) -> Array | None:

@@ -14,7 +14,9 @@ from ...motion.data import MotionData
 from ...motion.file import with_tilt_evidence
 from ...motion.horizon.evidence import Lines, tilt_evidence
 from ...motion.horizon.lines import MaskedPicture
+from ...motion.horizon.tilt import has_tilts
 from ...settings.schema import Settings
+from ...settings.values import OFF
 from .meter import Measurement, Meter
 
 INTERVAL = 0.3  # seconds, at least, between the pictures that are measured
@@ -57,7 +59,7 @@ class _TiltMeter(Meter):
 HORIZON = Measurement(
     name="the horizon",
     is_asked_for=lambda settings: settings.horizon == "auto",
-    is_in=lambda motion, _: motion.tilt_evidence is not None,
+    is_in=lambda motion, settings: has_tilts(motion, None if settings.gyro == OFF else motion.gyro),
     meter=_TiltMeter,
     without_it="nothing is levelled",
 )
