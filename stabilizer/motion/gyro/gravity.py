@@ -56,11 +56,11 @@ def _at(times: Array, known_times: Array, vectors: Array) -> Array:
 
 def _matching(frame: SteadyFrame) -> Array | None:
     """The one of the `MATCHINGS` under which the readings turn against the gyro. None if that is in doubt."""
-    lag = max(min(round(LAG / BLOCK), np.count_nonzero(frame.weights > SOUND_WEIGHT) // 2), 1)
+    lag = max(min(round(LAG / BLOCK), int(np.sum(frame.weights > SOUND_WEIGHT)) // 2), 1)
     lost = np.cumsum(frame.lost)
     weights = frame.weights[lag:] * frame.weights[:-lag] * (lost[lag:] == lost[:-lag])
     if not weights.any():
-        return MATCHINGS[0]
+        return np.eye(3)
     roots = np.sqrt(weights / weights.sum())[:, None]
     changes = ((frame.products[lag:] - frame.products[:-lag]).reshape(-1, 27) * roots).reshape(-1, 9)
     flat = MATCHINGS.reshape(-1, 9)
@@ -72,4 +72,5 @@ def _matching(frame: SteadyFrame) -> Array | None:
     right, down, _ = (MATCHINGS @ (frame.weights @ frame.forces)).T
     differences = np.angle(np.exp(4j * (_tilts(right, down) - _tilts(right, down)[best]))) / 4
     has_rival = best and ((errors < CLEARLY * errors[best]) & (np.abs(differences) > SAME_TILT)).any()
-    return None if has_rival or errors[best] > CLEARLY * unturned else MATCHINGS[best]
+    matching: Array = MATCHINGS[best]
+    return None if has_rival or errors[best] > CLEARLY * unturned else matching
