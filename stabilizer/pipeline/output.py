@@ -35,6 +35,7 @@ from ..video.write.remuxable import can_remux
 from ..video.write.trim import Trim
 from ..video.write.writer import OtherStreams, copy_video, write_video
 from .advice import with_advice
+from .gyro.finding import logs_beside
 from .report import ProgressCallback, Report, with_progress
 from .selection.planned import PlannedFrames
 
@@ -129,6 +130,8 @@ class OutputWriter:
         changes = VideoChanges(
             label == STABLE_LABEL, bool(joined), recolours(settings.pre, settings.post), retimed=retimed
         )
+        if changes.stabilized and (isinstance(settings.gyro, Path) or logs_beside(clip.source)):
+            changes = replace(changes, outdates_log=True)
         self.encoding: EncoderConfig = choose_encoding(clip, self.path, info, settings, changes)
         check_parts_sound(clip, settings, self.path)
         blank_av_frame(info)  # to refuse a size that FFmpeg cannot hold

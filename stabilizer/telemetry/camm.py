@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from ..core.errors import SourceError
 from ..core.geometry import Array
-from .cleaning import ACCELERATION_HERTZ, cleaned, damage_notes
+from .cleaning import ACCELERATION_HERTZ, UNSOUND, cleaned, damage_notes
 from .data import STANDARD_GRAVITY, Payloads, Telemetry
 from .orientation import rates_between, rotations
 
@@ -14,7 +15,10 @@ _SIZES = np.array([16, 12, 16, 16, 16, 28, 60, 16, 0])  # by type, with the head
 
 
 def read_camm(payloads: Payloads) -> list[Telemetry]:
-    """The gyro's record, and then one from the orientations. Damage is passed over."""
+    """The gyro's record, and then one from the orientations.
+
+    Damage is passed over. If that leaves nothing, it raises SourceError with the cause alone.
+    """
     data = np.frombuffer(payloads.data, np.uint8)
     samples, places, types, damaged = _packets(data, payloads.sizes)
 
@@ -32,6 +36,9 @@ def read_camm(payloads: Payloads) -> list[Telemetry]:
         times, vectors = readings(_ORIENTATION)
         if len(times):
             sources[ORIENTATION_NAME] = cleaned(*rates_between(times, *rotations(vectors)))
+    has_motion = np.isin(types, [_GYRO, _ORIENTATION]).any()
+    if (has_motion or not len(types)) and not any(rates for rates, _ in sources.values()):
+        raise SourceError(UNSOUND)
     return [
         Telemetry(name, rates, accelerations, on_clip_clock=True, notes=damage_notes(name, lost + damaged))
         for name, (rates, lost) in sources.items()

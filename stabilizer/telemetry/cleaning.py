@@ -15,6 +15,7 @@ MIN_JUMP, JUMP_INTERVALS = 0.05, 8  # a jump of the clock, in seconds and in usu
 MAX_GAP = 3600  # seconds; a longer one is a clock that was set
 MAX_STRAY_PIECES = 3  # between two that are on one clock
 CLOCK_TOLERANCE = 0.05  # of the time that those take
+UNSOUND = "too few readings are sound"
 ACCELERATION_HERTZ = 100  # gravity needs no more
 
 
@@ -25,8 +26,9 @@ def possible(times: Array, values: Array) -> Array:
     return result
 
 
-def averaged(keys: Array, times: Array, values: Array) -> tuple[Array, Samples]:
-    """The first index, and the mean time and value, of each run of readings with equal `keys`."""
+def averaged(times: Array, values: Array, hertz: float | None) -> tuple[Array, Samples]:
+    """The first index and the mean of each run of readings that share a time, or else a period of `hertz`."""
+    keys = np.floor(times * hertz + 1e-3) if hertz else times  # rounding must not split even periods unevenly
     firsts = np.flatnonzero(np.diff(keys, prepend=np.nan) != 0)
     if len(firsts) == len(keys):
         return firsts, Samples(times, values.astype(np.float32))
@@ -43,7 +45,7 @@ def cleaned(times: Array, values: Array, hertz: float | None = None) -> tuple[Sa
     """
     valid = possible(times, values)
     times, values = times[valid], values[valid]
-    _, samples = averaged(np.floor(times * hertz) if hertz else times, times, values)
+    _, samples = averaged(times, values, hertz)
     keep = _rising(samples.times) & ~spikes(samples.values)
     lost = int((~valid).sum() + (~keep).sum())
     return compacted(samples, keep) if keep.sum() >= MIN_READINGS else None, lost
@@ -65,10 +67,11 @@ def compacted(samples: Samples, keep: Array) -> Samples:
 def spikes(values: Array) -> Array:
     """Whether each of the readings (k, 3) leaps away and back, where those around it are calm: (k,) bool."""
     found = np.zeros(len(values), bool)
-    for first in range(0, len(values) - MIN_READINGS, BLOCK):
-        leaps = np.abs(np.diff(values[first : first + BLOCK + 1], axis=0)) > MIN_SPIKE
-        ends = first + np.flatnonzero(leaps) // 3
-        suspects = np.union1d(ends, ends + 1)
+    for first in range(0, len(values) - 2 if len(values) >= MIN_READINGS else 0, BLOCK):
+        block = values[first : first + BLOCK + 2]
+        across = SPIKE_RATIO * np.abs(block[2:] - block[:-2])
+        leaps = np.abs(block[1:-1] - block[:-2]) > np.maximum(across, MIN_SPIKE)
+        suspects = np.append(first + 1 + np.flatnonzero(leaps) // 3, [0, len(values) - 1])
         around = len(values) - 1 - np.abs(len(values) - 1 - np.abs(suspects[:, None] + [-3, -2, -1, 1, 2, 3]))
         others = values[around]
         low, high = others.min(1), others.max(1)
@@ -137,12 +140,13 @@ def _rising(times: Array, among: Array | None = None) -> Array:
     """Which of `times`, `among` some, to keep so that they rise strictly: (k,) bool."""
     keep, latest = np.ones(len(times), bool) if among is None else among.copy(), -np.inf
     for first in range(0, len(times), BLOCK):
-        at = first + np.flatnonzero(keep[first : first + BLOCK])
+        at = first + np.flatnonzero(keep[first : first + BLOCK + 1])
         own = times[at]
         # A stamp that is too late would hide all up to its time, so one before a fall goes too.
         own[:-1][own[1:] < own[:-1]] = -np.inf
+        own = own[at < first + BLOCK]
         highest = np.maximum.accumulate(np.append(latest, own))
-        keep[at], latest = own > highest[:-1], highest[-1]
+        keep[at[: len(own)]], latest = own > highest[:-1], highest[-1]
     return keep
 
 

@@ -3,6 +3,7 @@
 Its `orientation` is often wrong, and calibration finds the axes, so only the scales are read.
 """
 
+import io
 import re
 from array import array
 from collections.abc import Iterable
@@ -21,14 +22,16 @@ from .table import MAX_LINE, as_text, blocks_of, separator_of, with_commas
 
 SUFFIX = ".gcsv"
 MAX_BYTES = 4 << 30
-MAX_READINGS = 50_000_000  # seven hours at 2 kHz
+MAX_READINGS = 50_000_000  # over thirteen hours
+# Bytes; a larger log is averaged down to this rate, to spare memory. That keeps 92% of a buzz at 250 Hz.
+LARGE, LARGE_HERTZ = 64 << 20, 1000
 MAX_HEADER_LINES = 1000
 MAX_COLUMNS = 64
 MAX_RUNS = 16  # of a log whose clock restarts; the longest are kept
 INTERVALS = 1e-5, 0.5  # the least and the most seconds between readings
 _GYRO, _ACCELEROMETER = ("gx", "gy", "gz"), ("ax", "ay", "az")
 _SCALE = re.compile(r"\W*([tga]scale)\b[\s,;:=|\"']*(.*)")
-_NUMBER = re.compile(r"[-+]?(\d+([.,]\d+)?|\.\d+)\.?(e[-+]?\d+)?(?![\w.])", re.ASCII)
+_NUMBER = re.compile(r"(?>[-+]?(\d+[.,]\d+|\d+\.?|\.\d+)(e[-+]?\d+)?)(?!\s*[*/]|[\w.])", re.ASCII)
 
 
 class _Header(NamedTuple):
@@ -77,11 +80,11 @@ def read_log(file: BinaryIO, name: str) -> list[Telemetry]:
 
     It closes the file.
     """
-    if file.seek(0, 2) > MAX_BYTES:
+    if (size := file.seek(0, io.SEEK_END)) > MAX_BYTES:
         raise SourceError(f"is larger than the limit of {MAX_BYTES >> 30} GiB")
     file.seek(0)
     with as_text(file) as text, np.errstate(all="ignore"):
-        rates, forces, force_rows, lost = _read_rows(text, _read_header(text))
+        rates, forces, force_rows, lost = _read_rows(text, _read_header(text), is_large=size > LARGE)
     if len(rates.times) < MIN_READINGS:
         raise SourceError(f"has fewer than {MIN_READINGS} sound readings at different times")
     if (interval := cleaning.usual_interval(rates.times)) < 0:  # sorted with the latest first
@@ -136,7 +139,7 @@ def _read_header(text: TextIO) -> _Header:
     raise SourceError("is empty" if is_empty else "has no line that names the columns t, gx, gy and gz")
 
 
-def _read_rows(text: TextIO, header: _Header) -> tuple[Samples, Samples, Array, int]:
+def _read_rows(text: TextIO, header: _Header, *, is_large: bool) -> tuple[Samples, Samples, Array, int]:
     """The gyro's readings in the file's order, the accelerometer's, and how many rows were of no use.
 
     The third result has the index in the first at which each of the second begins.
@@ -152,14 +155,14 @@ def _read_rows(text: TextIO, header: _Header) -> tuple[Samples, Samples, Array, 
         if not (valid := cleaning.possible(times, values)).all():
             lost += int((~valid).sum())
             table, times, values = table[valid], times[valid], values[valid]
-        rows, samples = cleaning.averaged(times, times, values)
+        rows, samples = cleaning.averaged(times, values, LARGE_HERTZ if is_large else None)
         if force_scale:
             values = header.pick(table, _ACCELEROMETER) * force_scale
             at = np.flatnonzero(cleaning.possible(times, values))
-            firsts, means = cleaning.averaged(np.floor(times[at] * ACCELERATION_HERTZ), times[at], values[at])
+            firsts, means = cleaning.averaged(times[at], values[at], ACCELERATION_HERTZ)
             forces.add(means)
             force_rows.extend((len(rates) + np.searchsorted(rows, at[firsts], "right") - 1).tolist())
         rates.add(samples)
         if len(rates) + lost > MAX_READINGS:
-            raise SourceError(f"has more than the limit of {MAX_READINGS} rows")
+            raise SourceError(f"has more than the limit of {MAX_READINGS} readings")
     return rates.samples(), forces.samples(), np.frombuffer(force_rows, np.int64), lost

@@ -11,8 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import median_filter, uniform_filter1d
 
+from ..core.errors import SourceError
 from ..core.geometry import Array
-from .cleaning import ACCELERATION_HERTZ, cleaned, damage_notes
+from .cleaning import ACCELERATION_HERTZ, UNSOUND, cleaned, damage_notes
 from .data import STANDARD_GRAVITY, Payloads, Samples, Telemetry
 from .klv import GpmfItem, parse_items
 from .orientation import rates_between, rotations
@@ -42,7 +43,10 @@ class _Batch(NamedTuple):
 
 
 def read_gpmf(payloads: Payloads) -> list[Telemetry]:
-    """The picture's record if the camera stabilized it, and then the gyro's. Damage is passed over."""
+    """The picture's record if the camera stabilized it, and then the gyro's.
+
+    Damage is passed over. If that leaves nothing, it raises SourceError with the cause alone.
+    """
     with np.errstate(all="ignore"):
         streams = _streams(payloads)
         clock = _clock_offsets(streams[b"CORI"] or streams[b"SHUT"], payloads)
@@ -54,6 +58,8 @@ def read_gpmf(payloads: Payloads) -> list[Telemetry]:
         lost += (len(payloads.times) - len(streams[b"GYRO"])) * len(rates.times) // len(streams[b"GYRO"])
         notes = damage_notes(GYRO_NAME, lost)
         records.append(Telemetry(GYRO_NAME, rates, accelerations, on_clip_clock=True, notes=notes))
+    if not records and (b"GYRO" in payloads.data or b"STRM" not in payloads.data):
+        raise SourceError(UNSOUND)
     return records
 
 

@@ -15,6 +15,7 @@ from ..core.geometry import Array
 
 BLOCK = 1 << 18  # characters
 MAX_LINE = 4096  # characters; a longer row is damage
+FEW_LINES = 128  # only so many around a damaged one are parsed cell by cell
 COMMON = 0.1  # the share of rows that makes their number of cells a right one
 _QUOTED_DECIMAL = re.compile(r'"\s*([-+]?\d+),(\d+(?:[eE][-+]?\d+)?)\s*"')
 _NOISE = "\"' \t\xa0\ufeff"
@@ -33,7 +34,7 @@ def separator_of(heading: str) -> str:
 
 
 def with_commas(text: str, separator: str) -> str:
-    """Whole lines, with only a comma between their cells, none at their ends, and decimal points."""
+    """Whole lines, with only a comma between their cells, and decimal points."""
     if separator != ",":
         text = text.replace(",", ".")
         if separator == " ":
@@ -68,26 +69,35 @@ def blocks_of(text: TextIO, separator: str, width: int) -> Iterator[Array]:
 
 def _numbers(text: str, width: int) -> Array:
     lines = text.split("\n")
-    if lines[0].endswith(",") or lines[-1].endswith(","):
-        lines = [line.rstrip(",") for line in lines]
     # Integers are parsed much faster.
     kind = float if text.encode().translate(None, b"0123456789,-\n") else np.int64
-    with suppress(ValueError, DeprecationWarning):
+    if (table := _clean_numbers(lines, width, kind)) is not None:
+        return table
+    tables = []
+    for first in range(0, len(lines), FEW_LINES):
+        table = _clean_numbers(few := lines[first : first + FEW_LINES], width, float)
+        tables.append(_numbers_by_cell(few, width) if table is None else table)
+    return np.concatenate(tables)
+
+
+def _clean_numbers(lines: list[str], width: int, kind: type) -> Array | None:
+    if lines[0].endswith(",") or lines[-1].endswith(","):
+        lines = [line.rstrip(",") for line in lines]
+    with suppress(ValueError, DeprecationWarning):  # older NumPy warns of an integer that overflows
         if any(map(str.strip, lines)):
             table: Array = np.loadtxt(lines, kind, comments=None, delimiter=",", ndmin=2)
-            if table.shape[1] == width:
-                return table
-    return _numbers_by_cell(lines, width)
+            return table if table.shape[1] == width else None
+    return None
 
 
 def _numbers_by_cell(lines: list[str], width: int) -> Array:
     """A row with an unusual number of cells was cut short, or has run into the next."""
-    rows = [cells.split(",") for line in lines if (cells := line.rstrip(",")) and not cells.startswith("#")]
+    rows = [line.split(",") for line in lines if line.strip(",") and not line.startswith("#")]
     counts = Counter(map(len, rows))
     usual = {width} | {cells for cells, count in counts.items() if count > max(COMMON * len(rows), 2)}
     table = np.full((len(rows), width), nan)
     for numbers, row in zip(table, rows, strict=True):
-        if len(row) in usual:
+        if len(row) in usual or (len(row) > width and not any(row[width:])):
             numbers[: len(row)] = [_number(cell) for cell in row[:width]]
     return table
 

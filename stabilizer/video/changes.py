@@ -1,6 +1,9 @@
 """The record of how an output's video differs from its source's."""
 
 from dataclasses import dataclass
+from importlib import metadata
+
+STABILIZED_KEY = "stabilized_by"  # the tag of a file whose telemetry no longer describes its video's motion
 
 
 @dataclass(frozen=True)
@@ -14,6 +17,12 @@ class VideoChanges:
     retimed: bool = False  # as a hyperlapse, so that nothing fits that is tied to the source's time
     codec: bool = False  # another codec or bit depth
     format: bool = False  # one of those two, or another pixel format, size, pixel aspect or field order
+    outdates_log: bool = False  # it is stabilized, and the source has a gyro's log in a file of its own
 
 
 UNCHANGED = VideoChanges()
+
+
+def stabilized_value() -> str:
+    """The text of the tag `STABILIZED_KEY`."""
+    return f"stabilizer {metadata.version('stabilizer')}"

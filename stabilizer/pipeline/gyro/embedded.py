@@ -16,7 +16,7 @@ from ...video.data_tracks import joined_payloads, read_payloads
 from ...video.write.mp4.boxes import PARSE_ERRORS
 from ...video.write.mp4.movie import Movie
 
-_PARSERS = {"gpmd": read_gpmf, "camm": read_camm}  # by the track's format
+PARSERS = {"gpmd": read_gpmf, "camm": read_camm}  # by the track's format
 _OTHER = "other"  # stands for any format that only the extra reads
 _ERRORS = (*PARSE_ERRORS, OSError, RecursionError)
 
@@ -43,7 +43,7 @@ def telemetry_formats(path: Path) -> set[str]:
         formats = {track.format for track in movie.tracks}
         ending = movie.read(max(movie.size - len(extra.INSTA360_ENDING), 0), len(extra.INSTA360_ENDING))
         has_other = ending == extra.INSTA360_ENDING or formats & {*extra.TRACK_FORMATS}
-        return formats & {*_PARSERS} | ({_OTHER} if has_other else set())
+        return formats & {*PARSERS} | ({_OTHER} if has_other else set())
     return set()
 
 
@@ -54,11 +54,12 @@ def embedded_records(files: Sequence[VideoFile]) -> Found:
     others: dict[float, Telemetry] = {}  # by their file's start
     for file in files:
         formats = telemetry_formats(file.path)
-        for track_format in sorted(formats & {*_PARSERS}):
+        for track_format in sorted(formats & {*PARSERS}):
             try:
-                tracks[track_format].append(_payloads(file, track_format, found.notes))
+                payloads = _payloads(file, track_format, found.notes)
+                tracks[track_format].append(payloads)
             except _ERRORS:
-                found.notes.append(f"{file.path.name}: its telemetry is not used, as its index is damaged")
+                found.notes.append(f"{file.path.name}: its telemetry is not used: its index is damaged")
         if formats == {_OTHER} and extra.is_installed():
             try:
                 for record in extra.read_other(file.path, GYRO_NAME):
@@ -66,7 +67,10 @@ def embedded_records(files: Sequence[VideoFile]) -> Found:
             except SourceError as error:
                 found.notes.append(f"{file.path.name}: its telemetry is not used: {error}")
     for track_format, parts in tracks.items():
-        found.records.extend(_PARSERS[track_format](joined_payloads(parts)))
+        try:
+            found.records.extend(PARSERS[track_format](joined_payloads(parts)))
+        except SourceError as error:
+            found.notes.append(f"{files[0].path.name}: its telemetry is not used: {error}")
     if others:
         found.records.append(joined_records([*others.values()], [*others]))
     return found
@@ -75,7 +79,7 @@ def embedded_records(files: Sequence[VideoFile]) -> Found:
 def _payloads(video: VideoFile, track_format: str, notes: list[str]) -> Payloads:
     with video.path.open("rb") as file:
         movie = Movie(file)
-        track = [each for each in movie.tracks if each.format == track_format][0]  # noqa: RUF015
+        track = {each.format: each for each in reversed(movie.tracks)}[track_format]
         payloads, is_whole = read_payloads(movie, track, video.origin - video.start)
     if not is_whole:
         notes.append(f"{video.path.name}: its telemetry is cut short")

@@ -13,12 +13,12 @@ from ...core.sources import Source, parts_of, source_name
 from ...telemetry import extra, gcsv
 from ...telemetry.data import Telemetry
 from ...telemetry.joining import joined_records
+from ...video.changes import STABILIZED_KEY
 from ...video.clip import Clip
 from ...video.numbering import Numbering
 from ...video.read.parts.recording import SplitRecording
 from ...video.read.reader import VideoReader
-from ...video.write.mp4.rebuilder import STABILIZED_KEY
-from .embedded import Found, VideoFile, embedded_records, telemetry_formats
+from .embedded import PARSERS, Found, VideoFile, embedded_records, telemetry_formats
 
 __all__ = ["Found", "find_telemetry", "logs_beside"]
 
@@ -108,7 +108,7 @@ def _read_named(path: Path, files: list[VideoFile]) -> Found:
         records = [replace(each, name=f"{each.name} in {path.name}", on_clip_clock=False) for each in records]
     if records:
         return Found([*map(_from_its_start, records)], notes)
-    if extra.is_installed() or telemetry_formats(path) & {"gpmd", "camm"}:
+    if extra.is_installed() or telemetry_formats(path) & {*PARSERS}:
         raise SourceError("it has no sound readings of a gyro")
     raise SourceError(
         "it is neither a .gcsv log nor a video with GPMF or CAMM telemetry. "

@@ -18,6 +18,7 @@ from ..clip import Clip, TimedFrame
 from ..read.demuxing import local_url
 from ..read.reader import VideoReader
 from .encode.encoder import EncoderConfig, opening_encoders
+from .metadata.marking import mark_stabilized
 from .metadata.restoring import Restorer, restorer_for
 from .metadata.tags import needs_mdta_keys
 from .muxing import MuxedFile, UnsupportedStreamError
@@ -132,6 +133,8 @@ def _encode_and_mux(
             copier = None
             video = VideoTrack(output, clip, encoding, trimmer)
         others = other_streams(output) if other_streams else copier
+        if encoding.keeps_metadata and not restorer.restores_tags:
+            mark_stabilized(output, muxer, encoding.changes)
         with opening_encoders(*(stream.codec_context for stream in output.streams.video)):
             output.start_encoding()
         for timed in rate_detector.watch(frames):

@@ -134,14 +134,16 @@ def _advance_sticky(item: GpmfItem, seconds: float, dropped: int) -> GpmfItem:
     return item
 
 
-def _map_streams(data: bytes, change: Callable[[list[GpmfItem]], list[GpmfItem]]) -> bytes:
+def _map_streams(
+    data: bytes, change: Callable[[list[GpmfItem]], list[GpmfItem]], *, in_device: bool = False
+) -> bytes:
     """GPMF data in which the items of each stream have been passed through `change`."""
     items = []
     end = 0
     for item in parse_items(data):
         end += len(bytes(item))
-        if item.key == b"DEVC" and item.size:
-            item = item.with_data(_map_streams(item.data, change))
+        if item.key == b"DEVC" and item.size and not in_device:
+            item = item.with_data(_map_streams(item.data, change, in_device=True))
         elif item.key == b"STRM" and (inner := [*parse_items(item.data)]):
             item = item.with_data(b"".join(map(bytes, change(inner))))
         items.append(item)

@@ -9,9 +9,9 @@ Starting from the source's `moov` keeps what a list of known boxes would lose: t
 """
 
 from dataclasses import dataclass
-from importlib import metadata
 from math import inf
 
+from ...changes import STABILIZED_KEY, stabilized_value
 from ..muxing import MuxedFile, MuxedTrack
 from ..trim import Trimmer
 from . import keys, sample_entry
@@ -26,7 +26,6 @@ from .movie import PADDING, TRAILER, Movie
 from .stripping import strip_metadata
 from .track import AUDIO, VIDEO, MovieTrack
 
-STABILIZED_KEY = "stabilized_by"  # marks a file whose telemetry no longer describes its video's motion
 _TELEMETRY_HANDLERS = ("meta", "camm", "data")
 
 
@@ -99,8 +98,9 @@ class MovieRebuilder:
                 or gps_log is not None
                 or any(each.type == TRAILER for each in extras)
             )
-            if muxed.tracks[0].changes.stabilized and has_telemetry:
-                keys.set_key(source.moov, STABILIZED_KEY, f"stabilizer {metadata.version('stabilizer')}")
+            changes = muxed.tracks[0].changes
+            if (changes.stabilized and has_telemetry) or (changes.outdates_log and request.keeps_metadata):
+                keys.set_key(source.moov, STABILIZED_KEY, stabilized_value())
 
             ftyp = (source.ftyp if request.same_format else None) or output.ftyp
             assert ftyp
