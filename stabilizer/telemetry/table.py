@@ -92,7 +92,7 @@ def _clean_numbers(lines: list[str], width: int, kind: type) -> Array | None:
 
 def _numbers_by_cell(lines: list[str], width: int) -> Array:
     """A row with an unusual number of cells was cut short, or has run into the next."""
-    rows = [line.split(",") for line in lines if line.strip(",") and not line.startswith("#")]
+    rows = [line.split(",") for line in lines if line.strip(",") and not line.startswith("# ")]
     counts = Counter(map(len, rows))
     usual = {width} | {cells for cells, count in counts.items() if count > max(COMMON * len(rows), 2)}
     table = np.full((len(rows), width), nan)
