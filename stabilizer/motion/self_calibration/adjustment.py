@@ -23,6 +23,7 @@ NUDGES = NUDGE * np.eye(3, 2, -1)  # none, and then one in each number
 MAX_GAIN = 10.0  # over that at the centre
 # A rolling shutter makes a picture's turn vary along its rows. The even term would pass for a lens.
 ROW_TERMS = 3
+GLOBAL_SHUTTER = 0j  # in place of the direction of the rows
 # Of each picture: those terms of its pan and tilt, then its zoom, its roll, and the roll's first term.
 UNKNOWNS = 2 * ROW_TERMS + 3
 LEAST_NOISE = 0.02  # units
@@ -40,7 +41,7 @@ def lens_of(shape: Array) -> Lens:
 class Adjustment:
     """The state of the fit to p pictures. Sums of squares are weighted, in units of each picture's noise."""
 
-    rows: complex  # the direction in which the rows follow one another
+    rows: complex  # the direction in which the rows follow one another, or its opposite
     shape: Array  # (2,)
     unknowns: Array  # (p, UNKNOWNS)
     noise: Array  # (p,) the median error of the scene's tracks, in units
@@ -98,10 +99,9 @@ class Adjustment:
         return float(np.median(self.noise / (np.abs(self.turns) + LEAST_NOISE)))
 
     @property
-    def impurity(self) -> float:
-        """The pictures' median shear and zoom at the distance R, over their turn."""
-        others = np.linalg.norm(self.unknowns[:, [2, 3, -3]], axis=1)
-        return float(np.median(others / (np.abs(self.turns) + LEAST_NOISE)))
+    def zooming(self) -> float:
+        """The pictures' median zoom at the distance R, over their turn."""
+        return float(np.median(np.abs(self.unknowns[:, -3]) / (np.abs(self.turns) + LEAST_NOISE)))
 
     def uncertainty(self, extent: Array) -> float:
         """The relative standard error of the field of view, by how far the pictures disagree."""
