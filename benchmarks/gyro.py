@@ -1,6 +1,6 @@
 """What reading and calibrating a gyro cost: `python -m benchmarks.gyro [--device DEVICE]`.
 
-Each log lies beside a generated clip of ten seconds, and has an accelerometer. The figures are the processor's
+Each log lies beside a generated clip of ten seconds, and has an accelerometer. It gives the processor's
 seconds and the peak memory of `analyze`, which reads and calibrates, and of a whole run, each in a process of
 its own. The best of the repeats counts.
 """
@@ -68,7 +68,9 @@ def main():
                 raise RuntimeError(f"the clip was not found in {label}")
             without, with_log = np.min(rounds, 0)
             seconds, memory = with_log - without
-            table.add_row(label, f"{seconds:.2f}", f"{seconds / whole:.1%}", f"{memory:.0f}", f"{with_log[1]:.0f}")
+            table.add_row(
+                label, f"{seconds:.2f}", f"{seconds / whole:.1%}", f"{memory:.0f}", f"{with_log[1]:.0f}"
+            )
     Console(markup=False).print(table)
 
 

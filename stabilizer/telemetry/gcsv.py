@@ -113,7 +113,7 @@ def read_log(file: BinaryIO, name: str) -> list[Telemetry]:
         force_times, force_values = (each[within][keep[force_rows[within]]] for each in forces)
         records.append(
             Telemetry(
-                f"{name} (run {at + 1})" if len(longest) > 1 else name,
+                name,
                 cleaning.compacted(Samples(rates.times[run], rates.values[run]), keep[run]),
                 cleaning.cleaned(force_times, force_values)[0],
                 notes=notes,
@@ -145,9 +145,9 @@ def _read_rows(text: TextIO, header: _Header, *, is_large: bool) -> tuple[Sample
     The third result has the index in the first at which each of the second begins.
     """
     time_scale, gyro_scale = header.scale("tscale"), header.scale("gscale")
-    force_scale = 0.0
-    with suppress(SourceError):  # the gyro is of use without it
-        force_scale = header.scale("ascale") if {*_ACCELEROMETER} <= {*header.columns} else 0
+    has_forces, force_scale = {*_ACCELEROMETER} <= {*header.columns}, 1.0
+    with suppress(SourceError):  # the gyro is of use whatever this is
+        force_scale = header.scale("ascale")
     rates, forces, force_rows, lost = _Collector(), _Collector(), array("q"), 0
     for table in blocks_of(text, header.separator, len(header.columns)):
         times = header.pick(table, "t")[:, 0] * time_scale
@@ -156,7 +156,7 @@ def _read_rows(text: TextIO, header: _Header, *, is_large: bool) -> tuple[Sample
             lost += int((~valid).sum())
             table, times, values = table[valid], times[valid], values[valid]
         rows, samples = cleaning.averaged(times, values, LARGE_HERTZ if is_large else None)
-        if force_scale:
+        if has_forces:
             values = header.pick(table, _ACCELEROMETER) * force_scale
             at = np.flatnonzero(cleaning.possible(times, values))
             firsts, means = cleaning.averaged(times[at], values[at], ACCELERATION_HERTZ)

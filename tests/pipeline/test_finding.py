@@ -18,6 +18,8 @@ from tests.rig import Rig, write_gcsv
 from tests.sensors import add_camm, add_gpmf
 from tests.video.cameras import add_boxes, add_track, box
 
+pytestmark = pytest.mark.slow
+
 TRUTH = Rig(frames=120).telemetry(offset=0, after=0, hertz=200, axes=np.eye(3), noise=0)
 ADDERS = [add_gpmf, add_camm]
 QUICK = Settings(preset="ultrafast")

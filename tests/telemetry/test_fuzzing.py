@@ -20,6 +20,8 @@ from tests.media import make_clip
 from tests.rig import Rig, write_gcsv
 from tests.sensors import add_camm, add_gpmf, as_payloads, camm_packet, camm_samples, gpmf_payloads
 
+pytestmark = pytest.mark.slow
+
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "200"))
 MAX_MEMORY = 20e6  # bytes, for input of some kilobytes
 RIG = Rig()

@@ -162,7 +162,6 @@ def test_a_clock_that_starts_anew_gives_a_record_for_each_run(shift):
     longer, shorter = read(text_of([*ROWS[:700], *later]))
     assert_has(longer, later)
     assert_has(shorter, ROWS[:700])
-    assert (longer.name, shorter.name) == ("log (run 2)", "log (run 1)")
     assert longer.accelerations.times[0] == pytest.approx(later[0, 0] / 1000, abs=0.01)
     assert "2 separate runs" in longer.notes[0]
 
