@@ -1,4 +1,4 @@
-"""Steadier video, with no gyro data or calibration.
+"""Steadier video, from the picture and any gyro data, with nothing to set up.
 
     stabilize("shaky.mp4", "steady.mp4")
 
@@ -34,12 +34,14 @@ if TYPE_CHECKING:
     from .api.renderer import Renderer
     from .api.rendering import render, stabilize
     from .api.settings_file import load_settings, save_settings
-    from .pipeline.report import Progress, Report
+    from .pipeline.report import GyroReport, LensReport, Progress, Report
     from .settings.schema import Settings
 
 __all__ = [
     "CancelledError",
     "DeviceError",
+    "GyroReport",
+    "LensReport",
     "Live",
     "Motion",
     "MotionError",
@@ -64,6 +66,8 @@ __all__ = [
 
 # Loaded on first use: NumPy, SciPy, PyAV and OpenCL take most of a second to import.
 _HOMES = {
+    "GyroReport": ".pipeline.report",
+    "LensReport": ".pipeline.report",
     "Live": ".api.live",
     "Motion": ".api.motion",
     "Plan": ".api.planning",

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from stabilizer import Settings
-from stabilizer.preview import PlanSummary, SpanKind
+from stabilizer.preview import PlanSummary, SpanKind, describe_camera
 from stabilizer.settings.schema import border_mode
 
 from .formatting import TIMES, format_time
@@ -20,6 +20,8 @@ def figures(preview: PreviewPipeline) -> list[str]:
         "Picture kept: " + (_describe_kept(summary) if summary else "…"),
         "Zoom: " + (_describe_zoom(summary) if summary else "…"),
     ]
+    if summary and (gyro := summary.camera.gyro):
+        lines.append("Gyro: " + (f"used, and fits to {gyro.score:.2f}" if gyro.used else "passed over"))
     if summary and border_mode(summary.plan.settings) == "fill":
         lines.append(f"Filled border: {summary.share_filled:.1%}")
     if summary and summary.plan.settings.speed > 1:
@@ -42,12 +44,28 @@ def advice(preview: PreviewPipeline) -> Iterator[str]:
         yield "To follow the subject, choose an aspect under Frame."
     if preview.missing:  # the rest may change
         return
+    for warning in preview.plan_summary.camera_warnings if preview.plan_summary else ():
+        yield _sentence(warning.replace("with --lens", "under Gyro"))
     if SpanKind.LOST in kinds:
         yield "The subject is lost in the pink stretches. If it shows there, mark it again."
     if SpanKind.UNLEVELLED in kinds:
         yield "Too few lines show which way is up, so the olive stretches are not levelled. Roll can do that."
     if SpanKind.CROP_LIMITED in kinds:
         yield _about_the_zoom_limit(settings)
+
+
+def camera_lines(preview: PreviewPipeline) -> list[str]:
+    """The report's lines about the gyro and the lens, and its notes."""
+    summary = preview.plan_summary
+    if not summary or (preview.analysis_progress and "the gyro" in preview.missing):
+        return ["Gyro: …"]
+    gyro, lens, notes = summary.camera
+    absent = "off" if summary.plan.settings.gyro == "off" else "no telemetry was found"
+    return [*[f"Gyro: {absent}."] * (not gyro), *describe_camera(gyro, lens), *(f"Note: {n}." for n in notes)]
+
+
+def _sentence(text: str) -> str:
+    return f"{text[0].upper()}{text[1:]}."
 
 
 def _describe_kept(summary: PlanSummary) -> str:

@@ -49,6 +49,12 @@ class Project:
     def redo(self) -> None:
         self._restore(self.redo_stack, self.undo_stack)
 
+    def withdraw(self, clips: Sequence[ProjectClip]) -> None:
+        """Replace the clips, to take an edit back. If it was the latest, the history forgets it too."""
+        if self.undo_stack and self.undo_stack[-1] == tuple(clips):
+            self.undo_stack.pop()
+        self.clips, self._merge_key = tuple(clips), ""
+
     def save(self, path: Path) -> None:
         write_project(self.clips, path)
         self.path = path

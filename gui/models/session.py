@@ -15,6 +15,7 @@ from stabilizer.preview import POSITIONS
 from .autosave import Autosave
 from .clip import ProjectClip
 from .devices import DeviceSelection
+from .editors.camera import CameraEditor
 from .editors.cuts import CutEditor
 from .editors.keyframes import KeyframeEditor
 from .editors.marks import MarkEditor
@@ -46,6 +47,7 @@ class Session:
         self.keyframes = KeyframeEditor(self.preview, self.edit_clip)
         self.marks = MarkEditor(self.preview, self.edit_clip)
         self.cuts = CutEditor(self.preview, self.edit_clip)
+        self.camera = CameraEditor(self.preview, self.events, self.notices, self.edit_clip, self._withdraw)
         self.queue = ExportQueue(post, self.events, self.notices)
         self.overwrite = False  # whether an export may replace a file
         self._autosave = Autosave(recovery_file, post, self.notices)
@@ -143,7 +145,7 @@ class Session:
             self._refresh()
             self.notices.show_info(
                 "Every clip has these settings now. "
-                "Each keeps its own range, masks, subjects, keyframes, cuts, position and roll."
+                "Each keeps its own range, masks, subjects, keyframes, cuts, position, roll and gyro."
             )
 
     # The current clip
@@ -216,6 +218,13 @@ class Session:
         self.devices.choice = choice
         self.notices.clear()
         self.preview.use_new_device()
+
+    def _withdraw(self, name: str, value: object, earlier: object) -> None:
+        """Give a setting of the current clip its `earlier` value, if it has this one. A notice stays."""
+        if (current := self.clip) and getattr(current.settings, name) == value:
+            restored = current.with_settings(**{name: earlier})
+            self.project.withdraw([restored if clip is current else clip for clip in self.project.clips])
+            self._refresh()
 
     def _pause_queue_for_analysis(self) -> None:
         """An export that began during the analysis would only do it a second time."""

@@ -19,7 +19,16 @@ from PyQt6.QtWidgets import (
 )
 
 from stabilizer.filters.values import File
-from stabilizer.settings.values import AUTO, Choice, Number, NumberOrAuto, Ratio, Switch, ValueType
+from stabilizer.settings.values import (
+    AUTO,
+    Choice,
+    FileOrAuto,
+    Number,
+    NumberOrAuto,
+    Ratio,
+    Switch,
+    ValueType,
+)
 
 from ..models.formatting import ASPECTS, UNIT_SYMBOLS, format_value
 from .builders import button, label, row, tooltip
@@ -57,7 +66,7 @@ class ValueControl(QWidget):
             widget.setAccessibleDescription(help)
             widget.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
             widget.installEventFilter(self)
-        if isinstance(kind, File):
+        if isinstance(kind, File | FileOrAuto):
             browse = button("…", self._browse, name=f"Choose {title}")
             browse.setFixedWidth(28)
             inputs.append(browse)
@@ -136,8 +145,9 @@ class ValueControl(QWidget):
         line_edit = QLineEdit()
         line_edit.setPlaceholderText(AUTOMATIC if optional and not isinstance(kind, File) else "none")
         line_edit.editingFinished.connect(lambda: self._on_typed(line_edit.text().strip()))
-        if isinstance(kind, NumberOrAuto):
+        if isinstance(kind, NumberOrAuto | FileOrAuto):
             line_edit.setPlaceholderText(format_value(self._default))
+        if isinstance(kind, NumberOrAuto):
             self._add_slider(kind.number, line_edit, self._on_change)
         return line_edit
 

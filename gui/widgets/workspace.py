@@ -24,6 +24,7 @@ from .panels.export import ExportPanel
 from .panels.filters import FiltersPanel
 from .panels.findings import Findings
 from .panels.frame import FramePanel
+from .panels.gyro import GyroPanel
 from .panels.masks import MasksPanel
 from .panels.stabilize import SettingsPanel
 from .panels.time import TimePanel
@@ -122,6 +123,7 @@ class Workspace(QWidget):
         panels = {
             "&Stabilize": SettingsPanel(self._session),
             "F&rame": FramePanel(self._session, viewer),
+            "&Gyro": GyroPanel(self._session),
             "&Masks": MasksPanel(self._session, viewer),
             "T&ime": TimePanel(self._session),
             "Fi&lters": FiltersPanel(self._session),

@@ -1,6 +1,8 @@
 """The public `Motion`."""
 
 from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +12,13 @@ from ..core.errors import RangeError
 from ..core.files import PathLike
 from ..core.geometry import Array
 from ..core.sources import SourceLike
-from ..motion.data import MotionData
+from ..motion.data import CameraFit, MotionData
 from ..motion.drops import dropped_frames
 from ..motion.file import load_motion, save_motion
+from ..motion.refit import fit_for
+from ..path.optics.carrying import with_gyro_steps
+from ..pipeline.gyro.reports import CameraReport
+from ..pipeline.report import GyroReport, LensReport
 from ..settings.schema import Settings
 
 
@@ -57,31 +63,46 @@ class Motion:
     @property
     def confidence(self) -> Array:
         """How sure it is that each step is the scene's, from 0 (not tracked) to 1: (pictures - 1,)."""
-        return self._data.fit.confidence
+        return self._fit.confidence
 
     @property
     def cuts(self) -> tuple[float, ...]:
         """When each shot but the first begins, in seconds from the clip's first frame."""
-        return self._data.fit.cut_times(self._data.times)
+        return self._fit.cut_times(self._data.times)
 
     @property
     def untracked(self) -> tuple[tuple[float, float], ...]:
         """The start and end of each stretch that could not be tracked, on the same clock as the cuts."""
-        return self._data.fit.untracked_spans(self._data.times)
+        return self._fit.untracked_spans(self._data.times)
 
     @property
     def dropped(self) -> tuple[tuple[float, int], ...]:
         """Where the clip has lost frames: the time of the frame that follows, on that clock, and how many."""
         return dropped_frames(self._data)
 
+    @property
+    def gyro(self) -> GyroReport | None:
+        """The telemetry that it holds and how well that fits, or why none is used. None if there was none."""
+        return CameraReport.of_motion(self._data).gyro
+
+    @property
+    def lens(self) -> LensReport | None:
+        """The lens that it holds, from a profile or as measured. None if that is not known."""
+        return CameraReport.of_motion(self._data).lens
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """A line for each damaged or foreign piece of telemetry that was passed over."""
+        return CameraReport.of_motion(self._data).notes
+
     def missing(self, settings: Settings) -> tuple[str, ...]:
         """The names of the measurements that these settings ask for, and that it was analysed without.
 
         A plan then does what is safe, and the report of `render` says so.
         """
-        from ..pipeline.measurements.completing import missing  # which is slow to import
+        from ..pipeline.measurements.completing import without_missing  # which is slow to import
 
-        return tuple(each.name for each in missing(self._data, settings))
+        return tuple(without_missing(self._data, settings))
 
     def step(self, index: int, *, width: float | None = None) -> Array:
         """The 2x3 matrix that takes a point of the scene from picture `index` to the next.
@@ -91,7 +112,14 @@ class Motion:
         """
         if not (isinstance(index, int | np.integer) and -len(self) < index < len(self) - 1):
             raise RangeError(f"the motion has {len(self) - 1} steps, and none with the index {index}")
-        return self._data.step_matrix(index, width)
+        return replace(self._data, fit=self._fit).step_matrix(index, width)
+
+    @cached_property
+    def _fit(self) -> CameraFit:
+        """With the gyro's steps where the picture shows none, as a plan has it."""
+        if not self._data.gyro:
+            return self._data.fit
+        return with_gyro_steps(fit_for(self._data, Settings()), self._data.interval)
 
 
 def motion_data(motion: Motion) -> MotionData:

@@ -12,7 +12,7 @@ from ..core.errors import SettingsError
 from ..core.files import PathLike, write_text
 from ..settings.keyframes import Keyframe
 from ..settings.regions import TimedRegion, with_image
-from ..settings.schema import FILES, REGIONS, Settings, declarations
+from ..settings.schema import REGIONS, Settings, declarations, named_files
 from ..settings.tables import known_keys, read_toml, versioned
 
 VERSION = 1
@@ -74,7 +74,7 @@ def with_files(settings: Settings, change: Callable[[Path], Path]) -> Settings:
     changes: dict[str, Any] = {
         name: [with_image(each, change) for each in getattr(settings, name)] for name in REGIONS
     }
-    changes |= {name: change(file) for name in FILES if isinstance(file := getattr(settings, name), Path)}
+    changes |= {name: change(file) for name, file in named_files(settings).items()}
     for name in CHAINS:
         if chain := getattr(settings, name):
             from ..filters import syntax

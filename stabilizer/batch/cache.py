@@ -22,6 +22,7 @@ from ..core.errors import SettingsError, StabilizerError
 from ..core.sources import Source, parts_of
 from ..motion.data import MotionData
 from ..motion.file import load_motion, save_motion
+from ..pipeline.gyro.needs import logs_for
 from ..settings.schema import Settings, values_read_by
 from ..video.read.fingerprints import fingerprint
 
@@ -86,7 +87,7 @@ class _CacheEntry:
 
     def _current_path(self) -> Path | None:
         """The entry's path for the files as they are now, or None if one of them cannot be read."""
-        files = [*parts_of(self._source)]
+        files = self._files()
 
         def collect(path: Path) -> Path:
             files.append(path)
@@ -103,6 +104,10 @@ class _CacheEntry:
         digest = hashlib.sha256(ascii(key).encode()).hexdigest()
         return self._cache.folder / f"{digest[:32]}{self.suffix}"
 
+    def _files(self) -> list[Path]:
+        """The files that it stands for, beside those that the settings name."""
+        return [*parts_of(self._source)]
+
     def _prepare_write(self) -> Path | None:
         """Make the folder and return the entry's path, or None if the files in its key have changed."""
         if self.path is None or self.path != self._current_path():
@@ -112,7 +117,10 @@ class _CacheEntry:
 
 
 class MotionEntry(_CacheEntry):
-    """The cached analysis of a clip, as a motion file. Only the settings of the analysis are in its key."""
+    """The cached analysis of a clip, as a motion file. Only the settings of the analysis are in its key.
+
+    The motion itself says which log and lens profile it was made with, so that another costs no tracking.
+    """
 
     suffix = ".motion"
 
@@ -142,6 +150,9 @@ class OutputRecord(_CacheEntry):
     def __init__(self, source: Source, settings: Settings, destination: object) -> None:
         # A batch that ran short of memory may go on with fewer threads.
         super().__init__(source, replace(settings, encoder_threads=None), destination)
+
+    def _files(self) -> list[Path]:
+        return [*super()._files(), *logs_for(self._source, self._settings)]
 
     def load(self) -> Path | None:
         """The output's absolute path, if the output is still as it was written."""

@@ -7,6 +7,7 @@ from ..core.errors import SourceError, StabilizerError
 from ..core.files import check_replaceable, reporting_write_errors
 from ..core.geometry import FULL_FRAME
 from ..core.sources import parts_of
+from ..pipeline.gyro.sensing import check_named_files
 from ..pipeline.output import OutputTarget, check_parts_sound
 from ..pipeline.planning import check_plannable
 from ..rendering.config import RenderConfig, output_label
@@ -21,7 +22,7 @@ def dry_run_job(job: Job) -> Outcome:
     if finished := job.finished_output():
         return Outcome(job.source, "skipped", finished, parts=job.parts)
     try:
-        output = _planned_output(job)
+        output = _planned_output(job, reads_named_files=True)
         with reporting_write_errors(output):
             for file in files_of(output):
                 check_replaceable(file, overwrite=job.overwrite, inputs=parts_of(job.recording))
@@ -43,7 +44,7 @@ def existing_output(job: Job) -> Path | None:
         return None
 
 
-def _planned_output(job: Job) -> Path:
+def _planned_output(job: Job, *, reads_named_files: bool = False) -> Path:
     """The path that the job would write. Raises StabilizerError for a clip that cannot be opened."""
     # A destination folder may not exist yet, so the name is worked out beside the source and then moved.
     target = OutputTarget(None if job.stem else job.destination, stem=job.stem)
@@ -54,6 +55,8 @@ def _planned_output(job: Job) -> Path:
                 check_plannable(recording, job.settings)
         else:
             check_plannable(clip, job.settings)
+        if reads_named_files:
+            check_named_files(clip, job.settings)
         config = RenderConfig(clip.info, FULL_FRAME, job.settings)
         path = target.path(clip, config.result, job.settings, output_label(job.settings))
         check_parts_sound(clip, job.settings, path)

@@ -13,16 +13,17 @@ from typing import NamedTuple
 
 from ..api.exporting import export
 from ..api.motion import Motion
-from ..api.planning import plan
+from ..api.planning import plan, plan_data
 from ..backends.selection import select_backend
 from ..core.files import reporting_write_errors, scratch_path
 from ..core.sources import Source, parts_of
 from ..filters import XFade
 from ..motion.file import load_motion
 from ..pipeline.exporting import check_exportable, check_old_stmaps, export_path
+from ..pipeline.gyro.reports import CameraReport
 from ..pipeline.joining import join_clips
 from ..pipeline.output import OutputTarget
-from ..pipeline.report import ProgressCallback, Report, describe_dropped, describe_findings
+from ..pipeline.report import GyroReport, ProgressCallback, Report, describe_dropped, describe_findings
 from ..pipeline.stabilizing import plan_recording, render_chapter, stabilize_file
 from ..settings.export_formats import EXPORTS
 from ..settings.schema import Settings
@@ -151,9 +152,14 @@ def _notes(report: Report) -> Iterator[str]:
     """What a report has in fields of its own. The clip may never have been in the viewer."""
     if report.copied:
         yield "it needs no correction, so it was copied packet for packet"
+    yield from _about_the_gyro(report.gyro, report.notes)
     if report.dropped:
         yield describe_dropped(report.dropped)
     yield from describe_findings(report.unlevelled, report.lost)
+
+
+def _about_the_gyro(gyro: GyroReport | None, notes: tuple[str, ...]) -> tuple[str, ...]:
+    return (gyro.summary, *notes) if gyro else notes
 
 
 def _export_for_editor(
@@ -174,7 +180,8 @@ def _export_for_editor(
     warnings = export(
         clip_plan, job.format, path, source=source, timeline_fps=job.timeline_fps, overwrite=overwrite
     )
-    return ExportResult(path, warnings)
+    gyro, _, notes = CameraReport.of_plan(plan_data(clip_plan))
+    return ExportResult(path, (*_about_the_gyro(gyro, notes), *warnings))
 
 
 def _prepare_destination(job: ExportJob) -> Path:

@@ -29,6 +29,7 @@ from ..motion.data import MotionData
 from ..opencl.discovery import candidates
 from ..path.data import PlanData
 from ..pipeline.analysis import analyze_clip
+from ..pipeline.gyro.sensing import Sensing
 from ..pipeline.measurements.completing import complete_motion
 from ..pipeline.output import OutputTarget
 from ..pipeline.report import Progress, ProgressCallback, Report
@@ -205,14 +206,22 @@ def cached_analyser(source: Source, settings: Settings, *, redo: bool = False) -
         # Not `entry`, since the source may have changed before it was opened.
         cached = None if redo else MotionEntry(source, settings).load()
         if cached is None:
-            motion = analyze_clip(clip, settings, backend, progress)
+            motion = analyze_clip(clip, settings, backend, progress, entry.save)
         else:
-            motion = complete_motion(cached, clip, settings, backend, progress)
+            motion = _brought_up_to_date(cached, clip, settings, backend, progress)
         if motion is not cached:
             entry.save(motion)
         return motion
 
     return analyse
+
+
+def _brought_up_to_date(
+    motion: MotionData, clip: Clip, settings: Settings, backend: Backend, progress: ProgressCallback | None
+) -> MotionData:
+    """An earlier motion as a new analysis would give it, whatever log or profile it was made with."""
+    sensing = Sensing(clip, settings, motion, as_new=True)
+    return complete_motion(motion, clip, settings, backend, progress, sensing)
 
 
 def analyse_with_cache(
@@ -229,7 +238,7 @@ def analyse_with_cache(
     with watch_for_changes(source) as check_unchanged:
         analyse = cached_analyser(source, settings)
         if earlier is not None and MotionEntry(source, settings).load() is None:
-            analyse = functools.partial(complete_motion, earlier)  # not cached, as the clip may have changed
+            analyse = functools.partial(_brought_up_to_date, earlier)  # not cached: the clip may have changed
         with open_clip(source, settings.fps, settings.hardware) as clip:
             motion = analyse(clip, settings, select_backend(device), progress)
         check_unchanged()

@@ -24,7 +24,7 @@ from .job import Job
 
 _READ_ONLY_SUFFIXES = (".asf", ".flv", ".m2t", ".mod", ".mxf", ".ogv", ".qt", ".tod", ".wmv", ".360", ".insv")
 CLIP_SUFFIXES = {*CONTAINERS, *_READ_ONLY_SUFFIXES}
-SIDECAR_SUFFIXES = (".lrv", ".lrf", ".thm", ".aae", ".xml", ".xmp", ".srt", ".motion")
+SIDECAR_SUFFIXES = (".lrv", ".lrf", ".thm", ".aae", ".xml", ".xmp", ".srt", ".motion", ".gcsv", ".json")
 _OUTPUT_NAME = re.compile(r"\.(stable|compare|debug|filtered|joined)(\.\w+)?$", re.IGNORECASE)
 
 

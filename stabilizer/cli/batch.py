@@ -1,5 +1,6 @@
 """`stabilizer run` as a batch: it makes the jobs, runs them, and prints how each ended."""
 
+import os
 import sys
 from collections import Counter
 from collections.abc import Generator, Sequence
@@ -15,13 +16,29 @@ from ..batch.job import Job, Outcome
 from ..batch.local import run_locally
 from ..batch.scan import find_jobs, find_parts, may_be_many
 from ..core import profiling
-from ..core.errors import DiskFullError, OutputError
+from ..core.errors import DiskFullError, OutputError, SettingsError
 from ..core.files import check_folder
 from ..core.sources import parts_of, source_name
-from ..pipeline.report import NOTABLE_FILL, Progress, describe_dropped, describe_findings, share_removed
+from ..pipeline.report import (
+    NOTABLE_FILL,
+    Progress,
+    describe_camera,
+    describe_dropped,
+    describe_findings,
+    share_removed,
+)
+from ..settings.schema import named_files
 from ..video.write.containers import CONTAINERS, IMAGE_FORMATS
 from . import exit_status
-from .console import print_clip_warnings, print_error, print_json, print_line, print_note, print_table
+from .console import (
+    print_clip_notes,
+    print_clip_warnings,
+    print_error,
+    print_json,
+    print_line,
+    print_note,
+    print_table,
+)
 from .progress import ProgressBars
 
 
@@ -39,6 +56,9 @@ def run_batch(
     """Run a job like `template` for each clip in `sources`, and return the exit status."""
     folder = None if output is None else Path(output)
     settings = template.settings
+    for name, path in named_files(settings).items():  # a missing one would fail every clip
+        if not (cluster or os.path.isfile(path)):  # noqa: PTH113, as Path.is_file may raise
+            raise SettingsError(f"{path}: there is no such file for --{name}")
     if settings.as_one:
         parts = parts_of(find_parts(sources, recursive=recursive))
         sources, template = parts[:1], replace(template, parts=parts if parts[1:] else ())
@@ -143,6 +163,7 @@ def _print_outcome(outcome: Outcome, as_json: bool, position: str) -> None:
     if report := outcome.report:
         findings = [] if as_json else describe_findings(report.unlevelled, report.lost)
         print_clip_warnings(outcome.source, (*report.warnings, *findings))
+        print_clip_notes(outcome.source, report.notes)
     if as_json:
         _print_outcome_as_json(outcome)
     elif outcome.status == "done":
@@ -167,6 +188,9 @@ def _print_summary(outcomes: Sequence[Outcome], jobs: Sequence[Job]) -> None:
     ordered = sorted(outcomes, key=lambda each: (each.status == "failed", order[each.source]))
     headings = ("Clip", "Result", "Shake gone", "Zoom", "Seconds", "Output, or cause")
     print_table(headings, (_summary_row(each, jobs[order[each.source]]) for each in ordered))
+    for each in ordered:
+        for line in describe_camera(each.report.gyro, each.report.lens) if each.report else ():
+            print_line(f"{each.source}: {line}")
 
     counts = Counter(each.status for each in outcomes)
     totals = f"{counts['done']} done, {counts['skipped']} skipped as finished, {counts['failed']} failed"

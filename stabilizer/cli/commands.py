@@ -4,7 +4,7 @@ A command's docstring is its text in `--help`.
 """
 
 import sys
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated
 
@@ -15,9 +15,9 @@ from ..core.errors import SettingsError
 from ..core.files import check_destination, resolve_destination
 from ..core.sources import Source, parts_of
 from ..settings.export_formats import EXPORTS
-from ..settings.schema import NOT_LIVE, Settings, accept
+from ..settings.schema import NOT_LIVE, Settings, accept, named_files
 from ..settings.values import Choice, Rate
-from .console import print_clip_warnings, print_json, print_line, print_note
+from .console import print_clip_notes, print_clip_warnings, print_json, print_line, print_note
 from .options import (
     DeviceOption,
     JsonSwitch,
@@ -31,7 +31,7 @@ from .options import (
 )
 from .progress import progress_bar
 from .settings_flags import with_settings
-from .summary import describe_frame_count, describe_tracking, print_dropped, print_report
+from .summary import describe_frame_count, describe_tracking, print_camera, print_dropped, print_report
 from .unused_flags import warn_unused
 
 BATCH = "Many clips"  # the heading of the flags for batches
@@ -112,7 +112,9 @@ def run(
     print_report(report, as_json)
 
 
-@with_settings("analyze", include=["full_frame", "hold", "follow", "horizon", "speed", "as_one"])
+@with_settings(
+    "analyze", include=["full_frame", "hold", "follow", "horizon", "speed", "as_one", "Gyro and lens"]
+)
 def analyze(
     sources: PartsArgument,
     *,
@@ -133,12 +135,13 @@ def analyze(
     source = _one_source(sources, settings)
     first = parts_of(source)[0]
     path = resolve_destination(output, first, ".motion")
-    check_destination(path, overwrite=overwrite, inputs=parts_of(source))
+    check_destination(path, overwrite=overwrite, inputs=[*parts_of(source), *named_files(settings).values()])
     with progress_bar() as progress:
         motion = analysis.analyze(source, settings, device=device, progress=progress)
     motion.save(path, overwrite=overwrite)
     warnings = (*motion_data(motion).warnings, *unused_rate(settings, source))
     print_clip_warnings(first, warnings)
+    print_clip_notes(first, motion.notes)
     if as_json:
         print_json(
             {
@@ -150,10 +153,14 @@ def analyze(
                 "dropped": motion.dropped,
                 "untracked": motion.untracked,
                 "warnings": warnings,
+                "gyro": motion.gyro and asdict(motion.gyro),
+                "lens": motion.lens and asdict(motion.lens),
+                "notes": motion.notes,
             }
         )
     else:
         print_line(f"Wrote {path}: the motion of {describe_frame_count(len(motion))}.")
+        print_camera(motion.gyro, motion.lens)
         print_line(describe_tracking(motion.untracked))
         print_dropped(motion.dropped)
 
@@ -219,8 +226,9 @@ def export(
     """Write the correction for an editor to apply, with no new encode."""
     from ..api import analysis, exporting
     from ..api.motion import Motion, motion_data
-    from ..api.planning import plan
+    from ..api.planning import plan, plan_data
     from ..pipeline.exporting import check_exportable, check_old_stmaps, export_path
+    from ..pipeline.gyro.reports import CameraReport
     from ..pipeline.stabilizing import completed
 
     # What can be refused is refused before the analysis.
@@ -232,8 +240,9 @@ def export(
     path = export_path(source, format, output, overwrite=overwrite)
     if format == "stmap":
         check_old_stmaps(path, source, settings.fps, timeline_fps)
-    if motion and path.is_file():
-        check_destination(path, overwrite=overwrite, inputs=[motion])
+    if path.is_file():  # the library does not know these for inputs
+        inputs = [*named_files(settings).values(), *([motion] if motion else [])]
+        check_destination(path, overwrite=overwrite, inputs=inputs)
 
     cropping = replace(settings, full_frame=False)  # no editor can fill, so that needs no measuring
     with progress_bar() as progress:
@@ -241,11 +250,15 @@ def export(
             measured = Motion(completed(source, motion_data(Motion.load(motion)), cropping, device, progress))
         else:
             measured = analysis.analyze(source, cropping, device=device, progress=progress)
+    planned = plan(measured, settings)
     warnings = exporting.export(
-        plan(measured, settings), format, path, source=source, timeline_fps=timeline_fps, overwrite=overwrite
+        planned, format, path, source=source, timeline_fps=timeline_fps, overwrite=overwrite
     )
-    print_clip_warnings(parts_of(source)[0], (*motion_data(measured).warnings, *warnings))
+    gyro, lens, notes = CameraReport.of_plan(plan_data(planned))
+    print_clip_warnings(first := parts_of(source)[0], (*motion_data(measured).warnings, *warnings))
+    print_clip_notes(first, notes)
     print_line(f"Wrote {path}.")
+    print_camera(gyro, lens)
 
 
 @with_settings("analyze", "plan", "render", exclude=("The source", "File", "Machine", *NOT_LIVE))

@@ -38,6 +38,11 @@ def print_note(message: str) -> None:
     print_line(f"note: {message}", sys.stderr)
 
 
+def print_clip_notes(source: Path, notes: Iterable[str]) -> None:
+    for note in notes:
+        print_note(f"{source}: {note}")
+
+
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]], file: TextIO | None = None) -> None:
     """Print aligned columns with no borders, by default to stdout."""
     from rich.console import Console

@@ -8,19 +8,23 @@ from ..core.profiling import KernelUse, Profile
 from ..pipeline.report import (
     NOISE_FLOOR,
     NOTABLE_FILL,
+    GyroReport,
+    LensReport,
     Report,
+    describe_camera,
     describe_dropped,
     describe_spans,
     format_time,
     listed,
     share_removed,
 )
-from .console import print_clip_warnings, print_json, print_line, print_table
+from .console import print_clip_notes, print_clip_warnings, print_json, print_line, print_table
 
 
 def print_report(report: Report, as_json: bool, *, stabilized: bool = True) -> None:
     """Print a report's warnings and its summary. Unless `stabilized`, that leaves out shake and zoom."""
     print_clip_warnings(report.source, report.warnings)
+    print_clip_notes(report.source, report.notes)
     if as_json:
         print_json(asdict(report))
         return
@@ -62,6 +66,12 @@ def print_dropped(dropped: Sequence[tuple[float, int]]) -> None:
         print_line(f"{describe_dropped(dropped).capitalize()}: {places}.")
 
 
+def print_camera(gyro: GyroReport | None, lens: LensReport | None) -> None:
+    """Print what was made of the gyro and of the lens, if anything."""
+    for line in describe_camera(gyro, lens):
+        print_line(line)
+
+
 def describe_frame_count(frames: int) -> str:
     return "1 frame" if frames == 1 else f"{frames} frames"
 
@@ -95,6 +105,7 @@ def _print_stabilization(report: Report) -> None:
 
 
 def _print_tracking(report: Report) -> None:
+    print_camera(report.gyro, report.lens)
     if spans := describe_spans(report.unlevelled):
         print_line(f"Not levelled, as too few lines show which way is up: {spans}.")
     if report.lost:

@@ -29,6 +29,12 @@ def warn_unused_settings(
             ["position_x", "position_y", "follow"],
             "without --aspect or --size",
         ),
+        (settings.gyro == "off", ["gyro_offset"], "with --gyro off"),
+        (
+            not plans,
+            ["gyro_offset", "straighten", *["lens"] * (settings.lens == "off")],
+            "on a motion file; give it to render or export",
+        ),
         (not settings.rescale, ["zoom_strength"], "with --no-rescale"),
         (settings.speed > 1, ["readout"], "with --speed, which fits the wobble as a whole"),
         (

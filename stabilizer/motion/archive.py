@@ -79,10 +79,11 @@ class Archive:
             self._file.seek(0)
             shutil.copyfileobj(self._file, file)
 
-    def arrays(self) -> Iterator[tuple[str, bytes]]:
-        """The file name and content of each entry but the header, one at a time."""
+    def arrays(self, *only: str) -> Iterator[tuple[str, bytes]]:
+        """The file name and content of each entry but the header, or of `only` these arrays or folders."""
+        beginnings = tuple(each + ending for each in only for ending in ("/", ".npy")) or ""
         for name in self._zip.namelist():
-            if name != "header.json":
+            if name != "header.json" and name.startswith(beginnings):
                 with self._reading, self.reporting_damage():
                     content = self._zip.read(name)
                 yield name, content
@@ -141,6 +142,11 @@ class ArchiveWriter:
         for name, content in archive.arrays():
             if name.removesuffix(".npy").partition("/")[0] not in folders:
                 self._write(name, content)
+
+    def add_moved(self, archive: Archive, names: Collection[str], out_of: str = "", into: str = "") -> None:
+        """Copy these arrays, or folders of them, from one folder to another. Each ends in a slash."""
+        for name, content in archive.arrays(*(out_of + each for each in names)):
+            self._write(into + name.removeprefix(out_of), content)
 
     def finish(self, name: str, header: dict[str, Any]) -> Archive:
         text = json.dumps({"format": FORMAT, "version": VERSION, **header}, indent=1)

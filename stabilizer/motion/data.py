@@ -16,6 +16,7 @@ from .direct_tracks import DirectTracks
 from .fit.guide import NO_GUIDE, Guide
 from .grid import Grid
 from .gyro.data import Gyro
+from .gyro.provenance import GyroSearch, LensOrigin
 from .labels import StoredLayers
 from .lens.model import Lens
 from .signature import ClipSignature
@@ -113,6 +114,8 @@ class MotionData:
     gyro: Gyro | None = None  # if there was a record that fits the picture
     lens: Lens | None = None  # from a profile, or as the tracks alone show it
     guide_key: str = ""  # of the gyro and the lens that `fit` was made with
+    gyro_search: GyroSearch | None = None  # None if no telemetry has been looked for
+    lens_origin: LensOrigin | None = None  # None if the lens has not been sought
     source: Source | None = None  # the clip, where that is known
     file_states: tuple[tuple[int, ...], ...] = ()  # of the files that were read, if this process read them
     selection: Selection | None = None  # if this is a hyperlapse's motion. Its times are still the source's

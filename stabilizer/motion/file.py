@@ -18,11 +18,14 @@ from .direct_tracks import DirectTracks
 from .fit.picture_fit import FULL_SUPPORT
 from .grid import Grid
 from .gyro.data import Gyro
+from .gyro.provenance import GyroSearch, LensOrigin
 from .labels import StoredLayers
 from .lens.model import Lens
 from .signature import THUMBNAIL_SIDE, ClipSignature
 
 MAX_STORED_SLOPE, MAX_STORED_SHIFT = 0.9, 8 * LONG_SIDE  # no analysis gives more
+FIT_ENTRIES = "steps", "support", "confidence", "sureness", "hidden", "excess", "wobble", "labels", "scene"
+UNGUIDED = "unguided"  # the folder that keeps those of the picture's own fit, beside a guided one
 
 
 def load_motion(path: Path, source: Source | None = None) -> MotionData:
@@ -52,6 +55,7 @@ def read_motion(archive: Archive) -> MotionData:
         header = archive.header()
         timestamps = archive.array("times", "<f8", header["pictures"])
         direct, gyro, lens = map(header.get, ("direct", "gyro", "lens"))
+        search, origin = map(header.get, ("gyro_search", "lens_origin"))
         signature = _read_signature(archive, header, timestamps)
         return MotionData(
             name=archive.name,
@@ -71,6 +75,8 @@ def read_motion(archive: Archive) -> MotionData:
             guide_key=str(header.get("guide") or ""),
             gyro=Gyro.load(archive, gyro, len(timestamps)) if gyro else None,
             lens=Lens.from_json(lens) if lens else None,
+            gyro_search=GyroSearch.from_json(search) if search else None,
+            lens_origin=LensOrigin.from_json(origin) if origin else None,
         )
 
 
@@ -82,6 +88,18 @@ def with_entries(motion: MotionData, arrays: Mapping[str, Array], header: Mappin
         for name, values in arrays.items():
             writer.add(name, values)
         copy = read_motion(writer.finish(motion.name, {**original.header(), **header}))
+    return replace(copy, source=motion.source, file_states=motion.file_states)
+
+
+def with_unguided_fit(motion: MotionData) -> MotionData | None:
+    """A copy of a motion with the fit that it had before any gyro or lens, if its file has kept that."""
+    original = motion.stored_tracks.archive
+    if not (header := original.header()).get(UNGUIDED):
+        return None
+    with ArchiveWriter() as writer:
+        writer.add_all(original, but=(*FIT_ENTRIES, UNGUIDED))
+        writer.add_moved(original, FIT_ENTRIES, out_of=f"{UNGUIDED}/")
+        copy = read_motion(writer.finish(motion.name, header | {"guide": "", UNGUIDED: False}))
     return replace(copy, source=motion.source, file_states=motion.file_states)
 
 

@@ -1,7 +1,7 @@
 """Writing a motion file's archive while analysis runs."""
 
 from array import array
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from typing import Self
@@ -13,13 +13,11 @@ from .archive import ArchiveWriter
 from .chunks import CHUNK, write_mesh_residuals, write_tracks
 from .cuts import Transition
 from .data import MotionData
-from .file import read_motion, stored_fill_trust
+from .file import FIT_ENTRIES, UNGUIDED, read_motion, stored_fill_trust
 from .fit.picture_fit import PictureFit
 from .labels import write_layers
 from .signature import ClipSignature
 from .tracks import Tracks
-
-_FIT_ENTRIES = "steps", "support", "confidence", "sureness", "hidden", "excess", "wobble", "labels", "scene"
 
 
 class MotionRecorder:
@@ -68,6 +66,7 @@ class MotionRecorder:
         changes: Array | None = None,
         transitions: Sequence[Transition] = (),
         fill_trust: Array | None = None,
+        more_header: Mapping[str, object] | None = None,
     ) -> MotionData:
         """Complete the archive and read it back, so that a fresh motion is exactly a loaded one."""
         self._finish_fit()
@@ -97,6 +96,7 @@ class MotionRecorder:
             "transitions": transitions,
             "fields": signature.interlaced,
             "warnings": warnings,
+            **(more_header or {}),
         }
         return read_motion(self._archive.finish(name, header))
 
@@ -104,8 +104,12 @@ class MotionRecorder:
         """Complete the archive with all of a `motion` but its fit. `guide_key` is that of the new one."""
         original = motion.stored_tracks.archive
         self._finish_fit()
-        self._archive.add_all(original, but=_FIT_ENTRIES)
+        self._archive.add_all(original, but=FIT_ENTRIES)
         header = original.header() | {"wobble": True, "layers": True, "guide": guide_key}
+        # The stored tracks are rounded, so fitting them again would not quite give the analysis's own fit.
+        if guide_key and not motion.guide_key and motion.fit.mesh_residuals and motion.fit.layers:
+            self._archive.add_moved(original, FIT_ENTRIES, into=f"{UNGUIDED}/")
+            header[UNGUIDED] = True
         copy = read_motion(self._archive.finish(motion.name, header))
         return replace(copy, source=motion.source, file_states=motion.file_states)
 

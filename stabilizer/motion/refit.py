@@ -1,6 +1,7 @@
 """The stage between analysis and planning: fitting the stored tracks again, with a guide and masks."""
 
 import hashlib
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from weakref import WeakKeyDictionary
@@ -13,6 +14,7 @@ from ..settings.schema import Settings
 from ..settings.values import OFF
 from .archive import ArchiveWriter
 from .data import CameraFit, MotionData
+from .file import with_unguided_fit
 from .fit.fitter import CameraFitter
 from .fit.guide import Guide, guide_key
 from .fit.masks import MAX_FILE_MIB, IgnoredRegions
@@ -22,6 +24,9 @@ from .lens.bending import Bending
 from .lens.model import Lens
 from .lens.profile import read_profile
 from .recorder import MotionRecorder
+from .tracks import Tracks
+
+Watch = Callable[[Iterator[Tracks]], Iterator[Tracks]]  # passes the tracks on, to show progress or to cancel
 
 # Each motion's latest fit, by its guide and masks, so that changing another setting does not fit it again.
 _latest: WeakKeyDictionary[MotionData, tuple[object, CameraFit]] = WeakKeyDictionary()
@@ -33,7 +38,7 @@ def fit_for(motion: MotionData, settings: Settings) -> CameraFit:
     It reads no video, and its result always has mesh residuals and layers: a motion file without them is
     fitted again too.
     """
-    gyro, lens = _in_use(motion, settings)
+    gyro, lens = in_use(motion, settings)
     guided_by = guide_key(gyro, lens)
     is_stored = _has_fit(motion, guided_by) and not settings.ignore
     if is_stored and not guided_by:
@@ -47,12 +52,12 @@ def fit_for(motion: MotionData, settings: Settings) -> CameraFit:
     return latest[1]
 
 
-def fitted_for(motion: MotionData, settings: Settings) -> MotionData:
+def fitted_for(motion: MotionData, settings: Settings, watch: Watch = iter) -> MotionData:
     """The motion with the fit for the settings' gyro and lens as its own, which is then saved with it."""
-    gyro, lens = _in_use(motion, settings)
-    if motion.guide_key == guide_key(gyro, lens):
+    gyro, lens = in_use(motion, settings)
+    if _has_fit(motion, guide_key(gyro, lens)):
         return motion
-    return _refitted(motion, _guide(motion, gyro, lens), ())
+    return _refitted(motion, _guide(motion, gyro, lens), (), watch)
 
 
 def masks_key(ignore: tuple[Region, ...]) -> object:
@@ -64,7 +69,7 @@ def masks_key(ignore: tuple[Region, ...]) -> object:
     return [str(with_image(each, digest)) for each in ignore]
 
 
-def _in_use(motion: MotionData, settings: Settings) -> tuple[Gyro | None, Lens | None]:
+def in_use(motion: MotionData, settings: Settings) -> tuple[Gyro | None, Lens | None]:
     """The motion's gyro and lens, as the settings change them."""
     gyro = None if settings.gyro == OFF else motion.gyro
     if gyro:
@@ -88,10 +93,15 @@ def _guide(motion: MotionData, gyro: Gyro | None, lens: Lens | None) -> Guide:
     return Guide(gyro, prediction, Bending(lens, extent) if lens else None)
 
 
-def _refitted(motion: MotionData, guide: Guide, ignore: tuple[Region, ...]) -> MotionData:
+def _refitted(
+    motion: MotionData, guide: Guide, ignore: tuple[Region, ...], watch: Watch = iter
+) -> MotionData:
+    if not (guide.gyro or guide.lens or ignore) and (kept := with_unguided_fit(motion)):
+        return kept
     extent = motion.geometry.extent
     ignored = IgnoredRegions(ignore, extent, motion.edges) if ignore else None
     with ArchiveWriter() as archive, MotionRecorder(archive, with_tracks=False) as recorder:
-        for tracks, fit in CameraFitter(extent, ignored, guide=guide).fit(motion.tracks(range(len(motion)))):
+        stored = watch(motion.tracks(range(len(motion))))
+        for tracks, fit in CameraFitter(extent, ignored, guide=guide).fit(stored):
             recorder.add(tracks, fit)
         return recorder.finish_refit(motion, guide_key(guide.gyro, guide.lens))

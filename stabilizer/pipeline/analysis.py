@@ -6,10 +6,11 @@ analysing two stretches at once would need a second decoder's memory and leave a
 
 import itertools
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
+from pathlib import Path
 
 from ..backends.base import Backend
 from ..core import profiling
@@ -31,6 +32,7 @@ from ..track.tracker import Tracker
 from ..video.clip import Clip, refuse_stereo
 from ..video.read.fingerprints import file_states
 from .fields import in_frame_coordinates, pictures_of
+from .gyro.sensing import Sensing
 from .hdr_scan import with_scanned_peak
 from .measurements.completing import MEASUREMENTS, complete_motion
 from .measurements.fill_trust import FILL_TRUST, TrustDuringAnalysis
@@ -42,10 +44,18 @@ log = logging.getLogger(__name__)
 
 
 def analyze_clip(
-    clip: Clip, settings: Settings, backend: Backend, progress: ProgressCallback | None
+    clip: Clip,
+    settings: Settings,
+    backend: Backend,
+    progress: ProgressCallback | None,
+    keep: Callable[[MotionData], object] | None = None,
 ) -> MotionData:
-    """Track an open clip from `settings.start` to `settings.end`, and fit the camera's motion."""
+    """Track an open clip from `settings.start` to `settings.end`, and fit the camera's motion.
+
+    A named log may yet prove not to fit. So that the tracking is not lost then, `keep` gets it first.
+    """
     clip.check_single_view()
+    sensing = Sensing(clip, settings)
     log.info("analysing %s on %s", clip.path, backend.name)
     info, survey = clip.info, FrameSurvey(clip.info)
     scanned = with_scanned_peak(clip, backend, settings.track_pre)
@@ -98,13 +108,16 @@ def analyze_clip(
             changes=figures.changes,
             transitions=survey.transitions(),
             fill_trust=trust.finish(survey.active_area) if trust else None,
+            more_header=sensing.usual_header(),
         )
         for meter in meters:
             motion = meter.finish(motion)
-    if not clip.files:
-        return motion
+    if not clip.files:  # a caller's frames cannot be read again
+        return complete_motion(motion, clip, settings, None, progress, sensing)
     motion = replace(motion, source=absolute_source(clip.source), file_states=file_states(clip.files))
-    return complete_motion(motion, clip, settings, backend, progress)
+    if keep and isinstance(settings.gyro, Path):
+        keep(motion)
+    return complete_motion(motion, clip, settings, backend, progress, sensing)
 
 
 def _decode(

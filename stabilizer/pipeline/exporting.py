@@ -191,7 +191,9 @@ def _as_format_allows(plan: PlanData, format: str) -> tuple[PlanData, list[str]]
         warnings.append(
             f"{format} holds only shift, roll and scale, so the mesh is left out; stmap carries it"
         )
-        settings = replace(settings, model="similarity", readout=None)
+        if settings.straighten:
+            warnings.append(f"{format} cannot straighten a lens, so its distortion stays; stmap can")
+        settings = replace(settings, model="similarity", readout=None, straighten=False)
     if settings.full_frame or (is_rigid and border_mode(settings)):
         warnings.append(f"{format} cannot fill a border, so it zooms to hide it")
         zoom = settings.zoom.replace("none", "constant")

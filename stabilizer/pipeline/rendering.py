@@ -25,6 +25,7 @@ from ..video.write.trim import Trim
 from .chapters import Chapter
 from .copying import changes_nothing
 from .findings import plan_warnings
+from .gyro.reports import CameraReport
 from .hdr_scan import with_scanned_peak
 from .output import OutputTarget, OutputWriter
 from .pairing import open_planned_clip, paired_frames, pictures_per_frame
@@ -123,7 +124,12 @@ def render_clip(
         )
     blurred = int(planned.skipped.sum()) if settings.skip_blurred else None
     report = replace(
-        report, shake_before=shake_before, device=backend.name, speed=settings.speed, blurred=blurred
+        report,
+        shake_before=shake_before,
+        device=backend.name,
+        speed=settings.speed,
+        blurred=blurred,
+        **CameraReport.of_plan(plan, clip.info.geometry)._asdict(),
     )
     return _with_tracking(report, plan, pictures)
 

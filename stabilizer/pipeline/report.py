@@ -30,6 +30,37 @@ ProgressCallback = Callable[[Progress], object]
 
 
 @dataclass(frozen=True, kw_only=True)
+class GyroReport:
+    """The telemetry that is used and how well it fits, or why it is not. `str` gives its `summary`."""
+
+    used: bool
+    name: str  # a log's file name, or words such as "the camera's gyro"
+    score: float | None  # its correlation with the picture's shake; None if they could not be compared
+    summary: str  # all this in one line
+    # These are None unless it is used.
+    offset: float | None = None  # its own time at the clip's first frame, in seconds, before `gyro_offset`
+    drift: float | None = None  # the seconds that its clock gains in each of the clip's
+    focal_length: float | None = None  # in the source's pixels
+    readout: float | None = None  # in milliseconds
+
+    def __str__(self) -> str:
+        return self.summary
+
+
+@dataclass(frozen=True, kw_only=True)
+class LensReport:
+    """The lens that is used. `str` gives its `summary`."""
+
+    profile: str | None  # the file's name; None if the lens was measured
+    focal_length: float  # in the source's pixels
+    field_of_view: float  # in degrees along the long side
+    summary: str
+
+    def __str__(self) -> str:
+        return self.summary
+
+
+@dataclass(frozen=True, kw_only=True)
 class Report:
     """What was written, how much steadier it is, and what it cost."""
 
@@ -60,11 +91,19 @@ class Report:
     speed: float = 1.0  # over 1 for a hyperlapse, which has no sound
     blurred: int | None = None  # the frames that `skip_blurred` left out; None without that setting
     copied: bool = False  # if the pictures needed no correction, and were not encoded again
+    gyro: GyroReport | None = None  # None if there is no telemetry, or it is off
+    lens: LensReport | None = None  # None if none is used
+    notes: tuple[str, ...] = ()  # each names damaged or foreign telemetry that was passed over
 
 
 def share_removed(shake_before: float, shake_after: float) -> float:
     """The share of the shake that is gone, from 0 to 0.99."""
     return min(max(1 - shake_after / shake_before, 0), 0.99) if shake_before >= NOISE_FLOOR else 0
+
+
+def describe_camera(gyro: GyroReport | None, lens: LensReport | None) -> list[str]:
+    """A sentence for each of the two that there is."""
+    return [f"{title}: {each}." for title, each in (("Gyro", gyro), ("Lens", lens)) if each]
 
 
 def describe_dropped(dropped: Iterable[tuple[float, int]]) -> str:

@@ -23,6 +23,7 @@ from ..video.read.parts.recording import SplitRecording
 from ..video.read.reader import VideoReader
 from .analysis import analyze_clip
 from .chapters import Chapter
+from .gyro.needs import needs_of
 from .measurements.completing import complete_motion, missing
 from .output import OutputTarget, OutputWriter
 from .pairing import open_planned_clip, rate_of_images
@@ -97,8 +98,8 @@ def render_motion(
     device: DeviceChoice,
     progress: ProgressCallback | None,
 ) -> Report:
-    """Plan and render a saved motion, after a further pass if the settings ask for more than it has."""
-    if not missing(motion, settings):
+    """Plan and render a saved motion, after adding what it lacks for these settings and this clip."""
+    if not (missing(motion, settings) or any(needs_of(motion, source, settings))):
         return render_file(source, plan_motion(motion, settings), target, device, progress)
     pictures_in_range(motion, settings)  # which refuses a wrong range before that pass
     complete = partial(complete_motion, motion)
@@ -114,13 +115,15 @@ def completed(
     device: DeviceChoice,
     progress: ProgressCallback | None,
 ) -> MotionData:
-    """A saved motion of this clip, after a further pass if the settings ask for more than it has."""
-    if not missing(motion, settings):
+    """A saved motion of this clip, with what it lacks for these settings. Only a pass opens the device."""
+    takes_a_pass = missing(motion, settings)
+    if not (takes_a_pass or any(needs_of(motion, source, settings))):
         return motion
     pictures_in_range(motion, settings)  # which refuses a wrong range before that pass
     with open_clip(source, rate_of_images(motion, settings), settings.hardware) as clip:
         check_plannable(clip, settings)
-        return complete_motion(motion, clip, settings, select_backend(device), progress)
+        backend = select_backend(device) if takes_a_pass else None
+        return complete_motion(motion, clip, settings, backend, progress)
 
 
 def _analyse_checked(

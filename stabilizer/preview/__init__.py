@@ -5,11 +5,13 @@ It knows no toolkit and starts no threads of its own. It is not part of the publ
 
 from ..motion.cuts import NEAR_SECONDS
 from ..opencl.discovery import HOW_TO_GET_ONE, OPENCV
+from ..pipeline.report import describe_camera
 from ..rendering.overlay import CROP_COLOUR, LABEL_COLOURS, dot_size
 from .audio import PlaybackAudio
 from .clip_summary import ClipSummary, MotionSummary, summarise_clip, summarise_motion
 from .data import PreviewFrame, PreviewImage, PreviewRequest, ViewOptions
 from .devices import device_names
+from .gyro_curves import RATE_AXES, GyroCurves
 from .plan_summary import (
     AXES,
     POSITIONS,
@@ -25,9 +27,10 @@ from .stages import analysis_settings, measuring_settings, missing_measurements
 
 __all__ = [
     "AXES", "CROP_COLOUR", "HOW_TO_GET_ONE", "LABEL_COLOURS", "NEAR_SECONDS", "OPENCV", "POSITIONS",
-    "THUMBNAIL_COUNT",
-    "ClipSummary", "MotionSummary", "PlanSummary", "PlaybackAudio", "PreviewFrame", "PreviewImage",
-    "PreviewRequest", "Previewer", "SpanKind", "TimelineSpan", "ViewOptions", "analysis_settings",
-    "device_names", "dot_size", "measure_shake_removed", "measuring_settings", "missing_measurements",
-    "summarise_clip", "summarise_motion", "summarise_plan", "thumbnails", "value_at",
+    "RATE_AXES", "THUMBNAIL_COUNT",
+    "ClipSummary", "GyroCurves", "MotionSummary", "PlanSummary", "PlaybackAudio", "PreviewFrame",
+    "PreviewImage", "PreviewRequest", "Previewer", "SpanKind", "TimelineSpan", "ViewOptions",
+    "analysis_settings", "describe_camera", "device_names", "dot_size", "measure_shake_removed",
+    "measuring_settings", "missing_measurements", "summarise_clip", "summarise_motion", "summarise_plan",
+    "thumbnails", "value_at",
 ]  # fmt: skip

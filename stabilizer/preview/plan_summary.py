@@ -16,9 +16,12 @@ from ..path.data import PlanData
 from ..path.finishing.filled import measure_share_filled
 from ..path.finishing.shake import measure_shake
 from ..path.framing.crop import CropLimits
+from ..pipeline.findings import camera_warnings
+from ..pipeline.gyro.reports import CameraReport
 from ..pipeline.report import share_removed
 from ..pipeline.selection.blurred import blurred_pictures
 from ..settings.schema import Settings
+from .gyro_curves import GyroCurves
 from .stages import give_same_plan
 
 # The rows of a camera path. Pan and tilt are in percent of the long side, roll in degrees, zoom in percent.
@@ -67,6 +70,9 @@ class PlanSummary:
     level_zoom: float  # and for its roll, on top
     travel: dict[str, float]  # for each of the POSITIONS that has an effect: how far from 0.5 it does
     found_cuts: tuple[float, ...]  # the times of those in the whole clip that were not added by hand
+    camera: CameraReport
+    camera_warnings: tuple[str, ...]  # each names a setting of the gyro or the lens that has no effect
+    gyro_curves: GyroCurves | None  # if the motion holds a gyro, even one that is off
 
     def has_same_path(self, other: "PlanSummary") -> bool:
         """Whether one was reused for the other, so that they differ only in their render settings."""
@@ -76,7 +82,8 @@ class PlanSummary:
 def summarise_plan(motion: Motion, settings: Settings, previous: PlanSummary | None = None) -> PlanSummary:
     """Plan a motion for previewing. The `previous` plan is reused if only render settings have changed."""
     settings = replace(settings, compare=False, debug_view=False)  # a viewer draws these itself
-    if previous and previous.plan.motion is motion and give_same_plan(previous.plan.settings, settings):
+    previous = previous if previous and previous.plan.motion is motion else None
+    if previous and give_same_plan(previous.plan.settings, settings):
         data = replace(plan_data(previous.plan), settings=settings)
         return replace(previous, plan=Plan(data=data, motion=motion))
     new_plan = plan(motion, settings)
@@ -97,6 +104,9 @@ def summarise_plan(motion: Motion, settings: Settings, previous: PlanSummary | N
         level_zoom=data.level_zoom,
         travel=_travel(data),
         found_cuts=_found_cuts(data),
+        camera=CameraReport.of_plan(data),
+        camera_warnings=(*camera_warnings(data),),
+        gyro_curves=previous.gyro_curves if previous else GyroCurves.of(data.motion.analysed),
     )
 
 

@@ -6,10 +6,12 @@ from dataclasses import replace
 from ..api.motion import Motion, motion_data
 from ..core.errors import SettingsError
 from ..path.planning import pictures_in_range
+from ..pipeline.gyro.needs import needs_of
 from ..pipeline.measurements.completing import missing
 from ..pipeline.measurements.hyperlapse import DIRECT_TRACKS
 from ..settings.regions import TimedRegion, shape_of
 from ..settings.schema import SUBJECTS, Settings, values_read_by
+from ..settings.values import AUTO, OFF
 
 
 def analysis_settings(settings: Settings) -> Settings:
@@ -39,6 +41,8 @@ def measuring_settings(settings: Settings, motion: Motion | None) -> Settings:
         analysis_settings(settings),
         full_frame=settings.full_frame,
         horizon=settings.horizon,
+        gyro=settings.gyro,
+        lens=AUTO if settings.lens == OFF else settings.lens,
         hold=hold,
         follow=follow,
         skip_blurred=settings.skip_blurred or settings.speed > 1,  # any speed asks for the same sharpness
@@ -48,10 +52,16 @@ def measuring_settings(settings: Settings, motion: Motion | None) -> Settings:
 def missing_measurements(motion: Motion, settings: Settings) -> dict[str, str]:
     """What a plan does without each of `Motion.missing` that `measuring_settings` would add, by its name.
 
-    A hyperlapse's direct tracks are left to the export, as most edits would call for another pass.
+    A hyperlapse's direct tracks are left to the export, as most edits would call for another pass. The gyro
+    and the lens count as missing unless they are from the files that an export would use.
     """
-    lacking = missing(motion_data(motion), settings)
-    return {each.name: each.without_it for each in lacking if each is not DIRECT_TRACKS}
+    data = motion_data(motion)
+    lacking = {each.name: each.without_it for each in missing(data, settings) if each is not DIRECT_TRACKS}
+    needs = needs_of(data, data.source, settings, as_new=True)
+    for name, is_needed, held in ("the gyro", needs.gyro, data.gyro), ("the lens", needs.lens, data.lens):
+        if is_needed:
+            lacking[name] = "the earlier one is used" if held else "it is not used"
+    return lacking
 
 
 def give_same_plan(first: Settings, second: Settings) -> bool:

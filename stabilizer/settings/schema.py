@@ -375,6 +375,11 @@ def border_is_free(settings: Settings) -> bool:
     return bool(border_mode(settings)) and not settings.full_frame
 
 
+def named_files(settings: Settings) -> dict[str, Path]:
+    """The gyro log and the lens profile that the settings name, by their settings."""
+    return {name: file for name in FILES if isinstance(file := getattr(settings, name), Path)}
+
+
 def style_values(style: str) -> dict[str, Any]:
     """A value for each setting that any style sets, so that one style takes another's place whole."""
     plain = {name: getattr(Settings, name) for each in STYLES.values() for name in each}

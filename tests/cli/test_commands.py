@@ -252,7 +252,7 @@ def test_blas_gets_one_thread_unless_the_user_chose(environment, expected):
     )
 
 
-ANALYSIS = {"decode", "track", "fit"}
+ANALYSIS = {"decode", "track", "fit", "gyro and lens"}
 
 
 def profiled_stages(printed):

@@ -14,12 +14,14 @@ from ..setting_controls import SettingControls
 from .export import EXPORT_SETTINGS, PART_SETTINGS
 from .filters import CHAIN_TITLES
 from .frame import FRAME_SETTINGS
+from .gyro import GYRO_SETTINGS
 from .time import TIME_SETTINGS
 
 MAIN_SETTINGS = ("smoothness", "strength", "max_zoom", "mode")
 _ELSEWHERE = (
     *MAIN_SETTINGS,
     *FRAME_SETTINGS,
+    *GYRO_SETTINGS,
     *REGIONS,
     *TIME_SETTINGS,
     *CHAIN_TITLES,

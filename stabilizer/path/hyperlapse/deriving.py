@@ -14,12 +14,12 @@ from ...motion.archive import ArchiveWriter
 from ...motion.cuts import Transition
 from ...motion.data import CameraFit, MotionData, Selection
 from ...motion.direct_tracks import DirectTracks
-from ...motion.fit.guide import Guide
+from ...motion.fit.guide import Guide, guide_key
 from ...motion.fit.masks import IgnoredRegions
 from ...motion.fit.picture_fit import PictureFit
 from ...motion.grid import Grid
 from ...motion.recorder import MotionRecorder
-from ...motion.refit import masks_key
+from ...motion.refit import in_use, masks_key
 from ...motion.similarity import IDENTITY, SimilarityDelta
 from ...motion.tracks import Tracks
 from ...settings.schema import Settings
@@ -53,16 +53,16 @@ def hyperlapse_of(motion: MotionData, fit: CameraFit, pictures: range, settings:
     return replace(derived, selection=Selection(motion, fit, pictures, chosen))
 
 
-def choice_key(pictures: range, settings: Settings) -> str:
+def choice_key(motion: MotionData, pictures: range, settings: Settings) -> str:
     """Text that differs if the frames would be chosen among other `pictures`, or under other settings."""
     chosen_by = pictures, settings.speed, settings.add_cut, settings.remove_cut, masks_key(settings.ignore)
-    return hashlib.sha256(ascii(chosen_by).encode()).hexdigest()
+    return hashlib.sha256((ascii(chosen_by) + guide_key(*in_use(motion, settings))).encode()).hexdigest()
 
 
 def direct_tracks(motion: MotionData, pictures: range, settings: Settings) -> DirectTracks | None:
     """The motion's, if they were measured for this hyperlapse."""
     measured = None if settings.hold else motion.direct_tracks
-    return measured if measured and measured.key == choice_key(pictures, settings) else None
+    return measured if measured and measured.key == choice_key(motion, pictures, settings) else None
 
 
 def chained_choice(

@@ -2,19 +2,25 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
-from itertools import repeat
+from itertools import chain, repeat
 
 from ...backends.base import Backend
+from ...core import profiling
 from ...core.errors import SettingsError
 from ...core.frame import Frame
-from ...core.threads import prefetch
+from ...core.threads import batched, prefetch
 from ...core.video_info import VideoInfo
 from ...motion.data import MotionData
+from ...motion.refit import fitted_for
+from ...motion.tracks import Tracks
 from ...settings.schema import Settings
+from ...settings.values import OFF
 from ...video.clip import Clip, TimedFrame
 from ..fields import pictures_of
+from ..gyro.needs import lacks_named_log
+from ..gyro.sensing import Sensing
 from ..pairing import analysed_frames, pictures_per_frame
-from ..report import ProgressCallback, with_progress
+from ..report import Progress, ProgressCallback, with_progress
 from .fill_trust import FILL_TRUST
 from .horizon import HORIZON
 from .hyperlapse import DIRECT_TRACKS
@@ -24,10 +30,11 @@ from .subjects import SUBJECT_TRACKS
 
 FRAMES_AHEAD = 4
 MEASUREMENTS = (FILL_TRUST, SHARPNESS, HORIZON, SUBJECT_TRACKS, DIRECT_TRACKS)
+PICTURE_ALONE = Settings(gyro=OFF, lens=OFF)
 
 
 def missing(motion: MotionData, settings: Settings) -> list[Measurement]:
-    """The measurements that the settings ask for, and the motion does not have."""
+    """The measurements of pixels that the settings ask for, and the motion does not have."""
 
     def is_lacking(measurement: Measurement) -> bool:
         try:
@@ -38,25 +45,58 @@ def missing(motion: MotionData, settings: Settings) -> list[Measurement]:
     return [*filter(is_lacking, MEASUREMENTS)]
 
 
+def without_missing(motion: MotionData, settings: Settings) -> dict[str, str]:
+    """What a plan does without each `missing` measurement, and without a named log, by its name."""
+    lacking = {each.name: each.without_it for each in missing(motion, settings)}
+    if lacks_named_log(motion, settings):
+        lacking["this gyro log"] = f"{'its earlier gyro' if motion.gyro else 'the picture alone'} is used"
+    return lacking
+
+
 def warnings_of_missing(motion: MotionData, settings: Settings) -> tuple[str, ...]:
-    """A warning for each of the `missing` measurements."""
+    """A warning for each thing that the motion was analysed without."""
     return tuple(
-        f"the motion was not analysed for {each.name}, so {each.without_it}; "
-        "analyze the clip with the same settings"
-        for each in missing(motion, settings)
+        f"the motion was not analysed for {name}, so {without_it}; analyze the clip with the same settings"
+        for name, without_it in without_missing(motion, settings).items()
     )
 
 
 def complete_motion(
-    motion: MotionData, clip: Clip, settings: Settings, backend: Backend, progress: ProgressCallback | None
+    motion: MotionData,
+    clip: Clip,
+    settings: Settings,
+    backend: Backend | None,
+    progress: ProgressCallback | None,
+    sensing: Sensing | None = None,
 ) -> MotionData:
     """The motion itself if it has all that the settings ask for, or else a copy with that measured.
 
-    The clip may have any size. Raises MotionError if it is another clip.
+    The clip may have any size. Raises MotionError if a pass finds that it is another clip. With no `backend`
+    there is no pass, and only the lens and the gyro are added.
     """
-    for last in False, True:
-        if wanted := [each for each in missing(motion, settings) if each.comes_last == last]:
-            motion = _measured(wanted, motion, clip, settings, backend, progress)
+
+    def wanted(*, last: bool) -> list[Measurement]:
+        return [each for each in missing(motion, settings) if each.comes_last == last] if backend else []
+
+    def may_cancel() -> None:
+        if progress:
+            progress(Progress(stage="analyze", done=frames, total=frames))
+
+    def counted(tracks: Iterator[Tracks]) -> Iterator[Tracks]:
+        by_frame = batched(tracks, motion.pictures_per_frame)
+        return chain.from_iterable(with_progress(by_frame, "analyze", frames, progress))
+
+    frames = len(motion.frame_times)
+    sensing = sensing or Sensing(clip, settings, motion)
+    if any(sensing.needs) or wanted(last=False):
+        # These start from the fit that a new analysis has, so that their order makes no difference.
+        motion = sensing.add_to(fitted_for(motion, PICTURE_ALONE, counted), may_cancel)
+        if backend and (first := wanted(last=False)):
+            motion = _measured(first, motion, clip, settings, backend, progress)
+        with profiling.stage("fit"):
+            motion = fitted_for(motion, settings, counted)
+    if backend and (rest := wanted(last=True)):
+        motion = _measured(rest, motion, clip, settings, backend, progress)
     return motion
 
 

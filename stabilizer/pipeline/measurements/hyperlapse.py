@@ -33,7 +33,7 @@ class _DirectTracker(Meter):
     def __init__(self, info: VideoInfo, settings: Settings, _: Backend, motion: MotionData | None) -> None:
         assert motion is not None
         among = pictures_in_range(motion, settings)
-        self._key = choice_key(among, settings)
+        self._key = choice_key(motion, among, settings)
         fit = with_edited_cuts(found_fit(motion, settings), motion, settings)
         self._chosen, self._chained = chained_choice(motion, fit, among, settings)
         self._geometry, self._extent = info.geometry, motion.geometry.extent

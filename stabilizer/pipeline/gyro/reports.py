@@ -1,0 +1,88 @@
+"""Putting what was made of the gyro and the lens into a report's figures and words."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from ...core.geometry import LONG_SIDE, Geometry
+from ...motion.data import MotionData
+from ...motion.gyro.calibration import Calibration
+from ...motion.gyro.data import Gyro
+from ...motion.gyro.provenance import GyroSearch
+from ...motion.lens.model import Lens
+from ...motion.refit import in_use
+from ...path.data import PlanData
+from ...settings.schema import Settings
+from ...settings.values import OFF
+from ..report import GyroReport, LensReport
+
+
+class CameraReport(NamedTuple):
+    """What a report says of the gyro and the lens."""
+
+    gyro: GyroReport | None  # None if there is no telemetry, or it is off
+    lens: LensReport | None  # None if none is used
+    notes: tuple[str, ...]  # each names damaged or foreign telemetry that was passed over
+
+    @classmethod
+    def of_motion(cls, motion: MotionData) -> "CameraReport":
+        """For a plan at the default settings."""
+        settings = Settings()
+        return _report(motion, settings, *in_use(motion, settings), motion.geometry)
+
+    @classmethod
+    def of_plan(cls, plan: PlanData, source: Geometry | None = None) -> "CameraReport":
+        """`source` is the geometry of the rendered clip, which may differ from the analysed one's."""
+        motion, guide = plan.motion.analysed, plan.analysed_fit.guide
+        return _report(motion, plan.settings, guide.gyro, guide.lens, source or motion.geometry)
+
+
+def describe_misfit(search: GyroSearch) -> str:
+    """Why a record is not used, to follow its name."""
+    if search.score is None:
+        return f"cannot be compared with the picture, as {search.objection or 'they share too little motion'}"
+    usual = "with " + "another clip's log or " * bool(search.digest) + "stabilization in the camera"
+    return f"does not fit the picture ({search.score:.2f}), as {search.objection or usual}"
+
+
+def _report(
+    motion: MotionData, settings: Settings, gyro: Gyro | None, lens: Lens | None, source: Geometry
+) -> CameraReport:
+    search = None if settings.gyro == OFF else motion.gyro_search
+    pixels = float(source.display_size.max()) / LONG_SIDE  # in a unit
+    of_gyro = of_lens = None
+    if gyro:
+        focal_length = pixels * (lens or gyro.calibration.lens).focal
+        of_gyro = _used(search.name if search else "the gyro", gyro.calibration, focal_length, settings)
+    elif search and search.name:
+        summary = f"{search.name} {describe_misfit(search)}, so the picture alone was used"
+        of_gyro = GyroReport(used=False, name=search.name, score=search.score, summary=summary)
+    if lens:
+        held = motion.lens_origin.name if motion.lens_origin else ""
+        profile = settings.lens.name if isinstance(settings.lens, Path) else held
+        how = f"from {profile}" if profile else f"measured {'with the gyro' if gyro else 'in the picture'}"
+        degrees = lens.field_of_view(motion.geometry.extent)
+        of_lens = LensReport(
+            profile=profile or None,
+            focal_length=pixels * lens.focal,
+            field_of_view=degrees,
+            summary=f"{degrees:.0f} degrees across, {how}",
+        )
+    return CameraReport(of_gyro, of_lens, search.notes if search else ())
+
+
+def _used(name: str, found: Calibration, focal_length: float, settings: Settings) -> GyroReport:
+    figures = [f"offset {round(found.offset, 3) + 0:.3f} s", f"focal length {focal_length:.0f} px"]
+    if settings.gyro_offset:
+        figures[0] += f" and moved {settings.gyro_offset:+g} ms"
+    if readout := 1000 * found.readout:
+        figures.append(f"readout {abs(readout):.0f} ms")
+    return GyroReport(
+        used=True,
+        name=name,
+        score=found.score,
+        summary=f"used {name}, which fits the picture ({found.score:.2f}): {', '.join(figures)}",
+        offset=found.offset,
+        drift=found.drift,
+        focal_length=focal_length,
+        readout=readout,
+    )
