@@ -3,6 +3,7 @@ import subprocess
 import sys
 from dataclasses import replace
 
+import av
 import numpy as np
 import pytest
 from PIL import Image
@@ -144,6 +145,17 @@ def test_a_damaged_track_is_a_note(clip):
     assert notes == ["a.b.mp4: its telemetry is cut short"]
     clip.write_bytes(data.replace(b"SCALs", b"SCAL?"))
     assert found(clip).notes[-1] == "a.b.mp4: its telemetry is not used: too few readings are sound"
+
+
+def test_a_track_whose_index_ffmpeg_refuses_does_not_fail_the_clip(clip):
+    data = bytearray(add_gpmf(clip, TRUTH).read_bytes())
+    at = data.rindex(b"stsc") + 8
+    data[at : at + 4] = b"\x7f" * 4
+    clip.write_bytes(data)
+    with pytest.raises(av.FFmpegError):
+        av.open(str(clip))
+    assert found(clip) == ([], ["a.b.mp4: its telemetry is not used: its index is damaged"])
+    assert stabilizer.stabilize(clip, settings=QUICK).frames == 12
 
 
 @pytest.fixture

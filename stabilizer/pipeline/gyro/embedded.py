@@ -12,8 +12,8 @@ from ...telemetry.camm import read_camm
 from ...telemetry.data import Payloads, Telemetry
 from ...telemetry.gpmf import GYRO_NAME, read_gpmf
 from ...telemetry.joining import joined_records
+from ...video.boxes import PARSE_ERRORS
 from ...video.data_tracks import joined_payloads, read_payloads
-from ...video.write.mp4.boxes import PARSE_ERRORS
 from ...video.write.mp4.movie import Movie
 
 PARSERS = {"gpmd": read_gpmf, "camm": read_camm}  # by the track's format

@@ -1,7 +1,7 @@
 """Opening a media file for demuxing, and finding its video track. Each failure names its cause."""
 
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -13,6 +13,7 @@ from av.stream import Disposition
 
 from ...core.errors import SourceError
 from ...settings.values import MAX_SIDE
+from ..boxes import PARSE_ERRORS, Box, scan_boxes
 
 MAX_PIXELS = MAX_SIDE**2
 # Demuxers that read their own file and nothing else. Left to itself, FFmpeg follows playlists in
@@ -34,16 +35,23 @@ def local_url(path: Path) -> str:
     return f"file:{path.absolute()}"
 
 
-class _FileWithTail(io.RawIOBase):
-    """A file's bytes, followed by some more. It keeps no file open, since PyAV would not close it."""
+class _PatchedFile(io.RawIOBase):
+    """A file's bytes, followed by a `tail`, and with the boxes at the offsets `hidden` turned into padding.
 
-    def __init__(self, path: Path, tail: bytes) -> None:
+    It keeps no file open, since PyAV would not close it.
+    """
+
+    def __init__(self, path: Path, tail: bytes, hidden: Sequence[int]) -> None:
+        self._patches = {start + at: byte for start in hidden for at, byte in enumerate(b"free", 4)}
         self._path, self._tail, self._size, self._position = path, tail, path.stat().st_size, 0
 
     def read(self, size: int = -1, /) -> bytes:
         with self._path.open("rb") as file:
             file.seek(self._position)
             data = file.read(size) or self._tail[max(self._position - self._size, 0) :][:size]
+        for offset, byte in self._patches.items():
+            if 0 <= (at := offset - self._position) < len(data):
+                data = data[:at] + bytes([byte]) + data[at + 1 :]
         self._position += len(data)
         return data
 
@@ -63,12 +71,10 @@ def open_source(path: Path, hardware: str | None = None, tail: bytes = b"") -> I
 
     A `tail` is read as if the file went on with it.
     """
-    try:
-        _check_is_file(path)
-        with path.open("rb") as file:
-            demuxer = _STILL_DEMUXERS.get(file.read(3))
+
+    def opened(hidden: Sequence[int] = ()) -> InputContainer:
         container: InputContainer = av.open(
-            _FileWithTail(path, tail) if tail else local_url(path),
+            _PatchedFile(path, tail, hidden) if tail or hidden else local_url(path),
             "r",
             demuxer,
             options={"max_pixels": str(MAX_PIXELS)},
@@ -76,11 +82,35 @@ def open_source(path: Path, hardware: str | None = None, tail: bytes = b"") -> I
             hwaccel=HWAccel(hardware, allow_software_fallback=False) if hardware else None,
             **_OPEN_OPTIONS,
         )
+        return container
+
+    try:
+        _check_is_file(path)
+        with path.open("rb") as file:
+            demuxer = _STILL_DEMUXERS.get(file.read(3))
+        try:
+            return opened()
+        except av.FFmpegError:  # damage in the index of any one track makes FFmpeg refuse the whole file
+            if hidden := _data_tracks(path):
+                return opened(hidden)
+            raise
     except (FileNotFoundError, PermissionError, NotADirectoryError) as error:
         raise SourceError(f"{path}: cannot be read: {error.strerror}") from error
     except (av.FFmpegError, OSError) as error:
         raise SourceError(f"{path}: {_why_unreadable(path)}") from error
-    return container
+
+
+def _data_tracks(path: Path) -> list[int]:
+    """Where the `trak` boxes begin that are not video or sound, if it is an MP4 or QuickTime file."""
+    found = []
+    with suppress(*PARSE_ERRORS, RecursionError), path.open("rb") as file:
+        moov = {each.type: each for each in scan_boxes(file, 0, path.stat().st_size)}["moov"]
+        for extent in scan_boxes(file, moov.body, moov.end):
+            if extent.type == "trak":
+                handler = Box.read(file, extent).find("mdia/hdlr")
+                if not handler or handler.data[8:12] not in (b"vide", b"soun"):
+                    found.append(extent.start)
+    return found
 
 
 def open_bytes(path: Path) -> BinaryIO:

@@ -12,13 +12,13 @@ from pathlib import Path
 from av.stream import Stream
 
 from ...bitstream.messages import MetadataKind
+from ...boxes import PARSE_ERRORS
 from ...read import gif
 from ...read.demuxing import open_bytes
 from ...read.parts.recording import SplitRecording
 from ...read.reader import VideoReader
 from ..containers import is_same_format, shared_family
 from ..encode.encoder import EncoderConfig
-from ..mp4.boxes import PARSE_ERRORS
 from ..mp4.joining import JoinedMovie
 from ..mp4.movie import Movie
 from ..mp4.rebuilder import MovieRebuilder, RebuildRequest

@@ -1,4 +1,4 @@
 """MP4 and QuickTime files at the level of boxes, for all that FFmpeg's muxer would drop or move.
 
-`rebuilder` runs the job. `boxes`, `headers`, `samples`, `track` and `movie` parse and build the format.
+`rebuilder` runs the job. `headers`, `samples`, `track` and `movie`, on `video.boxes`, parse and build it.
 """

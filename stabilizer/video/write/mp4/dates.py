@@ -1,8 +1,8 @@
 """Moving a movie's dates, chapters and HiLights to match a trim."""
 
+from ...boxes import Box
 from ..trim import Trimmer, advance_date
 from . import gopro, keys
-from .boxes import Box
 from .headers import HeaderFields, header_boxes, update_header
 
 

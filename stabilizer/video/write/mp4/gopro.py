@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from math import inf
 
 from ....telemetry.klv import GpmfItem, parse_items
-from .boxes import Box
+from ...boxes import Box
 
 _GPS_TIME = "%y%m%d%H%M%S.%f"
 

@@ -4,7 +4,7 @@ import struct
 from dataclasses import dataclass, replace
 from typing import Any
 
-from .boxes import Box
+from ...boxes import Box
 
 
 @dataclass(frozen=True)

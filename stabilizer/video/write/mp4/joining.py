@@ -10,9 +10,9 @@ from typing import BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
+from ...boxes import PARSE_ERRORS, Box, BoxExtent
 from ...read.parts.layout import Part
 from . import gopro
-from .boxes import PARSE_ERRORS, Box, BoxExtent
 from .copying import replace_sample_table
 from .headers import update_header
 from .movie import Movie

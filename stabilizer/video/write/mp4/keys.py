@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Callable
 
-from .boxes import Box
+from ...boxes import Box
 
 _UTF8_HEADER = struct.pack(">II", 1, 0)  # a value's type, UTF-8, and its locale
 

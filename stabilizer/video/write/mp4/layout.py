@@ -7,7 +7,7 @@ from typing import BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from .boxes import Box, BoxExtent, box_header
+from ...boxes import Box, BoxExtent, box_header
 from .movie import Movie
 from .samples import CHUNK_BOXES, Samples, chunk_offsets, chunk_tables, offset_table, start_positions
 from .track import MovieTrack

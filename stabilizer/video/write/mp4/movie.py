@@ -7,7 +7,7 @@ from typing import BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from .boxes import PARSE_ERRORS, Box, BoxExtent, scan_boxes
+from ...boxes import PARSE_ERRORS, Box, BoxExtent, scan_boxes
 from .headers import HeaderFields, update_header
 from .samples import Samples, chunk_offsets, read_rows, samples_from_fragments, samples_from_table
 from .track import MovieTrack

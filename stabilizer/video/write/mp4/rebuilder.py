@@ -11,11 +11,11 @@ Starting from the source's `moov` keeps what a list of known boxes would lose: t
 from dataclasses import dataclass
 from math import inf
 
+from ...boxes import PARSE_ERRORS, BoxExtent
 from ...changes import STABILIZED_KEY, stabilized_value
 from ..muxing import MuxedFile, MuxedTrack
 from ..trim import Trimmer
 from . import keys, sample_entry
-from .boxes import PARSE_ERRORS, BoxExtent
 from .copying import copy_gps_log, copy_track
 from .dates import shift_times
 from .headers import update_header

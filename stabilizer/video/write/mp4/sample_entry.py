@@ -1,8 +1,8 @@
 """The visual sample entry (`avc1`, `hvc1` and the like) of a video track that was encoded again."""
 
 from ...bitstream.messages import MetadataKind
+from ...boxes import Box
 from ...changes import VideoChanges
-from .boxes import Box
 from .samples import Samples
 from .track import MovieTrack
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .boxes import Box
+from ...boxes import Box
 
 Samples = NDArray[np.void]  # shaped (samples,), of SAMPLE, in decoding order
 # Times are in the track's timescale.

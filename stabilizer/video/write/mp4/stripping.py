@@ -1,7 +1,7 @@
 """Stripping a movie to what playing it needs, since any other box may say where or with what it was made."""
 
+from ...boxes import Box
 from . import sample_entry
-from .boxes import Box
 from .headers import header_boxes, update_header
 from .track import VIDEO, MovieTrack
 

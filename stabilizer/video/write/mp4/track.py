@@ -3,7 +3,7 @@
 import struct
 from typing import NamedTuple
 
-from .boxes import Box
+from ...boxes import Box
 from .headers import HeaderFields, update_header
 from .samples import read_rows
 
