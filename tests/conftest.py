@@ -1,3 +1,4 @@
+import json
 import os
 
 import hypothesis
@@ -73,6 +74,29 @@ def clip(shot, tmp_path_factory):
 @pytest.fixture(scope="session")
 def motion(clip):
     return stabilizer.analyze(clip)
+
+
+@pytest.fixture(scope="session")
+def logged(tmp_path_factory):
+    """A folder with in.mp4, whose frames 36 to 43 are black, and logs that are not beside it.
+
+    In own.gcsv it begins at 1.7 s, and in later.gcsv at 3 s. foreign.gcsv is another camera's.
+    """
+    from tests.media import make_clip
+    from tests.rig import Rig, write_gcsv
+
+    folder, rig = tmp_path_factory.mktemp("logged"), Rig(frames=80, size=(320, 180))
+    make_clip(folder / "in.mp4", (each * (n not in range(36, 44)) for n, each in enumerate(rig.pictures())))
+    write_gcsv(folder / "own.gcsv", rig.telemetry(1.7))
+    write_gcsv(folder / "later.gcsv", rig.telemetry(3))
+    write_gcsv(folder / "foreign.gcsv", Rig(frames=80, seed=5).telemetry())
+    camera = {
+        "camera_matrix": [[228.5, 0, 160], [0, 228.5, 90], [0, 0, 1]],
+        "distortion_coeffs": [0.3, 0, 0, 0],
+    }
+    profile = {"calib_dimension": {"w": 320, "h": 180}, "fisheye_params": camera}
+    (folder / "lens.json").write_text(json.dumps(profile))
+    return folder
 
 
 @pytest.fixture

@@ -21,7 +21,7 @@ def figures(preview: PreviewPipeline) -> list[str]:
         "Zoom: " + (_describe_zoom(summary) if summary else "…"),
     ]
     if summary and (gyro := summary.camera.gyro):
-        lines.append("Gyro: " + (f"used, and fits to {gyro.score:.2f}" if gyro.used else "passed over"))
+        lines.append("Gyro: " + (f"used, with a score of {gyro.score:.2f}" if gyro.used else "passed over"))
     if summary and border_mode(summary.plan.settings) == "fill":
         lines.append(f"Filled border: {summary.share_filled:.1%}")
     if summary and summary.plan.settings.speed > 1:

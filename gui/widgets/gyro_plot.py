@@ -74,13 +74,12 @@ class GyroPlot(QWidget):
         size = np.clip(0.7 * self.width() * curves.interval / self.span, 2, 6)
         dot = QPen(QColor(KEYFRAME_COLOUR), size, cap=Qt.PenCapStyle.RoundCap)
         height = self.height() / len(RATE_AXES)
-        rows = zip(RATE_AXES, curves.sensed(times, offset), curves.tracked[:, steps], strict=True)
-        for row, (name, sensed, tracked) in enumerate(rows):
-            # The gyro sets the scale, so that one wild step does not flatten the rest.
-            known = sensed[np.isfinite(sensed)] if np.isfinite(sensed).any() else np.nan_to_num([*tracked, 0])
-            middle, extent = (known.max() + known.min()) / 2, max(np.ptp(known), MIN_ROW_RANGE)
+        sensed, tracked = curves.sensed(times, offset), curves.tracked[:, steps]
+        lows, highs = np.transpose([_range_of(*pair) for pair in zip(sensed, tracked, strict=True)])
+        extent = max((highs - lows).max(), MIN_ROW_RANGE)  # one scale, or a quiet axis would look all noise
+        for row, (name, middle) in enumerate(zip(RATE_AXES, (lows + highs) / 2, strict=True)):
             line_ys, dot_ys = (
-                height * (row + 0.5 - np.clip(ROW_FILL * (each - middle) / extent, -0.49, 0.49))
+                height * (row + 0.5 - np.clip(ROW_FILL * (each[row] - middle) / extent, -0.49, 0.49))
                 for each in (sensed, tracked)
             )
             painter.setPen(line)
@@ -92,12 +91,21 @@ class GyroPlot(QWidget):
             painter.setPen(QColor(MUTED))
             area = QRectF(0, row * height, self.width(), height).adjusted(4, 1, -4, 0)
             painter.drawText(area, Qt.AlignmentFlag.AlignLeft, name)
-            painter.drawText(area, Qt.AlignmentFlag.AlignRight, f"{extent:.0f} °/s")
             if row:
                 painter.drawLine(QPointF(0, row * height), QPointF(self.width(), row * height))
+            else:
+                painter.drawText(area, Qt.AlignmentFlag.AlignRight, f"{extent / ROW_FILL:.0f} °/s a row")
 
     def _xs(self, times: Array) -> Array:
         return (times - self.start) / self.span * self.width()
+
+
+def _range_of(sensed: Array, tracked: Array) -> tuple[float, float]:
+    """The least and the most that a row must show. A few wild steps do not count."""
+    steps = np.sort(tracked[np.isfinite(tracked)])
+    wild = len(steps) // 20
+    shown = np.append(sensed[np.isfinite(sensed)], steps[wild : len(steps) - wild])
+    return (shown.min(), shown.max()) if len(shown) else (0, 0)
 
 
 def _runs(xs: Array, ys: Array) -> list[QPolygonF]:

@@ -14,6 +14,7 @@ from ..settings.keyframes import Keyframe
 from ..settings.regions import TimedRegion, with_image
 from ..settings.schema import REGIONS, Settings, declarations, named_files
 from ..settings.tables import known_keys, read_toml, versioned
+from ..settings.values import AUTO, OFF
 
 VERSION = 1
 MAX_MEGABYTES = 1
@@ -52,7 +53,9 @@ def to_table(settings: Settings, folder: Path) -> dict[str, Any]:
             return [*map(plain, value)]
         if isinstance(value, Keyframe | TimedRegion):
             return str(value)
-        return value.as_posix() if isinstance(value, Path) else value
+        if isinstance(value, Path):  # a file may have the name of a word that stands for none
+            return "./" * (str(value).strip().lower() in (AUTO, OFF)) + value.as_posix()
+        return value
 
     near = with_files(settings, lambda path: relative(path, folder))
     return {name: plain(value) for name, value in vars(near).items() if value is not None}

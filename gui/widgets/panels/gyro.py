@@ -18,6 +18,10 @@ from ..gyro_plot import FIRST_ZOOM, SPANS, GyroPlot
 from ..setting_controls import SettingControls
 
 GYRO_SETTINGS = (*FILES, "gyro_offset", "straighten")
+PLOT_HELP = (
+    "Where the offset is right, the dots rise and fall with the line. The camera's travel may lift them all. "
+    "The wheel zooms, and a click goes there."
+)
 
 
 class GyroPanel(QWidget):
@@ -55,7 +59,7 @@ class GyroPanel(QWidget):
     def _build_plot_area(self) -> QWidget:
         span, zoom = label(), QSlider(Qt.Orientation.Horizontal)
         plot = GyroPlot(self._session, on_wheel=lambda steps: zoom.setValue(zoom.value() + steps))
-        plot.setToolTip(tooltip("Where the offset is right, the dots lie on the line. The wheel zooms."))
+        plot.setToolTip(tooltip(PLOT_HELP))
         span.setFixedWidth(self.fontMetrics().horizontalAdvance("500 ms"))
         zoom.setAccessibleName("Zoom the gyro plot")
         zoom.setRange(0, len(SPANS) - 1)

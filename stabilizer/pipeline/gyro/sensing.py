@@ -101,9 +101,9 @@ class Sensing:
         """The motion as it is `stored` with the first record that fits, or else with why none does."""
         misfits: list[GyroSearch] = []
 
-        def with_notes(search: GyroSearch) -> GyroSearch:
-            foreign = (each.name for each in misfits if each.digest not in ("", search.digest))
-            passed_over = (f"{name} does not fit the picture, and is passed over" for name in foreign)
+        def with_notes(search: GyroSearch, used: str = "") -> GyroSearch:
+            foreign = (each.name for each in misfits if each.digest not in ("", used))
+            passed_over = (f"{name} is passed over, as it does not match the picture" for name in foreign)
             return replace(search, notes=(*dict.fromkeys([*notes, *passed_over]),))
 
         while records:
@@ -118,7 +118,7 @@ class Sensing:
                     objection = calibration.objection if score >= MIN_SCORE else ""
                     search = replace(search, score=score, objection=objection)
                     if fits(calibration):
-                        return stored(_gyro(record, calibration, motion), with_notes(search))
+                        return stored(_gyro(record, calibration, motion), with_notes(search, used=digest))
             except _DAMAGE_ERRORS:
                 log.debug("%s could not be calibrated", record.name, exc_info=True)
                 search = replace(search, score=None, objection="its readings are impossible")
@@ -126,8 +126,6 @@ class Sensing:
         search = max(misfits, key=lambda each: -2 if each.score is None else each.score, default=self._search)
         if self._named_log:
             raise SettingsError(f"{self._named_log}: the log {describe_misfit(search)}")
-        if search.digest:
-            notes.append(f"{search.name} is passed over")
         return stored(None, with_notes(search))
 
 
