@@ -26,6 +26,7 @@ from .finishing.unscaled import without_rescaling
 from .framing.crop import CropLimits
 from .framing.following import Subject
 from .framing.framing import framed
+from .framing.levelling import LEVELLING_ROUNDS, Horizon
 from .framing.trust import of_distinct, trust_along_sides
 from .goal import SmoothingGoal
 from .hyperlapse.measurements import chosen_tilt
@@ -82,10 +83,18 @@ def make_plan(
         firsts = camera.firsts
         times = motion.times[own.start + firsts]
         subject = Subject.of(track, own.start + firsts) if track else None
-        limits = framed(crop, settings, times, camera.rate, None if tilt is None else tilt[firsts], subject)
-        limits = limits if trust is None else replace(limits, trust=of_distinct(trust, own, camera))
         goal = SmoothingGoal.of(settings, times, held[own][firsts])
-        finished.append(_checked_shot(camera, own_shutter, grid, limits, goal, pixel, meter))
+        horizon = (
+            None if tilt is None else Horizon.of(motion, fit, own.start + firsts, tilt[firsts], camera.steps)
+        )
+        for _ in range(LEVELLING_ROUNDS):
+            limits = framed(crop, settings, times, camera.rate, horizon, subject)
+            limits = limits if trust is None else replace(limits, trust=of_distinct(trust, own, camera))
+            checked = _checked_shot(camera, own_shutter, grid, limits, goal, pixel, meter)
+            horizon = horizon and horizon.trimmed(checked[1].a, checked[1].b, settings, times, camera.rate)
+            if horizon is None:
+                break
+        finished.append(checked)
     shots, corrections, reduced = zip(*finished, strict=True)
     starts = np.cumsum([0, *map(len, cameras[:-1])])
     distinct_index = np.concatenate(

@@ -23,8 +23,9 @@ class Gyro:
     interval: float  # seconds
     rotations: Array  # (k, 3) float32, in radians about the camera's axes; 0 where they are not known
     known: Array  # (k,) bool: False in a gap of the log, and where the picture contradicts it
-    # (n, 2) for the motion's pictures: the tilt by gravity, in radians, and its weight, as in
-    # `MotionData.tilt_evidence`. None without an accelerometer.
+    # (n, 3) for the motion's pictures: the tilt by gravity, in radians, and its weight, as in
+    # `MotionData.tilt_evidence`; then how far the camera looks toward the foot of that tilt's vertical.
+    # None without an accelerometer.
     tilts: Array | None = None
 
     def angles(self, times: Array) -> Array:
@@ -53,13 +54,13 @@ class Gyro:
         """The inverse of `entries`, for a motion of `count` pictures. Raises ValueError if malformed."""
         rotations = archive.array("gyro/rotations", "<f4", None, 3)
         known = archive.array("gyro/known", "?", len(rotations))
-        tilts = archive.array("gyro/tilts", "<f4", count, 2).astype(float) if stored["tilts"] else None
+        tilts = archive.array("gyro/tilts", "<f4", count, 3).astype(float) if stored["tilts"] else None
         start, interval = float(stored["start"]), float(stored["interval"])
         if not (
             abs(start) < 1e9 and 1e-6 < interval < 1e3 and -np.pi < rotations.min() <= rotations.max() < np.pi
         ):
             raise ValueError("the gyro's record is impossible")
-        if tilts is not None and ((np.abs(tilts[:, 0]) > np.pi).any() or (tilts[:, 1] < 0).any()):
+        if tilts is not None and ((np.abs(tilts[:, ::2]) > np.pi).any() or (tilts[:, 1] < 0).any()):
             raise ValueError("a tilt or its weight is out of range")
         return cls(Calibration.from_json(stored["calibration"]), start, interval, rotations, known, tilts)
 

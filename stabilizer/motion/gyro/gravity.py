@@ -15,7 +15,7 @@ WEIGHT = 1 / (0.03 * DEGREE) ** 2
 PITCHES = 65 * DEGREE, 75 * DEGREE  # up or down, between which the weight falls to 0
 LAG = 1.0  # seconds over which the readings' turning is compared with the gyro's
 CLEARLY = 2.0  # a ratio of squared errors
-LEAST_ERROR = 0.002  # in g
+LEAST_ERROR = 0.02  # in g: a poorly known bias of the gyro turns the readings as far in that time
 SAME_TILT = 2 * DEGREE
 # The ways to match an accelerometer's axes to the gyro's, as given first. Reversing all changes no tilt.
 MATCHINGS = np.array(
@@ -35,23 +35,24 @@ def gravity_tilts(telemetry: Telemetry, gyro: Gyro, times: Array) -> Array | Non
     if frame is None or frame.weights.max() < SOUND_WEIGHT or (matching := _matching(frame)) is None:
         return None
     up, is_known = vertical(frame, np.einsum("mijk,jk->mi", frame.products, matching))
-    up_at_ticks = _at(frame.times, frame.block_times, up)
-    seen = np.einsum("kij,ki->kj", frame.poses, up_at_ticks)
-    right, down, forward = _at(times, frame.times[frame.known], seen[frame.known]).T
-    pitches = np.arctan2(np.abs(forward), np.hypot(right, down))
-    covered = np.interp(times, frame.block_times, is_known) * np.interp(times, frame.times, frame.known) > 0.5
-    weights = WEIGHT * covered * np.interp(pitches, PITCHES, (1, 0))
-    return np.column_stack([_tilts(right, down) * (weights > 0), weights]) if weights.any() else None
+    blocks, ticks = np.flatnonzero(is_known), frame.times[frame.known]
+    if not len(blocks):
+        return None
+    # Across a gap the frame jumps, so each tick takes the nearest block as it is.
+    nearest = blocks[np.rint(np.interp(ticks, frame.block_times[blocks], np.arange(len(blocks)))).astype(int)]
+    seen = np.einsum("kji,kj->ik", frame.poses[frame.known], up[nearest])
+    right, down, forward = (np.interp(times, ticks, each) for each in seen)
+    pitches = np.arctan2(forward * np.copysign(1, down), np.hypot(right, down))
+    distances = np.interp(times, ticks, np.abs(ticks - frame.block_times[nearest]))
+    covered = (distances < 2 * BLOCK) & (np.interp(times, frame.times, frame.known) > 0)
+    weights = WEIGHT * covered * np.interp(np.abs(pitches), PITCHES, (1, 0))
+    return np.column_stack([_tilts(right, down), weights, pitches]) if weights.any() else None
 
 
 def _tilts(right: Array, down: Array) -> Array:
     """The angle of the horizon, within a quarter turn either way, from the vertical's two components."""
     tilts: Array = np.angle((down - 1j * right) ** 2) / 2
     return tilts
-
-
-def _at(times: Array, known_times: Array, vectors: Array) -> Array:
-    return np.column_stack([np.interp(times, known_times, each) for each in vectors.T])
 
 
 def _matching(frame: SteadyFrame) -> Array | None:

@@ -40,7 +40,7 @@ def shot_tilt(motion: MotionData, fit: CameraFit, shot: range) -> Array | None:
     pictures, between = slice(shot.start, shot.stop), slice(shot.start, shot.stop - 1)
     evidence = np.zeros((len(shot), 2)) if motion.tilt_evidence is None else motion.tilt_evidence[pictures]
     if fit.guide.gyro and fit.guide.gyro.tilts is not None:
-        gravity = _to_be_levelled(fit.guide.gyro.tilts[pictures])
+        gravity = _to_be_levelled(fit.guide.gyro.tilts[pictures, :2])
         evidence = np.where(gravity[:, 1:] > 0, gravity, evidence)
     known = fit.tracked[between] & ~fit.hidden[between]
     return fused_tilt(evidence, motion.times[pictures], fit.steps[between], known)

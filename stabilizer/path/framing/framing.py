@@ -7,11 +7,11 @@ from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
 from ...core.geometry import Array
 from ...settings.schema import Settings, border_is_free
-from ..curves import curve, slow_part
+from ..curves import curve
 from .crop import ADAPT_SECONDS, CropLimits, Framing, bounding_box
 from .following import Subject, following
+from .levelling import Horizon
 
-LEVEL_SECONDS = 0.3  # a quicker change of the tilt is shake, which the smoother takes out
 EDGE_GAP = 4.0  # units that a position leaves at the source's edge, for the mesh correction
 
 
@@ -20,21 +20,23 @@ def framed(
     settings: Settings,
     times: Array,
     rate: float,
-    tilt: Array | None = None,
+    horizon: Horizon | None = None,
     subject: Subject | None = None,
 ) -> CropLimits:
     """The crop of a shot whose pictures are at `times`, at `rate` a second.
 
-    `tilt` (pictures,) is the angle in radians of a horizon to level, and `subject` is one to follow.
+    `horizon` is one to level, and `subject` is one to follow.
     """
-    roll, levelling = -np.radians(curve(settings, "roll", times)), None
-    if tilt is not None:
-        levelling = curve(settings, "horizon_strength", times) / 100 * slow_part(tilt, LEVEL_SECONDS * rate)
-        roll = roll + levelling
+    roll, levelling, turning = -np.radians(curve(settings, "roll", times)), None, np.zeros(1)
+    if horizon:
+        levelling, turning = horizon.slow_rolls(settings, times, rate)
+        roll = roll + levelling + horizon.trim
     may_show_corners = settings.zoom == "none" and border_is_free(settings)
     zoom = np.ones(1) if may_show_corners else _zoom_for(roll, crop, rate)
     limits = np.zeros(1) if settings.zoom == "none" else 1 - 1 / curve(settings, "max_zoom", times)
-    crop = replace(crop, framing=Framing(roll, zoom, levelling=levelling), max_margins=limits)
+    crop = replace(
+        crop, framing=Framing(roll, zoom, levelling=levelling, turning=turning), max_margins=limits
+    )
 
     gap = EDGE_GAP * curve(settings, "strength", times).any()
     travel = np.maximum(crop.active - crop.reach.max(0) - gap, 0)
