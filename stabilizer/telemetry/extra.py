@@ -20,7 +20,7 @@ from .data import STANDARD_GRAVITY, Telemetry
 from .extra_worker import ACCELEROMETER, GYRO, ORIENTATION, ROW
 from .orientation import rates_between, rotations
 
-INSTALL = "pip install 'stabilizer[telemetry-parser]'"
+INSTALL = "install this package with its [telemetry-parser] extra"
 TRACK_FORMATS = ("rtmd", "djmd", "dbgi")  # Sony's, and DJI's two
 INSTA360_ENDING = b"8db42d694ccc418790edff439fe026bf"  # the last bytes of its files
 MIN_SECONDS, BYTES_A_SECOND = 20, 20e6  # the time limit grows with the file

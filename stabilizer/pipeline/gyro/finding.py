@@ -112,7 +112,7 @@ def _read_named(path: Path, files: list[VideoFile]) -> Found:
         raise SourceError("it has no sound readings of a gyro")
     raise SourceError(
         "it is neither a .gcsv log nor a video with GPMF or CAMM telemetry. "
-        f"For Sony, DJI, Insta360 and others: {extra.INSTALL}"
+        f"For Sony, DJI, Insta360 and others, {extra.INSTALL}"
     )
 
 
