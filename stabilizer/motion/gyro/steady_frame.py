@@ -93,10 +93,8 @@ def _resampled(samples: Samples, edges: Array) -> tuple[Array, Array]:
     middles = (edges[1:] + edges[:-1]) / 2
     if len(bounds) < 3:
         return np.zeros((len(middles), 3)), np.zeros(len(middles), bool)
-    counts = np.diff(bounds)
-    times, values = (
-        (np.add.reduceat(each[: bounds[-1]], bounds[:-1], dtype=float).T / counts) for each in samples
-    )
+    counts, used, firsts = np.diff(bounds), slice(bounds[0], bounds[-1]), bounds[:-1] - bounds[0]
+    times, values = ((np.add.reduceat(each[used], firsts).T / counts) for each in samples)
     intervals = np.diff(times)
     is_gap = np.pad(intervals > max(MAX_GAP[0], MAX_GAP[1] * np.median(intervals)), 1, constant_values=True)
     means = np.column_stack([np.interp(middles, times, each) for each in values])

@@ -91,7 +91,7 @@ class Adjustment:
     def share(self) -> float:
         """How much the lens explains of the squared errors that there would be without one, up to 1."""
         products, without = self.products.sum(0), np.append(self.shape, 1)
-        return float(1 - products[2, 2] / (without @ products @ without + RIDGE))
+        return float(1 - products[2, 2] / max(without @ products @ without, RIDGE))
 
     @property
     def roughness(self) -> float:
@@ -118,7 +118,7 @@ class Adjustment:
         step = inverse @ pulls.sum(0)
         scatter = pulls - normals @ step
         excess = step @ pulls.sum(0) - CHANCE * np.sum(scatter @ inverse * scatter)
-        return math.sqrt(max(excess, 0) / (self.shape @ normals.sum(0) @ self.shape + RIDGE))
+        return math.sqrt(max(excess, 0) / max(self.shape @ normals.sum(0) @ self.shape, RIDGE))
 
 
 def _inverse(products: Array) -> Array:

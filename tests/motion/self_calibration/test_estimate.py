@@ -151,3 +151,18 @@ def test_a_picture_that_only_shifts_has_no_lens(tmp_path):
     pictures = SyntheticShot(frames=30, shake=8, readout=0.03).pictures()
     motion = stabilizer.analyze(write_clip(tmp_path / "in.mp4", pictures, crf=18, preset="ultrafast"))
     assert estimate_lens(motion_data(motion)) is None
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_odd_tracks_raise_nothing_and_give_no_wrong_lens(seed):
+    random = np.random.default_rng(seed)
+    size = [(640, 640), (640, 40), (90, 640)][seed % 3]
+    rig = replace(FISHEYE, frames=16, size=size, shake=random.choice([1, 10, 60]), seed=seed)
+    count, noise, spot = random.choice([6, 30, 200]), random.choice([0, 0.1, 5]), random.choice([0, 0.1, 1])
+    # With a spot of 0, the tracks all lie in one place.
+    tracks = [
+        Tracks.of(*(each - (1 - spot) * own.now for each in own.positions))
+        for own in rig.tracks(count, noise)
+    ]
+    lens = estimate(rig, tracks)
+    assert lens is None or lens.field_of_view(rig.extent) == pytest.approx(120, rel=0.1)
