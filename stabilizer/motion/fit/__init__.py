@@ -3,7 +3,7 @@
 guide        a gyro and a lens, if they are known. `rectifying` takes what the gyro explains out of the tracks
 ripple       a quick vibration through a rolling shutter, which comes out of the tracks first
 scene        which motion layer is the scene: `layers` splits the tracks, `linking` follows the layers through
-             time, `evidence` scores them, and `viterbi` chooses
+             time, `evidence` and `gyro_evidence` score them, and `viterbi` chooses
 steps        the similarity from each picture to the next, by the estimators in `robust`
 reference    lock mode: steps corrected against a reference picture
 subject      a marked subject, followed by its points

@@ -28,9 +28,6 @@ CAPTION_COVERAGES = 0.075, 0.15  # the other way round: the less, the plainer
 MIN_COLUMN_SHARE, MIN_EDGE_SHARE = 0.03, 0.06  # of a layer's tracks: in a column of cells; in the outer cells
 VEHICLE_DEPTH = 1.5  # a skyline moves with such a view, so it counts as in front only if it passes fast
 RIVER_WEIGHT = 2.0
-# What a layer loses if another plainly has the gyro's acceleration, which outweighs all else, and its speed.
-GYRO_WEIGHTS = 4.0, 1.0
-GYRO_ERROR = 0.1  # of what the gyro predicts: so much of a difference says nothing
 
 
 def scene_scores(linked: LinkedLayers) -> Array:
@@ -49,9 +46,15 @@ def scene_scores(linked: LinkedLayers) -> Array:
     size = np.sqrt(layers.share * around) * credibility
 
     # Of two objects that shake together, a subject has its own motion on top. What is far away moves slowly.
-    direction, shake_ratios = (backward + forward) / (acceleration + noise), _ratios(acceleration, noise)
+    direction, shake_ratios = (
+        (backward + forward) / (acceleration + noise),
+        ratios_between(acceleration, noise),
+    )
     together = (direction[..., None] * direction[:, None].conj()).real
-    restless, quicker = together * np.tanh(np.log(shake_ratios)), np.tanh(np.log(_ratios(speed, noise)))
+    restless, quicker = (
+        together * np.tanh(np.log(shake_ratios)),
+        np.tanh(np.log(ratios_between(speed, noise))),
+    )
 
     # A layer with none of another's shake is fixed to the camera, if that other is the view.
     shaking = np.minimum(acceleration / (SHAKE_RATIO * np.minimum(speed, MAX_SHAKE_SPEED) + noise), 1)
@@ -67,23 +70,6 @@ def scene_scores(linked: LinkedLayers) -> Array:
     return scores
 
 
-def gyro_penalties(layers: Layers, predicted: Array) -> Array:
-    """How much further each layer is from a gyro's prediction than another is: (pictures, layers).
-
-    `predicted` (pictures, cells, 2) has the moves backward and forward, or NaN. A layer that is alone loses
-    nothing, since a gyro does not see the camera's travel.
-    """
-    counts = layers.occupancy.sum(2, keepdims=True)
-    expected = layers.occupancy @ predicted / np.maximum(counts, 1)
-    credibility = np.minimum(layers.share / CREDIBLE_SHARE, 1)
-    penalties = np.zeros(layers.share.shape)
-    for weight, terms in zip(GYRO_WEIGHTS, ([1, 1], [-0.5, 0.5]), strict=True):
-        noise = MIN_NOISE + NOISE_PER_SCATTER * layers.scatter + GYRO_ERROR * np.abs(expected @ terms)
-        further = np.tanh(np.log(_ratios(np.abs((layers.moves - expected) @ terms), noise)))
-        penalties += weight * np.nan_to_num(further * credibility[:, None]).max(2)
-    return penalties
-
-
 def shared_shake(layers: Layers) -> Array:
     """The share of each layer's acceleration that another has too: (pictures, layers, layers), 0 to 1."""
     acceleration = layers.moves.sum(2)
@@ -91,7 +77,7 @@ def shared_shake(layers: Layers) -> Array:
     return ratios.clip(0, 1)
 
 
-def _ratios(values: Array, noise: Array) -> Array:
+def ratios_between(values: Array, noise: Array) -> Array:
     """Each layer's value over each other's, (pictures, layers, layers). Noise draws a ratio toward 1."""
     shared_noise = np.maximum(noise[..., None], noise[:, None])
     ratios: Array = (values[..., None] + shared_noise) / (values[:, None] + shared_noise)

@@ -52,11 +52,14 @@ class Layers(NamedTuple):
         return Layers(*(each[pictures] for each in self))
 
 
-def split_into_layers(tracks: Tracks, frame: Array, seeds: Array) -> tuple[Array, Layers]:
+def split_into_layers(
+    tracks: Tracks, frame: Array, seeds: Array, favoured: Array | bool = True
+) -> tuple[Array, Layers]:
     """Each track's layer (pictures, points) and the layers themselves, by sequential RANSAC on a batch.
 
     `frame` is the frame's width and height in units, and `seeds` is (pictures,) integers. A track must follow
-    its layer into both neighbours, so two layers that keep pace for one step stay apart.
+    its layer into both neighbours, so two layers that keep pace for one step stay apart. The first layer
+    is sought among the `favoured` tracks, so that it need not be the largest.
     """
     moves = _moves(tracks)
     found = ~np.isnan(moves)
@@ -72,7 +75,7 @@ def split_into_layers(tracks: Tracks, frame: Array, seeds: Array) -> tuple[Array
         candidates = np.asarray(unassigned & complete)
         if candidates.sum(1).max() < MIN_LAYER_POINTS:
             break
-        sample = even_sample(candidates, SAMPLE)
+        sample = even_sample(candidates if layer else candidates & favoured, SAMPLE)
         fit, tolerance = _dominant_motion(points.take(sample), complete_moves.take(sample, 1), seeds, layer)
         errors[layer] = np.fmax(*fit.errors(points, moves))
         members = unassigned & (errors[layer] < tolerance)

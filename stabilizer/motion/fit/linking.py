@@ -42,8 +42,9 @@ class LayerLinker:
         self._separation = np.zeros((MAX_LAYERS, MAX_LAYERS), np.float32)
         self._sums = np.zeros((MAX_LAYERS, 5))
 
-    def link(self, batch: Tracks) -> LinkedLayers:
-        layer_of, layers = split_into_layers(batch, self._frame, self._linked + np.arange(len(batch.now)))
+    def link(self, batch: Tracks, favoured: Array | bool = True) -> LinkedLayers:
+        seeds = self._linked + np.arange(len(batch.now))
+        layer_of, layers = split_into_layers(batch, self._frame, seeds, favoured)
         previous = Layers(*map(np.concatenate, zip(self._latest, layers.where(np.s_[:-1]), strict=True)))
         self._latest = layers.where(np.s_[-1:])
         self._linked += len(layer_of)

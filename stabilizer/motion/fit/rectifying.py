@@ -34,7 +34,7 @@ def rectified(pictures: Iterable[Tracks], prediction: Prediction) -> Iterator[Tr
 
 def _without_fixed(batch: Tracks, prediction: Prediction, pictures: Array) -> Tracks:
     """Drop what is fixed to the camera if it is nearly all there is, as a caption in the dark is."""
-    expected = np.fmax.reduce(np.abs(prediction.moves(pictures, np.zeros(1, complex))), 2)
+    expected = np.fmax(*np.abs(prediction.around(pictures).shift))
     moves = np.fmax(np.abs(batch.before - batch.now), np.abs(batch.after - batch.now))
     fixed = (moves < FIXED_MOVE) & (expected > CLEAR_MOVE)
     fixed &= fixed.sum(1, keepdims=True) >= MIN_FIXED_SHARE * np.isfinite(moves).sum(1, keepdims=True)

@@ -18,8 +18,9 @@ from ..gyro.prediction import Prediction
 from ..labels import SCENE, UNLABELLED
 from ..tracks import QUANTUM, Tracks
 from .background import BACKGROUND, FOREGROUND, FROZEN, UNKNOWN
-from .evidence import gyro_penalties, scene_scores, shared_shake
-from .layers import MAX_LAYERS, Layers, cell_centres
+from .evidence import scene_scores, shared_shake
+from .gyro_evidence import GyroEvidence
+from .layers import MAX_LAYERS, Layers
 from .linking import LayerLinker, LinkedLayers
 from .viterbi import IMPOSSIBLE, Viterbi
 
@@ -65,7 +66,7 @@ class SceneChooser:
     """Finds the scene in a clip's pictures. Takes them in order, once. A gyro has the most say."""
 
     def __init__(self, extent: Array, prediction: Prediction | None = None) -> None:
-        self._prediction, self._cells, self._added = prediction, cell_centres(extent), 0
+        self._gyro = GyroEvidence(prediction) if prediction else None
         self._linker = LayerLinker(extent)
         self._paths = Viterbi(np.repeat([0.0, IMPOSSIBLE], MAX_LAYERS))
         self._pending: deque[_Pending] = deque()
@@ -86,12 +87,10 @@ class SceneChooser:
 
     def _add(self, pictures: Sequence[Tracks]) -> None:
         batch = Tracks.batch(pictures)
-        linked = self._linker.link(batch)
+        linked = self._gyro.link(batch, self._linker) if self._gyro else self._linker.link(batch)
         scores, shared = scene_scores(linked), shared_shake(linked.layers)
-        if self._prediction:
-            predicted = self._prediction.moves(self._added + np.arange(len(pictures)), self._cells)
-            scores -= gyro_penalties(linked.layers, predicted)
-        self._added += len(pictures)
+        if self._gyro:
+            scores -= self._gyro.penalties(linked.layers)
         self._paths.add(_transition_costs(linked) + _state_costs(linked.layers, scores)[:, None])
         frozen = np.fmax(np.abs(batch.before - batch.now), np.abs(batch.after - batch.now)) < FROZEN_MOVE
         kinds = linked.layer_of + frozen * np.uint8(FROZEN_KIND)
@@ -108,6 +107,9 @@ class SceneChooser:
         for marginals in self._paths.take(count).tolist() if count else ():
             picture = self._pending.popleft()
             choice = _choose(picture, marginals, just_hidden=self._since_hidden < EMERGING_PICTURES)
+            if self._gyro:
+                others = self._gyro.other_objects(int(np.argmin(marginals)))[: len(choice.roles)]
+                choice = choice._replace(roles=np.where(others, np.int8(FOREGROUND), choice.roles))
             self._since_hidden = 0 if choice.hidden else self._since_hidden + 1
             yield picture.tracks, choice
 

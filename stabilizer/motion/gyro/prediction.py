@@ -8,6 +8,7 @@ import numpy as np
 from ...core.geometry import Array
 from ..lens.bending import Bending
 from ..lens.model import turns_of
+from ..similarity import SimilarityDelta
 from .data import Gyro
 from .rows import RowRotations
 
@@ -32,12 +33,13 @@ class Prediction:
         known = gyro.covers(times[:-1] - half, times[1:] + half)
         return cls(bending, steps + np.diff(rigid_parts, axis=0), known, rows if half else None, rigid_parts)
 
-    def moves(self, pictures: Array, points: Array) -> Array:
-        """How `points` (p,) of `pictures` (k,) move backward and forward: (k, p, 2), or NaN if unknown."""
-        index = pictures[:, None] + [-1, 0]
-        inside = (index >= 0) & (index < len(self.steps))
-        steps, known = np.zeros((*index.shape, 2), complex), np.zeros(index.shape, bool)
-        steps[inside], known[inside] = self.steps[index[inside]], self.known[index[inside]]
-        slopes, shifts = np.moveaxis(steps[:, None] * [[-1], [1]], 3, 0)
-        (a, b), turns = self.bending.lens.gains(points[:, None]), self.bending.turns(shifts)
-        return np.where(known[:, None], a * turns + b * turns.conj() + slopes * points[:, None], np.nan)
+    def around(self, pictures: Array) -> SimilarityDelta:
+        """The moves backward and forward from `pictures` (k,), each (2, k, 1), or NaN where unknown."""
+        index = pictures + np.array([[-1], [0]])
+        known = (index >= 0) & (index < len(self.steps))
+        known[known] = self.known[index[known]]
+        steps = np.full((*index.shape, 2), np.nan, np.complex64)
+        steps[known] = self.steps[index[known]]
+        with np.errstate(invalid="ignore"):
+            back = SimilarityDelta(*steps[0].T).inverse
+        return SimilarityDelta(*np.stack([back, steps[1].T], 1)[..., None])

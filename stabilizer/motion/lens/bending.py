@@ -35,6 +35,11 @@ class Bending:
         shifts = np.asarray(shifts, points.dtype)
         return np.asarray(self.lens.turned(points, self.turns(shifts)) - points - shifts, points.dtype)
 
+    def slight(self, points: Array, shifts: Array) -> Array:
+        """`at` for small shifts, in less time if there are several for each point."""
+        (a, b), turns = self.lens.gains(points), self.turns(shifts)
+        return np.asarray(a * turns + b * turns.conj() - shifts, points.dtype)
+
     def in_step(self, points: Array, steps: SimilarityDelta) -> Array:
         """How much further than a step its rotation moves `points`: roll and scale first, then the turn."""
         return self.at(np.asarray((1 + steps.slope) * points, points.dtype), steps.shift)

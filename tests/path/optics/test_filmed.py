@@ -1,4 +1,4 @@
-"""Generated clips through the whole product with no settings: what a log beside them, or their lens, gains."""
+"""Generated clips through the whole product: what a log beside them, or their lens, gains."""
 
 from dataclasses import replace
 
@@ -35,7 +35,9 @@ def jitter_by_ring(pictures):
     frames, medians = greys(pictures), []
     for before, frame, after in zip(frames[::2], frames[1::2], frames[2::2], strict=False):
         points = referee.spread_corners(frame)
-        (earlier, found), (later, found_too) = (referee.track(frame, each, points) for each in (before, after))
+        (earlier, found), (later, found_too) = (
+            referee.track(frame, each, points) for each in (before, after)
+        )
         sizes = np.linalg.norm(earlier + later - 2 * points, axis=1)
         out = np.abs(points / [320, 180] - 1).max(1)
         medians.append([np.median(sizes[found & found_too & part]) for part in (out > 0.8, out < 0.4)])
@@ -44,9 +46,8 @@ def jitter_by_ring(pictures):
 
 def test_a_log_finds_the_scene_behind_a_large_subject(tmp_path):
     fused, alone = with_and_without_log(tmp_path, RIG, behind_a_subject(RIG))
-    frames = range(2, 70, 3)
-    print(RIG.jitter(fused.plan, frames=frames), RIG.jitter(alone.plan, frames=frames))
-    assert RIG.jitter(fused.plan, frames=frames) < 0.3
+    assert RIG.jitter(fused.plan) < 0.1
+    assert RIG.jitter(alone.plan, frames=range(2, 70, 3)) > 1
 
 
 def test_a_log_carries_a_second_of_blackness(tmp_path):
@@ -54,7 +55,6 @@ def test_a_log_carries_a_second_of_blackness(tmp_path):
     pictures = (picture * (frame not in range(30, 60)) for frame, picture in enumerate(rig.pictures()))
     fused, alone = with_and_without_log(tmp_path, rig, pictures)
     frames = range(27, 63)
-    print(rig.jitter(fused.plan, frames=frames), rig.jitter(alone.plan, frames=frames))
     assert rig.jitter(fused.plan, frames=frames) < min(0.2, rig.jitter(alone.plan, frames=frames) / 5)
     assert fused.report.untracked == fused.report.cuts == ()
 
@@ -63,7 +63,6 @@ def test_a_log_carries_a_second_of_blackness(tmp_path):
 def test_a_log_takes_out_a_buzz_above_the_frame_rate(tmp_path, mode):
     rig = replace(RIG, frames=60, readout=0.025, buzz=(83, 1.5))
     fused, alone = with_and_without_log(tmp_path, rig, rig.pictures(), mode=mode, max_zoom=1.2)
-    print(fused.jitter(), alone.jitter())
     assert fused.jitter() < min(0.3, alone.jitter() / 2)
 
 
@@ -72,5 +71,4 @@ def test_a_fisheyes_rim_is_about_as_steady_as_its_centre(tmp_path, mode):
     default = steadied(tmp_path, FISHEYE.pictures(), mode=mode)
     for result in default, default.with_settings(mode=mode, mesh_strength=0):
         rim, centre = jitter_by_ring(result.after)
-        print(rim, centre)
         assert rim < min(1.5 * centre, 0.15)

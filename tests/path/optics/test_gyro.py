@@ -49,13 +49,26 @@ def test_the_gyro_says_which_layer_is_the_scene(share, most):
     assert RIG.jitter(alone, frames=SOME) > 1
 
 
+def test_a_subject_that_is_not_rigid_takes_up_no_layer_that_the_scene_needs():
+    def in_four_parts(tracks):
+        for frame, own in enumerate(tracks):
+            part = np.where(np.abs(own.now.real) < 230, 1 + (own.now.imag + 180) // 90, 0)
+            back, onward = (
+                9 * np.sin(part * (frame + side) / 6) - 9 * np.sin(part * frame / 6) for side in (-1, 1)
+            )
+            yield Tracks.of(own.before + back * 1j**part, own.now, own.after + onward * 1j**part)
+
+    _, fused = both_plans(RIG, in_four_parts(with_subject(RIG, RIG.tracks(), 0.6)))
+    assert RIG.jitter(fused, lambda x, y: abs(x) > 0.85, SOME) < 0.1
+
+
 def test_the_gyro_carries_the_path_through_blackness():
     alone, fused = both_plans(RIG, with_blackout(RIG.tracks(), range(30, 60)))
     dark = range(27, 63, 2)
     assert RIG.jitter(fused, frames=dark) < 0.05
     assert RIG.jitter(alone, frames=dark) > 1
     assert fused.confidence.all()
-    assert fused.motion.untracked == alone.motion.untracked != ()
+    assert (len(fused.motion.untracked), len(alone.motion.untracked)) == (0, 1)
 
 
 def test_a_caption_in_the_dark_is_not_the_scene():
