@@ -1,70 +1,101 @@
 """Fitting all of a calibration but its bias to single tracks, by robust Gauss-Newton steps."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.ndimage import median_filter
 
 from ...core.geometry import Array
 from ..gyro.calibration import Calibration
-from ..lens.model import Lens, turns_of
+from ..lens.model import RECTILINEAR, Lens, turns_of
 from .record import Record, box_filtered
 from .shake import Sample
 from .starts import FOCAL_RANGE
+from .stretches import MIN_PICTURES
 
-# The unknowns. The focal length and the sensor's scale are logarithms; the projection and the exposure are
-# signed squares, since that is how they act. SHIFT is the share of each turn that an optical stabilizer takes
-# out, which is only tested for. The last three turn the axes.
-OFFSET, DRIFT, FOCAL, PROJECTION, ACROSS, DOWN, EXPOSURE, SCALE, SHIFT = range(9)
-SPREADS = np.array([0.05, 0.002, 1, 0.7, 0.03, 0.03, 0.02**2, 1, 1, 0.1, 0.1, 0.1])  # of their priors
-LOWEST = np.array([-np.inf, -0.005, np.log(FOCAL_RANGE[0]), -0.4, -0.1, -0.1, 0, -40, 0, -1, -1, -1])
-HIGHEST = np.array([np.inf, 0.005, np.log(FOCAL_RANGE[1]), 1.2, 0.1, 0.1, 0.05**2, 40, 0, 1, 1, 1])
+# The unknowns. The focal length is a logarithm. The projection and the exposure are signed squares, since
+# that is how they act. The three from ROLL on are the marks of a stabilizer, and are only tested for: a gain
+# in roll, a share of each turn that is shifted out, and the rate at which the picture catches up with a turn.
+OFFSET, DRIFT, FOCAL, PROJECTION, ACROSS, DOWN, EXPOSURE, ROLL, SHIFT, SWAY = range(10)
+AXES = slice(10, 13)
+SPREADS = np.array([0.05, 0.002, 1, 0.7, 0.03, 0.03, 0.02**2, 100, 1, 100, 0.1, 0.1, 0.1])  # of their priors
+LIMITS = {DRIFT: (-0.005, 0.005), FOCAL: np.log(FOCAL_RANGE), PROJECTION: (-0.4, 1.2), EXPOSURE: (0, 0.04**2)}
+LOWEST, HIGHEST = np.array([LIMITS.get(each, (-np.inf, np.inf)) for each in range(len(SPREADS))]).T
 SIGNIFICANT = 3.0  # standard errors
 MARGIN = 0.2  # seconds of the log around the pictures
 TABLE_RATES, OVERSAMPLING = (1000, 4000), 8  # hertz, and in the sensor's own rate
 NOISE_QUANTILE, TOLERANCE_PER_NOISE, MIN_TOLERANCE = 0.25, 4.0, 0.03  # the last in units
 NOISE_PICTURES = 15
+SWAY_PICTURES = 21  # a pan that lasts longer passes through any stabilizer
 CLUSTER = 4  # pictures whose errors go together
 CONVERGED = 0.5  # the squared length of a step, in standard errors
+STRIDE = 4  # one of so many sampled tracks is fitted
+MIN_READOUT = 5e-4  # seconds
+MIN_BLURRING = 0.005  # of the shake: an exposure that takes less is the sensor's noise being smoothed
 PROFILE_TOLERANCE = 0.03  # of the focal length
 
 
 class Estimate(NamedTuple):
-    value: float
+    """How far a number is from its plain value."""
+
+    change: float
     error: float  # one standard error
 
-    def differs(self, plain: float, tolerance: float = 0.0) -> bool:
-        return abs(self.value - plain) > max(SIGNIFICANT * self.error, tolerance)
+    def exceeds(self, tolerance: float) -> bool:
+        return bool(abs(self.change) > max(SIGNIFICANT * self.error, tolerance))
 
 
 class Adjustment:
-    """A calibration that is being fitted to the accelerations of a `sample`, each at its own row's time.
+    """A calibration that is being fitted to accelerations, each track at its own row's time.
 
     The tolerance closes in on the best quarter of the tracks, so the fit ends on whichever layer the sensor
-    explains best.
+    explains best. Of a `stated` calibration, only the lens is fitted.
     """
 
+    @classmethod
+    def of(
+        cls,
+        record: Record,
+        whole: Sample,
+        start: Calibration,
+        extent: Array,
+        profile: Lens | None,
+        stated: bool = False,
+    ) -> Self | None:
+        """The fit to those pictures that the log covers, or None if they are too few."""
+        times, half = start.sensor_times(whole.times), (start.readout + start.exposure) / 2
+        whole = whole.within(record.covers(times[0] - half, times[2] + half))
+        is_enough = whole.tracked[:, 0].sum() >= MIN_PICTURES
+        return cls(record, whole, start, extent, profile, stated) if is_enough else None
+
     def __init__(
-        self, record: Record, sample: Sample, start: Calibration, extent: Array, profile: Lens | None
+        self,
+        record: Record,
+        whole: Sample,
+        start: Calibration,
+        extent: Array,
+        profile: Lens | None,
+        stated: bool,
     ) -> None:
-        self.sample, self._extent, self._profile = sample, extent, profile
-        self._pivot = float(sample.times[1].mean())
-        self._table = _Table(record, start.sensor_times(sample.times))
-        self._accelerations = sample.accelerations()
-        scale = np.linalg.norm(start.axes[0])
-        self._axes, readout = start.axes / scale, start.readout * start.row_direction
+        self.whole, self.sample = whole, whole.where(whole.tracked[:, 0], STRIDE)
+        self.profile, self.stated, self._extent = profile, stated, extent
+        self._pivot = float(self.sample.times[1].mean())
+        self._table = _Table(record, start.sensor_times(self.sample.times))
+        self._accelerations = self.sample.accelerations()
+        self._scale = np.linalg.norm(start.axes[0])
+        self._axes, readout = start.axes / self._scale, start.readout * start.row_direction
         offset, projection = start.offset + start.drift * self._pivot, start.lens.projection
-        self._values = np.zeros(len(SPREADS))
+        self._values, self._plain = np.zeros((2, len(SPREADS)))
         self._values[:ACROSS] = offset, start.drift, np.log(start.lens.focal), projection * abs(projection)
-        self._values[ACROSS:SHIFT] = readout.real, readout.imag, start.exposure**2, np.log(scale)
-        self._plain = np.zeros(len(SPREADS))
-        self._plain[[OFFSET, PROJECTION, SCALE]] = offset, 1, np.log(scale)
-        self._plain[FOCAL] = np.log((profile or start.lens).focal)
-        self._free = np.ones(len(SPREADS), bool)
-        self._free[[PROJECTION, SCALE, SHIFT]] = not profile, not np.isclose(scale, 1), False
-        self._free[[ACROSS, DOWN, EXPOSURE]] = not record.of_picture
-        self._possible = self._free.copy()
+        self._values[ACROSS:ROLL] = readout.real, readout.imag, start.exposure**2
+        self._plain[[OFFSET, FOCAL]] = offset, np.log((profile or start.lens).focal)
+        self._plain[PROJECTION] = self._values[PROJECTION] if stated else RECTILINEAR
+        self._possible = np.full(len(SPREADS), not stated)
+        self._possible[[FOCAL, PROJECTION]] = True, not profile
+        self._possible[[ROLL, SHIFT, SWAY]] = False
+        self._possible[[ACROSS, DOWN, EXPOSURE]] = not record.of_picture
+        self._free = self._possible.copy()
         self._linearise()
 
     @property
@@ -74,7 +105,7 @@ class Adjustment:
         return Calibration(
             offset=values[OFFSET] - values[DRIFT] * self._pivot,
             drift=values[DRIFT],
-            axes=self._axes * np.exp(values[SCALE]),
+            axes=self._axes * self._scale,
             bias=np.zeros(3),
             lens=self._lens(self._values),
             readout=abs(values[along]),
@@ -83,7 +114,8 @@ class Adjustment:
             score=0.0,
         )
 
-    def descend(self, steps: int) -> None:
+    def descended(self, steps: int) -> Self:
+        """After at most so many steps."""
         for _ in range(steps):
             step = self._step(self._free)
             blocked = ((self._values <= LOWEST) & (step < 0)) | ((self._values >= HIGHEST) & (step > 0))
@@ -91,23 +123,26 @@ class Adjustment:
             step /= max(np.abs(step / SPREADS).max() / 2, 1)
             length = step @ self._normal @ step
             self._values = (self._values + step).clip(LOWEST, HIGHEST)
-            left, _, right = np.linalg.svd(self._axes + np.cross(self._values[-3:], self._axes.T).T)
-            self._axes, self._values[-3:] = left @ right, 0
+            left, _, right = np.linalg.svd(self._axes + np.cross(self._values[AXES], self._axes.T).T)
+            self._axes, self._values[AXES] = left @ right, 0
             self._linearise()
             if length < CONVERGED:
                 break
+        return self
 
-    def simplify(self) -> None:
-        """Hold at its plain value each unknown that the tracks do not show to differ from that."""
-        minor = ACROSS if abs(self._values[ACROSS]) <= abs(self._values[DOWN]) else DOWN
-        tolerances = {DRIFT: 0, PROJECTION: 0.02, ACROSS: 5e-4, DOWN: 5e-4, EXPOSURE: 0, minor: np.inf}
-        for unknown, tolerance in (
-            tolerances | ({FOCAL: PROFILE_TOLERANCE} if self._profile else {})
-        ).items():
-            if not self.estimate(unknown).differs(self._plain[unknown], tolerance):
-                self._free[unknown] = False
+    def simplified(self) -> Self:
+        """With each unknown held at its plain value, unless the tracks show that it differs."""
+        powers = self._normal.diagonal() + 1e-30
+        tolerances = {DRIFT: 0.0, PROJECTION: 0.02, ACROSS: MIN_READOUT, DOWN: MIN_READOUT}
+        tolerances[min(ACROSS, DOWN, key=lambda each: abs(self._values[each]))] = np.inf
+        tolerances[EXPOSURE] = MIN_BLURRING * np.sqrt(powers[FOCAL] / powers[EXPOSURE])
+        if self.profile or self.stated:
+            tolerances[FOCAL] = PROFILE_TOLERANCE
+        for unknown, tolerance in tolerances.items():
+            self._free[unknown] &= self.estimate(unknown).exceeds(tolerance)
         self._values = np.where(self._possible & ~self._free, self._plain, self._values)
         self._linearise()
+        return self
 
     def estimate(self, unknown: int) -> Estimate:
         """Where one more step would take an unknown, if it and all that were ever free were so."""
@@ -118,12 +153,16 @@ class Adjustment:
         variance = (
             2 * np.square((clusters - clusters.mean(0)) @ gains).sum() + np.square(gains / SPREADS).sum()
         )
-        return Estimate(self._values[unknown] + self._step(free)[unknown], np.sqrt(variance))
+        return Estimate((self._values + self._step(free) - self._plain)[unknown], np.sqrt(variance))
 
-    def predicted_moves(self, sample: Sample) -> Array:
-        """Those of other tracks of the same pictures."""
+    def predicted_moves(self) -> Array:
+        """Those of the `whole` sample's tracks. They are 0 in a picture that is not tracked."""
+        sample, moves = self.whole.where(self.whole.tracked[:, 0]), np.zeros_like(self.whole.positions[1:])
         angles, _ = self._table.at(self._sensor_times(sample), self._values[EXPOSURE] ** 0.5)
-        return sample.predicted_moves(self._lens(self._values), angles @ self.calibration.axes.T)
+        moves[:, self.whole.tracked[:, 0]] = sample.predicted_moves(
+            self._lens(self._values), angles @ self.calibration.axes.T
+        )
+        return moves
 
     def _sensor_times(self, sample: Sample) -> Array:
         times = sample.row_times(complex(*self._values[[ACROSS, DOWN]] / self._extent))
@@ -132,11 +171,11 @@ class Adjustment:
 
     def _lens(self, values: Array) -> Lens:
         focal, square = float(np.exp(values[FOCAL])), float(values[PROJECTION])
-        if not self._profile:
+        if not self.profile:
             return Lens(focal, float(np.sign(square)) * abs(square) ** 0.5)
         if values[FOCAL] == self._plain[FOCAL]:
-            return self._profile
-        return replace(self._profile, focal=focal, centre=self._profile.centre * focal / self._profile.focal)
+            return self.profile
+        return replace(self.profile, focal=focal, centre=self.profile.centre * focal / self.profile.focal)
 
     def _linearise(self) -> None:
         sample, values, points = self.sample, self._values, self.sample.positions[1]
@@ -156,6 +195,8 @@ class Adjustment:
         longer = values[EXPOSURE] + (2 / self._table.rate) ** 2 * 2
         rotations, nudge = shake(angles), 1e-3
         blurring = (shake(self._table.at(times, longer**0.5)[0]) - rotations) / (longer - values[EXPOSURE])
+        steps = (angles[2] - angles[0]) @ axes / 2
+        steps -= box_filtered(steps.mean(1, keepdims=True), SWAY_PICTURES)
         turning = [np.cross(axis, rotations) for axis in np.eye(3)]
         flow, sooner, blurred, *turned = lens.flow(
             points, np.stack([rotations, shake(rates), blurring, *turning])
@@ -168,8 +209,9 @@ class Adjustment:
             sooner * points.real / self._extent[0],
             sooner * points.imag / self._extent[1],
             blurred,
-            flow,
+            -1j * points * rotations[..., 2],
             -lens.focal * turns_of(rotations),
+            lens.focal * turns_of(steps) * (sample.times[2] - sample.times[1])[:, None],
             *turned,
             residuals,
         ]

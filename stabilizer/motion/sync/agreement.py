@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import binary_dilation, binary_opening, uniform_filter1d
 
 from ...core.geometry import Array
-from .shake import WHITENING_TAPS, Sample, limiting, robust_weights, shake_of, whitener
+from .shake import Sample, robust_weights, shake_of
 
 WINDOW = 1.0  # seconds over which the two are compared
 MIN_WINDOW = 9  # pictures
@@ -38,7 +38,7 @@ class Agreement(NamedTuple):
         """The pictures (n,) of stretches in which the sensor plainly has a shake that no view shows."""
         shown, product, sensed = self._powers()
         gains = product / sensed
-        count = self._mean(self.tracked) * self.window + 1e-9
+        count = np.abs(self._mean(self.tracked)) * self.window + 1e-9
         errors = np.sqrt(np.abs(shown - gains * product) / (sensed * count))
         lacks = (gains < 0.5) & (1 - gains > PLAIN * errors) & (sensed > MIN_SHAKE**2)
         shows = (gains >= 0.5) & (gains > PLAIN * errors)
@@ -62,37 +62,9 @@ class Agreement(NamedTuple):
         return np.abs(shown), product, np.abs(sensed) + 1e-9
 
     def _mean(self, values: Array) -> Array:
-        return (
-            np.abs(uniform_filter1d(1.0 * values, self.window, mode="constant"))
-            if values.dtype == bool
-            else uniform_filter1d(values, self.window, mode="constant")
-        )
+        return uniform_filter1d(values.astype(float), self.window, mode="constant")
 
 
 def window_of(interval: float) -> int:
     """The pictures in a WINDOW: an odd number."""
     return max(round(WINDOW / max(interval, 1e-3)), MIN_WINDOW) | 1
-
-
-def correlation(shown: Array, predicted: Array, weights: Array) -> float:
-    """That of two shakes (n, 3), under `weights` (n,)."""
-    pairs = (shown, predicted), (shown, shown), (predicted, predicted)
-    product, *powers = (weights @ (one * other).sum(1) for one, other in pairs)
-    return float(product / np.sqrt(powers[0] * powers[1] + 1e-18))
-
-
-def score_of(shown: Array, predicted: Array, known: Array) -> float:
-    """The correlation of two shakes (n, 3), in which a few jolts do not count for everything."""
-    return correlation(shown, predicted, limiting(np.square([shown, predicted]).sum((0, 2)), known))
-
-
-def evidence_of(shown: Array, predicted: Array, known: Array) -> float:
-    """Twice the log of the likelihood ratio between the prediction and the picture's own past alone."""
-    if len(shown) <= WHITENING_TAPS:
-        return 0.0
-    whitened, weights = whitener(shown.T, known)
-    shown, errors = whitened(shown.T), whitened((shown - predicted).T)
-    alone, left = (each * weights @ each.T for each in (shown, errors))
-    floor = (3e-3 * np.trace(alone) + 1e-12) * np.eye(3)
-    gain = np.linalg.slogdet(alone + floor)[1] - np.linalg.slogdet(left + floor)[1]
-    return float(max(weights.sum() - WHITENING_TAPS, 0) * gain)

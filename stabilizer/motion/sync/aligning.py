@@ -78,8 +78,7 @@ def _contradicted(gyro: Gyro, motion: MotionData) -> Array:
         sample = Stretch.read(motion, pictures).sample
         moves = sample.predicted_moves(calibration.lens, gyro.angles(sample.row_times(delays)))
         usable = gyro.covers(sample.times[0], sample.times[2]) & motion.fit.tracked[pictures]
-        sample = sample._replace(tracked=sample.tracked & usable[:, None])
-        contradicted[pictures] |= Agreement.of(sample, moves, motion.interval).contradicted()
+        contradicted[pictures] |= Agreement.of(sample.within(usable), moves, motion.interval).contradicted()
     return contradicted
 
 

@@ -29,20 +29,20 @@ class Match(NamedTuple):
     products: Array  # (3, 3): of the picture's whitened shake with the sensor's, over both of their norms
 
 
-def best_matches(
+def best_match(
     record: Record, stretch: Stretch, low: float = -np.inf, high: float = np.inf, expected: float = np.nan
-) -> list[Match]:
-    """The best match of each view in each block of the offsets from `low` to `high`, best first."""
+) -> Match | None:
+    """The best match of any view, among the offsets from `low` to `high`."""
     times = stretch.sample.times
     intervals = np.diff(times, axis=0)[0]
     usual = np.sort(intervals)[len(intervals) // 2]
     if usual <= 0:
-        return []
+        return None
     usual = intervals[np.abs(intervals - usual) < usual / 4].mean()  # timestamps may be rounded
     step = usual * ceil(MIN_STEP / usual)
     grid = np.arange(times[0, 0], times[2, -1] + step / 4, step)
     if len(grid) < MIN_STEPS + WHITENING_TAPS:
-        return []
+        return None
     templates = [_Template(stretch, view, grid) for view in range(len(stretch.shakes))]
     templates = [each for each in templates if each.weights.sum() >= MIN_STEPS]
     matches = [
@@ -50,7 +50,7 @@ def best_matches(
         for offsets, shake, known in _blocks(record, grid, low, high)
         for template in templates
     ]
-    return sorted(matches, key=lambda match: -match.evidence)
+    return max(matches, key=lambda match: match.evidence, default=None)
 
 
 class _Template:

@@ -23,7 +23,7 @@ MIN_TRACKS = 8  # that a view needs in a picture
 LAYERS = 1, 2  # the numbers of the two layers, and of their views. View 0 has all tracks
 RADIUS = 200.0  # units: a roll counts as the move that it gives this far from the centre
 MIN_SPREAD = 30.0  # units: tracks that lie closer together show little roll
-STILL_SHARE, STILL_MOVE = 0.1, 0.25  # of the mean move, and in units: less is fixed to the camera
+STILL_SHARE, STILL_MOVE = 0.5, 0.3  # of the picture's shake, and in units: a track that moves less is still
 STRIPS = 64
 WHITENING_TAPS = 6
 WHITENING_FLOOR = 1e-3  # of the shake's power: what is weaker is not raised
@@ -35,7 +35,7 @@ class Sample(NamedTuple):
     times: Array  # (3, n): of the picture before, of the picture itself and of the one after
     positions: Array  # (3, n, points) complex: in those three
     layers: Array  # (n, points): one of LAYERS, or 0
-    tracked: Array  # (n, views) bool: whether each view has enough tracks. If the first has not, all is 0
+    tracked: Array  # (n, views) bool: whether each view has enough tracks
 
     @classmethod
     def joined(cls, samples: Sequence["Sample"]) -> "Sample":
@@ -45,6 +45,10 @@ class Sample(NamedTuple):
         """Every so manyth track of some pictures."""
         positions, layers = self.positions[:, pictures, ::stride], self.layers[pictures, ::stride]
         return Sample(self.times[:, pictures], positions, layers, self.tracked[pictures])
+
+    def within(self, usable: Array) -> "Sample":
+        """With only the `usable` pictures (n,) left as tracked."""
+        return self._replace(tracked=self.tracked & usable[:, None])
 
     def accelerations(self, moves: Array | None = None) -> Array:
         """Those (n, points) of the tracks, or of other `moves` (2, n, points) to the two neighbours."""
@@ -81,13 +85,14 @@ class Stretch(NamedTuple):
         whole = ~np.isnan(tracks.before + tracks.after) & (np.diff(times, axis=0).min(0) > 0)[:, None]
         positions[:, ~whole] = 0
         moves = positions[::2] - positions[1]
-        speeds = np.abs(moves).sum(0)
-        whole &= speeds >= np.minimum(STILL_SHARE * _mean(speeds, whole), STILL_MOVE)
+        points, accelerations = positions[1], _accelerations(times, moves)
+        # What is fixed to the camera would pass for a shorter lens, or for none.
+        stillness = STILL_SHARE * np.abs(_mean(accelerations, whole)) - STILL_MOVE / 2
+        whole &= np.abs(moves).sum(0) >= np.minimum(stillness, STILL_MOVE)
         views = np.stack([whole, *(whole & (layers == layer) for layer in LAYERS)])
         tracked = views.sum(2) >= MIN_TRACKS
         views &= tracked[..., None]
 
-        points, accelerations = positions[1], _accelerations(times, moves.astype(np.complex64))
         weights = [_evened(points, views[0], motion.geometry.extent), *views[1:].astype(np.float32)]
         shakes = [shake_of(points, accelerations, robust_weights(accelerations, each)) for each in weights]
         rows, chosen = np.arange(len(pictures))[:, None], _stratified(views)
@@ -115,7 +120,7 @@ def robust_weights(accelerations: Array, weights: Array) -> Array:
 
 
 def whitener(shake: Array, known: Array) -> tuple[Callable[[Array], Array], Array]:
-    """A filter along the last axis that flattens the spectrum of `shake` (3, n), and weights for its output.
+    """A filter along the last axis that flattens the spectrum of `shake` (k, n), and weights for its output.
 
     Whatever is periodic, as a step or an engine, is foreseen and drops out: any log may share that. The
     output is WHITENING_TAPS - 1 shorter. Its weights limit jolts, and are 0 where some input is not `known`.

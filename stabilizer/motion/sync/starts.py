@@ -22,7 +22,7 @@ EXPOSURES = np.array(
     [0, 0.5, 0.75, 1, 1.4]
 )  # in periods of a buzz: it keeps all, 64%, 30%, 0 and -22% of its size
 MAX_STARTS, RIVAL_SHARE = 3, 0.85
-FOCAL_RANGE = 100.0, 50_000.0  # units; what lies outside is a log in other units
+FOCAL_RANGE = 100.0, 50_000.0  # units
 USUAL_FOCAL = 500.0
 HABIT = 2e-4  # of the shake's power: what speaks for axes that are right-handed and square to the camera
 SQUARE_AXES = np.array(
@@ -120,16 +120,14 @@ def _strip_sums(sample: Sample, members: Array, extent: Array) -> tuple[Array, A
 
 
 def _axes_and_focal(evidence: Array, products: Array, covariance: Array) -> tuple[Array, float]:
-    """By orthogonal Procrustes. The axes also hold a scale, if the log cannot be in radians."""
+    """By orthogonal Procrustes. The axes also hold a factor, if the log is in degrees."""
     habit = HABIT * np.linalg.norm(evidence) + 1e-12
     square = SQUARE_AXES[((SQUARE_AXES * evidence).sum((1, 2)) + habit * np.linalg.det(SQUARE_AXES)).argmax()]
     focal = USUAL_FOCAL
     for _ in range(2):
         left, _, right = np.linalg.svd(evidence * [[1], [1], [focal / RADIUS]] + 3 * habit * square)
         axes = left @ right
-        shown, sensed = (axes * products).sum(1), (axes @ covariance * axes).sum(1)
-        focal, scale = shown[:2].sum() / sensed[:2].sum(), shown[2] / sensed[2] / RADIUS
-        if not FOCAL_RANGE[0] < focal < FOCAL_RANGE[1] and scale > 1e-9:
-            axes, focal = axes * scale, focal / scale
-        focal = float(np.clip(focal, *FOCAL_RANGE))
-    return axes, focal
+        gain = (axes * products)[:2].sum() / (axes @ covariance * axes)[:2].sum()
+        scale = np.radians(1) if gain < FOCAL_RANGE[0] / 2 else 1
+        focal = float(np.clip(gain / scale, *FOCAL_RANGE))
+    return axes * scale, focal

@@ -1,0 +1,99 @@
+"""Whether a fitted calibration is to be trusted."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from ...core.geometry import Array
+from ..gyro.calibration import Calibration
+from .adjustment import FOCAL, ROLL, SHIFT, STRIDE, SWAY, Adjustment
+from .agreement import Agreement
+from .bias import bias_of
+from .shake import WHITENING_TAPS, Sample, limiting, shake_of, whitener
+
+MIN_SCORE = 0.7
+MIN_EVIDENCE = 60.0
+EVIDENCE_FLOOR = 3e-3  # of the shake's power
+MIN_SHARE, MIN_WINDOWS = 1 / 3, 3  # of the pictures, that are judged by themselves if the rest contradicts
+SMOOTHING = 0.01  # seconds; what is quicker than that at a high frame rate is mostly tracking noise
+GAIN_TOLERANCE, SWAY_TOLERANCE = 0.2, 2.0  # the second in radians a second
+FOLLOWING_SHARE, FOLLOWED_SHARE = 0.1, 0.8  # of a picture's tracks, and of the pictures
+MAX_ADDED = 1.2  # the power of the shake once a record is taken out, over that before
+FOLLOWING_ERROR, FOLLOWING_SLACK = 0.5, 0.2  # in units, and of the move
+
+POOR = "it does not match the picture"
+CHANCE = "its match with the picture may be chance"
+PARTIAL = "the picture shows only part of its shake"
+
+
+def judged(fit: Adjustment, interval: float) -> Calibration:
+    """The fitted calibration with its bias, its score and any objection. `interval` is the pictures'."""
+    calibration, sample, moves = fit.calibration, fit.whole, fit.predicted_moves()
+    agreement, usable = Agreement.of(sample, moves, interval), sample.tracked[:, 0]
+    kept = usable & ~agreement.contradicted()
+    if kept.sum() < max(MIN_SHARE * usable.sum(), MIN_WINDOWS * agreement.window):
+        kept = usable
+    shakes = np.array(agreement.best()) * kept[:, None]
+    score = _correlation(gaussian_filter1d(shakes, SMOOTHING / interval, 1), kept)
+
+    if fit.stated:
+        # Nothing was searched, so chance is no danger. And such a picture may have no shake to correlate.
+        followed = _followed_score(sample, moves)
+        if (
+            followed is None
+            or np.square(shakes[0] - shakes[1]).sum() > MAX_ADDED * np.square(shakes[0]).sum()
+        ):
+            return replace(calibration, score=score, objection=POOR if score < MIN_SCORE else "")
+        return replace(calibration, score=max(score, followed))
+    if score < MIN_SCORE:
+        objection = POOR
+    elif _evidence(shakes, kept) < MIN_EVIDENCE:
+        objection = CHANCE
+    else:
+        objection = PARTIAL if _is_partial(fit) else ""
+    bias = bias_of(fit.sample, moves[:, usable, ::STRIDE], fit.closeness, calibration.lens)
+    return replace(
+        calibration, bias=np.linalg.solve(calibration.axes, bias), score=score, objection=objection
+    )
+
+
+def _correlation(shakes: Array, known: Array) -> float:
+    """That of the shown and the predicted shake (2, n, 3), in which a few jolts do not count for all."""
+    products = np.einsum("inc,jnc,n->ij", shakes, shakes, limiting(np.square(shakes).sum((0, 2)), known))
+    return float(products[0, 1] / np.sqrt(products[0, 0] * products[1, 1] + 1e-18))
+
+
+def _evidence(shakes: Array, known: Array) -> float:
+    """Twice the log of the likelihood ratio between the prediction and the picture's own past alone."""
+    whitened, weights = whitener(np.hstack(shakes).T, known)  # noise in either is not to be raised
+    shown, predicted = whitened(shakes.swapaxes(1, 2))
+    alone, left = (each * weights @ each.T for each in (shown, shown - predicted))
+    floor = (EVIDENCE_FLOOR * np.trace(alone) + 1e-12) * np.eye(3)
+    gain = np.linalg.slogdet(alone + floor)[1] - np.linalg.slogdet(left + floor)[1]
+    return float(max(weights.sum() - WHITENING_TAPS, 0) * gain)
+
+
+def _is_partial(fit: Adjustment) -> bool:
+    """Whether a stabilizer passes for a shorter lens: by the roll, the perspective, its lag or a profile."""
+    roll, shift, sway, focal = map(fit.estimate, (ROLL, SHIFT, SWAY, FOCAL))
+    return (
+        roll.exceeds(GAIN_TOLERANCE)
+        or (shift.change > 0 and shift.exceeds(GAIN_TOLERANCE))
+        or (sway.change > 0 and sway.exceeds(SWAY_TOLERANCE))
+        or (fit.profile is not None and focal.change < 0 and focal.exceeds(GAIN_TOLERANCE))
+    )
+
+
+def _followed_score(sample: Sample, predicted: Array) -> float | None:
+    """The correlation of speeds in the tracks that move as `predicted`, or None if there often are none."""
+    moves = sample.positions[::2] - sample.positions[1]
+    following = (np.abs(moves - predicted) < FOLLOWING_ERROR + FOLLOWING_SLACK * np.abs(predicted)).all(0)
+    followed = sample.tracked[:, 0] & (following.mean(1) > FOLLOWING_SHARE)
+    if followed.sum() < FOLLOWED_SHARE * sample.tracked[:, 0].sum():
+        return None
+    speeds = np.array(
+        [shake_of(sample.positions[1], on - back, following) for back, on in (moves, predicted)]
+    )
+    speeds = speeds[:, followed] - speeds[:, followed].mean(1, keepdims=True)
+    return _correlation(speeds, np.ones(followed.sum(), bool))
