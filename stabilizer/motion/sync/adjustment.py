@@ -4,35 +4,33 @@ from dataclasses import replace
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.ndimage import median_filter
 
 from ...core.geometry import Array
 from ..gyro.calibration import Calibration
 from ..lens.model import RECTILINEAR, Lens, turns_of
 from .record import Record, box_filtered
-from .shake import Sample
+from .shake import Sample, closeness_of
 from .starts import FOCAL_RANGE
 from .stretches import MIN_PICTURES
+from .table import AngleTable
 
 # The unknowns. The focal length is a logarithm. The projection and the exposure are signed squares, since
-# that is how they act. The three from ROLL on are the marks of a stabilizer, and are only tested for: a gain
-# in roll, a share of each turn that is shifted out, and the rate at which the picture catches up with a turn.
-OFFSET, DRIFT, FOCAL, PROJECTION, ACROSS, DOWN, EXPOSURE, ROLL, SHIFT, SWAY = range(10)
-AXES = slice(10, 13)
-SPREADS = np.array([0.05, 0.002, 1, 0.7, 0.03, 0.03, 0.02**2, 100, 1, 100, 0.1, 0.1, 0.1])  # of their priors
-LIMITS = {DRIFT: (-0.005, 0.005), FOCAL: np.log(FOCAL_RANGE), PROJECTION: (-0.4, 1.2), EXPOSURE: (0, 0.04**2)}
+# that is how they act.
+OFFSET, DRIFT, FOCAL, PROJECTION, ACROSS, DOWN, EXPOSURE = range(7)
+# These are only tested for: an excess gain in roll, and about the axis with the least shake; the share of
+# each turn that a stabilizer shifts out; and the rate at which one lets the picture catch up with a turn.
+ROLL, WEAKEST, SHIFT, SWAY = range(7, 11)
+AXES = slice(11, 14)
+SPREADS = np.array([0.05, 0.002, 1, 0.7, 0.03, 0.03, 0.02**2, 100, 100, 1, 100, 0.1, 0.1, 0.1])  # of priors
+LIMITS = {DRIFT: (-0.005, 0.005), FOCAL: np.log(FOCAL_RANGE), PROJECTION: (-0.4, 1.2), EXPOSURE: (0, np.inf)}
 LOWEST, HIGHEST = np.array([LIMITS.get(each, (-np.inf, np.inf)) for each in range(len(SPREADS))]).T
 SIGNIFICANT = 3.0  # standard errors
-MARGIN = 0.2  # seconds of the log around the pictures
-TABLE_RATES, OVERSAMPLING = (1000, 4000), 8  # hertz, and in the sensor's own rate
-NOISE_QUANTILE, TOLERANCE_PER_NOISE, MIN_TOLERANCE = 0.25, 4.0, 0.03  # the last in units
-NOISE_PICTURES = 15
 SWAY_PICTURES = 21  # a pan that lasts longer passes through any stabilizer
 CLUSTER = 4  # pictures whose errors go together
+ERROR_FACTOR = 2.0  # for a variance: weights that follow the errors hide some of them
 CONVERGED = 0.5  # the squared length of a step, in standard errors
 STRIDE = 4  # one of so many sampled tracks is fitted
 MIN_READOUT = 5e-4  # seconds
-MIN_BLURRING = 0.005  # of the shake: an exposure that takes less is the sensor's noise being smoothed
 PROFILE_TOLERANCE = 0.03  # of the focal length
 
 
@@ -81,7 +79,7 @@ class Adjustment:
         self.whole, self.sample = whole, whole.where(whole.tracked[:, 0], STRIDE)
         self.profile, self.stated, self._extent = profile, stated, extent
         self._pivot = float(self.sample.times[1].mean())
-        self._table = _Table(record, start.sensor_times(self.sample.times))
+        self._table = AngleTable(record, start.sensor_times(self.sample.times))
         self._accelerations = self.sample.accelerations()
         self._scale = np.linalg.norm(start.axes[0])
         self._axes, readout = start.axes / self._scale, start.readout * start.row_direction
@@ -93,9 +91,11 @@ class Adjustment:
         self._plain[PROJECTION] = self._values[PROJECTION] if stated else RECTILINEAR
         self._possible = np.full(len(SPREADS), not stated)
         self._possible[[FOCAL, PROJECTION]] = True, not profile
-        self._possible[[ROLL, SHIFT, SWAY]] = False
+        self._possible[[ROLL, WEAKEST, SHIFT, SWAY]] = False
         self._possible[[ACROSS, DOWN, EXPOSURE]] = not record.of_picture
         self._free = self._possible.copy()
+        self._highest = HIGHEST.copy()
+        self._highest[EXPOSURE] = self._table.interval**2
         self._linearise()
 
     @property
@@ -118,11 +118,11 @@ class Adjustment:
         """After at most so many steps."""
         for _ in range(steps):
             step = self._step(self._free)
-            blocked = ((self._values <= LOWEST) & (step < 0)) | ((self._values >= HIGHEST) & (step > 0))
+            blocked = ((self._values <= LOWEST) & (step < 0)) | ((self._values >= self._highest) & (step > 0))
             step = self._step(self._free & ~blocked) if blocked.any() else step
             step /= max(np.abs(step / SPREADS).max() / 2, 1)
             length = step @ self._normal @ step
-            self._values = (self._values + step).clip(LOWEST, HIGHEST)
+            self._values = (self._values + step).clip(LOWEST, self._highest)
             left, _, right = np.linalg.svd(self._axes + np.cross(self._values[AXES], self._axes.T).T)
             self._axes, self._values[AXES] = left @ right, 0
             self._linearise()
@@ -132,10 +132,18 @@ class Adjustment:
 
     def simplified(self) -> Self:
         """With each unknown held at its plain value, unless the tracks show that it differs."""
-        powers = self._normal.diagonal() + 1e-30
+        weakest = self.estimate(WEAKEST)
+        if not self.stated and weakest.change < -1 - SIGNIFICANT * weakest.error:
+            # There was too little shake about that axis for the first guess to tell a mirror.
+            self._axes -= 2 * np.outer(self._weakest, self._weakest @ self._axes)
+            self._linearise()
+            self.descended(3)
         tolerances = {DRIFT: 0.0, PROJECTION: 0.02, ACROSS: MIN_READOUT, DOWN: MIN_READOUT}
         tolerances[min(ACROSS, DOWN, key=lambda each: abs(self._values[each]))] = np.inf
-        tolerances[EXPOSURE] = MIN_BLURRING * np.sqrt(powers[FOCAL] / powers[EXPOSURE])
+        if not self._table.buzzes:
+            # An exposure also smooths the sensor's noise, so it must explain more than all that is left.
+            variance = self._inverse(self._possible)[EXPOSURE, EXPOSURE]
+            tolerances[EXPOSURE] = np.sqrt(self._unexplained * variance)
         if self.profile or self.stated:
             tolerances[FOCAL] = PROFILE_TOLERANCE
         for unknown, tolerance in tolerances.items():
@@ -147,13 +155,16 @@ class Adjustment:
     def estimate(self, unknown: int) -> Estimate:
         """Where one more step would take an unknown, if it and all that were ever free were so."""
         free = self._possible | (np.arange(len(SPREADS)) == unknown)
-        gains = self._inverse(free)[unknown]
+        gains, step = self._inverse(free)[unknown], self._step(free)
         # A sandwich estimate, since the errors of one picture's tracks are anything but independent.
-        clusters = np.add.reduceat(self._gradients, np.arange(0, len(self._gradients), CLUSTER))
-        variance = (
-            2 * np.square((clusters - clusters.mean(0)) @ gains).sum() + np.square(gains / SPREADS).sum()
-        )
-        return Estimate((self._values + self._step(free) - self._plain)[unknown], np.sqrt(variance))
+        pulls = (self._gradients - self._normals @ step) @ gains
+        clusters = np.add.reduceat(pulls, np.arange(0, len(pulls), CLUSTER))
+        variance = ERROR_FACTOR * np.square(clusters).sum() + np.square(gains / SPREADS).sum()
+        return Estimate((self._values + step - self._plain)[unknown], np.sqrt(variance))
+
+    def stands_out(self, gain: int) -> bool:
+        """Whether what a `gain` acts on is more than the sensor's noise, which no picture shows."""
+        return bool(self._normal[gain, gain] > self._unexplained)
 
     def predicted_moves(self) -> Array:
         """Those of the `whole` sample's tracks. They are 0 in a picture that is not tracked."""
@@ -182,15 +193,11 @@ class Adjustment:
         lens, axes, times = self._lens(values), self.calibration.axes.T, self._sensor_times(sample)
         angles, rates = self._table.at(times, values[EXPOSURE] ** 0.5)
         residuals = self._accelerations - sample.accelerations(sample.predicted_moves(lens, angles @ axes))
-        errors = np.abs(residuals)
-        noise = np.sort(errors)[:, int(NOISE_QUANTILE * errors.shape[1])]
-        tolerances = TOLERANCE_PER_NOISE * median_filter(noise, NOISE_PICTURES)[:, None] + MIN_TOLERANCE
-        self.cost = float(np.log(tolerances**2 + errors**2).mean())
-        self.closeness = 1 / (1 + (errors / tolerances) ** 2)  # Geman and McClure's weight is its square
+        self.closeness, tolerances = closeness_of(np.abs(residuals))
+        self.cost = float(np.log(tolerances**2 / self.closeness).mean())
 
         def shake(angles: Array) -> Array:
-            changes = (angles[::2] - angles[1]).reshape(2, len(points), -1)
-            return np.asarray(sample.accelerations(changes).reshape(-1, 3) @ axes).reshape(*points.shape, 3)
+            return np.tensordot(sample.shake(angles), axes, 1)
 
         longer = values[EXPOSURE] + (2 / self._table.rate) ** 2 * 2
         rotations, nudge = shake(angles), 1e-3
@@ -198,8 +205,10 @@ class Adjustment:
         steps = (angles[2] - angles[0]) @ axes / 2
         steps -= box_filtered(steps.mean(1, keepdims=True), SWAY_PICTURES)
         turning = [np.cross(axis, rotations) for axis in np.eye(3)]
-        flow, sooner, blurred, *turned = lens.flow(
-            points, np.stack([rotations, shake(rates), blurring, *turning])
+        self._weakest = np.linalg.eigh(np.tensordot(rotations, rotations, ((0, 1), (0, 1))))[1][:, 0]
+        least = rotations @ np.outer(self._weakest, self._weakest)
+        flow, sooner, blurred, weakest, *turned = lens.flow(
+            points, np.stack([rotations, shake(rates), blurring, least, *turning])
         )
         lenses = (self._lens(values + nudge * np.eye(len(values))[each]) for each in (FOCAL, PROJECTION))
         columns = [
@@ -210,6 +219,7 @@ class Adjustment:
             sooner * points.imag / self._extent[1],
             blurred,
             -1j * points * rotations[..., 2],
+            weakest,
             -lens.focal * turns_of(rotations),
             lens.focal * turns_of(steps) * (sample.times[2] - sample.times[1])[:, None],
             *turned,
@@ -219,7 +229,8 @@ class Adjustment:
             float
         )
         products = weighted @ weighted.swapaxes(1, 2)
-        self._normal, self._gradients = products.sum(0)[:-1, :-1], products[:, -1, :-1]
+        self._normals, self._gradients = products[:, :-1, :-1], products[:, -1, :-1]
+        self._normal, self._unexplained = self._normals.sum(0), products[:, -1, -1].sum()
 
     def _inverse(self, free: Array) -> Array:
         scales = np.outer(SPREADS * free, SPREADS * free)
@@ -231,27 +242,3 @@ class Adjustment:
             self._gradients.sum(0) + (self._plain - self._values) / SPREADS**2
         )
         return step
-
-
-class _Table:
-    """The sensor's summed angles around some pictures, at even times that are close enough to interpolate."""
-
-    def __init__(self, record: Record, times: Array) -> None:
-        """`times` (3, n) are the sensor's, of pictures in order and of their neighbours."""
-        self.rate = float(np.clip(OVERSAMPLING / record.interval, *TABLE_RATES))
-        breaks = np.flatnonzero(times[0, 1:] - times[2, :-1] > 2 * MARGIN) + 1
-        parts: list[Array] = []
-        origins = []
-        for run in np.split(times, breaks, 1):
-            origins += [run[0, 0] - MARGIN - sum(map(len, parts)) / self.rate] * run.shape[1]
-            parts.append(record.angles(np.arange(run[0, 0] - MARGIN, run[2, -1] + MARGIN, 1 / self.rate)))
-        self._origins, self._angles = np.array(origins)[:, None], np.concatenate(parts)
-
-    def at(self, times: Array, exposure: float) -> tuple[Array, Array]:
-        """The angles and the rates (3, n, points, 3) at `times` near those pictures', under an exposure."""
-        angles = box_filtered(self._angles, np.hypot(exposure * self.rate, 1))
-        places = ((times - self._origins) * self.rate).clip(0, len(angles) - 2)
-        whole = places.astype(int)
-        before = angles.take(whole, 0)
-        changes = angles.take(whole + 1, 0) - before
-        return before + changes * (places - whole)[..., None], changes * self.rate

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import binary_dilation, binary_opening, uniform_filter1d
 
 from ...core.geometry import Array
-from .shake import Sample, robust_weights, shake_of
+from .shake import Sample, closeness_of, robust_weights, shake_of
 
 WINDOW = 1.0  # seconds over which the two are compared
 MIN_WINDOW = 9  # pictures
@@ -25,14 +25,15 @@ class Agreement(NamedTuple):
     @classmethod
     def of(cls, sample: Sample, moves: Array, interval: float) -> "Agreement":
         """From the `moves` that the sensor predicts for a sample."""
-        both = sample.accelerations(), sample.accelerations(moves)
-        weights = [
-            robust_weights(both[0], 1.0 * sample.members(view)) for view in range(sample.tracked.shape[1])
-        ]
+        both, tracked = (sample.accelerations(), sample.accelerations(moves)), sample.tracked.T
+        weights = [robust_weights(both[0], 1.0 * sample.members(view)) for view in range(len(tracked))]
+        # The labels may miss the scene, so the layer that is nearest to the sensor is one more view.
+        weights.append(np.zeros_like(weights[0]))
+        weights[-1][tracked[0]] = closeness_of(np.abs(both[0] - both[1])[tracked[0]])[0] ** 2
         shown, predicted = (
             np.stack([shake_of(sample.positions[1], one, each) for each in weights]) for one in both
         )
-        return cls(shown, predicted, sample.tracked.T, window_of(interval))
+        return cls(shown, predicted, np.vstack([tracked, tracked[0]]), window_of(interval))
 
     def contradicted(self) -> Array:
         """The pictures (n,) of stretches in which the sensor plainly has a shake that no view shows."""

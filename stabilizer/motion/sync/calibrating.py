@@ -12,14 +12,14 @@ from ..gyro.calibration import Calibration
 from ..lens.model import Lens
 from .adjustment import DRIFT, Adjustment
 from .record import Record
-from .search import Match, best_match
+from .search import CLEAR_LEAD, Match, best_match
 from .shake import Sample, Stretch
 from .starts import starts
 from .stretches import LONGEST_INTERVAL, Stretches
 from .verdict import judged
 
 STRETCHES = 6
-CLEAR_MATCH, LIKELY_MATCH = 150.0, 50.0  # evidence that ends the search, and that counts near a known offset
+LIKELY_MATCH = 50.0  # the evidence that counts near a known offset
 MAX_DRIFT, SLACK = 0.003, 0.05  # the second in seconds
 MATCH_ERROR, MATCH_TOLERANCE = 0.0015, 0.009  # seconds
 ACTION_LENS = Lens(300.0, 0.5)  # for a camera that records its stabilized picture, if that shows no lens
@@ -64,7 +64,7 @@ def _as_stated(
     start = Calibration(0.0, 0.0, axes * np.linalg.det(axes), np.zeros(3), lens, 0.0, 1j, 0.0, 0.0)
     guesses, extent = (replace(start, offset=offset) for offset in offsets), motion.geometry.extent
     fit = _best(Adjustment.of(record, sample, each, extent, profile, stated=True) for each in guesses)
-    return _finished(fit, motion) if fit else None
+    return _finished(fit, motion, np.inf) if fit else None
 
 
 def _searched(
@@ -86,7 +86,7 @@ def _searched(
         start = _with_drift(record, fit.descended(8), match, [*map(stretches.read, others)])
         sample = Sample.joined([stretches.read(each).sample for each in sorted([anchor, *others], key=min)])
         fit = Adjustment.of(record, sample, start, extent, profile) or fit
-    return _finished(fit, motion)
+    return _finished(fit, motion, match.lead)
 
 
 def _anchor(record: Record, stretches: Stretches, count: int, expected: float) -> tuple[range, Match] | None:
@@ -95,9 +95,9 @@ def _anchor(record: Record, stretches: Stretches, count: int, expected: float) -
     for pictures in stretches.spread(count):
         if match := best_match(record, stretches.read(pictures), expected=expected):
             found.append((pictures, match))
-            if match.evidence > CLEAR_MATCH:
+            if match.lead > CLEAR_LEAD:
                 break
-    return max(found, key=lambda each: each[1].evidence, default=None)
+    return max(found, key=lambda each: each[1].lead, default=None)
 
 
 def _with_drift(record: Record, fit: Adjustment, match: Match, others: list[Stretch]) -> Calibration:
@@ -123,5 +123,5 @@ def _best(rivals: Iterable[Adjustment | None]) -> Adjustment | None:
     return min((each.descended(3) for each in rivals if each), key=lambda each: each.cost, default=None)
 
 
-def _finished(fit: Adjustment, motion: MotionData) -> Calibration:
-    return judged(fit.descended(8).simplified().descended(3), motion.interval)
+def _finished(fit: Adjustment, motion: MotionData, lead: float) -> Calibration:
+    return judged(fit.descended(8).simplified().descended(3), motion.interval, lead)

@@ -11,6 +11,7 @@ REACH = 12  # samples on each side that the band-limited integral takes in
 GAP_FACTOR, GAP_EXCESS = 1.5, 0.008  # a gap lasts this many intervals, and these seconds more
 MIN_FULL_SCALE = 0.25  # radians a second
 MIN_SATURATED = 6  # samples at the very same extreme, which chance does not give
+BUZZ_SHARE = 0.03  # of the shake's power
 TYPICAL_AMONG = 4096  # intervals
 
 
@@ -80,6 +81,17 @@ def box_filtered(values: Array, width: float) -> Array:
     narrow, wide = (uniform_filter1d(values, size, 0, mode="nearest") for size in (inner, inner + 2))
     filtered: Array = narrow + (wide - narrow) * ((width - inner) * (inner + 2) / (2 * width))
     return filtered
+
+
+def buzz_of(angles: Array, rate: float, interval: float) -> float:
+    """The mean frequency of what is too quick for the frames in `angles` (k, 3), or 0 if that is little."""
+    lag = max(round(interval * rate), 1)
+    shake = angles[2 * lag :] - 2 * angles[lag:-lag] + angles[: -2 * lag]
+    size = 1 << len(shake).bit_length()
+    powers = np.square(np.abs(np.fft.rfft(shake.T * np.hanning(len(shake)), size))).sum(0)
+    hertz = np.fft.rfftfreq(size, 1 / rate)
+    quick = powers * (hertz > 0.5 / interval)
+    return float(quick @ hertz / quick.sum()) if quick.sum() > BUZZ_SHARE * powers.sum() else 0.0
 
 
 def _half_means(rates: Array) -> Array:

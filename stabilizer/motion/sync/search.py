@@ -9,14 +9,21 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from ...core.geometry import Array
 from .record import Record, box_filtered
-from .shake import WHITENING_TAPS, Stretch, whitener
+from .shake import Stretch, limiting
 
 MIN_STEP = 0.014  # seconds; quicker frames are taken several at a time, since their accelerations are tiny
 PHASES = 4  # offsets that are tried in each step
 FINENESS = 4  # samples for each of those, before the low-pass filter
 BLOCK = 2048  # steps that are searched at once
 MIN_STEPS = 12
+WHITENING_TAPS = 6
+# The share of the shake's power under which nothing is raised, and that of the steps which then count as
+# independent. The first finds a faint shake under a step or an engine. If that is not clear, the second suits
+# a noisy sensor, and shake that is nothing but a few waves.
+WHITENINGS = (1e-3, 1.0), (0.1, 0.5)
+CLEAR_LEAD = 80.0
 RIDGE = 3e-3  # of the shake's power: an axis with less counts as still
+APART = 0.2  # seconds between two matches that are not one
 ON_TIME, ON_TIME_EVIDENCE = 0.15, 15.0  # seconds from an expected offset, and what speaks for being so near
 
 
@@ -24,6 +31,7 @@ class Match(NamedTuple):
     """A place in the log that resembles a stretch."""
 
     evidence: float  # twice the log of the likelihood ratio against chance
+    lead: float  # in that, over the best match at any other offset
     offset: float  # the sensor's time less the clip's
     view: int
     products: Array  # (3, 3): of the picture's whitened shake with the sensor's, over both of their norms
@@ -32,7 +40,7 @@ class Match(NamedTuple):
 def best_match(
     record: Record, stretch: Stretch, low: float = -np.inf, high: float = np.inf, expected: float = np.nan
 ) -> Match | None:
-    """The best match of any view, among the offsets from `low` to `high`."""
+    """The clearest match of any view, among the offsets from `low` to `high`."""
     times = stretch.sample.times
     intervals = np.diff(times, axis=0)[0]
     usual = np.sort(intervals)[len(intervals) // 2]
@@ -43,20 +51,29 @@ def best_match(
     grid = np.arange(times[0, 0], times[2, -1] + step / 4, step)
     if len(grid) < MIN_STEPS + WHITENING_TAPS:
         return None
-    templates = [_Template(stretch, view, grid) for view in range(len(stretch.shakes))]
-    templates = [each for each in templates if each.weights.sum() >= MIN_STEPS]
-    matches = [
-        template.best(offsets, shake, known, expected)
-        for offsets, shake, known in _blocks(record, grid, low, high)
-        for template in templates
-    ]
-    return max(matches, key=lambda match: match.evidence, default=None)
+    found: list[Match] = []
+    for whitening in WHITENINGS:
+        views = (_Template(stretch, view, grid, *whitening) for view in range(len(stretch.shakes)))
+        templates = [each for each in views if each.weights.sum() >= MIN_STEPS]
+        blocks = _blocks(record, grid, low, high) if templates else ()
+        matches = ([each.best(*block, expected) for each in templates] for block in blocks)
+        found += map(_overall, zip(*matches, strict=True))
+        if any(match.lead > CLEAR_LEAD for match in found):
+            break
+    return max(found, key=lambda match: match.lead, default=None)
+
+
+def _overall(matches: tuple[Match, ...]) -> Match:
+    """The best of each block's match, with its lead over all of them."""
+    best = max(matches, key=lambda match: match.evidence)
+    leads = (best.evidence - each.evidence for each in matches if abs(each.offset - best.offset) > APART)
+    return best._replace(lead=min([best.lead, *leads]))
 
 
 class _Template:
     """One view's whitened shake, at the inner times of an even `grid`."""
 
-    def __init__(self, stretch: Stretch, view: int, grid: Array) -> None:
+    def __init__(self, stretch: Stretch, view: int, grid: Array, floor: float, share: float) -> None:
         times, tracked = stretch.sample.times, stretch.sample.tracked[:, view]
         knots = np.concatenate([times[0, :1], times[1], times[2, -1:]])
         intervals = np.diff(knots)
@@ -65,8 +82,11 @@ class _Template:
         shake = np.diff([np.interp(grid, knots, each) for each in path], 2)
         known = np.interp(grid[1:-1], times[1], tracked) > 0.9
         self._view = view
-        self._whitened, self.weights = whitener(shake, known)
+        sound = np.asarray(sliding_window_view(known, WHITENING_TAPS).all(1))
+        self._taps = _whitening_taps(shake, sound, floor)
         self._shake = self._whitened(shake)
+        self.weights = limiting(np.square(self._shake).sum(0), sound)
+        self._count = share * (self.weights.sum() - WHITENING_TAPS)
         covariance = self._shake * self.weights @ self._shake.T
         self._norm = np.sqrt(np.trace(covariance)) + 1e-9
         root = np.linalg.cholesky(covariance + RIDGE * self._norm**2 * np.eye(3))
@@ -92,7 +112,7 @@ class _Template:
             [(crosses[:, i] * crosses[:, j]).sum(0) for i, j in zip(rows, columns, strict=True)]
         )
         left = (_determinant(covariances - explained / powers) / _determinant(covariances)).T.ravel()
-        evidence = -(self.weights.sum() - WHITENING_TAPS) * np.log(left.clip(1e-9, 1))
+        evidence = -self._count * np.log(left.clip(1e-9, 1))
         evidence += ON_TIME_EVIDENCE * (np.abs(offsets - expected) < ON_TIME)
 
         peak = int(evidence.argmax())
@@ -103,7 +123,20 @@ class _Template:
             offset += np.clip(vertex, -0.5, 0.5) * (offsets[1] - offsets[0])
         matched = shake[:, peak % PHASES, peak // PHASES :][:, : len(self.weights)]
         norm = self._norm * np.sqrt(powers[peak % PHASES, peak // PHASES])
-        return Match(evidence[peak], offset, self._view, self._shake * self.weights @ matched.T / norm)
+        lead = evidence[peak] - evidence.max(where=np.abs(offsets - offset) > APART, initial=0)
+        return Match(evidence[peak], lead, offset, self._view, self._shake * self.weights @ matched.T / norm)
+
+    def _whitened(self, series: Array) -> Array:
+        whitened: Array = sliding_window_view(series, WHITENING_TAPS, axis=-1) @ self._taps
+        return whitened
+
+
+def _whitening_taps(shake: Array, sound: Array, floor: float) -> Array:
+    """The filter that leaves what its past does not foretell of `shake` (3, n), by its `sound` windows."""
+    windows = sliding_window_view(shake, WHITENING_TAPS, axis=-1)
+    products = np.einsum("cni,cnj,n->ij", windows, windows, limiting(np.square(windows).sum((0, 2)), sound))
+    products += (floor * products[0, 0] + 1e-12) * np.eye(WHITENING_TAPS)
+    return np.append(-np.linalg.solve(products[:-1, :-1], products[:-1, -1]), 1)
 
 
 def _blocks(record: Record, grid: Array, low: float, high: float) -> Iterator[tuple[Array, Array, Array]]:

@@ -4,11 +4,11 @@ It is measured by accelerations, in which steady parallax and a gyro's bias canc
 tracks that may be the scene: all of them, the layer that was taken for the scene, or the largest other one.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
+from scipy.ndimage import median_filter
 
 from ...core.geometry import Array
 from ..data import MotionData
@@ -25,8 +25,8 @@ RADIUS = 200.0  # units: a roll counts as the move that it gives this far from t
 MIN_SPREAD = 30.0  # units: tracks that lie closer together show little roll
 STILL_SHARE, STILL_MOVE = 0.5, 0.3  # of the picture's shake, and in units: a track that moves less is still
 STRIPS = 64
-WHITENING_TAPS = 6
-WHITENING_FLOOR = 1e-3  # of the shake's power: what is weaker is not raised
+NOISE_QUANTILE, TOLERANCE_PER_NOISE, MIN_TOLERANCE = 0.25, 4.0, 0.03  # the last in units
+NOISE_PICTURES = 15
 
 
 class Sample(NamedTuple):
@@ -54,6 +54,11 @@ class Sample(NamedTuple):
         """Those (n, points) of the tracks, or of other `moves` (2, n, points) to the two neighbours."""
         moves = self.positions[::2] - self.positions[1] if moves is None else moves
         return _accelerations(self.times, moves)
+
+    def shake(self, angles: Array) -> Array:
+        """The same accelerations (n, ...) of a sensor's summed `angles` (3, n, ...) in the three pictures."""
+        changes = (angles[::2] - angles[1]).reshape(2, angles.shape[1], -1)
+        return _accelerations(self.times, changes).reshape(angles.shape[1:])
 
     def members(self, view: int) -> Array:
         """Which tracks (n, points) are in a view."""
@@ -119,26 +124,14 @@ def robust_weights(accelerations: Array, weights: Array) -> Array:
     return lowered
 
 
-def whitener(shake: Array, known: Array) -> tuple[Callable[[Array], Array], Array]:
-    """A filter along the last axis that flattens the spectrum of `shake` (k, n), and weights for its output.
+def closeness_of(errors: Array) -> tuple[Array, Array]:
+    """From 1 to 0 for tracks' `errors` (n, points), and the tolerances (n, 1) at which it is a half.
 
-    Whatever is periodic, as a step or an engine, is foreseen and drops out: any log may share that. The
-    output is WHITENING_TAPS - 1 shorter. Its weights limit jolts, and are 0 where some input is not `known`.
+    They follow the best quarter of the tracks. The square of the closeness is Geman and McClure's weight.
     """
-    windows = sliding_window_view(shake, WHITENING_TAPS, axis=-1)
-    sound = np.asarray(sliding_window_view(known, WHITENING_TAPS).all(1))
-    rows = (windows * np.sqrt(limiting(np.square(windows).sum((0, 2)), sound))[:, None]).reshape(
-        -1, WHITENING_TAPS
-    )
-    products = rows.T @ rows
-    products += (WHITENING_FLOOR * products[0, 0] + 1e-12) * np.eye(WHITENING_TAPS)
-    taps = np.append(-np.linalg.solve(products[:-1, :-1], products[:-1, -1]), 1)
-
-    def whitened(series: Array) -> Array:
-        length = series.shape[-1] - WHITENING_TAPS + 1
-        return np.asarray(sum(tap * series[..., lag : lag + length] for lag, tap in enumerate(taps)))
-
-    return whitened, limiting(np.square(whitened(shake)).sum(0), sound)
+    noise = np.sort(errors)[:, int(NOISE_QUANTILE * errors.shape[1])]
+    tolerances = TOLERANCE_PER_NOISE * median_filter(noise, NOISE_PICTURES)[:, None] + MIN_TOLERANCE
+    return 1 / (1 + (errors / tolerances) ** 2), tolerances
 
 
 def limiting(powers: Array, known: Array) -> Array:

@@ -7,7 +7,7 @@ import numpy as np
 from ...core.geometry import Array
 from ..gyro.calibration import Calibration
 from ..lens.model import Lens
-from .record import Record, box_filtered
+from .record import Record, box_filtered, buzz_of
 from .search import Match
 from .shake import RADIUS, Sample, robust_weights
 
@@ -17,10 +17,10 @@ REACH = 0.012  # seconds by which a match may be off
 LONGEST_READOUT = 0.04  # seconds
 RATE = 2000  # hertz
 STEPS_IN_PERIOD, COARSEST_STEP = 10, 0.003  # of the quickest shake, and in seconds
-BUZZ_SHARE = 0.03  # of the shake's power
 EXPOSURES = np.array(
     [0, 0.5, 0.75, 1, 1.4]
 )  # in periods of a buzz: it keeps all, 64%, 30%, 0 and -22% of its size
+EXPOSURE_COST = 0.02  # of the explained shake, since under a buzz alone all exposures explain as much
 MAX_STARTS, RIVAL_SHARE = 3, 0.85
 FOCAL_RANGE = 100.0, 50_000.0  # units
 USUAL_FOCAL = 500.0
@@ -46,7 +46,7 @@ def starts(record: Record, sample: Sample, match: Match, extent: Array) -> list[
     margin = REACH + LONGEST_READOUT + interval
     grid = np.arange(times.min() - margin, times.max() + margin, 1 / RATE)
     angles = record.angles(grid)
-    buzz = 0.0 if record.of_picture else _buzz(angles, interval)
+    buzz = 0.0 if record.of_picture else buzz_of(angles, RATE, interval)
     step = min(COARSEST_STEP, 1 / (STEPS_IN_PERIOD * buzz + 1))
     shifts = np.arange(-round(REACH / step), round(REACH / step) + 1)
     widest = 0 if record.of_picture else int(LONGEST_READOUT / 2 / step)
@@ -59,25 +59,26 @@ def starts(record: Record, sample: Sample, match: Match, extent: Array) -> list[
     options = []
     for exposure in EXPOSURES[buzz * interval >= EXPOSURES] / max(buzz, 1):
         smoothed, when = box_filtered(angles, exposure * RATE), times[..., None] + step * lags
-        seen = np.stack([np.interp(when, grid, each) for each in smoothed.T], -1)
-        shake = sample.accelerations((seen[::2] - seen[1]).reshape(2, len(sound), -1)).reshape(seen.shape[1:])
+        shake = sample.shake(np.stack([np.interp(when, grid, each) for each in smoothed.T], -1))
         covariance = np.einsum("nli,nlj->ij", shake * counts[:, None, None], shake) / len(lags)
         covariance += (1e-3 * np.trace(covariance) + 1e-30) * np.eye(3)
         table = np.tensordot(strips, shake, (1, 0)).transpose(0, 3, 1, 2, 4).reshape(2, -1, 3, 3)
         sums = np.array([each.take(lines, 0).sum(2) for each in table])
         explained = (sums @ np.linalg.inv(covariance) * sums).sum((3, 4)).max(1)
         along, slope = np.unravel_index(explained.argmax(), explained.shape)
-        options.append((explained.max(), exposure, along, slopes[slope], sums[along, :, slope], covariance))
+        merit = explained.max() * (1 - EXPOSURE_COST * (exposure > 0))
+        options.append((merit, exposure, along, slopes[slope], sums[along, :, slope], covariance))
     _, exposure, along, slope, products, covariance = max(options, key=lambda option: option[0])
 
     # Free axes take up any phase of a buzz. Those that also suit the slower shake of the match do not.
-    evidence = products / (norm * np.sqrt(np.trace(covariance))) + match.products
-    merits = np.linalg.svd(evidence, compute_uv=False).sum(1)
-    rim = np.pad(merits, 1)
-    peaks = np.flatnonzero((merits >= np.maximum(rim[2:], rim[:-2])) & (merits >= RIVAL_SHARE * merits.max()))
+    alone = products / (norm * np.sqrt(np.trace(covariance)))
+    together = alone + match.products
+    picks = [(peak, together[peak]) for peak in _peaks(together)[:MAX_STARTS]]
+    if buzz:  # the match is chance if there is no slower shake
+        picks += [(peak, alone[peak]) for peak in _peaks(alone)[:1]]
     guesses = []
-    for peak in sorted(peaks, key=lambda peak: abs(shifts[peak]))[:MAX_STARTS]:
-        axes, focal = _axes_and_focal(evidence[peak], products[peak], covariance)
+    for peak, evidence in picks:
+        axes, focal = _axes_and_focal(evidence, products[peak], covariance)
         guesses.append(
             Calibration(
                 offset=match.offset + step * shifts[peak],
@@ -94,15 +95,12 @@ def starts(record: Record, sample: Sample, match: Match, extent: Array) -> list[
     return guesses
 
 
-def _buzz(angles: Array, interval: float) -> float:
-    """The mean frequency of what is too quick for the frames, or 0 if there is next to none of that."""
-    lag = max(round(interval * RATE), 1)
-    shake = angles[2 * lag :] - 2 * angles[lag:-lag] + angles[: -2 * lag]
-    size = 1 << len(shake).bit_length()
-    powers = np.square(np.abs(np.fft.rfft(shake.T * np.hanning(len(shake)), size))).sum(0)
-    hertz = np.fft.rfftfreq(size, 1 / RATE)
-    quick = powers * (hertz > 0.5 / interval)
-    return float(quick @ hertz / quick.sum()) if quick.sum() > BUZZ_SHARE * powers.sum() else 0.0
+def _peaks(products: Array) -> list[int]:
+    """Where some rotation explains the `products` (shifts, 3, 3) nearly best, from the middle outward."""
+    merits = np.linalg.svd(products, compute_uv=False).sum(1)
+    rim = np.pad(merits, 1)
+    peaks = np.flatnonzero((merits >= np.maximum(rim[2:], rim[:-2])) & (merits >= RIVAL_SHARE * merits.max()))
+    return sorted(peaks.tolist(), key=lambda peak: abs(peak - len(merits) // 2))
 
 
 def _strip_sums(sample: Sample, members: Array, extent: Array) -> tuple[Array, Array, float]:
@@ -127,7 +125,7 @@ def _axes_and_focal(evidence: Array, products: Array, covariance: Array) -> tupl
     for _ in range(2):
         left, _, right = np.linalg.svd(evidence * [[1], [1], [focal / RADIUS]] + 3 * habit * square)
         axes = left @ right
-        gain = (axes * products)[:2].sum() / (axes @ covariance * axes)[:2].sum()
-        scale = np.radians(1) if gain < FOCAL_RANGE[0] / 2 else 1
-        focal = float(np.clip(gain / scale, *FOCAL_RANGE))
+        shown, sensed = (axes * products).sum(1), (axes @ covariance * axes).sum(1)
+        scale = np.radians(1) if shown.sum() < FOCAL_RANGE[0] / 2 * sensed.sum() else 1
+        focal = float(np.clip(shown[:2].sum() / sensed[:2].sum() / scale, *FOCAL_RANGE))
     return axes * scale, focal

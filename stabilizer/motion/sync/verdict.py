@@ -10,11 +10,11 @@ from ..gyro.calibration import Calibration
 from .adjustment import FOCAL, ROLL, SHIFT, STRIDE, SWAY, Adjustment
 from .agreement import Agreement
 from .bias import bias_of
-from .shake import WHITENING_TAPS, Sample, limiting, shake_of, whitener
+from .shake import Sample, limiting, shake_of
 
 MIN_SCORE = 0.7
-MIN_EVIDENCE = 60.0
-EVIDENCE_FLOOR = 3e-3  # of the shake's power
+MIN_LEAD = 40.0  # of a match over its rivals: any log of the same walker or engine has many of them
+SURE_SCORE = 0.998  # a match so close serves, even if it is at another turn of something periodic
 MIN_SHARE, MIN_WINDOWS = 1 / 3, 3  # of the pictures, that are judged by themselves if the rest contradicts
 SMOOTHING = 0.01  # seconds; what is quicker than that at a high frame rate is mostly tracking noise
 GAIN_TOLERANCE, SWAY_TOLERANCE = 0.2, 2.0  # the second in radians a second
@@ -27,8 +27,11 @@ CHANCE = "its match with the picture may be chance"
 PARTIAL = "the picture shows only part of its shake"
 
 
-def judged(fit: Adjustment, interval: float) -> Calibration:
-    """The fitted calibration with its bias, its score and any objection. `interval` is the pictures'."""
+def judged(fit: Adjustment, interval: float, lead: float) -> Calibration:
+    """The fitted calibration with its bias, its score and any objection.
+
+    `interval` is the pictures', and `lead` is that of the `Match` that the fit began with.
+    """
     calibration, sample, moves = fit.calibration, fit.whole, fit.predicted_moves()
     agreement, usable = Agreement.of(sample, moves, interval), sample.tracked[:, 0]
     kept = usable & ~agreement.contradicted()
@@ -48,7 +51,7 @@ def judged(fit: Adjustment, interval: float) -> Calibration:
         return replace(calibration, score=max(score, followed))
     if score < MIN_SCORE:
         objection = POOR
-    elif _evidence(shakes, kept) < MIN_EVIDENCE:
+    elif lead < MIN_LEAD and score < SURE_SCORE:
         objection = CHANCE
     else:
         objection = PARTIAL if _is_partial(fit) else ""
@@ -64,21 +67,11 @@ def _correlation(shakes: Array, known: Array) -> float:
     return float(products[0, 1] / np.sqrt(products[0, 0] * products[1, 1] + 1e-18))
 
 
-def _evidence(shakes: Array, known: Array) -> float:
-    """Twice the log of the likelihood ratio between the prediction and the picture's own past alone."""
-    whitened, weights = whitener(np.hstack(shakes).T, known)  # noise in either is not to be raised
-    shown, predicted = whitened(shakes.swapaxes(1, 2))
-    alone, left = (each * weights @ each.T for each in (shown, shown - predicted))
-    floor = (EVIDENCE_FLOOR * np.trace(alone) + 1e-12) * np.eye(3)
-    gain = np.linalg.slogdet(alone + floor)[1] - np.linalg.slogdet(left + floor)[1]
-    return float(max(weights.sum() - WHITENING_TAPS, 0) * gain)
-
-
 def _is_partial(fit: Adjustment) -> bool:
     """Whether a stabilizer passes for a shorter lens: by the roll, the perspective, its lag or a profile."""
     roll, shift, sway, focal = map(fit.estimate, (ROLL, SHIFT, SWAY, FOCAL))
     return (
-        roll.exceeds(GAIN_TOLERANCE)
+        (roll.exceeds(GAIN_TOLERANCE) and (roll.change > 0 or fit.stands_out(ROLL)))
         or (shift.change > 0 and shift.exceeds(GAIN_TOLERANCE))
         or (sway.change > 0 and sway.exceeds(SWAY_TOLERANCE))
         or (fit.profile is not None and focal.change < 0 and focal.exceeds(GAIN_TOLERANCE))
