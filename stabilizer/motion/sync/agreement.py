@@ -47,7 +47,15 @@ class Agreement(NamedTuple):
         flags = (lacks & judges).any(0) & ~(shows & judges).any(0)
         lasting = binary_opening(flags, np.ones(self.window // 2 | 1, bool))
         contradicted: Array = binary_dilation(lasting, np.ones(self.window // 3 | 1, bool))
+        if contradicted.any():  # a shorter agreement beside that is chance
+            contradicted |= ~binary_opening(~contradicted, np.ones(self.window, bool))
         return contradicted
+
+    def drowned(self) -> Array:
+        """The pictures (n,) in which every view has more motion of its own than the sensor has shake."""
+        shown, _, sensed = self._powers()
+        drowned: Array = (~self.tracked | (shown > 2 * sensed)).all(0)
+        return drowned
 
     def best(self) -> tuple[Array, Array]:
         """What is shown and what is predicted (n, 3), in the view that agrees best around each picture."""

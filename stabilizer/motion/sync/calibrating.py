@@ -19,6 +19,7 @@ from .stretches import LONGEST_INTERVAL, Stretches
 from .verdict import judged
 
 STRETCHES = 6
+SEARCHED_SECONDS = 3000  # of log, in all, that further tries may search for a short clip
 LIKELY_MATCH = 50.0  # the evidence that counts near a known offset
 MAX_DRIFT, SLACK = 0.003, 0.05  # the second in seconds
 MATCH_ERROR, MATCH_TOLERANCE = 0.0015, 0.009  # seconds
@@ -33,13 +34,15 @@ def fits(calibration: Calibration) -> bool:
 def calibrate(telemetry: Telemetry, motion: MotionData, lens: Lens | None = None) -> Calibration | None:
     """The calibration under which `telemetry` best explains the tracks, or None if they cannot be compared.
 
-    `lens` is a profile. It is kept, unless the tracks clearly show another focal length.
+    `lens` is a profile. It is kept, unless the tracks clearly show another focal length. The motion's own
+    lens serves only for a stabilized picture that is too calm to show one.
     """
     if len(telemetry.rates.times) < 2 or (record := Record(telemetry)).interval > LONGEST_INTERVAL:
         return None
     stretches = Stretches(motion)
-    # A short log may cover any part of the clip, and it is quick to search.
-    count = max(STRETCHES, ceil(2 * np.ptp(motion.times) / max(record.interval * len(record.times), 1)))
+    # A short log may cover any part of the clip, and is quick to search. A long one is searched less often.
+    duration, logged = np.ptp(motion.times), max(record.interval * len(record.times), 1)
+    count = ceil(max(2 * duration / logged, min(STRETCHES, 1 + SEARCHED_SECONDS / logged + duration // 60)))
     found, stated = _anchor(record, stretches, count, 0.0 if telemetry.on_clip_clock else np.nan), None
     if telemetry.of_picture and telemetry.on_clip_clock:
         trimmed = (
@@ -48,7 +51,7 @@ def calibrate(telemetry: Telemetry, motion: MotionData, lens: Lens | None = None
         stated = _as_stated(record, motion, stretches, lens, {0.0, trimmed * record.interval})
     if not found or (stated and fits(stated)):
         return stated
-    return _searched(record, motion, stretches, lens, *found)
+    return _searched(record, motion, stretches, lens, *found) or stated
 
 
 def _as_stated(

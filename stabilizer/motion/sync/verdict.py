@@ -15,7 +15,7 @@ from .shake import Sample, limiting, shake_of
 MIN_SCORE = 0.7
 MIN_LEAD = 40.0  # of a match over its rivals: any log of the same walker or engine has many of them
 SURE_SCORE = 0.998  # a match so close serves, even if it is at another turn of something periodic
-MIN_SHARE, MIN_WINDOWS = 1 / 3, 3  # of the pictures, that are judged by themselves if the rest contradicts
+MIN_SHARE, MIN_WINDOWS = 1 / 3, 1.5  # so many pictures are judged without those that show something else
 SMOOTHING = 0.01  # seconds; what is quicker than that at a high frame rate is mostly tracking noise
 GAIN_TOLERANCE, SWAY_TOLERANCE = 0.2, 2.0  # the second in radians a second
 FOLLOWING_SHARE, FOLLOWED_SHARE = 0.1, 0.8  # of a picture's tracks, and of the pictures
@@ -34,7 +34,7 @@ def judged(fit: Adjustment, interval: float, lead: float) -> Calibration:
     """
     calibration, sample, moves = fit.calibration, fit.whole, fit.predicted_moves()
     agreement, usable = Agreement.of(sample, moves, interval), sample.tracked[:, 0]
-    kept = usable & ~agreement.contradicted()
+    kept = usable & ~agreement.contradicted() & ~agreement.drowned()
     if kept.sum() < max(MIN_SHARE * usable.sum(), MIN_WINDOWS * agreement.window):
         kept = usable
     shakes = np.array(agreement.best()) * kept[:, None]
@@ -47,7 +47,7 @@ def judged(fit: Adjustment, interval: float, lead: float) -> Calibration:
             followed is None
             or np.square(shakes[0] - shakes[1]).sum() > MAX_ADDED * np.square(shakes[0]).sum()
         ):
-            return replace(calibration, score=score, objection=POOR if score < MIN_SCORE else "")
+            return replace(calibration, score=score, objection=POOR)
         return replace(calibration, score=max(score, followed))
     if score < MIN_SCORE:
         objection = POOR

@@ -20,7 +20,8 @@ from ...motion.lens.model import Lens
 from ...motion.lens.profile import read_profile
 from ...motion.self_calibration.estimate import estimate_lens
 from ...motion.sync.aligning import aligned
-from ...motion.sync.calibrating import MIN_SCORE, calibrate, fits
+from ...motion.sync.calibrating import calibrate, fits
+from ...motion.sync.verdict import MIN_SCORE
 from ...settings.schema import Settings
 from ...telemetry.data import Telemetry
 from ...video.clip import Clip
@@ -100,6 +101,7 @@ class Sensing:
     ) -> MotionData:
         """The motion as it is `stored` with the first record that fits, or else with why none does."""
         misfits: list[GyroSearch] = []
+        profile = lens if self._origin.name else None  # a gyro tells the lens better than the tracks alone
 
         def with_notes(search: GyroSearch, used: str = "") -> GyroSearch:
             foreign = (each.name for each in misfits if each.digest not in ("", used))
@@ -113,7 +115,7 @@ class Sensing:
             search = replace(self._search, name=record.name, digest=digest)
             notes += record.notes
             try:
-                if calibration := calibrate(record, motion, lens):
+                if calibration := calibrate(record, replace(motion, lens=lens), profile):
                     score = float(np.clip(np.nan_to_num(calibration.score), -1, 1))
                     objection = calibration.objection if score >= MIN_SCORE else ""
                     search = replace(search, score=score, objection=objection)
