@@ -46,16 +46,14 @@ class Agreement(NamedTuple):
         judges = count > self.window / 2
         flags = (lacks & judges).any(0) & ~(shows & judges).any(0)
         lasting = binary_opening(flags, np.ones(self.window // 2 | 1, bool))
-        contradicted: Array = binary_dilation(lasting, np.ones(self.window // 3 | 1, bool))
-        if contradicted.any():  # a shorter agreement beside that is chance
-            contradicted |= ~binary_opening(~contradicted, np.ones(self.window, bool))
-        return contradicted
+        sound = np.logical_not(binary_dilation(lasting, np.ones(self.window // 3 | 1, bool)))
+        # A shorter agreement beside a contradiction is chance.
+        return np.logical_not(sound if sound.all() else binary_opening(sound, np.ones(self.window, bool)))
 
     def drowned(self) -> Array:
         """The pictures (n,) in which every view has more motion of its own than the sensor has shake."""
         shown, _, sensed = self._powers()
-        drowned: Array = (~self.tracked | (shown > 2 * sensed)).all(0)
-        return drowned
+        return np.asarray((~self.tracked | (shown > 2 * sensed)).all(0))
 
     def best(self) -> tuple[Array, Array]:
         """What is shown and what is predicted (n, 3), in the view that agrees best around each picture."""

@@ -16,7 +16,7 @@ from .search import CLEAR_LEAD, Match, best_match
 from .shake import Sample, Stretch
 from .starts import starts
 from .stretches import LONGEST_INTERVAL, Stretches
-from .verdict import judged
+from .verdict import MIN_LEAD, judged
 
 STRETCHES = 6
 SEARCHED_SECONDS = 3000  # of log, in all, that further tries may search for a short clip
@@ -45,9 +45,7 @@ def calibrate(telemetry: Telemetry, motion: MotionData, lens: Lens | None = None
     count = ceil(max(2 * duration / logged, min(STRETCHES, 1 + SEARCHED_SECONDS / logged + duration // 60)))
     found, stated = _anchor(record, stretches, count, 0.0 if telemetry.on_clip_clock else np.nan), None
     if telemetry.of_picture and telemetry.on_clip_clock:
-        trimmed = (
-            round(found[1].offset / record.interval) if found and found[1].evidence > LIKELY_MATCH else 0
-        )
+        trimmed = round(found[1].offset / record.interval) if found and found[1].lead > MIN_LEAD else 0
         stated = _as_stated(record, motion, stretches, lens, {0.0, trimmed * record.interval})
     if not found or (stated and fits(stated)):
         return stated

@@ -9,6 +9,7 @@ from ...telemetry.data import Telemetry
 
 REACH = 12  # samples on each side that the band-limited integral takes in
 GAP_FACTOR, GAP_EXCESS = 1.5, 0.008  # a gap lasts this many intervals, and these seconds more
+BRIDGED = 0.05  # seconds of a gap over which the rates can be roughly guessed
 MIN_FULL_SCALE = 0.25  # radians a second
 MIN_SATURATED = 6  # samples at the very same extreme, which chance does not give
 BUZZ_SHARE = 0.03  # of the shake's power
@@ -43,19 +44,22 @@ class Record:
         else:
             knots = np.interp(np.arange(2 * len(stamps) - 1) / 2, np.arange(len(stamps)), stamps)
             rates = _half_means(rates)
-        durations = np.minimum(np.diff(knots), self._longest)
+        durations = np.minimum(np.diff(knots), self._longest + BRIDGED)
         sums = (np.append(0, np.cumsum(each * durations)) for each in rates.T)
         if rough:
             return np.stack([np.interp(times, knots, each) for each in sums], 1)
         places = [np.interp(times, knots, np.arange(len(knots)))]
         return np.stack([map_coordinates(each, places, mode="nearest") for each in sums], 1)
 
-    def covers(self, starts: Array, ends: Array) -> Array:
-        """Whether each of these spans of time lies in the log, clear of its gaps and of saturation."""
+    def covers(self, starts: Array, ends: Array, rough: bool = False) -> Array:
+        """Whether each of these spans of time lies in the log, clear of its gaps and of saturation.
+
+        If `rough`, only long gaps count.
+        """
         part = self._around(starts.min(), ends.max(), 1)
         stamps, rates = self.times[part], self._rates[part]
-        unsound = np.diff(stamps) > self._longest
-        for axis, limit in self._limits:
+        unsound = np.diff(stamps) > self._longest + BRIDGED * rough
+        for axis, limit in () if rough else self._limits:
             saturated = rates[:, axis] == limit
             unsound |= saturated[1:] | saturated[:-1]
         begun = np.searchsorted(stamps[:-1][unsound], ends)

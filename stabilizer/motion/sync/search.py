@@ -153,7 +153,7 @@ def _blocks(record: Record, grid: Array, low: float, high: float) -> Iterator[tu
         angles = box_filtered(box_filtered(record.angles(times, rough=True), fine / 2), fine / 2)
         angles, times = (each[fine:-fine:FINENESS] for each in (angles, times))
         shake = np.diff(np.ascontiguousarray(angles.reshape(-1, PHASES, 3).T), 2)
-        known = record.covers(times[: -2 * PHASES], times[2 * PHASES :]).reshape(-1, PHASES).T
+        known = record.covers(times[: -2 * PHASES], times[2 * PHASES :], rough=True).reshape(-1, PHASES).T
         yield times[: count * PHASES] - grid[0], shake, known
         low += count * step
 

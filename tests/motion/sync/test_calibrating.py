@@ -168,7 +168,9 @@ def test_rows_that_a_transcode_has_turned():
 
 
 @pytest.mark.parametrize(
-    "kept", [lambda t: t > 1.1, lambda t: t < 1.4, lambda t: abs(t - 1.2) > 0.3], ids=["late", "early", "gap"]
+    "kept",
+    [lambda t: t > 1.1, lambda t: t < 1.4, lambda t: abs(t - 1.2) > 0.3, lambda t: t % 0.25 > 0.02],
+    ids=["late", "early", "gap", "dropouts"],
 )
 def test_a_log_that_covers_part_of_the_clip(kept):
     assert_right(calibrate(only(PLAIN.telemetry(), kept), tracked(PLAIN)), PLAIN)
