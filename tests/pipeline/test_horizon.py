@@ -1,5 +1,6 @@
 """Measuring the tilt of clips: in every form, during analysis or after it, and through the motion file."""
 
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 
@@ -11,13 +12,16 @@ import stabilizer
 from stabilizer import Motion, MotionError, Settings
 from stabilizer.api.motion import motion_data
 from stabilizer.backends.selection import select_backend
+from stabilizer.clips.generate import write_clip
 from stabilizer.core.video_info import PQ
 from stabilizer.motion.file import with_tilt_evidence
 from stabilizer.motion.horizon.tilt import shot_tilt
 from stabilizer.pipeline.measurements.completing import complete_motion
 from stabilizer.video.read.opening import open_clip
+from tests.gravity import ROLLING, log_of, output_tilts
 from tests.media import make_clip
 from tests.motion.horizon.places import Picture
+from tests.rig import write_gcsv
 
 pytestmark = pytest.mark.slow
 
@@ -73,6 +77,18 @@ def test_it_is_measured_only_if_asked_for_and_a_further_pass_gives_the_same(tmp_
     loaded = Motion.load(tmp_path / "a.motion")
     assert not loaded.missing(AUTO)
     np.testing.assert_array_equal(tilts_of(motion_data(loaded)), tilts_of(completed))
+
+
+def test_a_clip_with_no_lines_is_levelled_by_the_log_beside_it(tmp_path):
+    rig = replace(ROLLING, frames=60, size=(480, 270))
+    blobs = cv2.resize(np.random.default_rng(0).integers(0, 256, (60, 120, 3), np.uint8), (960, 480))
+    source = write_clip(
+        tmp_path / "in.mp4", rig.pictures(cv2.GaussianBlur(blobs, (0, 0), 2)), preset="ultrafast"
+    )
+    write_gcsv(source.with_suffix(".gcsv"), log_of(rig))
+    motion = stabilizer.analyze(source)
+    assert not motion.missing(AUTO)
+    assert np.abs(output_tilts(rig, stabilizer.plan(motion, AUTO))).max() < 1
 
 
 @pytest.mark.parametrize("row", [(4, 1), (0, -1), (np.nan, 1)])
