@@ -54,7 +54,9 @@ class GyroPanel(QWidget):
 
     def _file_control(self, name: str) -> ValueControl:
         setting, choose = DECLARATIONS[name], partial(self._session.camera.choose, name)
-        return ValueControl(setting_title(name), setting.kind, setting.default, setting.help, choose)
+        control = ValueControl(setting_title(name), setting.kind, setting.default, setting.help, choose)
+        control.setObjectName(name)
+        return control
 
     def _build_plot_area(self) -> QWidget:
         span, zoom = label(), QSlider(Qt.Orientation.Horizontal)

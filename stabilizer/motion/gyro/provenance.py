@@ -25,7 +25,7 @@ class GyroSearch:
     name: str = ""  # of the record; empty if there was none
     digest: str = ""  # of its log; empty if it came from the clip itself
     score: float | None = None  # None if it could not be compared with the picture
-    objection: str = ""  # why it is not used, if that is not its score
+    objection: str = ""  # the likely cause, if it is not used
     notes: tuple[str, ...] = ()  # each names something that was passed over
 
     @classmethod

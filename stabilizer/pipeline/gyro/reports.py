@@ -38,10 +38,10 @@ class CameraReport(NamedTuple):
 
 def describe_misfit(search: GyroSearch) -> str:
     """Why a record is not used, to follow its name."""
-    if search.score is None:
-        return f"cannot be compared with the picture, as {search.objection or 'they share too little motion'}"
-    usual = "with " + "another clip's log or " * bool(search.digest) + "stabilization in the camera"
-    return f"does not fit the picture ({search.score:.2f}), as {search.objection or usual}"
+    score, cause = search.score, f", as {search.objection}" if search.objection else ""
+    if score is None:
+        return f"cannot be compared with the picture{cause}"
+    return f"does not fit the picture ({score:.2f}){cause}"
 
 
 def _report(

@@ -117,10 +117,10 @@ class Sensing:
             try:
                 if calibration := calibrate(record, replace(motion, lens=lens), profile):
                     score = float(np.clip(np.nan_to_num(calibration.score), -1, 1))
-                    objection = calibration.objection if score >= MIN_SCORE else ""
-                    search = replace(search, score=score, objection=objection)
+                    search = replace(search, score=score)
                     if fits(calibration):
                         return stored(_gyro(record, calibration, motion), with_notes(search, used=digest))
+                search = replace(search, objection=_objection(record, calibration, is_log=bool(digest)))
             except _DAMAGE_ERRORS:
                 log.debug("%s could not be calibrated", record.name, exc_info=True)
                 search = replace(search, score=None, objection="its readings are impossible")
@@ -138,6 +138,15 @@ def check_named_files(clip: Clip, settings: Settings) -> None:
     if isinstance(settings.gyro, Path) and (digest := file_digest(settings.gyro)) not in _readable_logs:
         find_telemetry(clip, settings.gyro)
         _readable_logs.add(digest)
+
+
+def _objection(record: Telemetry, calibration: Calibration | None, *, is_log: bool) -> str:
+    """The likely cause of a misfit, to follow the word "as". It is empty if none can be named."""
+    if calibration is None:
+        return "they share too little motion"
+    if calibration.score >= MIN_SCORE or record.of_picture:
+        return calibration.objection
+    return "with " + "another clip's log or " * is_log + "stabilization in the camera"
 
 
 def _gyro(record: Telemetry, calibration: Calibration, motion: MotionData) -> Gyro:
