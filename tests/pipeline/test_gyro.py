@@ -18,7 +18,7 @@ from stabilizer.batch.cache import OutputRecord
 from stabilizer.batch.job import analyse_with_cache
 from stabilizer.cli import run
 from stabilizer.motion.file import with_entries
-from stabilizer.pipeline.gyro import sensing
+from stabilizer.pipeline.gyro import sensing, trial
 from stabilizer.pipeline.stabilizing import completed
 from tests.media import colours, make_clip
 
@@ -200,8 +200,8 @@ def test_found_telemetry_never_fails_a_clip(bare, monkeypatch):
     assert [note.split(":")[0] for note in motion.notes] == ["in.gcsv is not used"]
 
     shutil.copy("own.gcsv", BESIDE)
-    align = sensing.aligned
-    monkeypatch.setattr(sensing, "aligned", lambda *given: replace(align(*given), interval=1e9))
+    align = trial.aligned
+    monkeypatch.setattr(trial, "aligned", lambda *given: replace(align(*given), interval=1e9))
     assert "as its readings are impossible" in str(complete(bare).gyro)
 
 

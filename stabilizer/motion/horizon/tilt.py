@@ -41,7 +41,9 @@ def shot_tilt(motion: MotionData, fit: CameraFit, shot: range) -> Array | None:
     evidence = np.zeros((len(shot), 2)) if motion.tilt_evidence is None else motion.tilt_evidence[pictures]
     if fit.guide.gyro and fit.guide.gyro.tilts is not None:
         gravity = _to_be_levelled(fit.guide.gyro.tilts[pictures, :2])
-        evidence = np.where(gravity[:, 1:] > 0, gravity, evidence)
+        # Lines that are not needed do not count either, so that it is the same whether they were measured.
+        has_gravity = gravity[:, 1:] > 0
+        evidence = np.where(has_gravity | (has_gravity.mean() >= FULL_COVERAGE), gravity, evidence)
     known = fit.tracked[between] & ~fit.hidden[between]
     return fused_tilt(evidence, motion.times[pictures], fit.steps[between], known)
 

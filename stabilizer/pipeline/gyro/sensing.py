@@ -6,22 +6,15 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ...core import profiling
 from ...core.errors import MotionError, SettingsError
 from ...motion.data import MotionData
 from ...motion.file import with_entries
-from ...motion.gyro.calibration import Calibration
 from ...motion.gyro.data import Gyro
-from ...motion.gyro.gravity import gravity_tilts
 from ...motion.gyro.provenance import GyroSearch, LensOrigin
 from ...motion.lens.model import Lens
 from ...motion.lens.profile import read_profile
 from ...motion.self_calibration.estimate import estimate_lens
-from ...motion.sync.aligning import aligned
-from ...motion.sync.calibrating import calibrate, fits
-from ...motion.sync.verdict import MIN_SCORE
 from ...settings.schema import Settings
 from ...telemetry.data import Telemetry
 from ...video.clip import Clip
@@ -109,18 +102,17 @@ class Sensing:
             return replace(search, notes=(*dict.fromkeys([*notes, *passed_over]),))
 
         while records:
+            from .trial import try_record  # which a clip with no telemetry need not wait for
+
             may_cancel()
             record = records.pop(0)
             digest = self._digests.get(self._named_log.name if self._named_log else record.name, "")
             search = replace(self._search, name=record.name, digest=digest)
             notes += record.notes
             try:
-                if calibration := calibrate(record, replace(motion, lens=lens), profile):
-                    score = float(np.clip(np.nan_to_num(calibration.score), -1, 1))
-                    search = replace(search, score=score)
-                    if fits(calibration):
-                        return stored(_gyro(record, calibration, motion), with_notes(search, used=digest))
-                search = replace(search, objection=_objection(record, calibration, is_log=bool(digest)))
+                gyro, search = try_record(record, replace(motion, lens=lens), profile, search)
+                if gyro:
+                    return stored(gyro, with_notes(search, used=digest))
             except _DAMAGE_ERRORS:
                 log.debug("%s could not be calibrated", record.name, exc_info=True)
                 search = replace(search, score=None, objection="its readings are impossible")
@@ -138,21 +130,6 @@ def check_named_files(clip: Clip, settings: Settings) -> None:
     if isinstance(settings.gyro, Path) and (digest := file_digest(settings.gyro)) not in _readable_logs:
         find_telemetry(clip, settings.gyro)
         _readable_logs.add(digest)
-
-
-def _objection(record: Telemetry, calibration: Calibration | None, *, is_log: bool) -> str:
-    """The likely cause of a misfit, to follow the word "as". It is empty if none can be named."""
-    if calibration is None:
-        return "they share too little motion"
-    if calibration.score >= MIN_SCORE or record.of_picture:
-        return calibration.objection
-    return "with " + "another clip's log or " * is_log + "stabilization in the camera"
-
-
-def _gyro(record: Telemetry, calibration: Calibration, motion: MotionData) -> Gyro:
-    """The record on the clip's clock and the camera's axes, with any gravity."""
-    gyro = aligned(record, calibration, motion)
-    return replace(gyro, tilts=gravity_tilts(record, gyro, motion.times))
 
 
 def _stored(
