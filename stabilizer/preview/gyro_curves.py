@@ -1,9 +1,10 @@
 """The gyro's rates and the tracked ones, for a plot that lays one over the other."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from scipy.ndimage import median_filter
 
 from ..core.geometry import Array
 from ..motion.data import MotionData
@@ -13,6 +14,7 @@ from ..motion.refit import fitted_for
 from ..pipeline.measurements.completing import PICTURE_ALONE
 
 RATE_AXES = ("Pan", "Tilt", "Roll")  # to the right, upwards and clockwise
+TRAVEL_SECONDS = 1.5  # over which the flow from walking or driving is taken as steady
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +22,7 @@ class GyroCurves:
     """How fast the camera turns about RATE_AXES, in degrees a second. A rate that is not known is NaN."""
 
     times: Array  # (n - 1,) the middle of each step, in seconds from the clip's first frame
-    tracked: Array  # (3, n - 1) by the picture alone, or a wrong offset would not show
+    tracked: Array  # (3, n - 1) by the picture alone, so that a wrong offset shows; without travel
     gyro: Gyro
     interval: float  # the usual one between pictures
 
@@ -36,7 +38,8 @@ class GyroCurves:
         durations = np.diff(motion.times)
         tracked = _along_axes(turns, -np.angle(1 + slopes)) / durations
         tracked[:, ~fit.tracked] = tracked[:, fit.cuts - 1] = np.nan
-        return cls(motion.times[:-1] + durations / 2, tracked, motion.gyro, motion.interval)
+        curves = cls(motion.times[:-1] + durations / 2, tracked, motion.gyro, motion.interval)
+        return replace(curves, tracked=tracked - curves._travel())
 
     def sensed(self, times: Array, offset: float = 0) -> Array:
         """The gyro's rates (3, k) at `times` (k,), under a `gyro_offset` in milliseconds.
@@ -47,6 +50,15 @@ class GyroCurves:
         before, after = self.gyro.angles(np.stack([starts, ends]))
         rates = _along_axes(turns_of(after - before), (after - before)[:, 2]) / self.interval
         return np.where(self.gyro.covers(starts, ends), rates, np.nan)
+
+    def _travel(self) -> Array:
+        """The slow part (3, n - 1) of what the picture shows beyond the gyro. A wrong offset has none."""
+        beyond = self.tracked - self.sensed(self.times)
+        if not (known := np.isfinite(beyond).all(0)).any():
+            return np.zeros_like(beyond)
+        size = 2 * round(TRAVEL_SECONDS / self.interval / 2) + 1
+        slow = (median_filter(each[known], size, mode="mirror") for each in beyond)
+        return np.array([np.interp(self.times, self.times[known], each) for each in slow])
 
 
 def _along_axes(turns: Array, rolls: Array) -> Array:

@@ -18,10 +18,7 @@ from ..gyro_plot import FIRST_ZOOM, SPANS, GyroPlot
 from ..setting_controls import SettingControls
 
 GYRO_SETTINGS = (*FILES, "gyro_offset", "straighten")
-PLOT_HELP = (
-    "Where the offset is right, the dots rise and fall with the line. The camera's travel may lift them all. "
-    "The wheel zooms, and a click goes there."
-)
+PLOT_HELP = "Where the offset is right, the dots lie on the line. The wheel zooms, and a click goes there."
 
 
 class GyroPanel(QWidget):
