@@ -80,6 +80,7 @@ class Adjustment:
         self.profile, self.stated, self._extent = profile, stated, extent
         self._pivot = float(self.sample.times[1].mean())
         self._table = AngleTable(record, start.sensor_times(self.sample.times))
+        self.buzz = self._table.buzz
         self._accelerations = self.sample.accelerations()
         self._scale = np.linalg.norm(start.axes[0])
         self._axes, readout = start.axes / self._scale, start.readout * start.row_direction
@@ -140,7 +141,7 @@ class Adjustment:
             self.descended(3)
         tolerances = {DRIFT: 0.0, PROJECTION: 0.02, ACROSS: MIN_READOUT, DOWN: MIN_READOUT}
         tolerances[min(ACROSS, DOWN, key=lambda each: abs(self._values[each]))] = np.inf
-        if not self._table.buzzes:
+        if not self.buzz:
             # An exposure also smooths the sensor's noise, so it must explain more than all that is left.
             variance = self._inverse(self._possible)[EXPOSURE, EXPOSURE]
             tolerances[EXPOSURE] = np.sqrt(self._unexplained * variance)
@@ -174,6 +175,13 @@ class Adjustment:
             self._lens(self._values), angles @ self.calibration.axes.T
         )
         return moves
+
+    def rigid_misfit(self) -> float:
+        """What is left of whole pictures' shake, in which the errors of tracking a ripple average out."""
+        tracked = self.whole.tracked[:, 0]
+        errors = (self.whole.accelerations() - self.whole.accelerations(self.predicted_moves()))[tracked]
+        weights = closeness_of(np.abs(errors))[0] ** 2
+        return float(np.abs(np.average(errors, 1, weights)).mean())
 
     def _sensor_times(self, sample: Sample) -> Array:
         times = sample.row_times(complex(*self._values[[ACROSS, DOWN]] / self._extent))

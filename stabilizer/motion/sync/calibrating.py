@@ -82,6 +82,11 @@ def _searched(
     fit = _best(Adjustment.of(record, sample, each, extent, profile) for each in guesses)
     if not fit:
         return None
+    if fit.buzz:  # only once the buzz is fitted does the slower shake tell its waves apart
+        found = fit.calibration
+        beside = (replace(found, offset=found.offset + waves / fit.buzz) for waves in (-1, 1))
+        rivals = [fit, *(Adjustment.of(record, sample, each, extent, profile) for each in beside)]
+        fit = min((each.descended(2) for each in rivals if each), key=Adjustment.rigid_misfit)
     span = record.start - match.offset, record.end - match.offset
     if others := [each for each in stretches.spread(STRETCHES, *span) if each != anchor]:
         start = _with_drift(record, fit.descended(8), match, [*map(stretches.read, others)])

@@ -21,7 +21,7 @@ EXPOSURES = np.array(
     [0, 0.5, 0.75, 1, 1.4]
 )  # in periods of a buzz: it keeps all, 64%, 30%, 0 and -22% of its size
 EXPOSURE_COST = 0.02  # of the explained shake, since under a buzz alone all exposures explain as much
-MAX_STARTS, RIVAL_SHARE = 3, 0.85
+RIVAL_SHARE = 0.85  # of the highest peak
 FOCAL_RANGE = 100.0, 50_000.0  # units
 USUAL_FOCAL = 500.0
 HABIT = 2e-4  # of the shake's power: what speaks for axes that are right-handed and square to the camera
@@ -35,7 +35,7 @@ SQUARE_AXES = np.array(
 
 
 def starts(record: Record, sample: Sample, match: Match, extent: Array) -> list[Calibration]:
-    """The likeliest calibrations near a `match` of this `sample`, with no drift, best first.
+    """The likeliest calibrations near a `match` of this `sample`, with no drift.
 
     Each thin strip of the picture is correlated with the sensor at many lags. An offset and a readout are
     then a line through that table, which a Radon transform finds.
@@ -73,12 +73,12 @@ def starts(record: Record, sample: Sample, match: Match, extent: Array) -> list[
     # Free axes take up any phase of a buzz. Those that also suit the slower shake of the match do not.
     alone = products / (norm * np.sqrt(np.trace(covariance)))
     together = alone + match.products
-    picks = [(peak, together[peak]) for peak in _peaks(together)[:MAX_STARTS]]
-    if buzz:  # the match is chance if there is no slower shake
-        picks += [(peak, alone[peak]) for peak in _peaks(alone)[:1]]
+    # Under a buzz with no slower shake, the match is chance.
+    picks = [together, alone] if buzz else [together]
     guesses = []
-    for peak, evidence in picks:
-        axes, focal = _axes_and_focal(evidence, products[peak], covariance)
+    for evidence in picks:
+        peak = _peak(evidence)
+        axes, focal = _axes_and_focal(evidence[peak], products[peak], covariance)
         guesses.append(
             Calibration(
                 offset=match.offset + step * shifts[peak],
@@ -95,12 +95,12 @@ def starts(record: Record, sample: Sample, match: Match, extent: Array) -> list[
     return guesses
 
 
-def _peaks(products: Array) -> list[int]:
-    """Where some rotation explains the `products` (shifts, 3, 3) nearly best, from the middle outward."""
+def _peak(products: Array) -> int:
+    """The shift nearest the middle at which some rotation explains `products` (shifts, 3, 3) about best."""
     merits = np.linalg.svd(products, compute_uv=False).sum(1)
     rim = np.pad(merits, 1)
     peaks = np.flatnonzero((merits >= np.maximum(rim[2:], rim[:-2])) & (merits >= RIVAL_SHARE * merits.max()))
-    return sorted(peaks.tolist(), key=lambda peak: abs(peak - len(merits) // 2))
+    return int(peaks[np.abs(peaks - len(merits) // 2).argmin()])
 
 
 def _strip_sums(sample: Sample, members: Array, extent: Array) -> tuple[Array, Array, float]:

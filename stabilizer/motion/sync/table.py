@@ -22,7 +22,7 @@ class AngleTable:
             origins += [run[0, 0] - MARGIN - sum(map(len, parts)) / self.rate] * run.shape[1]
             parts.append(record.angles(np.arange(run[0, 0] - MARGIN, run[2, -1] + MARGIN, 1 / self.rate)))
         self.interval = float(np.median(np.diff(times, axis=0)))  # between pictures
-        self.buzzes = any(buzz_of(part, self.rate, self.interval) for part in parts)
+        self.buzz = max(buzz_of(part, self.rate, self.interval) for part in parts)  # in hertz
         self._origins, self._angles = np.array(origins)[:, None], np.concatenate(parts)
 
     def at(self, times: Array, exposure: float) -> tuple[Array, Array]:

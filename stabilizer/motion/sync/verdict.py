@@ -7,7 +7,8 @@ from scipy.ndimage import gaussian_filter1d
 
 from ...core.geometry import Array
 from ..gyro.calibration import Calibration
-from .adjustment import FOCAL, ROLL, SHIFT, STRIDE, SWAY, Adjustment
+from ..lens.model import RECTILINEAR
+from .adjustment import FOCAL, PROJECTION, ROLL, SHIFT, STRIDE, SWAY, Adjustment
 from .agreement import Agreement
 from .bias import bias_of
 from .shake import Sample, limiting, shake_of
@@ -69,10 +70,12 @@ def _correlation(shakes: Array, known: Array) -> float:
 
 def _is_partial(fit: Adjustment) -> bool:
     """Whether a stabilizer passes for a shorter lens: by the roll, the perspective, its lag or a profile."""
-    roll, shift, sway, focal = map(fit.estimate, (ROLL, SHIFT, SWAY, FOCAL))
+    roll, shift, sway, focal, projection = map(fit.estimate, (ROLL, SHIFT, SWAY, FOCAL, PROJECTION))
+    # A picture with no perspective at all was shifted as a whole, as a scan or a drawing is.
+    has_perspective = RECTILINEAR + projection.change > 2 * projection.error
     return (
         (roll.exceeds(GAIN_TOLERANCE) and (roll.change > 0 or fit.stands_out(ROLL)))
-        or (shift.change > 0 and shift.exceeds(GAIN_TOLERANCE))
+        or (has_perspective and shift.change > 0 and shift.exceeds(GAIN_TOLERANCE))
         or (sway.change > 0 and sway.exceeds(SWAY_TOLERANCE))
         or (fit.profile is not None and focal.change < 0 and focal.exceeds(GAIN_TOLERANCE))
     )

@@ -199,12 +199,26 @@ def test_a_profile_is_kept_unless_the_picture_is_a_crop():
     assert calibrate(log, motion, Lens(800.0)).objection == verdict.PARTIAL
 
 
+def test_a_picture_that_only_shifts_and_rolls():
+    turns, points = PLAIN.orientation(np.arange(-1, 76) / 30).as_rotvec(), next(Rig().tracks(100)).now
+    rolls, shifts = np.exp(-1j * turns[:, 2]), PLAIN.focal * (1j * turns[:, 0] - turns[:, 1])
+    tracks = [
+        Tracks.of(
+            *((points - shifts[now]) * rolls[k] / rolls[now] + shifts[k] for k in (now - 1, now, now + 1))
+        )
+        for now in range(1, 76)
+    ]
+    found = calibrate(PLAIN.telemetry(), motion_data(PLAIN.motion(tracks)))
+    assert fits(found)
+    assert found.offset == pytest.approx(OFFSET, abs=5e-4)
+
+
 def test_a_log_in_degrees():
     found = calibrate(with_rates(PLAIN.telemetry(), lambda rates, _: np.degrees(rates)), tracked(PLAIN))
     assert_right(replace(found, axes=np.degrees(found.axes)), PLAIN)
 
 
-@pytest.mark.parametrize("gains", [2, (2, 2, 1), 0.5, 1000])
+@pytest.mark.parametrize("gains", [2, (2, 2, 1), 1.4, 0.5, 1000])
 def test_a_log_with_more_or_less_shake_than_the_picture_is_refused(gains):
     log = with_rates(PLAIN.telemetry(axes=np.eye(3)), lambda rates, _: rates * gains)
     assert not fits(calibrate(log, tracked(PLAIN)))
