@@ -80,7 +80,9 @@ def in_use(motion: MotionData, settings: Settings) -> tuple[Gyro | None, Lens | 
         gyro = replace(gyro, calibration=calibration, start=gyro.start + settings.gyro_offset / 1000)
     if isinstance(settings.lens, Path):
         return gyro, read_profile(settings.lens, motion.geometry)
-    return gyro, None if settings.lens == OFF else gyro.calibration.lens if gyro else motion.lens
+    if settings.lens == OFF or (gyro and gyro.calibration.is_flat):
+        return gyro, None
+    return gyro, gyro.calibration.lens if gyro else motion.lens
 
 
 def _has_fit(motion: MotionData, guided_by: str) -> bool:

@@ -8,6 +8,8 @@ import numpy as np
 from ...core.geometry import Array
 from ..lens.model import Lens
 
+FLAT = -0.55  # a projection beyond that of an equisolid fisheye
+
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
@@ -27,6 +29,11 @@ class Calibration:
     exposure: float  # seconds over which a row averages the camera's motion
     score: float  # the correlation between the sensor's shake and the picture's, up to 1
     objection: str = ""  # why the sensor is not to be trusted, however high its score; never stored
+
+    @property
+    def is_flat(self) -> bool:
+        """Whether the picture shifts as a whole, as a scan does. Then `lens` is only the nearest there is."""
+        return self.lens.projection < FLAT
 
     def sensor_times(self, times: Array) -> Array:
         """The sensor's times for `times` in seconds from the clip's first frame."""

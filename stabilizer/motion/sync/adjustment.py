@@ -18,10 +18,10 @@ from .table import AngleTable
 # that is how they act.
 OFFSET, DRIFT, FOCAL, PROJECTION, ACROSS, DOWN, EXPOSURE = range(7)
 # These are only tested for: an excess gain in roll, and about the axis with the least shake; the share of
-# each turn that a stabilizer shifts out; and the rate at which one lets the picture catch up with a turn.
-ROLL, WEAKEST, SHIFT, SWAY = range(7, 11)
-AXES = slice(11, 14)
-SPREADS = np.array([0.05, 0.002, 1, 0.7, 0.03, 0.03, 0.02**2, 100, 100, 1, 100, 0.1, 0.1, 0.1])  # of priors
+# each turn that a stabilizer shifts out; and the rates at which one lets the picture catch up with a turn.
+ROLL, WEAKEST, SHIFT, PAN_SWAY, TILT_SWAY = range(7, 12)
+AXES = slice(12, 15)
+SPREADS = np.array([0.05, 0.002, 1, 0.7, 0.03, 0.03, 0.02**2, 100, 100, 1, 100, 100, 0.1, 0.1, 0.1])  # priors
 LIMITS = {DRIFT: (-0.005, 0.005), FOCAL: np.log(FOCAL_RANGE), PROJECTION: (-0.4, 1.2), EXPOSURE: (0, np.inf)}
 LOWEST, HIGHEST = np.array([LIMITS.get(each, (-np.inf, np.inf)) for each in range(len(SPREADS))]).T
 SIGNIFICANT = 3.0  # standard errors
@@ -92,7 +92,7 @@ class Adjustment:
         self._plain[PROJECTION] = self._values[PROJECTION] if stated else RECTILINEAR
         self._possible = np.full(len(SPREADS), not stated)
         self._possible[[FOCAL, PROJECTION]] = True, not profile
-        self._possible[[ROLL, WEAKEST, SHIFT, SWAY]] = False
+        self._possible[ROLL : AXES.start] = False
         self._possible[[ACROSS, DOWN, EXPOSURE]] = not record.of_picture
         self._free = self._possible.copy()
         self._highest = HIGHEST.copy()
@@ -154,7 +154,7 @@ class Adjustment:
         return self
 
     def estimate(self, unknown: int) -> Estimate:
-        """Where one more step would take an unknown, if it and all that were ever free were so."""
+        """Where one more step would take an unknown, if it and all that may be were free."""
         free = self._possible | (np.arange(len(SPREADS)) == unknown)
         gains, step = self._inverse(free)[unknown], self._step(free)
         # A sandwich estimate, since the errors of one picture's tracks are anything but independent.
@@ -212,6 +212,7 @@ class Adjustment:
         blurring = (shake(self._table.at(times, longer**0.5)[0]) - rotations) / (longer - values[EXPOSURE])
         steps = (angles[2] - angles[0]) @ axes / 2
         steps -= box_filtered(steps.mean(1, keepdims=True), SWAY_PICTURES)
+        sway = lens.focal * turns_of(steps) * self._table.interval
         turning = [np.cross(axis, rotations) for axis in np.eye(3)]
         self._weakest = np.linalg.eigh(np.tensordot(rotations, rotations, ((0, 1), (0, 1))))[1][:, 0]
         least = rotations @ np.outer(self._weakest, self._weakest)
@@ -229,7 +230,8 @@ class Adjustment:
             -1j * points * rotations[..., 2],
             weakest,
             -lens.focal * turns_of(rotations),
-            lens.focal * turns_of(steps) * (sample.times[2] - sample.times[1])[:, None],
+            sway.real,
+            1j * sway.imag,
             *turned,
             residuals,
         ]

@@ -8,7 +8,7 @@ from scipy.ndimage import gaussian_filter1d
 from ...core.geometry import Array
 from ..gyro.calibration import Calibration
 from ..lens.model import RECTILINEAR
-from .adjustment import FOCAL, PROJECTION, ROLL, SHIFT, STRIDE, SWAY, Adjustment
+from .adjustment import FOCAL, PAN_SWAY, PROJECTION, ROLL, SHIFT, STRIDE, TILT_SWAY, Adjustment
 from .agreement import Agreement
 from .bias import bias_of
 from .shake import Sample, limiting, shake_of
@@ -18,7 +18,7 @@ MIN_LEAD = 40.0  # of a match over its rivals: any log of the same walker or eng
 SURE_SCORE = 0.998  # a match so close serves, even if it is at another turn of something periodic
 MIN_SHARE, MIN_WINDOWS = 1 / 3, 1.5  # so many pictures are judged without those that show something else
 SMOOTHING = 0.01  # seconds; what is quicker than that at a high frame rate is mostly tracking noise
-GAIN_TOLERANCE, SWAY_TOLERANCE = 0.2, 2.0  # the second in radians a second
+GAIN_TOLERANCE, SWAY_TOLERANCE = 0.2, 1.5  # the second in radians a second
 FOLLOWING_SHARE, FOLLOWED_SHARE = 0.1, 0.8  # of a picture's tracks, and of the pictures
 MAX_ADDED = 1.2  # the power of the shake once a record is taken out, over that before
 FOLLOWING_ERROR, FOLLOWING_SLACK = 0.5, 0.2  # in units, and of the move
@@ -55,7 +55,9 @@ def judged(fit: Adjustment, interval: float, lead: float) -> Calibration:
     elif lead < MIN_LEAD and score < SURE_SCORE:
         objection = CHANCE
     else:
-        objection = PARTIAL if _is_partial(fit) else ""
+        # No lens may be short enough to make up for it.
+        is_weaker = (shakes[0] * shakes[1]).sum() < (1 - GAIN_TOLERANCE) * np.square(shakes[1]).sum()
+        objection = PARTIAL if is_weaker or _is_partial(fit) else ""
     bias = bias_of(fit.sample, moves[:, usable, ::STRIDE], fit.closeness, calibration.lens)
     return replace(
         calibration, bias=np.linalg.solve(calibration.axes, bias), score=score, objection=objection
@@ -70,13 +72,15 @@ def _correlation(shakes: Array, known: Array) -> float:
 
 def _is_partial(fit: Adjustment) -> bool:
     """Whether a stabilizer passes for a shorter lens: by the roll, the perspective, its lag or a profile."""
-    roll, shift, sway, focal, projection = map(fit.estimate, (ROLL, SHIFT, SWAY, FOCAL, PROJECTION))
+    roll, shift, focal, projection = map(fit.estimate, (ROLL, SHIFT, FOCAL, PROJECTION))
+    # A walker's bobbing can feign a lag about one axis.
+    sways = fit.estimate(PAN_SWAY), fit.estimate(TILT_SWAY)
     # A picture with no perspective at all was shifted as a whole, as a scan or a drawing is.
     has_perspective = RECTILINEAR + projection.change > 2 * projection.error
     return (
         (roll.exceeds(GAIN_TOLERANCE) and (roll.change > 0 or fit.stands_out(ROLL)))
         or (has_perspective and shift.change > 0 and shift.exceeds(GAIN_TOLERANCE))
-        or (sway.change > 0 and sway.exceeds(SWAY_TOLERANCE))
+        or all(sway.change > 0 and sway.exceeds(SWAY_TOLERANCE) for sway in sways)
         or (fit.profile is not None and focal.change < 0 and focal.exceeds(GAIN_TOLERANCE))
     )
 

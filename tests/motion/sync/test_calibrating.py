@@ -200,7 +200,7 @@ def test_a_profile_is_kept_unless_the_picture_is_a_crop():
 
 
 def test_a_picture_that_only_shifts_and_rolls():
-    turns, points = PLAIN.orientation(np.arange(-1, 76) / 30).as_rotvec(), next(Rig().tracks(100)).now
+    turns, points = PLAIN.orientation(np.arange(-1, 76) / 30).as_rotvec(), next(Rig().tracks(250)).now
     rolls, shifts = np.exp(-1j * turns[:, 2]), PLAIN.focal * (1j * turns[:, 0] - turns[:, 1])
     tracks = [
         Tracks.of(
@@ -208,8 +208,9 @@ def test_a_picture_that_only_shifts_and_rolls():
         )
         for now in range(1, 76)
     ]
-    found = calibrate(PLAIN.telemetry(), motion_data(PLAIN.motion(tracks)))
+    found = calibrate(PLAIN.telemetry(), motion_data(PLAIN.motion(with_subject(PLAIN, tracks))))
     assert fits(found)
+    assert found.is_flat
     assert found.offset == pytest.approx(OFFSET, abs=5e-4)
 
 
@@ -233,6 +234,17 @@ def test_an_optical_stabilizer_on_a_long_lens_is_refused():
     found = calibrate(with_rates(LONG_LENS.telemetry(axes=np.eye(3)), before_it), tracked(LONG_LENS))
     assert found.score > 0.95
     assert found.objection == verdict.PARTIAL
+
+
+@pytest.mark.parametrize("phase", range(4))
+def test_bobbing_in_a_small_room_is_not_taken_for_a_stabilizer(phase):
+    rig = Rig(frames=90, shake=1, aim=gait)
+    steps = np.diff(4j * np.sin(12 * np.arange(-1, 91) / 30 + phase * np.pi / 2))
+    tracks = (
+        Tracks.of(own.before - steps[k], own.now, own.after + steps[k + 1])
+        for k, own in enumerate(rig.tracks(100))
+    )
+    assert fits(calibrate(rig.telemetry(), motion_data(rig.motion(tracks))))
 
 
 @pytest.mark.parametrize(
