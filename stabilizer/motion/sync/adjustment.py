@@ -31,6 +31,7 @@ ERROR_FACTOR = 2.0  # for a variance: weights that follow the errors hide some o
 CONVERGED = 0.5  # the squared length of a step, in standard errors
 STRIDE = 4  # one of so many sampled tracks is fitted
 MIN_READOUT = 5e-4  # seconds
+LARGE_ROLL = 0.08  # of the sensor's power
 PROFILE_TOLERANCE = 0.03  # of the focal length
 
 
@@ -163,9 +164,10 @@ class Adjustment:
         variance = ERROR_FACTOR * np.square(clusters).sum() + np.square(gains / SPREADS).sum()
         return Estimate((self._values + step - self._plain)[unknown], np.sqrt(variance))
 
-    def stands_out(self, gain: int) -> bool:
-        """Whether what a `gain` acts on is more than the sensor's noise, which no picture shows."""
-        return bool(self._normal[gain, gain] > self._unexplained)
+    def rolls(self) -> bool:
+        """Whether the sensor's roll is more than its noise, which no picture shows."""
+        is_large = self._powers[2, 2] > LARGE_ROLL * np.trace(self._powers)
+        return bool(is_large or self._normal[ROLL, ROLL] > self._unexplained)
 
     def predicted_moves(self) -> Array:
         """Those of the `whole` sample's tracks. They are 0 in a picture that is not tracked."""
@@ -214,7 +216,8 @@ class Adjustment:
         steps -= box_filtered(steps.mean(1, keepdims=True), SWAY_PICTURES)
         sway = lens.focal * turns_of(steps) * self._table.interval
         turning = [np.cross(axis, rotations) for axis in np.eye(3)]
-        self._weakest = np.linalg.eigh(np.tensordot(rotations, rotations, ((0, 1), (0, 1))))[1][:, 0]
+        self._powers = np.tensordot(rotations, rotations, ((0, 1), (0, 1)))
+        self._weakest = np.linalg.eigh(self._powers)[1][:, 0]
         least = rotations @ np.outer(self._weakest, self._weakest)
         flow, sooner, blurred, weakest, *turned = lens.flow(
             points, np.stack([rotations, shake(rates), blurring, least, *turning])

@@ -78,9 +78,9 @@ def _is_partial(fit: Adjustment) -> bool:
     # A picture with no perspective at all was shifted as a whole, as a scan or a drawing is.
     has_perspective = RECTILINEAR + projection.change > 2 * projection.error
     return (
-        (roll.exceeds(GAIN_TOLERANCE) and (roll.change > 0 or fit.stands_out(ROLL)))
+        (roll.exceeds(GAIN_TOLERANCE) and (roll.change > 0 or fit.rolls()))
         or (has_perspective and shift.change > 0 and shift.exceeds(GAIN_TOLERANCE))
-        or all(sway.change > 0 and sway.exceeds(SWAY_TOLERANCE) for sway in sways)
+        or (min(sway.change for sway in sways) > SWAY_TOLERANCE and any(sway.exceeds(0) for sway in sways))
         or (fit.profile is not None and focal.change < 0 and focal.exceeds(GAIN_TOLERANCE))
     )
 

@@ -225,10 +225,11 @@ def test_a_log_with_more_or_less_shake_than_the_picture_is_refused(gains):
     assert not fits(calibrate(log, tracked(PLAIN)))
 
 
-def test_an_optical_stabilizer_on_a_long_lens_is_refused():
-    def before_it(rates, _):  # it takes out half of the pan and tilt above 1 Hz
-        pole = np.exp(-2 * np.pi / 400)
-        body = lfilter([1, -pole], [1 - pole / 2, -pole / 2], rates, axis=0)
+@pytest.mark.parametrize(("share", "hertz"), [(0.5, 1), (0.9, 2)])
+def test_an_optical_stabilizer_on_a_long_lens_is_refused(share, hertz):
+    def before_it(rates, _):  # it takes out that share of the pan and tilt above that frequency
+        pole = np.exp(-2 * np.pi * hertz / 400)
+        body = lfilter([1, -pole], [1 - pole * share, pole * (share - 1)], rates, axis=0)
         return np.where([True, True, False], body, rates)
 
     found = calibrate(with_rates(LONG_LENS.telemetry(axes=np.eye(3)), before_it), tracked(LONG_LENS))
