@@ -80,9 +80,10 @@ def in_use(motion: MotionData, settings: Settings) -> tuple[Gyro | None, Lens | 
         gyro = replace(gyro, calibration=calibration, start=gyro.start + settings.gyro_offset / 1000)
     if isinstance(settings.lens, Path):
         return gyro, read_profile(settings.lens, motion.geometry)
-    if settings.lens == OFF or (gyro and gyro.calibration.is_flat):
+    if settings.lens == OFF:
         return gyro, None
-    return gyro, gyro.calibration.lens if gyro else motion.lens
+    # A gyro measures a lens better than the tracks alone do, and finds that a clip is a crop of its profile.
+    return gyro, gyro.calibration.lens if gyro and gyro.calibration.shows_lens else motion.lens
 
 
 def _has_fit(motion: MotionData, guided_by: str) -> bool:

@@ -38,9 +38,9 @@ class GyroReport:
     score: float | None  # its correlation with the picture's shake; None if they could not be compared
     summary: str  # all this in one line
     # These are None unless it is used.
-    offset: float | None = None  # its own time at the clip's first frame, in seconds, before `gyro_offset`
+    offset: float | None = None  # its own time at the clip's first row, in seconds, before `gyro_offset`
     drift: float | None = None  # the seconds that its clock gains in each of the clip's
-    focal_length: float | None = None  # in the source's pixels
+    focal_length: float | None = None  # in the source's pixels; None too if the picture does not show it
     readout: float | None = None  # in milliseconds
 
     def __str__(self) -> str:

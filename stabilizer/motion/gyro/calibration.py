@@ -8,8 +8,6 @@ import numpy as np
 from ...core.geometry import Array
 from ..lens.model import Lens
 
-FLAT = -0.55  # a projection beyond that of an equisolid fisheye
-
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
@@ -28,12 +26,10 @@ class Calibration:
     row_direction: complex  # in which the rows follow one another, in the upright picture
     exposure: float  # seconds over which a row averages the camera's motion
     score: float  # the correlation between the sensor's shake and the picture's, up to 1
+    # Whether the picture bends as `lens` says. If not, it tells only the focal length.
+    shows_lens: bool = True
+    stated: bool = False  # a camera's record of its own picture, taken as it is. Its lens may be a mere guess
     objection: str = ""  # why the sensor is not to be trusted, however high its score; never stored
-
-    @property
-    def is_flat(self) -> bool:
-        """Whether the picture shifts as a whole, as a scan does. Then `lens` is only the nearest there is."""
-        return self.lens.projection < FLAT
 
     def sensor_times(self, times: Array) -> Array:
         """The sensor's times for `times` in seconds from the clip's first frame."""
@@ -48,8 +44,9 @@ class Calibration:
         is_finite = np.isfinite([*numbers.values(), *axes.ravel(), *bias]).all()
         if not (is_finite and direction in (1, -1, 1j, -1j) and abs(numbers["readout"]) < 1):
             raise ValueError("the calibration is impossible")
-        lens = Lens.from_json(stored["lens"])
-        return cls(axes=axes, bias=bias, lens=lens, row_direction=direction, objection="", **numbers)
+        flags = {name: bool(stored[name]) for name in ("shows_lens", "stated")}
+        found: dict[str, Any] = {"lens": Lens.from_json(stored["lens"]), **numbers, **flags}
+        return cls(axes=axes, bias=bias, row_direction=direction, **found)
 
     def as_json(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "objection"} | {

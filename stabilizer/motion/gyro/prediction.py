@@ -17,7 +17,7 @@ from .rows import RowRotations
 class Prediction:
     """What a gyro says of each of n pictures."""
 
-    bending: Bending  # of the lens that it was calibrated with
+    bending: Bending | None  # of the lens that it was calibrated with, if the picture shows that
     steps: Array  # (n - 1, 2) complex: slope and shift, as a fit to the picture would give them
     known: Array  # (n - 1,) bool
     rows: RowRotations | None  # None for a global shutter
@@ -31,7 +31,8 @@ class Prediction:
         steps = np.column_stack([np.exp(-1j * rotations[:, 2]) - 1, bending.shifts(turns_of(rotations))])
         rigid_parts, half = rows.rigid_parts(), abs(gyro.calibration.readout) / 2
         known = gyro.covers(times[:-1] - half, times[1:] + half)
-        return cls(bending, steps + np.diff(rigid_parts, axis=0), known, rows if half else None, rigid_parts)
+        shown = bending if gyro.calibration.shows_lens else None
+        return cls(shown, steps + np.diff(rigid_parts, axis=0), known, rows if half else None, rigid_parts)
 
     def around(self, pictures: Array) -> SimilarityDelta:
         """The moves backward and forward from `pictures` (k,), each (2, k, 1), or NaN where unknown."""

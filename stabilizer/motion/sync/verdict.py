@@ -19,6 +19,8 @@ SURE_SCORE = 0.998  # a match so close serves, even if it is at another turn of 
 MIN_SHARE, MIN_WINDOWS = 1 / 3, 1.5  # so many pictures are judged without those that show something else
 SMOOTHING = 0.01  # seconds; what is quicker than that at a high frame rate is mostly tracking noise
 GAIN_TOLERANCE, SWAY_TOLERANCE = 0.2, 1.5  # the second in radians a second
+MAX_FLATNESS = 0.5  # the share of a lens's perspective that the picture may lack
+MIN_PROJECTION = -0.55  # a little beyond an equisolid fisheye's
 FOLLOWING_SHARE, FOLLOWED_SHARE = 0.1, 0.8  # of a picture's tracks, and of the pictures
 MAX_ADDED = 1.2  # the power of the shake once a record is taken out, over that before
 FOLLOWING_ERROR, FOLLOWING_SLACK = 0.5, 0.2  # in units, and of the move
@@ -33,7 +35,8 @@ def judged(fit: Adjustment, interval: float, lead: float) -> Calibration:
 
     `interval` is the pictures', and `lead` is that of the `Match` that the fit began with.
     """
-    calibration, sample, moves = fit.calibration, fit.whole, fit.predicted_moves()
+    calibration = replace(fit.calibration, shows_lens=_shows_lens(fit), stated=fit.stated)
+    sample, moves = fit.whole, fit.predicted_moves()
     agreement, usable = Agreement.of(sample, moves, interval), sample.tracked[:, 0]
     kept = usable & ~agreement.contradicted() & ~agreement.drowned()
     if kept.sum() < max(MIN_SHARE * usable.sum(), MIN_WINDOWS * agreement.window):
@@ -68,6 +71,15 @@ def _correlation(shakes: Array, known: Array) -> float:
     """That of the shown and the predicted shake (2, n, 3), in which a few jolts do not count for all."""
     products = np.einsum("inc,jnc,n->ij", shakes, shakes, limiting(np.square(shakes).sum((0, 2)), known))
     return float(products[0, 1] / np.sqrt(products[0, 0] * products[1, 1] + 1e-18))
+
+
+def _shows_lens(fit: Adjustment) -> bool:
+    """Whether the lens is a profile, or the picture has its perspective and is not just shifted."""
+    if fit.profile or fit.stated:
+        return fit.profile is not None
+    return bool(
+        fit.estimate(SHIFT).change < MAX_FLATNESS and fit.calibration.lens.projection > MIN_PROJECTION
+    )
 
 
 def _is_partial(fit: Adjustment) -> bool:

@@ -51,7 +51,8 @@ def _report(
     pixels = float(source.display_size.max()) / LONG_SIDE  # in a unit
     of_gyro = of_lens = None
     if gyro:
-        focal_length = pixels * (lens or gyro.calibration.lens).focal
+        known = lens or (None if gyro.calibration.stated else gyro.calibration.lens)
+        focal_length = pixels * known.focal if known else None
         of_gyro = _used(search.name if search else "the gyro", gyro.calibration, focal_length, settings)
     elif search and search.name:
         summary = f"{search.name} {describe_misfit(search)}, so the picture alone was used"
@@ -59,7 +60,8 @@ def _report(
     if lens:
         held = motion.lens_origin.name if motion.lens_origin else ""
         profile = settings.lens.name if isinstance(settings.lens, Path) else held
-        how = f"from {profile}" if profile else f"measured {'with the gyro' if gyro else 'in the picture'}"
+        by_gyro = gyro and lens == gyro.calibration.lens
+        how = f"from {profile}" if profile else f"measured {'with the gyro' if by_gyro else 'in the picture'}"
         degrees = lens.field_of_view(motion.geometry.extent)
         of_lens = LensReport(
             profile=profile or None,
@@ -70,10 +72,13 @@ def _report(
     return CameraReport(of_gyro, of_lens, search.notes if search else ())
 
 
-def _used(name: str, found: Calibration, focal_length: float, settings: Settings) -> GyroReport:
-    figures = [f"offset {round(found.offset, 3) + 0:.3f} s", f"focal length {focal_length:.0f} px"]
+def _used(name: str, found: Calibration, focal_length: float | None, settings: Settings) -> GyroReport:
+    offset = found.offset - abs(found.readout) / 2  # cameras stamp a frame at its first row
+    figures = [f"offset {round(offset, 3) + 0:.3f} s"]
     if settings.gyro_offset:
         figures[0] += f" and moved {settings.gyro_offset:+g} ms"
+    if focal_length:
+        figures.append(f"focal length {focal_length:.0f} px")
     if readout := 1000 * found.readout:
         figures.append(f"readout {abs(readout):.0f} ms")
     return GyroReport(
@@ -81,7 +86,7 @@ def _used(name: str, found: Calibration, focal_length: float, settings: Settings
         name=name,
         score=found.score,
         summary=f"used {name}, which fits the picture ({found.score:.2f}): {', '.join(figures)}",
-        offset=found.offset,
+        offset=offset,
         drift=found.drift,
         focal_length=focal_length,
         readout=readout,

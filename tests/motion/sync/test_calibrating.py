@@ -210,7 +210,7 @@ def test_a_picture_that_only_shifts_and_rolls():
     ]
     found = calibrate(PLAIN.telemetry(), motion_data(PLAIN.motion(with_subject(PLAIN, tracks))))
     assert fits(found)
-    assert found.is_flat
+    assert not found.shows_lens
     assert found.offset == pytest.approx(OFFSET, abs=5e-4)
 
 
