@@ -1,1 +1,1 @@
-"""A gyro's record beside the picture: its calibration, which `sync` finds, and what it then tells."""
+"""A gyro's calibrated record, and what it tells of each picture. `gyro_calibration` makes it."""

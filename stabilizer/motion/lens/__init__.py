@@ -1,1 +1,1 @@
-"""The lens: its model and its profiles. `self_calibration` estimates one from tracks."""
+"""The lens: its model and its profiles. `lens_calibration` estimates one from tracks."""

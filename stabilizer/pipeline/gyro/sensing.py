@@ -14,7 +14,7 @@ from ...motion.gyro.data import Gyro
 from ...motion.gyro.provenance import GyroSearch, LensOrigin
 from ...motion.lens.model import Lens
 from ...motion.lens.profile import read_profile
-from ...motion.self_calibration.estimate import estimate_lens
+from ...motion.lens_calibration.estimate import estimate_lens
 from ...settings.schema import Settings
 from ...telemetry.data import Telemetry
 from ...video.clip import Clip

@@ -8,10 +8,10 @@ from ...motion.data import MotionData
 from ...motion.gyro.data import Gyro
 from ...motion.gyro.gravity import gravity_tilts
 from ...motion.gyro.provenance import GyroSearch
+from ...motion.gyro_calibration.aligning import aligned
+from ...motion.gyro_calibration.calibrating import calibrate, fits
+from ...motion.gyro_calibration.verdict import MIN_SCORE
 from ...motion.lens.model import Lens
-from ...motion.sync.aligning import aligned
-from ...motion.sync.calibrating import calibrate, fits
-from ...motion.sync.verdict import MIN_SCORE
 from ...telemetry.data import Telemetry
 
 

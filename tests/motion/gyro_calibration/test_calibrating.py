@@ -8,13 +8,13 @@ from scipy.spatial.transform import Rotation
 
 from stabilizer.api.motion import motion_data
 from stabilizer.motion.gyro.calibration import Calibration
+from stabilizer.motion.gyro_calibration import verdict
+from stabilizer.motion.gyro_calibration.aligning import aligned
+from stabilizer.motion.gyro_calibration.calibrating import calibrate, fits
 from stabilizer.motion.lens.model import Lens
-from stabilizer.motion.sync import verdict
-from stabilizer.motion.sync.aligning import aligned
-from stabilizer.motion.sync.calibrating import calibrate, fits
 from stabilizer.motion.tracks import Tracks
 from stabilizer.telemetry.data import Samples, Telemetry
-from tests.motion.sync.cases import (
+from tests.motion.gyro_calibration.cases import (
     OFFSET,
     Filtered,
     gait,

@@ -4,11 +4,18 @@ import numpy as np
 import pytest
 
 from stabilizer.motion.gyro.calibration import Calibration
+from stabilizer.motion.gyro_calibration.aligning import aligned
+from stabilizer.motion.gyro_calibration.calibrating import calibrate, fits
 from stabilizer.motion.lens.model import Lens
-from stabilizer.motion.sync.aligning import aligned
-from stabilizer.motion.sync.calibrating import calibrate, fits
 from stabilizer.telemetry.data import Samples, Telemetry
-from tests.motion.sync.cases import OFFSET, only, picture_record, tracked, with_dashboard, with_rates
+from tests.motion.gyro_calibration.cases import (
+    OFFSET,
+    only,
+    picture_record,
+    tracked,
+    with_dashboard,
+    with_rates,
+)
 from tests.rig import SHUFFLED, Rig, with_blackout, with_subject
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("error")]

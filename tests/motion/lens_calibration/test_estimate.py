@@ -9,7 +9,7 @@ import pytest
 import stabilizer
 from stabilizer.api.motion import motion_data
 from stabilizer.clips.generate import SyntheticShot, write_clip
-from stabilizer.motion.self_calibration.estimate import estimate_lens
+from stabilizer.motion.lens_calibration.estimate import estimate_lens
 from stabilizer.motion.tracks import NO_TRACKS, Tracks
 from tests.rig import Rig, with_blackout, with_subject
 

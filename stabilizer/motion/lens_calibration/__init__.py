@@ -1,0 +1,1 @@
+"""Calibrating a lens from the tracks alone."""

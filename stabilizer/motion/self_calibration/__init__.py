@@ -1,1 +1,0 @@
-"""Self-calibration: the lens, from the tracks alone."""
