@@ -9,7 +9,7 @@ from ...core.geometry import Array
 from ..gyro.calibration import Calibration
 from ..lens.model import RECTILINEAR, Lens, turns_of
 from .record import Record, box_filtered
-from .shake import Sample, closeness_of
+from .sampling import Sample, closeness_of
 from .starts import FOCAL_RANGE
 from .stretches import MIN_PICTURES
 from .table import AngleTable
@@ -45,7 +45,7 @@ class Estimate(NamedTuple):
         return bool(abs(self.change) > max(SIGNIFICANT * self.error, tolerance))
 
 
-class Adjustment:
+class GyroFit:
     """A calibration that is being fitted to accelerations, each track at its own row's time.
 
     The tolerance closes in on the best quarter of the tracks, so the fit ends on whichever layer the sensor

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import binary_dilation, binary_opening, uniform_filter1d
 
 from ...core.geometry import Array
-from .shake import Sample, closeness_of, robust_weights, shake_of
+from .sampling import Sample, closeness_of, robust_weights, shake_of
 
 WINDOW = 1.0  # seconds over which the two are compared
 MIN_WINDOW = 9  # pictures
@@ -15,19 +15,19 @@ PLAIN = 3.0  # standard errors
 
 
 class Agreement(NamedTuple):
-    """The shake (views, n, 3) of n pictures, as each view shows it and as the sensor predicts it there."""
+    """The shake (groups, n, 3) of n pictures, as each group shows it and as the sensor predicts it there."""
 
     shown: Array
     predicted: Array
-    tracked: Array  # (views, n) bool
+    tracked: Array  # (groups, n) bool
     window: int  # pictures
 
     @classmethod
     def of(cls, sample: Sample, moves: Array, interval: float) -> "Agreement":
         """From the `moves` that the sensor predicts for a sample."""
         both, tracked = (sample.accelerations(), sample.accelerations(moves)), sample.tracked.T
-        weights = [robust_weights(both[0], 1.0 * sample.members(view)) for view in range(len(tracked))]
-        # The labels may miss the scene, so the layer that is nearest to the sensor is one more view.
+        weights = [robust_weights(both[0], 1.0 * sample.members(group)) for group in range(len(tracked))]
+        # The labels may miss the scene, so the layer that is nearest to the sensor is one more group.
         weights.append(np.zeros_like(weights[0]))
         weights[-1][tracked[0]] = closeness_of(np.abs(both[0] - both[1])[tracked[0]])[0] ** 2
         shown, predicted = (
@@ -36,7 +36,7 @@ class Agreement(NamedTuple):
         return cls(shown, predicted, np.vstack([tracked, tracked[0]]), window_of(interval))
 
     def contradicted(self) -> Array:
-        """The pictures (n,) of stretches in which the sensor plainly has a shake that no view shows."""
+        """The pictures (n,) of stretches in which the sensor plainly has a shake that no group shows."""
         shown, product, sensed = self._powers()
         gains = product / sensed
         count = np.abs(self._mean(self.tracked)) * self.window + 1e-9
@@ -51,17 +51,17 @@ class Agreement(NamedTuple):
         return np.logical_not(sound if sound.all() else binary_opening(sound, np.ones(self.window, bool)))
 
     def drowned(self) -> Array:
-        """The pictures (n,) in which every view has more motion of its own than the sensor has shake."""
+        """The pictures (n,) in which every group has more motion of its own than the sensor has shake."""
         shown, _, sensed = self._powers()
         return np.asarray((~self.tracked | (shown > 2 * sensed)).all(0))
 
     def best(self) -> tuple[Array, Array]:
-        """What is shown and what is predicted (n, 3), in the view that agrees best around each picture."""
+        """What is shown and what is predicted (n, 3), in the group that agrees best around each picture."""
         shown, product, sensed = self._powers()
         is_lasting = self._mean(self.tracked) >= self._mean(self.tracked[:1]) / 2
-        views = np.where(self.tracked & is_lasting, product / (shown + sensed), -1).argmax(0)
-        pictures = np.arange(len(views))
-        return self.shown[views, pictures], self.predicted[views, pictures]
+        groups = np.where(self.tracked & is_lasting, product / (shown + sensed), -1).argmax(0)
+        pictures = np.arange(len(groups))
+        return self.shown[groups, pictures], self.predicted[groups, pictures]
 
     def _powers(self) -> tuple[Array, Array, Array]:
         pairs = (self.shown, self.shown), (self.shown, self.predicted), (self.predicted, self.predicted)

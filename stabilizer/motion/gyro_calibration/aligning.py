@@ -16,7 +16,7 @@ from ..gyro.data import Gyro
 from ..lens.model import turns_of
 from .agreement import MIN_SHAKE, Agreement, window_of
 from .record import Record, box_filtered
-from .shake import Stretch
+from .sampling import Stretch
 
 SPARE = 0.6  # seconds before and after the motion
 RATES = 240, 1000  # hertz. Between them it is twice the sensor's, so that a spline keeps a buzz's size

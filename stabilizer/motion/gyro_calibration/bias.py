@@ -4,7 +4,7 @@ import numpy as np
 
 from ...core.geometry import Array
 from ..lens.model import Lens
-from .shake import LAYERS, Sample
+from .sampling import LAYERS, Sample
 
 USUAL_BIAS, LARGEST_BIAS = 0.03, 0.12  # radians a second
 FLOW_ERROR = 3.0  # what a flow may add to the estimate, in the part of it that no turning explains
@@ -23,8 +23,8 @@ def bias_of(sample: Sample, predicted: Array, closeness: Array, lens: Lens) -> A
     speeds = (predicted - sample.positions[::2] + sample.positions[1]) / spans
     flows = lens.flow(sample.positions[1][..., None], np.eye(3))
     estimates = [(np.inf, np.zeros(3))]
-    for view in (0, *LAYERS):
-        chosen = sample.members(view) & (closeness > 0.5)
+    for group in (0, *LAYERS):
+        chosen = sample.members(group) & (closeness > 0.5)
         if chosen.sum() > MIN_SHARE * np.sum(closeness > 0.5):
             estimates.append(_estimate(speeds[:, chosen], flows[chosen]))
     return min(estimates, key=lambda estimate: estimate[0])[1]

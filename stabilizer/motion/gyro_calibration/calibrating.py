@@ -10,10 +10,10 @@ from ...telemetry.data import Telemetry
 from ..data import MotionData
 from ..gyro.calibration import Calibration
 from ..lens.model import Lens
-from .adjustment import DRIFT, Adjustment
+from .adjustment import DRIFT, GyroFit
 from .record import Record
+from .sampling import Sample, Stretch
 from .search import CLEAR_LEAD, Match, best_match
-from .shake import Sample, Stretch
 from .starts import starts
 from .stretches import LONGEST_INTERVAL, Stretches
 from .verdict import MIN_LEAD, judged
@@ -64,7 +64,7 @@ def _as_stated(
     lens = profile or motion.lens or ACTION_LENS
     start = Calibration(0.0, 0.0, axes * np.linalg.det(axes), np.zeros(3), lens, 0.0, 1j, 0.0, 0.0)
     guesses, extent = (replace(start, offset=offset) for offset in offsets), motion.geometry.extent
-    fit = _best(Adjustment.of(record, sample, each, extent, profile, stated=True) for each in guesses)
+    fit = _best(GyroFit.of(record, sample, each, extent, profile, stated=True) for each in guesses)
     return _finished(fit, motion, np.inf) if fit else None
 
 
@@ -79,19 +79,19 @@ def _searched(
     """Fit the stretch that was found in the log, and then others with it."""
     sample, extent = stretches.read(anchor).sample, motion.geometry.extent
     guesses = starts(record, sample, match, extent)
-    fit = _best(Adjustment.of(record, sample, each, extent, profile) for each in guesses)
+    fit = _best(GyroFit.of(record, sample, each, extent, profile) for each in guesses)
     if not fit:
         return None
     if fit.buzz:  # only once the buzz is fitted does the slower shake tell its waves apart
         found = fit.calibration
         beside = (replace(found, offset=found.offset + waves / fit.buzz) for waves in (-1, 1))
-        rivals = [fit, *(Adjustment.of(record, sample, each, extent, profile) for each in beside)]
-        fit = min((each.descended(2) for each in rivals if each), key=Adjustment.rigid_misfit)
+        rivals = [fit, *(GyroFit.of(record, sample, each, extent, profile) for each in beside)]
+        fit = min((each.descended(2) for each in rivals if each), key=GyroFit.rigid_misfit)
     span = record.start - match.offset, record.end - match.offset
     if others := [each for each in stretches.spread(STRETCHES, *span) if each != anchor]:
         start = _with_drift(record, fit.descended(8), match, [*map(stretches.read, others)])
         sample = Sample.joined([stretches.read(each).sample for each in sorted([anchor, *others], key=min)])
-        fit = Adjustment.of(record, sample, start, extent, profile) or fit
+        fit = GyroFit.of(record, sample, start, extent, profile) or fit
     return _finished(fit, motion, match.lead)
 
 
@@ -106,7 +106,7 @@ def _anchor(record: Record, stretches: Stretches, count: int, expected: float) -
     return max(found, key=lambda each: each[1].lead, default=None)
 
 
-def _with_drift(record: Record, fit: Adjustment, match: Match, others: list[Stretch]) -> Calibration:
+def _with_drift(record: Record, fit: GyroFit, match: Match, others: list[Stretch]) -> Calibration:
     """The calibration of one stretch, with the drift that most of the `others` agree on."""
     pivot, found = float(fit.whole.times.mean()), [(0.0, 0.0)]
     for stretch in others:
@@ -125,9 +125,9 @@ def _with_drift(record: Record, fit: Adjustment, match: Match, others: list[Stre
     return replace(start, offset=start.offset + (start.drift - drift) * pivot, drift=drift)
 
 
-def _best(rivals: Iterable[Adjustment | None]) -> Adjustment | None:
+def _best(rivals: Iterable[GyroFit | None]) -> GyroFit | None:
     return min((each.descended(3) for each in rivals if each), key=lambda each: each.cost, default=None)
 
 
-def _finished(fit: Adjustment, motion: MotionData, lead: float) -> Calibration:
+def _finished(fit: GyroFit, motion: MotionData, lead: float) -> Calibration:
     return judged(fit.descended(8).simplified().descended(3), motion.interval, lead)

@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from ...core.geometry import Array
 from .record import Record, box_filtered
-from .shake import Stretch, limiting
+from .sampling import Stretch, limiting
 
 MIN_STEP = 0.014  # seconds; quicker frames are taken several at a time, since their accelerations are tiny
 PHASES = 4  # offsets that are tried in each step
@@ -33,14 +33,14 @@ class Match(NamedTuple):
     evidence: float  # twice the log of the likelihood ratio against chance
     lead: float  # in that, over the best match at any other offset
     offset: float  # the sensor's time less the clip's
-    view: int
+    group: int
     products: Array  # (3, 3): of the picture's whitened shake with the sensor's, over both of their norms
 
 
 def best_match(
     record: Record, stretch: Stretch, low: float = -np.inf, high: float = np.inf, expected: float = np.nan
 ) -> Match | None:
-    """The clearest match of any view, among the offsets from `low` to `high`."""
+    """The clearest match of any group, among the offsets from `low` to `high`."""
     times = stretch.sample.times
     intervals = np.diff(times, axis=0)[0]
     usual = np.sort(intervals)[len(intervals) // 2]
@@ -53,8 +53,8 @@ def best_match(
         return None
     found: list[Match] = []
     for whitening in WHITENINGS:
-        views = (_Template(stretch, view, grid, *whitening) for view in range(len(stretch.shakes)))
-        templates = [each for each in views if each.weights.sum() >= MIN_STEPS]
+        groups = (_Template(stretch, group, grid, *whitening) for group in range(len(stretch.shakes)))
+        templates = [each for each in groups if each.weights.sum() >= MIN_STEPS]
         blocks = _blocks(record, grid, low, high) if templates else ()
         matches = ([each.best(*block, expected) for each in templates] for block in blocks)
         found += map(_overall, zip(*matches, strict=True))
@@ -71,17 +71,17 @@ def _overall(matches: tuple[Match, ...]) -> Match:
 
 
 class _Template:
-    """One view's whitened shake, at the inner times of an even `grid`."""
+    """One group's whitened shake, at the inner times of an even `grid`."""
 
-    def __init__(self, stretch: Stretch, view: int, grid: Array, floor: float, share: float) -> None:
-        times, tracked = stretch.sample.times, stretch.sample.tracked[:, view]
+    def __init__(self, stretch: Stretch, group: int, grid: Array, floor: float, share: float) -> None:
+        times, tracked = stretch.sample.times, stretch.sample.tracked[:, group]
         knots = np.concatenate([times[0, :1], times[1], times[2, -1:]])
         intervals = np.diff(knots)
-        changes = stretch.shakes[view].T / np.maximum(intervals[1:] + intervals[:-1], 1e-6)
+        changes = stretch.shakes[group].T / np.maximum(intervals[1:] + intervals[:-1], 1e-6)
         path = np.pad((np.cumsum(changes, 1) * intervals[1:]).cumsum(1), ((0, 0), (2, 0)))
         shake = np.diff([np.interp(grid, knots, each) for each in path], 2)
         known = np.interp(grid[1:-1], times[1], tracked) > 0.9
-        self._view = view
+        self._view = group
         sound = np.asarray(sliding_window_view(known, WHITENING_TAPS).all(1))
         self._taps = _whitening_taps(shake, sound, floor)
         self._shake = self._whitened(shake)

@@ -8,8 +8,8 @@ from ...core.geometry import Array
 from ..gyro.calibration import Calibration
 from ..lens.model import Lens
 from .record import Record, box_filtered, buzz_of
+from .sampling import RADIUS, Sample, robust_weights
 from .search import Match
-from .shake import RADIUS, Sample, robust_weights
 
 PICTURES = 64  # over more, an unknown drift would blur a buzz
 STRIPS = 24
@@ -40,7 +40,7 @@ def starts(record: Record, sample: Sample, match: Match, extent: Array) -> list[
     Each thin strip of the picture is correlated with the sensor at many lags. An offset and a readout are
     then a line through that table, which a Radon transform finds.
     """
-    rows = np.flatnonzero(sample.tracked[:, match.view])
+    rows = np.flatnonzero(sample.tracked[:, match.group])
     sample = sample.where(rows[max(len(rows) - PICTURES, 0) // 2 :][:PICTURES])
     times, interval = sample.times + match.offset, float(np.median(sample.times[2] - sample.times[1]))
     margin = REACH + LONGEST_READOUT + interval
@@ -54,7 +54,7 @@ def starts(record: Record, sample: Sample, match: Match, extent: Array) -> list[
     lines = np.rint(slopes[:, None] * (2 * np.arange(STRIPS) + 1 - STRIPS) / STRIPS).astype(int)
     lines = (shifts[:, None, None] + lines - lags[0]) * STRIPS + np.arange(STRIPS)
     sound = record.covers(times[0] - REACH, times[2] + REACH)
-    strips, counts, norm = _strip_sums(sample, sample.members(match.view) & sound[:, None], extent)
+    strips, counts, norm = _strip_sums(sample, sample.members(match.group) & sound[:, None], extent)
 
     options = []
     for exposure in EXPOSURES[buzz * interval >= EXPOSURES] / max(buzz, 1):

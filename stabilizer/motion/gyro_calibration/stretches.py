@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.timing import runs_where
 from ..data import MotionData
-from .shake import Stretch
+from .sampling import Stretch
 
 PICTURES, SECONDS = 128, 2.0  # a stretch has about the greater: too little for a drift to matter
 MIN_PICTURES = 12

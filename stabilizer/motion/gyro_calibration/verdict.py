@@ -8,10 +8,10 @@ from scipy.ndimage import gaussian_filter1d
 from ...core.geometry import Array
 from ..gyro.calibration import Calibration
 from ..lens.model import RECTILINEAR
-from .adjustment import FOCAL, PAN_SWAY, PROJECTION, ROLL, SHIFT, STRIDE, TILT_SWAY, Adjustment
+from .adjustment import FOCAL, PAN_SWAY, PROJECTION, ROLL, SHIFT, STRIDE, TILT_SWAY, GyroFit
 from .agreement import Agreement
 from .bias import bias_of
-from .shake import Sample, limiting, shake_of
+from .sampling import Sample, limiting, shake_of
 
 MIN_SCORE = 0.7
 MIN_LEAD = 40.0  # of a match over its rivals: any log of the same walker or engine has many of them
@@ -30,7 +30,7 @@ CHANCE = "its match with the picture may be chance"
 PARTIAL = "the picture shows only part of its shake"
 
 
-def judged(fit: Adjustment, interval: float, lead: float) -> Calibration:
+def judged(fit: GyroFit, interval: float, lead: float) -> Calibration:
     """The fitted calibration with its bias, its score and any objection.
 
     `interval` is the pictures', and `lead` is that of the `Match` that the fit began with.
@@ -73,7 +73,7 @@ def _correlation(shakes: Array, known: Array) -> float:
     return float(products[0, 1] / np.sqrt(products[0, 0] * products[1, 1] + 1e-18))
 
 
-def _shows_lens(fit: Adjustment) -> bool:
+def _shows_lens(fit: GyroFit) -> bool:
     """Whether the lens is a profile, or the picture has its perspective and is not just shifted."""
     if fit.profile or fit.stated:
         return fit.profile is not None
@@ -82,7 +82,7 @@ def _shows_lens(fit: Adjustment) -> bool:
     )
 
 
-def _is_partial(fit: Adjustment) -> bool:
+def _is_partial(fit: GyroFit) -> bool:
     """Whether a stabilizer passes for a shorter lens: by the roll, the perspective, its lag or a profile."""
     roll, shift, focal, projection = map(fit.estimate, (ROLL, SHIFT, FOCAL, PROJECTION))
     # A walker's bobbing can feign a lag about one axis.

@@ -38,7 +38,7 @@ def lens_of(shape: Array) -> Lens:
 
 
 @dataclass(frozen=True)
-class Adjustment:
+class LensFit:
     """The state of the fit to p pictures. Sums of squares are weighted, in units of each picture's noise."""
 
     rows: complex  # the direction in which the rows follow one another, or its opposite
@@ -54,7 +54,7 @@ class Adjustment:
         unknowns[:, :2] = np.median(as_pairs(scene.moves), 1)
         return cls(rows, np.array(FIRST_SHAPE), unknowns, np.ones(len(unknowns)), np.zeros((0, 3, 3)))
 
-    def refined(self, sample: PointMoves, known: int, iterations: int) -> "Adjustment":
+    def refined(self, sample: PointMoves, known: int, iterations: int) -> "LensFit":
         """After some Gauss-Newton steps. The first `known` tracks of each picture are the scene's."""
         fit, places = self, _Places(sample.points, self.rows)
         for _ in range(iterations):
@@ -67,9 +67,7 @@ class Adjustment:
             # The errors after the step, as a combination of the last three columns.
             after = np.append(fit.shape - shape, 1)
             change = np.column_stack([np.eye(3, 2), after])
-            fit = Adjustment(
-                self.rows, shape, fit.unknowns + own @ after, noise, change.T @ products @ change
-            )
+            fit = LensFit(self.rows, shape, fit.unknowns + own @ after, noise, change.T @ products @ change)
         return fit
 
     @property
@@ -137,7 +135,7 @@ class _Places:
         self._terms = np.stack([along**power for power in range(ROW_TERMS)], 1)
         self._zoom_and_roll = np.stack([scaled, 1j * scaled, 1j * scaled * along], 1)
 
-    def linearised(self, fit: Adjustment, moves: Array) -> tuple[Array, Array]:
+    def linearised(self, fit: LensFit, moves: Array) -> tuple[Array, Array]:
         """The moves' derivatives (p, UNKNOWNS + 2, n) by the unknowns and the shape, and their errors."""
         tables = np.array([_gains(fit.shape + nudge) for nudge in NUDGES])
         tables[1:] = (tables[1:] - tables[0]) / NUDGE

@@ -9,7 +9,7 @@ from ..data import MotionData
 from ..labels import SCENE_SAMPLE
 from ..lens.model import RECTILINEAR, Lens
 from ..similarity import PointMoves
-from .adjustment import GLOBAL_SHUTTER, Adjustment
+from .adjustment import GLOBAL_SHUTTER, LensFit
 from .sampling import Moves, Sampler, accelerations, velocities
 
 MIN_PICTURES = 8
@@ -42,7 +42,7 @@ def estimate_lens(motion: MotionData) -> Lens | None:
     return lens if lens and lens.field_of_view(sampler.extent) > MIN_FIELD_OF_VIEW else None
 
 
-def _sound_fits(sampler: Sampler) -> Iterator[Adjustment]:
+def _sound_fits(sampler: Sampler) -> Iterator[LensFit]:
     hopeful = []
     for moves in MIN_SHARES:
         pictures = sampler.liveliest(moves)
@@ -59,20 +59,20 @@ def _sound_fits(sampler: Sampler) -> Iterator[Adjustment]:
             yield from _completed(sampler, moves, first, pictures, seed)
 
 
-def _first_fit(sampler: Sampler, moves: Moves, seed: PointMoves) -> Adjustment | None:
+def _first_fit(sampler: Sampler, moves: Moves, seed: PointMoves) -> LensFit | None:
     """A rough fit to tracks that are taken to be the scene's, if it leaves any hope of a lens."""
     # A steady turn shows no shutter. A transcode may have rotated the stored rows from the short side.
     stored = 1 if sampler.motion.geometry.sideways else 1j
     directions = [GLOBAL_SHUTTER] if moves is velocities else {stored, 1j / sampler.long_side}
-    fits = [Adjustment.start(seed, rows).refined(seed, SCENE_SAMPLE, FIRST_STEPS) for rows in directions]
+    fits = [LensFit.start(seed, rows).refined(seed, SCENE_SAMPLE, FIRST_STEPS) for rows in directions]
     fit = min(fits, key=lambda each: np.log(each.noise).sum())
     is_wide = fit.lens.field_of_view(sampler.extent) > HOPEFUL_FIELD_OF_VIEW
     return fit if is_wide and fit.share > MIN_SHARES[moves] / 2 else None
 
 
 def _completed(
-    sampler: Sampler, moves: Moves, first: Adjustment, pictures: Array, seed: PointMoves
-) -> Iterator[Adjustment]:
+    sampler: Sampler, moves: Moves, first: LensFit, pictures: Array, seed: PointMoves
+) -> Iterator[LensFit]:
     """The fit to all tracks, if it is sound. As it improves, those beyond the seed cease to be outliers."""
     both = PointMoves(*map(np.hstack, zip(seed, sampler.everything(pictures, moves), strict=True)))
     fit = first.refined(both, SCENE_SAMPLE, FURTHER_STEPS)
@@ -87,7 +87,7 @@ def _completed(
         yield fit
 
 
-def _is_alike_throughout(fit: Adjustment, shots: Array) -> bool:
+def _is_alike_throughout(fit: LensFit, shots: Array) -> bool:
     """Whether each part of the clip shows the same lens, which a zoom or a cut may change."""
     parts = np.array_split(np.arange(len(shots)), PARTS)
     parts += [np.flatnonzero(shots == shot) for shot in np.unique(shots)]

@@ -1,6 +1,6 @@
 """The shake that each layer of the tracks shows, in a form that a gyro's can be compared with.
 
-It is measured by accelerations, in which steady parallax and a gyro's bias cancel. A *view* is a set of
+It is measured by accelerations, in which steady parallax and a gyro's bias cancel. A *group* is a set of
 tracks that may be the scene: all of them, the layer that was taken for the scene, or the largest other one.
 """
 
@@ -19,8 +19,8 @@ from ..samples import GOLDEN
 from ..tracks import Tracks
 
 SAMPLE = 96  # tracks of a picture
-MIN_TRACKS = 8  # that a view needs in a picture
-LAYERS = 1, 2  # the numbers of the two layers, and of their views. View 0 has all tracks
+MIN_TRACKS = 8  # that a group needs in a picture
+LAYERS = 1, 2  # the numbers of the two layers, and of their groups. Group 0 has all tracks
 RADIUS = 200.0  # units: a roll counts as the move that it gives this far from the centre
 MIN_SPREAD = 30.0  # units: tracks that lie closer together show little roll
 STILL_SHARE, STILL_MOVE = 0.5, 0.3  # of the picture's shake, and in units: a track that moves less is still
@@ -35,7 +35,7 @@ class Sample(NamedTuple):
     times: Array  # (3, n): of the picture before, of the picture itself and of the one after
     positions: Array  # (3, n, points) complex: in those three
     layers: Array  # (n, points): one of LAYERS, or 0
-    tracked: Array  # (n, views) bool: whether each view has enough tracks
+    tracked: Array  # (n, groups) bool: whether each group has enough tracks
 
     @classmethod
     def joined(cls, samples: Sequence["Sample"]) -> "Sample":
@@ -60,9 +60,9 @@ class Sample(NamedTuple):
         changes = (angles[::2] - angles[1]).reshape(2, angles.shape[1], -1)
         return _accelerations(self.times, changes).reshape(angles.shape[1:])
 
-    def members(self, view: int) -> Array:
-        """Which tracks (n, points) are in a view."""
-        members: Array = self.tracked[:, view, None] & ((self.layers == view) | (view == 0))
+    def members(self, group: int) -> Array:
+        """Which tracks (n, points) are in a group."""
+        members: Array = self.tracked[:, group, None] & ((self.layers == group) | (group == 0))
         return members
 
     def row_times(self, delays: complex) -> Array:
@@ -79,7 +79,7 @@ class Stretch(NamedTuple):
     """Some pictures that follow one another."""
 
     sample: Sample
-    shakes: Array  # (views, n, 3): each view's `shake_of`, from all of its tracks
+    shakes: Array  # (groups, n, 3): each group's `shake_of`, from all of its tracks
 
     @classmethod
     def read(cls, motion: MotionData, pictures: range) -> "Stretch":
@@ -94,13 +94,13 @@ class Stretch(NamedTuple):
         # What is fixed to the camera would pass for a shorter lens, or for none.
         stillness = STILL_SHARE * np.abs(_mean(accelerations, whole)) - STILL_MOVE / 2
         whole &= np.abs(moves).sum(0) >= np.minimum(stillness, STILL_MOVE)
-        views = np.stack([whole, *(whole & (layers == layer) for layer in LAYERS)])
-        tracked = views.sum(2) >= MIN_TRACKS
-        views &= tracked[..., None]
+        groups = np.stack([whole, *(whole & (layers == layer) for layer in LAYERS)])
+        tracked = groups.sum(2) >= MIN_TRACKS
+        groups &= tracked[..., None]
 
-        weights = [_evened(points, views[0], motion.geometry.extent), *views[1:].astype(np.float32)]
+        weights = [_evened(points, groups[0], motion.geometry.extent), *groups[1:].astype(np.float32)]
         shakes = [shake_of(points, accelerations, robust_weights(accelerations, each)) for each in weights]
-        rows, chosen = np.arange(len(pictures))[:, None], _stratified(views)
+        rows, chosen = np.arange(len(pictures))[:, None], _stratified(groups)
         positions = np.where(tracked[0, :, None], positions[:, rows, chosen], 0).astype(complex)
         return cls(Sample(times, positions, layers[rows, chosen], tracked.T), np.stack(shakes, dtype=float))
 
@@ -172,10 +172,10 @@ def _evened(points: Array, members: Array, extent: Array) -> Array:
     return weights
 
 
-def _stratified(views: Array) -> Array:
+def _stratified(groups: Array) -> Array:
     """The indices (n, SAMPLE) of tracks that are spread over each picture, with more of a small layer."""
-    groups = np.stack([views[0] & ~views[1:].any(0), *views[1:]])
-    odds = (groups / np.sqrt(groups.sum(2, keepdims=True) + 1.0)).sum(0) + 1e-12
+    apart = np.stack([groups[0] & ~groups[1:].any(0), *groups[1:]])
+    odds = (apart / np.sqrt(apart.sum(2, keepdims=True) + 1.0)).sum(0) + 1e-12
     rows, ends = np.arange(len(odds))[:, None], odds.cumsum(1)
     wanted = rows + (np.arange(SAMPLE) + 0.01 + 0.98 * (rows * GOLDEN % 1)) / SAMPLE
     chosen: Array = np.searchsorted((rows + ends / ends[:, -1:]).ravel(), wanted) - rows * odds.shape[1]
