@@ -27,6 +27,7 @@ Array = NDArray[Any]
 Orientation = tuple[tuple[int, int], tuple[int, int]]
 Area = tuple[float, float, float, float]
 
+DEGREE = np.radians(1)
 FULL_FRAME: Area = (0.0, 0.0, 1.0, 1.0)
 LONG_SIDE = 640
 UPRIGHT: Orientation = ((1, 0), (0, 1))
@@ -41,6 +42,11 @@ def as_complex(pairs: Array) -> Array:
 def as_pairs(points: Array) -> Array:
     """Complex numbers (...) as points (..., 2)."""
     return np.stack([points.real, points.imag], -1)
+
+
+def axis_of(direction: complex) -> int:
+    """0 for a direction to the left or right, and 1 for one up or down: an index into an extent."""
+    return int(direction.real == 0)
 
 
 def polygon_areas(polygons: Array) -> Array:
@@ -126,6 +132,11 @@ class Geometry:
     @property
     def size(self) -> tuple[int, int]:
         return self.width, self.height
+
+    @property
+    def row_direction(self) -> complex:
+        """The direction in which the stored rows follow one another, in the upright frame."""
+        return complex(self.orientation[0][1], self.orientation[1][1])
 
     @property
     def sideways(self) -> bool:

@@ -6,8 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
-import numpy as np
-
 from ..core.files import read_setting_file
 from ..settings.regions import Region, with_image
 from ..settings.schema import Settings
@@ -75,7 +73,7 @@ def in_use(motion: MotionData, settings: Settings) -> tuple[Gyro | None, Lens | 
     if gyro:
         calibration = gyro.calibration
         if settings.readout is not None:
-            direction = complex(*np.transpose(motion.geometry.orientation)[1])
+            direction = motion.geometry.row_direction
             calibration = replace(calibration, readout=settings.readout / 1000, row_direction=direction)
         gyro = replace(gyro, calibration=calibration, start=gyro.start + settings.gyro_offset / 1000)
     if isinstance(settings.lens, Path):

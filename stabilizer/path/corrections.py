@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from ..core.geometry import Array, as_complex, as_pairs, identity_mesh
+from ..core.geometry import Array, as_complex, as_pairs, axis_of, identity_mesh
 from ..motion.grid import Grid
 from ..motion.gyro.rows import RowRotations
 from .framing.crop import CropLimits
@@ -98,7 +98,7 @@ class Corrections:
         subdivisions = STRAIGHTENING_SUBDIVISIONS if self.lens and self.lens.straight else SUBDIVISIONS
         nodes = np.array([2, 2]) if is_rigid else subdivisions * (np.array([grid.rows, grid.columns]) - 1) + 1
         if self.rows:
-            along = int(self.rows.direction.real != 0)
+            along = 1 - axis_of(self.rows.direction)  # a mesh has its rows first
             nodes[along] = max(nodes[along], self.rows.rotations.shape[1])
         fractions = identity_mesh(*nodes)
         in_source = as_complex((fractions - 0.5) * grid.extent).ravel()

@@ -52,7 +52,7 @@ def make_plan(
     ranges = fit.shots(pictures)
     cameras = [camera_path(fit, motion.clock, each, grid, goal, motion.sharpness) for each in ranges]
 
-    row_direction = complex(*np.transpose(motion.geometry.orientation)[1])
+    row_direction = motion.geometry.row_direction
     if motion.selection:  # its steps say nothing of the camera's speed within a frame
         shutter = RollingShutter(0.0, row_direction)
     elif fit.guide.gyro and any(camera.rows for camera in cameras):

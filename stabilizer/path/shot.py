@@ -13,7 +13,7 @@ from ..motion.grid import Grid
 from .camera_path import CameraPath
 from .corrections import Corrections
 from .framing.crop import CropLimits, Framing
-from .framing.edges import furthest_out, hold_edges_in, lens_pushes, mesh_overshoot, outline
+from .framing.edges import furthest_out, hold_edges_in, lens_pushes, mesh_overshoot, side_points
 from .goal import SmoothingGoal
 from .mesh_correction import mesh_corrections_for, ripple_weights
 from .optics.lens import LensCorrection, twists
@@ -81,7 +81,7 @@ def _kept_inside(corrections: Corrections) -> Corrections:
     """The corrections with the edges held in where the solver's linear limits were a little off."""
     grid, crop, rows, count = corrections.grid, corrections.crop, corrections.rows, len(corrections.a)
     bent = replace(corrections, mesh_corrections=None)
-    sides = crop.centre + outline(crop.view, rows.rotations.shape[1] if rows else MIN_CHECKED_POINTS)
+    sides = crop.centre + side_points(crop.view, rows.rotations.shape[1] if rows else MIN_CHECKED_POINTS)
     reach = furthest_out(lambda *at: bent.to_source(*at) - crop.centre, count, sides)
     slack, wanted = crop.side_limits.max(2) - reach, corrections.mesh_corrections
     meshes = np.zeros((count, len(grid)), np.complex64) if wanted is None else wanted.copy()

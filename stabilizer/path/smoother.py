@@ -16,7 +16,7 @@ from scipy.ndimage import gaussian_filter1d, maximum_filter1d, median_filter
 from ..core.geometry import Array, as_pairs
 from .camera_path import CameraPath
 from .curves import smooth_envelope
-from .framing.crop import NEGLIGIBLE_MARGIN, SIDE_AXES, CropLimits
+from .framing.crop import NEGLIGIBLE_MARGIN, OUTWARD, SIDE_AXES, CropLimits
 from .goal import SmoothingGoal
 from .objective import Cost, OutputMotion, difference
 from .solver import minimise, minimise_within
@@ -41,7 +41,6 @@ LEVEL_WEIGHT = 100.0  # of a levelled roll, so that the shift is what gives way 
 NEAR_GAP_SECONDS = 0.3
 AT_LIMIT = 0.05  # units
 REWEIGHTINGS = 2
-OUTWARD = np.array([1, -1, 1, -1])  # along its axis, for the right, left, bottom and top
 ROUGH = 1e-3  # the solver's tolerance in a trial, for each squared picture of span
 
 
@@ -81,7 +80,7 @@ class Smoother:
         self._lengths = crop.reach[:, 1 - SIDE_AXES, None]  # half of each side's
         # How a roll pushes each point of each side outwards, over half that side's length: (4, points).
         self._levers = np.outer([-1, 1, 1, -1], np.linspace(-1, 1, self._side_limits.shape[2]))
-        plain = np.repeat(np.eye(2)[SIDE_AXES, None] * OUTWARD[:, None, None], self._levers.shape[1], axis=1)
+        plain = np.repeat(as_pairs(OUTWARD)[:, None], self._levers.shape[1], axis=1)
         self._pushes = plain if crop.pushes is None else crop.pushes
         self._span = float(goal.smoothness.max()) * camera.rate  # pictures
         # Where a keyframe takes an axis's strength to 0, its correction is 0: (pictures, 4) bool.
@@ -201,7 +200,7 @@ class Smoother:
     @cached_property
     def _from_view(self) -> Array:
         """The sides' limits (pictures, 4, points), counted from the view's own centre."""
-        offsets = as_pairs(self._crop.framing.offset)[:, SIDE_AXES] * OUTWARD
+        offsets = (self._crop.framing.offset[:, None] * OUTWARD.conj()).real
         limits: Array = self._side_limits - offsets[..., None]
         return limits
 

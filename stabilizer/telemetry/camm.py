@@ -5,10 +5,10 @@ import numpy as np
 from ..core.errors import SourceError
 from ..core.geometry import Array
 from .cleaning import ACCELERATION_HERTZ, UNSOUND, cleaned, damage_notes
-from .data import STANDARD_GRAVITY, Payloads, Telemetry
+from .data import GYRO_NAME, STANDARD_GRAVITY, Payloads, Telemetry
 from .orientation import rates_between, rotations
 
-GYRO_NAME, ORIENTATION_NAME = "the camera's gyro", "the camera's record of its orientation"
+ORIENTATION_NAME = "the camera's record of its orientation"
 MAX_PACKETS = 4096  # in one sample. They do not nest
 _ORIENTATION, _GYRO, _ACCELEROMETER = 0, 2, 3
 _SIZES = np.array([16, 12, 16, 16, 16, 28, 60, 16, 0])  # by type, with the header; 0 for any later type

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ..core.geometry import Array
 
+GYRO_NAME = "the camera's gyro"  # in any format
 STANDARD_GRAVITY = 9.80665  # metres a second squared
 
 

@@ -14,11 +14,11 @@ from scipy.ndimage import median_filter, uniform_filter1d
 from ..core.errors import SourceError
 from ..core.geometry import Array
 from .cleaning import ACCELERATION_HERTZ, UNSOUND, cleaned, damage_notes
-from .data import STANDARD_GRAVITY, Payloads, Samples, Telemetry
+from .data import GYRO_NAME, STANDARD_GRAVITY, Payloads, Samples, Telemetry
 from .klv import GpmfItem, parse_items
 from .orientation import rates_between, rotations
 
-GYRO_NAME, PICTURE_NAME = "the camera's gyro", "the camera's record of its stabilized picture"
+PICTURE_NAME = "the camera's record of its stabilized picture"
 MAX_ITEMS = 256  # on each of the three levels that are read: devices, their streams, and those streams' items
 MAX_READINGS = 20_000_000  # of all sensors
 SMOOTHING = 15  # payloads over which a sensor's clock is even

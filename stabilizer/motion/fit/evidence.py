@@ -46,15 +46,11 @@ def scene_scores(linked: LinkedLayers) -> Array:
     size = np.sqrt(layers.share * around) * credibility
 
     # Of two objects that shake together, a subject has its own motion on top. What is far away moves slowly.
-    direction, shake_ratios = (
-        (backward + forward) / (acceleration + noise),
-        ratios_between(acceleration, noise),
-    )
+    direction = (backward + forward) / (acceleration + noise)
+    shake_ratios = ratios_between(acceleration, noise)
     together = (direction[..., None] * direction[:, None].conj()).real
-    restless, quicker = (
-        together * np.tanh(np.log(shake_ratios)),
-        np.tanh(np.log(ratios_between(speed, noise))),
-    )
+    restless = together * np.tanh(np.log(shake_ratios))
+    quicker = np.tanh(np.log(ratios_between(speed, noise)))
 
     # A layer with none of another's shake is fixed to the camera, if that other is the view.
     shaking = np.minimum(acceleration / (SHAKE_RATIO * np.minimum(speed, MAX_SHAKE_SPEED) + noise), 1)

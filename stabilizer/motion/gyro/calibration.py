@@ -1,12 +1,22 @@
 """How a sensor's clock and axes relate to a clip's."""
 
 from dataclasses import dataclass
+from itertools import permutations, product
 from typing import Any, Self
 
 import numpy as np
 
 from ...core.geometry import Array
 from ..lens.model import Lens
+
+# Each order and sign of three axes: (48, 3, 3), with the identity first.
+SQUARE_AXES = np.array(
+    [
+        np.eye(3)[list(order)] * signs
+        for order in permutations(range(3))
+        for signs in product((1, -1), repeat=3)
+    ]
+)
 
 
 @dataclass(frozen=True, eq=False)

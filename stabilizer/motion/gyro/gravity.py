@@ -1,14 +1,13 @@
 """The tilt of each picture, by an accelerometer beside the gyro."""
 
-from itertools import permutations, product
-
 import numpy as np
 
-from ...core.geometry import Array
+from ...core.geometry import DEGREE, Array
 from ...telemetry.data import Telemetry
+from .calibration import SQUARE_AXES
 from .data import Gyro
 from .steady_frame import BLOCK, SteadyFrame
-from .vertical import DEGREE, SOUND_WEIGHT, vertical
+from .vertical import SOUND_WEIGHT, vertical
 
 # It is as precise from picture to picture as the gyro, so it outweighs the tracked roll.
 WEIGHT = 1 / (0.03 * DEGREE) ** 2
@@ -18,13 +17,7 @@ CLEARLY = 2.0  # a ratio of squared errors
 LEAST_ERROR = 0.02  # in g: a poorly known bias of the gyro turns the readings as far in that time
 SAME_TILT = 2 * DEGREE
 # The ways to match an accelerometer's axes to the gyro's, as given first. Reversing all changes no tilt.
-MATCHINGS = np.array(
-    [
-        np.eye(3)[[*order]] * (1, *signs)
-        for order in permutations(range(3))
-        for signs in product((1, -1), repeat=2)
-    ]
-)
+MATCHINGS = SQUARE_AXES[SQUARE_AXES[..., 0].sum(1) > 0]
 
 
 def gravity_tilts(telemetry: Telemetry, gyro: Gyro, times: Array) -> Array | None:

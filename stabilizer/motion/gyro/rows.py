@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from ...core.geometry import Array
+from ...core.geometry import Array, axis_of
 from ..grid import Grid
 from ..lens.model import Lens, turns_of
 from .data import Gyro
@@ -81,7 +81,7 @@ class RowRotations:
     def _at(self, pictures: Array, points: Array) -> Array:
         """The rotations (k, points, 3) of the rows that `points` lie in."""
         knots, along = self.rotations.shape[1], (points * self.direction.conjugate()).real
-        length = float(self.extent[int(self.direction.real == 0)])
+        length = float(self.extent[axis_of(self.direction)])
         places = np.clip((np.nan_to_num(along) / length + 0.5) * (knots - 1), 0, knots - 1.001)
         cells = np.floor(places)
         flat, index = self.rotations.reshape(-1, 3), cells.astype(int) + knots * pictures[:, None]

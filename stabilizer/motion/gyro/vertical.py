@@ -7,10 +7,9 @@ accelerometer's bias adds to the readings. A smoother looks both ways in time, s
 import numpy as np
 from scipy.linalg import solveh_banded
 
-from ...core.geometry import Array
+from ...core.geometry import DEGREE, Array
 from .steady_frame import BLOCK, SteadyFrame
 
-DEGREE = np.radians(1)
 # Standard deviations. A small force, in g, is also the angle in radians by which it misleads.
 DRIFT = 0.2 * DEGREE  # of the walk in a second
 TURN_DRIFT = 0.01  # and as a share of a second's turn

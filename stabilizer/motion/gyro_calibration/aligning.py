@@ -6,7 +6,7 @@ from math import ceil
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
-from ...core.geometry import Array
+from ...core.geometry import Array, axis_of
 from ...core.timing import runs_where
 from ...telemetry.data import Telemetry
 from ..chunks import CHUNK
@@ -69,7 +69,7 @@ def _contradicted(gyro: Gyro, motion: MotionData) -> Array:
     """The pictures (n,) whose tracks contradict the gyro. Only those are read in which the fit does."""
     calibration, window = gyro.calibration, window_of(motion.interval)
     direction, extent = calibration.row_direction, motion.geometry.extent
-    delays = calibration.readout * direction / extent[int(direction.imag != 0)]
+    delays = calibration.readout * direction / extent[axis_of(direction)]
     contradicted = np.zeros(len(motion), bool)
     for first in range(0, len(motion), 2 * CHUNK):
         pictures = range(max(first - window, 1), min(first + 2 * CHUNK + window, len(motion) - 1))

@@ -1,11 +1,9 @@
 """First guesses of a calibration, from a match. Under a buzz, descent alone would end in the wrong wave."""
 
-from itertools import permutations, product
-
 import numpy as np
 
 from ...core.geometry import Array
-from ..gyro.calibration import Calibration
+from ..gyro.calibration import SQUARE_AXES, Calibration
 from ..lens.model import Lens
 from .record import Record, box_filtered, buzz_of
 from .sampling import RADIUS, Sample, robust_weights
@@ -17,21 +15,13 @@ REACH = 0.012  # seconds by which a match may be off
 LONGEST_READOUT = 0.04  # seconds
 RATE = 2000  # hertz
 STEPS_IN_PERIOD, COARSEST_STEP = 10, 0.003  # of the quickest shake, and in seconds
-EXPOSURES = np.array(
-    [0, 0.5, 0.75, 1, 1.4]
-)  # in periods of a buzz: it keeps all, 64%, 30%, 0 and -22% of its size
+# In periods of a buzz, which keeps all, 64%, 30%, 0 and -22% of its size.
+EXPOSURES = np.array([0, 0.5, 0.75, 1, 1.4])
 EXPOSURE_COST = 0.02  # of the explained shake, since under a buzz alone all exposures explain as much
 RIVAL_SHARE = 0.85  # of the highest peak
 FOCAL_RANGE = 100.0, 50_000.0  # units
 USUAL_FOCAL = 500.0
 HABIT = 2e-4  # of the shake's power: what speaks for axes that are right-handed and square to the camera
-SQUARE_AXES = np.array(
-    [
-        np.eye(3)[list(order)] * signs
-        for order in permutations(range(3))
-        for signs in product((1, -1), repeat=3)
-    ]
-)
 
 
 def starts(record: Record, sample: Sample, match: Match, extent: Array) -> list[Calibration]:

@@ -9,11 +9,10 @@ import numpy as np
 from scipy.linalg import solveh_banded
 from scipy.ndimage import gaussian_filter1d
 
-from ...core.geometry import LONG_SIDE, Array
+from ...core.geometry import DEGREE, LONG_SIDE, Array
 from ..data import CameraFit, MotionData
 from ..gyro.data import Gyro
 
-DEGREE = np.radians(1)
 # Standard deviations of random walks.
 DRIFT = 0.4 * DEGREE  # of the offset in a second
 TRAVEL_DRIFT = 2.0 * DEGREE  # and while the scene moves by a frame's long side

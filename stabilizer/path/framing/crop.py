@@ -24,6 +24,7 @@ NEGLIGIBLE_MARGIN = 1e-4
 MAX_ZOOM_SPEED = 0.15  # of margin a second, where keyframes change it; any quicker would look like a jump
 POINTS_PER_SIDE = 32
 SIDE_AXES = np.array([0, 0, 1, 1])  # of the right, left, bottom and top
+OUTWARD = np.array([1, -1, 1j, -1j])  # and their directions
 
 
 class Following(NamedTuple):

@@ -12,9 +12,8 @@ from ...core.geometry import Array
 from ...motion.grid import Grid
 from ...motion.gyro.rows import RowRotations
 from ...motion.lens.bending import Bending
-from .crop import SIDE_AXES, CropLimits
+from .crop import OUTWARD, SIDE_AXES, CropLimits
 
-OUTWARD = np.array([1, -1, 1j, -1j])
 LIMITED_POINTS = 5  # along each side, where a lens bends it; as many as a fill's trust has
 BLOCK = 512  # pictures that are evaluated at once, which bounds the memory
 
@@ -31,7 +30,7 @@ def mesh_overshoot(mesh_corrections: Array, grid: Grid, crop: CropLimits) -> Arr
 
 def rows_overshoot(rows: RowRotations, crop: CropLimits) -> Array:
     """The same for a rolling shutter's displacement."""
-    edges = crop.centre + outline(crop.active, rows.rotations.shape[1])
+    edges = crop.centre + side_points(crop.active, rows.rotations.shape[1])
     gains = rows.lens.gains(edges.reshape(1, -1))
     pushed = furthest_out(partial(rows.displacement, gains=gains), len(rows.rotations), edges)
     return np.maximum(pushed, 0)
@@ -39,8 +38,8 @@ def rows_overshoot(rows: RowRotations, crop: CropLimits) -> Array:
 
 def lens_pushes(bending: Bending, crop: CropLimits) -> Array:
     """`CropLimits.pushes` for a framed crop whose shifts are made by turning rays."""
-    points = outline(crop.active, LIMITED_POINTS)
-    beside = crop.framing.offset[:, None] + outline(crop.reach.max(0), LIMITED_POINTS)[:, None]
+    points = side_points(crop.active, LIMITED_POINTS)
+    beside = crop.framing.offset[:, None] + side_points(crop.reach.max(0), LIMITED_POINTS)[:, None]
     # At the source's edge, where the limit binds, and along the part of it that the view may touch.
     points[:2].imag = np.linspace(beside[0].imag.min(), beside[0].imag.max(), LIMITED_POINTS)
     points[2:].real = np.linspace(beside[2].real.min(), beside[2].real.max(), LIMITED_POINTS)
@@ -50,7 +49,7 @@ def lens_pushes(bending: Bending, crop: CropLimits) -> Array:
     return pushes
 
 
-def outline(size: Array, count: int) -> Array:
+def side_points(size: Array, count: int) -> Array:
     """Points (4, count) along each side of a rectangle of this half `size`, from the top or the left."""
     (width, height), along = size, np.linspace(-1, 1, count)
     return np.array(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import correlate1d, gaussian_filter1d
 
-from ...core.geometry import Array
+from ...core.geometry import Array, axis_of
 from ...motion.grid import Grid
 from ..camera_path import CameraPath
 
@@ -122,7 +122,7 @@ def _velocity(camera: CameraPath) -> Array:
 
 def _length(grid: Grid, direction: complex) -> float:
     """The picture's length along `direction`, in units."""
-    return float(np.abs([direction.real, direction.imag]) @ grid.extent)
+    return float(grid.extent[axis_of(direction)])
 
 
 def _row_times(grid: Grid, direction: complex) -> Array:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from ...core.errors import SourceError
 from ...telemetry import extra
 from ...telemetry.camm import read_camm
-from ...telemetry.data import Payloads, Telemetry
-from ...telemetry.gpmf import GYRO_NAME, read_gpmf
+from ...telemetry.data import GYRO_NAME, Payloads, Telemetry
+from ...telemetry.gpmf import read_gpmf
 from ...telemetry.joining import joined_records
 from ...video.boxes import PARSE_ERRORS
 from ...video.data_tracks import joined_payloads, read_payloads
