@@ -24,7 +24,7 @@ class SmoothingGoal:
     axis_strengths: Array  # (pictures, 4) from 0 to 1, for pan, tilt, roll and scale; `strength` is included
     mesh_strength: Array  # from 0 to 1; `strength` is included
     uses_mesh: bool  # whether mesh residuals count at all
-    bending: Array  # from 0 to 1: how far the lens and a gyro's rows may bend the picture
+    bent_share: Array  # from 0 to 1: how far the lens and a gyro's rows may bend the picture
     keyed: bool  # whether any setting changes over time
 
     @classmethod
@@ -45,18 +45,18 @@ class SmoothingGoal:
         axes = np.column_stack(np.broadcast_arrays(pan, tilt, roll * turns, scale * turns * settings.rescale))
         held = np.array([bool(settings.hold)]) if held is None else held
         uses_mesh = settings.model == "mesh" and not held.all()  # the residuals are the background's
-        bending = np.array([float(uses_mesh)])
+        bent_share = np.array([float(uses_mesh)])
         if uses_mesh and held.any():
-            bending = (1 - smooth_envelope(held.astype(float))) * ~held
+            bent_share = (1 - smooth_envelope(held.astype(float))) * ~held
         return cls(
             smoothness,
             automatic,
             locked,
             strength,
             strength[:, None] * axes,
-            strength * (mesh * bending),
+            strength * (mesh * bent_share),
             uses_mesh,
-            bending,
+            bent_share,
             len(settings.keyframe) > len({key.name for key in settings.keyframe}),
         )
 

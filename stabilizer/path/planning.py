@@ -1,8 +1,9 @@
 """Turning measured motion into a correction for each picture of a clip."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -36,6 +37,12 @@ from .shot import PlannedShot, plan_shot
 REPORTED_SHARE = 0.75  # of the shake; where less is corrected since the scene is unsure, the report says so
 
 
+class _CheckedShot(NamedTuple):
+    planned: PlannedShot
+    corrections: Corrections  # after any fallbacks
+    reduced: Array  # (pictures,) bool: whether it is corrected less
+
+
 def make_plan(
     motion: MotionData,
     fit: CameraFit,
@@ -52,50 +59,16 @@ def make_plan(
     ranges = fit.shots(pictures)
     cameras = [camera_path(fit, motion.clock, each, grid, goal, motion.sharpness) for each in ranges]
 
-    row_direction = motion.geometry.row_direction
-    if motion.selection:  # its steps say nothing of the camera's speed within a frame
-        shutter = RollingShutter(0.0, row_direction)
-    elif fit.guide.gyro and any(camera.rows for camera in cameras):
-        by_gyro = fit.guide.gyro.calibration
-        shutter = RollingShutter(by_gyro.readout, by_gyro.row_direction, stated=settings.readout is not None)
-    elif settings.readout is None and goal.uses_mesh:
-        of_scene = [camera for camera, own in zip(cameras, ranges, strict=True) if not held[own].any()]
-        shutter = estimate_rolling_shutter(of_scene, grid, row_direction)
-    else:
-        shutter = RollingShutter((settings.readout or 0) / 1000, row_direction, stated=True)
-
-    pixel = extent[0] / motion.geometry.display_size[0]
+    of_scene = [camera for camera, own in zip(cameras, ranges, strict=True) if not held[own].any()]
+    shutter = _rolling_shutter(motion, fit, settings, of_scene, grid, uses_mesh=goal.uses_mesh)
     trust = trust_along_sides(motion, fit.cuts, pictures, crop) if settings.full_frame else None
     tilt_of = partial(chosen_tilt, motion.selection) if motion.selection else partial(shot_tilt, motion, fit)
     tilts = [tilt_of(each) if settings.horizon == "auto" else None for each in ranges]
     gyro = (motion.selection.fit if motion.selection else fit).guide.gyro
     was_sought = settings.horizon == "auto" and has_tilts(motion.analysed, gyro)
-    track = subjects.get("follow")
-    finished = []
-    for own, camera, tilt in zip(ranges, cameras, tilts, strict=True):
-        # Holding a subject is meant to move the scene, and its steps are not the camera's.
-        holds = held[own].any()
-        layers = None if holds else fit.layers
-        meter = ShakeMeter(layers, own, camera.distinct_index, fit.carried) if layers else None
-        own_shutter = (
-            shutter._replace(readout=0.0) if holds and not (shutter.stated or camera.rows) else shutter
-        )
-        firsts = camera.firsts
-        times = motion.times[own.start + firsts]
-        subject = Subject.of(track, own.start + firsts) if track else None
-        goal = SmoothingGoal.of(settings, times, held[own][firsts])
-        horizon = (
-            None if tilt is None else Horizon.of(motion, fit, own.start + firsts, tilt[firsts], camera.steps)
-        )
-        for _ in range(LEVELLING_ROUNDS):
-            limits = framed(crop, settings, times, camera.rate, horizon, subject)
-            limits = limits if trust is None else replace(limits, trust=of_distinct(trust, own, camera))
-            checked = _checked_shot(camera, own_shutter, grid, limits, goal, pixel, meter)
-            horizon = horizon and horizon.trimmed(checked[1].a, checked[1].b, settings, times, camera.rate)
-            if horizon is None:
-                break
-        finished.append(checked)
-    shots, corrections, reduced = zip(*finished, strict=True)
+
+    planner = _ShotPlanner(motion, fit, settings, grid, crop, shutter, trust, held, subjects.get("follow"))
+    shots, corrections, reduced = zip(*map(planner.plan, ranges, cameras, tilts), strict=True)
     starts = np.cumsum([0, *map(len, cameras[:-1])])
     distinct_index = np.concatenate(
         [start + camera.distinct_index for start, camera in zip(starts, cameras, strict=True)]
@@ -147,27 +120,87 @@ def pictures_in_range(motion: MotionData, settings: Settings) -> range:
     return pictures
 
 
-def _checked_shot(
-    camera: CameraPath,
-    shutter: RollingShutter,
+def _rolling_shutter(
+    motion: MotionData,
+    fit: CameraFit,
+    settings: Settings,
+    of_scene: list[CameraPath],
     grid: Grid,
-    crop: CropLimits,
-    goal: SmoothingGoal,
-    pixel: float,
-    meter: ShakeMeter | None,
-) -> tuple[PlannedShot, Corrections, Array]:
-    """`plan_shot`, its corrections after any fallbacks, and which pictures are corrected less."""
-    if meter and not goal.locked and meter.is_still(pixel):
-        goal = goal.without_correction()
-    shot = plan_shot(camera, shutter, grid, crop, goal, pixel)
-    corrections, reduced = shot.corrections, np.zeros(len(camera), bool)
-    if not goal.corrects:
-        return shot, corrections, reduced
-    reduced |= camera.corrected_share < REPORTED_SHARE
-    if meter:
-        corrections, fallbacks = never_worse(corrections, shot.zooms, meter, camera.rate, keyed=goal.keyed)
-        reduced |= fallbacks > Fallback.NONE
-        if (fallbacks == Fallback.UNCORRECTED).all():  # then a zoom buys nothing
-            shot = plan_shot(camera, shutter, grid, crop, goal.without_correction(), pixel)
-            corrections = shot.corrections
-    return shot, corrections, reduced
+    *,
+    uses_mesh: bool,
+) -> RollingShutter:
+    """The clip's: the gyro's, or else the user's, or else an estimate from the shots that hold the scene."""
+    direction, prediction = motion.geometry.row_direction, fit.guide.prediction
+    if motion.selection:  # its steps say nothing of the camera's speed within a frame
+        return RollingShutter(0.0, direction)
+    if uses_mesh and fit.guide.gyro and prediction and prediction.rows:
+        by_gyro = fit.guide.gyro.calibration
+        return RollingShutter(by_gyro.readout, by_gyro.row_direction, stated=settings.readout is not None)
+    if uses_mesh and settings.readout is None:
+        return estimate_rolling_shutter(of_scene, grid, direction)
+    return RollingShutter((settings.readout or 0) / 1000, direction, stated=True)
+
+
+@dataclass(frozen=True)
+class _ShotPlanner:
+    """Frames, solves and checks each shot of one plan."""
+
+    motion: MotionData
+    fit: CameraFit
+    settings: Settings
+    grid: Grid
+    crop: CropLimits
+    shutter: RollingShutter
+    trust: Array | None  # as `trust_along_sides` gives it, for full frame
+    held: Array  # (len(motion),) bool: whether a subject is held
+    followed: SubjectTrack | None
+
+    def plan(self, shot: range, camera: CameraPath, tilt: Array | None) -> _CheckedShot:
+        """`tilt` (len(shot),) is that of a horizon to level. A shot that comes out tilted is solved again."""
+        motion, settings, distinct = self.motion, self.settings, shot.start + camera.firsts
+        times = motion.times[distinct]
+        goal = SmoothingGoal.of(settings, times, self.held[distinct])
+        subject = Subject.of(self.followed, distinct) if self.followed else None
+        horizon = None
+        if tilt is not None:
+            horizon = Horizon.of(motion, self.fit, distinct, tilt[camera.firsts], camera.steps)
+        for _ in range(LEVELLING_ROUNDS):
+            crop = framed(self.crop, settings, times, camera.rate, horizon, subject)
+            if self.trust is not None:
+                crop = replace(crop, trust=of_distinct(self.trust, shot, camera))
+            checked = self._checked(shot, camera, crop, goal)
+            a, b = checked.corrections.a, checked.corrections.b
+            horizon = horizon and horizon.trimmed(a, b, settings, times, camera.rate)
+            if horizon is None:
+                break
+        return checked
+
+    def _checked(
+        self, shot: range, camera: CameraPath, crop: CropLimits, goal: SmoothingGoal
+    ) -> _CheckedShot:
+        """`plan_shot`, tried on the scene's tracks."""
+        fit, shutter, geometry = self.fit, self.shutter, self.motion.geometry
+        # Holding a subject is meant to move the scene, and its steps are not the camera's.
+        holds = self.held[shot].any()
+        layers = None if holds else fit.layers
+        meter = ShakeMeter(layers, shot, camera.distinct_index, fit.carried) if layers else None
+        if holds and not (shutter.stated or camera.rows):
+            shutter = shutter._replace(readout=0.0)
+        pixel = geometry.extent[0] / geometry.display_size[0]
+        if meter and not goal.locked and meter.is_still(pixel):
+            goal = goal.without_correction()
+
+        solve = partial(plan_shot, camera, shutter, self.grid, crop, pixel=pixel)
+        planned, reduced = solve(goal), np.zeros(len(camera), bool)
+        corrections = planned.corrections
+        if goal.corrects:
+            reduced |= camera.corrected_share < REPORTED_SHARE
+        if goal.corrects and meter:
+            corrections, fallbacks = never_worse(
+                corrections, planned.zooms, meter, camera.rate, keyed=goal.keyed
+            )
+            reduced |= fallbacks > Fallback.NONE
+            if (fallbacks == Fallback.UNCORRECTED).all():  # then a zoom buys nothing
+                planned = solve(goal.without_correction())
+                corrections = planned.corrections
+        return _CheckedShot(planned, corrections, reduced)

@@ -1,4 +1,4 @@
-"""Planning one whole shot: rolling shutter, mesh correction, then the shot as one window.
+"""Planning one whole shot: rolling shutter and mesh correction, the shot as one window, then the lens.
 
 Several windows would be no quicker, as the solver is linear in length, and would have seams.
 """
@@ -10,6 +10,7 @@ import numpy as np
 
 from ..core.geometry import Array
 from ..motion.grid import Grid
+from ..motion.gyro.rows import RowRotations
 from .camera_path import CameraPath
 from .corrections import Corrections
 from .framing.crop import CropLimits, Framing
@@ -46,24 +47,10 @@ def plan_shot(
     is_steady = Smoother(camera, replace(crop, framing=Framing()), as_a_whole).is_steady(pixel)
     if is_steady and not _ripples(camera, grid, pixel):
         goal = goal.without_correction()
-    mesh_corrections = rows = None
-    if shutter.readout and (goal.corrects or shutter.stated):
-        if camera.rows:
-            rows = camera.rows.where(np.s_[:], goal.fade * goal.bending)
-            camera = replace(camera, steps=camera.steps - np.diff(rows.rigid_parts(), axis=0))
-        else:
-            camera, straightening = remove_rolling_shutter(camera, grid, shutter)
-            mesh_corrections = _scaled(straightening, goal.fade)
-    if camera.mesh_residuals is not None and goal.mesh_strength.any():
-        from_residuals = _scaled(
-            mesh_corrections_for(camera.mesh_residuals, grid, camera.rate), goal.mesh_strength
-        )
-        mesh_corrections = from_residuals if mesh_corrections is None else mesh_corrections + from_residuals
-    elif camera.meshes is not None and goal.mesh_strength.any():
-        mesh_corrections = _scaled(camera.meshes, goal.mesh_strength)
+    camera, mesh_corrections, rows = _wobble_corrections(camera, shutter, grid, goal)
 
     # A hyperlapse's meshes have the lens's bending in them.
-    bending, shares = camera.bending, goal.bending * (goal.corrects and camera.mesh_residuals is not None)
+    bending, shares = camera.bending, goal.bent_share * (goal.corrects and camera.mesh_residuals is not None)
     limits = replace(crop, pushes=lens_pushes(bending, crop)) if bending and shares.any() else crop
     rigid, mesh_corrections = solve_window(camera, mesh_corrections, grid, limits, goal, rows=rows)
     lens = LensCorrection.of(bending, shares, crop, rigid.zooms) if bending else None
@@ -75,6 +62,28 @@ def plan_shot(
     corrections = Corrections(grid, crop, a, rigid.b, mesh_corrections, lens, rows)
     inside = _kept_inside(corrections) if limits.pushes is not None or rows else corrections
     return PlannedShot(camera.steps, inside, rigid.zooms, rigid.crop_limited)
+
+
+def _wobble_corrections(
+    camera: CameraPath, shutter: RollingShutter, grid: Grid, goal: SmoothingGoal
+) -> tuple[CameraPath, Array | None, RowRotations | None]:
+    """The path without the rolling shutter, and the mesh corrections and the gyro's rows that are wanted."""
+    mesh_corrections = rows = None
+    if shutter.readout and (goal.corrects or shutter.stated):
+        if camera.rows:
+            rows = camera.rows.where(np.s_[:], goal.fade * goal.bent_share)
+            camera = replace(camera, steps=camera.steps - np.diff(rows.rigid_parts(), axis=0))
+        else:
+            camera, of_shutter = remove_rolling_shutter(camera, grid, shutter)
+            mesh_corrections = _scaled(of_shutter, goal.fade)
+    if camera.mesh_residuals is not None and goal.mesh_strength.any():
+        from_residuals = _scaled(
+            mesh_corrections_for(camera.mesh_residuals, grid, camera.rate), goal.mesh_strength
+        )
+        mesh_corrections = from_residuals if mesh_corrections is None else mesh_corrections + from_residuals
+    elif camera.meshes is not None and goal.mesh_strength.any():
+        mesh_corrections = _scaled(camera.meshes, goal.mesh_strength)
+    return camera, mesh_corrections, rows
 
 
 def _kept_inside(corrections: Corrections) -> Corrections:
