@@ -4,7 +4,7 @@ import numpy as np
 
 from stabilizer import Motion, Settings
 from stabilizer.api.motion import motion_data
-from stabilizer.motion.file import with_gyro, with_lens
+from stabilizer.motion.file import with_gyro_and_lens
 from stabilizer.motion.gyro.calibration import Calibration
 from stabilizer.motion.gyro.data import Gyro
 from stabilizer.motion.lens.model import EQUIDISTANT, RECTILINEAR, Lens
@@ -24,6 +24,14 @@ def true_gyro(rig, gap=(0, 0)):
     rotations = np.float32((poses[:-1].inv() * poses[1:]).as_rotvec() * known[:, None])
     calibration = Calibration(0.0, 0.0, np.eye(3), np.zeros(3), true_lens(rig), rig.readout, 1j, 0.0, 1.0)
     return Gyro(calibration, float(times[0]), INTERVAL, rotations, known)
+
+
+def with_gyro(data, gyro):
+    return with_gyro_and_lens(data, gyro, None, data.lens, None)
+
+
+def with_lens(data, lens):
+    return with_gyro_and_lens(data, data.gyro, None, lens, None)
 
 
 def by_gyro(rig, motion, **gyro):

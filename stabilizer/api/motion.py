@@ -100,9 +100,9 @@ class Motion:
 
         A plan then does what is safe, and the report of `render` says so.
         """
-        from ..pipeline.measurements.completing import without_missing  # which is slow to import
+        from ..pipeline.measurements.completing import effects_of_missing  # which is slow to import
 
-        return tuple(without_missing(self._data, settings))
+        return tuple(effects_of_missing(self._data, settings))
 
     def step(self, index: int, *, width: float | None = None) -> Array:
         """The 2x3 matrix that takes a point of the scene from picture `index` to the next.

@@ -7,7 +7,7 @@ from ..core.errors import SourceError, StabilizerError
 from ..core.files import check_replaceable, reporting_write_errors
 from ..core.geometry import FULL_FRAME
 from ..core.sources import parts_of
-from ..pipeline.gyro.sensing import check_named_files
+from ..pipeline.gyro.checking import check_named_files
 from ..pipeline.output import OutputTarget, check_parts_sound
 from ..pipeline.planning import check_plannable
 from ..rendering.config import RenderConfig, output_label

@@ -29,7 +29,7 @@ from ..motion.data import MotionData
 from ..opencl.discovery import candidates
 from ..path.data import PlanData
 from ..pipeline.analysis import analyze_clip
-from ..pipeline.gyro.sensing import Sensing
+from ..pipeline.gyro.calibrator import Calibrator
 from ..pipeline.measurements.completing import complete_motion
 from ..pipeline.output import OutputTarget
 from ..pipeline.report import Progress, ProgressCallback, Report
@@ -220,8 +220,8 @@ def _brought_up_to_date(
     motion: MotionData, clip: Clip, settings: Settings, backend: Backend, progress: ProgressCallback | None
 ) -> MotionData:
     """An earlier motion as a new analysis would give it, whatever log or profile it was made with."""
-    sensing = Sensing(clip, settings, motion, as_new=True)
-    return complete_motion(motion, clip, settings, backend, progress, sensing)
+    calibrator = Calibrator(clip, settings, motion, as_new=True)
+    return complete_motion(motion, clip, settings, backend, progress, calibrator)
 
 
 def analyse_with_cache(

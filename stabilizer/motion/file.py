@@ -1,7 +1,7 @@
 """Loading, validating and saving a motion file. The format is in docs/motion-file.md."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -131,15 +131,24 @@ def _read_tilt_evidence(archive: Archive, count: int) -> Array:
     return evidence
 
 
-def with_gyro(motion: MotionData, gyro: Gyro | None) -> MotionData:
-    """A copy of a motion with this `MotionData.gyro`, which is then saved with it."""
+def with_gyro_and_lens(
+    motion: MotionData,
+    gyro: Gyro | None,
+    search: GyroSearch | None,
+    lens: Lens | None,
+    origin: LensOrigin | None,
+) -> MotionData:
+    """A copy of a motion with these, which are then saved with it. If it has them all, the motion itself."""
+    if (gyro, search, lens, origin) == (motion.gyro, motion.gyro_search, motion.lens, motion.lens_origin):
+        return motion
     arrays, stored = gyro.entries() if gyro else ({}, None)
-    return with_entries(motion, arrays, {"gyro": stored})
-
-
-def with_lens(motion: MotionData, lens: Lens | None) -> MotionData:
-    """A copy of a motion with this `MotionData.lens`, which is then saved with it."""
-    return with_entries(motion, {}, {"lens": lens.as_json() if lens else None})
+    header = {
+        "lens": lens and lens.as_json(),
+        "lens_origin": origin and asdict(origin),
+        "gyro": stored,
+        "gyro_search": search and asdict(search),
+    }
+    return with_entries(motion, arrays, header)
 
 
 def with_subjects(motion: MotionData, subjects: Mapping[str, Array]) -> MotionData:

@@ -32,7 +32,7 @@ from ..track.tracker import Tracker
 from ..video.clip import Clip, refuse_stereo
 from ..video.read.fingerprints import file_states
 from .fields import in_frame_coordinates, pictures_of
-from .gyro.sensing import Sensing
+from .gyro.calibrator import Calibrator
 from .hdr_scan import with_scanned_peak
 from .measurements.completing import MEASUREMENTS, complete_motion
 from .measurements.fill_trust import FILL_TRUST, TrustDuringAnalysis
@@ -55,7 +55,7 @@ def analyze_clip(
     A named log may yet prove not to fit. So that the tracking is not lost then, `keep` gets it first.
     """
     clip.check_single_view()
-    sensing = Sensing(clip, settings)
+    calibrator = Calibrator(clip, settings)
     log.info("analysing %s on %s", clip.path, backend.name)
     info, survey = clip.info, FrameSurvey(clip.info)
     scanned = with_scanned_peak(clip, backend, settings.track_pre)
@@ -108,16 +108,16 @@ def analyze_clip(
             changes=figures.changes,
             transitions=survey.transitions(),
             fill_trust=trust.finish(survey.active_area) if trust else None,
-            more_header=sensing.usual_header(),
+            more_header=calibrator.usual_header(),
         )
         for meter in meters:
             motion = meter.finish(motion)
     if not clip.files:  # a caller's frames cannot be read again
-        return complete_motion(motion, clip, settings, None, progress, sensing)
+        return complete_motion(motion, clip, settings, None, progress, calibrator)
     motion = replace(motion, source=absolute_source(clip.source), file_states=file_states(clip.files))
     if keep and isinstance(settings.gyro, Path):
         keep(motion)
-    return complete_motion(motion, clip, settings, backend, progress, sensing)
+    return complete_motion(motion, clip, settings, backend, progress, calibrator)
 
 
 def _decode(

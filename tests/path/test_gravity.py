@@ -9,11 +9,12 @@ import pytest
 import stabilizer
 from stabilizer import Motion, Settings
 from stabilizer.api.motion import motion_data
-from stabilizer.motion.file import with_gyro, with_tilt_evidence
+from stabilizer.motion.file import with_tilt_evidence
 from stabilizer.motion.gyro.gravity import gravity_tilts
 from stabilizer.motion.horizon.tilt import DEGREE, shot_tilt
 from stabilizer.motion.refit import fit_for, fitted_for
 from tests.gravity import ROLLING, gyro_of, log_of, output_tilts, true_tilts
+from tests.guided import with_gyro
 from tests.rig import Rig
 
 AUTO = Settings(horizon="auto")

@@ -18,7 +18,7 @@ from stabilizer.batch.cache import OutputRecord
 from stabilizer.batch.job import analyse_with_cache
 from stabilizer.cli import run
 from stabilizer.motion.file import with_entries
-from stabilizer.pipeline.gyro import sensing, trial
+from stabilizer.pipeline.gyro import calibrator, trial
 from stabilizer.pipeline.stabilizing import completed
 from tests.media import colours, make_clip
 
@@ -90,10 +90,10 @@ def test_a_log_is_calibrated_stored_and_carries_the_dark(sensed, bare):
     assert "logged" not in zipfile.ZipFile("m.motion").read("header.json").decode()
 
 
-def test_the_usual_clip_is_stored_once_and_never_searched_again(forbid):
-    forbid("gyro.sensing.with_entries")
+def test_the_usual_clip_is_stored_once_and_never_searched_again(forbid, monkeypatch):
+    monkeypatch.setattr("stabilizer.motion.file.with_entries", lambda *_: pytest.fail("the motion is copied"))
     motion = stabilizer.analyze(CLIP, Settings(end=0.5))
-    forbid("gyro.sensing.find_telemetry", "gyro.sensing.estimate_lens", "stabilizing.open_clip")
+    forbid("gyro.calibrator.find_telemetry", "gyro.calibrator.estimate_lens", "stabilizing.open_clip")
     assert motion_data(complete(motion)) is motion_data(motion)
 
 
@@ -139,7 +139,7 @@ def test_the_cache_gives_what_a_new_analysis_would_and_tracks_once(bare, sensed,
     assert np.array_equal(meshes(cached()), meshes(bare))
     shutil.copy("foreign.gcsv", BESIDE)
     assert not cached().gyro.used
-    forbid("gyro.sensing.find_telemetry", "gyro.sensing.estimate_lens")
+    forbid("gyro.calibrator.find_telemetry", "gyro.calibrator.estimate_lens")
     assert not cached(gyro_offset=3).gyro.used
 
 
@@ -155,7 +155,7 @@ def test_a_finished_clip_is_done_again_when_a_log_beside_it_changes():
 
 
 def test_a_callers_frames_and_a_range_take_a_named_log_which_is_read_once_and_let_go(monkeypatch):
-    find, read = sensing.find_telemetry, []
+    find, read = calibrator.find_telemetry, []
 
     def watched(*arguments):
         found = find(*arguments)
@@ -167,7 +167,7 @@ def test_a_callers_frames_and_a_range_take_a_named_log_which_is_read_once_and_le
             gc.collect()
             alive.extend(each() is not None for each in read)
 
-    monkeypatch.setattr(sensing, "find_telemetry", watched)
+    monkeypatch.setattr(calibrator, "find_telemetry", watched)
     settings, alive = Settings(gyro="own.gcsv"), []
     motion = stabilizer.analyze(iter(colours(CLIP)), settings, rate=30, progress=progress)
     assert alive == [False]
@@ -192,6 +192,14 @@ def test_an_unusable_file_is_refused_before_the_analysis(how, flag, file, comman
     assert (bool(status), out, err.count("\n")) == (True, "", 1)
     assert err.startswith("error: ")
     assert f"{file}: " in err
+
+
+def test_a_dry_run_refuses_a_log_for_each_stabilized_clip(command):
+    assert command("run", "in.mp4", "-o", "steady.mp4", "--gyro", "own.gcsv", *QUICK)[0] == 0
+    assert command("run", "in.mp4", "--gyro", "own.gcsv", "--dry-run")[0] == 0
+    status, _, err = command("run", "steady.mp4", "--gyro", "own.gcsv", "--dry-run")
+    assert status
+    assert "stabilized already" in err
 
 
 def test_found_telemetry_never_fails_a_clip(bare, monkeypatch):

@@ -56,13 +56,19 @@ class Gyro:
         known = archive.array("gyro/known", "?", len(rotations))
         tilts = archive.array("gyro/tilts", "<f4", count, 3).astype(float) if stored["tilts"] else None
         start, interval = float(stored["start"]), float(stored["interval"])
-        if not (
-            abs(start) < 1e9 and 1e-6 < interval < 1e3 and -np.pi < rotations.min() <= rotations.max() < np.pi
-        ):
+        calibration = Calibration.from_json(stored["calibration"])
+        return cls(calibration, start, interval, rotations, known, tilts).checked()
+
+    def checked(self) -> Self:
+        """Itself. Raises ValueError if a motion file may not hold it."""
+        Calibration.from_json(self.calibration.as_json())
+        is_timed = abs(self.start) < 1e9 and 1e-6 < self.interval < 1e3
+        if not (is_timed and -np.pi < self.rotations.min() <= self.rotations.max() < np.pi):
             raise ValueError("the gyro's record is impossible")
-        if tilts is not None and ((np.abs(tilts[:, ::2]) > np.pi).any() or (tilts[:, 1] < 0).any()):
+        tilts = self.tilts
+        if tilts is not None and not ((np.abs(tilts[:, ::2]) <= np.pi).all() and (tilts[:, 1] >= 0).all()):
             raise ValueError("a tilt or its weight is out of range")
-        return cls(Calibration.from_json(stored["calibration"]), start, interval, rotations, known, tilts)
+        return self
 
     def entries(self) -> tuple[dict[str, Array], dict[str, Any]]:
         """Its arrays in a motion file, and its part of the header."""

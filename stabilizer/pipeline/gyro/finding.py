@@ -20,7 +20,7 @@ from ...video.read.parts.recording import SplitRecording
 from ...video.read.reader import VideoReader
 from .embedded import PARSERS, Found, VideoFile, embedded_records, telemetry_formats
 
-__all__ = ["Found", "find_telemetry", "logs_beside"]
+__all__ = ["Found", "find_telemetry", "is_stabilized", "logs_beside"]
 
 MAX_START = 1e6  # seconds; a log that begins later tells the date, and is counted from its first reading
 _STABILIZED = "has been stabilized already, so a gyro no longer describes its picture"
@@ -32,7 +32,7 @@ def find_telemetry(clip: Clip, named: Path | None) -> Found:
     Raises SettingsError for a `named` file that cannot be used. Whatever is only found never raises.
     """
     files = _files(clip)
-    if isinstance(clip, VideoReader) and STABILIZED_KEY in map(str.lower, clip.tags):
+    if is_stabilized(clip):
         if named:
             raise SettingsError(f"{named}: cannot be used, as {source_name(clip.source)} {_STABILIZED}")
         has_any = logs_beside(clip.source) or any(telemetry_formats(each.path) for each in files)
@@ -44,6 +44,11 @@ def find_telemetry(clip: Clip, named: Path | None) -> Found:
             raise SettingsError(f"{named}: cannot be used as a gyro log: {error}") from error
     logs, embedded = _read_logs_beside(files), embedded_records(files)
     return Found(logs.records + embedded.records, logs.notes + embedded.notes)
+
+
+def is_stabilized(clip: Clip) -> bool:
+    """Whether a clip has the tag of our outputs."""
+    return isinstance(clip, VideoReader) and STABILIZED_KEY in map(str.lower, clip.tags)
 
 
 def logs_beside(source: Source) -> list[Path]:

@@ -1,5 +1,7 @@
-"""Trying one record of telemetry on a motion."""
+"""Trying records of telemetry on a motion, until one fits its picture."""
 
+import logging
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -13,9 +15,44 @@ from ...motion.gyro_calibration.calibrating import calibrate, fits
 from ...motion.gyro_calibration.verdict import MIN_SCORE
 from ...motion.lens.model import Lens
 from ...telemetry.data import Telemetry
+from .finding import Found
+
+_DAMAGE_ERRORS = ArithmeticError, LookupError, MemoryError, ValueError  # what absurd readings can raise
+
+log = logging.getLogger(__name__)
 
 
-def try_record(
+def first_fitting(
+    found: Found,
+    motion: MotionData,
+    profile: Lens | None,
+    about: Callable[[Telemetry], GyroSearch],
+    may_cancel: Callable[[], object],
+) -> tuple[Gyro | None, GyroSearch]:
+    """The first record that fits, calibrated, and what came of the search. With none, that is of the nearest.
+
+    `about` names a record and its log. Each is taken out of `found` as it is tried, to free its memory.
+    """
+    gyro, notes = None, [*found.notes]
+    tried: list[GyroSearch] = []
+    while found.records and not gyro:
+        may_cancel()
+        record = found.records.pop(0)
+        notes += record.notes
+        try:
+            gyro, search = _try_record(record, motion, profile, about(record))
+        except _DAMAGE_ERRORS:
+            log.debug("%s could not be calibrated", record.name, exc_info=True)
+            search = replace(about(record), objection="its readings are impossible")
+        tried.append(search)
+    search = tried[-1] if gyro else max(tried, key=lambda each: -2 if each.score is None else each.score)
+    used = search.digest if gyro else ""
+    foreign = (each.name for each in tried if each.digest not in ("", used))
+    notes += (f"{name} is passed over, as it does not match the picture" for name in foreign)
+    return gyro, replace(search, notes=(*dict.fromkeys(notes),))
+
+
+def _try_record(
     record: Telemetry, motion: MotionData, profile: Lens | None, search: GyroSearch
 ) -> tuple[Gyro | None, GyroSearch]:
     """The record on the clip's clock and axes, if it fits the picture, and the `search` with its verdict."""
@@ -25,7 +62,7 @@ def try_record(
     search = replace(search, score=float(np.clip(np.nan_to_num(calibration.score), -1, 1)))
     if fits(calibration):
         gyro = aligned(record, calibration, motion)
-        return replace(gyro, tilts=gravity_tilts(record, gyro, motion.times)), search
+        return replace(gyro, tilts=gravity_tilts(record, gyro, motion.times)).checked(), search
     if calibration.score >= MIN_SCORE or record.of_picture:
         return None, replace(search, objection=calibration.objection)
     likely = "with " + "another clip's log or " * bool(search.digest) + "stabilization in the camera"

@@ -17,8 +17,8 @@ from ...settings.schema import Settings
 from ...settings.values import OFF
 from ...video.clip import Clip, TimedFrame
 from ..fields import pictures_of
+from ..gyro.calibrator import Calibrator
 from ..gyro.needs import lacks_named_log
-from ..gyro.sensing import Sensing
 from ..pairing import analysed_frames, pictures_per_frame
 from ..report import Progress, ProgressCallback, with_progress
 from .fill_trust import FILL_TRUST
@@ -45,7 +45,7 @@ def missing(motion: MotionData, settings: Settings) -> list[Measurement]:
     return [*filter(is_lacking, MEASUREMENTS)]
 
 
-def without_missing(motion: MotionData, settings: Settings) -> dict[str, str]:
+def effects_of_missing(motion: MotionData, settings: Settings) -> dict[str, str]:
     """What a plan does without each `missing` measurement, and without a named log, by its name."""
     lacking = {each.name: each.without_it for each in missing(motion, settings)}
     if lacks_named_log(motion, settings):
@@ -57,7 +57,7 @@ def warnings_of_missing(motion: MotionData, settings: Settings) -> tuple[str, ..
     """A warning for each thing that the motion was analysed without."""
     return tuple(
         f"the motion was not analysed for {name}, so {without_it}; analyze the clip with the same settings"
-        for name, without_it in without_missing(motion, settings).items()
+        for name, without_it in effects_of_missing(motion, settings).items()
     )
 
 
@@ -67,7 +67,7 @@ def complete_motion(
     settings: Settings,
     backend: Backend | None,
     progress: ProgressCallback | None,
-    sensing: Sensing | None = None,
+    calibrator: Calibrator | None = None,
 ) -> MotionData:
     """The motion itself if it has all that the settings ask for, or else a copy with that measured.
 
@@ -87,10 +87,10 @@ def complete_motion(
         return chain.from_iterable(with_progress(by_frame, "analyze", frames, progress))
 
     frames = len(motion.frame_times)
-    sensing = sensing or Sensing(clip, settings, motion)
-    if any(sensing.needs) or wanted(last=False):
+    calibrator = calibrator or Calibrator(clip, settings, motion)
+    if any(calibrator.needs) or wanted(last=False):
         # These start from the fit that a new analysis has, so that their order makes no difference.
-        motion = sensing.add_to(fitted_for(motion, PICTURE_ALONE, counted), may_cancel)
+        motion = calibrator.add_to(fitted_for(motion, PICTURE_ALONE, counted), may_cancel)
         if backend and (first := wanted(last=False)):
             motion = _measured(first, motion, clip, settings, backend, progress)
         with profiling.stage("fit"):
