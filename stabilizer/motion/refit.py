@@ -76,12 +76,17 @@ def in_use(motion: MotionData, settings: Settings) -> tuple[Gyro | None, Lens | 
             direction = motion.geometry.row_direction
             calibration = replace(calibration, readout=settings.readout / 1000, row_direction=direction)
         gyro = replace(gyro, calibration=calibration, start=gyro.start + settings.gyro_offset / 1000)
-    if isinstance(settings.lens, Path):
-        return gyro, read_profile(settings.lens, motion.geometry)
-    if settings.lens == OFF:
-        return gyro, None
-    # A gyro measures a lens better than the tracks alone do, and finds that a clip is a crop of its profile.
-    return gyro, gyro.calibration.lens if gyro and gyro.calibration.shows_lens else motion.lens
+    return gyro, None if settings.lens == OFF else _lens(motion, gyro, settings)
+
+
+def _lens(motion: MotionData, gyro: Gyro | None, settings: Settings) -> Lens | None:
+    """A gyro measures a lens better than the tracks alone, and finds that a clip is a crop of its profile."""
+    by_gyro = gyro.calibration.lens if gyro and gyro.calibration.shows_lens else None
+    if not isinstance(settings.lens, Path):
+        return by_gyro or motion.lens
+    profile = read_profile(settings.lens, motion.geometry)
+    uncropped = by_gyro and replace(by_gyro, focal=profile.focal, centre=profile.centre)
+    return by_gyro if uncropped == profile == motion.lens else profile
 
 
 def _has_fit(motion: MotionData, guided_by: str) -> bool:

@@ -194,6 +194,14 @@ def test_an_unusable_file_is_refused_before_the_analysis(how, flag, file, comman
     assert f"{file}: " in err
 
 
+def test_a_crop_of_a_named_profile_is_planned_as_the_gyro_found_it(bare):
+    Path("wider.json").write_text(Path("lens.json").read_text().replace("228.5", "160"))
+    motion = complete(bare, gyro="own.gcsv", lens="wider.json")
+    assert motion.lens.focal_length == pytest.approx(228.5, rel=0.05)
+    assert np.array_equal(meshes(motion, lens="wider.json"), meshes(motion))
+    assert not np.array_equal(meshes(motion, lens="lens.json"), meshes(motion))
+
+
 def test_a_dry_run_refuses_a_log_for_each_stabilized_clip(command):
     assert command("run", "in.mp4", "-o", "steady.mp4", "--gyro", "own.gcsv", *QUICK)[0] == 0
     assert command("run", "in.mp4", "--gyro", "own.gcsv", "--dry-run")[0] == 0
