@@ -1,6 +1,6 @@
 """Choosing the few stretches of a clip that a sensor is compared with, so that its length costs little."""
 
-from functools import cache, partial
+from functools import lru_cache, partial
 from itertools import pairwise
 
 import numpy as np
@@ -12,14 +12,15 @@ from .sampling import Stretch
 PICTURES, SECONDS = 128, 2.0  # a stretch has about the greater: too little for a drift to matter
 MIN_PICTURES = 12
 LONGEST_INTERVAL = 0.5  # seconds; a longer one is a pause
+KEPT = 16  # stretches, of half a megabyte each. A short log may be sought in all of a long clip
 
 
 class Stretches:
-    """A motion's pictures that have two neighbours, in parts. Each part's tracks are read at most once."""
+    """A motion's pictures that have two neighbours, in parts. The latest parts' tracks are kept."""
 
     def __init__(self, motion: MotionData) -> None:
         self._times = motion.times
-        self.read = cache(partial(Stretch.read, motion))
+        self.read = lru_cache(KEPT)(partial(Stretch.read, motion))
         length = max(PICTURES, SECONDS / max(motion.interval, 1e-3))
         shakes = np.sqrt(np.abs(np.diff(motion.fit.steps[:, 1]))) * motion.fit.tracked[1:]
         self._liveliness: dict[range, float] = {}
