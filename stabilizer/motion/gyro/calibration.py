@@ -51,8 +51,8 @@ class Calibration:
         numbers = {name: float(stored[name]) for name in ("offset", "drift", "readout", "exposure", "score")}
         axes, bias = np.array(stored["axes"], float).reshape(3, 3), np.array(stored["bias"], float).reshape(3)
         direction = complex(*stored["row_direction"])
-        is_finite = np.isfinite([*numbers.values(), *axes.ravel(), *bias]).all()
-        if not (is_finite and direction in (1, -1, 1j, -1j) and abs(numbers["readout"]) < 1):
+        is_bounded = (np.abs([*numbers.values(), *axes.ravel(), *bias]) < 1e12).all()
+        if not (is_bounded and direction in (1, -1, 1j, -1j) and abs(numbers["readout"]) < 1):
             raise ValueError("the calibration is impossible")
         flags = {name: bool(stored[name]) for name in ("shows_lens", "stated")}
         found: dict[str, Any] = {"lens": Lens.from_json(stored["lens"]), **numbers, **flags}

@@ -40,8 +40,8 @@ class Lens:
         """The inverse of `as_json`. Raises ValueError, TypeError or KeyError if it is no lens."""
         distortion, centre = tuple(map(float, stored["distortion"])), complex(*stored["centre"])
         lens = cls(float(stored["focal"]), float(stored["projection"]), distortion, centre)
-        is_finite = np.isfinite([*distortion, centre]).all()
-        if not (is_finite and 10 < lens.focal < 1e6 and abs(lens.projection) <= 2 and len(distortion) <= 8):
+        is_bounded = abs(centre) < 1e6 and all(abs(each) < 1e100 for each in distortion)
+        if not (is_bounded and 10 < lens.focal < 1e6 and abs(lens.projection) <= 2 and len(distortion) <= 8):
             raise ValueError("the lens is impossible")
         return lens
 

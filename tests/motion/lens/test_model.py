@@ -50,3 +50,9 @@ def test_distortion_is_that_of_opencvs_fisheye_model():
 
 def test_a_lens_is_stored_whole():
     assert Lens.from_json(json.loads(json.dumps(PROFILE.as_json()))) == PROFILE
+
+
+@pytest.mark.parametrize("change", [{"centre": (1e300, 0)}, {"distortion": [1e300]}, {"focal": float("nan")}])
+def test_a_stored_lens_that_would_overflow_is_refused(change):
+    with pytest.raises(ValueError, match="impossible"):
+        Lens.from_json(PROFILE.as_json() | change)
