@@ -289,7 +289,7 @@ class Smoother:
         turn, rolls = to_output[1:], np.angle(self._a)
         if framing.levelling is not None:
             turn = turn * np.exp(-1j * framing.levelling[1:])
-            rolls = rolls - np.diff(framing.levelling + framing.turning)
+            rolls = rolls - np.diff(framing.levelling + framing.seeming_roll)
         blocks = np.stack([_as_matrices(turn * self._a), -_as_matrices(turn)], 1).reshape(-1, 3, 3)
         columns, row_starts = np.repeat(np.arange(count), 2)[1:-1], 2 * np.arange(count)
         jacobian = sparse.bsr_array((blocks, columns, row_starts), shape=(3 * count - 3, 3 * count)).tocsr()

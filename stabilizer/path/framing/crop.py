@@ -44,8 +44,8 @@ class Framing:
     # These parts answer the camera's own motion, so the smoother counts them in. It leaves the rest alone.
     levelling: Array | None = None  # (pictures,) of the roll
     following: Following | None = None
-    # With levelling: how the scene turns as a camera that looks up or down pans. The smoother leaves that in.
-    turning: Array = field(default_factory=lambda: np.zeros(1))
+    # With levelling: how the scene seems to roll as a camera that looks up or down pans. It is no shake.
+    seeming_roll: Array = field(default_factory=lambda: np.zeros(1))
 
     @property
     def moves(self) -> bool:

@@ -27,15 +27,15 @@ def framed(
 
     `horizon` is one to level, and `subject` is one to follow.
     """
-    roll, levelling, turning = -np.radians(curve(settings, "roll", times)), None, np.zeros(1)
+    roll, levelling, seeming = -np.radians(curve(settings, "roll", times)), None, np.zeros(1)
     if horizon:
-        levelling, turning = horizon.slow_rolls(settings, times, rate)
+        levelling, seeming = horizon.slow_rolls(settings, times, rate)
         roll = roll + levelling + horizon.trim
     may_show_corners = settings.zoom == "none" and border_is_free(settings)
     zoom = np.ones(1) if may_show_corners else _zoom_for(roll, crop, rate)
     limits = np.zeros(1) if settings.zoom == "none" else 1 - 1 / curve(settings, "max_zoom", times)
     crop = replace(
-        crop, framing=Framing(roll, zoom, levelling=levelling, turning=turning), max_margins=limits
+        crop, framing=Framing(roll, zoom, levelling=levelling, seeming_roll=seeming), max_margins=limits
     )
 
     gap = EDGE_GAP * curve(settings, "strength", times).any()

@@ -1,6 +1,6 @@
 """Keeping a shot level by gravity, though the camera looks up or down.
 
-It then sees the scene turn as it pans, which the smoother must not take for a roll. It also sees the uprights
+The scene then seems to roll as it pans, which the smoother must not take for shake. The uprights also
 converge, so a view that is shifted aside leans. That shows only once the shot is planned.
 """
 
@@ -27,7 +27,7 @@ class Horizon:
     tilts: Array  # (pictures,) at the centre
     by_gravity: Array  # (pictures,) bool
     convergence: Array  # (pictures,) complex: 1 over the uprights' vanishing point, in units
-    turns: Array  # (pictures - 1,) the scene's roll in each step, less the change of tilt
+    seeming_rolls: Array  # (pictures - 1,) the scene's roll in each step, less the change of tilt
     trim: Array | float = 0.0  # a roll that earlier plans of the shot lacked
 
     @classmethod
@@ -41,15 +41,15 @@ class Horizon:
         measured, weights, pitches = gyro.tilts[pictures].T
         known, focal = weights > 0, (fit.guide.lens or gyro.calibration.lens).focal
         convergence = np.tan(pitches * known) / (1j * focal * np.exp(1j * measured))
-        turns = (np.angle(1 + steps[:, 0]) - np.diff(tilts)) * known[1:] * known[:-1]
-        return cls(tilts, known, convergence, turns)
+        seeming = (np.angle(1 + steps[:, 0]) - np.diff(tilts)) * known[1:] * known[:-1]
+        return cls(tilts, known, convergence, seeming)
 
     def slow_rolls(self, settings: Settings, times: Array, rate: float) -> tuple[Array, Array]:
-        """The roll (pictures,) that levels the shot, and the scene's turning that is no roll."""
+        """The roll (pictures,) that levels the shot, and the sum of the seeming rolls."""
         share = _share(settings, times)
-        turning = np.cumsum(share * np.append(0, self.turns))
-        tilts, turning = (slow_part(each, LEVEL_SECONDS * rate) for each in (self.tilts, turning))
-        return share * tilts, turning
+        seeming = np.cumsum(share * np.append(0, self.seeming_rolls))
+        tilts, seeming = (slow_part(each, LEVEL_SECONDS * rate) for each in (self.tilts, seeming))
+        return share * tilts, seeming
 
     def trimmed(self, a: Array, b: Array, settings: Settings, times: Array, rate: float) -> Self | None:
         """With the slow roll that the corrections a z + b lack. None if they are level enough."""

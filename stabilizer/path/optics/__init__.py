@@ -1,1 +1,1 @@
-"""Correcting what the camera itself does to the picture: its lens, and its rolling shutter."""
+"""What the camera itself adds to a plan: its lens, its rolling shutter, and its gyro's steps in gaps."""

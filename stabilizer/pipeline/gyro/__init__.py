@@ -1,1 +1,1 @@
-"""Finding the records of a gyro, and calibrating them against a motion."""
+"""Finding a clip's gyro and lens, calibrating them against its motion, and reporting on them."""
