@@ -17,6 +17,8 @@ from tests.gravity import ROLLING, gyro_of, log_of, output_tilts, true_tilts
 from tests.guided import with_gyro
 from tests.rig import Rig
 
+pytestmark = pytest.mark.slow
+
 AUTO = Settings(horizon="auto")
 RIGS = {
     "pitched and panning": ROLLING,

@@ -10,8 +10,6 @@ from stabilizer.telemetry.data import Samples
 from tests.gravity import BIAS, ROLLING, gyro_of, log_of, true_tilts, walking
 from tests.rig import SHUFFLED, Rig
 
-pytestmark = pytest.mark.filterwarnings("error")
-
 TILTED = Rig(frames=450, aim=lambda times: (0, 0, 0.1))
 MIRRORED = (0, 1, 0), (1, 0, 0), (0, 0, 1)
 

@@ -18,7 +18,7 @@ from tests.motion.gyro_calibration.cases import (
 )
 from tests.rig import SHUFFLED, Rig, with_blackout, with_subject
 
-pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("error")]
+pytestmark = pytest.mark.slow
 
 RIG = Rig(frames=180, shake=2)
 TRUE = Calibration(

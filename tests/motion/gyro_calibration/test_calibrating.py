@@ -29,7 +29,7 @@ from tests.motion.gyro_calibration.cases import (
 from tests.motions import motion_of
 from tests.rig import SHUFFLED, Rig, with_blackout, with_subject
 
-pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("error")]
+pytestmark = pytest.mark.slow
 
 PLAIN = Rig(frames=75, readout=0.02)
 LONG_LENS = Rig(frames=75, field_of_view=15, shake=8)

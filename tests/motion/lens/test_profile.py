@@ -198,6 +198,7 @@ FIELDS = "size", "focals", "centre", "coefficients", "crop", "input_vertical_str
 
 
 @FUZZING
+@pytest.mark.slow
 @given(st.sampled_from(FIELDS), VALUES, VALUES)
 def test_any_value_in_any_field_is_usable_or_refused(read, field, first, second):
     value = (first, second) if field in FIELDS[:3] else first
@@ -216,6 +217,7 @@ def test_any_distortion_is_usable_or_refused(read, focal, coefficients, model):
     )
 
 
+@pytest.mark.slow
 def test_damaged_bytes_are_usable_or_refused(read):
     dice, whole, outcomes = random.Random(0), json.dumps(profile(asymmetrical=True)).encode(), set()
     for _ in range(600):

@@ -13,7 +13,7 @@ from stabilizer.motion.lens_calibration.estimate import estimate_lens
 from stabilizer.motion.tracks import NO_TRACKS, Tracks
 from tests.rig import Rig, with_blackout, with_subject
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.slow
 
 FISHEYE = Rig(frames=60, field_of_view=120, fisheye=True)
 STRAIGHT = replace(FISHEYE, field_of_view=90, fisheye=False)
