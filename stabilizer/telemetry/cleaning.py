@@ -126,10 +126,13 @@ def _strays(rows: Array, times: Array, interval: float) -> Array:
     """Whether each of n pieces is off a clock that goes on after it, given their ends' rows and times."""
     stray = np.zeros(len(rows), bool)
     falls = np.cumsum(np.append(False, times[1:, 0] < times[:-1, 1]))
+    leaps = np.abs(times[1:, 0] - times[:-1, 1])
     for span in range(2, MAX_STRAY_PIECES + 2):
         expected = (rows[span:, 0] - rows[:-span, 1]) * interval
         error = np.abs(times[span:, 0] - times[:-span, 1] - expected)
         resumes = (error < _jump(interval) + CLOCK_TOLERANCE * expected) & (falls[span:] > falls[:-span])
+        # The leap back must undo the leap away. Over a long piece, the tolerance alone would pass any two.
+        resumes &= 2 * error < np.minimum(leaps[: 1 - span], leaps[span - 1 :])
         for first in np.flatnonzero(resumes):
             if not stray[first] and not stray[first + 1 : first + span + 1].any():
                 stray[first + 1 : first + span] = True

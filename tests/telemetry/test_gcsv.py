@@ -139,14 +139,16 @@ def shifted(rows, milliseconds):
         ([ROWS.repeat(2, 0)], np.r_[:2000]),
         ([ROWS, ROWS], np.r_[:2000]),
         ([ROWS[:900], ROWS[500:]], np.r_[:2000]),
+        ([ROWS[:200], ROWS[150:1800], ROWS[1900:]], np.r_[:1800, 1900:2000]),
         ([shifted(ROWS[:1], 10**7), ROWS[1:]], np.r_[1:2000]),
         ([ROWS[:500], ROWS[500:900][::-1], ROWS[900:]], np.r_[:501, 900:2000]),
         ([ROWS[:500], shifted(ROWS[500:900], 10**5), ROWS[900:]], np.r_[:500, 900:2000]),
         ([ROWS[:500], shifted(ROWS[500:900], -700), ROWS[900:]], np.r_[:500, 900:2000]),
         ([ROWS[:500], shifted(ROWS[500:501], 30), ROWS[501:]], np.r_[:500, 501:2000]),
     ],
-    ids=["gap", "reversed", "doubled", "twice", "again", "first", "backward", "ahead", "behind", "late"],
-)
+    ids=["gap", "reversed", "doubled", "twice", "again", "again, then a gap", "first", "backward", "ahead",
+         "behind", "late"],
+)  # fmt: skip
 def test_what_is_in_order_is_kept(rows, kept):
     [record] = read(text_of(np.concatenate(rows)))
     assert_has(record, ROWS[kept])
