@@ -103,6 +103,16 @@ def with_unguided_fit(motion: MotionData) -> MotionData | None:
     return replace(copy, source=motion.source, file_states=motion.file_states)
 
 
+def unguided_layers(motion: MotionData) -> StoredLayers | None:
+    """The layers that the picture alone gave, if the motion has kept them."""
+    if not motion.guide_key:
+        return motion.fit.layers
+    archive = motion.stored_tracks.archive
+    return (
+        StoredLayers(archive, len(motion), folder=f"{UNGUIDED}/") if archive.header().get(UNGUIDED) else None
+    )
+
+
 def with_fill_trust(motion: MotionData, fill_trust: Array) -> MotionData:
     """A copy of a motion with this `MotionData.fill_trust`, which is then saved with it."""
     return with_entries(motion, {"fill_trust": stored_fill_trust(fill_trust)}, {"fill_trust": True})

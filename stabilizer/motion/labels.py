@@ -1,7 +1,7 @@
 """The label of a track, which says what motion layer it is in, and how a motion file holds the layers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -68,6 +68,7 @@ class StoredLayers:
 
     archive: Archive
     count: int
+    folder: str = field(default="", kw_only=True)  # in the archive, with its slash
 
     def labelled_tracks(self, chunk: int) -> dict[int, tuple[Tracks, Array]]:
         """The tracks of one chunk, with their labels (points,), by picture."""
@@ -75,7 +76,8 @@ class StoredLayers:
         tracks = list(StoredTracks(self.archive).read(pictures))
         ends = np.cumsum([len(each.now) for each in tracks])
         with self.archive.reporting_damage():
-            labels = np.split(self.archive.array(f"labels/{chunk}", "u1", int(ends[-1])), ends[:-1])
+            stored = self.archive.array(f"{self.folder}labels/{chunk}", "u1", int(ends[-1]))
+        labels = np.split(stored, ends[:-1])
         return dict(zip(pictures, zip(tracks, labels, strict=True), strict=True))
 
     def labelled_batch(self, pictures: range) -> tuple[Tracks, Array]:
@@ -84,12 +86,20 @@ class StoredLayers:
         tracks, labels = zip(*labelled[pictures.start % CHUNK :][: len(pictures)], strict=True)
         return _batch(tracks, labels)
 
+    def shares_scene(self, other: "StoredLayers", pictures: range) -> Array:
+        """Whether most of the smaller of the two scenes lies in the other: (pictures,) bool."""
+        own, others = (each.labelled_batch(pictures)[1] == SCENE for each in (self, other))
+        return np.asarray(2 * (own & others).sum(1) > np.minimum(own.sum(1), others.sum(1)))
+
     def scene_tracks(self, pictures: range) -> Tracks:
         """A sample (pictures, SCENE_SAMPLE) of the scene's whole tracks. A picture with none has all NaN."""
         with self.archive.reporting_damage():
             chunks = [
                 self.archive.array(
-                    f"scene/{chunk}", "u1", 12, len(pictures_in(chunk, self.count)) * SCENE_SAMPLE
+                    f"{self.folder}scene/{chunk}",
+                    "u1",
+                    12,
+                    len(pictures_in(chunk, self.count)) * SCENE_SAMPLE,
                 )
                 for chunk in chunks_of(pictures)
             ]

@@ -9,8 +9,10 @@ import numpy as np
 
 from ...core.geometry import Array
 from ...motion.chunks import CHUNK
+from ...motion.file import unguided_layers
 from ...motion.labels import SCENE_SAMPLE, StoredLayers
 from ...motion.similarity import SimilarityDelta
+from ...motion.tracks import Tracks
 from ..corrections import Corrections
 from ..data import PlanData
 
@@ -27,6 +29,7 @@ class ShakeMeter:
     pictures: range  # the motion's indices of the n pictures
     distinct_index: Array  # (n,) which distinct picture each is
     carried: Array | None = None  # as in `CameraFit`: beside those steps, any tracks are not the scene's
+    preferred: StoredLayers | None = None  # whose tracks are measured instead, where it has the same scene
 
     def measure(self, corrections: Corrections, wanted: Array | None = None) -> Array:
         """The shake (2, m) before and after, as the output shows it. NaN if unknown, or not `wanted` (m,)."""
@@ -40,7 +43,7 @@ class ShakeMeter:
             ]
         rows = rows if wanted is None else rows[wanted[index[rows]]]
         for block in np.split(rows, np.flatnonzero(np.diff(rows // BLOCK)) + 1) if len(rows) else ():
-            tracks = self.layers.scene_tracks(self.pictures[block[0] : block[-1] + 1]).where(block - block[0])
+            tracks = self._scene_tracks(self.pictures[block[0] : block[-1] + 1]).where(block - block[0])
             found = ~np.isnan(tracks.now[:, 0])
             middle = index[block[found]]
             shake[:, middle] = _shake(corrections, np.array(tracks.where(found).positions), middle)
@@ -57,13 +60,25 @@ class ShakeMeter:
             seen |= bool(np.isfinite(speeds).any())
         return seen
 
+    def _scene_tracks(self, pictures: range) -> Tracks:
+        tracks = self.layers.scene_tracks(pictures)
+        if not self.preferred:
+            return tracks
+        same = self.layers.shares_scene(self.preferred, pictures)[:, None]
+        return Tracks(*np.where(same, self.preferred.scene_tracks(pictures).positions, tracks.positions))
+
 
 def measure_shake(plan: PlanData) -> tuple[float, float]:
     """The scene's shake before and after a plan, as a mean over time."""
     assert plan.fit.layers
     blocks = np.arange(len(plan.tracked)) // BLOCK
     sampled = blocks % (blocks[-1] // MAX_BLOCKS + 1) == 0
-    meter = ShakeMeter(plan.fit.layers, plan.pictures, plan.distinct_index, plan.fit.carried)
+    # A gyro or a lens draws the scene's bounds elsewhere, and with them the tracks' own noise. That would
+    # move the figure more than the correction does, so the picture's own choice is measured if it is right.
+    guide, settings = plan.fit.guide, plan.settings
+    is_guided = (guide.gyro or guide.lens) and not (settings.ignore or settings.hold or plan.motion.selection)
+    unguided = unguided_layers(plan.motion) if is_guided else None
+    meter = ShakeMeter(plan.fit.layers, plan.pictures, plan.distinct_index, plan.fit.carried, unguided)
     shake = meter.measure(plan.corrections, sampled)
     known = shake[:, ~np.isnan(shake[0])]
     known = known if known.size else _on_steps(plan)

@@ -91,6 +91,25 @@ def test_the_picture_gives_the_travel_that_the_gyro_misses():
     assert after < 0.06 * before
 
 
+def test_shake_is_reported_on_the_same_tracks_with_and_without_the_gyro():
+    def rough_on_the_left(tracks):
+        rng = np.random.default_rng(0)
+        for own in tracks:
+            noise = rng.normal(0, 0.15, (len(own.now), 2)) @ [1, 1j] * (own.now.real < 0)
+            yield Tracks.of(own.before, own.now, own.after + noise)
+
+    alone, fused = (
+        measure_shake(plan_data(each)) for each in both_plans(RIG, rough_on_the_left(RIG.tracks()))
+    )
+    assert fused[0] == alone[0]
+
+
+def test_shake_is_reported_on_the_gyros_scene_where_the_picture_is_misled():
+    _, fused = both_plans(RIG, with_subject(RIG, RIG.tracks(), 2 / 3))
+    before, after = measure_shake(plan_data(fused))
+    assert after < 0.06 * before
+
+
 def test_one_lost_step_is_no_cut_if_the_picture_follows_the_gyro_on_both_sides():
     def broken(tracks):
         for frame, own in enumerate(tracks):
