@@ -63,11 +63,12 @@ def margins_that_pay(
     shake = _shake(roomiest, roomiest, wobble, least_jitter, camera)
     best, lowest = most, shake + PRICE * most.mean() - NEAR_TIE
     for margins in others:
-        price = PRICE * margins.mean()
-        shake = _shake(try_margins(margins), roomiest, wobble, least_jitter, camera)
+        price, trial = PRICE * margins.mean(), try_margins(margins)
+        shake = _shake(trial, roomiest, wobble, least_jitter, camera)
         if shake + price < lowest:
             best, lowest = margins, shake + price
-        elif shake + price > lowest + NEAR_TIE + PLAIN_RISE:  # shake grows ever faster as the margin shrinks
+        # Shake grows ever faster as the margin shrinks. Floating may come and go, so it ends no search.
+        elif _shake(trial, trial, wobble, least_jitter, camera) + price > lowest + NEAR_TIE + PLAIN_RISE:
             break
     return best
 

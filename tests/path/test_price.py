@@ -1,10 +1,14 @@
 """The automatic smoothness: what zoom a shot gets, and how it is spent."""
 
+from unittest.mock import MagicMock
+
 import numpy as np
 import pytest
 from scipy.ndimage import gaussian_filter1d
 
 from stabilizer import Settings, plan
+from stabilizer.path.price import margins_that_pay
+from stabilizer.path.smoother import Trial
 from tests.motions import centre_seen, jitter, motion_of, tremor
 
 TIME = np.arange(300)
@@ -25,6 +29,17 @@ def test_zoom_is_not_spent_on_shake_that_the_scenes_own_motion_hides():
     shift = 1j * wave(0.5, 20) + tremor(300, 0.5)
     clean, busy = (plan(motion_of(shift, residuals=tremor(300, size, seed=1))) for size in (0, 1.5))
     assert busy.zooms[0] < 1.07 < 1.12 < clean.zooms[0]
+
+
+def test_one_trial_that_floats_does_not_hide_the_cheaper_ones_after_it():
+    def steady(margins):
+        correction = np.tile(wave(0.1, 9 * (margins[0] == 0.11))[:, None], 3)
+        return Trial(correction, np.zeros((299, 4)), np.ones(300))
+
+    camera = MagicMock(intervals=np.ones(299), rate=30, doubt=0.1, mesh_residuals=None)
+    camera.__len__.return_value = 300
+    candidates = (np.full(300, each) for each in (0.13, 0.11, 0.09))
+    assert margins_that_pay(candidates, steady, camera, None, None)[0] == 0.09
 
 
 def test_room_that_is_paid_for_takes_out_slow_sway_too():
