@@ -60,7 +60,7 @@ def camera_lines(preview: PreviewPipeline) -> list[str]:
     if not summary or (preview.analysis_progress and "the gyro" in preview.missing):
         return ["Gyro: …"]
     gyro, lens, notes = summary.camera
-    absent = "off" if summary.plan.settings.gyro == "off" else "no telemetry was found"
+    absent = "off" if summary.plan.settings.gyro == "off" else "no usable telemetry was found"
     return [*[f"Gyro: {absent}."] * (not gyro), *describe_camera(gyro, lens), *(f"Note: {n}." for n in notes)]
 
 

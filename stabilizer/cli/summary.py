@@ -126,7 +126,7 @@ def _describe_framing(zoom: float, kept: float) -> str:
     """A sentence about the zoom and any crop. `kept` is the share of the source's area that shows."""
     is_cropped = kept * zoom**2 < 0.995  # the zoom alone would keep 1 / zoom**2
     if zoom >= 1.005:
-        crop = " and cropped to the aspect" if is_cropped else ""
+        crop = " and cropped" if is_cropped else ""
         return f"Zoomed in {zoom:.3g}x{crop}, which keeps {kept:.0%} of the picture."
     crop = f" The crop keeps {kept:.0%} of the picture." if is_cropped else ""
     return f"{'Almost no' if zoom > 1 else 'No'} zoom was used.{crop}"

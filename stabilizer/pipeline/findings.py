@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from ..motion.lens.model import RECTILINEAR
 from ..path.data import PlanData
 from ..settings.values import OFF
 from .measurements.completing import warnings_of_missing
@@ -28,6 +27,6 @@ def camera_warnings(plan: PlanData) -> Iterator[str]:
     if settings.gyro_offset and settings.gyro != OFF and not guide.gyro:
         yield "the gyro offset has no effect, as no gyro is in use"
     lens = guide.lens
-    if settings.straighten and not (lens and (lens.projection != RECTILINEAR or any(lens.distortion))):
+    if settings.straighten and not (lens and lens.bends_lines):
         cause = "the lens shows no distortion" if lens else "the lens is not known"
         yield f"nothing is straightened, as {cause}; give its profile with --lens"

@@ -41,7 +41,7 @@ class _Header(NamedTuple):
 
     def scale(self, name: str) -> float:
         if name not in self.scales:
-            raise SourceError(f"has no {name} line")
+            raise SourceError(f"it has no {name} line")
         found = _NUMBER.match(self.scales[name])
         if not found or not 0 < abs(scale := float(found[0].replace(",", "."))) < inf:
             raise SourceError(f"its {name} is {self.scales[name][:20]!a}, and must be a number other than 0")
@@ -81,12 +81,12 @@ def read_log(file: BinaryIO, name: str) -> list[Telemetry]:
     It closes the file.
     """
     if (size := file.seek(0, io.SEEK_END)) > MAX_BYTES:
-        raise SourceError(f"is larger than the limit of {MAX_BYTES >> 30} GiB")
+        raise SourceError(f"it is larger than the limit of {MAX_BYTES >> 30} GiB")
     file.seek(0)
     with as_text(file) as text, np.errstate(all="ignore"):
         rates, forces, force_rows, lost = _read_rows(text, _read_header(text), is_large=size > LARGE)
     if len(rates.times) < MIN_READINGS:
-        raise SourceError(f"has fewer than {MIN_READINGS} sound readings at different times")
+        raise SourceError(f"it has fewer than {MIN_READINGS} sound readings at different times")
     if (interval := cleaning.usual_interval(rates.times)) < 0:  # sorted with the latest first
         rates, forces = (Samples(each.times[::-1], each.values[::-1]) for each in (rates, forces))
         force_rows = len(rates.times) - 1 - force_rows[::-1]
@@ -134,9 +134,9 @@ def _read_header(text: TextIO) -> _Header:
         columns = [re.sub(r"^time(stamp)?$", "t", re.split(r"[(\[]", name)[0]) for name in names]
         if {"t", *_GYRO} <= {*columns}:
             if len(columns) > MAX_COLUMNS:
-                raise SourceError(f"has more than the limit of {MAX_COLUMNS} columns")
+                raise SourceError(f"it has more than the limit of {MAX_COLUMNS} columns")
             return _Header(scales, separator, columns)
-    raise SourceError("is empty" if is_empty else "has no line that names the columns t, gx, gy and gz")
+    raise SourceError("it is empty" if is_empty else "it has no line that names the columns t, gx, gy and gz")
 
 
 def _read_rows(text: TextIO, header: _Header, *, is_large: bool) -> tuple[Samples, Samples, Array, int]:
@@ -164,5 +164,5 @@ def _read_rows(text: TextIO, header: _Header, *, is_large: bool) -> tuple[Sample
             force_rows.extend((len(rates) + np.searchsorted(rows, at[firsts], "right") - 1).tolist())
         rates.add(samples)
         if len(rates) + lost > MAX_READINGS:
-            raise SourceError(f"has more than the limit of {MAX_READINGS} readings")
+            raise SourceError(f"it has more than the limit of {MAX_READINGS} readings")
     return rates.samples(), forces.samples(), np.frombuffer(force_rows, np.int64), lost

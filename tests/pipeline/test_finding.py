@@ -65,8 +65,8 @@ def test_a_log_beside_the_clip_comes_before_its_track(clip, suffix):
 
 def test_a_bad_log_is_a_note_if_found_and_an_error_if_named(clip):
     (log := clip.with_suffix(".gcsv")).write_text("")
-    assert found(clip) == ([], ["a.b.gcsv is not used: is empty"])
-    with pytest.raises(SettingsError, match=r"a\.b\.gcsv: cannot be used as a gyro log: is empty"):
+    assert found(clip) == ([], ["a.b.gcsv is not used: it is empty"])
+    with pytest.raises(SettingsError, match=r"a\.b\.gcsv: cannot be used as a gyro log: it is empty"):
         found(clip, log)
 
 
@@ -142,9 +142,9 @@ def test_a_damaged_track_is_a_note(clip):
     clip.write_bytes(data)
     [record], notes = found(clip)
     assert_is(record, stretch(0, 2))
-    assert notes == ["a.b.mp4: its telemetry is cut short"]
+    assert notes == ["the telemetry of a.b.mp4 is cut short"]
     clip.write_bytes(data.replace(b"SCALs", b"SCAL?"))
-    assert found(clip).notes[-1] == "a.b.mp4: its telemetry is not used: too few readings are sound"
+    assert found(clip).notes[-1] == "the telemetry of a.b.mp4 is not used: too few readings are sound"
 
 
 def test_a_track_whose_index_ffmpeg_refuses_does_not_fail_the_clip(clip):
@@ -154,7 +154,7 @@ def test_a_track_whose_index_ffmpeg_refuses_does_not_fail_the_clip(clip):
     clip.write_bytes(data)
     with pytest.raises(av.FFmpegError):
         av.open(str(clip))
-    assert found(clip) == ([], ["a.b.mp4: its telemetry is not used: its index is damaged"])
+    assert found(clip) == ([], ["the telemetry of a.b.mp4 is not used: its index is damaged"])
     assert stabilizer.stabilize(clip, settings=QUICK).frames == 12
 
 

@@ -198,6 +198,7 @@ def test_a_crop_of_a_named_profile_is_planned_as_the_gyro_found_it(bare):
     Path("wider.json").write_text(Path("lens.json").read_text().replace("228.5", "160"))
     motion = complete(bare, gyro="own.gcsv", lens="wider.json")
     assert motion.lens.focal_length == pytest.approx(228.5, rel=0.05)
+    assert "from wider.json with a crop of 1.4" in motion.lens.summary
     assert np.array_equal(meshes(motion, lens="wider.json"), meshes(motion))
     assert not np.array_equal(meshes(motion, lens="lens.json"), meshes(motion))
 
@@ -245,6 +246,41 @@ def test_json_has_the_figures_in_the_pixels_of_the_rendered_clip(sensed, command
     wanted = asdict(sensed.gyro) | {"focal_length": 2 * sensed.gyro.focal_length, "summary": ""}
     assert report["gyro"] | {"summary": ""} == pytest.approx(wanted)
     assert (report["untracked"], report["notes"], report["warnings"]) == ([], [], [])
+
+
+def test_the_summary_says_if_a_log_covers_only_a_part(bare, sensed):
+    header, _, rows = Path("own.gcsv").read_text().partition("t,gx")
+    lines = rows.splitlines(keepends=True)
+    end = 1.7 + sensed.times[len(sensed) * 4 // 5]
+    scale = float(header.partition("tscale,")[2].split()[0])
+    kept = [each for each in lines[1:] if float(each.split(",")[0]) * scale < end]
+    BESIDE.write_text("".join([header, "t,gx", lines[0], *kept]))
+    share = complete(bare).gyro.summary.partition(") for ")[2].partition("% of the clip")[0]
+    assert int(share) == pytest.approx(80, abs=4)
+    assert "of the clip" not in sensed.gyro.summary
+
+
+def test_the_summary_of_straightening_names_it_and_no_aspect(bare, command):
+    bare.save("m.motion")
+    out = command("render", "in.mp4", "--motion", "m.motion", "--lens", "lens.json", "--straighten", *QUICK)[
+        1
+    ]
+    assert "from lens.json, and straightened." in out
+    assert "aspect" not in out
+
+
+def test_the_field_of_view_is_that_inside_black_bars(sensed):
+    data = motion_data(sensed)
+    barred = Motion(replace(data, active_area=(0.25, 0, 0.75, 1)))
+    assert barred.lens.field_of_view == pytest.approx(
+        2 * np.degrees(np.arctan(90 / sensed.lens.focal_length)), abs=1
+    )
+
+
+def test_live_frames_take_off_but_no_log():
+    stabilizer.Live(Settings(gyro="off", lens="off")).close()
+    with pytest.raises(SettingsError, match="gyro does not work on live frames"):
+        stabilizer.Live(Settings(gyro="own.gcsv"))
 
 
 def test_a_foreign_log_beside_the_clip_is_a_note_and_changes_nothing(bare, command):

@@ -48,6 +48,10 @@ class Lens:
     def as_json(self) -> dict[str, Any]:
         return asdict(self) | {"centre": (self.centre.real, self.centre.imag)}
 
+    @property
+    def bends_lines(self) -> bool:
+        return self.projection != RECTILINEAR or any(self.distortion)
+
     def radii(self, angles: Array) -> Array:
         """How far from the centre the rays at these `angles` from the axis show."""
         bent = np.interp(angles, *self._distorted) if self.distortion else angles

@@ -59,18 +59,18 @@ def embedded_records(files: Sequence[VideoFile]) -> Found:
                 payloads = _payloads(file, track_format, found.notes)
                 tracks[track_format].append(payloads)
             except _ERRORS:
-                found.notes.append(f"{file.path.name}: its telemetry is not used: its index is damaged")
+                found.notes.append(f"the telemetry of {file.path.name} is not used: its index is damaged")
         if formats == {_OTHER} and extra.is_installed():
             try:
                 for record in extra.read_other(file.path, GYRO_NAME):
                     others[file.start] = record
             except SourceError as error:
-                found.notes.append(f"{file.path.name}: its telemetry is not used: {error}")
+                found.notes.append(f"the telemetry of {file.path.name} is not used: {error}")
     for track_format, parts in tracks.items():
         try:
             found.records.extend(PARSERS[track_format](joined_payloads(parts)))
         except SourceError as error:
-            found.notes.append(f"{files[0].path.name}: its telemetry is not used: {error}")
+            found.notes.append(f"the telemetry of {files[0].path.name} is not used: {error}")
     if others:
         found.records.append(joined_records([*others.values()], [*others]))
     return found
@@ -82,5 +82,5 @@ def _payloads(video: VideoFile, track_format: str, notes: list[str]) -> Payloads
         track = {each.format: each for each in reversed(movie.tracks)}[track_format]
         payloads, is_whole = read_payloads(movie, track, video.origin - video.start)
     if not is_whole:
-        notes.append(f"{video.path.name}: its telemetry is cut short")
+        notes.append(f"the telemetry of {video.path.name} is cut short")
     return payloads

@@ -74,7 +74,7 @@ def _opened(path: Path) -> Iterator[BinaryIO]:
     """Raises SourceError with the cause alone."""
     try:
         if path.exists() and not path.is_file():
-            raise SourceError("is a folder" if path.is_dir() else "is not a regular file")
+            raise SourceError("it is a folder" if path.is_dir() else "it is not a regular file")
         if "\0" in str(path):
             raise SourceError("its name has a null in it")
         with path.open("rb") as file:

@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from ...core.geometry import LONG_SIDE, Geometry
 from ...motion.data import MotionData
 from ...motion.gyro.calibration import Calibration
@@ -14,6 +16,8 @@ from ...path.data import PlanData
 from ...settings.schema import Settings
 from ...settings.values import OFF
 from ..report import GyroReport, LensReport
+
+NEARLY_ALL = 0.95  # of the steps; a gyro that covers so many is not said to cover a part
 
 
 class CameraReport(NamedTuple):
@@ -53,7 +57,10 @@ def _report(
     if gyro:
         known = lens or (None if gyro.calibration.stated else gyro.calibration.lens)
         focal_length = pixels * known.focal if known else None
-        of_gyro = _used(search.name if search else "the gyro", gyro.calibration, focal_length, settings)
+        covered = float(gyro.covers(motion.times[:-1], motion.times[1:]).mean())
+        of_gyro = _used(
+            search.name if search else "the gyro", gyro.calibration, covered, focal_length, settings
+        )
     elif search and search.name:
         summary = f"{search.name} {describe_misfit(search)}, so the picture alone was used"
         of_gyro = GyroReport(used=False, name=search.name, score=search.score, summary=summary)
@@ -62,7 +69,11 @@ def _report(
         profile = settings.lens.name if isinstance(settings.lens, Path) else held
         by_gyro = gyro and lens == gyro.calibration.lens
         how = f"from {profile}" if profile else f"measured {'with the gyro' if by_gyro else 'in the picture'}"
-        degrees = lens.field_of_view(motion.geometry.extent)
+        if profile and by_gyro and motion.lens and abs(scale := lens.focal / motion.lens.focal - 1) > 0.01:
+            how += f" with a crop of {1 + scale:.2f}x, as the gyro shows"
+        low, high = np.reshape(motion.active_area, (2, 2))
+        degrees = lens.field_of_view((high - low) * motion.geometry.extent)
+        how += ", and straightened" * (settings.straighten and lens.bends_lines)
         of_lens = LensReport(
             profile=profile or None,
             focal_length=pixels * lens.focal,
@@ -72,7 +83,9 @@ def _report(
     return CameraReport(of_gyro, of_lens, search.notes if search else ())
 
 
-def _used(name: str, found: Calibration, focal_length: float | None, settings: Settings) -> GyroReport:
+def _used(
+    name: str, found: Calibration, covered: float, focal_length: float | None, settings: Settings
+) -> GyroReport:
     offset = found.offset - abs(found.readout) / 2  # cameras stamp a frame at its first row
     figures = [f"offset {round(offset, 3) + 0:.3f} s"]
     if settings.gyro_offset:
@@ -81,11 +94,12 @@ def _used(name: str, found: Calibration, focal_length: float | None, settings: S
         figures.append(f"focal length {focal_length:.0f} px")
     if readout := 1000 * found.readout:
         figures.append(f"readout {abs(readout):.0f} ms")
+    part = f" for {covered:.0%} of the clip" if covered < NEARLY_ALL else ""
     return GyroReport(
         used=True,
         name=name,
         score=found.score,
-        summary=f"used {name}, which fits the picture ({found.score:.2f}): {', '.join(figures)}",
+        summary=f"used {name}, which fits the picture ({found.score:.2f}){part}: {', '.join(figures)}",
         offset=offset,
         drift=found.drift,
         focal_length=focal_length,

@@ -12,7 +12,7 @@ from ...motion.gyro.gravity import gravity_tilts
 from ...motion.gyro.provenance import GyroSearch
 from ...motion.gyro_calibration.aligning import aligned
 from ...motion.gyro_calibration.calibrating import calibrate, fits
-from ...motion.gyro_calibration.verdict import MIN_SCORE
+from ...motion.gyro_calibration.verdict import POOR
 from ...motion.lens.model import Lens
 from ...telemetry.data import Telemetry
 from .finding import Found
@@ -63,7 +63,9 @@ def _try_record(
     if fits(calibration):
         gyro = aligned(record, calibration, motion)
         return replace(gyro, tilts=gravity_tilts(record, gyro, motion.times)).checked(), search
-    if calibration.score >= MIN_SCORE or record.of_picture:
+    if calibration.objection != POOR:
         return None, replace(search, objection=calibration.objection)
+    if record.of_picture:  # which allows for any stabilization, so the score says all that is known
+        return None, search
     likely = "with " + "another clip's log or " * bool(search.digest) + "stabilization in the camera"
     return None, replace(search, objection=likely)
