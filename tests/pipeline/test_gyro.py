@@ -283,6 +283,12 @@ def test_live_frames_take_off_but_no_log():
         stabilizer.Live(Settings(gyro="own.gcsv"))
 
 
+def test_a_log_is_not_called_foreign_for_a_range_too_short_to_tell():
+    shutil.copy("own.gcsv", BESIDE)
+    notes = stabilizer.analyze(CLIP, Settings(end=0.2)).notes
+    assert notes == ("in.gcsv is passed over, as it cannot be compared with the picture",)
+
+
 def test_a_foreign_log_beside_the_clip_is_a_note_and_changes_nothing(bare, command):
     shutil.copy("foreign.gcsv", BESIDE)
     bare.save("m.motion")

@@ -47,8 +47,10 @@ def first_fitting(
         tried.append(search)
     search = tried[-1] if gyro else max(tried, key=lambda each: -2 if each.score is None else each.score)
     used = search.digest if gyro else ""
-    foreign = (each.name for each in tried if each.digest not in ("", used))
-    notes += (f"{name} is passed over, as it does not match the picture" for name in foreign)
+    for each in tried:
+        if each.digest not in ("", used):
+            verdict = "cannot be compared with" if each.score is None else "does not match"
+            notes.append(f"{each.name} is passed over, as it {verdict} the picture")
     return gyro, replace(search, notes=(*dict.fromkeys(notes),))
 
 
@@ -67,5 +69,5 @@ def _try_record(
         return None, replace(search, objection=calibration.objection)
     if record.of_picture:  # which allows for any stabilization, so the score says all that is known
         return None, search
-    likely = "with " + "another clip's log or " * bool(search.digest) + "stabilization in the camera"
-    return None, replace(search, objection=likely)
+    of_a_log = "another clip's log, a changed frame rate or " if search.digest else ""
+    return None, replace(search, objection=f"with {of_a_log}stabilization in the camera")
