@@ -44,7 +44,7 @@ class GyroEvidence:
         moves = np.stack([before, after]) - batch.now
 
         has_say = self._say[self._latest].max(1, keepdims=True) > 0.5
-        errors = np.where(has_say, expected.errors(batch.now, moves).sum(0), np.nan)
+        errors = np.where(has_say, np.fmax(*expected.errors(batch.now, moves)), np.nan)
         ranks = np.maximum(FAVOURED_SHARE * np.isfinite(errors).sum(1), 2 * MIN_LAYER_POINTS).astype(int)
         limits = np.take_along_axis(np.sort(errors), ranks.clip(max=errors.shape[1] - 1)[:, None], 1)
         linked = linker.link(Tracks(before, batch.now, after), ~(errors > limits))
@@ -72,7 +72,8 @@ class GyroEvidence:
             noise = MIN_NOISE + NOISE_PER_SCATTER * layers.scatter + ERROR * np.abs(expected @ terms)
             further = np.tanh(np.log(ratios_between(np.abs((layers.moves - expected) @ terms), noise)))
             penalties += weight[:, None] * np.nan_to_num(further * credibility[:, None]).max(2)
-        return penalties
+        # A plain sign soon outweighs the cost of a change, as after a picture that hardly shows the scene.
+        return penalties * np.maximum(penalties, 1)
 
     def other_objects(self, state: int) -> Array:
         """Which tracks of the next picture are far from its scene, if hardly any lie between: (points,) bool.

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.ndimage import binary_opening
 
 from ...core.geometry import Array
 from ...core.timing import runs_where
@@ -12,6 +13,7 @@ from ..gaps import filled_steps
 
 CONFIDENCE = 0.5  # of a step that is the gyro's, which misses the camera's travel
 WEAK = 0.15  # a confidence under which the gyro is the better, if most steps have more
+GLIMPSE_SECONDS = 0.25  # a scene that is seen for less between two gaps is left to the gyro
 CHECK_SECONDS = 0.6  # on each side of a cut
 MAX_DISAGREEMENT = 0.6  # of the gyro's shake, for the picture to show the same
 
@@ -25,8 +27,10 @@ def with_gyro_steps(fit: CameraFit, interval: float) -> CameraFit:
     if prediction is None or not prediction.known.any():
         return fit
     seen = fit.tracked & ~fit.hidden
-    if (seen & (fit.confidence >= WEAK)).sum() > seen.sum() / 2:
-        seen &= fit.confidence >= WEAK
+    seen = _if_most(seen & (fit.confidence >= WEAK), seen)
+    # Noise in the dark passes for a picture now and then.
+    lasting = binary_opening(seen, np.ones(round(GLIMPSE_SECONDS / interval) | 1, bool))
+    seen = _if_most(lasting, seen)
     fit = _without_false_cuts(fit, prediction, seen, max(round(CHECK_SECONDS / interval), 4))
     within = prediction.known.copy()
     within[fit.cuts - 1] = False
@@ -47,6 +51,11 @@ def with_gyro_steps(fit: CameraFit, interval: float) -> CameraFit:
         hidden=fit.hidden & ~carried,
         carried=carried,
     )
+
+
+def _if_most(sound: Array, seen: Array) -> Array:
+    """The `sound` steps, unless they are too few of those that are `seen`."""
+    return sound if sound.sum() > seen.sum() / 2 else seen
 
 
 def _without_false_cuts(fit: CameraFit, prediction: Prediction, seen: Array, span: int) -> CameraFit:
