@@ -192,6 +192,18 @@ def with_subject(rig, tracks, share=2 / 3):
         yield Tracks.of(own.before + back, own.now, own.after + onward)
 
 
+def with_pasted_subject(tracks):
+    """The tracks with a subject that does not shake with the camera, and leaves the scene a thin border."""
+    for frame, own in enumerate(tracks):
+        on_it = (np.abs(own.now.real) < 290) & (np.abs(own.now.imag) < 163)
+        moves = (30 * np.sin((frame + side) / 5) - 30 * np.sin(frame / 5) for side in (-1, 1))
+        before, after = (
+            np.where(on_it, own.now + move + 0 * each, each)
+            for move, each in zip(moves, (own.before, own.after), strict=True)
+        )
+        yield Tracks.of(before, own.now, after)
+
+
 def with_blackout(tracks, dark):
     """The tracks without those that touch the pictures in the range `dark`."""
     for frame, own in enumerate(tracks):

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ...core.geometry import Array
-from ..gyro.calibration import Calibration
+from ..gyro.calibration import SQUARE_AXES, Calibration
 from ..lens.model import RECTILINEAR, Lens, turns_of
 from .record import Record, box_filtered
 from .sampling import Sample, closeness_of
@@ -77,12 +77,11 @@ class GyroFit:
         profile: Lens | None,
         stated: bool,
     ) -> None:
-        self.whole, self.sample = whole, whole.where(whole.tracked[:, 0], STRIDE)
+        self.whole, tracked = whole, whole.where(whole.tracked[:, 0])
         self.profile, self.stated, self._extent = profile, stated, extent
-        self._pivot = float(self.sample.times[1].mean())
-        self._table = AngleTable(record, start.sensor_times(self.sample.times))
+        self._pivot = float(tracked.times[1].mean())
+        self._table = AngleTable(record, start.sensor_times(tracked.times))
         self.buzz = self._table.buzz
-        self._accelerations = self.sample.accelerations()
         self._scale = np.linalg.norm(start.axes[0])
         self._axes, readout = start.axes / self._scale, start.readout * start.row_direction
         offset, projection = start.offset + start.drift * self._pivot, start.lens.projection
@@ -98,6 +97,10 @@ class GyroFit:
         self._free = self._possible.copy()
         self._highest = HIGHEST.copy()
         self._highest[EXPOSURE] = self._table.interval**2
+        # A large layer that does not shake would draw the fit to ever shorter lenses, which explain it too.
+        self._scene = tracked.narrowed(np.abs(self._errors(tracked)))
+        self.sample = self._scene.where(np.s_[:], STRIDE)
+        self._accelerations = self.sample.accelerations()
         self._linearise()
 
     @property
@@ -125,8 +128,6 @@ class GyroFit:
             step /= max(np.abs(step / SPREADS).max() / 2, 1)
             length = step @ self._normal @ step
             self._values = (self._values + step).clip(LOWEST, self._highest)
-            left, _, right = np.linalg.svd(self._axes + np.cross(self._values[AXES], self._axes.T).T)
-            self._axes, self._values[AXES] = left @ right, 0
             self._linearise()
             if length < CONVERGED:
                 break
@@ -142,6 +143,7 @@ class GyroFit:
             self.descended(3)
         tolerances = {DRIFT: 0.0, PROJECTION: 0.02, ACROSS: MIN_READOUT, DOWN: MIN_READOUT}
         tolerances[min(ACROSS, DOWN, key=lambda each: abs(self._values[each]))] = np.inf
+        tolerances |= dict.fromkeys(range(AXES.start, AXES.stop), 0.0)
         if not self.buzz:
             # An exposure also smooths the sensor's noise, so it must explain more than all that is left.
             variance = self._inverse(self._possible)[EXPOSURE, EXPOSURE]
@@ -169,21 +171,24 @@ class GyroFit:
         is_large = self._powers[2, 2] > LARGE_ROLL * np.trace(self._powers)
         return bool(is_large or self._normal[ROLL, ROLL] > self._unexplained)
 
-    def predicted_moves(self) -> Array:
-        """Those of the `whole` sample's tracks. They are 0 in a picture that is not tracked."""
-        sample, moves = self.whole.where(self.whole.tracked[:, 0]), np.zeros_like(self.whole.positions[1:])
-        angles, _ = self._table.at(self._sensor_times(sample), self._values[EXPOSURE] ** 0.5)
-        moves[:, self.whole.tracked[:, 0]] = sample.predicted_moves(
+    def predicted_moves(self, sample: Sample) -> Array:
+        """Those of the `whole` sample's tracks, or of a part. They are 0 in a picture that is not tracked."""
+        tracked, moves = sample.where(sample.tracked[:, 0]), np.zeros_like(sample.positions[1:])
+        angles, _ = self._table.at(self._sensor_times(tracked), self._values[EXPOSURE] ** 0.5)
+        moves[:, sample.tracked[:, 0]] = tracked.predicted_moves(
             self._lens(self._values), angles @ self.calibration.axes.T
         )
         return moves
 
     def rigid_misfit(self) -> float:
         """What is left of whole pictures' shake, in which the errors of tracking a ripple average out."""
-        tracked = self.whole.tracked[:, 0]
-        errors = (self.whole.accelerations() - self.whole.accelerations(self.predicted_moves()))[tracked]
+        errors = self._errors(self._scene)
         weights = closeness_of(np.abs(errors))[0] ** 2
         return float(np.abs(np.average(errors, 1, weights)).mean())
+
+    def _errors(self, sample: Sample) -> Array:
+        errors: Array = sample.accelerations() - sample.accelerations(self.predicted_moves(sample))
+        return errors
 
     def _sensor_times(self, sample: Sample) -> Array:
         times = sample.row_times(complex(*self._values[[ACROSS, DOWN]] / self._extent))
@@ -198,7 +203,15 @@ class GyroFit:
             return self.profile
         return replace(self.profile, focal=focal, centre=self.profile.centre * focal / self.profile.focal)
 
+    def _turn_axes(self) -> None:
+        """Move their unknowns into the axes. The plain values turn them square to the camera."""
+        left, _, right = np.linalg.svd(self._axes + np.cross(self._values[AXES], self._axes.T).T)
+        self._axes, self._values[AXES] = left @ right, 0
+        turn = SQUARE_AXES[(SQUARE_AXES * self._axes).sum((1, 2)).argmax()] @ self._axes.T
+        self._plain[AXES] = (turn - turn.T)[[2, 0, 1], [1, 2, 0]] / (np.trace(turn) - 1)
+
     def _linearise(self) -> None:
+        self._turn_axes()
         sample, values, points = self.sample, self._values, self.sample.positions[1]
         lens, axes, times = self._lens(values), self.calibration.axes.T, self._sensor_times(sample)
         angles, rates = self._table.at(times, values[EXPOSURE] ** 0.5)

@@ -11,6 +11,7 @@ from .sampling import Sample, closeness_of, robust_weights, shake_of
 WINDOW = 1.0  # seconds over which the two are compared
 MIN_WINDOW = 9  # pictures
 MIN_SHAKE = 0.1  # units a picture squared
+LEAST_SCENE = 0.1  # of the sampled tracks, beside a large subject with much more texture
 PLAIN = 3.0  # standard errors
 
 
@@ -29,7 +30,7 @@ class Agreement(NamedTuple):
         weights = [robust_weights(both[0], 1.0 * sample.members(group)) for group in range(len(tracked))]
         # The labels may miss the scene, so the layer that is nearest to the sensor is one more group.
         weights.append(np.zeros_like(weights[0]))
-        weights[-1][tracked[0]] = closeness_of(np.abs(both[0] - both[1])[tracked[0]])[0] ** 2
+        weights[-1][tracked[0]] = closeness_of(np.abs(both[0] - both[1])[tracked[0]], LEAST_SCENE)[0] ** 2
         shown, predicted = (
             np.stack([shake_of(sample.positions[1], one, each) for each in weights]) for one in both
         )

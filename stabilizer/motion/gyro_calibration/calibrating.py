@@ -1,6 +1,6 @@
 """Calibrating a sensor from the picture."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from math import ceil
 
@@ -16,13 +16,14 @@ from .sampling import Sample, Stretch
 from .search import CLEAR_LEAD, Match, best_match
 from .starts import starts
 from .stretches import LONGEST_INTERVAL, Stretches
-from .verdict import MIN_LEAD, judged
+from .verdict import MIN_LEAD, MIN_SCORE, judged
 
 STRETCHES = 6
 SEARCHED_SECONDS = 3000  # of log, in all, that further tries may search for a short clip
 LIKELY_MATCH = 50.0  # the evidence that counts near a known offset
 MAX_DRIFT, SLACK = 0.003, 0.05  # the second in seconds
 MATCH_ERROR, MATCH_TOLERANCE = 0.0015, 0.009  # seconds
+DILUTED = 1.5  # a group with so many times the shake of the matched one gives first guesses too
 ACTION_LENS = Lens(300.0, 0.5)  # for a camera that records its stabilized picture, if that shows no lens
 
 
@@ -49,7 +50,21 @@ def calibrate(telemetry: Telemetry, motion: MotionData, lens: Lens | None = None
         stated = _as_stated(record, motion, stretches, lens, {0.0, trimmed * record.interval})
     if not found or (stated and fits(stated)):
         return stated
-    return _searched(record, motion, stretches, lens, *found) or stated
+    anchor, match = found
+    best = _searched(record, motion, stretches, lens, anchor, match)
+    if best and best.score >= MIN_SCORE and match.lead < MIN_LEAD:
+        # A regular shake resembles many places. Only a whole fit tells the one where it is the same.
+        rivals = _rivals(record, stretches.read(anchor), match)
+        others = (_searched(record, motion, stretches, lens, anchor, each) for each in rivals)
+        best = max([best, *filter(None, others)], key=lambda each: (fits(each), each.score))
+    return best or stated
+
+
+def _rivals(record: Record, stretch: Stretch, match: Match) -> Iterator[Match]:
+    """The matches at the next best places, which have no lead."""
+    for _, offset in match.rivals:
+        if rival := best_match(record, stretch, offset - SLACK, offset + SLACK):
+            yield rival._replace(rivals=((rival.evidence, match.offset),))
 
 
 def _as_stated(
@@ -78,11 +93,14 @@ def _searched(
 ) -> Calibration | None:
     """Fit the stretch that was found in the log, and then others with it."""
     sample, extent = stretches.read(anchor).sample, motion.geometry.extent
-    guesses = starts(record, sample, match, extent)
+    # All tracks together match a log even if most do not shake, but give far too short a lens.
+    sizes = np.median(np.linalg.norm(stretches.read(anchor).shakes, axis=2), 1)
+    groups = {match.group, int(sizes.argmax()) if sizes.max() > DILUTED * sizes[match.group] else match.group}
+    guesses = [each for one in groups for each in starts(record, sample, match._replace(group=one), extent)]
     fit = _best(GyroFit.of(record, sample, each, extent, profile) for each in guesses)
     if not fit:
         return None
-    if fit.buzz:  # only once the buzz is fitted does the slower shake tell its waves apart
+    if fit.buzz * motion.interval > 1:  # only once it is fitted does the slower shake tell its waves apart
         found = fit.calibration
         beside = (replace(found, offset=found.offset + waves / fit.buzz) for waves in (-1, 1))
         rivals = [fit, *(GyroFit.of(record, sample, each, extent, profile) for each in beside)]

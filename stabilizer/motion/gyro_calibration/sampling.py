@@ -1,7 +1,7 @@
 """The shake that each layer of the tracks shows, in a form that a gyro's can be compared with.
 
 It is measured by accelerations, in which steady parallax and a gyro's bias cancel. A *group* is a set of
-tracks that may be the scene: all of them, the layer that was taken for the scene, or the largest other one.
+tracks that may be the scene: all of them, the layer that was taken for the scene, or those most unlike it.
 """
 
 from collections.abc import Sequence
@@ -27,6 +27,7 @@ STILL_SHARE, STILL_MOVE = 0.5, 0.3  # of the picture's shake, and in units: a tr
 STRIPS = 64
 NOISE_QUANTILE, TOLERANCE_PER_NOISE, MIN_TOLERANCE = 0.25, 4.0, 0.03  # the last in units
 NOISE_PICTURES = 15
+PLAINLY_NEARER = 1.5  # the ratio of two layers' errors, in most of so many pictures
 
 
 class Sample(NamedTuple):
@@ -41,10 +42,27 @@ class Sample(NamedTuple):
     def joined(cls, samples: Sequence["Sample"]) -> "Sample":
         return cls(*map(np.concatenate, zip(*samples, strict=True), (1, 1, 0, 0)))
 
-    def where(self, pictures: Array, stride: int = 1) -> "Sample":
+    def where(self, pictures: Array | slice, stride: int = 1) -> "Sample":
         """Every so manyth track of some pictures."""
         positions, layers = self.positions[:, pictures, ::stride], self.layers[pictures, ::stride]
         return Sample(self.times[:, pictures], positions, layers, self.tracked[pictures])
+
+    def narrowed(self, errors: Array) -> "Sample":
+        """With only the smaller layer's tracks, repeated, where its `errors` (n, points) are far less."""
+        rows, count = np.arange(len(errors)), errors.shape[1]
+        members = np.stack([self.members(each) for each in (0, *LAYERS)])
+        sizes, ranked = members.sum(2), np.sort(np.where(members, errors, errors.max()))
+        smaller = 1 + sizes[1:].argmin(0)
+        own, other = (
+            ranked[each, rows, sizes[each, rows] // 2] + MIN_TOLERANCE for each in (smaller, 3 - smaller)
+        )
+        ratios = np.where(self.tracked.all(1), other / own, 1)
+        kept = members[
+            smaller * ((median_filter(ratios, NOISE_PICTURES) > PLAINLY_NEARER) & (ratios > 1)), rows
+        ]
+        places = np.arange(count) * kept.sum(1, keepdims=True) // count
+        chosen = rows[:, None], np.take_along_axis(np.argsort(~kept, stable=True), places, 1)
+        return self._replace(positions=self.positions[:, *chosen], layers=self.layers[chosen])
 
     def within(self, usable: Array) -> "Sample":
         """With only the `usable` pictures (n,) left as tracked."""
@@ -124,12 +142,12 @@ def robust_weights(accelerations: Array, weights: Array) -> Array:
     return lowered
 
 
-def closeness_of(errors: Array) -> tuple[Array, Array]:
+def closeness_of(errors: Array, share: float = NOISE_QUANTILE) -> tuple[Array, Array]:
     """From 1 to 0 for tracks' `errors` (n, points), and the tolerances (n, 1) at which it is a half.
 
-    They follow the best quarter of the tracks. The square of the closeness is Geman and McClure's weight.
+    They follow the best `share` of the tracks. The square of the closeness is Geman and McClure's weight.
     """
-    noise = np.sort(errors)[:, int(NOISE_QUANTILE * errors.shape[1])]
+    noise = np.sort(errors)[:, int(share * errors.shape[1])]
     tolerances = TOLERANCE_PER_NOISE * median_filter(noise, NOISE_PICTURES)[:, None] + MIN_TOLERANCE
     return 1 / (1 + (errors / tolerances) ** 2), tolerances
 
@@ -156,8 +174,14 @@ def _layered(motion: MotionData, pictures: range) -> tuple[Tracks, Array]:
         tracks = Tracks.batch(list(motion.tracks(pictures)))
         found, _ = split_into_layers(tracks, motion.geometry.extent, np.array(pictures))
         labels = np.where(found == NO_LAYER, UNLABELLED, SCENE + found)
-    largest = OTHER_LABELS.start + np.argmax([(labels == each).sum(1) for each in OTHER_LABELS], 0)
-    return tracks, np.select([labels == SCENE, labels == largest[:, None]], LAYERS)
+    # The largest other layer may be only another piece of the first, and a thin border may form none.
+    others = np.array([*OTHER_LABELS, UNLABELLED])
+    moves = np.stack([tracks.before, tracks.after]) - tracks.now
+    whole = ~np.isnan(moves).any(0)
+    moves = np.where(whole, moves, 0)
+    apart = np.array([each - _mean(each, whole & (labels == SCENE)) for each in moves]) * whole
+    other = others[np.argmax([np.abs((apart * (labels == each)).sum(2)).sum(0) for each in others], 0)]
+    return tracks, np.select([labels == SCENE, labels == other[:, None]], LAYERS)
 
 
 def _evened(points: Array, members: Array, extent: Array) -> Array:

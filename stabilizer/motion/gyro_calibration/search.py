@@ -23,6 +23,7 @@ WHITENING_TAPS = 6
 WHITENINGS = (1e-3, 1.0), (0.1, 0.5)
 CLEAR_LEAD = 80.0
 RIDGE = 3e-3  # of the shake's power: an axis with less counts as still
+RIVALS = 4
 APART = 0.2  # seconds between two matches that are not one
 ON_TIME, ON_TIME_EVIDENCE = 0.15, 15.0  # seconds from an expected offset, and what speaks for being so near
 
@@ -31,10 +32,15 @@ class Match(NamedTuple):
     """A place in the log that resembles a stretch."""
 
     evidence: float  # twice the log of the likelihood ratio against chance
-    lead: float  # in that, over the best match at any other offset
     offset: float  # the sensor's time less the clip's
     group: int
     products: Array  # (3, 3): of the picture's whitened shake with the sensor's, over both of their norms
+    rivals: tuple[tuple[float, float], ...]  # the evidence and the offset of the next best places, in order
+
+    @property
+    def lead(self) -> float:
+        """In evidence, over the best match at any other offset."""
+        return self.evidence - (self.rivals[0][0] if self.rivals else 0)
 
 
 def best_match(
@@ -64,10 +70,11 @@ def best_match(
 
 
 def _overall(matches: tuple[Match, ...]) -> Match:
-    """The best of each block's match, with its lead over all of them."""
+    """The best of each block's match, with its rivals among all of them."""
     best = max(matches, key=lambda match: match.evidence)
-    leads = (best.evidence - each.evidence for each in matches if abs(each.offset - best.offset) > APART)
-    return best._replace(lead=min([best.lead, *leads]))
+    places = [place for each in matches for place in ((each.evidence, each.offset), *each.rivals)]
+    rivals = sorted((place for place in places if abs(place[1] - best.offset) > APART), reverse=True)
+    return best._replace(rivals=tuple(rivals[:RIVALS]))
 
 
 class _Template:
@@ -123,12 +130,21 @@ class _Template:
             offset += np.clip(vertex, -0.5, 0.5) * (offsets[1] - offsets[0])
         matched = shake[:, peak % PHASES, peak // PHASES :][:, : len(self.weights)]
         norm = self._norm * np.sqrt(powers[peak % PHASES, peak // PHASES])
-        lead = evidence[peak] - evidence.max(where=np.abs(offsets - offset) > APART, initial=0)
-        return Match(evidence[peak], lead, offset, self._view, self._shake * self.weights @ matched.T / norm)
+        products = self._shake * self.weights @ matched.T / norm
+        return Match(evidence[peak], offset, self._view, products, tuple(_rivals(evidence, offsets, offset)))
 
     def _whitened(self, series: Array) -> Array:
         whitened: Array = sliding_window_view(series, WHITENING_TAPS, axis=-1) @ self._taps
         return whitened
+
+
+def _rivals(evidence: Array, offsets: Array, taken: float) -> Iterator[tuple[float, float]]:
+    """The highest `evidence` with its offset, each time apart from those that are `taken`."""
+    for _ in range(RIVALS):
+        evidence = np.where(np.abs(offsets - taken) > APART, evidence, 0)
+        taken = offsets[evidence.argmax()]
+        if evidence.max() > 0:
+            yield evidence.max(), taken
 
 
 def _whitening_taps(shake: Array, sound: Array, floor: float) -> Array:

@@ -27,7 +27,7 @@ from tests.motion.gyro_calibration.cases import (
     with_rates,
 )
 from tests.motions import motion_of
-from tests.rig import SHUFFLED, Rig, with_blackout, with_subject
+from tests.rig import SHUFFLED, Rig, with_blackout, with_pasted_subject, with_subject
 
 pytestmark = pytest.mark.slow
 
@@ -108,6 +108,18 @@ def test_the_scene_is_found_among_other_layers(change):
     np.testing.assert_allclose(found.bias, BIAS, atol=2e-3)
 
 
+def test_a_subject_that_does_not_shake_is_not_taken_for_a_short_lens():
+    motion = motion_data(PLAIN.motion(with_pasted_subject(PLAIN.tracks(500))))
+    assert_right(calibrate(PLAIN.telemetry(), motion), PLAIN)
+
+
+def test_axes_stay_square_if_a_faint_shake_shows_no_better():
+    rig = Rig(frames=120, shake=0.25)
+    found = calibrate(rig.telemetry(noise=0.01), tracked(rig))
+    assert fits(found)
+    np.testing.assert_allclose(found.axes, np.transpose(SHUFFLED), atol=2e-3)
+
+
 def test_the_view_from_a_side_window_is_not_taken_for_a_bias():
     motion = tracked(PLAIN, with_flow(lambda points: 2.1 + points.imag / 100))
     assert np.abs(calibrate(PLAIN.telemetry(bias=0), motion).bias).max() < 0.02
@@ -158,6 +170,17 @@ def test_a_buzz_alone_is_found_to_a_whole_number_of_waves():
     found = calibrate(rig.telemetry(), tracked(rig))
     assert fits(found)
     assert found.readout == pytest.approx(0.02, abs=3e-4)
+
+
+@pytest.mark.parametrize("speed", [15, 29])
+def test_a_regular_shake_is_found_at_one_of_the_places_where_it_is_the_same(speed):
+    def aim(times):
+        return [0.003 * np.sin(speed * times + axis) for axis in range(3)]
+
+    rig = Rig(frames=48, rate=24, shake=0, buzz=(55, 1), readout=0.03, aim=aim)
+    found = calibrate(rig.telemetry(), tracked(rig))
+    assert fits(found)
+    assert found.lens.focal == pytest.approx(rig.focal, rel=0.01)
 
 
 def test_rows_that_a_transcode_has_turned():

@@ -15,7 +15,7 @@ from stabilizer.motion.fit.fitter import CameraFitter
 from stabilizer.motion.tracks import Tracks
 from stabilizer.path.finishing.shake import measure_shake
 from tests.guided import by_gyro, furthest_outside
-from tests.rig import Rig, with_blackout, with_subject
+from tests.rig import Rig, with_blackout, with_pasted_subject, with_subject
 
 pytestmark = pytest.mark.slow
 
@@ -77,6 +77,26 @@ def test_a_caption_in_the_dark_is_not_the_scene():
     dark = with_blackout(RIG.tracks(), range(30, 50))
     _, fused = both_plans(RIG, (caption if 30 <= frame < 50 else each for frame, each in enumerate(dark)))
     assert RIG.jitter(fused, frames=range(27, 53, 2)) < 0.1
+
+
+def test_a_glimpse_of_noise_in_the_dark_is_not_the_scene():
+    noise = [*replace(RIG, seed=5, shake=20).tracks(100)]
+    dark = with_blackout(RIG.tracks(), range(30, 60))
+    _, fused = both_plans(
+        RIG, (noise[frame] if 43 <= frame < 47 else each for frame, each in enumerate(dark))
+    )
+    assert RIG.jitter(fused, frames=range(40, 50)) < 0.1
+
+
+def test_a_thin_border_is_the_scene_from_the_first_picture():
+    def in_bands(tracks):
+        for own in tracks:
+            speed = (np.abs(own.now.real) < 290) * (np.abs(own.now.imag) < 163) * (3 + own.now.imag // 110)
+            yield Tracks.of(own.before - speed * (1 + 0.5j), own.now, own.after + speed * (1 + 0.5j))
+
+    rig = replace(RIG, frames=20)
+    _, fused = both_plans(rig, in_bands(with_pasted_subject(rig.tracks(500))))
+    assert rig.jitter(fused, frames=[1]) < 0.1
 
 
 def test_what_neither_sees_stays_unknown():
