@@ -1,7 +1,8 @@
 """Calibrating a sensor from the picture."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from math import ceil
 
 import numpy as np
@@ -24,6 +25,8 @@ LIKELY_MATCH = 50.0  # the evidence that counts near a known offset
 MAX_DRIFT, SLACK = 0.003, 0.05  # the second in seconds
 MATCH_ERROR, MATCH_TOLERANCE = 0.0015, 0.009  # seconds
 DILUTED = 1.5  # a group with so many times the shake of the matched one gives first guesses too
+# A fit with that score has a clear lead, if it leaves under this share of what any at another place leaves.
+CLOSE_SCORE, STANDING_OUT = 0.9, 1 / 3
 ACTION_LENS = Lens(300.0, 0.5)  # for a camera that records its stabilized picture, if that shows no lens
 
 
@@ -51,20 +54,29 @@ def calibrate(telemetry: Telemetry, motion: MotionData, lens: Lens | None = None
     if not found or (stated and fits(stated)):
         return stated
     anchor, match = found
-    best = _searched(record, motion, stretches, lens, anchor, match)
+    search = partial(_searched, record, motion, stretches, lens, anchor)
+    best = search(match)
     if best and best.score >= MIN_SCORE and match.lead < MIN_LEAD:
-        # A regular shake resembles many places. Only a whole fit tells the one where it is the same.
-        rivals = _rivals(record, stretches.read(anchor), match)
-        others = (_searched(record, motion, stretches, lens, anchor, each) for each in rivals)
-        best = max([best, *filter(None, others)], key=lambda each: (fits(each), each.score))
+        return _among_rivals(search, best, match, _rivals(record, stretches.read(anchor), match))
     return best or stated
 
 
-def _rivals(record: Record, stretch: Stretch, match: Match) -> Iterator[Match]:
+def _among_rivals(
+    search: Callable[[Match], Calibration | None], first: Calibration, match: Match, rivals: list[Match]
+) -> Calibration:
+    """A regular shake resembles many places. Only a whole fit at each tells the one where it is the same."""
+    tried = [(first, match), *((found, each) for each in rivals if (found := search(each)))]
+    (best, place), *others = sorted(tried, key=lambda each: (fits(each[0]), each[0].score), reverse=True)
+    next_best = max((each.score for each, _ in others), default=1)
+    if not fits(best) and best.score > CLOSE_SCORE and 1 - best.score < STANDING_OUT * (1 - next_best):
+        return search(place._replace(evidence=np.inf)) or best
+    return best
+
+
+def _rivals(record: Record, stretch: Stretch, match: Match) -> list[Match]:
     """The matches at the next best places, which have no lead."""
-    for _, offset in match.rivals:
-        if rival := best_match(record, stretch, offset - SLACK, offset + SLACK):
-            yield rival._replace(rivals=((rival.evidence, match.offset),))
+    near = (best_match(record, stretch, offset - SLACK, offset + SLACK) for _, offset in match.rivals)
+    return [each._replace(rivals=((each.evidence, match.offset),)) for each in near if each]
 
 
 def _as_stated(

@@ -48,18 +48,14 @@ class Sample(NamedTuple):
         return Sample(self.times[:, pictures], positions, layers, self.tracked[pictures])
 
     def narrowed(self, errors: Array) -> "Sample":
-        """With only the smaller layer's tracks, repeated, where its `errors` (n, points) are far less."""
+        """With only the better tracks, repeated, where the larger layer's `errors` are plainly more."""
         rows, count = np.arange(len(errors)), errors.shape[1]
-        members = np.stack([self.members(each) for each in (0, *LAYERS)])
+        members = np.stack([self.members(each) for each in LAYERS])
         sizes, ranked = members.sum(2), np.sort(np.where(members, errors, errors.max()))
-        smaller = 1 + sizes[1:].argmin(0)
-        own, other = (
-            ranked[each, rows, sizes[each, rows] // 2] + MIN_TOLERANCE for each in (smaller, 3 - smaller)
-        )
-        ratios = np.where(self.tracked.all(1), other / own, 1)
-        kept = members[
-            smaller * ((median_filter(ratios, NOISE_PICTURES) > PLAINLY_NEARER) & (ratios > 1)), rows
-        ]
+        smaller, larger = (ranked[each, rows, sizes[each, rows] // 4] for each in sizes.argsort(0))
+        ratios = np.where(self.tracked.all(1), (larger + MIN_TOLERANCE) / (smaller + MIN_TOLERANCE), 1)
+        is_plain = (median_filter(ratios, NOISE_PICTURES) > PLAINLY_NEARER) & (ratios > 1)
+        kept = errors <= np.where(is_plain, (smaller + larger) / 2, np.inf)[:, None]
         places = np.arange(count) * kept.sum(1, keepdims=True) // count
         chosen = rows[:, None], np.take_along_axis(np.argsort(~kept, stable=True), places, 1)
         return self._replace(positions=self.positions[:, *chosen], layers=self.layers[chosen])

@@ -183,6 +183,18 @@ def test_a_regular_shake_is_found_at_one_of_the_places_where_it_is_the_same(spee
     assert found.lens.focal == pytest.approx(rig.focal, rel=0.01)
 
 
+def test_a_few_waves_under_noise_are_trusted_where_no_other_place_fits_nearly_as_well():
+    def aim(times):
+        return [
+            5e-4 * (np.sin(13 * (1 + k / 7) * times) + np.sin(31 * (1 - k / 9) * times)) for k in range(3)
+        ]
+
+    rig = Rig(frames=75, shake=0, aim=aim)
+    found = calibrate(rig.telemetry(noise=0.01), tracked(rig))
+    assert fits(found)
+    assert found.offset == pytest.approx(OFFSET, abs=2e-3)
+
+
 def test_rows_that_a_transcode_has_turned():
     rig = Rig(frames=60, readout=0.025, buzz=(83, 2))
     turned = (Tracks.of(*(1j * each for each in own.positions)) for own in rig.tracks(250))
