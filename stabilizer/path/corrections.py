@@ -120,8 +120,10 @@ def concatenated(shots: list[Corrections]) -> Corrections:
     meshes = [each.mesh_corrections for each in shots]
     lenses, rows = [each.lens for each in shots], [each.rows for each in shots]
     if lens := next(filter(None, lenses), None):
-        shares, axes = (joined([getattr(each, name, None) for each in lenses]) for name in ("shares", "axes"))
-        lens = replace(lens, shares=shares, axes=axes)
+        shares, axes, views = (
+            joined([getattr(each, name) for each in lenses]) for name in ("shares", "axes", "views")
+        )
+        lens = replace(lens, shares=shares, axes=axes, views=views)
     if all_rows := next(filter(None, rows), None):
         all_rows = replace(all_rows, rotations=joined([each.rotations if each else None for each in rows]))
     a, b = joined([each.a for each in shots]), joined([each.b for each in shots])

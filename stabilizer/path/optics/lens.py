@@ -25,6 +25,7 @@ class LensCorrection:
     bending: Bending
     shares: Array  # (m,) from 0, for a plain shift, to 1
     axes: Array  # (m,) complex: where the lens's axis lies in the output. The framing is no turn
+    views: Array  # (m,) complex: where the framing puts the output's centre in the source
     straight: Lens | None = None  # the output's lens, if it is not the source's
 
     @classmethod
@@ -32,10 +33,15 @@ class LensCorrection:
         """For a shot with these `zooms` (m,), and a curve of `shares`."""
         framing = crop.framing
         from_view = (bending.lens.centre - crop.centre - framing.offset) * np.exp(-1j * framing.roll)
-        return cls(bending, shares * np.ones(len(zooms)), crop.centre + from_view * zooms)
+        ones = np.ones(len(zooms))
+        return cls(
+            bending, shares * ones, crop.centre + from_view * zooms, crop.centre + framing.offset * ones
+        )
 
     def where(self, pictures: slice) -> Self:
-        return replace(self, shares=self.shares[pictures], axes=self.axes[pictures])
+        return replace(
+            self, shares=self.shares[pictures], axes=self.axes[pictures], views=self.views[pictures]
+        )
 
     def straightened(self, crop: CropLimits, zooms: Array) -> Self:
         """The same with the widest rectilinear view that shows no more than the planned ones at `zooms`."""
@@ -48,7 +54,9 @@ class LensCorrection:
     def to_source(self, pictures: Array, points: Array, shifts: Array) -> Array:
         """Where the `points` that the similarity gives really lie."""
         if self.straight:
-            points = self.straight.turned(points - shifts, 0, self.bending.lens) + shifts
+            points = (
+                self.straight.turned(points - shifts + self._aims(pictures), 0, self.bending.lens) + shifts
+            )
         return points + self._bend(pictures, points - shifts, shifts)
 
     def to_output(self, pictures: Array, points: Array, shifts: Array, iterations: int) -> Array:
@@ -57,8 +65,15 @@ class LensCorrection:
         for _ in range(iterations if (self.shares[pictures] % 1).any() else 0):
             shifted = points - self._bend(pictures, shifted - shifts, shifts)
         if self.straight:
-            shifted = self.bending.lens.turned(shifted - shifts, 0, self.straight) + shifts
+            shifted = (
+                self.bending.lens.turned(shifted - shifts, 0, self.straight) + shifts - self._aims(pictures)
+            )
         return shifted
+
+    def _aims(self, pictures: Array) -> Array:
+        """How much further out the straight view must lie, to keep its centre on the same ray: (k, 1)."""
+        views = self.views[pictures, None]
+        return np.asarray(self.bending.lens.turned(views, 0, self.straight) - views)
 
     def _bend(self, pictures: Array, points: Array, shifts: Array) -> Array:
         shares = self.shares[pictures, None]

@@ -9,7 +9,8 @@ import pytest
 import stabilizer
 from stabilizer import Settings
 from stabilizer.api.planning import plan_data
-from stabilizer.core.geometry import dense_map
+from stabilizer.core.geometry import as_pairs, dense_map
+from stabilizer.motion.subjects.track import SubjectTrack
 from tests.guided import by_lens, furthest_outside
 from tests.rig import Rig
 
@@ -109,6 +110,19 @@ def test_straightening_is_as_steady_and_says_what_it_keeps():
     plain, straight = (planned(FISHEYE, straighten=each, max_zoom=1.3) for each in (False, True))
     assert FISHEYE.jitter(straight, frames=SOME) < 0.05
     assert 0.7 < plan_data(straight).share_kept / plan_data(plain).share_kept < 0.9
+
+
+@pytest.mark.parametrize("straighten", [False, True])
+def test_a_followed_subject_stays_in_the_middle_far_from_the_lenss_axis(straighten, monkeypatch):
+    ray, everywhere = FISHEYE.seen(0, np.array([190 + 20j])), np.ones(FISHEYE.frames, bool)
+    centres = np.concatenate([FISHEYE.shown(frame, ray) for frame in range(FISHEYE.frames)])
+    track = SubjectTrack(centres, np.full((len(centres), 2), 20.0), everywhere, everywhere)
+    monkeypatch.setattr("stabilizer.pipeline.planning.subject_track", lambda *_: track)
+    plan = planned(FISHEYE, aspect="9:16", follow=(0.7, 0.4, 0.1, 0.1), straighten=straighten, max_zoom=1.3)
+    shown = [plan.to_output(as_pairs(centres[frame]) / FISHEYE.extent + 0.5, frame)[0] for frame in SOME]
+    assert np.abs(np.mean(shown) - 0.5) < 0.03
+    assert furthest_outside(FISHEYE, plan) < 0.15
+    assert FISHEYE.jitter(plan, frames=SOME) < 0.12
 
 
 def test_no_strength_moves_nothing():
