@@ -155,7 +155,10 @@ def test_a_track_whose_index_ffmpeg_refuses_does_not_fail_the_clip(clip):
     with pytest.raises(av.FFmpegError):
         av.open(str(clip))
     assert found(clip) == ([], ["the telemetry of a.b.mp4 is not used: its index is damaged"])
-    assert stabilizer.stabilize(clip, settings=QUICK).frames == 12
+    for name in "out.mp4", "out.mkv":
+        report = stabilizer.stabilize(clip, clip.with_name(name), settings=replace(QUICK, gyro="off"))
+        assert report.frames == 12
+        assert "data or subtitles are left out, as the index of such a track is damaged" in report.warnings
 
 
 @pytest.fixture

@@ -92,7 +92,7 @@ def open_source(path: Path, hardware: str | None = None, tail: bytes = b"") -> I
             return opened()
         except av.FFmpegError:  # damage in the index of any one track makes FFmpeg refuse the whole file
             if hidden := _data_tracks(path):
-                return opened(hidden)
+                return opened([*hidden])
             raise
     except (FileNotFoundError, PermissionError, NotADirectoryError) as error:
         raise SourceError(f"{path}: cannot be read: {error.strerror}") from error
@@ -100,16 +100,22 @@ def open_source(path: Path, hardware: str | None = None, tail: bytes = b"") -> I
         raise SourceError(f"{path}: {_why_unreadable(path)}") from error
 
 
-def _data_tracks(path: Path) -> list[int]:
-    """Where the `trak` boxes begin that are not video or sound, if it is an MP4 or QuickTime file."""
-    found = []
+def hidden_tracks(container: InputContainer, path: Path) -> list[Box]:
+    """The `trak` boxes that `open_source` had to hide from FFmpeg, when it opened this with no tail."""
+    return [] if container.name == local_url(path) else [*_data_tracks(path).values()]
+
+
+def _data_tracks(path: Path) -> dict[int, Box]:
+    """The `trak` boxes that are not video or sound, by their offsets, if it is an MP4 or QuickTime file."""
+    found = {}
     with suppress(*PARSE_ERRORS, RecursionError), path.open("rb") as file:
         moov = {each.type: each for each in scan_boxes(file, 0, path.stat().st_size)}["moov"]
         for extent in scan_boxes(file, moov.body, moov.end):
             if extent.type == "trak":
-                handler = Box.read(file, extent).find("mdia/hdlr")
+                track = Box.read(file, extent)
+                handler = track.find("mdia/hdlr")
                 if not handler or handler.data[8:12] not in (b"vide", b"soun"):
-                    found.append(extent.start)
+                    found[extent.start] = track
     return found
 
 

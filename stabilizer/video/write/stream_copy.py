@@ -16,7 +16,7 @@ from av.stream import Discard, Stream
 
 from ...core.errors import SourceError, StabilizerError
 from ..clip import DAMAGE_WARNING, TimedFrame
-from ..read.demuxing import open_source, video_at
+from ..read.demuxing import hidden_tracks, open_source, video_at
 from ..read.discontinuities import corrected_packets
 from ..read.parts.packets import StreamKey, joined_chapters, joined_packets, streams_by_key
 from ..read.parts.recording import SplitRecording
@@ -88,6 +88,10 @@ class StreamCopier:
             self.warnings += _retiming_warnings(source, clip, encoding)
         if encoding.keeps_metadata:
             self._copy_tags_and_chapters(source)
+            if not all(map(restorer.handles_box, hidden_tracks(source, clip.path))):
+                self.warnings.append(
+                    "data or subtitles are left out, as the index of such a track is damaged"
+                )
         for stream in sorted(filter(self._is_wanted, source.streams), key=self._output_order):
             if stream.index == clip.stream.index and not copy_video:
                 self._video_tracks[stream.index] = VideoTrack(output, clip, encoding, trimmer)

@@ -12,7 +12,7 @@ from pathlib import Path
 from av.stream import Stream
 
 from ...bitstream.messages import MetadataKind
-from ...boxes import PARSE_ERRORS
+from ...boxes import PARSE_ERRORS, Box
 from ...read import gif
 from ...read.demuxing import open_bytes
 from ...read.parts.recording import SplitRecording
@@ -22,6 +22,7 @@ from ..encode.encoder import EncoderConfig
 from ..mp4.joining import JoinedMovie
 from ..mp4.movie import Movie
 from ..mp4.rebuilder import MovieRebuilder, RebuildRequest
+from ..mp4.track import MovieTrack
 from ..muxing import MuxedFile
 from ..remuxable import is_cover_art
 from ..trim import Trimmer
@@ -49,6 +50,10 @@ class Restorer:
         """Whether it copies or drops a source stream itself, so that the muxer must not get it."""
         return False
 
+    def handles_box(self, track: Box) -> bool:
+        """The same for the `trak` box of a track that FFmpeg does not show."""
+        return False
+
     def restore(self, muxed: MuxedFile) -> None:
         """Patch the file in place."""
 
@@ -66,6 +71,11 @@ class _Mp4Restorer(Restorer):
 
     def handles(self, stream: Stream) -> bool:
         return stream.id in self._rebuilder.handled_ids or is_cover_art(stream)
+
+    def handles_box(self, track: Box) -> bool:
+        with suppress(*PARSE_ERRORS):
+            return MovieTrack(track).id in self._rebuilder.handled_ids
+        return False
 
     def restore(self, muxed: MuxedFile) -> None:
         self._rebuilder.rebuild(muxed)
