@@ -25,6 +25,7 @@ class SmoothingGoal:
     mesh_strength: Array  # from 0 to 1; `strength` is included
     uses_mesh: bool  # whether mesh residuals count at all
     bent_share: Array  # from 0 to 1: how far the lens and a gyro's rows may bend the picture
+    straightens: bool  # whether the output is to have a rectilinear lens
     keyed: bool  # whether any setting changes over time
 
     @classmethod
@@ -57,6 +58,7 @@ class SmoothingGoal:
             strength * (mesh * bent_share),
             uses_mesh,
             bent_share,
+            settings.straighten,
             len(settings.keyframe) > len({key.name for key in settings.keyframe}),
         )
 

@@ -17,8 +17,9 @@ from .framing.crop import CropLimits, Framing
 from .framing.edges import furthest_out, hold_edges_in, lens_pushes, mesh_overshoot, side_points
 from .goal import SmoothingGoal
 from .mesh_correction import mesh_corrections_for, ripple_weights
-from .optics.lens import LensCorrection, twists
+from .optics.lens import LensCorrection
 from .optics.rolling_shutter import RollingShutter, remove_rolling_shutter
+from .optics.turning import limited_turns, twists
 from .smoother import STEADY, Smoother
 from .window import solve_window
 
@@ -53,12 +54,15 @@ def plan_shot(
     bending, shares = camera.bending, goal.bent_share * (goal.corrects and camera.mesh_residuals is not None)
     limits = replace(crop, pushes=lens_pushes(bending, crop)) if bending and shares.any() else crop
     rigid, mesh_corrections = solve_window(camera, mesh_corrections, grid, limits, goal, rows=rows)
-    lens = LensCorrection.of(bending, shares, crop, rigid.zooms) if bending else None
     rows = rows and rows.where(np.s_[:], rigid.mesh_share)
-    a = rigid.a
-    if bending and shares.any() and not goal.locked:  # a lock's steps are measured from one reference
-        roll = twists(bending, camera.steps[:, 1], rigid.b - crop.framing.offset, camera.rate)
+    a, shifts = rigid.a, rigid.b - crop.framing.offset
+    turned = shifts
+    # A lock must hold the edges for good. Its steps are measured from one reference, so they do not twist.
+    if bending and shares.any() and not goal.locked:
+        turned = shifts if goal.straightens else limited_turns(camera, bending, shifts)
+        roll = twists(bending, camera.steps[:, 1], turned, camera.rate)
         a = a * np.exp(-1j * roll * shares * goal.axis_strengths[:, 2])
+    lens = LensCorrection.of(bending, shares, crop, rigid.zooms, shifts - turned) if bending else None
     corrections = Corrections(grid, crop, a, rigid.b, mesh_corrections, lens, rows)
     inside = _kept_inside(corrections) if limits.pushes is not None or rows else corrections
     return PlannedShot(camera.steps, inside, rigid.zooms, rigid.crop_limited)

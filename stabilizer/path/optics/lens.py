@@ -8,7 +8,6 @@ import numpy as np
 from ...core.geometry import Array
 from ...motion.lens.bending import Bending
 from ...motion.lens.model import Lens
-from ..displacement import displacement_from
 from ..framing.crop import CropLimits
 
 MAX_STRAIGHT_ANGLE = 1.1  # radians from the axis to the nearest edge; a straight view cannot be much wider
@@ -29,10 +28,10 @@ class LensCorrection:
     straight: Lens | None = None  # the output's lens, if it is not the source's
 
     @classmethod
-    def of(cls, bending: Bending, shares: Array, crop: CropLimits, zooms: Array) -> Self:
-        """For a shot with these `zooms` (m,), and a curve of `shares`."""
+    def of(cls, bending: Bending, shares: Array, crop: CropLimits, zooms: Array, plain: Array) -> Self:
+        """For a shot with these `zooms` (m,) and a curve of `shares`. `plain` (m,) of a shift is no turn."""
         framing = crop.framing
-        from_view = (bending.lens.centre - crop.centre - framing.offset) * np.exp(-1j * framing.roll)
+        from_view = (bending.lens.centre - crop.centre - framing.offset - plain) * np.exp(-1j * framing.roll)
         ones = np.ones(len(zooms))
         return cls(
             bending, shares * ones, crop.centre + from_view * zooms, crop.centre + framing.offset * ones
@@ -78,13 +77,3 @@ class LensCorrection:
     def _bend(self, pictures: Array, points: Array, shifts: Array) -> Array:
         shares = self.shares[pictures, None]
         return np.asarray(shares * self.bending.at(points, shifts) if shares.any() else 0)
-
-
-def twists(bending: Bending, steps: Array, shifts: Array, rate: float) -> Array:
-    """The quick roll (m,) that is left in the output because turns, unlike shifts, do not commute.
-
-    `steps` (m - 1,) and `shifts` (m,) are the shifts of the camera and of the corrections.
-    """
-    step, turns = bending.turns(steps), bending.turns(shifts)
-    enclosed = (turns[:-1].conj() * step - (turns[:-1] + step).conj() * turns[1:]).imag / 2
-    return displacement_from(np.pad(np.diff(enclosed), 1)[: len(turns), None], rate)[:, 0]

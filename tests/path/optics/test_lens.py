@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import cache
 
+import cv2
 import numpy as np
 import pytest
 
@@ -64,6 +65,26 @@ def test_the_rim_is_as_steady_as_the_centre(rig, mesh_strength):
     plan = planned(rig, mesh_strength=mesh_strength, max_zoom=1.3)
     outer, inner = (rig.jitter(plan, where, SOME) for where in (rim, centre))
     assert outer < min(0.07, 1.5 * inner + 0.005)
+
+
+def test_a_slow_sway_reshapes_a_fisheye_only_so_far():
+    rig = replace(FISHEYE, shake=2, aim=lambda times: (0, 0.1 * np.sin(5 * times), 0))
+    rough = by_lens(rig, rig.motion(rig.tracks(noise=0.3)))
+    places = np.stack(np.meshgrid(*[np.linspace(0, 1, 13)] * 2), 2).reshape(-1, 2)
+
+    def distortion(**settings):
+        plan, worst = stabilizer.plan(rough, Settings(mesh_strength=0, max_zoom=1.3, **settings)), 0
+        for sources in (plan.to_source(places, frame) * rig.extent for frame in SOME):
+            nearest = cv2.perspectiveTransform(places[None], cv2.findHomography(places, sources)[0])[0]
+            worst = max(worst, np.sqrt(np.square(sources - nearest).sum(1).mean()))
+        return worst
+
+    assert distortion(smoothness=2) < 0.9 < 1.2 < distortion(mode="lock")
+
+
+def test_a_violent_shake_is_turned_out_in_full_where_that_shows():
+    rig = replace(FISHEYE, shake=10)
+    assert rig.jitter(planned(rig, mesh_strength=0, max_zoom=1.3), rim, SOME) < 0.05
 
 
 def test_without_the_lens_the_rim_swims():
