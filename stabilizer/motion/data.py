@@ -57,6 +57,20 @@ class CameraFit:
         """Whether each step is known: (n - 1,) bool."""
         return self.confidence > 0
 
+    @property
+    def is_complete(self) -> bool:
+        """Whether it has mesh residuals and layers, which an early motion file lacks."""
+        return bool(self.mesh_residuals and self.layers)
+
+    @property
+    def within_shots(self) -> Array:
+        """Whether each step is in no cut or transition: (n - 1,) bool."""
+        within = np.ones(len(self.steps), bool)
+        within[self.cuts - 1] = False
+        for first, _, last in self.transitions:
+            within[first:last] = False
+        return within
+
     def shots(self, pictures: range) -> list[range]:
         """These `pictures`, split at the cuts."""
         edges = [pictures.start, *self.cuts_within(pictures), pictures.stop]
@@ -72,11 +86,7 @@ class CameraFit:
 
     def untracked_spans(self, times: Array) -> tuple[tuple[float, float], ...]:
         """Start and end of each run of unknown steps, given the pictures' `times` (n,), within shots."""
-        lost = ~self.tracked
-        lost[self.cuts - 1] = False
-        for first, _, last in self.transitions:
-            lost[first:last] = False
-        return spans_where(lost, times)
+        return spans_where(~self.tracked & self.within_shots, times)
 
 
 class Selection(NamedTuple):
@@ -180,10 +190,8 @@ class MotionData:
 
         `cuts` are those of a plan's own fit, which may find more under its masks.
         """
-        linked = np.array(self.fit.tracked)
-        linked[np.append(self.fit.cuts, cuts) - 1] = False
-        for first, _, last in self.fit.transitions:
-            linked[first:last] = False
+        linked: Array = self.fit.tracked & self.fit.within_shots
+        linked[cuts - 1] = False
         return linked
 
     def step_matrix(self, index: int, width: float | None = None) -> Array:

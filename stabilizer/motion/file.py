@@ -87,20 +87,24 @@ def with_entries(motion: MotionData, arrays: Mapping[str, Array], header: Mappin
         writer.add_all(original, but=arrays)
         for name, values in arrays.items():
             writer.add(name, values)
-        copy = read_motion(writer.finish(motion.name, {**original.header(), **header}))
-    return replace(copy, source=motion.source, file_states=motion.file_states)
+        return finished_copy(motion, writer, header)
+
+
+def finished_copy(motion: MotionData, writer: ArchiveWriter, header: Mapping[str, Any]) -> MotionData:
+    """The motion with the arrays that `writer` was given, and with these keys in place of its header's."""
+    archive = writer.finish(motion.name, {**motion.stored_tracks.archive.header(), **header})
+    return replace(read_motion(archive), source=motion.source, file_states=motion.file_states)
 
 
 def with_unguided_fit(motion: MotionData) -> MotionData | None:
     """A copy of a motion with the fit that it had before any gyro or lens, if its file has kept that."""
     original = motion.stored_tracks.archive
-    if not (header := original.header()).get(UNGUIDED):
+    if not original.header().get(UNGUIDED):
         return None
     with ArchiveWriter() as writer:
         writer.add_all(original, but=(*FIT_ENTRIES, UNGUIDED))
         writer.add_moved(original, FIT_ENTRIES, out_of=f"{UNGUIDED}/")
-        copy = read_motion(writer.finish(motion.name, header | {"guide": "", UNGUIDED: False}))
-    return replace(copy, source=motion.source, file_states=motion.file_states)
+        return finished_copy(motion, writer, {"guide": "", UNGUIDED: False})
 
 
 def unguided_layers(motion: MotionData) -> StoredLayers | None:

@@ -3,7 +3,6 @@
 from array import array
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -13,7 +12,7 @@ from .archive import ArchiveWriter
 from .chunks import CHUNK, write_mesh_residuals, write_tracks
 from .cuts import Transition
 from .data import MotionData
-from .file import FIT_ENTRIES, UNGUIDED, read_motion, stored_fill_trust
+from .file import FIT_ENTRIES, UNGUIDED, finished_copy, read_motion, stored_fill_trust
 from .fit.picture_fit import PictureFit
 from .labels import write_layers
 from .signature import ClipSignature
@@ -105,13 +104,12 @@ class MotionRecorder:
         original = motion.stored_tracks.archive
         self._finish_fit()
         self._archive.add_all(original, but=FIT_ENTRIES)
-        header = original.header() | {"wobble": True, "layers": True, "guide": guide_key}
+        header = {"wobble": True, "layers": True, "guide": guide_key}
         # The stored tracks are rounded, so fitting them again would not quite give the analysis's own fit.
-        if guide_key and not motion.guide_key and motion.fit.mesh_residuals and motion.fit.layers:
+        if guide_key and not motion.guide_key and motion.fit.is_complete:
             self._archive.add_moved(original, FIT_ENTRIES, into=f"{UNGUIDED}/")
             header[UNGUIDED] = True
-        copy = read_motion(self._archive.finish(motion.name, header))
-        return replace(copy, source=motion.source, file_states=motion.file_states)
+        return finished_copy(motion, self._archive, header)
 
     def _finish_fit(self) -> None:
         self._wait()

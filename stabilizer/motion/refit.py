@@ -90,7 +90,7 @@ def _lens(motion: MotionData, gyro: Gyro | None, settings: Settings) -> Lens | N
 
 
 def _has_fit(motion: MotionData, guided_by: str) -> bool:
-    return bool(motion.fit.mesh_residuals and motion.fit.layers) and motion.guide_key == guided_by
+    return motion.fit.is_complete and motion.guide_key == guided_by
 
 
 def _guide(motion: MotionData, gyro: Gyro | None, lens: Lens | None) -> Guide:

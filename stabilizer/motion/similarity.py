@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.geometry import Array
+from ..core.geometry import LONG_SIDE, Array
 
 
 class SimilarityDelta(NamedTuple):
@@ -75,6 +75,12 @@ class PointMoves(NamedTuple):
         ordered = np.sort(np.where(self.valid, values, np.float32(1e9)))
         ranks = (fraction * self.valid.sum(1)).astype(int)
         return ordered[np.arange(len(ordered)), ranks, None]
+
+
+def step_sizes(steps: Array) -> Array:
+    """About how far each of `steps` (..., 2), a slope and a shift, moves a typical point: (...) in units."""
+    sizes: Array = np.abs(steps) @ [LONG_SIDE / 3, 1]
+    return sizes
 
 
 def even_sample(valid: Array, size: int) -> Array:

@@ -6,7 +6,8 @@ Steps are (n, 2) complex, slope and shift in units. Intervals are (n,), where th
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d, median_filter
 
-from ..core.geometry import LONG_SIDE, Array
+from ..core.geometry import Array
+from ..motion.similarity import step_sizes
 
 UNEVEN = 0.25  # intervals that differ by more are unequal
 STILL = 0.1  # units; a smaller step is no motion
@@ -62,12 +63,6 @@ def repeated_steps(steps: Array, tracked: Array) -> Array:
     around = np.minimum(before, after)
     repeated: Array = still & (around > MOVING) & np.isfinite(around)
     return repeated
-
-
-def step_sizes(steps: Array) -> Array:
-    """About how far each step moves a typical point: (n,) in units."""
-    sizes: Array = np.abs(steps) @ [LONG_SIDE / 3, 1]
-    return sizes
 
 
 def _smoothest(shifts: Array, *candidates: Array) -> Array:

@@ -10,6 +10,7 @@ from ..motion.data import CameraFit
 from ..motion.grid import Grid
 from ..motion.gyro.rows import RowRotations
 from ..motion.lens.bending import Bending
+from ..motion.similarity import step_sizes
 from .cadence import (
     MAX_PADDING,
     MOVING,
@@ -17,7 +18,6 @@ from .cadence import (
     distinct_intervals,
     repeated_steps,
     step_intervals,
-    step_sizes,
 )
 from .displacement import displacement_from
 from .gaps import scene_steps

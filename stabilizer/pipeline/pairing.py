@@ -13,7 +13,8 @@ from ..core.geometry import Array, Geometry
 from ..core.opencv import cv2
 from ..core.sources import Source, source_name
 from ..motion.data import MotionData, Selection
-from ..path.cadence import MOVING, step_sizes, still_steps
+from ..motion.similarity import step_sizes
+from ..path.cadence import MOVING, still_steps
 from ..path.data import PlanData
 from ..settings.schema import Settings
 from ..video.clip import Clip, TimedFrame

@@ -9,6 +9,7 @@ from scipy.ndimage import median_filter
 from ..core.geometry import Array
 from ..motion.data import MotionData
 from ..motion.gyro.data import Gyro
+from ..motion.lens.bending import Bending
 from ..motion.lens.model import turns_of
 from ..motion.refit import fitted_for
 from ..pipeline.measurements.completing import PICTURE_ALONE
@@ -33,8 +34,7 @@ class GyroCurves:
             return None
         fit = fitted_for(motion, PICTURE_ALONE).fit
         slopes, shifts = fit.steps.T
-        pan_gain, tilt_gain = motion.gyro.calibration.lens.mean_gains(motion.geometry.extent)
-        turns = shifts.real / pan_gain + 1j * shifts.imag / tilt_gain
+        turns = Bending(motion.gyro.calibration.lens, motion.geometry.extent).turns(shifts)
         durations = np.diff(motion.times)
         tracked = _along_axes(turns, -np.angle(1 + slopes)) / durations
         tracked[:, ~fit.tracked] = tracked[:, fit.cuts - 1] = np.nan

@@ -5,9 +5,9 @@ from collections import deque
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
-from ...core.geometry import LONG_SIDE, Array
+from ...core.geometry import Array
 from ..gyro.prediction import Prediction
-from ..similarity import SimilarityDelta
+from ..similarity import SimilarityDelta, step_sizes
 from ..tracks import Tracks
 from .evidence import CREDIBLE_SHARE, MIN_NOISE, NOISE_PER_SCATTER, ratios_between
 from .layers import MAX_LAYERS, MIN_LAYER_POINTS, MIN_TOLERANCE, Layers
@@ -89,5 +89,5 @@ class GyroEvidence:
 def _say(prediction: Prediction) -> Array:
     """How far its acceleration and its speed tell the layers apart in each picture: (n, 2) from 0 to 1."""
     steps = np.pad(prediction.steps * prediction.known[:, None], ((1, 1), (0, 0)))
-    sizes = np.abs([np.diff(steps, axis=0), steps[1:]]) @ [LONG_SIDE / 3, 1]
+    sizes = step_sizes(np.array([np.diff(steps, axis=0), steps[1:]]))
     return np.asarray(np.clip(uniform_filter1d(sizes, TELLING_PICTURES).T / TELLING - 0.5, 0, 1))

@@ -32,10 +32,7 @@ def with_gyro_steps(fit: CameraFit, interval: float) -> CameraFit:
     lasting = binary_opening(seen, np.ones(round(GLIMPSE_SECONDS / interval) | 1, bool))
     seen = _if_most(lasting, seen)
     fit = _without_false_cuts(fit, prediction, seen, max(round(CHECK_SECONDS / interval), 4))
-    within = prediction.known.copy()
-    within[fit.cuts - 1] = False
-    for first, _, last in fit.transitions:
-        within[first:last] = False
+    within = prediction.known & fit.within_shots
 
     added = np.where(seen[:, None], fit.steps - prediction.steps, 0)
     for run in runs_where(within):
