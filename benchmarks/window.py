@@ -3,6 +3,7 @@
 import argparse
 import os
 import time
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,9 +14,8 @@ from rich.table import Table
 
 from stabilizer.clips.generate import SyntheticShot, write_clip
 from stabilizer.gui.widgets.application import configured_application
-from stabilizer.gui.widgets.controls import ValueControl
+from stabilizer.gui.widgets.controls.value import ValueControl
 from stabilizer.gui.widgets.window import Window
-from stabilizer.preview import THUMBNAIL_COUNT
 
 POLL_INTERVAL = 5  # milliseconds
 
@@ -59,7 +59,7 @@ def measure(window, clip, folder, seconds=10.0, repeats=9):
         return until(is_up_to_date, lambda: act(value))[0]
 
     _, analysis_stall = until(
-        lambda: is_up_to_date() and len(session.preview.thumbnails) == THUMBNAIL_COUNT,
+        lambda: is_up_to_date() and session.preview.frames.thumbnail_at(0.99 * playhead.duration),
         lambda: window.commands.open([clip]),
     )
     times = np.random.default_rng(0).uniform(0, playhead.duration, repeats)
@@ -75,8 +75,8 @@ def measure(window, clip, folder, seconds=10.0, repeats=9):
     played, _ = until(lambda: time.perf_counter() > end)
     playhead.pause()
 
-    window.workspace.export_panel.set_destination(str(folder))
-    _, export_stall = wait(lambda: not session.queue.unfinished, window.commands.export)
+    session.edit_clip(lambda clip: replace(clip, destination=folder))
+    _, export_stall = wait(lambda: not session.queue.unfinished, window.menus.actions["Export"].trigger)
     if not session.queue.items[0].output:
         raise SystemExit(session.notices.current.text)
     return {

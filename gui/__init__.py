@@ -28,8 +28,8 @@ def _check_qt() -> None:
     Left to itself, Qt aborts the process, and often blames the wrong library.
     """
     try:
-        import_module("PyQt6.QtWidgets")
-        import_module("pyqtgraph")
+        for name in "PyQt6.QtWidgets", "pyqtgraph", "qtawesome", "superqt":  # the rest use the first's Qt
+            import_module(name)
         if sys.platform == "linux":
             _check_display()
     except ModuleNotFoundError as error:

@@ -7,7 +7,7 @@ from stabilizer.preview import PlanSummary, SpanKind, describe_camera
 from stabilizer.settings.schema import border_mode
 
 from .formatting import TIMES, format_time
-from .preview_pipeline import PreviewPipeline
+from .preview.pipeline import PreviewPipeline
 
 LEAST_ZOOM = 1.005  # that is worth a word
 

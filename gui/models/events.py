@@ -8,11 +8,15 @@ EventName = Literal[
     "project",  # the clips, their settings, or which is the current one
     "clip",  # the current clip's summary
     "thumbnails",
-    "analysis",  # it began, advanced or ended
+    "selection",  # the clips that are selected in the bin
+    "analysis",  # that of the current clip began, advanced or ended
+    "analyses",  # any clip's AnalysisStatus
     "plan",  # the camera path
     "shake",  # the figure for the shake removed
     "frame",  # the one for the viewer
     "playhead",
+    "tool",  # the one in hand, or the mark that is selected
+    "reveal",  # a setting is to be brought into view
     "queue",
     "notice",
     "devices",

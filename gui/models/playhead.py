@@ -27,6 +27,7 @@ class Playhead:
         self.speed = 0  # 1 is normal, 0 is paused, and a negative one plays backwards
         self.rate = 1.0  # seconds of the clip in each of playback at normal speed: more for a hyperlapse
         self.looping = True
+        self.scrubbing = False  # whether it is being dragged
         self.in_point = 0.0
         self.out_point: float | None = None  # where the last frame of the range ends
         self.anchor = 0.0, 0.0  # the time of the latest seek, and the clock's reading then
@@ -91,6 +92,11 @@ class Playhead:
     def seek(self, time: float) -> None:
         self.time = self._frame_start(time)
         self.anchor = self.time, self.clock()
+        self._on_move()
+
+    def set_scrubbing(self, scrubbing: bool) -> None:
+        """Begin or end a drag."""
+        self.scrubbing = scrubbing
         self._on_move()
 
     def seek_nearest(self, times: Iterable[float], direction: int) -> None:

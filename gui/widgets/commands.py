@@ -6,7 +6,6 @@ from pathlib import Path
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import (
     QAbstractSpinBox,
-    QApplication,
     QComboBox,
     QFileDialog,
     QLineEdit,
@@ -19,9 +18,8 @@ from stabilizer.batch.projects.clip import SAMPLE_CLIP
 from stabilizer.core.sources import PROJECT_SUFFIX, is_project
 
 from ..models.session import Session
-from .clip_picker import ClipPicker
-from .preferences import Preferences
-from .theme import apply_theme
+from .kit.preferences import Preferences
+from .kit.theme import apply_theme
 
 Answer = QMessageBox.StandardButton
 
@@ -49,7 +47,7 @@ class Commands:
         if projects and self._may_discard_project():
             self._session.load(projects[0])
         if clips := [path for path in paths if path not in projects]:
-            self._session.add_clips(clips)
+            self._session.bin.add(clips)
         self._preferences.add_recent_files(paths)
 
     def open_sample(self) -> None:
@@ -62,20 +60,6 @@ class Commands:
         names, _ = QFileDialog.getOpenFileNames(self._window, "Open clips or a project", folder)
         self.open([Path(name) for name in names])
 
-    def locate_clip(self) -> None:
-        """Ask where the current clip has moved to."""
-        if clip := self._session.clip:
-            name, _ = QFileDialog.getOpenFileName(self._window, f"Find {clip.source.name}")
-            if name:
-                self._session.relink_clip(clip.source.parent / name)
-
-    def take_as_one(self) -> None:
-        """Ask which clips are the parts of one recording, and make them that."""
-        picker = ClipPicker(self._window, self._session.project.clips, self._session.clip)
-        if picker.exec():
-            self._session.take_as_one(picker.ticked)
-        picker.deleteLater()
-
     def save(self) -> bool:
         """Save the project, asking for a name if it has none. Returns whether it was saved."""
         path = self._session.project.path
@@ -84,18 +68,6 @@ class Commands:
     def save_as(self) -> bool:
         path = self._ask_project_path()
         return path is not None and self._save_to(path)
-
-    def export(self) -> None:
-        """Queue the current clip."""
-        self.finish_typing()
-        if clip := self._session.clip:
-            self._session.export([clip])
-
-    def copy_command_line(self) -> None:
-        if clipboard := QApplication.clipboard():
-            command = self._session.command_line()
-            clipboard.setText(command)
-            self._session.notices.show_info(f"Copied: {command}")
 
     def choose_theme(self, name: str) -> None:
         self._preferences.theme = name

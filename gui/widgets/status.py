@@ -5,8 +5,8 @@ from PyQt6.QtGui import QDesktopServices
 from PyQt6.QtWidgets import QFrame, QProgressBar, QSizePolicy, QWidget
 
 from ..models.session import Session
-from .builders import button, label, row
-from .commands import Commands
+from .kit.builders import button, label, row
+from .kit.menu_bar import Menus
 
 MAX_NOTICE_LENGTH = 500  # characters
 ERROR_RGB, SUCCESS_RGB, INFO_RGB = "229, 72, 77", "48, 164, 108", "47, 140, 255"
@@ -16,14 +16,14 @@ PROGRESS_STEPS = 1000
 class NoticeBanner(QFrame):
     """The strip under the pages that shows the current notice, with buttons for what can be done about it."""
 
-    def __init__(self, session: Session, commands: Commands) -> None:
+    def __init__(self, session: Session, menus: Menus) -> None:
         super().__init__()
         self._session = session
         self.label = label(wrap=True)
         self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self._locate_button = button("Find the clip…", commands.locate_clip)
-        self._remove_button = button("Remove the clip", session.remove_clip)
+        self._locate_button = button("Find the clip…", menus.actions["Find a moved clip"].trigger)
+        self._remove_button = button("Remove the clip", session.bin.remove)
         self._folder_button = button("Show folder", self._show_folder)
         dismiss = button("Dismiss", session.notices.clear)
         layout = row(self.label, self._locate_button, self._remove_button, self._folder_button, dismiss)

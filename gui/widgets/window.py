@@ -12,13 +12,14 @@ from stabilizer.core.sources import PROJECT_SUFFIX
 
 from ..models.session import Session
 from .audio_player import AudioPlayer
-from .builders import column, container
 from .commands import Commands
-from .menus import Menus
-from .preferences import Preferences
+from .kit.builders import column, container
+from .kit.menu_bar import Menus
+from .kit.preferences import Preferences
+from .kit.theme import apply_theme
+from .menus import add_first_actions, add_last_actions
 from .status import NoticeBanner
-from .theme import apply_theme
-from .viewer import Viewer
+from .viewer.viewer import Viewer
 from .workspace import Workspace, welcome_page
 
 PLAYBACK_INTERVAL = 5  # milliseconds
@@ -50,10 +51,12 @@ class Window(QMainWindow):
 
         self.viewer = Viewer(session)
         self.commands = Commands(session, self.preferences, self, self.viewer)
-        self.banner = NoticeBanner(session, self.commands)
         self._audio_player = AudioPlayer(session)
-        self.menus = Menus(self, session, self.commands, self.preferences, self.viewer, self._audio_player)
-        self.workspace = Workspace(session, self.commands, self.viewer, self.menus.actions)
+        self.menus = Menus(self, session, self.commands.finish_typing)
+        add_first_actions(self.menus, session, self.commands, self.preferences)
+        self.workspace = Workspace(session, self.menus, self.viewer, self._audio_player.set_muted)
+        add_last_actions(self.menus, session, self.commands, self.preferences, self.close)
+        self.banner = NoticeBanner(session, self.menus)
         self._pages = QStackedWidget()
         self._lay_out()
 
@@ -113,7 +116,7 @@ class Window(QMainWindow):
         focus = self.focusWidget()
         key = event and event.key()
         if key == Qt.Key.Key_Escape:
-            self.viewer.set_tool(None)
+            self.session.tools.take(None)
             self.viewer.setFocus()
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and isinstance(focus, QAbstractButton):
             focus.click()

@@ -11,6 +11,7 @@ from .audio import PlaybackAudio
 from .clip_summary import ClipSummary, MotionSummary, summarise_clip, summarise_motion
 from .data import PreviewFrame, PreviewImage, PreviewRequest, ViewOptions
 from .devices import device_names
+from .figures import ClipFigures
 from .gyro_curves import RATE_AXES, GyroCurves
 from .plan_summary import (
     AXES,
@@ -28,6 +29,7 @@ from .stages import analysis_settings, measuring_settings, missing_measurements
 __all__ = [
     "AXES", "CROP_COLOUR", "HOW_TO_GET_ONE", "LABEL_COLOURS", "NEAR_SECONDS", "OPENCV", "POSITIONS",
     "RATE_AXES", "THUMBNAIL_COUNT",
+    "ClipFigures",
     "ClipSummary", "GyroCurves", "MotionSummary", "PlanSummary", "PlaybackAudio", "PreviewFrame",
     "PreviewImage", "PreviewRequest", "Previewer", "SpanKind", "TimelineSpan", "ViewOptions",
     "analysis_settings", "describe_camera", "device_names", "dot_size", "measure_shake_removed",

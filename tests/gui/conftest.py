@@ -92,7 +92,10 @@ class User:
             request = session.preview.frame and session.preview.frame.request
             fresh = request and request.plan and request.plan.settings == session.clip.used_settings
             fresh = fresh and request.plan.motion is session.preview.motion
-            return fresh and (request.time, request.view) == (session.playhead.time, session.preview.view)
+            return fresh and (request.time, request.view) == (
+                session.playhead.time,
+                session.preview.frames.view,
+            )
 
         self.wait(lambda: is_up_to_date() or session.notices.has_error)
         assert is_up_to_date(), session.notices.current

@@ -8,7 +8,7 @@ import pytest
 from stabilizer import analyze
 from stabilizer.batch.projects.file import read_project
 from stabilizer.cli import run
-from stabilizer.gui.widgets.clip_picker import ClipPicker
+from stabilizer.gui.widgets.bin.clip_picker import ClipPicker
 from tests.media import colours, make_clip
 
 pytestmark = pytest.mark.slow
@@ -30,22 +30,22 @@ def cut_in_two(clip, tmp_path, with_cached_motion):
 def test_clips_are_taken_as_one_saved_and_split_again(user, shaky, cut_in_two, tmp_path, monkeypatch):
     session, parts = user.session, cut_in_two("a.mp4", "b.mp4")
     user.open(shaky, *parts)
-    session.select_clip(1)
+    session.bin.show(session.bin.clips[1])
     monkeypatch.setattr(ClipPicker, "exec", lambda _: True)
     user.choose("Take clips as one recording")
     assert [clip.name for clip in session.project.clips] == [shaky.name, "a.mp4 + 1 more"]
     session.playhead.seek(1)
     assert len(user.frame().request.plan) == 40
-    session.set_one_file(False)
+    session.exports.set_one_file(False)
     assert session.notices.current.text.startswith("Only the chapters")
-    command = shlex.split(session.command_line())
+    command = shlex.split(session.exports.command_line())
     assert (command[2:4], command[-1]) == ([*map(str, parts)], "--as-one")
 
     session.save(tmp_path / "a.stabilizer")
     assert read_project(tmp_path / "a.stabilizer") == session.project.clips
     user.choose("Split the recording")
     assert [clip.parts for clip in session.project.clips[1:]] == [parts[:1], parts[1:]]
-    assert "--as-one" not in session.command_line()
+    assert "--as-one" not in session.exports.command_line()
     user.choose("Undo")
     assert session.clip.parts == parts
 
@@ -58,10 +58,13 @@ def test_chapters_open_as_one_clip_and_are_exported_as_a_batch_would(user, cut_i
     session.change_setting("codec", "ffv1")
     user.click("Export")
     assert user.exported().output, session.notices.current
-    assert run([*shlex.split(session.command_line())[1:], f"--output={tmp_path / 'cli'}/", "--jobs=1"]) == 0
+    assert (
+        run([*shlex.split(session.exports.command_line())[1:], f"--output={tmp_path / 'cli'}/", "--jobs=1"])
+        == 0
+    )
     outputs = sorted(tmp_path.glob("*.stable.*"))
     assert [len(colours(each)) for each in outputs] == [20, 20]
     for each in outputs:
         assert np.array_equal(colours(each), colours(tmp_path / "cli" / each.name))
-    session.set_range(0.5, None)
-    assert "--as-one" in session.command_line()
+    session.range.set(0.5, None)
+    assert "--as-one" in session.exports.command_line()

@@ -24,11 +24,11 @@ def drive(window):
             os.kill(os.getpid(), signal.SIGTERM)
             window.close()
 
-    window.session.add_clips([pathlib.Path(os.environ["CLIP"])])
+    window.session.bin.add([pathlib.Path(os.environ["CLIP"])])
     window.session.edit_clip(lambda clip: dataclasses.replace(clip, destination=pathlib.Path("out")))
     slow = {"size": "1920x1080", "preset": "placebo", "encoder_threads": 1}
     window.session.edit_clip(lambda clip: clip.with_settings(**slow))
-    window.commands.export()
+    window.menus.actions["Export"].trigger()
     timer = QTimer(window)
     timer.timeout.connect(poll)
     timer.start(20)

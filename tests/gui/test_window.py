@@ -4,12 +4,10 @@ import errno
 import multiprocessing
 import shlex
 import shutil
-from pathlib import Path
 
 import numpy as np
 import pytest
-from PyQt6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
-from PyQt6.QtGui import QDropEvent, QPalette
+from PyQt6.QtGui import QPalette
 from PyQt6.QtWidgets import (
     QAbstractButton,
     QAbstractSlider,
@@ -17,7 +15,6 @@ from PyQt6.QtWidgets import (
     QApplication,
     QComboBox,
     QFileDialog,
-    QLabel,
     QLineEdit,
     QListWidget,
     QMessageBox,
@@ -25,45 +22,21 @@ from PyQt6.QtWidgets import (
     QScrollBar,
 )
 
-import stabilizer
-from benchmarks.window import measure
 from stabilizer import Settings
 from stabilizer.cli import run
-from stabilizer.gui.widgets import audio_player
-from stabilizer.gui.widgets.controls import ValueControl
-from stabilizer.gui.widgets.viewer import ViewMode
-from stabilizer.gui.widgets.viewer_overlays import ViewerOverlay
+from stabilizer.gui.widgets.controls.value import ValueControl
 from stabilizer.pipeline.cache.entries import MotionEntry
-from stabilizer.preview import SpanKind
 from stabilizer.settings.schema import declarations
-from tests.media import colours, make_clip
+from tests.gui.actions import (
+    Answer,
+    Key,
+    add_filter,
+    answer,
+    drop,
+)
+from tests.media import colours
 
 pytestmark = pytest.mark.slow
-
-Key, Answer = Qt.Key, QMessageBox.StandardButton
-
-
-def rgb(image):
-    return image.bgra[..., 2::-1]
-
-
-def drop(window, path):
-    data = QMimeData()
-    data.setUrls([QUrl.fromLocalFile(str(path))])
-    left, plain = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-    window.dropEvent(QDropEvent(QPointF(9, 9), Qt.DropAction.CopyAction, data, left, plain))
-
-
-def add_filter(user, name):
-    user.tab("Filters")
-    offered = user.find("Add a filter").menu().actions()
-    next(each for each in offered if each.text().startswith(f"{name}:")).trigger()
-
-
-def answer(monkeypatch, choice):
-    asked = []
-    monkeypatch.setattr(QMessageBox, "exec", lambda box: asked.append(box.text()) or choice)
-    return asked
 
 
 def test_a_drop_and_one_click_give_a_file(user, clip, tmp_path):
@@ -117,186 +90,11 @@ def test_adjust_mask_filter_export_save_and_reopen(new_user, shaky, tmp_path, mo
     assert again.window.windowTitle() == "work.stabilizer - Stabilizer"
 
 
-def test_the_preview_is_the_renderers_and_a_change_reruns_only_its_stages(user, shaky, motion):
-    user.open(shaky)
-    first = user.session.preview.plan_summary
-    user.find("Style").setCurrentText("action")
-    user.press(Key.Key_End)
-    plain, second = user.frame(), user.session.preview.plan_summary
-    with stabilizer.Renderer(stabilizer.plan(motion, Settings.from_style("action")), shaky) as renderer:
-        assert np.abs(rgb(plain.result).astype(int) - renderer.render(index=39)).max() <= 2
-    assert second.plan.motion is first.plan.motion
-    assert (
-        np.abs(np.diff(second.smoothed_path, 2)).sum() < 0.2 * np.abs(np.diff(second.original_path, 2)).sum()
-    )
-
-    add_filter(user, "sobel")
-    add_filter(user, "avgblur")
-    user.click("Up")
-    assert user.session.clip.settings.post == "avgblur,sobel"
-    assert not np.array_equal(user.frame().result.bgra, plain.result.bgra)
-    assert user.session.preview.plan_summary.has_same_path(second)
-    assert not second.has_same_path(first)
-    user.click("Remove filter")
-    user.press(Key.Key_Space, user.find("Filters"))
-    assert (user.session.clip.settings.post, user.find("Filters").count()) == ("", 1)
-    assert np.array_equal(user.frame().result.bgra, plain.result.bgra)
-
-
-def test_undo_takes_back_a_whole_drag_and_a_bad_value_is_refused(user, shaky):
-    user.open(shaky)
-    for place in (30, 40, 50):
-        user.find("Zoom limit").setValue(place)
-    user.choose("Undo")
-    assert user.session.clip.settings == Settings()
-    user.choose("Redo")
-    assert user.session.clip.settings.max_zoom == 1.5
-    user.click("Reset Zoom limit")
-    user.tab("Export")
-    user.type("Size", "huge")
-    assert "size must be a width and a height" in user.window.banner.label.text()
-    assert (user.find("Size").text(), user.session.clip.settings) == ("", Settings())
-
-
-def test_keys_and_the_timeline(user, shaky):
-    user.open(shaky)
-    playhead, timeline = user.session.playhead, user.find("Timeline")
-    for key, speed in ((Key.Key_Space, 1), (Key.Key_L, 2), (Key.Key_J, -1), (Key.Key_K, 0)):
-        user.press(key)
-        assert playhead.speed == speed
-    user.drag(timeline, QPoint(200, 80), QPoint(round(timeline.x_of(0.51)), 80))
-    assert playhead.index == 15
-    user.press(Key.Key_Right, user.find("Smoothness"))
-    assert playhead.index == 15
-    assert user.session.clip.settings.smoothness > 0.7
-    user.drag(
-        timeline, QPoint(round(timeline.x_of(playhead.duration)), 9), QPoint(round(timeline.x_of(1.01)), 9)
-    )
-    assert user.session.clip.settings.end == pytest.approx(31 / 30, abs=1e-4)
-    user.press(Key.Key_End)
-    assert user.frame().result is None
-
-    user.session.change_setting("max_zoom", 1.02)
-    user.frame()
-    span = user.session.preview.spans[-1]
-    at = QPoint(round(timeline.x_of((span.start + span.end) / 2)), 45)
-    user.drag(timeline, at, at)
-    assert (span.kind, playhead.time) == (SpanKind.CROP_LIMITED, span.start)
-
-
-def test_views_and_overlays(user, shaky):
-    user.open(shaky)
-    viewer = user.window.viewer
-    user.press(Key.Key_Right)  # nothing is tracked into the first frame
-
-    assert user.pixels_of("#1aff1a") == user.pixels_of("#ffe600") == 0
-    user.click("Tracked points")
-    user.click("Crop outline")
-    assert viewer.mode == "Side by side"
-    assert min(user.pixels_of("#1aff1a"), user.pixels_of("#ffe600")) > 200
-    user.click("Split")
-    user.drag(viewer, QPoint(300, 50), QPoint(viewer.width() // 4, 50))
-    assert viewer.split == pytest.approx(0.25, abs=0.01)
-    user.click("Zoom to 100%")
-    assert viewer.image_rect(user.frame().result).width() == 320
-
-
-def test_a_turned_anamorphic_hdr_clip_is_shown_as_a_player_would(user, with_cached_motion, tmp_path):
-    tags = {"color_trc": 16, "color_primaries": 9, "colorspace": 9}
-    path = make_clip(tmp_path / "a.mp4", pixels="yuv420p10le", matrix=(0, 1, -1, 0), aspect=2, tags=tags)
-    with_cached_motion(path)
-    user.window.viewer.set_mode(ViewMode.SPLIT)
-    frame = user.open(path)
-    assert frame.original.full_size == frame.result.full_size == (96, 320)
-    user.session.change_setting("post", "tonemap")
-    assert np.array_equal(user.frame().result.bgra, frame.result.bgra)
-
-
-def test_audio_follows_the_playhead(user, with_cached_motion, tmp_path, monkeypatch):
-    class Sink(bytearray):
-        """Stands in for a QAudioSink, and for its stream."""
-
-        write, reset, stop = bytearray.extend, bytearray.clear, bytearray.clear
-
-        def start(self):
-            return self
-
-        def __bool__(self):
-            return True
-
-        def bufferSize(self):  # noqa: N802
-            return 48_000
-
-        def bytesFree(self):  # noqa: N802
-            return 48_000 - len(self)
-
-    sink = Sink()
-    monkeypatch.setattr(audio_player, "open_sink", lambda: sink)
-    path = make_clip(tmp_path / "a.mp4", audio=[("aac", "eng")])
-    with_cached_motion(path)
-    user.open(path)
-    user.session.playhead.clock = lambda: 0.0
-    user.click("Play or pause")
-    user.wait(lambda: len(sink) == 48_000)
-    assert np.abs(np.frombuffer(bytes(sink), np.int16)).max() > 1000
-    user.click("Play or pause")
-    assert len(sink) == 0
-
-
-def test_the_queue_carries_on_past_a_failure_and_can_cancel_retry_and_join(
-    user, shaky, motion, with_cached_motion, tmp_path
-):
-    user.open(shaky, late := tmp_path / "late.mp4")
-    user.tab("Export")
-    user.find("Format").setCurrentText("csv")
-    user.click("Apply to all")
-    user.choose("Move clip later")
-    user.click("Export all")
-    user.exported()
-    assert [each.state for each in user.session.queue.items] == ["Failed", "Done"]
-    with_cached_motion(shutil.copy(shaky, late), motion)
-    user.find("Export queue").setCurrentRow(0)
-    user.click("Retry")
-    user.click("Cancel export")
-    assert user.session.queue.items[0].state == "Cancelled"
-    (tmp_path / "late.csv").write_text("mine")
-    user.click("Retry")
-    user.find("Length of the transition").setValue(0.5)
-    user.click("Join all")
-    assert len(colours(user.exported().output)) == 40 + 40 - 15
-    assert (tmp_path / "late.csv").read_text() == "mine"
-    assert (tmp_path / "late-2.csv").exists()
-    assert not [*tmp_path.glob(".stabilizer*")]
-
-
-def test_a_bad_file_is_a_plain_message_and_a_moved_clip_is_found(user, shaky, tmp_path, monkeypatch):
-    (bad := tmp_path / "<img src=x>.mp4").write_text("not a video")
-    user.window.commands.open([bad])
-    user.wait(user.window.banner.isVisible)
-    assert user.window.banner.label.text().startswith(f"{bad}: is not a video")
-    shown = [each for each in user.window.findChildren(QLabel) if each.text()]
-    assert {each.textFormat() for each in shown} == {Qt.TextFormat.PlainText}
-    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(shaky), ""))
-    user.click("Find the clip")
-    assert user.frame().result.full_size == (320, 180)
-
-
 def test_an_error_that_comes_while_a_clip_opens_does_not_offer_to_find_it(user, shaky):
     user.window.commands.open([shaky])
     user.session.notices.show_error("There is no OpenCL device")
     buttons = [each.text() for each in user.window.banner.findChildren(QPushButton) if not each.isHidden()]
     assert (user.session.preview.clip_summary, buttons) == (None, ["Dismiss"])
-
-
-def test_a_failed_device_is_a_message_and_another_can_be_chosen(user, shaky):
-    user.open(shaky)
-    user.wait(lambda: user.session.devices.names)
-    user.window.commands.choose_device("no such")
-    user.wait(lambda: user.session.notices.current)
-    assert "no device fits" in user.session.notices.current.text
-    user.choose("OpenCV (no filters)")
-    preview = user.session.preview
-    user.wait(lambda: preview.frame.result and preview.frame.request.device == "opencv")
 
 
 def test_closing_asks_and_leaves_no_process(user, clip, tmp_path, monkeypatch):
@@ -364,48 +162,3 @@ def test_a_full_disk_is_a_message_and_the_work_is_kept(user, shaky, tmp_path, mo
     assert not user.window.close()
     assert "No space left on device" in user.window.banner.label.text()
     assert user.session.project.unsaved
-
-
-def test_the_benchmark_runs(user, shaky, tmp_path):
-    figures = measure(user.window, Path(shaky), tmp_path, seconds=0.1, repeats=1)
-    assert len(figures) == 7
-    assert all(np.isfinite(figure) for figure, _ in figures.values())
-
-
-def test_full_frame_adds_to_the_motion_and_other_styles_keep_it(user, shaky):
-    user.open(shaky)
-    preview, style = user.session.preview, user.find("Style")
-    user.session.edit_clip(lambda clip: clip.with_settings(border="mirror"))
-    style.setCurrentText("full-frame")
-    assert user.session.clip.settings == Settings.from_style("full-frame")
-    user.click("Cancel")
-    assert user.frame().request.plan.motion.missing(Settings(full_frame=True))  # it crops meanwhile
-    assert user.find("Advice").text().startswith("Until the clip has been analysed for full frame")
-
-    user.click("Analyse")
-    user.wait(lambda: not preview.plan_summary.plan.motion.missing(Settings(full_frame=True)))
-    assert MotionEntry(shaky, Settings()).load().fill_trust is not None
-    assert "Filled border" in user.find("Figures").text()
-    measured = preview.motion
-    for name in "walking", "full-frame":
-        style.setCurrentText(name)
-        assert preview.analysis_progress is None
-        assert user.frame().request.plan.motion is measured
-
-    user.tab("Export")
-    user.click("Copy as command")
-    assert "--full-frame" in shlex.split(QApplication.clipboard().text())
-    user.session.edit_clip(lambda clip: clip.with_settings(border="blur"))
-    assert style.currentText() != "full-frame"
-
-
-def test_an_outline_that_leaves_the_original_stays_in_view(user, shaky):
-    user.open(shaky)
-    user.session.edit_clip(lambda clip: clip.with_settings(zoom="none", roll=10))
-    (viewer := user.window.viewer).set_overlay(ViewerOverlay.CROP_OUTLINE, True)
-    frame = user.frame()
-    rect, plan = viewer.image_rect(frame.original), frame.request.plan
-    across = np.array([plan.mesh(index)[..., 0] for index in range(len(plan))])
-    assert np.ptp(across) > 1.02
-    on_screen = rect.x() + across * rect.width()
-    assert -2 <= on_screen.min() < on_screen.max() <= viewer.width() / 2 + 2

@@ -6,14 +6,14 @@ from typing import Any
 from stabilizer import Settings
 from stabilizer.batch.projects.clip import ProjectClip
 
-from ..preview_pipeline import PreviewPipeline
+from ..preview.pipeline import PreviewPipeline
 
-EditClip = Callable[[Callable[[ProjectClip], ProjectClip], str], None]  # as Session.edit_clip
+EditClip = Callable[[Callable[[ProjectClip], ProjectClip], str], None]  # as ProjectEditor.edit_clip
 _DEFAULTS = Settings()
 
 
 class ClipEditor:
-    """Reads and changes a part of the current clip's settings, at the playhead. It has no state."""
+    """Reads and changes a part of the current clip's settings, at the playhead."""
 
     def __init__(self, preview: PreviewPipeline, edit_clip: EditClip) -> None:
         self._preview = preview

@@ -9,7 +9,7 @@ from stabilizer.settings.values import AUTO, OFF
 
 from ..events import EventBus
 from ..notices import NoticeBoard
-from ..preview_pipeline import PreviewPipeline
+from ..preview.pipeline import PreviewPipeline
 
 
 class _Trial(NamedTuple):

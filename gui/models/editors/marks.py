@@ -11,7 +11,9 @@ from stabilizer.core.timing import index_at, within
 from stabilizer.settings.regions import Region, Shape, TimedRegion, shape_of
 from stabilizer.settings.schema import REGIONS, SUBJECTS, accept
 
-from .base import ClipEditor
+from ..events import EventBus
+from ..preview.pipeline import PreviewPipeline
+from .base import ClipEditor, EditClip
 
 
 class Mark(NamedTuple):
@@ -43,6 +45,20 @@ class Mark(NamedTuple):
 
 class MarkEditor(ClipEditor):
     """A subject is marked in the playhead's frame. A mask is for the whole clip, until it gets a range."""
+
+    def __init__(self, preview: PreviewPipeline, edit_clip: EditClip, events: EventBus) -> None:
+        super().__init__(preview, edit_clip)
+        self._events = events
+        self._selected: Mark | None = None
+
+    @property
+    def selected(self) -> Mark | None:
+        """The mark that the viewer, the timeline and the list show as chosen. "tool" tells of a change."""
+        return self._selected if self._selected in self.all else None
+
+    def select(self, mark: Mark | None) -> None:
+        self._selected = mark
+        self._events.emit("tool")
 
     @property
     def all(self) -> list[Mark]:

@@ -15,9 +15,9 @@ from stabilizer.filters.catalogue import FILTERS
 from stabilizer.filters.values import File
 
 from ...models.session import Session
-from ..builders import STRETCH, bind_delete_key, button, column, container, label, list_items, row
-from ..controls import ValueControl
-from ..theme import CHECK_BOX_STYLE
+from ..controls.value import ValueControl
+from ..kit.builders import STRETCH, bind_delete_key, button, column, container, label, list_items, row
+from ..kit.theme import CHECK_BOX_STYLE
 
 CHAIN_TITLES = {"post": "After stabilizing", "pre": "Before stabilizing"}  # by the settings that hold them
 

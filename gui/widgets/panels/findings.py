@@ -4,7 +4,7 @@ from PyQt6.QtWidgets import QWidget
 
 from ...models.advice import advice, figures
 from ...models.session import Session
-from ..builders import column, label
+from ..kit.builders import column, label
 
 
 class Findings(QWidget):

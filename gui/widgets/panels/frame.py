@@ -5,10 +5,10 @@ from PyQt6.QtWidgets import QWidget
 from stabilizer.preview import POSITIONS
 
 from ...models.session import Session
-from ..builders import STRETCH, column, label, row
-from ..setting_controls import SettingControls
-from ..viewer import Viewer, ViewerTool
-from .tools import tool_button
+from ...models.tools import Tool
+from ..controls.settings import SettingControls
+from ..kit.builders import STRETCH, column, label, row
+from ..viewer.tools import tool_button
 
 CROP_SETTINGS = ("aspect", *POSITIONS)
 LEVEL_SETTINGS = "horizon", "horizon_strength", "roll"
@@ -18,12 +18,11 @@ FRAME_SETTINGS = (*CROP_SETTINGS, "rescale", *LEVEL_SETTINGS)
 class FramePanel(QWidget):
     """The output's shape, its place in the source, and its levelling."""
 
-    def __init__(self, session: Session, viewer: Viewer) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._viewer = viewer
         crop, level = SettingControls(session, CROP_SETTINGS), SettingControls(session, LEVEL_SETTINGS)
-        self._tools = [tool_button(viewer, tool) for tool in (ViewerTool.PLACE, ViewerTool.FOLLOW)]
+        self._tools = [tool_button(session, tool) for tool in (Tool.PLACE, Tool.FOLLOW)]
         self._positions = [crop.controls[name] for name in POSITIONS]
         self._horizon_strength = level.controls["horizon_strength"]
         layout = column(
@@ -44,8 +43,8 @@ class FramePanel(QWidget):
             is_reframed = bool(clip.settings.aspect or clip.settings.size)
             for tool in self._tools:
                 tool.setEnabled(is_reframed)
-            if self._viewer.tool == ViewerTool.PLACE and not is_reframed:
-                self._viewer.set_tool(None)
+            if self._session.tools.current == Tool.PLACE and not is_reframed:
+                self._session.tools.take(None)
             summary = self._session.preview.plan_summary
             for name, control in zip(POSITIONS, self._positions, strict=True):
                 control.setEnabled(summary is not None and name in summary.travel)

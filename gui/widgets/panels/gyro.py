@@ -12,10 +12,10 @@ from stabilizer.settings.values import Switch
 from ...models.advice import camera_lines
 from ...models.formatting import setting_title
 from ...models.session import Session
-from ..builders import STRETCH, column, container, label, row, tooltip
-from ..controls import ValueControl
-from ..gyro_plot import FIRST_ZOOM, SPANS, GyroPlot
-from ..setting_controls import SettingControls
+from ..controls.settings import SettingControls
+from ..controls.value import ValueControl
+from ..kit.builders import STRETCH, column, container, label, row, tooltip
+from .gyro_plot import FIRST_ZOOM, SPANS, GyroPlot
 
 GYRO_SETTINGS = (*FILES, "gyro_offset", "straighten")
 PLOT_HELP = "Where the offset is right, the dots lie on the line. The wheel zooms, and a click goes there."

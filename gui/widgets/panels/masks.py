@@ -11,16 +11,16 @@ from stabilizer.settings.schema import REGIONS
 from ...models.editors.marks import Mark
 from ...models.formatting import format_time, format_value
 from ...models.session import Session
-from ..builders import STRETCH, bind_delete_key, button, column, label, row
-from ..viewer import Viewer, ViewerTool
+from ...models.tools import Tool
+from ..kit.builders import STRETCH, bind_delete_key, button, column, label, row
+from ..viewer.tools import tool_button
 from .moments import MomentList
-from .tools import tool_button
 
 
 class MasksPanel(QWidget):
     """The current clip's regions to ignore and subjects' marks, with ways to draw, type or load one."""
 
-    def __init__(self, session: Session, viewer: Viewer) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
         self._marks = marks = session.marks
         self._list = MomentList[Mark](
@@ -46,7 +46,7 @@ class MasksPanel(QWidget):
         about = "Pick a tool and drag on the picture: ignore what misleads, or hold or follow a subject."
         layout = column(
             label(about, wrap=True),
-            row(*(tool_button(viewer, ViewerTool(kind)) for kind in REGIONS)),
+            row(*(tool_button(session, Tool(kind)) for kind in REGIONS)),
             self._list,
             row(self._start, self._end, self._clear, self._remove),
             label("Or type a rectangle, or use a mask image:", wrap=True),

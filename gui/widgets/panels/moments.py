@@ -7,7 +7,7 @@ from PyQt6.QtCore import QSignalBlocker, Qt
 from PyQt6.QtWidgets import QListWidget
 
 from ...models.playhead import Playhead
-from ..builders import list_items, tooltip
+from ..kit.builders import list_items, tooltip
 
 T = TypeVar("T")
 HEIGHT = 96  # pixels

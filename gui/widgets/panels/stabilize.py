@@ -8,10 +8,10 @@ from stabilizer.settings.schema import REGIONS, STYLES
 from stabilizer.settings.values import Choice
 
 from ...models.session import Session
-from ..builders import STRETCH, column
-from ..controls import ValueControl
-from ..setting_controls import SettingControls
-from .export import EXPORT_SETTINGS, PART_SETTINGS
+from ..controls.settings import SettingControls
+from ..controls.value import ValueControl
+from ..exporting.panel import EXPORT_SETTINGS, PART_SETTINGS
+from ..kit.builders import STRETCH, column
 from .filters import CHAIN_TITLES
 from .frame import FRAME_SETTINGS
 from .gyro import GYRO_SETTINGS

@@ -7,8 +7,8 @@ from stabilizer.settings.keyframes import Keyframe
 from ...models.editors.cuts import Cut
 from ...models.formatting import format_keyframe, format_time
 from ...models.session import Session
-from ..builders import STRETCH, bind_delete_key, button, column, label, row
-from ..setting_controls import SettingControls
+from ..controls.settings import SettingControls
+from ..kit.builders import STRETCH, bind_delete_key, button, column, label, row
 from .moments import MomentList
 
 TIME_SETTINGS = ("speed", "keyframe", "add_cut", "remove_cut")

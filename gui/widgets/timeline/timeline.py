@@ -7,14 +7,14 @@ from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPolygonF, QResizeEvent
 from PyQt6.QtWidgets import QWidget
 
-from stabilizer.preview import AXES, THUMBNAIL_COUNT, SpanKind, TimelineSpan
+from stabilizer.preview import AXES, SpanKind, TimelineSpan
 
-from ..models.editors.marks import Mark
-from ..models.formatting import format_keyframe, format_time
-from ..models.session import Session
-from .builders import to_qimage, tooltip
+from ...models.editors.marks import Mark
+from ...models.formatting import format_keyframe, format_time
+from ...models.session import Session
+from ..kit.builders import to_qimage, tooltip
+from ..kit.theme import KEYFRAME_COLOUR, MASK_COLOURS
 from .path_plot import ORIGINAL_COLOUR, SMOOTHED_COLOUR, PathPlot
-from .theme import KEYFRAME_COLOUR, MASK_COLOURS
 
 SPAN_COLOURS = {  # in the order of painting, so that what is short lies on top
     SpanKind.UNLEVELLED: "#8a9440",
@@ -149,9 +149,9 @@ class Timeline(QWidget):
     def mouseReleaseEvent(self, event: QMouseEvent | None) -> None:  # noqa: N802
         dragged, self._dragged = self._dragged, None
         if dragged == "in":
-            self._session.set_in_point()
+            self._session.range.start_here()
         elif dragged == "out":
-            self._session.set_out_point()
+            self._session.range.end_here()
 
     def _show_hint(self, point: QPointF) -> None:
         """Set the tooltip and the cursor for what is under the pointer."""
@@ -177,18 +177,20 @@ class Timeline(QWidget):
 
     def _paint_thumbnails(self, painter: QPainter) -> None:
         """Tile the strip with as many as fit at about their own aspect, as far as they have arrived."""
-        thumbnails = self._preview.thumbnails
-        if not thumbnails:
+        if not (first := self._preview.frames.thumbnail_at(0)):
             return
-        width, height = thumbnails[0].full_size
+        width, height = first.full_size
         tile_count = max(round(self._clip_width() / (THUMBNAIL_HEIGHT * width / height)), 1)
         tile_width = self._clip_width() / tile_count
         for tile in range(tile_count):
-            index = int((tile + 0.5) / tile_count * THUMBNAIL_COUNT)
-            if index >= len(thumbnails):
+            if not (
+                image := self._preview.frames.thumbnail_at(
+                    (tile + 0.5) / tile_count * self._playhead.duration
+                )
+            ):
                 break
             rect = QRectF(LEFT_MARGIN + tile * tile_width, 0, tile_width - 1, THUMBNAIL_HEIGHT)
-            painter.drawImage(rect, to_qimage(thumbnails[index]))
+            painter.drawImage(rect, to_qimage(image))
 
     def _paint_rows(self, painter: QPainter) -> None:
         rows = [(name, PLOT_TOP + row * ROW_HEIGHT, ROW_HEIGHT) for row, name in enumerate(AXES)]

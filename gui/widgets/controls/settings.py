@@ -7,11 +7,12 @@ from PyQt6.QtWidgets import QDoubleSpinBox, QLineEdit, QWidget
 from stabilizer.batch.projects.clip import DECLARATIONS
 from stabilizer.settings.schema import KEYFRAMES
 
-from ..models.formatting import FACTORS, TIMES, setting_title
-from ..models.session import Session
-from .builders import column, label, tooltip
-from .controls import ValueControl
-from .icons import keyframe_icon
+from ...models.formatting import FACTORS, TIMES, setting_title
+from ...models.session import Session
+from ..kit.builders import column, label, tooltip
+from ..kit.icons import icon
+from ..kit.theme import KEYFRAME_COLOUR, MUTED
+from .value import ValueControl
 
 _PLACEHOLDERS = {
     "size": "automatic, or 1920x1080",
@@ -61,7 +62,9 @@ class SettingControl(ValueControl):
     def _show_key(self) -> None:
         if self._name in KEYFRAMES.kinds:
             is_keyed, is_here = bool(self._keyframes.of(self._name)), bool(self._keyframes.here(self._name))
-            self.key_button.setIcon(keyframe_icon(is_keyed=is_keyed, is_here=is_here))
+            self.key_button.setIcon(
+                icon("rhombus" if is_here else "rhombus-outline", KEYFRAME_COLOUR if is_keyed else MUTED)
+            )
             self.key_button.setToolTip(
                 tooltip(f"{'Remove the' if is_here else 'Set a'} keyframe at the playhead")
             )

@@ -10,7 +10,7 @@ from PyQt6.QtGui import QColor, QPainter, QPen, QPolygonF
 from stabilizer.core.geometry import Array
 from stabilizer.preview import CROP_COLOUR, LABEL_COLOURS, PreviewFrame, dot_size
 
-from .theme import MASK_COLOURS
+from ..kit.theme import MASK_COLOURS
 
 MAX_MESH_LINES = 16  # each way
 

@@ -7,8 +7,8 @@ from PyQt6.QtWidgets import QDialog, QListWidget, QWidget
 
 from stabilizer.batch.projects.clip import ProjectClip
 
-from .builders import STRETCH, button, column, label, list_items, row
-from .theme import CHECK_BOX_STYLE
+from ..kit.builders import STRETCH, button, column, label, list_items, row
+from ..kit.theme import CHECK_BOX_STYLE
 
 
 class ClipPicker(QDialog):

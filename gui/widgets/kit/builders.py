@@ -3,8 +3,8 @@
 import html
 from collections.abc import Callable
 
-from PyQt6.QtCore import Qt
-from PyQt6.QtGui import QImage, QKeySequence, QShortcut
+from PyQt6.QtCore import QSize, Qt
+from PyQt6.QtGui import QAction, QImage, QKeySequence, QShortcut
 from PyQt6.QtWidgets import (
     QBoxLayout,
     QHBoxLayout,
@@ -13,12 +13,17 @@ from PyQt6.QtWidgets import (
     QListWidget,
     QListWidgetItem,
     QPushButton,
+    QToolButton,
     QVBoxLayout,
     QWidget,
 )
 
 from stabilizer.preview import PreviewImage
 
+from .icons import icon
+from .theme import TOOL_BUTTON_STYLE
+
+ICON_SIZE = 18  # pixels
 STRETCH = None  # in a row or a column, room that stretches
 LayoutItem = QWidget | QLayout | None
 
@@ -47,6 +52,24 @@ def button(text: str, on_click: Callable[[], object], help: str = "", name: str 
     widget.setAccessibleName(name or text.rstrip("…"))
     widget.setToolTip(help and tooltip(help))
     widget.clicked.connect(lambda: on_click())
+    return widget
+
+
+def icon_button(icon_name: str, name: str, on_click: Callable[[], object], help: str = "") -> QToolButton:
+    """A flat button with only an icon. `name` is for screen readers, and is the tooltip without a `help`."""
+    widget = _flat_button(name)
+    widget.setIcon(icon(icon_name))
+    widget.setToolTip(tooltip(help or name))
+    widget.clicked.connect(lambda: on_click())
+    return widget
+
+
+def action_button(action: QAction, *, with_text: bool = False) -> QToolButton:
+    """A flat button for a command of the menus. It shows the action's icon, its icon text, or both."""
+    widget = _flat_button(action.text().rstrip("…"))
+    widget.setDefaultAction(action)
+    if with_text:
+        widget.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     return widget
 
 
@@ -84,6 +107,14 @@ def to_qimage(image: PreviewImage) -> QImage:
     """A QImage that shares the image's memory, and so must not outlive it."""
     height, width, _ = image.bgra.shape
     return QImage(image.bgra.data, width, height, 4 * width, QImage.Format.Format_ARGB32)  # type: ignore[call-overload,no-any-return]
+
+
+def _flat_button(name: str) -> QToolButton:
+    widget = QToolButton()
+    widget.setAccessibleName(name)
+    widget.setIconSize(QSize(ICON_SIZE, ICON_SIZE))
+    widget.setStyleSheet(TOOL_BUTTON_STYLE)
+    return widget
 
 
 def _filled(layout: QBoxLayout, items: tuple[LayoutItem, ...]) -> QBoxLayout:

@@ -10,8 +10,8 @@ from PyQt6.QtWidgets import QWidget
 from stabilizer.core.geometry import Array
 from stabilizer.preview import RATE_AXES, GyroCurves
 
-from ..models.session import Session
-from .theme import KEYFRAME_COLOUR, MUTED
+from ...models.session import Session
+from ..kit.theme import KEYFRAME_COLOUR, MUTED
 
 GYRO_COLOUR = "#2f8cff"
 SPANS = 20, 10, 5, 2, 1, 0.5, 0.2, 0.1  # the seconds in view, at each zoom

@@ -1,18 +1,20 @@
 """The queue of exports, which run one at a time in a worker process."""
 
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
 from stabilizer import Progress
 from stabilizer.batch.exports import ExportResult
+from stabilizer.batch.projects.clip import ProjectClip
 from stabilizer.batch.worker import WorkFunction
 
-from .events import EventBus
-from .notices import NoticeBoard
-from .progress import ProgressEstimator
-from .tasks import IsStale, LatestTaskRunner, Post, run_in_process
+from ..events import EventBus
+from ..notices import NoticeBoard
+from ..progress import ProgressEstimator
+from ..tasks import IsStale, LatestTaskRunner, Post, run_in_process
 
 
 class ExportState(StrEnum):
@@ -30,6 +32,7 @@ class QueuedExport:
     """A row of the queue: the call that a worker is to make, and what has come of it."""
 
     name: str
+    clips: tuple[ProjectClip, ...]  # as they were when it was queued
     work: WorkFunction  # returns an ExportResult
     arguments: tuple[object, ...]
     state: ExportState = ExportState.WAITING
@@ -47,16 +50,26 @@ class QueuedExport:
 
 
 class ExportQueue:
-    """Runs exports in order, and shows a notice as each ends. Those that have ended stay until cleared."""
+    """Runs exports in order, and shows a notice as each ends. Those that have ended stay until cleared.
 
-    def __init__(self, post: Post, events: EventBus, notices: NoticeBoard) -> None:
+    One is passed over while a clip of it `is_being_analysed`, as it would only do that a second time.
+    """
+
+    def __init__(
+        self,
+        post: Post,
+        events: EventBus,
+        notices: NoticeBoard,
+        is_being_analysed: Callable[[ProjectClip], bool],
+    ) -> None:
         self.items: list[QueuedExport] = []
         self._post = post
         self._events = events
         self._notices = notices
-        self._paused = False
+        self._is_being_analysed = is_being_analysed
         self._cancelled = threading.Event()  # of the latest export: whether by the user, and not by closing
         self._runner = LatestTaskRunner("export", post, self._on_failed)
+        events.subscribe(self._start_next, "analyses")
 
     @property
     def running(self) -> QueuedExport | None:
@@ -89,19 +102,18 @@ class ExportQueue:
         self.items = self.unfinished
         self._events.emit("queue")
 
-    def set_paused(self, paused: bool) -> None:
-        """While it is paused no export begins. One that is running goes on."""
-        if paused != self._paused:
-            self._paused = paused
-            self._advance()
-
     def close(self) -> None:
         self._runner.close()
 
     def _advance(self) -> None:
-        if self.unfinished and not (self.running or self._paused):
-            self._start(self.unfinished[0])
+        self._start_next()
         self._events.emit("queue")
+
+    def _start_next(self) -> None:
+        ready = (item for item in self.unfinished if not any(map(self._is_being_analysed, item.clips)))
+        if not self.running and (item := next(ready, None)):
+            self._start(item)
+            self._events.emit("queue")
 
     def _start(self, item: QueuedExport) -> None:
         estimator = ProgressEstimator("Starting")

@@ -1,4 +1,4 @@
-"""Inputs that are made from declarations: for a setting, or for a filter's option."""
+"""The input for one value, of any declared type."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -30,9 +30,9 @@ from stabilizer.settings.values import (
     ValueType,
 )
 
-from ..models.formatting import ASPECTS, UNIT_SYMBOLS, format_value
-from .builders import button, label, row, tooltip
-from .theme import CHECK_BOX_STYLE
+from ...models.formatting import ASPECTS, UNIT_SYMBOLS, format_value
+from ..kit.builders import button, label, row, tooltip
+from ..kit.theme import CHECK_BOX_STYLE
 
 AUTOMATIC = "automatic"  # how None is shown
 MAX_SLIDER_RANGE = 500  # a number with a wider range gets no slider

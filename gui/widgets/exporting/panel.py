@@ -4,14 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import (
     QComboBox,
     QDoubleSpinBox,
     QFileDialog,
     QLineEdit,
-    QListWidget,
-    QSizePolicy,
     QWidget,
 )
 
@@ -20,17 +17,15 @@ from stabilizer.settings.export_formats import EXPORTS
 from stabilizer.settings.schema import accept
 from stabilizer.settings.values import TRANSITIONS, Choice, Rate, Switch
 
-from ...models.export_queue import ExportState, QueuedExport
 from ...models.session import Session
-from ..builders import button, column, container, label, list_items, row, tooltip
-from ..commands import Commands
-from ..controls import ValueControl
-from ..setting_controls import SettingControls
+from ..controls.settings import SettingControls
+from ..controls.value import ValueControl
+from ..kit.builders import STRETCH, button, column, container, label, row, tooltip
+from ..kit.menu_bar import Menus
 
 ENCODER_SETTINGS = ("codec", "crf", "skip_blurred")  # shown only for a video
 EXPORT_SETTINGS = (*ENCODER_SETTINGS, "size")
 PART_SETTINGS = "as_one", "chapters"  # the list of clips and the switch for one file stand for these
-MIN_QUEUE_HEIGHT = 44  # pixels. It takes what room is left, so that its buttons stay in view
 FORMAT_DESCRIPTIONS = {VIDEO: "A new, steady video."} | {
     name: each.description for name, each in EXPORTS.items()
 }
@@ -39,7 +34,7 @@ FORMAT_DESCRIPTIONS = {VIDEO: "A new, steady video."} | {
 class ExportPanel(QWidget):
     """What to write of the current clip and where, the commands on all the clips, and the export queue."""
 
-    def __init__(self, session: Session, commands: Commands) -> None:
+    def __init__(self, session: Session, menus: Menus) -> None:
         super().__init__()
         self._session = session
         self._format = ValueControl(
@@ -59,7 +54,9 @@ class ExportPanel(QWidget):
         )
         self._settings = SettingControls(session, EXPORT_SETTINGS)
         self._one_file = _switch(
-            "One file", "Write the recording as one file, and not one for each chapter.", session.set_one_file
+            "One file",
+            "Write the recording as one file, and not one for each chapter.",
+            session.exports.set_one_file,
         )
         self._overwrite = _switch(
             "Replace files", "Replace an earlier export, and do not number the new one.", self._set_overwrite
@@ -70,7 +67,7 @@ class ExportPanel(QWidget):
             tooltip("A folder, a file whose ending chooses the container, or images as frames/%05d.png.")
         )
         self._destination.editingFinished.connect(lambda: self.set_destination(self._destination.text()))
-        self._all_clips = _all_clips_controls(session, commands)
+        self._all_clips = _all_clips_controls(session)
         layout = column(
             self._format,
             self._format_description,
@@ -79,12 +76,12 @@ class ExportPanel(QWidget):
             self._one_file,
             self._overwrite,
             row(label("Save to"), self._destination, button("Folder…", self._browse)),
-            button("Copy as command", commands.copy_command_line, "The same job, for a terminal."),
-            label("Queue", bold=True),
+            button(
+                "Copy as command", menus.actions["Copy as command"].trigger, "The same job, for a terminal."
+            ),
             self._all_clips,
-            ExportQueueView(session),
+            STRETCH,
         )
-        layout.setStretch(layout.count() - 1, 1)
         self.setLayout(layout)
         session.events.subscribe(self._refresh, "project")
 
@@ -101,7 +98,7 @@ class ExportPanel(QWidget):
         )
 
     def _set_overwrite(self, overwrite: bool) -> None:
-        self._session.overwrite = overwrite
+        self._session.exports.overwrite = overwrite
         self._overwrite.show_value(overwrite)
 
     def _browse(self) -> None:
@@ -124,62 +121,11 @@ class ExportPanel(QWidget):
         self._all_clips.setVisible(len(self._session.project.clips) > 1)
 
 
-class ExportQueueView(QWidget):
-    """The exports as a list, with buttons to cancel or retry the selected one."""
-
-    def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._queue = queue = session.queue
-        self._list = QListWidget()
-        self._list.setAccessibleName("Export queue")
-        self._list.setWordWrap(True)
-        self._list.setMinimumHeight(MIN_QUEUE_HEIGHT)
-        self._list.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
-        self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._list.currentRowChanged.connect(self._enable_buttons)
-        self._cancel_button = button(
-            "Cancel", lambda: self._with_selected(queue.cancel), name="Cancel export"
-        )
-        self._retry_button = button("Retry", lambda: self._with_selected(queue.retry))
-        self._clear_button = button("Clear", queue.clear_finished, "Forget those that have ended.")
-        layout = column(self._list, row(self._cancel_button, self._retry_button, self._clear_button))
-        layout.setContentsMargins(0, 0, 0, 0)
-        self.setLayout(layout)
-        session.events.subscribe(self._refresh, "queue")
-        self._enable_buttons()
-
-    def _selected(self) -> QueuedExport | None:
-        index = self._list.currentRow()
-        return self._queue.items[index] if 0 <= index < len(self._queue.items) else None
-
-    def _with_selected(self, command: Callable[[QueuedExport], None]) -> None:
-        if export := self._selected():
-            command(export)
-
-    def _enable_buttons(self) -> None:
-        export = self._selected()
-        self._cancel_button.setEnabled(export is not None and export.is_unfinished)
-        self._retry_button.setEnabled(export is not None and export.can_retry)
-        self._clear_button.setEnabled(self._queue.items != self._queue.unfinished)
-
-    def _refresh(self) -> None:
-        exports = self._queue.items
-        has_grown = len(exports) > self._list.count()
-        for item, export in zip(list_items(self._list, len(exports)), exports, strict=True):
-            running = export.state == ExportState.RUNNING
-            status = export.detail if running else f"{export.state}. {export.detail}".strip()
-            item.setText(f"{export.name}\n{status}")
-            item.setToolTip(tooltip(status))
-        if has_grown:
-            self._list.setCurrentRow(len(exports) - 1)
-        self._enable_buttons()
-
-
 def _switch(title: str, help: str, on_change: Callable[[bool], object]) -> ValueControl:
     return ValueControl(title, Switch(), False, help, on_change)
 
 
-def _all_clips_controls(session: Session, commands: Commands) -> QWidget:
+def _all_clips_controls(session: Session) -> QWidget:
     """The buttons that apply settings to all the clips, export them, and join them."""
     transition = QComboBox()
     transition.addItems(TRANSITIONS)
@@ -192,10 +138,8 @@ def _all_clips_controls(session: Session, commands: Commands) -> QWidget:
     seconds.setAccessibleName("Length of the transition")
     join = button(
         "Join all",
-        lambda: session.export_joined(transition.currentText(), seconds.value()),
+        lambda: session.exports.export_joined(transition.currentText(), seconds.value()),
         "Stabilize every clip and write them as one, in the order of the list of clips.",
     )
-    apply_to_all = button("Apply to all", session.apply_to_all, "Apply these settings to all clips.")
-    export_all = button("Export all", session.export_all)
-    as_one = button("As one…", commands.take_as_one, "Take clips as the parts of one recording.")
-    return container(column(row(apply_to_all, export_all, as_one), row(transition, seconds, join)))
+    export_all = button("Export all", session.exports.export_all)
+    return container(column(export_all, row(transition, seconds, join)))

@@ -18,12 +18,8 @@ from stabilizer.core.sources import Source
 from stabilizer.preview import (
     ClipSummary,
     PlanSummary,
-    Previewer,
     PreviewFrame,
-    PreviewImage,
-    PreviewRequest,
     TimelineSpan,
-    ViewOptions,
     analysis_settings,
     measure_shake_removed,
     measuring_settings,
@@ -31,15 +27,15 @@ from stabilizer.preview import (
     summarise_clip,
     summarise_motion,
     summarise_plan,
-    thumbnails,
 )
 
-from .devices import DeviceSelection
-from .events import EventBus
-from .notices import NoticeBoard
-from .playhead import Playhead
-from .progress import ProgressEstimator
-from .tasks import IsStale, LatestTaskRunner, Post, run_in_process
+from ..devices import DeviceSelection
+from ..events import EventBus
+from ..notices import NoticeBoard
+from ..playhead import Playhead
+from ..progress import ProgressEstimator
+from ..tasks import IsStale, LatestTaskRunner, Post, run_in_process
+from .frames import FrameStage
 
 SHAKE_DELAY = 0.25  # seconds before the shake is measured, so as not to slow a slider that is still moving
 
@@ -55,24 +51,30 @@ class PreviewPipeline:
 
         self.clip: ProjectClip | None = None
         self.playhead = Playhead(self._on_playhead_moved)
-        self.view = ViewOptions()
+        self.frames = FrameStage(post, events, notices, devices, self.playhead)
 
         self.clip_summary: ClipSummary | None = None
-        self.thumbnails: list[PreviewImage] = []
         self.analysis_progress: ProgressEstimator | None = None  # only while an analysis runs
         self.motion: Motion | None = None
         self.missing: dict[str, str] = {}  # what the motion lacks, as `missing_measurements` gives it
         self.plan_summary: PlanSummary | None = None
-        self.frame: PreviewFrame | None = None
+        self._measured: Plan | None = None
         self.shake_removed: float | None = None
 
-        self._frame_previewer = Previewer()
-        self._thumbnail_previewer = Previewer()
-        self._open_runner = LatestTaskRunner("open", post, self._on_open_failed)  # and the thumbnails
+        self._open_runner = LatestTaskRunner("open", post, self._on_open_failed)
         self._analysis_runner = LatestTaskRunner("analysis", post, self._on_analysis_failed)
         self._plan_runner = LatestTaskRunner("plan", post, notices.show_error)
-        self._frame_runner = LatestTaskRunner("preview", post, notices.show_error)
+        events.subscribe(self._on_rendered, "frame")
         self._shake_runner = LatestTaskRunner("shake", post, notices.show_error)
+
+    @property
+    def frame(self) -> PreviewFrame | None:
+        return self.frames.frame
+
+    @property
+    def draft_reason(self) -> str:
+        """Why the result is not yet what an export would give, in a few words. Empty if it is."""
+        return "analysing" if self.missing else ""
 
     @property
     def spans(self) -> list[TimelineSpan]:
@@ -104,28 +106,23 @@ class PreviewPipeline:
 
     def step(self, direction: int) -> None:
         """Pause, at the next frame (1) or the one before (-1). A hyperlapse's result has only some."""
-        if self.playhead.rate > 1 and self.view.result and self.plan_summary:
+        if self.playhead.rate > 1 and self.frames.view.result and self.plan_summary:
             self.playhead.pause()
             self.playhead.seek_nearest(self.plan_summary.times.tolist(), direction)
         else:
             self.playhead.step(direction)
 
-    def set_view(self, view: ViewOptions) -> None:
-        if view != self.view:
-            self.view = view
-            self._render()
-
     def use_new_device(self) -> None:
         """Render again on the device that is now chosen, and analyse on it if that is still to be done."""
         self.analyse()
-        self._render()
+        self.frames.render()
 
     def cancel(self) -> None:
         """Abandon the work of every stage, without waiting for it."""
         self._open_runner.cancel()
         self._analysis_runner.cancel()
         self._plan_runner.cancel()
-        self._frame_runner.cancel()
+        self.frames.clear()
         self._shake_runner.cancel()
 
     def close(self) -> None:
@@ -133,16 +130,15 @@ class PreviewPipeline:
         self._open_runner.close()
         self._analysis_runner.close()
         self._plan_runner.close()
-        self._frame_runner.close(self._frame_previewer.close)
+        self.frames.close()
         self._shake_runner.close()
 
     # Open
 
     def _open(self) -> None:
         self.cancel()
-        self.clip_summary = self.plan_summary = self.frame = self.shake_removed = None
+        self.clip_summary = self.plan_summary = self.shake_removed = None
         self._set_motion(None)
-        self.thumbnails = []
         self.playhead.reset()
         self._set_analysis_progress(None)
         self._notices.clear()
@@ -160,18 +156,8 @@ class PreviewPipeline:
         self.playhead.set_frame_times(summary.frame_times, summary.frame_interval)
         self.analyse()
         self._events.emit("clip")
-        self._make_thumbnails(summary.duration)
-
-    def _make_thumbnails(self, duration: float) -> None:
-        request = self._request()
-        images = self.thumbnails  # the next clip gets a list of its own
-
-        def collect(is_stale: IsStale) -> None:
-            for image in thumbnails(self._thumbnail_previewer, request, duration, is_stale):
-                images.append(image)
-                self._post(lambda: self._events.emit("thumbnails"))
-
-        self._open_runner.submit(collect)
+        assert self.clip
+        self.frames.open(self.clip, summary)
 
     # Analyse
 
@@ -209,7 +195,7 @@ class PreviewPipeline:
         self._shake_runner.cancel()
         self.plan_summary = self.shake_removed = None
         self._events.emit("plan", "shake")
-        self._render()
+        self.frames.set_plan(None)
 
     def cancel_analysis(self) -> None:
         self._analysis_runner.cancel()
@@ -217,7 +203,7 @@ class PreviewPipeline:
 
     def _set_analysis_progress(self, estimator: ProgressEstimator | None) -> None:
         self.analysis_progress = estimator
-        self._events.emit("analysis")
+        self._events.emit("analysis", "analyses")
 
     def _on_analysis_failed(self, error: str) -> None:
         self._set_analysis_progress(None)
@@ -248,7 +234,7 @@ class PreviewPipeline:
 
     def _on_planned(self, summary: PlanSummary) -> None:
         previous, self.plan_summary = self.plan_summary, summary
-        self._render()
+        self.frames.set_plan(summary.plan)
         if not (previous and previous.has_same_path(summary)):
             self.shake_removed = None
             self._shake_runner.cancel()
@@ -257,38 +243,14 @@ class PreviewPipeline:
     # Render
 
     def _on_playhead_moved(self) -> None:
-        self._render()
+        self.frames.render()
         self._events.emit("playhead")
 
-    def _request(self) -> PreviewRequest:
-        assert self.clip
-        return PreviewRequest(
-            source=self.clip.recording,
-            fps=self.clip.settings.fps,
-            device=self._devices.choice,
-            plan=self.plan_summary.plan if self.plan_summary else None,
-            time=self.playhead.time,
-            view=self.view,
-            draft=self.playhead.speed != 0,
-        )
-
-    def _render(self) -> None:
-        if self.clip and self.clip_summary:
-            request = self._request()
-            self._frame_runner.submit(
-                lambda _: self._frame_previewer.render(request), self._on_rendered, deliver_superseded=True
-            )
-
-    def _on_rendered(self, frame: PreviewFrame) -> None:
-        previous, self.frame = self.frame, frame
-        notice = self._notices.current
-        if frame.error and not (notice and notice.text == frame.error):
-            self._notices.show_error(frame.error)
-        self._events.emit("frame")
+    def _on_rendered(self) -> None:
         # The measurement waits for the plan's first frame, which it would otherwise slow down.
-        plan = frame.request.plan
+        plan = self.frame.request.plan if self.frame else None
         is_latest_plan = self.plan_summary and plan is self.plan_summary.plan
-        is_first_frame = not (previous and previous.request.plan is plan)
+        is_first_frame, self._measured = plan is not self._measured, plan
         if plan and is_latest_plan and is_first_frame and self.shake_removed is None:
             self._measure_shake(plan)
 

@@ -7,8 +7,10 @@ from PyQt6.QtWidgets import QApplication
 THEMES = ("System", "Light", "Dark")
 ACCENT = "#1f6fd6"
 MUTED = "#858a92"
+ERROR, WARNING, SUCCESS = "#e5484d", "#d98e04", "#30a46c"  # each can be read in both themes
+TEXT_COLOUR = QColor()  # the theme's. It is changed in place, so that the icons which hold it follow
 KEYFRAME_COLOUR = "#f0752b"
-MASK_COLOURS = {"ignore": "#ff5d5d", "hold": "#39d0ff", "follow": "#7ddc4a"}  # by the settings that hold them
+MASK_COLOURS = {"ignore": "#ff5d5d", "hold": "#39d0ff", "follow": "#7ddc4a", "scene": "#ffd23f"}  # by setting
 # The colours of the window, of inputs, and of text.
 _COLOURS = {"Light": ("#f1f2f4", "#ffffff", "#1b1d21"), "Dark": ("#26282d", "#1a1b1f", "#e6e8eb")}
 PRIMARY_BUTTON_STYLE = f"""
@@ -44,6 +46,7 @@ def apply_theme(name: str) -> None:
         hints = QApplication.styleHints()
         name = "Light" if hints and hints.colorScheme() == Qt.ColorScheme.Light else "Dark"
     window, base, text = map(QColor, _COLOURS[name])
+    TEXT_COLOUR.setRgba(text.rgba())
     button = window.lighter(125) if name == "Dark" else window
     palette = QPalette(button, window)
     roles = QPalette.ColorRole

@@ -10,9 +10,10 @@ from PyQt6.QtWidgets import QWidget
 
 from stabilizer.preview import PreviewFrame, PreviewImage, ViewOptions
 
-from ..models.session import Session
-from .builders import to_qimage
-from .viewer_overlays import (
+from ...models.session import Session
+from ...models.tools import Tool
+from ..kit.builders import to_qimage
+from .overlays import (
     ViewerOverlay,
     mask_rect,
     paint_caption,
@@ -34,15 +35,6 @@ class ViewMode(StrEnum):
     SPLIT = "Split"
 
 
-class ViewerTool(StrEnum):
-    """What a drag does. The value of one that draws a rectangle is the name of the setting that gets it."""
-
-    IGNORE = "ignore"
-    HOLD = "hold"
-    FOLLOW = "follow"
-    PLACE = "place"  # it moves the crop
-
-
 class Viewer(QWidget):
     """Shows the original, the result or both. A drag works the tool, or else moves the split or pans."""
 
@@ -54,7 +46,6 @@ class Viewer(QWidget):
         self._preview = session.preview
         self._notices = session.notices
         self.mode = ViewMode.RESULT
-        self.tool: ViewerTool | None = None
         self.split = 0.5  # as a fraction of the width
         self._overlays: set[ViewerOverlay] = set()
         self._actual_size = False
@@ -66,11 +57,18 @@ class Viewer(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         session.events.subscribe(self.update, "frame", "project", "notice")
+        session.events.subscribe(
+            lambda: self.set_mode(_mode_for(self.tool) if self.tool else self.mode), "tool"
+        )
+
+    @property
+    def tool(self) -> Tool | None:
+        return self._session.tools.current
 
     def set_mode(self, mode: ViewMode) -> None:
         self.mode = mode
-        if mode != _mode_for(self.tool):
-            self.tool = None
+        if self.tool and mode != _mode_for(self.tool):
+            self._session.tools.take(None)
         self._apply_view()
 
     def set_overlay(self, overlay: ViewerOverlay, shown: bool) -> None:
@@ -86,13 +84,6 @@ class Viewer(QWidget):
         self._actual_size = actual_size
         self._pan = QPointF()
         self._apply_view()
-
-    def set_tool(self, tool: ViewerTool | None) -> None:
-        """Take up a tool, in the view that it needs and at a frame that it can work on, or put it down."""
-        self.tool = tool
-        self.set_mode(_mode_for(tool) if tool else self.mode)
-        if tool and tool != ViewerTool.IGNORE:
-            self._session.playhead.enter_range()
 
     def move_split(self, offset: float) -> None:
         self._set_split(self.split + offset)
@@ -112,18 +103,16 @@ class Viewer(QWidget):
 
     @property
     def _shown_overlays(self) -> set[ViewerOverlay]:
-        return (
-            self._overlays | {ViewerOverlay.CROP_OUTLINE} if self.tool == ViewerTool.PLACE else self._overlays
-        )
+        return self._overlays | {ViewerOverlay.CROP_OUTLINE} if self.tool == Tool.PLACE else self._overlays
 
     @property
     def _draws(self) -> bool:
         """Whether a drag draws a rectangle."""
-        return self.tool not in (None, ViewerTool.PLACE)
+        return self.tool not in (None, Tool.PLACE)
 
     def _outline_scale(self) -> float:
         """By how much the images shrink, so that an outline that leaves the original stays in view."""
-        summary, view = self._preview.plan_summary, self._preview.view
+        summary, view = self._preview.plan_summary, self._preview.frames.view
         return summary.outline_scale if summary and view.mesh and view.original else 1
 
     def _pane(self, *, right: bool = False) -> QRectF:
@@ -144,7 +133,7 @@ class Viewer(QWidget):
             mesh=bool(self._shown_overlays & {ViewerOverlay.MESH, ViewerOverlay.CROP_OUTLINE}),
             points=ViewerOverlay.POINTS in self._overlays,
         )
-        self._preview.set_view(view)
+        self._preview.frames.set_view(view)
         self.setCursor(self._cursor_shape())
         self.changed.emit()
         self.update()
@@ -173,7 +162,7 @@ class Viewer(QWidget):
             start, previous = self._drag
             if self._dragging_split:
                 self._set_split(event.position().x() / self.width())
-            elif self.tool == ViewerTool.PLACE:
+            elif self.tool == Tool.PLACE:
                 self._move_crop(event.position() - previous)
             elif self._actual_size and not self.tool:
                 self._pan += event.position() - previous
@@ -189,7 +178,7 @@ class Viewer(QWidget):
     def _move_crop(self, offset: QPointF) -> None:
         if (frame := self._preview.frame) and frame.original:
             rect = self.image_rect(frame.original)
-            self._session.move_crop(offset.x() / rect.width(), offset.y() / rect.height())
+            self._session.framing.move_crop(offset.x() / rect.width(), offset.y() / rect.height())
 
     def _finish_mask(self, kind: str, start: QPointF, end: QPointF) -> None:
         frame = self._preview.frame
@@ -275,5 +264,5 @@ class Viewer(QWidget):
         painter.drawEllipse(QPointF(x, self.height() / 2), 7, 7)
 
 
-def _mode_for(tool: ViewerTool | None) -> ViewMode:
-    return ViewMode.SIDE_BY_SIDE if tool == ViewerTool.PLACE else ViewMode.ORIGINAL
+def _mode_for(tool: Tool | None) -> ViewMode:
+    return ViewMode.SIDE_BY_SIDE if tool == Tool.PLACE else ViewMode.ORIGINAL

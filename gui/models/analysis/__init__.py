@@ -1,0 +1,1 @@
+"""Analysing every clip in the background, the one in view first."""

@@ -1,0 +1,1 @@
+"""What is to be exported, and the queue that does it."""

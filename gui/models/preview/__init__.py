@@ -1,0 +1,1 @@
+"""The background stages that lead from the current clip to the frame in the viewer."""

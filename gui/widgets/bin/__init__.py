@@ -1,0 +1,1 @@
+"""The bin, which lists the project's clips."""

@@ -1,0 +1,1 @@
+"""The timeline, and the transport bar above it."""

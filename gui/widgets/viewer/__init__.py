@@ -1,0 +1,1 @@
+"""The viewer, and the tools that work in the picture."""
