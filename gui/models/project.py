@@ -22,6 +22,7 @@ class Project:
         self._saved_clips = clips
         self._merge_key = ""
         self._edited_at = 0.0
+        self._before_drag: tuple[Clips, list[Clips], list[Clips]] | None = None  # with both stacks
 
     @property
     def unsaved(self) -> bool:
@@ -31,17 +32,29 @@ class Project:
         return any(clip != ProjectClip(clip.source, later_parts=clip.later_parts) for clip in self.clips)
 
     def edit(self, clips: Sequence[ProjectClip], merge_key: str = "") -> None:
-        """Replace the clips. Edits that follow closely with one `merge_key`, as in a drag, undo as one."""
+        """Replace the clips. Edits that follow closely with one `merge_key` undo as one."""
         if [(clip, clip.key) for clip in clips] == [(clip, clip.key) for clip in self.clips]:
             return
         now = time.monotonic()
         merges = merge_key and merge_key == self._merge_key and now < self._edited_at + MERGE_INTERVAL
-        if not merges:
+        if self._before_drag:
+            self.undo_stack[:] = [*self._before_drag[1], self._before_drag[0]]
+        elif not merges:
             self.undo_stack.append(self.clips)
         self.redo_stack.clear()
         self.clips = tuple(clips)
         self._merge_key = merge_key
         self._edited_at = now
+
+    def begin_drag(self) -> None:
+        """Make all edits until `end_drag` one step of undo, however long that takes."""
+        self._before_drag = self.clips, [*self.undo_stack], [*self.redo_stack]
+
+    def end_drag(self, *, cancel: bool = False) -> None:
+        """A drag that is cancelled, or that ends where it began, leaves no trace in the history."""
+        if self._before_drag and (cancel or self.clips == self._before_drag[0]):
+            self.clips, self.undo_stack, self.redo_stack = self._before_drag
+        self._before_drag, self._merge_key = None, ""
 
     def undo(self) -> None:
         self._restore(self.undo_stack, self.redo_stack)
@@ -61,6 +74,7 @@ class Project:
         self._saved_clips = self.clips
 
     def _restore(self, source: list[Clips], opposite: list[Clips]) -> None:
+        self._before_drag = None
         if source:
             opposite.append(self.clips)
             self.clips = source.pop()

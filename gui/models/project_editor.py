@@ -60,6 +60,17 @@ class ProjectEditor:
             self.project.withdraw([restored if clip is current else clip for clip in self.project.clips])
             self.refresh()
 
+    def begin_drag(self) -> None:
+        """Make all edits until `end_drag` one step of undo."""
+        self.project.begin_drag()
+
+    def end_drag(self, *, cancel: bool = False) -> None:
+        """End the drag, if there is one. With `cancel`, as for Esc, its edits are taken back."""
+        before = self.project.clips
+        self.project.end_drag(cancel=cancel)
+        if self.project.clips is not before:
+            self.refresh()
+
     def undo(self) -> None:
         self._move_in_history(self.project.undo)
 
