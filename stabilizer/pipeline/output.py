@@ -275,7 +275,7 @@ class OutputWriter:
 
 def files_read(settings: Settings) -> list[Path]:
     """The masks that the settings name, and the files of their filters."""
-    masks = images_of(settings.ignore + settings.hold + settings.follow)
+    masks = images_of(settings.ignore + settings.hold + settings.follow + settings.scene)
     return [*masks, *files_in(settings.pre, settings.post, settings.track_pre)]
 
 

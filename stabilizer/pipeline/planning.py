@@ -61,7 +61,7 @@ def _subjects(motion: MotionData, fit: CameraFit, settings: Settings, first: int
 
 def check_plannable(clip: Clip, settings: Settings) -> None:
     """Refuse, before analysis, the settings that planning would refuse after it."""
-    Mask(settings.ignore + settings.hold + settings.follow, clip.info.geometry.extent)
+    Mask(settings.ignore + settings.hold + settings.follow + settings.scene, clip.info.geometry.extent)
     check_marks(settings)
     check_times_in(clip, settings)
 

@@ -53,18 +53,19 @@ KEYFRAMES = Keyframes(
     | dict.fromkeys(("position_x", "position_y"), POSITION)
 )
 SUBJECTS = "hold", "follow"  # the settings that mark a subject
-REGIONS = "ignore", *SUBJECTS  # the settings that hold regions
+MARKS = *SUBJECTS, "scene"  # those whose regions are placed in one frame
+REGIONS = "ignore", *MARKS  # the settings that hold regions
 FILES = "gyro", "lens"  # the settings that may name a file
 # These do not work on live frames: they need the whole clip, or frames that are not kept.
 NOT_LIVE = (
     "start", "end", "track_pre", "readout", "debug_view",
     "horizon", "horizon_strength", "follow", "rescale", "keyframe", "add_cut", "remove_cut",
-    "speed", "skip_blurred", "gyro", "gyro_offset", "lens", "straighten",
+    "speed", "skip_blurred", "gyro", "gyro_offset", "lens", "straighten", "scene",
 )  # fmt: skip
 # These do not work in one pass.
 NOT_ONE_PASS = (
     "gyro", "gyro_offset", "straighten", "horizon", "rescale", "follow", "speed", "debug_view",
-    "skip_blurred",
+    "skip_blurred", "scene",
 )  # fmt: skip
 # The heading that a setting is listed under, and the stages that read it.
 Group = tuple[str, tuple[Stage, ...]]
@@ -185,6 +186,10 @@ class Settings:
         (), Regions(at_one_time=True), STEADINESS,
         "A subject to steady in place of the background, marked in the first frame or at a time. "
         "Further marks correct its track.")
+    scene: tuple[Region, ...] = _setting(
+        (), Regions(at_one_time=True), STEADINESS,
+        "A part of what should stand still, marked in the first frame or at a time. "
+        "All that moves like it is taken as the scene. It may be given more than once.")
 
     gyro: Path | str = _setting(
         AUTO, FileOrAuto(), CAMERA,

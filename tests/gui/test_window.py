@@ -135,7 +135,7 @@ def test_it_fits_names_its_controls_and_remembers(new_user, shaky):
     assert window.minimumSizeHint().width() <= 1260
     assert window.minimumSizeHint().height() <= 640
     generated = {each.objectName() for each in window.findChildren(ValueControl)}
-    lists = {"ignore", "hold", "follow", "keyframe", "add_cut", "remove_cut", "pre", "post"}
+    lists = {"ignore", "hold", "follow", "scene", "keyframe", "add_cut", "remove_cut", "pre", "post"}
     assert {each.name for each in declarations()} - generated == lists | {"as_one", "chapters", "one_pass"}
     kinds = QAbstractButton, QAbstractSlider, QAbstractSpinBox, QComboBox, QLineEdit, QListWidget
     inputs = [each for each in window.workspace.findChildren(kinds) if not isinstance(each, QScrollBar)]

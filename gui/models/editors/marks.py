@@ -9,7 +9,7 @@ from stabilizer import SettingsError
 from stabilizer.batch.projects.clip import DECLARATIONS, is_in_range
 from stabilizer.core.timing import index_at, within
 from stabilizer.settings.regions import Region, Shape, TimedRegion, shape_of
-from stabilizer.settings.schema import REGIONS, SUBJECTS, accept
+from stabilizer.settings.schema import MARKS, REGIONS, accept
 
 from ..events import EventBus
 from ..preview.pipeline import PreviewPipeline
@@ -31,7 +31,7 @@ class Mark(NamedTuple):
 
     @property
     def is_subject(self) -> bool:
-        return self.kind in SUBJECTS
+        return self.kind in MARKS
 
     @property
     def has_range(self) -> bool:
@@ -92,11 +92,11 @@ class MarkEditor(ClipEditor):
         def changes() -> dict[str, Any]:
             (region,) = accept(kind, DECLARATIONS[kind].kind, [given])
             others = [mark for mark in self.all if mark.kind == kind]
-            if kind in SUBJECTS and not isinstance(region, TimedRegion):
+            if kind in MARKS and not isinstance(region, TimedRegion):
                 region = TimedRegion(region, self._playhead.moment, None)
                 others = [mark for mark in others if not self._playhead.is_at(mark.start)]
             if not self._mark(kind, region).is_used:
-                raise SettingsError("Mark the subject between the in and out points.")
+                raise SettingsError("Place the mark between the in and out points.")
             return {kind: [*(mark.region for mark in others), region]}
 
         self._edit(changes)
@@ -138,8 +138,6 @@ class MarkEditor(ClipEditor):
 
     def _mark(self, kind: str, region: Region) -> Mark:
         if isinstance(region, TimedRegion):
-            is_used = kind not in SUBJECTS or is_in_range(region, self._settings)
+            is_used = kind not in MARKS or is_in_range(region, self._settings)
             return Mark(kind, region, region.start, region.end or math.inf, is_used)
-        return Mark(
-            kind, region, round(self._playhead.first_time, 4) if kind in SUBJECTS else 0, math.inf, True
-        )
+        return Mark(kind, region, round(self._playhead.first_time, 4) if kind in MARKS else 0, math.inf, True)

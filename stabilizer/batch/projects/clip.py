@@ -14,7 +14,7 @@ from ...core.sources import Source, as_source
 from ...filters import Filter, parse
 from ...pipeline.named_files import with_files
 from ...settings.regions import Region, TimedRegion
-from ...settings.schema import REGIONS, STYLES, SUBJECTS, Settings, declarations, style_values, with_changes
+from ...settings.schema import MARKS, REGIONS, STYLES, Settings, declarations, style_values, with_changes
 from ..exports import VIDEO, ExportJob, is_folder
 
 SAMPLE_CLIP = Path(str(resources.files("stabilizer.clips") / "mountain_path.mp4"))
@@ -90,7 +90,7 @@ class ProjectClip:
         settings = self.settings
         marks: dict[str, Any] = {
             name: tuple(mark for mark in getattr(settings, name) if is_in_range(mark, settings))
-            for name in SUBJECTS
+            for name in MARKS
         }
         return settings if marks.items() <= vars(settings).items() else replace(settings, **marks)
 
@@ -160,5 +160,5 @@ class ProjectClip:
 
 
 def is_in_range(mark: Region, settings: Settings) -> bool:
-    """Whether a subject is marked between the in and out points."""
+    """Whether a mark lies between the in and out points."""
     return not isinstance(mark, TimedRegion) or settings.start <= mark.start < (settings.end or math.inf)

@@ -48,10 +48,10 @@ def marks_in(motion: MotionData, regions: tuple[Region, ...], first: int) -> lis
 def check_marks(settings: Settings) -> None:
     """Refuse a mark that an analysis from `settings.start` to `settings.end` would not see."""
     start, end = settings.start, settings.end
-    for mark in settings.hold + settings.follow:
+    for mark in settings.hold + settings.follow + settings.scene:
         if isinstance(mark, TimedRegion) and not start <= mark.start <= (end or mark.start):
             side = f"before the start, {start:g} s" if mark.start < start else f"after the end, {end:g} s"
-            raise SettingsError(f"the mark {mark} is {side}; mark the subject within the range")
+            raise SettingsError(f"the mark {mark} is {side}; place it within the range")
 
 
 def key_of(marks: Sequence[Mark]) -> str:
