@@ -15,6 +15,7 @@ EventName = Literal[
     "shake",  # the figure for the shake removed
     "frame",  # the one for the viewer
     "playhead",
+    "view",  # the timeline's zoom or scroll
     "tool",  # the one in hand, or the mark that is selected
     "reveal",  # a setting is to be brought into view
     "queue",

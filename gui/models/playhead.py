@@ -31,6 +31,7 @@ class Playhead:
         self.in_point = 0.0
         self.out_point: float | None = None  # where the last frame of the range ends
         self.anchor = 0.0, 0.0  # the time of the latest seek, and the clock's reading then
+        self._awaited: float | None = None  # the time to resume at, once the clip's frames are known
 
     @property
     def index(self) -> int:
@@ -44,13 +45,17 @@ class Playhead:
     @property
     def frame_end(self) -> float:
         """The moment of the next frame, or infinity in the last."""
-        following = self.frame_times[self.index + 1 :]
-        return round(float(following[0]), 4) if len(following) else math.inf
+        return self.moment_of(self.index + 1)
 
     @property
     def first_time(self) -> float:
         """When the range's first frame begins."""
         return self._first_and_last_times()[0]
+
+    @property
+    def is_in_range(self) -> bool:
+        first, last = self._first_and_last_times()
+        return first <= self.time <= last
 
     @property
     def running_time(self) -> float:
@@ -72,21 +77,50 @@ class Playhead:
         """Whether a time lies in its frame."""
         return index_at(self.frame_times, time) == self.index
 
+    def moment_of(self, index: int) -> float:
+        """When a frame begins, as that is written into a setting, or infinity after the last."""
+        return round(float(self.frame_times[index]), 4) if index < len(self.frame_times) else math.inf
+
+    def nearest_edge(self, time: float) -> int:
+        """The index of the frame that begins nearest to a time. The clip's end counts as one more."""
+        index = index_at(self.frame_times, time)
+        end = min(self.moment_of(index + 1), self.duration)
+        return index + bool(time > (self.frame_times[index] + end) / 2)
+
+    def nearest_frame(self, time: float) -> int:
+        return min(self.nearest_edge(time), len(self.frame_times) - 1)
+
     def enter_range(self) -> None:
         """Pause, at the nearest frame between the in and out points."""
         self.speed = 0
         self.seek(float(np.clip(self.time, *self._first_and_last_times())))
 
     def reset(self) -> None:
-        """Stop, and forget the clip's frames."""
+        """Stop, and forget the clip's frames. With the next ones it resumes, inside the range."""
+        self._awaited = self.time if self.duration else self._awaited or 0.0
+        self.speed, self.scrubbing = 0, False
+        self.frame_times, self.duration = np.zeros(1), 0.0
+        self.seek(0)
+
+    def resume(self, time: float) -> None:
+        """Pause at a time if that is in the range, or else at its start. It waits for the clip's frames."""
+        self._awaited = None if self.duration else time
         self.speed = 0
-        self.set_frame_times(np.zeros(1), 0)
+        first, last = self._first_and_last_times()
+        time = self.frame_times[self.nearest_frame(time)]
+        self.seek(time if first <= time <= last else first)
 
     def set_frame_times(self, frame_times: Array, interval: float) -> None:
         """Take the start of each frame (frames,). The last frame lasts for `interval`."""
+        was_in_range = self.is_in_range
         self.frame_times = frame_times
         self.duration = float(frame_times[-1] + interval)
-        self.time = self._frame_start(self.time)
+        if self._awaited is not None:
+            self.resume(self._awaited)
+            return
+        self.time = float(frame_times[self.nearest_frame(self.time)])
+        if was_in_range:  # the real frames may lie a little off those that the header promised
+            self.time = float(np.clip(self.time, *self._first_and_last_times()))
         self._on_move()
 
     def seek(self, time: float) -> None:
@@ -106,6 +140,11 @@ class Playhead:
         if ahead:
             self.seek(min(ahead) if direction > 0 else max(ahead))
 
+    def seek_end(self, direction: int) -> None:
+        """Go to the range's last frame (1) or its first (-1), and from there to the clip's."""
+        end = self._first_and_last_times()[direction > 0]
+        self.seek(end if end != self.time else self.duration * (direction > 0))
+
     def step(self, frames: int) -> None:
         """Pause, and move by some frames."""
         self.speed = 0
@@ -116,7 +155,7 @@ class Playhead:
         self.speed = speed
         first, last = self._first_and_last_times()
         start, finish = (first, last) if speed > 0 else (last, first)
-        restarts = speed and (not first <= self.time <= last or self.time == finish)
+        restarts = speed and (not self.is_in_range or self.time == finish)
         self.seek(start if restarts else self.time)
 
     def pause(self) -> None:

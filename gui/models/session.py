@@ -26,6 +26,8 @@ from .preview.pipeline import PreviewPipeline
 from .project import Project
 from .project_editor import ProjectEditor
 from .tasks import Post
+from .timeline.timecode import Timecode
+from .timeline.view import TimelineView
 from .tools import ToolChoice
 
 
@@ -46,6 +48,7 @@ class Session:
         self.analyses = Analyses()
         self.preview = preview = PreviewPipeline(post, events, notices, self.devices)
         self.playhead = preview.playhead
+        self.view = TimelineView(events, self.playhead)
 
         self.bin = ClipBin(editor, events, notices)
 
@@ -72,6 +75,11 @@ class Session:
     def clip(self) -> ProjectClip | None:
         """The current clip: the one in the viewer, which the panels edit."""
         return self.editor.clip
+
+    @property
+    def timecode(self) -> Timecode:
+        """The current clip's. Its `format` gives a time as the timeline shows it."""
+        return Timecode.of(self.preview.clip_summary)
 
     def close(self, *, keep_unsaved: bool = False) -> None:
         """Stop all work and wait for it. With `keep_unsaved`, the recovery file stays."""
@@ -114,5 +122,6 @@ class Session:
         self.preview.use_new_device()
 
     def _follow_project(self, was_chosen: bool) -> None:
-        self.preview.set_clip(self.clip, retry=was_chosen)
+        with self.view.changing_to(self.clip):
+            self.preview.set_clip(self.clip, retry=was_chosen)
         self._autosave.update(self.project)

@@ -7,6 +7,7 @@ from ..motion.cuts import NEAR_SECONDS
 from ..opencl.discovery import HOW_TO_GET_ONE, OPENCV
 from ..pipeline.report import describe_camera
 from ..rendering.overlay import CROP_COLOUR, LABEL_COLOURS, dot_size
+from ..video.timecodes import advance_timecode, timecode_frames
 from .audio import PlaybackAudio
 from .clip_summary import ClipSummary, MotionSummary, summarise_clip, summarise_motion
 from .data import PreviewFrame, PreviewImage, PreviewRequest, ViewOptions
@@ -32,7 +33,8 @@ __all__ = [
     "ClipFigures",
     "ClipSummary", "GyroCurves", "MotionSummary", "PlanSummary", "PlaybackAudio", "PreviewFrame",
     "PreviewImage", "PreviewRequest", "Previewer", "SpanKind", "TimelineSpan", "ViewOptions",
+    "advance_timecode",
     "analysis_settings", "describe_camera", "device_names", "dot_size", "measure_shake_removed",
     "measuring_settings", "missing_measurements", "summarise_clip", "summarise_motion", "summarise_plan",
-    "thumbnails", "value_at",
+    "thumbnails", "timecode_frames", "value_at",
 ]  # fmt: skip

@@ -9,6 +9,7 @@ from ..core.geometry import Array
 from ..core.sources import Source
 from ..video.read.audio import AudioReader
 from ..video.read.opening import open_clip
+from ..video.read.reader import VideoReader
 
 
 class ClipSummary(NamedTuple):
@@ -18,6 +19,7 @@ class ClipSummary(NamedTuple):
     frame_interval: float
     has_audio: bool
     description: str  # one line with its size, frame rate and codec
+    timecode: str | None = None  # of its first frame
 
     @property
     def frame_times(self) -> Array:
@@ -46,6 +48,7 @@ def summarise_clip(source: Source, fps: float | None) -> ClipSummary:
             frame_interval=float(1 / clip.rate),
             has_audio=bool(AudioReader.channels_of(clip.path)),
             description=f"{description}, HDR" if clip.info.colour.is_hdr else description,
+            timecode=clip.start_timecode if isinstance(clip, VideoReader) else None,
         )
 
 

@@ -27,8 +27,8 @@ def add_playback_actions(menus: Menus, session: Session, set_muted: Callable[[bo
     add("On a second", lambda: playhead.seek(playhead.time + 1), "Shift+Right")
     add("Previous mark", partial(go_to_mark, -1), "Ctrl+Left")
     add("Next mark", partial(go_to_mark, 1), "Ctrl+Right")
-    add("Go to the start", partial(playhead.seek, 0), "Home")
-    add("Go to the end", lambda: playhead.seek(playhead.duration), "End")
+    add("Go to the start", partial(playhead.seek_end, -1), "Home")
+    add("Go to the end", partial(playhead.seek_end, 1), "End")
     toggle = menus.section("Playback").toggle
     toggle("Loop", partial(setattr, playhead, "looping"), "Ctrl+L", "repeat").setChecked(playhead.looping)
     toggle("Mute", set_muted, "M", "volume-off")
