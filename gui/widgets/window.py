@@ -6,7 +6,15 @@ from pathlib import Path
 
 from PyQt6.QtCore import QEvent, QLockFile, Qt, QTimer, pyqtSignal
 from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeyEvent
-from PyQt6.QtWidgets import QAbstractButton, QAbstractItemView, QMainWindow, QSlider, QStackedWidget, QTabBar
+from PyQt6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QApplication,
+    QMainWindow,
+    QSlider,
+    QStackedWidget,
+    QTabBar,
+)
 
 from stabilizer.core.sources import PROJECT_SUFFIX
 
@@ -38,14 +46,16 @@ class Window(QMainWindow):
         super().__init__()
         self._state_folder = state_folder
         self._closed = False
-        self.preferences = Preferences(state_folder / "window.ini")
+        self.preferences = Preferences(state_folder / "window.ini", self)
         recovery_file = state_folder / f"unsaved-{secrets.token_hex(8)}{PROJECT_SUFFIX}"
         self.recovery_lock = _lock_for(recovery_file)  # shows other windows that this one is alive
         self.recovery_lock.tryLock(0)
         self.posted.connect(self._run_posted, Qt.ConnectionType.QueuedConnection)
         self.session = session = Session(self.posted.emit, recovery_file)
         session.devices.choice = self.preferences.device
-        apply_theme(self.preferences.theme)
+        self._apply_theme()
+        if hints := QApplication.styleHints():
+            hints.colorSchemeChanged.connect(self._apply_theme)
         self.setWindowIcon(QIcon(str(resources.files("stabilizer.gui") / "icon.svg")))
         self.setAcceptDrops(True)
 
@@ -144,6 +154,9 @@ class Window(QMainWindow):
         self.resize(1240, 680)
         if geometry := self.preferences.geometry:
             self.restoreGeometry(geometry)
+
+    def _apply_theme(self) -> None:
+        apply_theme(self.preferences.theme)
 
     def _run_posted(self, call: object) -> None:
         if callable(call) and not self._closed:

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from ..core.errors import SourceError
 from ..core.sources import Source, as_source, is_pattern, is_project, may_be_many
-from ..video.numbering import Numbering
+from ..video.numbering import IMAGE_CODECS, Numbering
 from ..video.write.containers import CONTAINERS
 from ..video.write.encode.selection import kept_suffix
 from .chapters import with_recording_first
@@ -24,6 +24,7 @@ from .job import Job
 
 _READ_ONLY_SUFFIXES = (".asf", ".flv", ".m2t", ".mod", ".ogv", ".qt", ".tod", ".wmv", ".360", ".insv")
 CLIP_SUFFIXES = {*CONTAINERS, *_READ_ONLY_SUFFIXES}
+SEQUENCE_SUFFIXES = {*IMAGE_CODECS}  # one of these is a clip only if it is named
 SIDECAR_SUFFIXES = (".lrv", ".lrf", ".thm", ".aae", ".xml", ".xmp", ".srt", ".motion", ".gcsv", ".json")
 _OUTPUT_NAME = re.compile(r"\.(stable|compare|debug|filtered|joined)(\.\w+)?$", re.IGNORECASE)
 

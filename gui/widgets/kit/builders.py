@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Callable
+from typing import Literal, TypeVar
 
 from PyQt6.QtCore import QSize, Qt
 from PyQt6.QtGui import QAction, QImage, QKeySequence, QShortcut
@@ -21,14 +22,29 @@ from PyQt6.QtWidgets import (
 from stabilizer.preview import PreviewImage
 
 from .icons import icon
-from .theme import TOOL_BUTTON_STYLE
 
 ICON_SIZE = 18  # pixels
+# Pixels: between buttons that belong together, between controls, inside a pane's edge, and between groups.
+TIGHT, SPACING, MARGIN, GAP = 2, 6, 8, 16
 STRETCH = None  # in a row or a column, room that stretches
 LayoutItem = QWidget | QLayout | None
+# "primary" is for a button, "card" and "line" for a QFrame, and the rest for a label.
+Role = Literal["", "primary", "card", "line", "heading", "muted", "error", "warning", "success"]
+W = TypeVar("W", bound=QWidget)
 
 
-def label(text: str = "", *, wrap: bool = False, bold: bool = False) -> QLabel:
+def with_role(widget: W, role: Role) -> W:
+    """The widget, with the look that style.qss has for this role. It may be changed at any time."""
+    if role != (widget.property("role") or ""):
+        widget.setProperty("role", role)
+        if widget.testAttribute(Qt.WidgetAttribute.WA_WState_Polished) and (style := widget.style()):
+            style.unpolish(widget)
+            style.polish(widget)
+            widget.update()
+    return widget
+
+
+def label(text: str = "", *, wrap: bool = False, bold: bool = False, role: Role = "") -> QLabel:
     """A label for plain text. It never reads markup, which a file's name could hold."""
     widget = QLabel()
     widget.setTextFormat(Qt.TextFormat.PlainText)
@@ -38,7 +54,7 @@ def label(text: str = "", *, wrap: bool = False, bold: bool = False) -> QLabel:
         font = widget.font()
         font.setBold(True)
         widget.setFont(font)
-    return widget
+    return with_role(widget, role)
 
 
 def tooltip(text: str) -> str:
@@ -113,12 +129,11 @@ def _flat_button(name: str) -> QToolButton:
     widget = QToolButton()
     widget.setAccessibleName(name)
     widget.setIconSize(QSize(ICON_SIZE, ICON_SIZE))
-    widget.setStyleSheet(TOOL_BUTTON_STYLE)
     return widget
 
 
 def _filled(layout: QBoxLayout, items: tuple[LayoutItem, ...]) -> QBoxLayout:
-    layout.setSpacing(6)
+    layout.setSpacing(SPACING)
     for item in items:
         if item is None:
             layout.addStretch(1)

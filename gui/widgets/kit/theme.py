@@ -1,64 +1,108 @@
-"""The light and dark palettes, and the few style sheets."""
+"""The light and dark colours, as the application's palette and its one style sheet, style.qss."""
+
+from importlib import resources
+from string import Template
+from typing import NamedTuple
 
 from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QColor, QPalette
 from PyQt6.QtWidgets import QApplication
 
+from . import icons
+
 THEMES = ("System", "Light", "Dark")
+# For icons and marks, in both themes. Text takes its colour from `colours()`, or from its role.
 ACCENT = "#1f6fd6"
 MUTED = "#858a92"
-ERROR, WARNING, SUCCESS = "#e5484d", "#d98e04", "#30a46c"  # each can be read in both themes
-TEXT_COLOUR = QColor()  # the theme's. It is changed in place, so that the icons which hold it follow
+ERROR, WARNING, SUCCESS = "#e5484d", "#c27c00", "#2a9662"
+TEXT_COLOUR = icons.COLOUR
 KEYFRAME_COLOUR = "#f0752b"
 MASK_COLOURS = {"ignore": "#ff5d5d", "hold": "#39d0ff", "follow": "#7ddc4a", "scene": "#ffd23f"}  # by setting
-# The colours of the window, of inputs, and of text.
-_COLOURS = {"Light": ("#f1f2f4", "#ffffff", "#1b1d21"), "Dark": ("#26282d", "#1a1b1f", "#e6e8eb")}
-PRIMARY_BUTTON_STYLE = f"""
-QPushButton {{ background: {ACCENT}; color: white; font-weight: bold; padding: 5px 18px;
-               border: 2px solid {ACCENT}; border-radius: 4px }}
-QPushButton:hover {{ background: #3a83e3 }}
-QPushButton:focus {{ border-color: palette(text) }}
-QPushButton:disabled {{ background: gray; border-color: gray }}
-"""
-# Fusion outlines an empty box in a darker shade, which the dark theme hides.
-CHECK_BOX_STYLE = f"""
-::indicator:unchecked {{ border: 1px solid {MUTED}; border-radius: 2px; background: palette(base) }}
-"""
-# Fusion's own tabs are too wide for all to fit.
-TAB_STYLE = f"""
-QTabBar::tab {{ padding: 5px 7px; border-bottom: 2px solid transparent }}
-QTabBar::tab:hover, QTabBar::tab:focus {{ background: rgba(128, 128, 128, 60) }}
-QTabBar::tab:selected {{ border-color: {ACCENT} }}
-QTabWidget::pane {{ border: 1px solid rgba(128, 128, 128, 70) }}
-"""
-PRESSED_STYLE = f"QPushButton:checked {{ background: {ACCENT}; color: white }}"
-TOOL_BUTTON_STYLE = """
-QToolButton { border: 1px solid transparent; border-radius: 4px; padding: 3px 2px; margin: 0 1px }
-QToolButton:hover { background: rgba(128, 128, 128, 60) }
-QToolButton:checked { background: rgba(47, 140, 255, 90) }
-QToolButton:focus { border-color: palette(highlight) }
-"""
+
+
+class Colours(NamedTuple):
+    """A theme. Each colour for text can be read on each of the backgrounds."""
+
+    window: str
+    base: str  # behind inputs, lists and plots
+    bar: str  # behind the menus, the header and the status bar
+    button: str
+    hover: str
+    selection: str
+    line: str  # between areas
+    outline: str  # of inputs and buttons
+    text: str
+    muted: str
+    disabled: str
+    link: str  # and the ring that shows the focus
+    error: str
+    warning: str
+    success: str
+
+
+LIGHT = Colours(
+    window="#f4f5f7", base="#ffffff", bar="#e9ebef", button="#ffffff", hover="#dfe3e9", selection="#d3e4fb",
+    line="#d5d8de", outline="#b4b9c2", text="#1b1d21", muted="#565c66", disabled="#989da6", link="#155bb5",
+    error="#b9222a", warning="#855400", success="#166c43",
+)  # fmt: skip
+DARK = Colours(
+    window="#24262b", base="#191a1e", bar="#1c1d21", button="#33363d", hover="#3b3f47", selection="#22406a",
+    line="#363940", outline="#4c515a", text="#e6e8eb", muted="#aab0b9", disabled="#6c717a", link="#7fb8ff",
+    error="#ff9592", warning="#f0b849", success="#5fd39a",
+)  # fmt: skip
+
+# style.qss has all of these now.
+PRIMARY_BUTTON_STYLE = f"QPushButton {{ background: {ACCENT}; color: white; font-weight: bold }}"
+CHECK_BOX_STYLE = TAB_STYLE = PRESSED_STYLE = TOOL_BUTTON_STYLE = ""
+
+
+def colours() -> Colours:
+    """Those of the theme that is in use, for a widget that paints itself."""
+    return DARK if TEXT_COLOUR.name() == DARK.text else LIGHT
 
 
 def apply_theme(name: str) -> None:
     """Give the whole application one of THEMES."""
-    if name not in _COLOURS:
-        hints = QApplication.styleHints()
-        name = "Light" if hints and hints.colorScheme() == Qt.ColorScheme.Light else "Dark"
-    window, base, text = map(QColor, _COLOURS[name])
-    TEXT_COLOUR.setRgba(text.rgba())
-    button = window.lighter(125) if name == "Dark" else window
-    palette = QPalette(button, window)
-    roles = QPalette.ColorRole
-    palette.setColor(roles.Base, base)
-    palette.setColor(roles.Highlight, QColor(ACCENT))
-    palette.setColor(roles.Accent, QColor(ACCENT))
-    palette.setColor(roles.HighlightedText, QColor("white"))
-    palette.setColor(roles.PlaceholderText, QColor(MUTED))
-    for role in (roles.Text, roles.WindowText, roles.ButtonText):
-        palette.setColor(role, text)
-        palette.setColor(QPalette.ColorGroup.Disabled, role, QColor(MUTED))
-    QApplication.setPalette(palette)
-    for widget in QApplication.allWidgets():
-        if widget.styleSheet():  # it keeps the colours of the palette that it was set under
-            widget.setStyleSheet(widget.styleSheet())
+    application, hints = QApplication.instance(), QApplication.styleHints()
+    assert isinstance(application, QApplication)
+    system = LIGHT if hints and hints.colorScheme() == Qt.ColorScheme.Light else DARK
+    theme = {"Light": LIGHT, "Dark": DARK}.get(name, system)
+    sheet = _style_sheet(theme)
+    if sheet != application.styleSheet():  # setting one polishes every widget again
+        TEXT_COLOUR.setRgba(QColor(theme.text).rgba())
+        icons.DISABLED_COLOUR.setRgba(QColor(theme.disabled).rgba())
+        application.setAttribute(Qt.ApplicationAttribute.AA_UseStyleSheetPropagationInWidgetStyles)
+        application.setStyleSheet("")  # under a style sheet, widgets would keep the earlier palette
+        application.setPalette(_palette(theme))
+        application.setStyleSheet(sheet)
+
+
+def _palette(theme: Colours) -> QPalette:
+    palette, role = QPalette(QColor(theme.button), QColor(theme.window)), QPalette.ColorRole
+    texts = role.Text, role.WindowText, role.ButtonText, role.ToolTipText
+    for each, colour in {
+        role.Base: theme.base,
+        role.AlternateBase: theme.window,
+        role.ToolTipBase: theme.base,
+        role.Mid: theme.outline,
+        role.Midlight: theme.line,
+        role.Highlight: ACCENT,
+        role.Accent: ACCENT,
+        role.HighlightedText: "white",
+        role.PlaceholderText: theme.muted,
+        role.Link: theme.link,
+        role.LinkVisited: theme.link,
+        **dict.fromkeys(texts, theme.text),
+    }.items():
+        palette.setColor(each, QColor(colour))
+    for each in texts:
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(theme.disabled))
+    return palette
+
+
+def _style_sheet(theme: Colours) -> str:
+    images = {way: icons.image_file(f"chevron-{way}", theme.muted) for way in ("up", "down", "right")}
+    images |= {name: icons.image_file(name, "white") for name in ("check", "minus")}
+    images["tick"] = icons.image_file("check", theme.text)
+    template = Template((resources.files(__package__) / "style.qss").read_text())
+    return template.substitute(theme._asdict() | images, accent=ACCENT)
