@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
+from typing import NamedTuple
 
 from stabilizer import Progress
 from stabilizer.batch.exports import ExportResult
@@ -49,6 +50,13 @@ class QueuedExport:
         return self.state in (ExportState.FAILED, ExportState.CANCELLED)
 
 
+class QueueSummary(NamedTuple):
+    """The whole queue in a line."""
+
+    text: str = ""  # empty while nothing waits or runs
+    share: float | None = None  # that is done, if that is known
+
+
 class ExportQueue:
     """Runs exports in order, and shows a notice as each ends. Those that have ended stay until cleared.
 
@@ -78,6 +86,18 @@ class ExportQueue:
     @property
     def unfinished(self) -> list[QueuedExport]:
         return [item for item in self.items if item.is_unfinished]
+
+    @property
+    def summary(self) -> QueueSummary:
+        if not (unfinished := self.unfinished):
+            return QueueSummary()
+        ended = len(self.items) - len(unfinished)
+        share = (ended + sum(item.share or 0 for item in unfinished)) / len(self.items)
+        return QueueSummary(f"Exporting {ended + 1} of {len(self.items)}", share)
+
+    def cancel_all(self) -> None:
+        for item in reversed(self.unfinished):
+            self.cancel(item)
 
     def add(self, item: QueuedExport) -> None:
         """Queue an export, unless the same one is waiting or running, as after a double click."""
