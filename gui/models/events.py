@@ -17,6 +17,7 @@ EventName = Literal[
     "playhead",
     "view",  # the timeline's zoom or scroll
     "tool",  # the one in hand, or the mark that is selected
+    "masks",  # the mask images that have been read
     "reveal",  # a setting is to be brought into view
     "queue",
     "notice",

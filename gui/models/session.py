@@ -21,6 +21,7 @@ from .editors.range import RangeEditor
 from .events import EventBus
 from .exporting.exports import Exports
 from .exporting.queue import ExportQueue
+from .mask_images import MaskImages
 from .notices import NoticeBoard
 from .preview.pipeline import PreviewPipeline
 from .project import Project
@@ -57,6 +58,7 @@ class Session:
         self.range = RangeEditor(preview, edit_clip)
         self.cuts = CutEditor(preview, edit_clip)
         self.marks = MarkEditor(preview, edit_clip, events)
+        self.mask_images = MaskImages(post, events, self.marks)
         self.framing = FramingEditor(preview, self.keyframes)
         self.camera = CameraEditor(preview, events, notices, edit_clip, editor.withdraw)
         self.picker = Picker(self.marks)
@@ -87,6 +89,7 @@ class Session:
         self.preview.cancel()  # so that it winds down while the export does
         self.queue.close()
         self.preview.close()
+        self.mask_images.close()
         self.devices.close()
         self._autosave.close(keep=self.project if keep_unsaved else None)
 

@@ -4,6 +4,7 @@ It knows no toolkit and starts no threads of its own. It is not part of the publ
 """
 
 from ..motion.cuts import NEAR_SECONDS
+from ..motion.labels import SCENE, UNLABELLED
 from ..opencl.discovery import HOW_TO_GET_ONE, OPENCV
 from ..pipeline.report import describe_camera
 from ..rendering.overlay import CROP_COLOUR, LABEL_COLOURS, dot_size
@@ -14,6 +15,7 @@ from .data import PreviewFrame, PreviewImage, PreviewRequest, ViewOptions
 from .devices import device_names
 from .figures import ClipFigures
 from .gyro_curves import RATE_AXES, GyroCurves
+from .handling import active_size, off_square, read_mask, roll_to_level
 from .plan_summary import (
     AXES,
     POSITIONS,
@@ -29,10 +31,11 @@ from .stages import analysis_settings, measuring_settings, missing_measurements
 
 __all__ = [
     "AXES", "CROP_COLOUR", "HOW_TO_GET_ONE", "LABEL_COLOURS", "NEAR_SECONDS", "OPENCV", "POSITIONS",
-    "RATE_AXES", "THUMBNAIL_COUNT",
+    "RATE_AXES", "SCENE", "THUMBNAIL_COUNT", "UNLABELLED",
     "ClipFigures",
     "ClipSummary", "GyroCurves", "MotionSummary", "PlanSummary", "PlaybackAudio", "PreviewFrame",
     "PreviewImage", "PreviewRequest", "Previewer", "SpanKind", "TimelineSpan", "ViewOptions",
+    "active_size", "off_square", "read_mask", "roll_to_level",
     "advance_timecode",
     "analysis_settings", "describe_camera", "device_names", "dot_size", "measure_shake_removed",
     "measuring_settings", "missing_measurements", "summarise_clip", "summarise_motion", "summarise_plan",

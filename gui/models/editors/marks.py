@@ -1,6 +1,7 @@
 """Editing what is marked in the current clip's picture: regions to ignore, and subjects."""
 
 import math
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from stabilizer import SettingsError
 from stabilizer.batch.projects.clip import DECLARATIONS, is_in_range
 from stabilizer.core.timing import index_at, within
-from stabilizer.settings.regions import Region, Shape, TimedRegion, shape_of
+from stabilizer.settings.regions import Rectangle, Region, Shape, TimedRegion, shape_of
 from stabilizer.settings.schema import MARKS, REGIONS, accept
 
 from ..events import EventBus
@@ -43,22 +44,48 @@ class Mark(NamedTuple):
         return self.is_subject or self.has_range
 
 
+class _Selection(NamedTuple):
+    """A mark, and where it stood among its clip's, so that it is known again after an edit or an undo."""
+
+    clip: int  # its key
+    mark: Mark
+    place: int
+    kinds: list[str]  # of all the marks
+
+
 class MarkEditor(ClipEditor):
     """A subject is marked in the playhead's frame. A mask is for the whole clip, until it gets a range."""
 
     def __init__(self, preview: PreviewPipeline, edit_clip: EditClip, events: EventBus) -> None:
         super().__init__(preview, edit_clip)
         self._events = events
-        self._selected: Mark | None = None
+        self._selection: _Selection | None = None
 
     @property
     def selected(self) -> Mark | None:
         """The mark that the viewer, the timeline and the list show as chosen. "tool" tells of a change."""
-        return self._selected if self._selected in self.all else None
+        chosen, clip = self._selection, self._preview.clip
+        if not (chosen and clip and chosen.clip == clip.key):
+            return None
+        if chosen.mark in (marks := self.all):
+            return chosen.mark
+        return marks[chosen.place] if [mark.kind for mark in marks] == chosen.kinds else None
 
     def select(self, mark: Mark | None) -> None:
-        self._selected = mark
+        marks, clip = self.all, self._preview.clip
+        self._selection = None
+        if clip and mark and mark in marks:
+            self._selection = _Selection(clip.key, mark, marks.index(mark), [each.kind for each in marks])
         self._events.emit("tool")
+
+    @property
+    def aspect_to_follow(self) -> str:
+        """The aspect that a mark to follow brings with it, as the whole picture has no room to. Or empty."""
+        frame = self._preview.frame
+        image = frame and (frame.original or frame.result)
+        if self._settings.aspect or self._settings.size:
+            return ""
+        return "1:1" if image and image.full_size[0] < image.full_size[1] else "9:16"
 
     @property
     def all(self) -> list[Mark]:
@@ -84,7 +111,7 @@ class MarkEditor(ClipEditor):
         ]
 
     def add(self, kind: str, given: object) -> None:
-        """Add a rectangle or a mask image, as the setting takes it.
+        """Add a rectangle or a mask image, as the setting takes it, and select it.
 
         A subject's mark takes the place of an earlier one in the same frame.
         """
@@ -97,12 +124,21 @@ class MarkEditor(ClipEditor):
                 others = [mark for mark in others if not self._playhead.is_at(mark.start)]
             if not self._mark(kind, region).is_used:
                 raise SettingsError("Place the mark between the in and out points.")
-            return {kind: [*(mark.region for mark in others), region]}
+            shape = {"aspect": self.aspect_to_follow} if kind == "follow" and self.aspect_to_follow else {}
+            return {kind: [*(mark.region for mark in others), region]} | shape
 
+        before = self.all
         self._edit(changes)
+        if added := [mark for mark in self.all if mark not in before]:
+            self.select(added[0])
 
     def remove(self, mark: Mark) -> None:
         self._replace(mark)
+
+    def reshape(self, mark: Mark, box: Rectangle, merge_key: str = "") -> None:
+        """Give a mark another rectangle. Its time, or its range of time, stays."""
+        region = replace(mark.region, shape=box) if isinstance(mark.region, TimedRegion) else box
+        self._replace(mark, region, merge_key=merge_key)
 
     def start_here(self, mark: Mark) -> None:
         """Begin a mask with the playhead's frame. An end that this has passed is cleared."""
@@ -130,11 +166,16 @@ class MarkEditor(ClipEditor):
                 mark, TimedRegion(mark.shape, start, end) if start or end < math.inf else mark.shape
             )
 
-    def _replace(self, mark: Mark, *new: Region) -> None:
+    def _replace(self, mark: Mark, *new: Region, merge_key: str = "") -> None:
         regions = list(getattr(self._settings, mark.kind))
+        if mark.region not in regions:  # an undo has taken it away meanwhile
+            return
+        was_selected = mark == self.selected
         index = regions.index(mark.region)
         regions[index : index + 1] = new
-        self._edit(lambda: {mark.kind: regions})
+        self._edit(lambda: {mark.kind: regions}, merge_key)
+        if was_selected:
+            self.select(self.selected if new else None)
 
     def _mark(self, kind: str, region: Region) -> Mark:
         if isinstance(region, TimedRegion):

@@ -178,7 +178,8 @@ class Viewer(QWidget):
     def _move_crop(self, offset: QPointF) -> None:
         if (frame := self._preview.frame) and frame.original:
             rect = self.image_rect(frame.original)
-            self._session.framing.move_crop(offset.x() / rect.width(), offset.y() / rect.height())
+            move = np.array([offset.x() / rect.width(), offset.y() / rect.height()])
+            self._session.framing.place(self._session.framing.position, move)
 
     def _finish_mask(self, kind: str, start: QPointF, end: QPointF) -> None:
         frame = self._preview.frame
