@@ -10,7 +10,7 @@ from ..core.frame import Frame
 from ..core.sources import Source
 from ..imaging.packing import packed_info
 from ..path.data import PlanData
-from ..pipeline.hdr_scan import with_scanned_peak
+from ..pipeline.hdr_scan import info_to_render
 from ..pipeline.opening import open_planned_clip
 from ..pipeline.pairing import check_clip, pictures_per_frame
 from ..pipeline.plan_renderer import FrameProvider, PlanRenderer, seek_times
@@ -82,7 +82,7 @@ class SourceFrameRenderer:
         with self._making:
             if not self._made:
                 settings = self._plan.settings
-                info = with_scanned_peak(self._seekers.clip, self._backend, settings.pre, settings.post)
+                info = info_to_render(self._seekers.clip, self._backend, settings)
                 provider = FrameProvider(self._read, self.pictures_per_frame)
                 self._made = PlanRenderer(self._plan, info, self._backend, provider)
             return self._made

@@ -13,6 +13,7 @@ from ..pipeline.output import OutputTarget, check_parts_sound
 from ..pipeline.planning import check_plannable
 from ..rendering.config import RenderConfig, output_label
 from ..settings.export_formats import EXPORTS
+from ..settings.purposes import with_purpose
 from ..video.numbering import files_of
 from ..video.read.opening import open_clip
 from ..video.write.encode.selection import kept_suffix
@@ -49,7 +50,9 @@ def output_of(job: Job) -> Path | None:
     if job.format:
         return _export_output(job, job.format)
     if suffix := kept_suffix(job.source, job.settings):
-        return job.destination / f"{job.stem}.{output_label(job.settings)}{suffix}"
+        return (
+            job.destination / f"{job.stem}.{with_purpose(output_label(job.settings), job.settings)}{suffix}"
+        )
     try:
         return _planned_output(job)
     except (StabilizerError, OSError):  # the job itself will report what is wrong

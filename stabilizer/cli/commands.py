@@ -225,7 +225,7 @@ def render(
     print_report(report, as_json)
 
 
-@with_settings("analyze", "plan", "render", include=["as_one"], is_export=True)
+@with_settings("analyze", "plan", "render", include=["as_one"], exclude=["purpose"], is_export=True)
 def export(
     sources: PartsArgument,
     *,

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from ..settings.purposes import for_purpose
 from ..settings.schema import Settings, declarations
 from .console import print_warning
 
@@ -18,7 +19,10 @@ def warn_unused_settings(
     Only flags count, since a settings file or a style serves many commands.
     """
     video_settings = [*_names_under("Picture", "File"), "encoder_threads"]
+    asked, settings = settings, for_purpose(settings)
+    overruled = [name for name, value in vars(settings).items() if value != getattr(asked, name)]
     rules = (  # when, which settings, and why
+        (True, overruled, f"with --purpose {settings.purpose}"),
         (settings.zoom == "none", ["max_zoom"], "with --zoom none"),
         (settings.model != "mesh", ["mesh_strength"], f"with --model {settings.model}"),
         (settings.model == "translation", ["roll_strength", "zoom_strength"], "with --model translation"),

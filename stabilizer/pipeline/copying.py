@@ -10,7 +10,7 @@ NEGLIGIBLE = 0.25  # pixels; resampling would blur more than so small a correcti
 BLOCK = 64  # meshes that are worked out at once
 # The settings that ask for a change even in a clip that is steady. The rest only say how to steady it.
 _CHANGING = (
-    "size", "aspect", "rescale", "pre", "post", "compare", "debug_view", "speed",
+    "size", "aspect", "rescale", "pre", "post", "compare", "debug_view", "speed", "purpose",
     "codec", "crf", "preset", "bitrate", "prores_profile", "dnxhr_profile", "audio", "metadata",
 )  # fmt: skip
 

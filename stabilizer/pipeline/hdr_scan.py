@@ -10,10 +10,18 @@ from ..core.frame import Frame
 from ..core.video_info import VideoInfo
 from ..filters.syntax import parse
 from ..filters.tonemap import with_peak
+from ..settings.purposes import is_for_players
+from ..settings.schema import Settings
 from ..video.clip import Clip
 from ..video.read.opening import open_clip
 
 SCANNED_FRAMES = 12
+
+
+def info_to_render(clip: Clip, backend: Backend, settings: Settings) -> VideoInfo:
+    """The clip's VideoInfo, with the HDR peak if the settings' filters or their purpose need one."""
+    tone_map = "tonemap" if clip.info.colour.is_hdr and is_for_players(settings) else ""
+    return with_scanned_peak(clip, backend, settings.pre, settings.post, tone_map)
 
 
 def with_scanned_peak(clip: Clip, backend: Backend, *chains: str) -> VideoInfo:

@@ -14,6 +14,7 @@ from ..core.sources import Source, parts_of
 from ..core.video_info import VideoInfo
 from ..filters.syntax import files_in, recolours
 from ..rendering.config import STABLE_LABEL, output_label
+from ..settings.purposes import for_purpose, with_purpose
 from ..settings.regions import images_of
 from ..settings.schema import Settings, requested_codec
 from ..video.av_frames import blank_av_frame
@@ -68,7 +69,8 @@ class OutputTarget:
 
     def path(self, clip: Clip, info: VideoInfo, settings: Settings, label: str) -> Path:
         """The output's path. A default name has `label` before its suffix. Images give a folder of images."""
-        path = self._named(clip, info, settings, label)
+        settings = for_purpose(settings)
+        path = self._named(clip, info, settings, with_purpose(label, settings))
         if (
             settings.skip_blurred
             and label == output_label(settings)
@@ -83,7 +85,7 @@ class OutputTarget:
         images = clip.numbering if isinstance(clip, ImageSequence) else None
         stem = self.stem or (images.stem if images else clip.path.stem)
         named = clip.path.with_name(f"{stem}.any")
-        if not images or requested_codec(settings):
+        if not images or requested_codec(settings) or settings.container:
             return resolve_destination(
                 self.destination, named, f".{label}{default_suffix(clip, info, settings)}"
             )
@@ -111,6 +113,7 @@ class OutputWriter:
         frames: int | None = None,
         planned: PlannedFrames | None = None,
     ) -> None:
+        settings = for_purpose(settings)
         self._clip, self.target, self._settings, self._joined = clip, target, settings, joined
         self.path = target.path(clip, info, settings, label)
         self.lock_path = self.path  # which its part folder is named after
@@ -260,7 +263,8 @@ class OutputWriter:
         )
         chosen = (
             requested_codec(self._settings)
-            or self._settings.audio == "pcm"
+            or self._settings.container
+            or self._settings.audio in ("pcm", "aac")
             or (destination and Path(destination) == self.path)
         )
         if chosen or self._images or not source_suffix or suffix == source_suffix:

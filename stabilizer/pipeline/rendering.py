@@ -19,7 +19,7 @@ from .chapters import Chapter
 from .copying import changes_nothing
 from .findings import plan_warnings, reach_warnings
 from .gyro.reports import CameraReport
-from .hdr_scan import with_scanned_peak
+from .hdr_scan import info_to_render
 from .opening import open_planned_clip
 from .output import OutputTarget, OutputWriter
 from .pairing import paired_frames, pictures_per_frame
@@ -64,7 +64,7 @@ def render_clip(
     """
     trim_heap()  # or the encoder's memory would come on top of what analysis has freed
     settings, stride = plan.settings, pictures_per_frame(clip, plan.motion)
-    config = RenderConfig.for_plan(plan, with_scanned_peak(clip, backend, settings.pre, settings.post))
+    config = RenderConfig.for_plan(plan, info_to_render(clip, backend, settings))
     written, pictures = (chapter.clip, chapter.pictures(plan)) if chapter else (clip, range(len(plan)))
     planned = PlannedFrames.of(plan, pictures[::stride])
     if planned.retimed:

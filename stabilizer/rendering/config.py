@@ -8,8 +8,10 @@ from ..core.video_info import VideoInfo
 from ..filters.chain import FilterChain
 from ..motion.data import FILL_REACH
 from ..path.data import PlanData
+from ..settings.purposes import for_purpose
 from ..settings.schema import Settings, border_mode
 from ..warp.placement import PixelRect, Placement
+from .conforming import Conforming
 
 STABLE_LABEL = "stable"  # of an output that is just the stabilized video
 MAX_CACHE_BYTES = 3 << 29  # 1.5 GiB, for the frames that are kept to fill from
@@ -27,6 +29,7 @@ class RenderConfig:
         extent: Array | None = None,
         files: HeldFiles = NO_FILES,
     ) -> None:
+        settings = for_purpose(settings)
         self.source, self.active_area, self.settings = source, active_area, settings
         self.pre = FilterChain.before_warp(settings.pre, source, "--pre", files)
         self.placement = Placement.of(self.pre.result, active_area, settings, min_zoom, extent)
@@ -35,10 +38,12 @@ class RenderConfig:
         # What is filled lies outside the source, so the debug view then shows the warp's result.
         self.draws_on_warp = settings.debug_view and self.fills and not settings.compare
         canvas = self.placement.result if self.draws_on_warp else source
-        self.result = canvas if settings.debug_view else self.post.result
+        self.composed = canvas if settings.debug_view else self.post.result
         self.halves: list[PixelRect] = []  # of a comparison: before, then after
         if settings.compare:
-            self.result, self.halves = _side_by_side(source, self.post.result)
+            self.composed, self.halves = _side_by_side(source, self.post.result)
+        self.conforming = Conforming(self.composed, settings)
+        self.result = self.conforming.result
 
     @classmethod
     def for_plan(cls, plan: PlanData, source: VideoInfo) -> "RenderConfig":
@@ -73,7 +78,7 @@ class RenderConfig:
         has_more_steps = settings.pre or settings.post or settings.compare or settings.debug_view
         if has_more_steps or border_mode(settings) or settings.size or self.source.field_order:
             return False
-        return self.placement.source_rect == (0, 0, *self.source.size)
+        return self.result == self.composed and self.placement.source_rect == (0, 0, *self.source.size)
 
 
 def reach_for(frame_bytes: int) -> int:

@@ -56,6 +56,7 @@ class FrameRenderer:
             self._comparison, self._result = self._side_by_side(config, self._result)
         elif settings.debug_view:
             self._result = canvas
+        self._conforming, self._result = config.conforming.build(backend, self._result, self._context)
         self._packings: dict[PixelFormat, tuple[Callable[[BackendFrame], None], BackendFrame]] = {}
         self._latest: BackendTransit | None = None
 
@@ -105,6 +106,7 @@ class FrameRenderer:
             for stroke in request.strokes:
                 self._painter.lines(*stroke)
         enqueue(self._comparison)
+        enqueue(self._conforming)
 
     def _packing(self, layout: PixelFormat) -> tuple[Callable[[BackendFrame], None], BackendFrame]:
         """What converts the result to this format, and a frame for it to fill."""
@@ -115,7 +117,7 @@ class FrameRenderer:
 
     def _side_by_side(self, config: RenderConfig, after: BackendFrame) -> tuple[list[Launch], BackendFrame]:
         """The launches that put the source beside `after`, and the frame that they fill."""
-        backend, result = self._backend, self._backend.frame(config.result)
+        backend, result = self._backend, self._backend.frame(config.composed)
         # Of the filters, the source gets only a tone map, as both halves must share one set of colour tags.
         tonemaps = [each for each in (*config.pre.filters, *config.post.filters) if isinstance(each, Tonemap)]
         launches, before = backend.filters(

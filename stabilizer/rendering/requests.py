@@ -90,7 +90,7 @@ class RequestBuilder:
         if config.fills:
             flows = backend.flow_cache(plan.motion.geometry.extent, plan.motion.active_area, CAPACITY)
             self._flows = MotionFlows(plan, flows)
-        canvas = config.result if config.draws_on_warp else config.source
+        canvas = config.composed if config.draws_on_warp else config.source
         self._overlay = None
         if plan.settings.debug_view:
             self._overlay = DebugOverlay(plan, canvas.geometry, on_output=config.draws_on_warp)

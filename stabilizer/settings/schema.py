@@ -60,12 +60,12 @@ FILES = "gyro", "lens"  # the settings that may name a file
 NOT_LIVE = (
     "start", "end", "track_pre", "readout", "debug_view",
     "horizon", "horizon_strength", "follow", "rescale", "keyframe", "add_cut", "remove_cut",
-    "speed", "skip_blurred", "gyro", "gyro_offset", "lens", "straighten", "scene",
+    "speed", "skip_blurred", "gyro", "gyro_offset", "lens", "straighten", "purpose", "scene",
 )  # fmt: skip
 # These do not work in one pass.
 NOT_ONE_PASS = (
     "gyro", "gyro_offset", "straighten", "horizon", "rescale", "follow", "speed", "debug_view",
-    "skip_blurred", "scene",
+    "skip_blurred", "scene", "purpose",
 )  # fmt: skip
 # The heading that a setting is listed under, and the stages that read it.
 Group = tuple[str, tuple[Stage, ...]]
@@ -80,6 +80,7 @@ PARTS: Group = "Several files", ()  # these choose what a clip is, before any st
 PASSES: Group = "Passes", ()  # this chooses how the stages are run, where one call runs them all
 FILTERS: Group = "Filters", ("render",)
 PICTURE: Group = "Picture", ("render",)
+PURPOSE: Group = "Purpose", ("plan", "render")
 OUTPUT: Group = "File", ("render",)
 MACHINE: Group = "Machine", ("analyze", "render")
 ENCODER: Group = "Machine", ("render",)  # a change keeps the analysis
@@ -281,6 +282,14 @@ class Settings:
         False, Switch(), PICTURE,
         "Of numbered images, leave out the frames that are clearly more blurred than those around them.")
 
+    purpose: str | None = _setting(
+        None, Choice(("editing", "sharing", "vertical")), PURPOSE,
+        "Write what suits a use, whatever the source is: ProRes for an editor, an MP4 that plays everywhere, "
+        "or that at 9:16. It overrules the settings that would not suit it.")
+
+    container: str | None = _setting(
+        None, Choice(("mp4", "mov", "mkv", "webm", "mxf")), OUTPUT,
+        "The kind of file, for an output that is not given a name. By default it follows the source.")
     codec: str | None = _setting(
         None, Choice(("h264", "hevc", "av1", "vp9", "prores", "dnxhr", "ffv1")), OUTPUT,
         "The video codec. By default it follows the source.")
@@ -300,8 +309,8 @@ class Settings:
         None, Choice(DNXHR_PROFILES), OUTPUT,
         "DNxHR of this kind. By default the source's, or else hq; hqx for over 8 bits; 444 for full chroma.")
     audio: str = _setting(
-        "copy", Choice(("copy", "pcm", "none")), OUTPUT,
-        "Copy the sound, write it uncompressed for an editor, or leave it out.")
+        "copy", Choice(("copy", "pcm", "aac", "none")), OUTPUT,
+        "Copy the sound, write it uncompressed for an editor or as AAC for any player, or leave it out.")
     metadata: str = _setting(
         "copy", Choice(("copy", "none")), OUTPUT,
         "Keep all that the camera wrote or, for sharing, only what the picture and the sound need.")

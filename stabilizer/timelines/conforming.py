@@ -17,6 +17,7 @@ from ..core.sources import FOREIGN_EDIT_SUFFIXES
 from ..filters.syntax import reshapes
 from ..pipeline.cache.entries import OutputRecord
 from ..rendering.config import STABLE_LABEL
+from ..settings.purposes import is_for_players
 from ..settings.schema import Settings, as_switched_on, switched_on
 from ..video.write.containers import CONTAINERS, IMAGE_FORMATS
 from . import formats
@@ -218,6 +219,8 @@ def _check_settings(settings: Settings) -> None:
     causes = {name: cause for names, cause in _REFUSED.items() for name in switched_on(settings, names)}
     if settings.audio == "none":
         causes["audio none"] = "the clips would lose their sound"
+    if is_for_players(settings):
+        causes[f"purpose {settings.purpose}"] = "the clips would lose their timecodes"
     if reshapes(settings.post):
         causes["a filter that changes the size"] = _REFUSED["size", "aspect", "rescale"]
     for name, cause in causes.items():

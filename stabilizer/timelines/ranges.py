@@ -11,6 +11,7 @@ from typing import NamedTuple, Self
 from ..batch.job import Job
 from ..core.errors import SettingsError
 from ..rendering.config import STABLE_LABEL
+from ..settings.purposes import with_purpose
 from ..settings.schema import accept
 from ..settings.times import MOMENT
 from .media import Media
@@ -64,7 +65,8 @@ def jobs_for(
         replace(each, first=max(each.first - spare, 0), stop=min(each.stop + spare, media.frames))
         for each in needs
     ]
-    name = re.compile(rf"{re.escape(template.stem or '')}\.([0-9]+)-([0-9]+)\.{STABLE_LABEL}\b")
+    label = re.escape(with_purpose(STABLE_LABEL, template.settings))
+    name = re.compile(rf"{re.escape(template.stem or '')}\.([0-9]+)-([0-9]+)\.{label}\b")
     earlier = [range(int(found[1]), int(found[2]) + 1) for found in map(name.match, existing) if found]
     earlier = [each for each in earlier if each and _job(media, each, template).finished_output()]
     earlier.sort(key=lambda each: (len(each), each.start))

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d, rank_filter
 
 from ...core.geometry import Area, Array, as_complex
+from ...settings.purposes import output_aspect
 from ...settings.schema import Settings, border_is_free
 from ..curves import part_of, smooth_envelope
 from ..goal import SmoothingGoal
@@ -89,7 +90,7 @@ class CropLimits:
         """The limits for a source of `extent` (2,) units. It is not framed yet, and has no zoom."""
         low, high = (np.reshape(active_area, (2, 2)) - 0.5) * extent
         active = view = (high - low) / 2
-        aspect = settings.size[0] / settings.size[1] if settings.size else settings.aspect
+        aspect = output_aspect(settings, extent[0] / extent[1])
         if aspect:
             view = np.minimum(active, active[::-1] * [aspect, 1 / aspect])
         limit = active * (1 + OVERHANG) if border_is_free(settings) else active

@@ -32,7 +32,7 @@ from ..findings import reach_warnings, removal_warning
 from ..gyro.embedded import telemetry_formats
 from ..gyro.finding import logs_beside
 from ..gyro.reports import lens_report
-from ..hdr_scan import with_scanned_peak
+from ..hdr_scan import info_to_render
 from ..output import OutputTarget, OutputWriter
 from ..report import LensReport, ProgressCallback, Report
 from ..stabilizing import check_settings
@@ -101,7 +101,7 @@ def _stabilize(
     guide = Guide(bending=Bending(lens, info.geometry.extent) if lens else None)
     backend = select_backend(device)
     backend.check_settings(settings)
-    scanned = with_scanned_peak(clip, backend, settings.pre, settings.post)
+    scanned = info_to_render(clip, backend, settings)
     lookahead = min(MAX_LOOKAHEAD_BYTES // info.frame_bytes * fields, MAX_LOOKAHEAD)
     planner, tally = OnePassPlanner(info.geometry, settings, lookahead, fields, guide), Tally(settings)
     stop_reading = clip.stop_reading if isinstance(clip, PipeReader) else lambda: None

@@ -38,6 +38,10 @@ class ContainerFormat:
         """Whether editors can read uncompressed audio in it."""
         return self.muxer in ("mov", "matroska", "avi", "dv", "mxf")
 
+    def holds_sound(self, audio: str) -> bool:
+        """Whether it can have the sound as this value of the setting `audio` asks."""
+        return {"pcm": self.holds_pcm, "aac": self.audio_encoder == "aac"}.get(audio, True)
+
 
 _KEEP_TIMESTAMPS = {"avoid_negative_ts": "disabled"}
 _LEGACY_CODECS = ("mpeg2video", "mpeg4", "mjpeg")

@@ -226,7 +226,7 @@ class StreamCopier:
         self._source_ids[stream.index] = stream.id
 
     def _add_audio(self, stream: av.AudioStream) -> Stream | None:
-        """Copy an audio stream. It is transcoded if it does not fit, is to be PCM, or would lose sync."""
+        """Copy an audio stream. It is transcoded if it does not fit, is to be PCM or AAC, or would slip."""
         if self._parts and codec_name(stream) and self._container.audio_encoder:
             key = next(
                 key for key, each in streams_by_key(self._source).items() if each.index == stream.index
@@ -239,9 +239,10 @@ class StreamCopier:
         codec, muxer = codec_name(stream), self._container.muxer
         wants_pcm = self._encoding.audio == "pcm" or muxer == "mxf"  # which holds nothing else
         needs_pcm = wants_pcm and not codec.startswith(("pcm_s", "pcm_f"))
+        needs_aac = self._encoding.audio == "aac" and codec != "aac"
         if (
             can_hold(self._container, stream)
-            and not needs_pcm
+            and not (needs_pcm or needs_aac)
             and can_copy_audio(self._clip, stream, muxer, self._trimmer.first_timestamp)
         ):
             if self._clip.demuxer == muxer == "avi" and "pcm" not in codec:
@@ -254,7 +255,7 @@ class StreamCopier:
         encoder = _pcm_encoder(stream, muxer) if wants_pcm else self._container.audio_encoder
         track = AudioTrack(self._muxer, encoder, context.sample_rate, context.layout)
         self._audio_tracks[stream.index] = track
-        if not wants_pcm:
+        if not (wants_pcm or needs_aac):
             self._warn_of_transcoding(stream)
         elif (rate := track.stream.codec_context.rate) != context.sample_rate:
             self.warnings.append(f"{_label(stream)} is resampled to {rate} Hz for this kind of file")
@@ -263,7 +264,7 @@ class StreamCopier:
     def _add_spliced_audio(self, stream: av.AudioStream, key: StreamKey, runs: list[SoundRun]) -> Stream:
         """Encode the sound of parts that do not run on, in its own codec if that fits."""
         own = encoder_for(codec_name(stream)) if can_hold(self._container, stream) else None
-        encoder = own or self._container.audio_encoder
+        encoder = "aac" if self._encoding.audio == "aac" else own or self._container.audio_encoder
         if self._encoding.audio == "pcm" and not (own or "").startswith(("pcm_s", "pcm_f")):
             encoder = _pcm_encoder(stream, self._container.muxer)
         assert encoder

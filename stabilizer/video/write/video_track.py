@@ -85,7 +85,10 @@ class VideoTrack:
             shown_width = round(width * encoding.info.geometry.pixel_aspect)
             stream.set_display_matrix(resized_matrix(clip.display_matrix, shown_width, height))
         if isinstance(clip, VideoReader):
-            stream.metadata.update(output_tags(clip.stream_tags, encoding.metadata, trimmer))
+            tags = dict(clip.stream_tags)
+            if clip.timecode and encoding.codec in ("prores", "dnxhd"):  # whose pictures have no place for it
+                tags["timecode"] = clip.start_timecode or clip.timecode
+            stream.metadata.update(output_tags(tags, encoding.metadata, trimmer))
             stream.disposition = clip.stream.disposition
 
 

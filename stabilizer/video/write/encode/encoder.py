@@ -41,6 +41,7 @@ class EncoderConfig:
     options: dict[str, str]  # FFmpeg's options for the encoder
     audio: str  # the setting of that name
     metadata: str  # likewise
+    limits_range: bool = False  # whether full range becomes limited, though the codec has both
     changes: VideoChanges = UNCHANGED
     warnings: tuple[str, ...] = ()  # of what this choice loses
 
@@ -75,7 +76,8 @@ class EncoderConfig:
             if to_rgb:
                 frame.colorspace = RGB
             return frame
-        return converted(frame, self.format.name, limited=not ENCODERS[self.codec].full_range)
+        limited = self.limits_range or not ENCODERS[self.codec].full_range
+        return converted(frame, self.format.name, limited=limited)
 
     def configure(self, context: av.VideoCodecContext) -> None:
         """Set the parameters of a codec context that is not open yet."""

@@ -10,6 +10,7 @@ from ....core.errors import OutputError
 from ....core.frame import pixel_format
 from ....core.geometry import UPRIGHT
 from ....core.video_info import VideoInfo
+from ....settings.purposes import for_purpose, is_for_players
 from ....settings.schema import Settings
 from ....settings.values import MAX_SIDE
 from ...av_frames import has_alpha, is_rgb, nearest_format
@@ -28,12 +29,14 @@ _SUFFIX_BY_DEMUXER = {"mpegts": ".ts", "mpeg": ".mpg", "mxf": ".mov", "matroska,
 
 
 def kept_suffix(source: Path, settings: Settings) -> str | None:
-    """The source's suffix, or None if that container cannot be written or cannot hold what was asked for."""
+    """The suffix that the settings ask for, or else the source's. None if that cannot hold their choices."""
+    if chosen := for_purpose(settings).container:
+        return f".{chosen}"
     container = CONTAINERS.get(source.suffix.lower())
     requested = requested_encoder(settings)
     if not container or (requested not in container.codecs if requested else container.needs_chosen_codec):
         return None
-    return None if settings.audio == "pcm" and not container.holds_pcm else source.suffix
+    return source.suffix if container.holds_sound(settings.audio) else None
 
 
 def default_suffix(clip: Clip, info: VideoInfo, settings: Settings) -> str:
@@ -46,9 +49,9 @@ def default_suffix(clip: Clip, info: VideoInfo, settings: Settings) -> str:
     beyond_mp4 = "a" in info.format.letters or info.format.depth > 12
     if not requested and usual == ".mp4" and beyond_mp4:
         return ".mkv"
-    if settings.audio == "pcm" and not CONTAINERS[usual].holds_pcm:
+    if not CONTAINERS[usual].holds_sound(settings.audio):
         return ".mkv" if codec in ("av1", "vp9") else ".mov"
-    if requested or settings.audio == "pcm" or not isinstance(clip, VideoReader):
+    if requested or settings.audio in ("pcm", "aac") or not isinstance(clip, VideoReader):
         return usual
     # A file under another name, such as a camcorder's .MOD, is often in a container that can be written.
     nearest = _SUFFIX_BY_DEMUXER.get(clip.container.format.name, usual)
@@ -80,6 +83,8 @@ def choose_encoding(
         raise OutputError(
             f"{destination}: editors cannot read uncompressed sound in a {suffix} file; use .mov"
         )
+    if settings.audio == "aac" and not container.holds_sound("aac"):
+        raise OutputError(f"{destination}: a {suffix} file is not written with AAC sound; use .mp4")
     if max(info.size) > MAX_SIDE:
         raise OutputError(f"{destination}: would be over the limit of {MAX_SIDE} pixels a side")
     if container.rates and clip.rate not in container.rates:
@@ -181,6 +186,8 @@ def _software_encoding(
     clip: Clip, info: VideoInfo, container: ContainerFormat, codec: str, settings: Settings
 ) -> EncoderConfig:
     output_format = _choose_pixel_format(clip, info, container, codec)
+    if is_for_players(settings):
+        output_format = av.VideoFormat("yuv420p")
     if codec == "prores" and settings.prores_profile:
         unsubsampled = "yuva444p10le" if has_alpha(output_format) else "yuv444p10le"
         output_format = av.VideoFormat(
@@ -190,9 +197,10 @@ def _software_encoding(
         output_format = dnxhr.profile_format(settings.dnxhr_profile, output_format)
     options = software_options(clip, info, codec, output_format, container, settings)
     encoder = ENCODERS[codec].name
-    return EncoderConfig(
+    encoding = EncoderConfig(
         container, codec, encoder, output_format, info, clip.rate, options, settings.audio, settings.metadata
     )
+    return replace(encoding, limits_range=is_for_players(settings))
 
 
 def _format_warnings(clip: Clip, encoding: EncoderConfig, settings: Settings) -> Iterator[str]:
@@ -204,7 +212,7 @@ def _format_warnings(clip: Clip, encoding: EncoderConfig, settings: Settings) ->
     )
     if codec != clip.codec and not change_is_expected:
         yield f"the source's {clip.codec} video is written as {codec_label(codec)}"
-    if losses := _losses(info, output_format, codec):
+    if (losses := _losses(info, output_format, codec)) and not is_for_players(settings):
         yield f"{codec_label(codec)} is written as {output_format.name}, with less {' and '.join(losses)}"
     if is_rgb(input_format) and not is_rgb(output_format) and codec == clip.codec:
         yield f"the source's RGB is written as {output_format.name}"
