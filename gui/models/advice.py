@@ -6,8 +6,9 @@ from stabilizer import Settings
 from stabilizer.preview import PlanSummary, SpanKind, describe_camera
 from stabilizer.settings.schema import border_mode
 
-from .formatting import TIMES, format_time
+from .formatting import format_time
 from .preview.pipeline import PreviewPipeline
+from .wording.words import TIMES
 
 LEAST_ZOOM = 1.005  # that is worth a word
 

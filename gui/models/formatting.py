@@ -9,34 +9,28 @@ from stabilizer import Settings
 from stabilizer.batch.exports import VIDEO
 from stabilizer.batch.projects.clip import DECLARATIONS, ProjectClip
 from stabilizer.settings.keyframes import Keyframe
-from stabilizer.settings.schema import KEYFRAMES
 from stabilizer.settings.values import Ratio, Size
 
-TIMES = "\N{MULTIPLICATION SIGN}"
-ASPECTS = "9:16", "4:5", "1:1", "4:3", "16:9", "21:9", "2.39"  # the usual ones, as they are written
-MAX_RATIO_TERM = 16  # of one that is shown with a colon
-UNIT_SYMBOLS = {"seconds": "s", "percent": "%", "milliseconds": "ms", "degrees": "°", "pixels": "px"}
-FACTORS = "max_zoom", "speed"  # the settings whose unit is TIMES
-_TITLES = {
-    "max_zoom": "Zoom limit", "crf": "Quality (CRF)", "fps": "Frame rate", "track_pre": "Tracker's filters",
-    "prores_profile": "ProRes profile", "preset": "Encoder speed", "position_x": "Left to right",
-    "position_y": "Top to bottom", "gyro": "Gyro log", "lens": "Lens profile",
-    "dnxhr_profile": "DNxHR profile",
-}  # fmt: skip
+from .wording.notation import MAX_RATIO_TERM, Notation
+from .wording.settings import ASPECTS, SETTING_WORDS
 
 
 def setting_title(name: str) -> str:
-    return _TITLES.get(name) or name.replace("_", " ").capitalize()
+    return SETTING_WORDS[name].title
+
+
+def format_setting(name: str, value: object) -> str:
+    """A setting's value as the panels show it, such as "9:16 (vertical)"."""
+    return Notation(DECLARATIONS[name].kind, SETTING_WORDS[name]).text(value)
 
 
 def format_keyframe(key: Keyframe) -> str:
     """Its setting and its value, such as "Strength 50 %"."""
-    unit = TIMES if key.name in FACTORS else UNIT_SYMBOLS.get(KEYFRAMES.kinds[key.name].unit, "")
-    return f"{setting_title(key.name)} {key.value:.3g} {unit}".rstrip()
+    return f"{setting_title(key.name)} {format_setting(key.name, key.value)}"
 
 
 def format_value(value: object, kind: object = None) -> str:
-    """A value of the ValueType `kind` as a person would type it."""
+    """A value of the ValueType `kind` as the command takes it."""
     if value is None:
         return ""
     if isinstance(kind, Ratio) and isinstance(value, float):

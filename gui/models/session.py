@@ -18,6 +18,7 @@ from .editors.keyframes import KeyframeEditor
 from .editors.marks import MarkEditor
 from .editors.picking import Picker
 from .editors.range import RangeEditor
+from .editors.style import StyleEditor
 from .events import EventBus
 from .exporting.exports import Exports
 from .exporting.queue import ExportQueue
@@ -55,6 +56,7 @@ class Session:
 
         self.tools = ToolChoice(events, self.playhead)
         self.keyframes = KeyframeEditor(preview, edit_clip)
+        self.style = StyleEditor(preview, edit_clip, events)
         self.range = RangeEditor(preview, edit_clip)
         self.cuts = CutEditor(preview, edit_clip)
         self.marks = MarkEditor(preview, edit_clip, events)

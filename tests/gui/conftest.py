@@ -10,7 +10,7 @@ import pytest
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
 from PyQt6.QtCore import QPointF, Qt
-from PyQt6.QtWidgets import QWidget
+from PyQt6.QtWidgets import QLineEdit, QSlider, QWidget
 
 from stabilizer import Settings, analyze
 from stabilizer.api.motion import motion_data
@@ -30,8 +30,10 @@ class User:
         self.window.activateWindow()
         qtbot.waitUntil(self.window.isActiveWindow)
 
-    def find(self, name):
-        found = [w for w in self.window.findChildren(QWidget) if w.accessibleName() == name and w.isVisible()]
+    def find(self, name, kinds=(QSlider, QWidget)):
+        """A number's slider and its field share a name. The slider comes first."""
+        widgets = (widget for kind in kinds for widget in self.window.findChildren(kind))
+        found = [widget for widget in widgets if widget.accessibleName() == name and widget.isVisible()]
         assert found, f"nothing in view is named {name}"
         return found[0]
 
@@ -39,7 +41,7 @@ class User:
         self.bot.mouseClick(self.find(name), Qt.MouseButton.LeftButton)
 
     def type(self, name, text):
-        (line := self.find(name)).clear()
+        (line := self.find(name, (QLineEdit, QWidget))).clear()
         self.bot.keyClicks(line, text)
         self.press(Qt.Key.Key_Return, line)
 

@@ -49,7 +49,7 @@ def test_a_directed_shot_is_the_same_in_the_preview_the_export_the_command_and_t
     user.tab("Frame")
     assert not user.find("Place the crop").isEnabled()
     user.find("Aspect").setCurrentIndex(1)
-    user.press(Key.Key_Space, user.find("Rescale"))
+    user.press(Key.Key_Space, user.find("Enlarge the crop"))
     user.frame()
     user.click("Keyframe for Left to right")
     go_to(user, 30)
@@ -57,7 +57,7 @@ def test_a_directed_shot_is_the_same_in_the_preview_the_export_the_command_and_t
     user.drag_over_original((0.5, 0.5), (0.7, 0.8))
     settings = user.session.clip.settings
     assert [key.value for key in settings.keyframe] == pytest.approx([0.5, 0.7], abs=0.005)
-    assert (settings.position_y, user.find("Aspect").currentText()) == (0.5, "9:16")
+    assert (settings.position_y, user.find("Aspect").currentText()) == (0.5, "9:16 (vertical)")
     assert user.frame().mesh[..., 0].mean() == pytest.approx(0.7, abs=0.05)
 
     user.session.marks.add("ignore", "0,0,0.2,0.2@0.1-0.9")

@@ -1,12 +1,14 @@
 """The Gyro tab, worked as a user would."""
 
 import shutil
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 from PyQt6.QtCore import Qt
 
 from stabilizer.batch.projects.file import read_project
+from stabilizer.gui.widgets.kit import dialogs
 
 pytestmark = pytest.mark.slow
 
@@ -29,6 +31,11 @@ def report(user):
 
 def toggle(user, name):
     user.press(Qt.Key.Key_Space, user.find(name))
+
+
+def choose(user, name, file):
+    with patch.object(dialogs, "ask_file", return_value=file):
+        user.find(name).setCurrentText("Choose a file…")
 
 
 def plot(user):
@@ -73,7 +80,7 @@ def test_the_plot_shows_a_wrong_offset_and_each_change_only_plans_again(user, fo
 
 def test_files_are_chosen_and_an_unusable_one_loses_nothing(user, folder):
     session = user.session
-    user.type("Gyro log", str(folder / "later.gcsv"))
+    choose(user, "Gyro log", folder / "later.gcsv")
     assert "used later.gcsv" in report(user)
     toggle(user, "Use the gyro")
     assert session.clip.settings.gyro == "off"
@@ -82,15 +89,15 @@ def test_files_are_chosen_and_an_unusable_one_loses_nothing(user, folder):
     assert before.settings.gyro == folder / "later.gcsv"
 
     for control, file in ("Gyro log", "foreign.gcsv"), ("Lens profile", "own.gcsv"):
-        user.type(control, str(folder / file))
+        choose(user, control, folder / file)
         user.wait(lambda: session.notices.has_error)
         assert session.notices.current.text.startswith(f"{folder / file}: the l")
         assert (session.clip, session.project.undo_stack, session.preview.motion) == (before, history, motion)
         session.notices.clear()
         assert "used later.gcsv" in report(user)
 
-    user.type("Lens profile", str(folder / "lens.json"))
-    toggle(user, "Straighten")
+    choose(user, "Lens profile", folder / "lens.json")
+    toggle(user, "Straighten lines")
     user.click("Reset Gyro log")
     assert "used <b>in.gcsv" in report(user)
     assert "from lens.json" in report(user)

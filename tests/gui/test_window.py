@@ -66,7 +66,7 @@ def test_adjust_mask_filter_export_save_and_reopen(new_user, shaky, tmp_path, mo
     for key in (Key.Key_Right,) * 3 + (Key.Key_I,):
         user.press(key)
     user.tab("Export")
-    user.find("Codec").setCurrentText("ffv1")
+    user.find("Codec").setCurrentText("FFV1 (lossless)")
     settings = user.session.clip.settings
     assert (settings.smoothness, settings.start, settings.codec) == (2.5, 0.1, "ffv1")
     assert settings.ignore == (pytest.approx((0.1, 0.2, 0.5, 0.5), abs=0.005),)

@@ -2,69 +2,87 @@
 
 from collections.abc import Iterable
 
-from PyQt6.QtWidgets import QDoubleSpinBox, QLineEdit, QWidget
+from PyQt6.QtWidgets import QWidget
 
-from stabilizer.batch.projects.clip import DECLARATIONS
-from stabilizer.settings.schema import KEYFRAMES
+from stabilizer.batch.projects.clip import DECLARATIONS, ProjectClip
+from stabilizer.settings.schema import FILES, KEYFRAMES
 
-from ...models.formatting import FACTORS, TIMES, setting_title
+from ...models.effects import why_no_effect
 from ...models.session import Session
+from ...models.wording.settings import SETTING_WORDS
 from ..kit.builders import column, label, tooltip
+from ..kit.dialogs import FileKind
 from ..kit.icons import icon
 from ..kit.theme import KEYFRAME_COLOUR, MUTED
 from .value import ValueControl
 
-_PLACEHOLDERS = {
-    "size": "automatic, or 1920x1080",
-    "bitrate": "automatic, or 20M",
-    "crf": "automatic, or 18",
-    "end": "the clip's end",
-}
+_FILE_KINDS = {"gyro": FileKind.GYRO, "lens": FileKind.LENS}
 
 
 class SettingControl(ValueControl):
     """The control for one setting. It shows the value at the playhead."""
 
     def __init__(self, session: Session, name: str) -> None:
-        declaration, title = DECLARATIONS[name], setting_title(name)
+        self._session, self._name, self._keyframes = session, name, session.keyframes
+        declaration, words = DECLARATIONS[name], SETTING_WORDS[name]
+        change = session.camera.choose if name in FILES else session.change_setting
         super().__init__(
-            title=title,
+            title=words.title,
             kind=declaration.kind,
             default=declaration.default,
-            help=declaration.help,
-            on_change=lambda value: session.change_setting(name, value),
+            help=words.help,
+            on_change=lambda value: change(name, value),
+            words=words,
+            file_kind=_FILE_KINDS.get(name, FileKind.ANY),
         )
-        self._name = name
-        self._keyframes = session.keyframes
+        self._shown: object = None
+        self.names = (name,)
         self.setObjectName(name)
-        if name in FACTORS and isinstance(self.editor, QDoubleSpinBox):
-            self.editor.setSuffix(f" {TIMES}")
-        if name == "speed" and isinstance(self.editor, QDoubleSpinBox):
-            self.editor.setSingleStep(1)
-        if name in _PLACEHOLDERS and isinstance(self.editor, QLineEdit):
-            self.editor.setPlaceholderText(_PLACEHOLDERS[name])
         if name in KEYFRAMES.kinds:
-            self.key_button.setAccessibleName(f"Keyframe for {title}")
             self.key_button.clicked.connect(lambda: session.keyframes.toggle(name))
             self.key_button.show()
-            self._show_key()
             session.events.subscribe(self._follow_playhead, "playhead")
         session.events.subscribe(self._refresh, "project")
+        session.events.subscribe(self._show_reason, "project", "plan")
+
+    def reset(self) -> None:
+        """Its keyframes go too."""
+
+        def without_keyframes(clip: ProjectClip) -> ProjectClip:
+            others = [key for key in clip.settings.keyframe if key.name != self._name]
+            return clip.with_settings(keyframe=others, **{self._name: self._default})
+
+        self._session.edit_clip(without_keyframes)
+
+    def _differs(self) -> bool:
+        return super()._differs() or bool(self._keyframes.of(self._name))
+
+    def _reset_help(self) -> str:
+        return super()._reset_help() + ", and remove its keyframes" * bool(self._keyframes.of(self._name))
 
     def _refresh(self) -> None:
+        self._default = self._session.style.default(self._name)
         self.show_value(self._keyframes.value(self._name))
-        self._show_key()
+        if self._name in KEYFRAMES.kinds:
+            self._show_key()
 
     def _follow_playhead(self) -> None:
         if self._keyframes.of(self._name):
             self._refresh()
 
+    def _show_reason(self) -> None:
+        if clip := self._session.clip:
+            self.show_reason(why_no_effect(self._name, clip, self._session.preview.plan_summary))
+
     def _show_key(self) -> None:
-        if self._name in KEYFRAMES.kinds:
-            is_keyed, is_here = bool(self._keyframes.of(self._name)), bool(self._keyframes.here(self._name))
-            self.key_button.setIcon(
-                icon("rhombus" if is_here else "rhombus-outline", KEYFRAME_COLOUR if is_keyed else MUTED)
-            )
+        is_keyed, is_here = state = (
+            bool(self._keyframes.of(self._name)),
+            bool(self._keyframes.here(self._name)),
+        )
+        if state != self._shown:
+            self._shown = state
+            name, colour = "rhombus" if is_here else "rhombus-outline", KEYFRAME_COLOUR if is_keyed else MUTED
+            self.key_button.setIcon(icon(name, colour))
             self.key_button.setToolTip(
                 tooltip(f"{'Remove the' if is_here else 'Set a'} keyframe at the playhead")
             )

@@ -1,16 +1,12 @@
 """The Gyro tab."""
 
-from functools import partial
-
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QSlider, QWidget
 
-from stabilizer.batch.projects.clip import DECLARATIONS
 from stabilizer.settings.schema import FILES
 from stabilizer.settings.values import Switch
 
 from ...models.advice import camera_lines
-from ...models.formatting import setting_title
 from ...models.session import Session
 from ..controls.settings import SettingControls
 from ..controls.value import ValueControl
@@ -33,7 +29,7 @@ class GyroPanel(QWidget):
         self._switch = ValueControl(
             "Use the gyro", Switch(), True, "Off leaves it to the picture alone.", session.camera.switch_gyro
         )
-        self._files = {name: self._file_control(name) for name in FILES}
+        self._files = SettingControls(session, FILES)
         self._offset = SettingControls(session, ["gyro_offset"])
         self._plot_area = self._build_plot_area()
         layout = column(
@@ -41,19 +37,13 @@ class GyroPanel(QWidget):
             self._plot_area,
             self._switch,
             self._offset,
-            *self._files.values(),
+            self._files,
             SettingControls(session, ["straighten"]),
             STRETCH,
         )
         layout.setStretch(1, 100)
         self.setLayout(layout)
         session.events.subscribe(self._refresh, "project", "plan", "analysis")
-
-    def _file_control(self, name: str) -> ValueControl:
-        setting, choose = DECLARATIONS[name], partial(self._session.camera.choose, name)
-        control = ValueControl(setting_title(name), setting.kind, setting.default, setting.help, choose)
-        control.setObjectName(name)
-        return control
 
     def _build_plot_area(self) -> QWidget:
         span, zoom = label(), QSlider(Qt.Orientation.Horizontal)
@@ -81,6 +71,3 @@ class GyroPanel(QWidget):
             self._report.setText("\n".join(camera_lines(self._session.preview)))
             self._plot_area.setVisible(has_gyro)
             self._switch.show_value(is_on)
-            self._offset.setEnabled((has_gyro and is_on) or bool(clip.settings.gyro_offset))
-            for name, control in self._files.items():
-                control.show_value(getattr(clip.settings, name))

@@ -1,9 +1,10 @@
 """The tabs beside the viewer, over the figures."""
 
 from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QFrame, QScrollArea, QTabWidget, QWidget
+from PyQt6.QtWidgets import QFrame, QScrollArea, QTabWidget
 
 from ...models.session import Session
+from ..controls.form import ClipForm
 from ..exporting.panel import ExportPanel
 from ..kit.builders import column
 from ..kit.menu_bar import Menus
@@ -17,11 +18,11 @@ from .stabilize import SettingsPanel
 from .time import TimePanel
 
 
-class PanelsPane(QWidget):
+class PanelsPane(ClipForm):
     """Every setting of the current clip, by its purpose."""
 
     def __init__(self, session: Session, menus: Menus) -> None:
-        super().__init__()
+        super().__init__(session)
         tabs = QTabWidget()
         tabs.setAccessibleName("Panels")
         tabs.setStyleSheet(TAB_STYLE)

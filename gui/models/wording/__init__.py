@@ -1,0 +1,1 @@
+"""People's words for the settings and the filters, and for their values."""

@@ -1,0 +1,66 @@
+"""Controls under a heading that folds them away."""
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtWidgets import QWIDGETSIZE_MAX, QSizePolicy, QWidget
+from superqt import QCollapsible
+
+from ..kit.builders import column, container, row
+from ..kit.icons import icon
+from ..kit.menu_bar import without_mnemonics
+from ..kit.theme import ACCENT
+from .form import Control, one_step
+from .labels import small_button
+
+_HEADING_STYLE = """
+QPushButton { text-align: left; padding: 6px 0; border: none; border-radius: 0;
+              border-top: 1px solid rgba(128, 128, 128, 70) }
+"""
+
+
+class Group(QCollapsible):
+    """While a control in it is not at its default, its heading has a coloured button that resets them all."""
+
+    def __init__(self, title: str, *widgets: QWidget, expanded: bool = False) -> None:
+        super().__init__(without_mnemonics(title), None, icon("chevron-down"), icon("chevron-right"))
+        heading, layout, empty = self.toggleButton(), self.layout(), self.content()
+        assert layout
+        heading.setAccessibleName(title)
+        heading.setStyleSheet(_HEADING_STYLE)
+        heading.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        help = "Something here is changed. Click to reset the whole group."
+        self._reset_button = small_button("restore", f"Reset the group {title}", self.reset, help)
+        self._reset_button.setIcon(icon("restore", ACCENT))
+        corner = row(None, self._reset_button)
+        corner.setContentsMargins(0, 1, 0, 0)
+        heading.setLayout(corner)
+
+        layout.removeWidget(empty)
+        empty.deleteLater()
+        self.setContent(content := container(column(*widgets)))
+        content.setContentsMargins(4, 2, 0, 8)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.setAlignment(Qt.AlignmentFlag(0))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+        self.setDuration(0)
+        self.toggled.connect(self._show_content)
+        self.expand(animate=False) if expanded else self.collapse(animate=False)
+
+        self._controls = self.findChildren(Control)
+        for control in self._controls:
+            control.default_changed.connect(self._show_sign)
+        self._show_sign()
+
+    def reset(self) -> None:
+        with one_step(self):
+            for control in self._controls:
+                if not control.is_default:
+                    control.reset()
+
+    def _show_content(self, expanded: bool) -> None:
+        """superqt only limits its height, which cuts off what grows and lets Tab reach what is folded."""
+        self.content().setMaximumHeight(QWIDGETSIZE_MAX)
+        self.content().setVisible(expanded)
+
+    def _show_sign(self) -> None:
+        self._reset_button.setVisible(not all(control.is_default for control in self._controls))
