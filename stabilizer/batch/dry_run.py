@@ -1,6 +1,9 @@
 """Working out what a job would write, and whether that exists, without doing the job."""
 
+from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 from ..core.errors import SourceError, StabilizerError
@@ -14,7 +17,7 @@ from ..pipeline.planning import check_plannable
 from ..rendering.config import RenderConfig, output_label
 from ..settings.export_formats import EXPORTS
 from ..settings.purposes import with_purpose
-from ..video.numbering import files_of
+from ..video.numbering import Numbering, files_of
 from ..video.read.opening import open_clip
 from ..video.write.encode.selection import kept_suffix
 from .job import Job, Outcome
@@ -57,6 +60,25 @@ def output_of(job: Job) -> Path | None:
         return _planned_output(job)
     except (StabilizerError, OSError):  # the job itself will report what is wrong
         return None
+
+
+def default_stem(source: Path, job: Job) -> str:
+    """The NAME of this source's output. Numbered images have one for them all."""
+    images = None if job.format else Numbering.of_source(source)
+    return images.stem if images else source.stem
+
+
+def numbered(job: Job) -> Iterator[Job]:
+    """The job, and then with -2, -3 and so on in its output's name, or in that of its images' folder."""
+    yield job
+    path = job.destination
+    for number in count(2):
+        if job.stem:
+            yield replace(job, stem=f"{job.stem}-{number}")
+        elif Numbering.of_pattern(path):
+            yield replace(job, destination=Path(f"{path.parent}-{number}", path.name))
+        else:
+            yield replace(job, destination=path.with_stem(f"{path.stem}-{number}"))
 
 
 def _files_of(job: Job, output: Path) -> list[Path]:

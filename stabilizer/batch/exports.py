@@ -4,10 +4,9 @@ Nobody is there to ask, so an output whose name is taken gets a number, unless i
 """
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,9 +28,9 @@ from ..pipeline.output import OutputTarget
 from ..pipeline.report import GyroReport, ProgressCallback, Report, describe_dropped, describe_findings
 from ..pipeline.stabilizing import plan_recording, render_chapter, stabilize_file
 from ..pipeline.transcoding.joining import join_clips
-from ..settings.export_formats import EXPORTS
+from ..settings.purposes import with_purpose
 from ..settings.schema import Settings
-from .dry_run import existing_output
+from .dry_run import default_stem, existing_output, numbered
 from .job import Job
 
 VIDEO = "video"  # the format of a rendered clip
@@ -47,6 +46,7 @@ class ExportJob:
     destination: Path | None = None  # a file, or a folder that need not exist yet; None for the clip's folder
     timeline_fps: float | None = None  # of the editor that the format is for
     chapters: bool = False  # whether each part of a recording gets a video of its own
+    stems: tuple[str, ...] = ()  # the NAME of each output in a folder, if not its source's
 
     @property
     def first_part(self) -> Path:
@@ -91,14 +91,31 @@ def load_analysis(motion_file: Path, source: Source) -> Motion:
     return Motion(load_motion(motion_file, source))
 
 
+def outputs_of(job: ExportJob, overwrite: bool) -> list[Job]:
+    """A batch's job for each output that the export would write now, with a number if its name is taken."""
+    parts, destination = parts_of(job.source), job.destination or job.first_part.parent
+    format = None if job.format == VIDEO else job.format
+    first = Job(parts[0], destination, None, job.settings, parts=parts * (len(parts) > 1), format=format)
+    outputs = [first]
+    if is_folder(destination):
+        sources = parts if job.chapters else parts[:1]
+        stems = job.stems or [default_stem(source, first) for source in sources]
+        outputs = [replace(first, source=each, stem=stem) for each, stem in zip(sources, stems, strict=True)]
+    return [
+        next(free for free in numbered(each) if overwrite or not existing_output(free)) for each in outputs
+    ]
+
+
 def export_clip(
     job: ExportJob, device: str | None, overwrite: bool, progress: ProgressCallback
 ) -> ExportResult:
     """Write the stabilized video, or the correction in an editor's format."""
+    _prepare_destination(job)
+    targets = [OutputTarget(each.destination, overwrite, each.stem) for each in outputs_of(job, overwrite)]
     if job.chapters:
-        return _export_chapters(job, _prepare_destination(job), device, overwrite, progress)
-    write = _export_video if job.format == VIDEO else _export_for_editor
-    return write(job, _prepare_destination(job), device, overwrite, progress)
+        return _export_chapters(job, targets, device, progress)
+    write = _export_video if job.format == VIDEO else write_for_editor
+    return write(job, targets[0], device, progress)
 
 
 def export_joined(
@@ -108,7 +125,10 @@ def export_joined(
     first = jobs[0]
     destination = _prepare_destination(first)
     folder = destination if destination.is_dir() else destination.parent
-    taken = set() if overwrite else {path.name.rpartition(".joined")[0] for path in folder.glob("*.joined*")}
+    label = "." + with_purpose("joined", first.settings)
+    taken = set() if overwrite else {path.name.rpartition(label)[0] for path in folder.glob(f"*{label}*")}
+    names = numbered(Job(first.first_part, folder, first.first_part.stem, first.settings))
+    stem = next(each.stem for each in names if each.stem not in taken)
     with scratch_path(folder / f"{first.first_part.stem}.parts") as temporary:
         with reporting_write_errors(folder):
             temporary.mkdir()
@@ -118,40 +138,34 @@ def export_joined(
             )
             for job in jobs
         ]
-        target = OutputTarget(destination, overwrite, _unused_stem(first.first_part.stem, taken.__contains__))
+        target = OutputTarget(destination, overwrite, stem)
         report = join_clips([clip.path for clip in clips], fade, target, first.settings, device, progress)
     clip_warnings = [warning for clip in clips for warning in clip.warnings]
     return ExportResult(report.output, (*clip_warnings, *report.warnings))
 
 
 def _export_video(
-    job: ExportJob, destination: Path, device: str | None, overwrite: bool, progress: ProgressCallback
+    job: ExportJob, target: OutputTarget, device: str | None, progress: ProgressCallback
 ) -> ExportResult:
     source, settings = job.source, job.settings
-    target = _video_target(job.first_part, destination, settings, overwrite)
     report = stabilize_file(source, target, settings, device, progress, cached_analyser(source, settings))
     return ExportResult(report.output, (*_notes(report), *report.warnings))
 
 
 def _export_chapters(
-    job: ExportJob, destination: Path, device: str | None, overwrite: bool, progress: ProgressCallback
+    job: ExportJob, targets: Sequence[OutputTarget], device: str | None, progress: ProgressCallback
 ) -> ExportResult:
     """A video for each part, all of one plan. The result names the first."""
     source, parts, settings = job.source, parts_of(job.source), job.settings
-    target = partial(_video_target, destination=destination, settings=settings, overwrite=overwrite)
     analyser, backend = cached_analyser(source, settings), select_backend(device)
-    planned = plan_recording(parts, target(parts[0]), settings, backend, progress, analyser)
-    reports = [render_chapter(part, parts, planned, target(part), backend, progress) for part in parts]
+    planned = plan_recording(parts, targets[0], settings, backend, progress, analyser)
+    reports = [
+        render_chapter(part, parts, planned, target, backend, progress)
+        for part, target in zip(parts, targets, strict=True)
+    ]
     notes = [note for report in reports for note in (*_notes(report), *report.warnings)]
     others = ", ".join(report.output.name for report in reports[1:])
     return ExportResult(reports[0].output, (f"the other chapters are {others}", *dict.fromkeys(notes)))
-
-
-def _video_target(named_after: Path, destination: Path, settings: Settings, overwrite: bool) -> OutputTarget:
-    stem = named_after.stem
-    if destination.is_dir() and not overwrite:
-        stem = _unused_stem(stem, lambda name: existing_output(Job(named_after, destination, name, settings)))
-    return OutputTarget(destination, overwrite, None if stem == named_after.stem else stem)
 
 
 def _notes(report: Report) -> Iterator[str]:
@@ -168,19 +182,6 @@ def _notes(report: Report) -> Iterator[str]:
 
 def _about_the_gyro(gyro: GyroReport | None, notes: tuple[str, ...]) -> tuple[str, ...]:
     return (gyro.summary, *notes) if gyro else notes
-
-
-def _export_for_editor(
-    job: ExportJob, destination: Path, device: str | None, overwrite: bool, progress: ProgressCallback
-) -> ExportResult:
-    stem, format = job.first_part.stem, EXPORTS[job.format]
-
-    def is_taken(name: str) -> bool:
-        return any(file.exists() for file in format.files(destination / (name + format.ending)))
-
-    if not overwrite:
-        stem = _unused_stem(stem, is_taken)
-    return write_for_editor(job, OutputTarget(destination, overwrite, stem), device, progress)
 
 
 def write_for_editor(
@@ -220,9 +221,3 @@ def _prepare_destination(job: ExportJob) -> Path:
         with reporting_write_errors(job.destination):
             job.destination.mkdir(parents=True, exist_ok=True)
     return job.destination or job.first_part.parent
-
-
-def _unused_stem(stem: str, is_taken: Callable[[str], object]) -> str:
-    """The first of STEM, STEM-2, STEM-3 and so on that is not taken."""
-    names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
-    return next(name for name in names if not is_taken(name))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from platformdirs import user_data_path
 
-from .layout import KDENLIVE, OPENFX, SHOTCUT, Component, frei0r_components
+from .layout import KDENLIVE, OPENFX, SHOTCUT, Component, frei0r_components, openfx_library
 
 _FLATPAKS = {"Kdenlive": "org.kde.kdenlive", "Shotcut": "org.shotcut.Shotcut"}
 _MLT_VARIABLES = ("FREI0R_PATH", "MLT_FREI0R_PLUGIN_PATH")  # the first that is set replaces MLT's folders
@@ -64,6 +64,12 @@ def mlt_finds_plugin() -> bool:
     return any(os.access(folder / frei0r_components()[0].path, os.R_OK) for folder in folders)
 
 
+def openfx_finds_plugin() -> bool:
+    """Whether the OpenFX plug-in is in a folder in which its hosts look."""
+    folders = *_folders_in("OFX_PLUGIN_PATH"), _system_openfx_folder()
+    return any(os.access(folder / openfx_library(), os.R_OK) for folder in folders)
+
+
 def can_write(folder: Path) -> bool:
     """Whether this user may make a folder, if need be, and files in it."""
     nearest = next(each for each in (folder, *folder.parents) if os.access(each, os.F_OK))
@@ -95,9 +101,13 @@ def _folders_in(variable: str) -> list[Path]:
 
 def _openfx_folder() -> Path:
     """The first folder of OFX_PLUGIN_PATH that can be written, or else the system's."""
+    return next(filter(can_write, _folders_in("OFX_PLUGIN_PATH")), _system_openfx_folder())
+
+
+def _system_openfx_folder() -> Path:
     windows = Path(os.environ.get("COMMONPROGRAMFILES", "C:/Program Files/Common Files"))
     system = {"win32": windows, "darwin": Path("/Library")}.get(sys.platform, Path("/usr"))
-    return next(filter(can_write, _folders_in("OFX_PLUGIN_PATH")), system / "OFX" / "Plugins")
+    return system / "OFX" / "Plugins"
 
 
 def _homes(editor: str) -> list[Path]:

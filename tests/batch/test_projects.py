@@ -12,6 +12,7 @@ from stabilizer import Settings
 from stabilizer.batch.exports import export_clip
 from stabilizer.batch.projects.clip import ProjectClip
 from stabilizer.batch.projects.file import read_project, write_project
+from stabilizer.batch.projects.jobs import export_among
 from stabilizer.cli import batch
 from tests.batch.helpers import ROOT, files
 from tests.media import make_clip, probe, small_pictures
@@ -64,18 +65,44 @@ def test_the_files_are_those_that_the_window_exports(clips, command):
             clip(*chapters, roll=3),
             clip(b, format="csv", to=f"{side}/new"),
             clip(b, format="stmap"),
+            clip(b, to=f"{side}/cut.mov", purpose="vertical", aspect=1, codec="hevc"),
             name=f"{side}/p.stabilizer",
         )
-    for each in read_project(Path("window/p.stabilizer")):
-        export_clip(each.export_job(), "0", False, lambda _: None)
+    project_clips = read_project(Path("window/p.stabilizer"))
+    for each in reversed(project_clips):  # neither the order nor leave to replace files changes a name
+        export_clip(export_among(each, project_clips), "0", True, lambda _: None)
 
     status, out, _ = command("run/p.stabilizer", "--device", "0")
-    assert (status, out.splitlines()[-1]) == (0, "10 done, 0 skipped as finished, 0 failed.")
+    assert (status, out.splitlines()[-1]) == (0, "11 done, 0 skipped as finished, 0 failed.")
     assert files("run") == files("window")
-    assert {"a-3.stable.mp4", "GH020042-2.stable.mp4", "new/b.csv"} < set(files("run"))
+    assert {"a-3.stable.mp4", "GH020042-2.stable.mp4", "new/b.csv", "b.vertical.stable.mp4"} < set(
+        files("run")
+    )
     for name in files("run"):
         assert Path("run", name).read_bytes() == Path("window", name).read_bytes(), name
-    assert command("run/p.stabilizer")[1].endswith("0 done, 10 skipped as finished, 0 failed.\n")
+    assert command("run/p.stabilizer")[1].endswith("0 done, 11 skipped as finished, 0 failed.\n")
+
+
+def test_going_through_the_presets_loses_nothing_of_a_clips_own():
+    own = clip("a.mp4", to="cut.mkv", aspect="4:5", position_x=0.2, post="unsharp", codec="hevc", crf=60)
+    edited = own
+    for preset in "editing", "vertical", "kdenlive", "sharing":
+        edited = read_project(Path(project(edited.with_preset(preset))).absolute())[0]
+        used = edited.used_settings
+        assert (edited.preset, used.aspect) == (preset, 9 / 16 if preset == "vertical" else 0.8)
+        assert (used.position_x, used.post, edited.used_destination) == (0.2, "unsharp", Path.cwd())
+    assert edited.with_preset("same") == own
+    light = clip("a.mp4", purpose="editing", prores_profile="lt")
+    assert light.with_preset("vertical").with_preset("editing") == light
+    assert light.with_preset("same") == clip("a.mp4")
+
+
+@pytest.mark.parametrize("name", ["DCIM/100GOPRO/a.MP4", "private/avchd/bdmv/stream/0.mts"])
+def test_nothing_is_written_onto_a_card_unless_that_is_asked_for(name, monkeypatch):
+    monkeypatch.setattr("stabilizer.batch.projects.destinations.user_videos_path", Path.cwd)
+    assert clip(name).export_job().destination == Path("Stabilized").absolute()
+    assert clip(name, to="DCIM/out").export_job().destination == Path("DCIM/out").absolute()
+    assert clip("trip/a.mp4").export_job().destination is None
 
 
 def test_version_1_runs_without_qt_and_goes_on_past_a_missing_clip(command):

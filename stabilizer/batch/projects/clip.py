@@ -8,15 +8,26 @@ from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from platformdirs import user_videos_path
-
 from ...core.sources import Source, as_source
 from ...filters import Filter, parse
 from ...pipeline.named_files import with_files
+from ...settings.export_formats import EXPORTS
+from ...settings.purposes import for_purpose
 from ...settings.regions import Region, TimedRegion
-from ...settings.schema import MARKS, REGIONS, STYLES, Settings, declarations, style_values, with_changes
+from ...settings.schema import (
+    MARKS,
+    REGIONS,
+    STYLES,
+    Settings,
+    declarations,
+    requested_codec,
+    style_values,
+    with_changes,
+)
 from ..exports import VIDEO, ExportJob, is_folder
+from .destinations import FOLDER_FOR_CARDS, is_of_another_kind, is_on_card, videos_folder
 
+SAME = "same"  # the preset for a video like its source. The others are the purposes, and the editors' formats
 SAMPLE_CLIP = Path(str(resources.files("stabilizer.clips") / "mountain_path.mp4"))
 DECLARATIONS = {declaration.name: declaration for declaration in declarations()}
 # These make no sense on another clip.
@@ -71,8 +82,8 @@ class ProjectClip:
     def may_write_chapters(self) -> bool:
         """Whether an export could be a file for each part. As in a batch, a range rules that out."""
         is_whole = not (self.settings.start or self.settings.end)
-        to_folder = self.destination is None or is_folder(self.destination)
-        return bool(self.later_parts) and self.format == VIDEO and is_whole and to_folder
+        is_video = self.format == VIDEO
+        return bool(self.later_parts) and is_video and is_whole and is_folder(self.used_destination)
 
     @property
     def writes_chapters(self) -> bool:
@@ -86,8 +97,10 @@ class ProjectClip:
 
     @property
     def used_settings(self) -> Settings:
-        """Those to preview and export with. They lack any mark outside the range that is analysed."""
+        """Those to preview and export with: as the preset requires, and with no mark outside the range."""
         settings = self.settings
+        if settings.purpose:
+            settings = for_purpose(settings) if self.format == VIDEO else replace(settings, purpose=None)
         marks: dict[str, Any] = {
             name: tuple(mark for mark in getattr(settings, name) if is_in_range(mark, settings))
             for name in MARKS
@@ -95,15 +108,42 @@ class ProjectClip:
         return settings if marks.items() <= vars(settings).items() else replace(settings, **marks)
 
     @property
+    def preset(self) -> str:
+        """What is written of it: SAME, a purpose, or one of EXPORTS."""
+        return self.format if self.format != VIDEO else self.settings.purpose or SAME
+
+    @property
     def default_folder(self) -> Path:
-        """Where an export goes if there is no destination: beside the clip, but not into the installation."""
-        if self.source != SAMPLE_CLIP:
-            return self.source.parent
-        return user_videos_path() if user_videos_path().is_dir() else Path.home()
+        """Where an export goes if there is no destination: beside the clip, but not into the installation.
+
+        Nor onto a camera's card, which is small and is formatted for the next shoot.
+        """
+        if self.source == SAMPLE_CLIP:
+            return videos_folder()
+        return videos_folder() / FOLDER_FOR_CARDS if is_on_card(self.source) else self.source.parent
+
+    @property
+    def used_destination(self) -> Path:
+        """The file or folder to write to. A file that was named for another preset gives only its folder."""
+        destination = self.destination or self.default_folder
+        if is_of_another_kind(destination, self.format, self.settings) and not is_folder(destination):
+            return destination.parent
+        return destination
 
     def with_settings(self, **values: Any) -> "ProjectClip":
         """A copy with these settings changed. Raises SettingsError for a value that is not allowed."""
         return replace(self, settings=with_files(with_changes(self.settings, **values), Path.absolute))
+
+    def with_preset(self, preset: str) -> "ProjectClip":
+        """A copy that is exported in this way. Its own settings stay, under those that the preset requires.
+
+        Only an editor's codec is left behind on the way back to SAME, which would not be that otherwise.
+        """
+        is_format = preset in EXPORTS
+        values: dict[str, Any] = {"purpose": None if is_format or preset == SAME else preset}
+        if preset == SAME != self.preset and requested_codec(self.settings) in ("prores", "dnxhr"):
+            values |= dict.fromkeys(("codec", "prores_profile", "dnxhr_profile", "container"))
+        return replace(self, settings=replace(self.settings, **values), format=preset if is_format else VIDEO)
 
     def with_style(self, style: str) -> "ProjectClip":
         return self.with_settings(**style_values(style))
@@ -151,7 +191,7 @@ class ProjectClip:
         return self if (source, *later) == self.parts else replace(self, source=source, later_parts=(*later,))
 
     def export_job(self) -> ExportJob:
-        destination = self.destination or (self.default_folder if self.source == SAMPLE_CLIP else None)
+        destination = None if (used := self.used_destination) == self.source.parent else used
         as_one = bool(self.later_parts) and not self.writes_chapters
         settings = replace(self.used_settings, as_one=as_one, chapters=True, one_pass=False)
         return ExportJob(

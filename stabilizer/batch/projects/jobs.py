@@ -1,16 +1,16 @@
 """Turning projects into a batch's jobs, which write what the window's Export all does. See docs/batch.md."""
 
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import count
 from os.path import realpath
 from pathlib import Path
 
 from ...core.errors import SettingsError, SourceError
 from ...settings.schema import Settings
-from ...video.numbering import Numbering
-from ..dry_run import output_of
-from ..exports import VIDEO, is_folder
+from ...video.numbering import IMAGE_CODECS, Numbering
+from ..dry_run import default_stem, numbered, output_of
+from ..exports import VIDEO, ExportJob, is_folder
 from ..job import Job
 from .clip import ProjectClip
 from .file import read_project
@@ -32,7 +32,9 @@ def project_jobs(
     for clip in clips:
         try:
             changed = replace(clip, settings=change(clip.settings), destination=file or clip.destination)
-            jobs += _clip_jobs(changed, folder, template)
+            if file and changed.may_write_chapters:  # its ending is not the preset's, but it was asked for
+                changed = changed.with_settings(as_one=True)
+            jobs += _clip_jobs(changed, folder, file, template)
         except SettingsError as error:
             raise SettingsError(f"{path}: {clip.name}: {error}") from None
     return jobs
@@ -48,20 +50,40 @@ def with_free_names(jobs: Sequence[Job], earlier: Sequence[Job], projects: Seque
     named = []
     for job in dict.fromkeys(jobs):
         others = inputs - {*map(_key, (job.source, *job.parts))}  # writing over its own is refused later
-        candidates = ((each, _output_key(each)) for each in _numbered(job))
+        candidates = ((each, _output_key(each)) for each in numbered(job))
         free, key = next((each, key) for each, key in candidates if key not in outputs and key not in others)
         outputs.add(key)
         named.append(free)
     return named
 
 
-def _clip_jobs(clip: ProjectClip, folder: Path | None, template: Job) -> list[Job]:
+def export_among(clip: ProjectClip, clips: Sequence[ProjectClip]) -> ExportJob:
+    """The export of one of a project's `clips`, under the names that a run of the whole project gives it."""
+    template = Job(Path(), Path(), None, Settings())
+    roots = _name_roots(clip)
+    rivals = [each for each in clips if not (roots and (its := _name_roots(each)) and roots.isdisjoint(its))]
+    jobs = [*dict.fromkeys(job for each in (*rivals, clip) for job in _clip_jobs(each, None, None, template))]
+    free = dict(zip(jobs, with_free_names(jobs, [], []), strict=True))
+    own = [free[job] for job in _clip_jobs(clip, None, None, template)]
+    if own[0].stem:
+        return replace(clip.export_job(), stems=tuple(job.stem or "" for job in own))
+    return replace(clip.export_job(), destination=own[0].destination)
+
+
+def _name_roots(clip: ProjectClip) -> set[str]:
+    """What its outputs' names begin with, before any number or label. Empty if they may be anything."""
+    if (clip.destination and clip.destination.suffix) or clip.source.suffix.lower() in IMAGE_CODECS:
+        return set()
+    return {re.split("[-.]", part.name.casefold())[0] for part in clip.parts}
+
+
+def _clip_jobs(clip: ProjectClip, folder: Path | None, file: Path | None, template: Job) -> list[Job]:
     export = clip.export_job()
     # The window has no control for these, so they are as the command says.
     settings = replace(
         export.settings, chapters=template.settings.chapters, one_pass=template.settings.one_pass
     )
-    destination = export.destination or clip.source.parent
+    destination = file or export.destination or clip.source.parent
     has_name = not is_folder(destination)
     if folder:
         own_part = destination.parts[-2 if Numbering.of_pattern(destination) else -1 :] if has_name else ()
@@ -76,25 +98,7 @@ def _clip_jobs(clip: ProjectClip, folder: Path | None, template: Job) -> list[Jo
         timeline_fps=None if clip.format == VIDEO else clip.timeline_fps,
     )
     sources = clip.parts if export.chapters else [clip.source]
-    return [replace(job, source=each, stem=None if has_name else _stem(each, job)) for each in sources]
-
-
-def _stem(source: Path, job: Job) -> str:
-    images = None if job.format else Numbering.of_source(source)
-    return images.stem if images else source.stem
-
-
-def _numbered(job: Job) -> Iterator[Job]:
-    """The job, and then with -2, -3 and so on in its output's name, or in that of its images' folder."""
-    yield job
-    path = job.destination
-    for number in count(2):
-        if job.stem:
-            yield replace(job, stem=f"{job.stem}-{number}")
-        elif Numbering.of_pattern(path):
-            yield replace(job, destination=Path(f"{path.parent}-{number}", path.name))
-        else:
-            yield replace(job, destination=path.with_stem(f"{path.stem}-{number}"))
+    return [replace(job, source=each, stem=None if has_name else default_stem(each, job)) for each in sources]
 
 
 def _output_key(job: Job) -> str:
