@@ -13,8 +13,13 @@ class ProgressEstimator:
     def __init__(self, text: str) -> None:
         self.text = text
         self.share: float | None = None  # None while the total is unknown
+        self.seconds_left: float | None = None
         self._first: Progress | None = None  # of the present stage
         self._first_at = 0.0
+
+    def forget_speed(self) -> None:
+        """Estimate afresh, as after a pause."""
+        self._first = None
 
     def update(self, progress: Progress) -> None:
         if not self._first or self._first.stage != progress.stage or progress.done < self._first.done:
@@ -24,6 +29,8 @@ class ProgressEstimator:
         self.share = progress.done / progress.total if progress.total else None
         if progress.total and progress.done > self._first.done:
             elapsed = time.monotonic() - self._first_at
-            remaining = elapsed * (progress.total - progress.done) / (progress.done - self._first.done)
-            text += f" {self.share:.0%}, {format_time(remaining, 0)} left"
+            self.seconds_left = (
+                elapsed * (progress.total - progress.done) / (progress.done - self._first.done)
+            )
+            text += f" {self.share:.0%}, {format_time(self.seconds_left, 0)} left"
         self.text = text

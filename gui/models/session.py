@@ -26,7 +26,7 @@ from .mask_images import MaskImages
 from .notices import NoticeBoard
 from .preview.pipeline import PreviewPipeline
 from .project import Project
-from .project_editor import ProjectEditor
+from .project_editor import ClipChange, ProjectEditor
 from .tasks import Post
 from .timeline.timecode import Timecode
 from .timeline.view import TimelineView
@@ -45,10 +45,10 @@ class Session:
         self.notices = notices = NoticeBoard(events)
         self.devices = DeviceSelection(post, events, notices)
         self.editor = editor = ProjectEditor(events, notices, self._follow_project)
-        self.edit_clip = edit_clip = editor.edit_clip
+        edit_clip = self.edit_clip
 
-        self.analyses = Analyses()
-        self.preview = preview = PreviewPipeline(post, events, notices, self.devices)
+        self.analyses = Analyses(post, events, self.devices)
+        self.preview = preview = PreviewPipeline(post, events, notices, self.devices, self.analyses)
         self.playhead = preview.playhead
         self.view = TimelineView(events, self.playhead)
 
@@ -65,11 +65,12 @@ class Session:
         self.camera = CameraEditor(preview, events, notices, edit_clip, editor.withdraw)
         self.picker = Picker(self.marks)
 
-        self.queue = ExportQueue(post, events, notices, lambda _: preview.analysis_progress is not None)
+        self.queue = ExportQueue(post, events, notices, self.analyses.is_under_way)
         self.exports = Exports(editor, self.devices, self.queue)
 
         self.revealed = ""  # the setting that was last to be brought into view
         self._autosave = Autosave(recovery_file, post, notices)
+        events.subscribe(self._share_the_machine, "queue", "playhead")
 
     @property
     def project(self) -> Project:
@@ -88,8 +89,10 @@ class Session:
     def close(self, *, keep_unsaved: bool = False) -> None:
         """Stop all work and wait for it. With `keep_unsaved`, the recovery file stays."""
         self.events.unsubscribe_all()
-        self.preview.cancel()  # so that it winds down while the export does
+        self.preview.cancel()  # so that they wind down while the export does
+        self.analyses.cancel()
         self.queue.close()
+        self.analyses.close()
         self.preview.close()
         self.mask_images.close()
         self.devices.close()
@@ -111,6 +114,10 @@ class Session:
             self.project.save(path)
             self.editor.refresh()
 
+    def edit_clip(self, change: ClipChange, merge_key: str = "") -> None:
+        """Replace the current clip with what `change` makes of it. See Project.edit for `merge_key`."""
+        self.editor.edit_clip(lambda clip: self.preview.keeping_analysis(clip, change(clip)), merge_key)
+
     def change_setting(self, name: str, value: Any) -> None:
         """Change a setting or, if it has keyframes, set one at the playhead."""
         merge_key = name if isinstance(value, float) else ""  # a slider sends many
@@ -124,9 +131,14 @@ class Session:
     def choose_device(self, choice: str | None) -> None:
         self.devices.choice = choice
         self.notices.clear()
-        self.preview.use_new_device()
+        self.analyses.use_new_device()
+        self.preview.frames.render()
+
+    def _share_the_machine(self) -> None:
+        self.analyses.hold_others(bool(self.queue.running or self.playhead.speed or self.playhead.scrubbing))
 
     def _follow_project(self, was_chosen: bool) -> None:
         with self.view.changing_to(self.clip):
             self.preview.set_clip(self.clip, retry=was_chosen)
+        self.analyses.follow(self.project.clips)
         self._autosave.update(self.project)

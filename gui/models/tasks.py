@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from typing import Any, TypeVar
 
 from stabilizer import CancelledError, Progress, StabilizerError
@@ -70,11 +71,80 @@ class LatestTaskRunner:
         self._latest += 1
         self._cancelled_up_to = self._latest
 
+    def cancellation(self) -> Callable[[], bool]:
+        """A function that tells whether `cancel` has been called since. A newer task does not count."""
+        before = self._cancelled_up_to
+        return lambda: self._cancelled_up_to != before
+
     def close(self, clean_up: Callable[[], object] = lambda: None) -> None:
         """Cancel, run `clean_up` on the background thread, and wait for that thread to end."""
         self.cancel()
         self._pool.submit(clean_up)
         self._pool.shutdown()
+
+
+class WorkerSlot:
+    """A worker process that is started when it is needed, and kept from one call to the next.
+
+    A process of its own cannot hold the interpreter's lock, nor take the window down with it. One thread at a
+    time may use the slot, and someone must close it.
+    """
+
+    def __init__(self) -> None:
+        self._worker: Worker | None = None
+
+    def run(
+        self,
+        work: WorkFunction,
+        arguments: tuple[object, ...],
+        is_stale: IsStale,
+        on_message: Callable[[Any], object],
+        is_cancelled: Callable[[], bool] = lambda: False,
+        to_tell: Callable[[], object] = lambda: None,
+    ) -> Any:
+        """Run `work` and return its result. Once it is stale, the process ends and CancelledError is raised.
+
+        `on_message` gets each Progress, and all else that the call sends. The call is told each new value of
+        `to_tell`. A long export keeps its segments when it is stopped, unless it `is_cancelled` by then.
+        """
+        if not (self._worker and self._worker.alive):
+            self.close()
+            self._worker = Worker(background=True)
+        try:
+            self._worker.submit(work, *arguments)
+            outcome = _follow(self._worker, is_stale, on_message, to_tell)
+        except BaseException:
+            self.close(cancelled=is_cancelled())
+            raise
+        if outcome.error:
+            self.close()  # a device that has failed may never work again in that process
+            raise StabilizerError(outcome.error)
+        return outcome.result
+
+    def close(self, *, cancelled: bool = False) -> None:
+        """End the process, if there is one. A later call starts another."""
+        if self._worker:
+            self._worker.close(cancelled=cancelled)
+        self._worker = None
+
+
+def _follow(
+    worker: Worker, is_stale: IsStale, on_message: Callable[[Any], object], to_tell: Callable[[], object]
+) -> WorkResult:
+    """Carry the messages of a call, both ways, until it ends."""
+    told = None
+    while not is_stale():
+        if (news := to_tell()) != told:
+            worker.tell(told := news)
+        if worker.connection.poll(POLL_INTERVAL):
+            match worker.receive():
+                case LogMessage(text):
+                    log.warning("%s", text)
+                case WorkResult() as outcome:
+                    return outcome
+                case message:
+                    on_message(message)
+    raise CancelledError("cancelled")
 
 
 def run_in_process(
@@ -84,26 +154,6 @@ def run_in_process(
     on_progress: Callable[[Progress], object],
     is_cancelled: Callable[[], bool] = lambda: False,
 ) -> Any:
-    """Run `work` in a new Worker and return its result. Raises CancelledError once it is stale.
-
-    A process of its own cannot hold the interpreter's lock, nor take the window down with it. A long export
-    keeps its segments when it is stopped, unless it `is_cancelled` by then.
-    """
-    worker = Worker(background=True)
-    try:
-        worker.submit(work, *arguments)
-        while not is_stale():
-            if not worker.connection.poll(POLL_INTERVAL):
-                continue
-            match worker.receive():
-                case Progress() as progress:
-                    on_progress(progress)
-                case LogMessage(text):
-                    log.warning("%s", text)
-                case WorkResult(result, error):
-                    if error:
-                        raise StabilizerError(error)
-                    return result
-        raise CancelledError("cancelled")
-    finally:
-        worker.close(cancelled=is_cancelled())
+    """Run `work` in a WorkerSlot of its own."""
+    with closing(WorkerSlot()) as slot:
+        return slot.run(work, arguments, is_stale, on_progress, is_cancelled)

@@ -1,4 +1,4 @@
-"""The work that an interactive program gives to a Worker: analysing a clip, exporting it, and joining.
+"""The work that an interactive program gives to a Worker: exporting a clip, and joining.
 
 Nobody is there to ask, so an output whose name is taken gets a number, unless it may be overwritten.
 """
@@ -6,7 +6,6 @@ Nobody is there to ask, so an output whose name is taken gets a number, unless i
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,10 +17,8 @@ from ..backends.selection import select_backend
 from ..core.files import reporting_write_errors, scratch_path
 from ..core.sources import Source, parts_of
 from ..filters import XFade
-from ..motion.file import load_motion, save_motion
 from ..pipeline.analysis import analyze_file
-from ..pipeline.cache.analysing import brought_up_to_date, cached_analyser
-from ..pipeline.cache.entries import MotionEntry
+from ..pipeline.cache.analysing import cached_analyser
 from ..pipeline.exporting.checking import checked_export_path
 from ..pipeline.gyro.reports import CameraReport
 from ..pipeline.output import OutputTarget
@@ -64,31 +61,6 @@ class ExportResult(NamedTuple):
 def is_folder(destination: Path) -> bool:
     """Whether a destination means a folder. A name with no ending does, even if it is still to be made."""
     return not destination.suffix or os.path.isdir(destination)  # noqa: PTH112, as Path.is_dir may raise
-
-
-def cached_motion(source: Source, settings: Settings) -> Motion | None:
-    """A clip's motion if the cache has it, which spares a worker."""
-    data = MotionEntry(source, settings).load()
-    return None if data is None else Motion(data)
-
-
-def analyse_to_file(
-    source: Source, settings: Settings, device: str | None, motion_file: Path, progress: ProgressCallback
-) -> None:
-    """Analyse a clip, and hand its motion over in a file, since the cache may be full or not writable.
-
-    If the file holds the clip's motion already, only what that lacks is measured.
-    """
-    analyser = cached_analyser(source, settings)
-    if motion_file.exists() and cached_motion(source, settings) is None:
-        # This is not cached, since the clip may have changed.
-        analyser = partial(brought_up_to_date, load_motion(motion_file, source))
-    save_motion(analyze_file(source, settings, device, progress, analyser), motion_file, overwrite=True)
-
-
-def load_analysis(motion_file: Path, source: Source) -> Motion:
-    """The motion that `analyse_to_file` handed over for this clip."""
-    return Motion(load_motion(motion_file, source))
 
 
 def outputs_of(job: ExportJob, overwrite: bool) -> list[Job]:

@@ -20,9 +20,9 @@ from typing import Any, NamedTuple
 
 from ..core.errors import CancellingInterrupt, error_message
 from ..pipeline.report import Progress, ProgressCallback
-from ..process import defer_unused_imports, lower_priority, take_ownership
+from ..process import defer_unused_imports, lower_priority, take_ownership, trim_heap
 
-WorkFunction = Callable[..., Any]  # picklable; it takes its arguments, and then a ProgressCallback
+WorkFunction = Callable[..., Any]  # picklable; it takes its arguments, and then a Channel
 PROGRESS_INTERVAL = 0.1  # seconds
 GRACE_PERIOD = 5.0  # seconds that a worker has to clean up, before it is killed
 
@@ -39,6 +39,12 @@ class LogMessage(NamedTuple):
     """The text of a warning that the library logged in a worker."""
 
     text: str
+
+
+class _Told(NamedTuple):
+    """What the parent tells a call that is running."""
+
+    message: object
 
 
 class Worker:
@@ -67,10 +73,15 @@ class Worker:
         with suppress(OSError):  # if it has died, `receive` reports that
             self.connection.send((work, arguments))
 
-    def receive(self) -> Progress | LogMessage | WorkResult:
-        """Wait for the next message. After one that reports a crash, the worker is closed."""
+    def tell(self, message: object) -> None:
+        """Pass something to the Channel of the call that is running."""
+        with suppress(OSError):
+            self.connection.send(_Told(message))
+
+    def receive(self) -> object:
+        """Wait for a Progress, a LogMessage, a WorkResult or a call's own message. A crash closes it."""
         try:
-            message: Progress | LogMessage | WorkResult = self.connection.recv()
+            message = self.connection.recv()
         except (EOFError, OSError):
             self.close()
             code = self._process.exitcode or 0
@@ -94,6 +105,36 @@ class Worker:
         self._process.join(GRACE_PERIOD)
         self._process.kill()
         self._process.join()
+
+
+class Channel:
+    """A call's line to the parent. It is the call's ProgressCallback, and may carry other messages too."""
+
+    def __init__(self, connection: Connection, cancelled: c_bool) -> None:
+        self._connection, self._cancelled = connection, cancelled
+        self._report = throttled(self.send)
+        self._told: object = None
+
+    def __call__(self, progress: Progress) -> None:
+        self._report(progress)
+
+    def send(self, message: object) -> None:
+        with self._unwinding():
+            self._connection.send(message)
+
+    def told(self, *, wait: bool = False) -> object:
+        """The latest that the parent has told this call, or None. With `wait`, it waits for something new."""
+        with self._unwinding():
+            while wait or self._connection.poll():
+                self._told, wait = self._connection.recv().message, False
+        return self._told
+
+    @contextmanager
+    def _unwinding(self) -> Iterator[None]:
+        try:
+            yield
+        except (EOFError, OSError):  # the parent is gone, or has interrupted it
+            raise _interrupt(self._cancelled) from None
 
 
 def throttled(callback: ProgressCallback) -> ProgressCallback:
@@ -136,23 +177,16 @@ def _worker_main(connection: Connection, background: bool, cancelled: c_bool) ->
     with suppress(KeyboardInterrupt):  # SIGTERM may come just after the connection has closed
         with suppress(EOFError, OSError, KeyboardInterrupt):
             while True:
-                connection.send(_call(connection, cancelled, *connection.recv()))
+                if not isinstance(call := connection.recv(), _Told):  # that came too late for its call
+                    work, arguments = call
+                    connection.send(_call(work, arguments, Channel(connection, cancelled)))
+                    trim_heap()
         _ignore_sigterm()  # it is on its way out already
 
 
-def _call(
-    connection: Connection, cancelled: c_bool, work: WorkFunction, arguments: tuple[object, ...]
-) -> WorkResult:
-    """Run one function in the worker, and send its progress to the parent."""
-
-    def send_progress(progress: Progress) -> None:
-        try:
-            connection.send(progress)
-        except OSError:  # the parent is gone, or has interrupted it
-            raise _interrupt(cancelled) from None
-
+def _call(work: WorkFunction, arguments: tuple[object, ...], channel: Channel) -> WorkResult:
     try:
-        return WorkResult(work(*arguments, throttled(send_progress)))
+        return WorkResult(work(*arguments, channel))
     except Exception as error:
         return WorkResult(error=error_message(error))
 

@@ -34,6 +34,7 @@ def warn_unused_settings(
             "without --aspect or --size",
         ),
         (settings.one_pass, ["chapters"], "with --one-pass, which takes each chapter alone"),
+        (not (settings.start or settings.end), ["whole_clip"], "without --start or --end"),
         (settings.gyro == "off", ["gyro_offset"], "with --gyro off"),
         (
             not plans,
@@ -52,7 +53,7 @@ def warn_unused_settings(
             ["memory_budget"],
             "here without --speed, since the clip is read only once",
         ),
-        (has_motion, _names_under("Tracking"), "with --motion, which was analysed already"),
+        (has_motion, [*_names_under("Tracking"), "whole_clip"], "with --motion, which was analysed already"),
         (is_export, video_settings, "on an export, which writes no video"),
     )
     reasons = {name: reason for applies, names, reason in rules if applies for name in names}

@@ -8,14 +8,33 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import chain, islice, repeat, takewhile
 from queue import SimpleQueue
 from typing import TypeVar
 
 from . import profiling
+from .errors import CancelledError
 
 T = TypeVar("T")
 R = TypeVar("R")
+_is_cancelled = ContextVar[Callable[[], bool]]("is_cancelled", default=lambda: False)
+
+
+@contextmanager
+def cancellable(is_cancelled: Callable[[], bool]) -> Iterator[None]:
+    """Let another thread stop this one's work in the block, where that reports no progress, as planning."""
+    token = _is_cancelled.set(is_cancelled)
+    try:
+        yield
+    finally:
+        _is_cancelled.reset(token)
+
+
+def check_cancelled() -> None:
+    """Raise CancelledError if this is in a `cancellable` block that has been cancelled."""
+    if _is_cancelled.get()():
+        raise CancelledError("cancelled")
 
 
 def thread_pool(count: int) -> ThreadPoolExecutor:

@@ -21,6 +21,7 @@ from ..core.errors import MotionError
 from ..core.files import reporting_output_errors
 from ..core.geometry import Array
 from ..core.spill import NOT_KEPT, folder_on_disk
+from ..core.threads import check_cancelled
 
 FORMATS = {"motion": "stabilizer-motion", "plan": "stabilizer-plan"}  # a plan file is such a zip too
 HEADER = "header.json"
@@ -110,13 +111,7 @@ class Archive:
     @classmethod
     def copy_of(cls, file: IO[bytes], name: str) -> Self:
         """An archive of the rest of an open file."""
-        with ExitStack() as on_failure:
-            copy = on_failure.enter_context(_private_file())
-            while block := file.read(COPY_BYTES):
-                with reporting_output_errors(_NOT_KEPT):
-                    copy.write(block)
-            on_failure.pop_all()
-        return cls(name, copy)
+        return cls(name, _private_copy(file))
 
     def verify(self) -> None:
         """Raise MotionError if an entry is too large or fails its checksum."""
@@ -145,6 +140,7 @@ class Archive:
 
     def array(self, name: str, dtype: str, *shape: int | None) -> Array:
         """The array `name`, which must have this type and shape. None stands for any length."""
+        check_cancelled()  # all long work on a motion comes by here
         with self._reading, self._zip.open(f"{name}.npy") as entry:
             values: Array = np.lib.format.read_array(entry, allow_pickle=False)
         fits = values.ndim == len(shape) and all(
@@ -165,10 +161,11 @@ class ArchiveWriter:
     It compresses on a second thread, so an error may come from a later call.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, begun: IO[bytes] | None = None) -> None:
         self._unfinished = ExitStack()
-        self._file = self._unfinished.enter_context(_private_file())
-        self._zip = self._unfinished.enter_context(zipfile.ZipFile(self._file, "w"))
+        self._file = self._unfinished.enter_context(begun or _private_file())
+        self._zip = zipfile.ZipFile(self._file, "a" if begun else "w")
+        self._unfinished.callback(lambda: self._zip.close())
         self._compressor = self._unfinished.enter_context(ThreadPoolExecutor(1, "stabilizer"))
         self._writes: deque[Future[None]] = deque()
 
@@ -176,8 +173,20 @@ class ArchiveWriter:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         with suppress(OSError):  # it is being thrown away
             self._unfinished.close()
+
+    def copy(self) -> Self:
+        """Another writer, which has all that this one has so far."""
+        self._wait(0)
+        with reporting_output_errors(_NOT_KEPT):
+            self._zip.close()  # which writes its directory
+            self._zip = zipfile.ZipFile(self._file, "a")
+            self._file.seek(0)
+            return type(self)(_private_copy(self._file))
 
     def add(self, name: str, values: Array) -> None:
         np.lib.format.write_array(data := io.BytesIO(), values, allow_pickle=False)
@@ -219,6 +228,16 @@ class ArchiveWriter:
 
 def _private_file() -> IO[bytes]:
     return SpooledTemporaryFile(IN_MEMORY_BYTES, dir=folder_on_disk())
+
+
+def _private_copy(file: IO[bytes]) -> IO[bytes]:
+    with ExitStack() as on_failure:
+        copy = on_failure.enter_context(_private_file())
+        while block := file.read(COPY_BYTES):
+            with reporting_output_errors(_NOT_KEPT):
+                copy.write(block)
+        on_failure.pop_all()
+    return copy
 
 
 def _entry(name: str) -> zipfile.ZipInfo:

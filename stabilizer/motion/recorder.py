@@ -2,6 +2,8 @@
 
 from array import array
 from collections.abc import Mapping, Sequence
+from copy import copy
+from typing import Self
 
 import numpy as np
 
@@ -31,6 +33,19 @@ class MotionRecorder:
         self._support, self._hidden = array("H"), array("B")
         self._confidence, self._sureness = array("f"), array("f")
         self._has_reference_tracks = False
+
+    def __len__(self) -> int:
+        return len(self._support)
+
+    def copy(self) -> Self:
+        """A recorder that has taken the same pictures, with an archive of its own. Close it afterwards."""
+        other = copy(self)
+        vars(other).update({name: copy(value) for name, value in vars(self).items() if name != "_archive"})
+        other._archive = self._archive.copy()
+        return other
+
+    def close(self) -> None:
+        self._archive.close()
 
     def add(self, tracks: Tracks, fit: PictureFit) -> None:
         if len(self._chunk) == CHUNK:

@@ -1,6 +1,7 @@
 """Collecting what analysis needs from the decoded pictures themselves, apart from tracks."""
 
 from array import array
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -116,14 +117,17 @@ class FrameSurvey:
         return find_transitions(inside, noise, np.array(self.times))
 
     def signature(self, origin: float, *, to_the_end: bool) -> ClipSignature:
-        times, interlaced = np.array(self.times), bool(self._info.field_order)
+        return replace(self.signature_of_first(len(self.times), origin), to_the_end=to_the_end, end=self.end)
+
+    def signature_of_first(self, count: int, origin: float) -> ClipSignature:
+        """That of only the first pictures. Another thread may go on adding more."""
+        thumbnails = {index: each for index, each in self._thumbnails.copy().items() if index < count}
         return ClipSignature(
             self._info.geometry,
             origin,
-            times,
-            self._thumbnails,
-            to_the_end,
-            interlaced,
-            self.end,
-            self._info.format.kind,
+            np.array(self.times[:count]),
+            thumbnails,
+            to_the_end=False,
+            interlaced=bool(self._info.field_order),
+            sampling=self._info.format.kind,
         )

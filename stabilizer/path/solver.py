@@ -8,6 +8,7 @@ from scipy import sparse
 from scipy.linalg import cho_solve_banded, cholesky_banded
 
 from ..core.geometry import Array
+from ..core.threads import check_cancelled
 
 MAX_ITERATIONS = 80
 DUALITY_GAP = 1e-8  # for each limit, in squared units
@@ -58,6 +59,7 @@ def minimise_within(
     dual = np.full_like(slack, 1 + np.abs(gradient).mean())
     current_gradient = gradient.reshape(x.shape)  # Hx + g
     for _ in range(MAX_ITERATIONS):
+        check_cancelled()
         gap = np.mean(slack * dual)
         if gap < tolerance:
             break

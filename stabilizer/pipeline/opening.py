@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 from ..core.sources import Source
 from ..motion.data import MotionData
 from ..path.data import PlanData
-from ..settings.schema import Settings
+from ..settings.schema import Settings, analysed_range
 from ..video.read.image_sequence import ImageSequence
 from ..video.read.kept import KeptFrames
 from ..video.read.opening import open_clip
@@ -16,8 +16,8 @@ _kept: WeakKeyDictionary[MotionData, KeptFrames] = WeakKeyDictionary()
 
 
 def frames_to_keep(settings: Settings) -> KeptFrames:
-    """An empty store for the frames in the settings' range, within their budget."""
-    return KeptFrames(settings.memory_budget, settings.start, settings.end)
+    """An empty store for the frames that the settings analyse, within their budget."""
+    return KeptFrames(settings.memory_budget, *analysed_range(settings))
 
 
 def keep_with(motion: MotionData, kept: KeptFrames) -> None:

@@ -3,12 +3,14 @@
 It knows no toolkit and starts no threads of its own. It is not part of the public interface.
 """
 
+from ..core.threads import cancellable
 from ..motion.cuts import NEAR_SECONDS
 from ..motion.labels import SCENE, UNLABELLED
 from ..opencl.discovery import HOW_TO_GET_ONE, OPENCV
 from ..pipeline.report import describe_camera
 from ..rendering.overlay import CROP_COLOUR, LABEL_COLOURS, dot_size
 from ..video.timecodes import advance_timecode, timecode_frames
+from .analysing import HandedMotion, Pace, analyse_clip, handover_folder, motion_at_hand
 from .audio import PlaybackAudio
 from .clip_summary import ClipSummary, MotionSummary, summarise_clip, summarise_motion
 from .data import PreviewFrame, PreviewImage, PreviewRequest, ViewOptions
@@ -23,53 +25,29 @@ from .plan_summary import (
     SpanKind,
     TimelineSpan,
     measure_shake_removed,
+    plan_near,
     summarise_plan,
     value_at,
 )
 from .previewer import THUMBNAIL_COUNT, Previewer, thumbnails
-from .stages import analysis_settings, measuring_settings, missing_measurements
+from .stages import (
+    as_exported,
+    give_same_fit,
+    give_same_plan,
+    measuring_values,
+    missing_measurements,
+    narrowed,
+    seconds_covered,
+)
 
 __all__ = [
-    "AXES",
-    "CROP_COLOUR",
-    "HOW_TO_GET_ONE",
-    "LABEL_COLOURS",
-    "NEAR_SECONDS",
-    "OPENCV",
-    "POSITIONS",
-    "RATE_AXES",
-    "SCENE",
-    "THUMBNAIL_COUNT",
-    "UNLABELLED",
-    "ClipFigures",
-    "ClipSummary",
-    "GyroCurves",
-    "MotionSummary",
-    "PlanSummary",
-    "PlaybackAudio",
-    "PreviewFrame",
-    "PreviewImage",
-    "PreviewRequest",
-    "Previewer",
-    "SpanKind",
-    "TimelineSpan",
-    "ViewOptions",
-    "active_size",
-    "advance_timecode",
-    "analysis_settings",
-    "describe_camera",
-    "device_names",
-    "dot_size",
-    "measure_shake_removed",
-    "measuring_settings",
-    "missing_measurements",
-    "off_square",
-    "read_mask",
-    "roll_to_level",
-    "summarise_clip",
-    "summarise_motion",
-    "summarise_plan",
-    "thumbnails",
-    "timecode_frames",
-    "value_at",
-]
+    "AXES", "CROP_COLOUR", "HOW_TO_GET_ONE", "LABEL_COLOURS", "NEAR_SECONDS", "OPENCV", "POSITIONS",
+    "RATE_AXES", "SCENE", "THUMBNAIL_COUNT", "UNLABELLED", "ClipFigures", "ClipSummary", "GyroCurves",
+    "HandedMotion", "MotionSummary", "Pace", "PlanSummary", "PlaybackAudio", "PreviewFrame", "PreviewImage",
+    "PreviewRequest", "Previewer", "SpanKind", "TimelineSpan", "ViewOptions", "active_size",
+    "advance_timecode", "analyse_clip", "as_exported", "cancellable", "describe_camera", "device_names",
+    "dot_size", "give_same_fit", "give_same_plan", "handover_folder", "measure_shake_removed",
+    "measuring_values", "missing_measurements", "motion_at_hand", "narrowed", "off_square", "plan_near",
+    "read_mask", "roll_to_level", "seconds_covered", "summarise_clip", "summarise_motion", "summarise_plan",
+    "thumbnails", "timecode_frames", "value_at",
+]  # fmt: skip

@@ -52,6 +52,10 @@ def summarise_clip(source: Source, fps: float | None) -> ClipSummary:
         )
 
 
-def summarise_motion(motion: Motion) -> MotionSummary:
-    data = motion_data(motion)
-    return MotionSummary(data.frame_times, data.frame_interval, data.warnings)
+def summarise_motion(motion: Motion, clip: ClipSummary) -> MotionSummary:
+    """Beyond a motion of only a range, the frames are those that the clip's header promises."""
+    data, promised = motion_data(motion), clip.frame_times
+    start, end = data.edges[[0, -1]] - clip.frame_interval / 2
+    later = promised[:0] if data.signature.to_the_end else promised[promised > end]
+    times = np.concatenate([promised[promised < start], data.frame_times, later])
+    return MotionSummary(times, data.frame_interval, data.warnings)

@@ -22,7 +22,7 @@ from ..pipeline.report import share_removed
 from ..pipeline.selection.blurred import blurred_pictures
 from ..settings.schema import Settings
 from .gyro_curves import GyroCurves
-from .stages import give_same_plan
+from .stages import give_same_plan, narrowed
 
 # The rows of a camera path. Pan and tilt are in percent of the long side, roll in degrees, zoom in percent.
 AXES = ("Pan", "Tilt", "Roll", "Zoom")
@@ -81,7 +81,7 @@ class PlanSummary:
 
 def summarise_plan(motion: Motion, settings: Settings, previous: PlanSummary | None = None) -> PlanSummary:
     """Plan a motion for previewing. The `previous` plan is reused if only render settings have changed."""
-    settings = replace(settings, compare=False, debug_view=False)  # a viewer draws these itself
+    settings = _for_viewer(settings)
     previous = previous if previous and previous.plan.motion is motion else None
     if previous and give_same_plan(previous.plan.settings, settings):
         data = replace(plan_data(previous.plan), settings=settings)
@@ -110,6 +110,12 @@ def summarise_plan(motion: Motion, settings: Settings, previous: PlanSummary | N
     )
 
 
+def plan_near(motion: Motion, settings: Settings, start: float, end: float) -> Plan | None:
+    """A quick plan of only what lies between two times, if anything does. Its zoom is its own."""
+    near = narrowed(_for_viewer(settings), motion, start, end)
+    return plan(motion, near) if near else None
+
+
 def value_at(settings: Settings, name: str, time: float) -> float:
     """The value that a setting's keyframes give it at a time, in seconds from the clip's first frame."""
     return float(curve(settings, name, np.array([time]))[0])
@@ -118,6 +124,10 @@ def value_at(settings: Settings, name: str, time: float) -> float:
 def measure_shake_removed(plan: Plan) -> float:
     """The share of the shake that a plan removes, from 0 to 0.99. It reads the tracks, so it is slow."""
     return share_removed(*measure_shake(plan_data(plan)))
+
+
+def _for_viewer(settings: Settings) -> Settings:
+    return replace(settings, compare=False, debug_view=False)  # a viewer draws these itself
 
 
 def _camera_paths(plan: PlanData) -> tuple[Array, Array]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, fields, replace
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
 
@@ -58,14 +59,14 @@ REGIONS = "ignore", *MARKS  # the settings that hold regions
 FILES = "gyro", "lens"  # the settings that may name a file
 # These do not work on live frames: they need the whole clip, or frames that are not kept.
 NOT_LIVE = (
-    "start", "end", "track_pre", "readout", "debug_view",
+    "start", "end", "whole_clip", "track_pre", "readout", "debug_view",
     "horizon", "horizon_strength", "follow", "rescale", "keyframe", "add_cut", "remove_cut",
     "speed", "skip_blurred", "gyro", "gyro_offset", "lens", "straighten", "purpose", "scene",
 )  # fmt: skip
 # These do not work in one pass.
 NOT_ONE_PASS = (
     "gyro", "gyro_offset", "straighten", "horizon", "rescale", "follow", "speed", "debug_view",
-    "skip_blurred", "scene", "purpose",
+    "skip_blurred", "scene", "purpose", "whole_clip",
 )  # fmt: skip
 # The heading that a setting is listed under, and the stages that read it.
 Group = tuple[str, tuple[Stage, ...]]
@@ -76,6 +77,7 @@ CAMERA: Group = "Gyro and lens", ("plan",)
 FRAMING: Group = "Framing", ("plan",)
 TIMELINE: Group = "Over time", ("plan",)
 RANGE: Group = "The source", ("analyze", "plan")
+EXTENT: Group = "The source", ("analyze",)
 PARTS: Group = "Several files", ()  # these choose what a clip is, before any stage
 PASSES: Group = "Passes", ()  # this chooses how the stages are run, where one call runs them all
 FILTERS: Group = "Filters", ("render",)
@@ -132,6 +134,9 @@ class Settings:
     end: float | None = _setting(
         None, MOMENT, RANGE,
         "Where to stop. By default, at the clip's end.")
+    whole_clip: bool = _setting(
+        False, Switch(), EXTENT,
+        "Analyse the whole clip, and not only from the start to the end. That analysis serves any range.")
     fps: float | None = _setting(
         None, Rate(), RANGE,
         "The frame rate of numbered images (by default 25), or of arrays.")
@@ -446,4 +451,20 @@ def declarations() -> Iterator[Declaration]:
 
 def values_read_by(stage: Stage, settings: Settings) -> dict[str, Any]:
     """The values that a stage depends on, by name."""
-    return {each.name: getattr(settings, each.name) for each in declarations() if stage in each.stages}
+    return {name: getattr(settings, name) for name in _names_read_by(stage)}
+
+
+def analysed_range(settings: Settings) -> tuple[float, float | None]:
+    """Where analysis starts and ends."""
+    return (0.0, None) if settings.whole_clip else (settings.start, settings.end)
+
+
+def tracking_values(settings: Settings) -> dict[str, Any]:
+    """The values that the tracks depend on, by name. They are equal for any settings that track alike."""
+    start, end = analysed_range(settings)
+    return values_read_by("analyze", settings) | {"start": start, "end": end, "whole_clip": False}
+
+
+@cache
+def _names_read_by(stage: Stage) -> tuple[str, ...]:
+    return tuple(each.name for each in declarations() if stage in each.stages)

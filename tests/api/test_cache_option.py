@@ -10,9 +10,9 @@ import pytest
 
 import stabilizer
 from stabilizer import CancelledError, Settings, SettingsError
-from stabilizer.batch.exports import cached_motion
 from stabilizer.pipeline.cache import analysing
 from stabilizer.pipeline.cache.entries import Cache
+from stabilizer.preview import motion_at_hand
 from stabilizer.video.read.reader import VideoReader
 from tests.media import make_clip, small_pictures
 
@@ -52,7 +52,7 @@ def test_it_is_off_by_default_and_true_is_the_window_s(analyze):
     analyze()
     assert not any(Cache().folder.iterdir())
     analyze(cache=True)
-    assert cached_motion(CLIP, Settings())
+    assert motion_at_hand(CLIP, Settings(), None)[0]
 
 
 def test_both_calls_share_one_analysis_and_give_what_a_new_one_does(analyze, tracked):

@@ -92,8 +92,8 @@ class User:
 
         def is_up_to_date():
             request = session.preview.frame and session.preview.frame.request
-            fresh = request and request.plan and request.plan.settings == session.clip.used_settings
-            fresh = fresh and request.plan.motion is session.preview.motion
+            fresh = request and request.plan and request.plan is session.preview.plan_summary.plan
+            fresh = fresh and session.preview.is_as_exported
             return fresh and (request.time, request.view) == (
                 session.playhead.time,
                 session.preview.frames.view,

@@ -85,8 +85,11 @@ def test_full_frame_adds_to_the_motion_and_other_styles_keep_it(user, shaky):
     user.session.edit_clip(lambda clip: clip.with_settings(border="mirror"))
     style.setCurrentText("full-frame")
     assert user.session.clip.settings == Settings.from_style("full-frame")
+    user.wait(lambda: preview.analysis_progress)
     user.click("Cancel")
-    assert user.frame().request.plan.motion.missing(Settings(full_frame=True))  # it crops meanwhile
+    user.wait(lambda: preview.plan_summary.plan.settings.full_frame)
+    assert preview.draft_reason == "not fully analysed"
+    assert preview.plan_summary.plan.motion.missing(Settings(full_frame=True))  # it crops meanwhile
     assert user.find("Advice").text().startswith("Until the clip has been analysed for full frame")
 
     user.click("Analyse")
@@ -111,6 +114,7 @@ def test_a_measurement_runs_once_whatever_else_changes(user, shaky):
     preview = user.session.preview
     user.tab("Frame")
     user.find("Horizon").setCurrentText("auto")
+    user.wait(lambda: preview.analysis_progress)
     running = preview.analysis_progress
     assert "analysed for the horizon" in user.find("Advice").text()
     user.find("Horizon strength").setValue(50)

@@ -12,7 +12,6 @@ import stabilizer
 from stabilizer import CancelledError, Motion, MotionError, Progress, Settings
 from stabilizer.api.motion import motion_data
 from stabilizer.backends.selection import select_backend
-from stabilizer.batch.exports import analyse_to_file
 from stabilizer.cli import run
 from stabilizer.motion.file import with_fill_trust
 from stabilizer.pipeline.cache.entries import MotionEntry
@@ -102,12 +101,6 @@ def test_the_cache_gains_it_once_and_still_serves_other_styles(own_clip, motion,
     for settings in FULL, FULL, Settings.from_style("walking"):
         assert not stabilizer.analyze(own_clip, settings, progress=told.append, cache=True).missing(FULL)
     assert len(told) == len(motion)
-
-
-def test_a_motion_that_the_cache_has_lost_is_not_tracked_again(own_clip, motion, no_tracking):
-    motion.save(handed := own_clip.with_suffix(".motion"))
-    analyse_to_file(own_clip, FULL, None, handed, lambda _: None)
-    assert not stabilizer.Motion.load(handed).missing(FULL)
 
 
 def test_a_mesh_export_says_that_it_holds_no_fill(motion, tmp_path):

@@ -4,7 +4,6 @@ from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
-import pytest
 
 from stabilizer import Motion, Settings
 from stabilizer.api.motion import motion_data
@@ -13,7 +12,6 @@ from stabilizer.preview import (
     PreviewRequest,
     SpanKind,
     ViewOptions,
-    measuring_settings,
     summarise_plan,
 )
 
@@ -38,13 +36,6 @@ def test_a_plan_is_reused_only_if_render_settings_alone_have_changed(motion):
     assert filtered.has_same_path(first)
     assert filtered.plan.settings.post == "sobel"
     assert not summarise_plan(motion, Settings(smoothness=2), first).has_same_path(first)
-
-
-def test_a_mark_with_no_time_is_measured_in_the_first_frame_of_the_range(motion):
-    settings = Settings(start=0.31, end=1, hold="0.3,0.3,0.4,0.4", smoothness=2)
-    asked = measuring_settings(settings, motion)
-    assert (asked.start, asked.end, asked.smoothness) == (0, None, "auto")
-    assert asked.hold[0].start == pytest.approx(10 / 30, abs=1e-3)
 
 
 def test_the_timeline_marks_blurred_frames_once_they_are_to_be_left_out(motion):

@@ -59,7 +59,7 @@ class CameraEditor:
             self._trials[name] = _Trial(before.key, name, chosen, earlier)
 
     def _on_analysis(self) -> None:
-        if self._preview.motion and not self._preview.missing:
+        if self._preview.is_analysed:
             self._trials.clear()
 
     def _on_notice(self) -> None:

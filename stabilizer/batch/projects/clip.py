@@ -32,8 +32,8 @@ SAMPLE_CLIP = Path(str(resources.files("stabilizer.clips") / "mountain_path.mp4"
 DECLARATIONS = {declaration.name: declaration for declaration in declarations()}
 # These make no sense on another clip.
 PER_CLIP_SETTINGS = (
-    "start", "end", "fps", *REGIONS, "keyframe", "add_cut", "remove_cut", "roll", "position_x", "position_y",
-    "as_one", "gyro", "gyro_offset",
+    "start", "end", "whole_clip", "fps", *REGIONS, "keyframe", "add_cut", "remove_cut", "roll",
+    "position_x", "position_y", "as_one", "gyro", "gyro_offset",
 )  # fmt: skip
 
 

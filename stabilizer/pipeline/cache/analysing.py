@@ -10,6 +10,7 @@ from ...settings.schema import Settings
 from ...video.clip import Clip
 from ...video.read.fingerprints import file_states
 from ..analysis import Analyser, analyze_clip
+from ..drafts import Watcher
 from ..gyro.calibrator import Calibrator
 from ..measurements.completing import complete_motion
 from ..report import ProgressCallback
@@ -62,10 +63,11 @@ def measured_motion(
     backend: Backend,
     progress: ProgressCallback | None,
     keep: Callable[[MotionData], object] | None,
+    watcher: Watcher | None = None,
 ) -> MotionData:
-    """Analyse a clip, or complete an `earlier` motion of it. `keep` is as for `analyze_clip`."""
+    """Analyse a clip, or complete an `earlier` motion of it. The last two are as for `analyze_clip`."""
     if earlier is None:
-        return analyze_clip(clip, settings, backend, progress, keep)
+        return analyze_clip(clip, settings, backend, progress, keep, watcher=watcher)
     return brought_up_to_date(earlier, clip, settings, backend, progress)
 
 

@@ -20,7 +20,7 @@ from ...core.sources import Source, parts_of
 from ...core.version import __version__
 from ...motion.data import MotionData
 from ...motion.file import load_motion, save_motion
-from ...settings.schema import Settings, for_any_machine, values_read_by
+from ...settings.schema import Settings, for_any_machine, tracking_values
 from ...video.read.fingerprints import fingerprint
 from ..gyro.needs import logs_for
 from ..named_files import with_files
@@ -135,7 +135,7 @@ class MotionEntry(_CacheEntry):
     suffix = ".motion"
 
     def __init__(self, source: Source, settings: Settings, cache: Cache | None = None) -> None:
-        super().__init__(source, Settings(**values_read_by("analyze", settings)), cache=cache)
+        super().__init__(source, Settings(**tracking_values(settings)), cache=cache)
 
     def load(self) -> MotionData | None:
         with suppress(StabilizerError, OSError):

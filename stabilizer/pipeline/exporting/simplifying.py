@@ -6,18 +6,25 @@ from ...core.geometry import FULL_FRAME
 from ...exporters.mesh_file import BORDERS
 from ...path.data import PlanData
 from ...settings.export_formats import EXPORTS
-from ...settings.schema import border_mode
+from ...settings.schema import Settings, border_mode
 from ..planning import plan_motion
 
 
 def as_format_allows(plan: PlanData, format: str) -> tuple[PlanData, list[str]]:
     """The plan, made again without what the format cannot hold, and a warning for each such thing."""
-    settings, warnings = plan.settings, []
-    if settings.pre or settings.post:
-        warnings.append("the filters are left out")
-    for_plugin = EXPORTS[format].for_plugin
-    if plan.motion.active_area != FULL_FRAME and not (plan.corrections.crop.reframes or for_plugin):
+    settings, warnings = settings_for_format(plan.settings, format)
+    keeps_bars = plan.corrections.crop.reframes or EXPORTS[format].for_plugin
+    if plan.motion.active_area != FULL_FRAME and not keeps_bars:
         warnings.append("the black bars will move with the picture, so crop them in the editor")
+    if settings is plan.settings:
+        return plan, warnings
+    return plan_motion(plan.motion.analysed, settings, plan.files), warnings
+
+
+def settings_for_format(settings: Settings, format: str) -> tuple[Settings, list[str]]:
+    """The settings to plan with for a format, and a warning for each thing that it cannot hold."""
+    warnings = ["the filters are left out"] if settings.pre or settings.post else []
+    for_plugin = EXPORTS[format].for_plugin
     is_rigid = not EXPORTS[format].holds_mesh
     if is_rigid and settings.model == "mesh":
         warnings.append(
@@ -25,7 +32,9 @@ def as_format_allows(plan: PlanData, format: str) -> tuple[PlanData, list[str]]:
         )
         if settings.straighten:
             warnings.append(f"{format} cannot straighten a lens, so its distortion stays; mesh and stmap can")
-        settings = replace(settings, model="similarity", readout=None, straighten=False)
+        settings = replace(settings, model="similarity", straighten=False)
+    if is_rigid and settings.readout is not None:
+        settings = replace(settings, readout=None)
     border = border_mode(settings)
     if settings.full_frame or (border and (is_rigid or (for_plugin and border not in BORDERS))):
         verb = "blur" if border == "blur" else "fill"
@@ -46,7 +55,4 @@ def as_format_allows(plan: PlanData, format: str) -> tuple[PlanData, list[str]]:
     if (EXPORTS[format].keeps_frame or for_plugin) and not settings.rescale:
         warnings.append(f"{format} keeps the source's frame, so the crop is enlarged to that")
         settings = replace(settings, rescale=True)
-    if settings is plan.settings:
-        return plan, warnings
-    settings = replace(settings, readout=None) if is_rigid else settings
-    return plan_motion(plan.motion.analysed, settings, plan.files), warnings
+    return settings, warnings

@@ -1,0 +1,31 @@
+"""What a clip asks of analysis."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from stabilizer import Settings
+from stabilizer.batch.projects.clip import ProjectClip
+from stabilizer.preview import as_exported, measuring_values
+from stabilizer.settings.schema import tracking_values
+
+
+@dataclass(frozen=True, eq=False)
+class Needs:
+    """A clip, with values that are equal for any other that the same analysis serves."""
+
+    clip: ProjectClip
+
+    @cached_property
+    def settings(self) -> Settings:
+        """Those that show what its export will."""
+        return as_exported(self.clip.used_settings, self.clip.format)[0]
+
+    @cached_property
+    def tracking(self) -> tuple[object, dict[str, Any]]:
+        return self.clip.parts, tracking_values(self.clip.settings)
+
+    @cached_property
+    def measuring(self) -> tuple[object, dict[str, Any]]:
+        """All that it asks, of which anything but the `tracking` can be added to a motion."""
+        return self.clip.parts, measuring_values(self.settings)

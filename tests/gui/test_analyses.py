@@ -1,0 +1,128 @@
+"""Which clip is analysed when. The workers are stand-ins that the test itself finishes."""
+
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from stabilizer import Progress
+from stabilizer.batch.projects.clip import ProjectClip
+from stabilizer.gui.models.analysis import scheduler
+from stabilizer.gui.models.analysis.scheduler import Analyses, Request
+from stabilizer.gui.models.analysis.worker import Analysed
+from stabilizer.gui.models.events import EventBus
+from stabilizer.preview import ClipFigures
+
+FIGURES = ClipFigures(0.9, 0.8, {}, ())
+
+
+class Worker:
+    def __init__(self, _, on_news):
+        self.job, self.is_warm, self.on_news = None, False, on_news
+
+    def start(self, job, _):
+        self.job, self.is_warm = job, True
+
+    def release(self):
+        self.job, self.is_warm = None, False
+
+
+class Bin:
+    """Five clips, and a preview that has no motion for any."""
+
+    def __init__(self):
+        self.clips = [ProjectClip(Path(f"{name}.mp4")) for name in "abcde"]
+        self.analyses = Analyses(None, EventBus(), SimpleNamespace(choice=None))
+        self.view(0)
+
+    def view(self, index):
+        self.analyses.view(self.clips[index], lambda: self.view(index))
+        self.analyses.follow(self.clips)
+        self.analyses.request(Request(self.analyses.needs_of(self.clips[index]), None, self))
+
+    def take(self, _, news):
+        if isinstance(news, Analysed):
+            self.analyses.request(None)
+
+    def tell(self, index, news):
+        source = self.clips[index].source
+        (worker,) = (
+            each for each in self.analyses._workers if each.job and each.job.needs.clip.source == source
+        )
+        job = worker.job
+        worker.job = job if isinstance(news, Progress) else None
+        worker.on_news(job, news)
+
+    def advance(self, index, done):
+        self.tell(index, Progress(stage="analyze", done=done, total=100))
+
+    @property
+    def states(self):
+        return " ".join(self.analyses.of(clip).state for clip in self.clips)
+
+
+@pytest.fixture
+def day(monkeypatch):
+    monkeypatch.setattr(scheduler, "AnalysisWorker", Worker)
+    return Bin()
+
+
+def test_leaving_a_clip_pauses_its_analysis_and_it_goes_on_from_there(day):
+    day.advance(0, 40)
+    day.view(2)
+    assert day.states == "Paused Waiting Analysing Waiting Waiting"
+    day.tell(2, Analysed(None, {}))
+    assert day.states == "Analysing Waiting Ready Waiting Waiting"
+    assert day.analyses.of(day.clips[0]).share == 0.4
+    day.tell(0, FIGURES)
+    assert day.states == "Ready Waiting Ready Analysing Waiting"
+    assert day.analyses.of(day.clips[0]).figures == FIGURES
+
+
+def test_of_too_many_the_one_with_the_least_work_begins_again(day):
+    for index, done in enumerate([50, 5, 30]):
+        day.view(index)
+        day.advance(index, done)
+    day.view(3)
+    assert day.states == "Paused Waiting Paused Analysing Waiting"
+
+
+def test_a_clip_that_fails_is_marked_and_the_others_go_on(day):
+    day.tell(0, "a.mp4: is gone")
+    day.tell(1, "b.mp4: is not a video")
+    assert day.states == "Failed Failed Analysing Waiting Waiting"
+    assert day.analyses.of(day.clips[1]).error == "b.mp4: is not a video"
+    day.analyses.retry(day.clips[0])
+    assert day.states == "Analysing Failed Paused Waiting Waiting"
+
+
+def test_a_stopped_clip_waits_for_a_retry_or_for_settings_that_ask_for_more(day):
+    day.analyses.stop(day.clips[0])
+    day.clips[0] = day.clips[0].with_settings(strength=50)
+    day.analyses.follow(day.clips)
+    assert day.states == "Stopped Analysing Waiting Waiting Waiting"
+    day.clips[0] = day.clips[0].with_settings(full_frame=True)
+    day.view(0)
+    assert day.states == "Analysing Paused Waiting Waiting Waiting"
+
+
+def test_other_work_holds_all_but_the_clip_in_view_and_a_removed_clip_is_dropped(day):
+    day.view(1)
+    day.analyses.hold_others(True)
+    assert day.states == "Paused Analysing Waiting Waiting Waiting"
+    day.tell(1, Analysed(None, {}))
+    assert day.states == "Paused Ready Waiting Waiting Waiting"
+    removed = day.clips.pop(0)
+    day.analyses.follow(day.clips)
+    assert not day.analyses.is_under_way(removed)
+
+
+def test_new_settings_keep_the_old_figures_until_they_are_planned_again(day):
+    day.tell(0, Analysed(None, {}))
+    day.tell(1, FIGURES)
+    day.clips[1] = day.clips[1].with_settings(max_zoom=1.5)
+    day.analyses.follow(day.clips)
+    assert day.analyses.of(day.clips[1]).figures == FIGURES
+    day.tell(2, FIGURES)
+    day.tell(1, newer := FIGURES._replace(share_kept=0.6))
+    assert day.analyses.of(day.clips[1]) == ("Ready", None, None, "", newer)
