@@ -17,7 +17,7 @@ from ..core.spool import Spool, in_blocks, spooled
 from ..motion.archive import Archive, read_entry
 from ..motion.chunks import StoredMeshResiduals, StoredTracks
 from ..motion.cuts import Transition
-from ..motion.data import CameraFit, FittedMeshes, MotionData, Selection
+from ..motion.data import CameraFit, FittedMeshes, MarkedScene, MotionData, Selection
 from ..motion.fit.guide import Guide
 from ..motion.grid import Grid
 from ..motion.gyro.calibration import Calibration
@@ -40,7 +40,7 @@ RECORDS: dict[str, Any] = {
     each.__name__: each
     for each in (
         PlanData, Corrections, Grid, CropLimits, Framing, LensCorrection, RowRotations, SubjectTrack,
-        CameraFit, Transition, FittedMeshes, StoredMeshResiduals, StoredLayers, HeldLayers,
+        CameraFit, Transition, FittedMeshes, MarkedScene, StoredMeshResiduals, StoredLayers, HeldLayers,
         Guide, Gyro, Calibration, Prediction, Bending, Lens,
         MotionData, Selection, ClipSignature, Geometry, StoredTracks,
     )

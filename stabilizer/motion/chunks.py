@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 import numpy as np
 
@@ -38,8 +39,8 @@ class StoredTracks:
     archive: Archive
 
     def read(self, pictures: range) -> Iterator[Tracks]:
-        for chunk in chunks_of(pictures):
-            yield from (tracks for index, tracks in self._read_chunk(chunk).items() if index in pictures)
+        for chunk, own in groupby(pictures, lambda picture: picture // CHUNK):
+            yield from map(self._read_chunk(chunk).__getitem__, own)
 
     def _read_chunk(self, chunk: int) -> dict[int, Tracks]:
         with self.archive.reporting_damage():

@@ -42,6 +42,14 @@ class FittedMeshes(NamedTuple):
     corrections: Array  # (n, nodes) complex, in units
 
 
+class MarkedScene(NamedTuple):
+    """What came of the marks of the `scene` setting in n pictures."""
+
+    followed: Array  # (n,) bool: a marked layer is the scene
+    lost: Array  # (n,) bool: one should be, and is not seen
+    empty: tuple[float, ...]  # the times of the marks that have no layer under them
+
+
 @dataclass(frozen=True, eq=False)
 class CameraFit:
     """The camera motion that was fitted to the tracks of n pictures. Lengths are in units."""
@@ -58,6 +66,7 @@ class CameraFit:
     meshes: FittedMeshes | None = None  # a hyperlapse has these in place of mesh residuals
     guide: Guide = NO_GUIDE  # as `refit.fit_for` gives it
     carried: Array | None = None  # (n - 1,) bool: the step is the gyro's, and has no residuals
+    marked: MarkedScene | None = None  # if the user has marked the scene
 
     @property
     def tracked(self) -> Array:
@@ -190,6 +199,7 @@ class MotionData:
         return self.interval * self.pictures_per_frame
 
     def tracks(self, pictures: range) -> Iterator[Tracks]:
+        """The tracks of consecutive `pictures`, which may run backward."""
         return self.stored_tracks.read(pictures)
 
     def linked_steps(self, cuts: Array) -> Array:

@@ -16,6 +16,7 @@ from .file import with_unguided_fit
 from .fit.fitter import CameraFitter
 from .fit.guide import Guide, guide_key
 from .fit.masks import MAX_FILE_MIB, IgnoredRegions
+from .fit.scene import UNMARKED, Marked
 from .gyro.data import Gyro
 from .gyro.prediction import Prediction
 from .lens.bending import Bending
@@ -45,7 +46,7 @@ def fit_for(motion: MotionData, settings: Settings) -> CameraFit:
     latest = _latest.get(motion)
     if latest is None or latest[0] != key:
         guide = _guide(motion, gyro, lens)
-        fitted = motion if is_stored else _refitted(motion, guide, settings.ignore)
+        fitted = motion if is_stored else refitted(motion, guide, settings.ignore)
         latest = _latest[motion] = key, replace(fitted.fit, guide=guide)
     return latest[1]
 
@@ -55,10 +56,10 @@ def fitted_for(motion: MotionData, settings: Settings, watch: Watch = iter) -> M
     gyro, lens = in_use(motion, settings)
     if _has_fit(motion, guide_key(gyro, lens)):
         return motion
-    return _refitted(motion, _guide(motion, gyro, lens), (), watch)
+    return refitted(motion, _guide(motion, gyro, lens), (), watch)
 
 
-def masks_key(ignore: tuple[Region, ...]) -> object:
+def masks_key(ignore: tuple[Region, ...]) -> list[str]:
     """A value that differs for other regions. An image counts by its content, wherever it lies."""
 
     def digest(image: Path) -> Path:
@@ -99,16 +100,21 @@ def _guide(motion: MotionData, gyro: Gyro | None, lens: Lens | None) -> Guide:
     return Guide(gyro, prediction, Bending(lens, extent) if lens else None)
 
 
-def _refitted(
-    motion: MotionData, guide: Guide, ignore: tuple[Region, ...], watch: Watch = iter
+def refitted(
+    motion: MotionData,
+    guide: Guide,
+    ignore: tuple[Region, ...],
+    watch: Watch = iter,
+    marked: Marked = UNMARKED,
 ) -> MotionData:
-    if not (guide.gyro or guide.lens or ignore) and (kept := with_unguided_fit(motion)):
+    """The motion with a new fit of its stored tracks."""
+    if not (guide.gyro or guide.lens or ignore or marked) and (kept := with_unguided_fit(motion)):
         return kept
     extent = motion.geometry.extent
     ignored = IgnoredRegions(ignore, extent, motion.edges) if ignore else None
     with ArchiveWriter() as archive:
         recorder = MotionRecorder(archive, with_tracks=False)
         stored = watch(motion.tracks(range(len(motion))))
-        for tracks, fit in CameraFitter(extent, ignored, guide=guide).fit(stored):
+        for tracks, fit in CameraFitter(extent, ignored, guide=guide).fit(stored, marked):
             recorder.add(tracks, fit)
         return recorder.finish_refit(motion, guide_key(guide.gyro, guide.lens))

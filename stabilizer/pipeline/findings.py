@@ -3,11 +3,14 @@
 from collections.abc import Iterator
 
 from ..core.files import holding_files
+from ..core.timing import spans_where
 from ..motion.data import FILL_REACH
 from ..path.data import PlanData
 from ..rendering.config import RenderConfig
 from ..settings.values import OFF
 from .measurements.completing import warnings_of_missing
+
+BRIEF_SECONDS = 0.5  # a marked scene that is lost for less is not worth a warning
 
 
 def plan_warnings(plan: PlanData) -> tuple[str, ...]:
@@ -18,12 +21,29 @@ def plan_warnings(plan: PlanData) -> tuple[str, ...]:
     return (
         *missing,
         *camera_warnings(plan),
+        *scene_warnings(plan),
         *(removal_warning(time) for time in plan.unmatched_removals if start <= time <= end),
     )
 
 
 def removal_warning(time: float) -> str:
     return f"no cut was found near {time:g} s, so none is removed there"
+
+
+def scene_warnings(plan: PlanData) -> Iterator[str]:
+    """Those about the marks of the `scene` setting."""
+    if not (marked := plan.analysed_fit.marked):
+        return
+    for time in marked.empty:
+        yield f"too few points are tracked in the scene's mark at {time:.2f} s, so it has no effect"
+    own, edges = plan.analysed_range, plan.motion.analysed.edges
+    spans = spans_where(marked.lost[own], edges[own.start :])
+    if lost := [(start, end) for start, end in spans if end - start > BRIEF_SECONDS]:
+        more = f" and {len(lost) - 1} more times" if lost[1:] else ""
+        yield (
+            f"the marked scene is not seen from {lost[0][0]:.2f} to {lost[0][1]:.2f} s{more}, "
+            "so the scene is chosen automatically there"
+        )
 
 
 def reach_warnings(config: RenderConfig, pictures_per_frame: int) -> tuple[str, ...]:

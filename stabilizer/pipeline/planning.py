@@ -8,6 +8,7 @@ from ..core.files import NO_FILES, HeldFiles, holding_files
 from ..motion.cut_edits import unmatched_removals, with_edited_cuts
 from ..motion.data import CameraFit, MotionData
 from ..motion.fit.masks import Mask
+from ..motion.marked_scene.fitting import marked_fit
 from ..motion.refit import fit_for
 from ..motion.subjects.holding import held_fit
 from ..motion.subjects.marks import check_marks
@@ -46,8 +47,12 @@ def plan_motion(motion: MotionData, settings: Settings, files: HeldFiles = NO_FI
 
 
 def found_fit(motion: MotionData, settings: Settings) -> CameraFit:
-    """The scene's motion by the picture and any gyro, before the user's cuts and subjects."""
-    return with_gyro_steps(fit_for(motion, settings), motion.interval)
+    """The scene's motion by the picture, any gyro and its marks, before the user's cuts and subjects."""
+    fit = with_gyro_steps(fit_for(motion, settings), motion.interval)
+    if not settings.scene:
+        return fit
+    marked = marked_fit(motion, fit, settings, pictures_in_range(motion, settings).start)
+    return with_gyro_steps(marked, motion.interval)
 
 
 def _subjects(motion: MotionData, fit: CameraFit, settings: Settings, first: int) -> dict[str, SubjectTrack]:

@@ -37,6 +37,7 @@ KINDS = {
     "lock, unscaled": ("plain", {"mode": "lock", "rescale": False, "horizon": "auto"}),
     "full frame under masks": ("plain", {"full_frame": True, "ignore": ["mask.png@0.2-0.5", "0,0,0.1,0.1"]}),
     "subjects": ("plain", {"hold": "mask.png", "follow": f"{BOX}@0.2", "aspect": 1, "debug_view": True}),
+    "scene": ("plain", {"scene": "mask.png@0.2-0.6"}),
     "hyperlapse": ("plain", {"speed": 3, "lens": "lens.json", "straighten": True}),
     "graded": (
         "plain",
@@ -244,7 +245,7 @@ def test_other_files_are_named_for_what_they_are(saved, motion, clip):
             load(path)
 
 
-@pytest.mark.parametrize("name", ["version-1", "version-1-hyperlapse"])
+@pytest.mark.parametrize("name", ["version-1", "version-1-hyperlapse", "version-1-scene"])
 def test_files_of_version_1_keep_their_warp(name):
     plan, wanted = Plan.load(HERE / f"{name}.plan"), json.loads((HERE / "version-1.json").read_text())[name]
     points = [plan.to_source([[0.1, 0.2], [0.9, 0.7]], index) for index in range(len(plan))]

@@ -1,6 +1,7 @@
 """The fit as a whole: tracks go in, and each picture's step and residuals come out."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import count, tee
 
 import numpy as np
@@ -18,7 +19,7 @@ from .picture_fit import PictureFit
 from .rectifying import rectified
 from .reference import DriftCorrector
 from .ripple import Flattened, RippleFitter
-from .scene import MAX_PENDING, SceneChoice, SceneChooser
+from .scene import MAX_PENDING, UNMARKED, Marked, SceneChoice, SceneChooser, overruled
 from .steps import MIN_POINTS, zero_unsupported
 from .subject import PointTracker
 
@@ -62,25 +63,29 @@ class CameraFitter:
             extent, IgnoredRegions(ignore, extent) if ignore else None, Mask(hold, extent) if hold else None
         )
 
-    def fit(self, tracks: Iterable[Tracks]) -> Iterator[tuple[Tracks, PictureFit]]:
-        """Each picture's tracks with its fit, for a whole clip. It reads ahead until the scene is settled."""
+    def fit(self, tracks: Iterable[Tracks], marked: Marked = UNMARKED) -> Iterator[tuple[Tracks, PictureFit]]:
+        """Each picture's tracks with its fit, for a whole clip. It reads ahead until the scene is settled.
+
+        In the pictures that have `marked` tracks, those are the scene.
+        """
         originals, copies = tee(tracks)
         visible: Iterable[Tracks] = map(self._visible, copies, count())
         if self._prediction:
-            visible = rectified(visible, self._prediction)
+            visible = rectified(visible, self._prediction, marked)
         pictures, ahead = tee(zip(originals, map(self._ripple.flatten, visible), strict=True))
-        fits = self._fit_flat(flattened.flat for _, flattened in ahead)
+        fits = self._fit_flat((flattened.flat for _, flattened in ahead), marked)
         for (measured, flattened), fit in zip(pictures, fits, strict=True):
             yield measured, _with_ripple(fit, flattened)
 
     def _visible(self, tracks: Tracks, picture: int) -> Tracks:
         return self._ignore.hide(tracks, picture) if self._ignore else tracks
 
-    def _fit_flat(self, tracks: Iterable[Tracks]) -> Iterator[PictureFit]:
+    def _fit_flat(self, tracks: Iterable[Tracks], marked: Marked) -> Iterator[PictureFit]:
         """The fits of tracks that have had their ripple taken out."""
         waiting: list[Tracks] = []
         choices: list[SceneChoice] = []
-        for latest, choice in self._scene.with_hindsight(tracks, self._hindsight):
+        chosen = self._scene.with_hindsight(tracks, self._hindsight)
+        for latest, choice in _with_own_references(overruled(chosen, marked)) if marked else chosen:
             waiting.append(latest)
             choices.append(choice)
             # The first batches are small, while the background weights have learned nothing.
@@ -148,6 +153,17 @@ class CameraFitter:
         )
 
 
+def _with_own_references(
+    choices: Iterable[tuple[Tracks, SceneChoice]],
+) -> Iterator[tuple[Tracks, SceneChoice]]:
+    """Drop the matches with a reference picture that had another scene. A lock would jump back to that."""
+    mark = since = 0
+    for picture, (tracks, choice) in enumerate(choices):
+        if choice.mark != mark:
+            mark, since = choice.mark, picture
+        yield tracks if tracks.reference_index >= since else replace(tracks, reference=None), choice
+
+
 def _matches(current: Tracks, following: Tracks) -> PointMoves:
     """Each step's correspondences: its first picture's corners, and then its second picture's."""
     starts = np.hstack([current.now, following.before])
@@ -171,8 +187,9 @@ def _step_roles(roles: Array, choices: Sequence[SceneChoice]) -> Array:
     second = roles[1:].copy()
     if len(choices) < len(roles):  # with no choice yet, any of its tracks may be on the foreground
         second[-1] = roles[-2].min()
-    # Where the scene goes into hiding or comes out, the two pictures' backgrounds are two objects.
-    second[np.flatnonzero(np.diff([choice.hidden for choice in choices]))] = FOREGROUND
+    # Where the scene goes into hiding or comes out, or a mark takes over, the backgrounds are two objects.
+    changes = np.diff([(choice.hidden, choice.mark) for choice in choices], axis=0).any(1)
+    second[np.flatnonzero(changes)] = FOREGROUND
     return np.hstack([roles[:-1], second])
 
 

@@ -60,7 +60,7 @@ def split_into_layers(
     its layer into both neighbours, so two layers that keep pace for one step stay apart. The first layer
     is sought among the `favoured` tracks, so that it need not be the largest.
     """
-    moves = _moves(tracks)
+    moves = moves_both_ways(tracks)
     found = ~np.isnan(moves)
     complete, unassigned = found.all(0), found.any(0)
     totals, points = unassigned.sum(1), np.where(unassigned, tracks.now, 0)
@@ -75,7 +75,7 @@ def split_into_layers(
         if candidates.sum(1).max() < MIN_LAYER_POINTS:
             break
         sample = even_sample(candidates if layer else candidates & favoured, SAMPLE)
-        fit, tolerance = _dominant_motion(points.take(sample), complete_moves.take(sample, 1), seeds, layer)
+        fit, tolerance = dominant_motion(points.take(sample), complete_moves.take(sample, 1), seeds, layer)
         errors[layer] = np.fmax(*fit.errors(points, moves))
         members = unassigned & (errors[layer] < tolerance)
         members &= (members & complete).sum(1, keepdims=True) >= MIN_LAYER_POINTS
@@ -100,7 +100,7 @@ def cell_centres(frame: Array) -> Array:
     return centres
 
 
-def _moves(tracks: Tracks) -> Array:
+def moves_both_ways(tracks: Tracks) -> Array:
     """The moves backward and forward, (2, pictures, points). At a shot's end, one is the other reversed."""
     moves = np.stack([tracks.before, tracks.after]) - tracks.now
     found = ~np.isnan(moves)
@@ -109,9 +109,7 @@ def _moves(tracks: Tracks) -> Array:
     return mirrored
 
 
-def _dominant_motion(
-    points: Array, moves: Array, seeds: Array, attempt: int
-) -> tuple[SimilarityDelta, Array]:
+def dominant_motion(points: Array, moves: Array, seeds: Array, attempt: int) -> tuple[SimilarityDelta, Array]:
     """The similarities (2, pictures, 1) that most `points` share in both their `moves`, and the tolerance."""
     tolerance = _tolerance(points, moves)
     # A sum of similarities is one too, so a single search finds the points that agree in both moves.

@@ -1,6 +1,6 @@
 """Preparing tracks by a gyro: its rows' wobble comes out, and so does what only passes for a still scene."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -15,11 +15,16 @@ FIXED_MOVE, CLEAR_MOVE = 0.1, 0.4  # units: a track that moves less is fixed, if
 MIN_FIXED_SHARE = 0.8  # of a picture's tracks. With fewer, the choice of the scene deals with them
 
 
-def rectified(pictures: Iterable[Tracks], prediction: Prediction) -> Iterator[Tracks]:
-    """A clip's tracks with only the rigid part of the rolling shutter's displacement left in them."""
+def rectified(
+    pictures: Iterable[Tracks], prediction: Prediction, marked: Container[int] = ()
+) -> Iterator[Tracks]:
+    """A clip's tracks with only the rigid part of the rolling shutter's displacement left in them.
+
+    The pictures that have a `marked` scene keep their fixed tracks, which may be that scene.
+    """
     for number, originals in enumerate(batched(pictures, BATCH)):
         own = number * BATCH + np.arange(len(originals))
-        batch = _without_fixed(Tracks.batch(originals), prediction, own)
+        batch = _without_fixed(Tracks.batch(originals), prediction, own, marked)
         batch = _without_wobble(batch, prediction, own - 1, own, own + 1)
         for row, tracks in enumerate(originals):
             reference, first = tracks.reference, tracks.reference_index
@@ -32,12 +37,13 @@ def rectified(pictures: Iterable[Tracks], prediction: Prediction) -> Iterator[Tr
             )
 
 
-def _without_fixed(batch: Tracks, prediction: Prediction, pictures: Array) -> Tracks:
+def _without_fixed(batch: Tracks, prediction: Prediction, pictures: Array, marked: Container[int]) -> Tracks:
     """Drop what is fixed to the camera if it is nearly all there is, as a caption in the dark is."""
     expected = np.fmax(*np.abs(prediction.around(pictures).shift))
     moves = np.fmax(np.abs(batch.before - batch.now), np.abs(batch.after - batch.now))
     fixed = (moves < FIXED_MOVE) & (expected > CLEAR_MOVE)
     fixed &= fixed.sum(1, keepdims=True) >= MIN_FIXED_SHARE * np.isfinite(moves).sum(1, keepdims=True)
+    fixed[[each in marked for each in pictures.tolist()]] = False
     return Tracks(np.where(fixed, np.nan, batch.before), batch.now, np.where(fixed, np.nan, batch.after))
 
 

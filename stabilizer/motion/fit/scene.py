@@ -6,8 +6,9 @@ lasts beats one that is larger for a while.
 """
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import compress
+from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ import numpy as np
 from ...core.geometry import Array
 from ...core.threads import batched
 from ..gyro.prediction import Prediction
-from ..labels import SCENE, UNLABELLED
+from ..labels import OTHER_LABELS, SCENE, UNLABELLED
 from ..tracks import QUANTUM, Tracks
 from .background import BACKGROUND, FOREGROUND, FROZEN, UNKNOWN
 from .estimators import Estimators
@@ -39,6 +40,8 @@ FROZEN_KIND = MAX_LAYERS + 1
 MIN_STILL_SHARE = 0.7  # of the scene's tracks; if fewer are frozen, the camera moves and they are noise
 MAX_PENDING = 1024  # pictures that may wait for their choice, at about 15 KB each
 BATCH = 64
+# A marked layer that has lately been outside the automatic choice so often overrules it in every picture.
+DISSENT_RATE, MAX_DISSENT = 0.1, 0.2
 
 
 class SceneChoice(NamedTuple):
@@ -48,6 +51,18 @@ class SceneChoice(NamedTuple):
     roles: Array  # (points,) how the fits treat each track, as in `background`
     sureness: float  # from MIN_SURENESS to 1
     hidden: bool  # the scene does not show, so the background is what hides it
+    mark: int = 0  # the number of the user's mark that overruled the automatic choice, if one did
+
+
+class MarkedTracks(NamedTuple):
+    """Which of one picture's tracks are in a layer that the user marked as the scene."""
+
+    mark: int  # its number, from 1
+    bits: Array  # one for each track, packed
+
+
+Marked = Mapping[int, MarkedTracks]  # by picture
+UNMARKED: Marked = MappingProxyType({})
 
 
 class _Pending(NamedTuple):
@@ -115,6 +130,25 @@ class SceneChooser:
                 choice = choice._replace(roles=np.where(others, np.int8(FOREGROUND), choice.roles))
             self._since_hidden = 0 if choice.hidden else self._since_hidden + 1
             yield picture.tracks, choice
+
+
+def overruled(
+    choices: Iterable[tuple[Tracks, SceneChoice]], marked: Marked
+) -> Iterator[tuple[Tracks, SceneChoice]]:
+    """A clip's choices with the `marked` layers as the scene. One that is so already only gets sure."""
+    dissent = 0.0
+    for picture, (tracks, choice) in enumerate(choices):
+        if own := marked.get(picture):
+            members = np.unpackbits(own.bits, count=len(tracks.now)).view(bool)
+            is_scene = choice.labels == SCENE
+            differs = 2 * (members & is_scene).sum() <= members.sum()
+            dissent += DISSENT_RATE * (differs - dissent)
+            if differs or dissent > MAX_DISSENT:
+                labels = np.where(members, SCENE, np.where(is_scene, OTHER_LABELS[-1], choice.labels))
+                roles = np.where(members, np.int8(BACKGROUND), np.int8(FOREGROUND))
+                yield tracks, SceneChoice(labels, roles, 1.0, hidden=False, mark=own.mark)
+                continue
+        yield tracks, choice._replace(sureness=1.0) if own else choice
 
 
 def _choose(picture: _Pending, marginals: list[float], just_hidden: bool) -> SceneChoice:

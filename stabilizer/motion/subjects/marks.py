@@ -1,4 +1,4 @@
-"""Where and when a subject is marked."""
+"""Where and when a subject or the scene is marked."""
 
 import hashlib
 from collections import defaultdict
@@ -20,6 +20,7 @@ class Mark(NamedTuple):
 
     picture: int
     mask: Mask
+    regions: tuple[Region, ...] = ()  # that the mask is made of
 
 
 def marks_in(motion: MotionData, regions: tuple[Region, ...], first: int) -> list[Mark]:
@@ -42,7 +43,8 @@ def marks_in(motion: MotionData, regions: tuple[Region, ...], first: int) -> lis
     by_picture = defaultdict(list)
     for region in regions:
         by_picture[picture_of(region)].append(region)
-    return [Mark(at, Mask(tuple(own), motion.geometry.extent)) for at, own in sorted(by_picture.items())]
+    extent = motion.geometry.extent
+    return [Mark(at, Mask((*own,), extent), (*own,)) for at, own in sorted(by_picture.items())]
 
 
 def check_marks(settings: Settings) -> None:
@@ -57,6 +59,6 @@ def check_marks(settings: Settings) -> None:
 def key_of(marks: Sequence[Mark]) -> str:
     """What the passes of these marks are stored under. It changes with any pixel of a mask."""
     digest = hashlib.sha256()
-    for picture, mask in marks:
+    for picture, mask, _ in marks:
         digest.update(f"{picture}:".encode() + mask.bitmap.tobytes())
     return digest.hexdigest()[:32]

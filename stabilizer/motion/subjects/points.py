@@ -6,11 +6,9 @@ from itertools import pairwise
 import numpy as np
 
 from ...core.geometry import Array, as_pairs
-from ..chunks import CHUNK
 from ..data import MotionData
 from ..fit.subject import OWN_MOTION, PointTracker
 from ..similarity import PointMoves, SimilarityDelta
-from ..tracks import Tracks
 from .marks import Mark
 from .passes import UNSEEN, Sighting
 
@@ -36,7 +34,7 @@ def _sightings(motion: MotionData, mark: Mark, pictures: range) -> Iterator[Sigh
     tracker, (centre, size) = PointTracker(mark.mask), mark.mask.box
     yield Sighting(centre, size)
     forward, unseen, speed = pictures.step > 0, 0, 0.0
-    for picture, (old, new) in zip(pictures, pairwise(_tracks(motion, pictures)), strict=False):
+    for picture, (old, new) in zip(pictures, pairwise(motion.tracks(pictures)), strict=False):
         scene = SimilarityDelta(*motion.fit.steps[picture - (not forward)])
         scene = scene if forward else scene.inverse
         starts = np.hstack([old.now, new.before if forward else new.after])[None]
@@ -54,10 +52,3 @@ def _sightings(motion: MotionData, mark: Mark, pictures: range) -> Iterator[Sigh
         if is_outside or unseen * motion.interval > MAX_UNSEEN:
             return
         yield UNSEEN if unseen else Sighting(centre, size, move)
-
-
-def _tracks(motion: MotionData, pictures: range) -> Iterator[Tracks]:
-    """The tracks of `pictures`, which may run backward."""
-    for start in range(0, len(pictures), CHUNK):
-        own = pictures[start : start + CHUNK]
-        yield from [*motion.tracks(own[:: own.step])][:: own.step]

@@ -50,7 +50,7 @@ class PassRecorder:
         """The passes (2, n, 3). This makes the backward one."""
         forward = np.frombuffer(self._forward, np.complex64).reshape(-1, 3)
         backward = np.zeros_like(forward)
-        for stop, (marked, mask) in zip(
+        for stop, (marked, mask, _) in zip(
             [-1, *(each.picture for each in self._marks)], self._marks, strict=False
         ):
             backward[marked] = forward[marked]

@@ -84,7 +84,8 @@ def measure_shake(plan: PlanData) -> tuple[float, float]:
     # A gyro or a lens draws the scene's bounds elsewhere, and with them the tracks' own noise. That would
     # move the figure more than the correction does, so the picture's own choice is measured if it is right.
     guide, settings = plan.fit.guide, plan.settings
-    is_guided = (guide.gyro or guide.lens) and not (settings.ignore or settings.hold or plan.motion.selection)
+    is_marked = settings.ignore or settings.hold or settings.scene
+    is_guided = (guide.gyro or guide.lens) and not (is_marked or plan.motion.selection)
     unguided = unguided_layers(plan.motion) if is_guided else None
     meter = ShakeMeter(plan.fit.layers, plan.pictures, plan.distinct_index, plan.fit.carried, unguided)
     shake = meter.measure(plan.corrections, sampled)

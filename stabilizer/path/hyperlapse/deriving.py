@@ -12,7 +12,7 @@ import numpy as np
 from ...core.geometry import Array
 from ...motion.archive import ArchiveWriter
 from ...motion.cuts import Transition
-from ...motion.data import CameraFit, MotionData, Selection
+from ...motion.data import CameraFit, MarkedScene, MotionData, Selection
 from ...motion.direct_tracks import DirectTracks
 from ...motion.fit.guide import Guide, guide_key
 from ...motion.fit.masks import IgnoredRegions
@@ -44,7 +44,15 @@ def hyperlapse_of(motion: MotionData, fit: CameraFit, pictures: range, settings:
     `fit` is the whole motion's under the settings, and the result's own fit follows from it.
     """
     fitted = hash(fit.steps.tobytes()), fit.cuts.tolist(), fit.transitions, fit.guide.lens
-    key = settings.speed, pictures, settings.ignore, bool(settings.hold), settings.mode, fitted
+    key = (
+        settings.speed,
+        pictures,
+        settings.ignore,
+        settings.scene,
+        bool(settings.hold),
+        settings.mode,
+        fitted,
+    )
     latest = _latest.get(motion)
     if latest is None or latest[0] != key:
         latest = _latest[motion] = key, *_derive(motion, fit, pictures, settings)
@@ -56,7 +64,8 @@ def hyperlapse_of(motion: MotionData, fit: CameraFit, pictures: range, settings:
 def choice_key(motion: MotionData, pictures: range, settings: Settings) -> str:
     """Text that differs if the frames would be chosen among other `pictures`, or under other settings."""
     chosen_by = pictures, settings.speed, settings.add_cut, settings.remove_cut, masks_key(settings.ignore)
-    return hashlib.sha256((ascii(chosen_by) + guide_key(*in_use(motion, settings))).encode()).hexdigest()
+    text = ascii(chosen_by) + guide_key(*in_use(motion, settings)) + "".join(masks_key(settings.scene))
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def direct_tracks(motion: MotionData, pictures: range, settings: Settings) -> DirectTracks | None:
@@ -143,6 +152,7 @@ def _composed_fit(fit: CameraFit, steps: Array, chosen: Array) -> CameraFit:
         hidden=mean(fit.hidden) > 0.5,
         layers=None,
         guide=Guide(bending=fit.guide.bending),  # only for straightening
+        marked=fit.marked and MarkedScene(fit.marked.followed[chosen], fit.marked.lost[chosen], ()),
         transitions=tuple(_transitions_among(chosen, fit.transitions)),
     )
 

@@ -84,7 +84,8 @@ def _weighted_tracks(fit: CameraFit, pictures: range) -> tuple[Tracks, Array]:
     """A batch of these pictures' tracks, and each one's weight."""
     assert fit.layers
     batch, labels = fit.layers.labelled_batch(pictures)
-    weights = np.where(labels == SCENE, 1, OTHER_WEIGHT) * ~np.isnan(batch.now)
+    is_marked = fit.marked.followed[pictures, None] if fit.marked else False  # then the rest is not the scene
+    weights = np.where(labels == SCENE, 1, np.where(is_marked, 0, OTHER_WEIGHT)) * ~np.isnan(batch.now)
     return batch, weights.astype(np.float32)
 
 

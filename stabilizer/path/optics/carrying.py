@@ -24,13 +24,15 @@ def with_gyro_steps(fit: CameraFit, interval: float) -> CameraFit:
     What the picture adds to the gyro, which is travel and drift, is interpolated through each gap.
     """
     prediction = fit.guide.prediction
-    if prediction is None or not prediction.known.any():
+    if prediction is None or not prediction.known.any() or fit.carried is not None:
         return fit
     seen = fit.tracked & ~fit.hidden
     seen = _if_most(seen & (fit.confidence >= WEAK), seen)
     # Noise in the dark passes for a picture now and then.
     lasting = binary_opening(seen, np.ones(round(GLIMPSE_SECONDS / interval) | 1, bool))
     seen = _if_most(lasting, seen)
+    if fit.marked:  # the user's layer may be small, and need not move as the gyro does
+        seen = seen | (fit.tracked & fit.marked.followed[:-1])
     fit = _without_false_cuts(fit, prediction, seen, max(round(CHECK_SECONDS / interval), 4))
     within = prediction.known & fit.within_shots
 
