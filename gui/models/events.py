@@ -8,6 +8,9 @@ EventName = Literal[
     "project",  # the clips, their settings, or which is the current one
     "clip",  # the current clip's summary
     "thumbnails",
+    "bin",  # the order of its rows, or its filter
+    "sources",  # any clip's poster, or whether its files can be read
+    "looks",  # the saved ones
     "selection",  # the clips that are selected in the bin
     "analysis",  # that of the current clip began, advanced or ended
     "analyses",  # any clip's AnalysisStatus

@@ -10,6 +10,8 @@ from stabilizer.core.files import reporting_write_errors
 from .analysis.scheduler import Analyses
 from .autosave import Autosave
 from .bin.clips import ClipBin
+from .bin.looks import Looks
+from .bin.sharing import SettingsSharing
 from .devices import DeviceSelection
 from .editors.camera import CameraEditor
 from .editors.cuts import CutEditor
@@ -52,7 +54,11 @@ class Session:
         self.playhead = preview.playhead
         self.view = TimelineView(events, self.playhead)
 
-        self.bin = ClipBin(editor, events, notices)
+        self.bin = ClipBin(post, editor, events, notices, self.analyses, lambda: self.queue.items)
+        looks = Looks(recovery_file.with_name("looks"), post, events, notices)
+        self.sharing = SettingsSharing(
+            editor, events, notices, self.playhead, looks, lambda: self.bin.selected
+        )
 
         self.tools = ToolChoice(events, self.playhead)
         self.keyframes = KeyframeEditor(preview, edit_clip)
@@ -95,6 +101,8 @@ class Session:
         self.analyses.close()
         self.preview.close()
         self.mask_images.close()
+        self.bin.close()
+        self.sharing.looks.close()
         self.devices.close()
         self._autosave.close(keep=self.project if keep_unsaved else None)
 

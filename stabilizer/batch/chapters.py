@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..core.errors import SourceError
+from ..settings.schema import Settings
 from ..video.read.parts.clocks import RecordingClock, parse_date, read_clock
 from .job import Job
 
@@ -54,6 +55,18 @@ def with_chapters(jobs: Sequence[Job]) -> list[Job]:
             parts.append(following[parts[-1]])
         recordings |= dict.fromkeys(parts, tuple(parts))
     return [replace(job, parts=recordings.get(job.source, ())) for job in jobs]
+
+
+def as_recordings(files: Sequence[Path]) -> list[tuple[Path, ...]]:
+    """The parts of each recording that the files make. One that is no chapter is the only part of its own."""
+    template = Job(Path(), Path(), None, Settings())
+    jobs = with_chapters([replace(template, source=each) for each in files])
+    return list(dict.fromkeys(job.parts or (job.source,) for job in jobs))
+
+
+def are_chapters(parts: tuple[Path, ...]) -> bool:
+    """Whether a batch would take these files for one recording by itself."""
+    return as_recordings(parts) == [parts]
 
 
 def with_recording_first(path: Path) -> Path:

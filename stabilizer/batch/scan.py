@@ -51,7 +51,7 @@ def find_jobs(
     if not (jobs or claimed):
         raise _nothing_found(inputs, recursive)
     for source in claimed:
-        jobs.pop(_identity_and_stem(source)[0], None)
+        jobs.pop(identity_of(source), None)
     return with_unique_stems(list(jobs.values()))
 
 
@@ -85,6 +85,11 @@ def _nothing_found(inputs: Sequence[Path], recursive: bool) -> SourceError:
     return SourceError(message)
 
 
+def identity_of(source: Path) -> Hashable:
+    """A key that every path to a clip shares."""
+    return _identity_and_stem(source)[0]
+
+
 def _identity_and_stem(source: Path) -> tuple[Hashable, str]:
     """A key that every path to a clip shares, as do all images of a sequence, and the clip's own stem."""
     if images := Numbering.of_source(source):
@@ -116,11 +121,11 @@ def with_unique_stems(jobs: list[Job]) -> list[Job]:
 def _expand(given: Path, recursive: bool, *, among_others: bool) -> Iterator[tuple[Path, Path]]:
     """Yield each clip that an input stands for, with its folder relative to the input."""
     if _is_folder(given):
-        for clip in _clips_in_folder(given, recursive):
+        for clip in clips_in_folder(given, recursive):
             yield clip, clip.parent.relative_to(given)
     elif is_pattern(given):
         yield from _expand_pattern(given, recursive)
-    elif not (among_others and _is_ignored(given)):  # the shell may have made the list from a pattern
+    elif not (among_others and is_ignored(given)):  # the shell may have made the list from a pattern
         yield given, Path()
 
 
@@ -131,11 +136,11 @@ def _expand_pattern(pattern: Path, recursive: bool) -> Iterator[tuple[Path, Path
     matches = glob.glob(str(pattern.relative_to(root)), root_dir=root, recursive=True)  # noqa: PTH207
     names_a_suffix = not glob.has_magic(pattern.suffix or "*")
     for match in map(Path, sorted(matches)):
-        if any(_is_ignored(Path(part)) for part in match.parts if part != ".."):
+        if any(is_ignored(Path(part)) for part in match.parts if part != ".."):
             continue
         path = root / match
         if path.is_dir():
-            for clip in _clips_in_folder(path, recursive):
+            for clip in clips_in_folder(path, recursive):
                 yield clip, clip.parent.relative_to(root)
         elif names_a_suffix or path.suffix.lower() in CLIP_SUFFIXES:
             yield path, match.parent
@@ -143,11 +148,12 @@ def _expand_pattern(pattern: Path, recursive: bool) -> Iterator[tuple[Path, Path
         yield pattern, Path()  # to be reported as missing
 
 
-def _clips_in_folder(folder: Path, recursive: bool) -> Iterator[Path]:
+def clips_in_folder(folder: Path, recursive: bool = False) -> Iterator[Path]:
+    """The videos in a folder, but none that `is_ignored`."""
     for parent, subfolders, names in os.walk(folder, onerror=_warn_unreadable):
-        subfolders[:] = sorted(name for name in subfolders if recursive and not _is_ignored(Path(name)))
+        subfolders[:] = sorted(name for name in subfolders if recursive and not is_ignored(Path(name)))
         for path in (Path(parent, name) for name in sorted(names)):
-            if path.suffix.lower() in CLIP_SUFFIXES and not _is_ignored(path):
+            if path.suffix.lower() in CLIP_SUFFIXES and not is_ignored(path):
                 yield path
 
 
@@ -155,7 +161,7 @@ def _is_folder(path: Path) -> bool:
     return os.path.isdir(path)  # noqa: PTH112
 
 
-def _is_ignored(path: Path) -> bool:
+def is_ignored(path: Path) -> bool:
     """Whether a file or folder is hidden, a sidecar file, or one of our own outputs."""
     return (
         path.name.startswith(".")

@@ -29,6 +29,7 @@ from .plan_summary import (
     summarise_plan,
     value_at,
 )
+from .poster import Poster, read_poster
 from .previewer import THUMBNAIL_COUNT, Previewer, thumbnails
 from .stages import (
     as_exported,
@@ -43,11 +44,11 @@ from .stages import (
 __all__ = [
     "AXES", "CROP_COLOUR", "HOW_TO_GET_ONE", "LABEL_COLOURS", "NEAR_SECONDS", "OPENCV", "POSITIONS",
     "RATE_AXES", "SCENE", "THUMBNAIL_COUNT", "UNLABELLED", "ClipFigures", "ClipSummary", "GyroCurves",
-    "HandedMotion", "MotionSummary", "Pace", "PlanSummary", "PlaybackAudio", "PreviewFrame", "PreviewImage",
-    "PreviewRequest", "Previewer", "SpanKind", "TimelineSpan", "ViewOptions", "active_size",
+    "HandedMotion", "MotionSummary", "Pace", "PlanSummary", "PlaybackAudio", "Poster", "PreviewFrame",
+    "PreviewImage", "PreviewRequest", "Previewer", "SpanKind", "TimelineSpan", "ViewOptions", "active_size",
     "advance_timecode", "analyse_clip", "as_exported", "cancellable", "describe_camera", "device_names",
     "dot_size", "give_same_fit", "give_same_plan", "handover_folder", "measure_shake_removed",
     "measuring_values", "missing_measurements", "motion_at_hand", "narrowed", "off_square", "plan_near",
-    "read_mask", "roll_to_level", "seconds_covered", "summarise_clip", "summarise_motion", "summarise_plan",
-    "thumbnails", "timecode_frames", "value_at",
+    "read_mask", "read_poster", "roll_to_level", "seconds_covered", "summarise_clip",
+    "summarise_motion", "summarise_plan", "thumbnails", "timecode_frames", "value_at",
 ]  # fmt: skip

@@ -83,8 +83,13 @@ class User:
         self.bot.waitUntil(lambda: bool(condition()), timeout=TIMEOUT)
 
     def open(self, *paths):
-        self.window.commands.open(paths)
+        self.add(*paths)
         return self.frame()
+
+    def add(self, *paths):
+        """Open these, and wait only until the bin has them."""
+        self.window.commands.open(paths)
+        self.wait(lambda: not self.session.bin.is_searching)
 
     def frame(self):
         """The viewer's frame, once that has caught up with the settings, the playhead and the view."""

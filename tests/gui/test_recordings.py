@@ -8,7 +8,6 @@ import pytest
 from stabilizer import analyze
 from stabilizer.batch.projects.file import read_project
 from stabilizer.cli import run
-from stabilizer.gui.widgets.bin.clip_picker import ClipPicker
 from tests.media import colours, make_clip
 
 pytestmark = pytest.mark.slow
@@ -27,11 +26,10 @@ def cut_in_two(clip, tmp_path, with_cached_motion):
     return write
 
 
-def test_clips_are_taken_as_one_saved_and_split_again(user, shaky, cut_in_two, tmp_path, monkeypatch):
+def test_clips_are_taken_as_one_saved_and_split_again(user, shaky, cut_in_two, tmp_path):
     session, parts = user.session, cut_in_two("a.mp4", "b.mp4")
     user.open(shaky, *parts)
-    session.bin.show(session.bin.clips[1])
-    monkeypatch.setattr(ClipPicker, "exec", lambda _: True)
+    session.bin.select(session.bin.clips[1:])
     user.choose("Take clips as one recording")
     assert [clip.name for clip in session.project.clips] == [shaky.name, "a.mp4 + 1 more"]
     session.playhead.seek(1)

@@ -13,7 +13,7 @@ pytestmark = pytest.mark.slow
 # It changes a setting, exports, and is stopped while a question is open and the export is half written.
 SCRIPT = """
 import dataclasses, os, pathlib, signal, stabilizer.cli
-from PyQt6.QtCore import QTimer
+from PyQt6.QtCore import QCoreApplication, QTimer
 from stabilizer.gui.widgets.window import Window
 
 def drive(window):
@@ -25,6 +25,8 @@ def drive(window):
             window.close()
 
     window.session.bin.add([pathlib.Path(os.environ["CLIP"])])
+    while window.session.bin.is_searching:
+        QCoreApplication.processEvents()
     window.session.edit_clip(lambda clip: dataclasses.replace(clip, destination=pathlib.Path("out")))
     slow = {"size": "1920x1080", "preset": "placebo", "encoder_threads": 1}
     window.session.edit_clip(lambda clip: clip.with_settings(**slow))

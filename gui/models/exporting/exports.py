@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from stabilizer import SettingsError
+from stabilizer.batch.chapters import are_chapters
 from stabilizer.batch.exports import export_clip, export_joined
 from stabilizer.batch.projects.clip import ProjectClip
 from stabilizer.filters import XFade
 
-from ..bin.recordings import are_chapters
 from ..devices import DeviceSelection
 from ..formatting import format_command
 from ..project_editor import ProjectEditor

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from importlib import resources
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ...core.errors import SettingsError
 from ...core.sources import Source, as_source
 from ...filters import Filter, parse
 from ...pipeline.named_files import with_files
@@ -15,9 +17,15 @@ from ...settings.export_formats import EXPORTS
 from ...settings.purposes import for_purpose
 from ...settings.regions import Region, TimedRegion
 from ...settings.schema import (
+    CAMERA,
+    FILTERS,
+    FRAMING,
     MARKS,
     REGIONS,
+    SHOT,
+    STEADINESS,
     STYLES,
+    TRACKING,
     Settings,
     declarations,
     requested_codec,
@@ -30,11 +38,18 @@ from .destinations import FOLDER_FOR_CARDS, is_of_another_kind, is_on_card, vide
 SAME = "same"  # the preset for a video like its source. The others are the purposes, and the editors' formats
 SAMPLE_CLIP = Path(str(resources.files("stabilizer.clips") / "mountain_path.mp4"))
 DECLARATIONS = {declaration.name: declaration for declaration in declarations()}
-# These make no sense on another clip.
-PER_CLIP_SETTINGS = (
-    "start", "end", "whole_clip", "fps", *REGIONS, "keyframe", "add_cut", "remove_cut", "roll",
-    "position_x", "position_y", "as_one", "gyro", "gyro_offset",
-)  # fmt: skip
+FRAMING_SETTINGS = "size", "aspect", "rescale", "position_x", "position_y", "roll"
+_TIMED_SETTINGS = "start", "end", *REGIONS, "keyframe", "add_cut", "remove_cut", "gyro", "gyro_offset"
+# These belong to one clip, and stay with it when it is given the settings of another.
+PER_CLIP_SETTINGS = *FRAMING_SETTINGS, *_TIMED_SETTINGS, "whole_clip", "fps", "as_one"
+# How a clip is steadied and filtered. The lens and the readout describe its camera.
+LOOK_SETTINGS = tuple(
+    name
+    for name, each in DECLARATIONS.items()
+    if (each.heading, each.stages) in (SHOT, TRACKING, STEADINESS, CAMERA, FRAMING, FILTERS)
+    and name not in (*PER_CLIP_SETTINGS, "lens", "readout")
+)
+_KEYS = count()
 
 
 class FilterSlot(NamedTuple):
@@ -63,7 +78,7 @@ class ProjectClip:
     destination: Path | None = None  # a file or a folder; None for `default_folder`
     timeline_fps: float | None = None  # of the editor that the format is for
     later_parts: tuple[Path, ...] = ()  # of a recording whose first file is `source`
-    key: int = field(default_factory=count().__next__, compare=False)
+    key: int = field(default_factory=_KEYS.__next__, compare=False)
 
     @property
     def parts(self) -> tuple[Path, ...]:
@@ -129,6 +144,15 @@ class ProjectClip:
         if is_of_another_kind(destination, self.format, self.settings) and not is_folder(destination):
             return destination.parent
         return destination
+
+    @property
+    def has_timed_edits(self) -> bool:
+        """Whether any of its settings counts from its first frame."""
+        return any(getattr(self.settings, name) != DECLARATIONS[name].default for name in _TIMED_SETTINGS)
+
+    def duplicate(self) -> "ProjectClip":
+        """A second clip of the same files, with the same choices."""
+        return replace(self, key=next(_KEYS))
 
     def with_settings(self, **values: Any) -> "ProjectClip":
         """A copy with these settings changed. Raises SettingsError for a value that is not allowed."""
@@ -197,6 +221,18 @@ class ProjectClip:
         return ExportJob(
             self.recording, settings, self.format, destination, self.timeline_fps, self.writes_chapters
         )
+
+
+def with_look(settings: Settings, look: Settings) -> Settings:
+    """The settings with the LOOK_SETTINGS of `look`, but for any that does not go with those that stay."""
+    values = {name: getattr(look, name) for name in LOOK_SETTINGS}
+    with suppress(SettingsError):
+        return replace(settings, **values)
+    for name, value in [*values.items()] * 2:  # one may need a later one to make way
+        if getattr(settings, name) != value:
+            with suppress(SettingsError):
+                settings = replace(settings, **{name: value})
+    return settings
 
 
 def is_in_range(mark: Region, settings: Settings) -> bool:

@@ -1,6 +1,6 @@
 """Reading a video file as a clip."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -34,6 +34,14 @@ _SEEKABLE_DEMUXERS = ("mov", "matroska", "mpegts", "dv", "mxf")  # other files a
 _SPHERICAL_SUFFIXES = (".360", ".insv", ".osv")  # cameras' own files, with a fisheye or cube faces a track
 
 _TimestampedFrames = Iterator[tuple[int, av.VideoFrame]]
+
+
+def refuse_spherical(path: Path, side_data_types: Container[str]) -> None:
+    """Raise SourceError if a file's name or its first frame's side data marks it as 360 degree video."""
+    if "SPHERICAL" in side_data_types or path.suffix.lower() in _SPHERICAL_SUFFIXES:
+        raise SourceError(
+            f"{path}: is 360 degree video, which a flat warp and a crop would tear; export a flat view first"
+        )
 
 
 class VideoReader(Clip):
@@ -203,11 +211,7 @@ class VideoReader(Clip):
         self.display_matrix = display_matrix(first)
         self.first_messages = messages_of(first)
         self.timecode = first.metadata.get("timecode")
-        if "SPHERICAL" in self.side_data_types or self.path.suffix.lower() in _SPHERICAL_SUFFIXES:
-            raise SourceError(
-                f"{self.path}: is 360 degree video, which a flat warp and a crop would tear; "
-                "export a flat view first"
-            )
+        refuse_spherical(self.path, self.side_data_types)
 
     def _apply_crop(self, crop: Crop) -> None:
         """Adopt the container's crop, unless it leaves nothing."""

@@ -23,7 +23,7 @@ class RecordingClock(NamedTuple):
 
 def read_clock(path: Path) -> RecordingClock:
     """Raises SourceError if the file cannot be opened."""
-    with open_source(path) as container:
+    with open_source(path, probes_video=False) as container:
         video = main_video(container, path)
         context, rate = video.codec_context, fraction(video.guessed_rate or 25)
         tags = container.metadata | video.metadata
@@ -32,7 +32,8 @@ def read_clock(path: Path) -> RecordingClock:
             created=parse_date(tags.get("creation_time", "")),
             timecode=_timecode_seconds(tags.get("timecode", ""), float(rate)),
             length=float(length or (container.duration or 0) / av.time_base),
-            format=context and (context.name, context.width, context.height, context.pix_fmt, rate),
+            format=context
+            and (context.name, context.width, context.height, context.pix_fmt, context.profile, rate),
         )
 
 

@@ -1,0 +1,196 @@
+"""What the bin says of each clip, and of all."""
+
+from collections.abc import Callable, Iterator, Sequence
+from enum import IntEnum, StrEnum
+from typing import NamedTuple
+
+from stabilizer.batch.projects.clip import ProjectClip
+from stabilizer.preview import ClipFigures, SpanKind
+
+from ..analysis.scheduler import Analyses
+from ..analysis.status import AnalysisState, AnalysisStatus
+from ..events import EventBus
+from ..exporting.queue import ExportState, QueuedExport
+from .sources import Fault, SourceInfo, SourceMonitor, without_name
+
+# The share of a clip from which each trouble needs a look. Most good clips have some of the milder ones.
+NOTABLE_SHARES = {
+    SpanKind.LOST: 0.0,
+    SpanKind.UNTRACKED: 0.05,
+    SpanKind.UNLEVELLED: 0.1,
+    SpanKind.REDUCED: 0.25,
+    SpanKind.CROP_LIMITED: 0.5,
+}
+
+
+class Attention(IntEnum):
+    """How much a clip needs its user."""
+
+    NONE = 0
+    LOOK = 1
+    FAULT = 2
+
+
+class ExportMark(StrEnum):
+    """What has come of a clip's latest export. The value is its label."""
+
+    QUEUED = "Queued for export"
+    RUNNING = "Being exported"
+    FAILED = "Export failed"
+    DONE = "Exported"
+    OUTDATED = "Changed since its export"
+
+
+class Row(NamedTuple):
+    """All that is known of one clip."""
+
+    clip: ProjectClip
+    source: SourceInfo
+    analysis: AnalysisStatus
+    export: ExportMark | None
+
+    @property
+    def length(self) -> float | None:
+        """The seconds between its in and out points."""
+        if not self.source.poster:
+            return None
+        whole, settings = self.source.poster.duration, self.clip.settings
+        return max(min(settings.end or whole, whole) - settings.start, 0)
+
+    @property
+    def is_trimmed(self) -> bool:
+        return bool(self.clip.settings.start or self.clip.settings.end)
+
+    @property
+    def is_broken(self) -> bool:
+        fault = self.source.fault
+        return fault != Fault.GROWING if fault else self.analysis.state == AnalysisState.FAILED
+
+    @property
+    def is_ready(self) -> bool:
+        return self.analysis.state == AnalysisState.DONE and not self.source.fault
+
+    @property
+    def can_stop(self) -> bool:
+        return self.analysis.state in (AnalysisState.WAITING, AnalysisState.RUNNING, AnalysisState.PAUSED)
+
+    @property
+    def can_retry(self) -> bool:
+        return self.is_broken or self.analysis.state == AnalysisState.STOPPED
+
+    @property
+    def figures(self) -> ClipFigures | None:
+        return self.analysis.figures if self.is_ready else None
+
+    @property
+    def share(self) -> float | None:
+        """That of its analysis which is done, while that is under way."""
+        return self.analysis.share if self.can_stop and not self.source.fault else None
+
+    @property
+    def state(self) -> str:
+        state = self.source.fault or self.analysis.state
+        return str(state) if self.share is None else f"{state} {self.share:.0%}"
+
+    @property
+    def attention(self) -> Attention:
+        if self.is_broken:
+            return Attention.FAULT
+        return Attention.LOOK if not self.source.fault and self.reasons else Attention.NONE
+
+    @property
+    def urgency(self) -> float | None:
+        """Orders by attention, and then by how much of the clip is troubled. None until that is known."""
+        if not (self.figures or self.attention):
+            return None
+        shares = self.figures.span_shares if self.figures else {}
+        return self.attention + max(shares.get(kind, 0) for kind in NOTABLE_SHARES) / 2
+
+    @property
+    def reasons(self) -> list[str]:
+        """Why it needs attention, or cannot be used yet."""
+        if self.source.fault:
+            return [self.source.cause]
+        if self.is_broken:
+            return [without_name(self.analysis.error, self.clip.parts)]
+        return [*self._troubles(), *[str(ExportMark.FAILED)] * (self.export == ExportMark.FAILED)]
+
+    @property
+    def description(self) -> list[str]:
+        """The row in words, a line for each thing, for a tooltip and a screen reader."""
+        lines = [self.state, *self.reasons]
+        if self.can_stop and self.analysis.seconds_left is not None:
+            lines[0] += f", {format_length(self.analysis.seconds_left)} left"
+        if self.attention == Attention.LOOK:
+            lines[0] += ", but needs a look:"
+        if figures := self.figures:
+            lines.append(f"Shake removed {figures.shake_removed:.0%}, picture kept {figures.share_kept:.0%}")
+        if (poster := self.source.poster) and self.length is not None:
+            whole = f", trimmed from {format_length(poster.duration)}" * self.is_trimmed
+            size = "{:.0f}\N{MULTIPLICATION SIGN}{:.0f}".format(*poster.image.full_size)
+            lines.append(f"{size}, {format_length(self.length)} long{whole}")
+        if self.clip.later_parts:
+            lines.append(f"{len(self.clip.parts)} chapters, up to {self.clip.parts[-1].name}")
+        if self.export and self.export != ExportMark.FAILED:
+            lines.append(str(self.export))
+        return lines
+
+    def _troubles(self) -> Iterator[str]:
+        if figures := self.figures:
+            for kind, least in NOTABLE_SHARES.items():
+                if (share := figures.span_shares.get(kind, 0)) > least:
+                    yield f"{kind} in {max(share, 0.01):.0%} of the clip"
+            yield from (without_name(each, self.clip.parts) for each in figures.warnings)
+
+
+class Rows:
+    """Puts each clip's row together. It remembers exports that have been cleared from the queue."""
+
+    def __init__(
+        self,
+        events: EventBus,
+        sources: SourceMonitor,
+        analyses: Analyses,
+        exports: Callable[[], Sequence[QueuedExport]],
+    ) -> None:
+        self._sources = sources
+        self._analyses = analyses
+        self._exports = exports
+        self._latest: dict[int, tuple[ExportState, ProjectClip]] = {}  # by the clip's key
+        events.subscribe(self._note_exports, "queue")
+
+    def of(self, clip: ProjectClip) -> Row:
+        return Row(clip, self._sources.of(clip), self._analyses.of(clip), self._export_mark(clip))
+
+    def _note_exports(self) -> None:
+        self._latest = {key: each for key, each in self._latest.items() if each[0] == ExportState.DONE}
+        for item in sorted(self._exports(), key=lambda item: item.is_unfinished):
+            if item.state != ExportState.CANCELLED:
+                self._latest |= {clip.key: (item.state, clip) for clip in item.clips}
+
+    def _export_mark(self, clip: ProjectClip) -> ExportMark | None:
+        match self._latest.get(clip.key):
+            case None:
+                return None
+            case ExportState.DONE, exported:
+                return ExportMark.DONE if exported is clip or exported == clip else ExportMark.OUTDATED
+            case ExportState.FAILED, _:
+                return ExportMark.FAILED
+            case ExportState.RUNNING, _:
+                return ExportMark.RUNNING
+        return ExportMark.QUEUED
+
+
+def format_length(seconds: float) -> str:
+    """Such as 0:07 or 1:02:07. Only nothing at all is 0:00."""
+    minutes, rest = divmod(max(round(seconds), seconds > 0), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
+
+
+def count_clips(count: int) -> str:
+    return f"{count} clip{'s' * (count != 1)}"
+
+
+def name_clips(clips: Sequence[ProjectClip]) -> str:
+    """The name of one, or the number of several."""
+    return clips[0].name if len(clips) == 1 else count_clips(len(clips))
