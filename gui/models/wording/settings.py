@@ -30,6 +30,9 @@ SETTING_WORDS = {
         {"smooth": "Glides", "lock": "Stands still"}),
     "start": Words("In point", "Where the part that is steadied and exported begins."),
     "end": Words("Out point", "Where the part that is steadied and exported ends.", {None: "The end"}),
+    "whole_clip": Words(
+        "Analyse the whole clip",
+        "Keeps one analysis for any in and out points. Off analyses only the range."),
     "fps": Words("Frame rate", "How fast numbered images play. A video has its own rate.", {None: "25 fps"}),
     "as_one": Words("One file", "Write a recording as one file, and not one for each chapter."),
     "chapters": Words("Join chapters", "Steady the chapters of a recording as one shot."),
