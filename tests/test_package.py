@@ -38,6 +38,7 @@ def project(tmp_path_factory):
     copy = tmp_path_factory.mktemp("project")
     for folder in FOLDERS:
         shutil.copytree(ROOT / folder, copy / folder, ignore=shutil.ignore_patterns("__pycache__", ".*"))
+    shutil.copytree(ROOT / "docs", copy / "docs", ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / name, copy)
     options = "-c", "user.name=Test", "-c", "user.email=test@example.invalid"
@@ -68,6 +69,8 @@ def test_the_wheel_holds_every_file_in_one_package(project):
         for folder, home in FOLDERS.items()
         for path in (project / folder).rglob("[!.]*.*")
     }
+    guide = project / "README.md", *project.glob("docs/*.md"), *project.glob("docs/images/**/*.*")
+    expected |= {f"stabilizer/{path.relative_to(project).as_posix()}" for path in guide}
     assert "stabilizer/py.typed" in expected
     with zipfile.ZipFile(next(project.glob("dist/*.whl"))) as wheel:
         assert {name for name in wheel.namelist() if ".dist-info/" not in name} == expected

@@ -2,24 +2,25 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from stabilizer.batch.projects.clip import ProjectClip
-from stabilizer.batch.projects.file import write_project
 
 Clips = tuple[ProjectClip, ...]
 MERGE_INTERVAL = 1.0  # seconds within which changes to one control are undone together
+_UNEDITED = ProjectClip(Path())
 
 
 class Project:
     """The clips, their earlier and later states, and the file that they were read from or saved to."""
 
-    def __init__(self, clips: Clips = (), path: Path | None = None) -> None:
+    def __init__(self, clips: Clips = (), path: Path | None = None, *, is_saved: bool = True) -> None:
         self.clips = clips
         self.path = path
         self.undo_stack: list[Clips] = []
         self.redo_stack: list[Clips] = []
-        self._saved_clips = clips
+        self._saved_clips = clips if is_saved else None
         self._merge_key = ""
         self._edited_at = 0.0
         self._before_drag: tuple[Clips, list[Clips], list[Clips]] | None = None  # with both stacks
@@ -29,7 +30,13 @@ class Project:
         """Whether closing would lose work. Without a file, clips that were only opened do not count."""
         if self.path:
             return self.clips != self._saved_clips
-        return any(clip != ProjectClip(clip.source, later_parts=clip.later_parts) for clip in self.clips)
+        return any(replace(clip, source=_UNEDITED.source, later_parts=()) != _UNEDITED for clip in self.clips)
+
+    def holds(self, path: Path) -> bool:
+        """Whether a path is the project's file, one of its clips, or a folder with one."""
+        return path == self.path or any(
+            part.is_relative_to(path) for clip in self.clips for part in clip.parts
+        )
 
     def edit(self, clips: Sequence[ProjectClip], merge_key: str = "") -> None:
         """Replace the clips. Edits that follow closely with one `merge_key` undo as one."""
@@ -68,10 +75,10 @@ class Project:
             self.undo_stack.pop()
         self.clips, self._merge_key = tuple(clips), ""
 
-    def save(self, path: Path) -> None:
-        write_project(self.clips, path)
+    def mark_saved(self, clips: Clips, path: Path) -> None:
+        """Note that this state of the clips is now in this file."""
         self.path = path
-        self._saved_clips = self.clips
+        self._saved_clips = clips
 
     def _restore(self, source: list[Clips], opposite: list[Clips]) -> None:
         self._before_drag = None

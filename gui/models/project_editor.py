@@ -97,7 +97,7 @@ class ProjectEditor:
     def _clear_error(self) -> None:
         notice = self._notices.current
         if notice and notice.is_error and not notice.clip_is_unreadable:  # no edit mends such a clip
-            self._notices.clear()
+            self._notices.dismiss()
 
     def _move_in_history(self, move: Callable[[], None]) -> None:
         """Undo or redo. If that changes just one clip, it becomes the current one."""

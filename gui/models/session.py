@@ -1,10 +1,11 @@
 """The root of one window's models."""
 
+from operator import call
 from pathlib import Path
 from typing import Any
 
 from stabilizer.batch.projects.clip import ProjectClip
-from stabilizer.batch.projects.file import read_project
+from stabilizer.batch.projects.file import read_project, write_project
 from stabilizer.core.files import reporting_write_errors
 
 from .analysis.scheduler import Analyses
@@ -29,7 +30,7 @@ from .notices import NoticeBoard
 from .preview.pipeline import PreviewPipeline
 from .project import Project
 from .project_editor import ClipChange, ProjectEditor
-from .tasks import Post
+from .tasks import Post, Wait
 from .timeline.timecode import Timecode
 from .timeline.view import TimelineView
 from .tools import ToolChoice
@@ -41,8 +42,9 @@ class Session:
     Only the window's thread may call it or them. `post` brings results from other threads back to that one.
     """
 
-    def __init__(self, post: Post, recovery_file: Path) -> None:
+    def __init__(self, post: Post, recovery_file: Path, wait: Wait = call) -> None:
         self.post = post
+        self.wait = wait
         self.events = events = EventBus()
         self.notices = notices = NoticeBoard(events)
         self.devices = DeviceSelection(post, events, notices)
@@ -109,17 +111,20 @@ class Session:
     def load(self, path: Path | None) -> None:
         """Replace the project with that in a file, or with an empty one."""
         with self.editor.reporting_errors():
-            self.editor.open(Project(read_project(path) if path else (), path))
+            self.editor.open(Project(self.wait(lambda: read_project(path)) if path else (), path))
 
-    def recover(self, abandoned: Path) -> None:
-        """Replace the project with that in the recovery file of a window that is gone."""
+    def recover(self, abandoned: Path, project: Project) -> bool:
+        """Open the project from the recovery file of a window that is gone. Returns whether that worked."""
         with self.editor.reporting_errors(), reporting_write_errors(abandoned):
-            self.editor.open(self._autosave.take_over(abandoned))
-            self.notices.show_info("The window did not close properly last time. Your unsaved work is back.")
+            self._autosave.take_over(abandoned, project)
+            self.editor.open(project)
+        return self.project is project
 
     def save(self, path: Path) -> None:
+        project, clips = self.project, self.project.clips
         with self.editor.reporting_errors():
-            self.project.save(path)
+            self.wait(lambda: write_project(clips, path))
+            project.mark_saved(clips, path)
             self.editor.refresh()
 
     def edit_clip(self, change: ClipChange, merge_key: str = "") -> None:

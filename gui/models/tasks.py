@@ -12,6 +12,7 @@ from stabilizer.core.errors import error_message
 
 T = TypeVar("T")
 Post = Callable[[Callable[[], object]], object]  # runs its argument on the window's thread
+Wait = Callable[[Callable[[], Any]], Any]  # gives its argument's result, but keeps the window drawing
 IsStale = Callable[[], bool]  # whether a task has been cancelled, or a newer one submitted
 POLL_INTERVAL = 0.05  # seconds
 
@@ -75,6 +76,10 @@ class LatestTaskRunner:
         """A function that tells whether `cancel` has been called since. A newer task does not count."""
         before = self._cancelled_up_to
         return lambda: self._cancelled_up_to != before
+
+    def wait(self) -> None:
+        """Return once every task so far has ended or been skipped."""
+        self._pool.submit(lambda: None).result()
 
     def close(self, clean_up: Callable[[], object] = lambda: None) -> None:
         """Cancel, run `clean_up` on the background thread, and wait for that thread to end."""

@@ -49,9 +49,7 @@ def run(paths: Sequence[Path]) -> int:
     signal_timer.timeout.connect(lambda: application.exit(INTERRUPTED) if signals else None)
     signal_timer.start(SIGNAL_INTERVAL)
     window.show()
-    window.recover()
-    if paths:
-        window.commands.open(paths)
+    window.start(paths)
     status = application.exec()
     window.shut_down(keep_unsaved=True)  # unless the user has closed it
     return status

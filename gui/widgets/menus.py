@@ -1,4 +1,4 @@
-"""The window's own commands in the menus: the project, undo, the theme, the device and help."""
+"""The window's own commands in the menus: the project, undo, the theme and the device."""
 
 from functools import partial
 from pathlib import Path
@@ -6,13 +6,15 @@ from pathlib import Path
 from PyQt6.QtGui import QKeySequence
 from PyQt6.QtWidgets import QMenu
 
+from ..models.history import describe_edit
 from ..models.session import Session
 from .commands import Commands
+from .kit.builders import tooltip
 from .kit.menu_bar import Command, Menus, Section, always, without_mnemonics
 from .kit.preferences import Preferences
 from .kit.theme import THEMES
 
-StandardKey = QKeySequence.StandardKey
+StandardKey, NativeText = QKeySequence.StandardKey, QKeySequence.SequenceFormat.NativeText
 
 
 def add_first_actions(menus: Menus, session: Session, commands: Commands, preferences: Preferences) -> None:
@@ -24,16 +26,11 @@ def add_first_actions(menus: Menus, session: Session, commands: Commands, prefer
     recent.aboutToShow.connect(lambda: _fill_recent_menu(recent, commands, preferences))
     opening.menu.aboutToShow.connect(lambda: recent.setEnabled(bool(preferences.recent_files)))
     opening.add("Open the sample clip", commands.open_sample, enabled=always)
+    opening.add("Recover unsaved work", commands.recover, enabled=commands.can_recover)
     saving = menus.section("File")
     saving.add("Save project", commands.save, StandardKey.Save, "content-save-outline")
     saving.add("Save project as…", commands.save_as, "Ctrl+Shift+S")
-    history = menus.section("Edit")
-    history.add(
-        "Undo", session.editor.undo, StandardKey.Undo, "undo", enabled=lambda: session.project.undo_stack
-    )
-    history.add(
-        "Redo", session.editor.redo, StandardKey.Redo, "redo", enabled=lambda: session.project.redo_stack
-    )
+    _add_history_actions(menus.section("Edit"), session)
 
 
 def add_last_actions(
@@ -45,7 +42,27 @@ def add_last_actions(
     menus.section("View").submenu("Theme").choices(themes, preferences.theme)
     devices = menus.section("Edit").submenu("Device")
     session.events.subscribe(lambda: _fill_device_menu(devices, session, commands), "devices")
-    menus.section("Help").add("About", commands.show_about, enabled=always)
+
+
+def _add_history_actions(section: Section, session: Session) -> None:
+    editor = session.editor
+    undo = section.add(
+        "Undo", editor.undo, StandardKey.Undo, "undo", enabled=lambda: editor.project.undo_stack
+    )
+    redo = section.add(
+        "Redo", editor.redo, StandardKey.Redo, "redo", enabled=lambda: editor.project.redo_stack
+    )
+
+    def say_what_they_do() -> None:
+        clips, earlier, later = editor.project.clips, editor.project.undo_stack, editor.project.redo_stack
+        for action, text in (
+            (undo, f"Undo {describe_edit(earlier[-1], clips)}" if earlier else "Undo"),
+            (redo, f"Redo {describe_edit(clips, later[-1])}" if later else "Redo"),
+        ):
+            action.setText(without_mnemonics(text))
+            action.setToolTip(tooltip(f"{text} ({action.shortcut().toString(NativeText)})"))
+
+    session.events.subscribe(say_what_they_do, "project")
 
 
 def _fill_recent_menu(menu: QMenu, commands: Commands, preferences: Preferences) -> None:

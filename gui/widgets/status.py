@@ -1,96 +1,191 @@
-"""The widgets that show a notice, and the progress of work in the background."""
+"""The status bar: the notice, and the progress of analysis and of the queue."""
 
-from PyQt6.QtCore import Qt, QUrl
-from PyQt6.QtGui import QDesktopServices
-from PyQt6.QtWidgets import QFrame, QProgressBar, QSizePolicy, QWidget
+from collections import Counter
 
+from PyQt6.QtCore import Qt, QTimer
+from PyQt6.QtWidgets import QFrame, QLabel, QProgressBar, QPushButton, QToolButton, QWidget
+
+from ..models.analysis.status import AnalysisState
 from ..models.session import Session
-from .kit.builders import button, label, row
+from .kit.builders import (
+    ICON_SIZE,
+    MARGIN,
+    TIGHT,
+    button,
+    column,
+    eliding_label,
+    icon_button,
+    label,
+    row,
+    tooltip,
+)
+from .kit.dialogs import show_in_folder
+from .kit.icons import icon
 from .kit.menu_bar import Menus
+from .kit.theme import ERROR
+from .messages import notice_icon
 
-MAX_NOTICE_LENGTH = 500  # characters
-ERROR_RGB, SUCCESS_RGB, INFO_RGB = "229, 72, 77", "48, 164, 108", "47, 140, 255"
+MAX_NOTICE_LENGTH = 500  # characters. The list of messages has all of it.
 PROGRESS_STEPS = 1000
+COUNT_INTERVAL = 250  # milliseconds between counts of the clips that are analysed
 
 
-class NoticeBanner(QFrame):
-    """The strip under the pages that shows the current notice, with buttons for what can be done about it."""
+class StatusBar(QFrame):
+    """The strip at the window's foot. Its height never changes, and nothing in it widens the window."""
+
+    def __init__(self, session: Session, menus: Menus) -> None:
+        super().__init__()
+        self.setObjectName("status")
+        self._notices = session.notices
+        self.banner = NoticeBanner(session, menus)
+        self._messages = icon_button("message-text-outline", "Messages", menus.actions["Messages"].trigger)
+        recover = menus.actions["Recover unsaved work"]
+        offer = button(recover.text(), recover.trigger, "Open the work of another window that did not close.")
+        recover.enabledChanged.connect(offer.setVisible)
+        progress = QueueProgress(session, menus), AnalysisProgress(session)
+        layout = row(self.banner, offer, *progress, self._messages)
+        layout.setStretch(0, 1)
+        layout.setContentsMargins(MARGIN, TIGHT, TIGHT, TIGHT)
+        self.setLayout(layout)
+        self.setFixedHeight(max(self.fontMetrics().height(), ICON_SIZE) + 14)
+        self.setMinimumWidth(1)
+        session.events.subscribe(self._show_missed_errors, "notice")
+
+    def _show_missed_errors(self) -> None:
+        count = self._notices.missed_errors
+        errors = f"{count} error{'s' * (count > 1)}" if count else ""
+        styles = Qt.ToolButtonStyle
+        self._messages.setToolButtonStyle(
+            styles.ToolButtonTextBesideIcon if count else styles.ToolButtonIconOnly
+        )
+        self._messages.setText(errors)
+        self._messages.setAccessibleDescription(errors)
+        self._messages.setIcon(
+            icon("message-alert-outline", ERROR) if count else icon("message-text-outline")
+        )
+
+
+class NoticeBanner(QWidget):
+    """The current notice, with buttons for what can be done about it."""
 
     def __init__(self, session: Session, menus: Menus) -> None:
         super().__init__()
         self._session = session
-        self.label = label(wrap=True)
-        self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._icon = QLabel()
+        self.label = eliding_label()
+        self.label.setAccessibleName("Message")
         self._locate_button = button("Find the clip…", menus.actions["Find a moved clip"].trigger)
-        self._remove_button = button("Remove the clip", session.bin.remove)
-        self._folder_button = button("Show folder", self._show_folder)
-        dismiss = button("Dismiss", session.notices.clear)
-        layout = row(self.label, self._locate_button, self._remove_button, self._folder_button, dismiss)
-        layout.setStretch(0, 1)
-        layout.setContentsMargins(10, 4, 4, 4)
+        self._remove_button = button("Remove the clip", self._remove_clip)
+        self._folder_button = button("Show in folder", self._show_in_folder)
+        buttons = self._locate_button, self._remove_button, self._folder_button
+        layout = row(
+            self._icon, self.label, *buttons, icon_button("close", "Dismiss", session.notices.dismiss)
+        )
+        layout.setStretch(1, 1)
+        layout.setContentsMargins(0, 0, 0, 0)
         self.setLayout(layout)
-        self.setAccessibleName("Message")
+        policy = self.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self.setSizePolicy(policy)
         self.hide()
         session.events.subscribe(self._refresh, "notice")
 
-    def _show_folder(self) -> None:
+    def _remove_clip(self) -> None:
+        self._session.notices.dismiss()
+        self._session.bin.remove([self._session.bin.current])
+
+    def _show_in_folder(self) -> None:
         if (notice := self._session.notices.current) and notice.output:
-            QDesktopServices.openUrl(QUrl.fromLocalFile(str(notice.output.parent)))
+            show_in_folder(notice.output)
 
     def _refresh(self) -> None:
         notice = self._session.notices.current
         self.setVisible(notice is not None)
         if not notice:
             return
-        tint = ERROR_RGB if notice.is_error else SUCCESS_RGB if notice.output else INFO_RGB
-        self.setStyleSheet(f"NoticeBanner {{ background: rgba({tint}, 70); border-radius: 4px }}")
-        ellipsis = "…" if len(notice.text) > MAX_NOTICE_LENGTH else ""
-        self.label.setText(notice.text[:MAX_NOTICE_LENGTH] + ellipsis)
+        text = notice.text[:MAX_NOTICE_LENGTH] + "…" * (len(notice.text) > MAX_NOTICE_LENGTH)
+        self._icon.setPixmap(notice_icon(notice).pixmap(ICON_SIZE))
+        self.label.setText(text.replace("\n", " "))
+        self.label.setToolTip(tooltip(text))
+        self.label.setAccessibleDescription(text)
         self._locate_button.setVisible(notice.clip_is_unreadable)
         self._remove_button.setVisible(notice.clip_is_unreadable)
         self._folder_button.setVisible(notice.output is not None)
 
 
-class ProgressIndicator(QWidget):
-    """A bar and a Cancel button for the analysis or, when none runs, for the export.
+class Meter(QWidget):
+    """A line of text over a thin bar. It only grows while it shows, so that its neighbours stay still."""
 
-    After an analysis was cancelled or has failed, it offers to start one.
-    """
+    def __init__(self, name: str, caption: QLabel | QPushButton | QToolButton) -> None:
+        super().__init__()
+        self._caption = caption
+        self._bar = QProgressBar()
+        self._bar.setTextVisible(False)
+        self._bar.setFixedHeight(3)
+        self._bar.setRange(0, PROGRESS_STEPS)
+        self._bar.setAccessibleName(name)
+        layout = column(caption, self._bar)
+        layout.setSpacing(0)
+        layout.setContentsMargins(MARGIN, 0, 0, TIGHT)
+        self.setLayout(layout)
+        self.hide()
+
+    def show_progress(self, text: str, share: float | None) -> None:
+        """With no text it is hidden."""
+        self._caption.setText(text)
+        width = self._caption.sizeHint().width() + MARGIN
+        self.setFixedWidth(width if self.isHidden() else max(width, self.width()))
+        self._bar.setValue(round(PROGRESS_STEPS * (share or 0)))
+        self.setVisible(bool(text))
+
+
+class QueueProgress(Meter):
+    """How far the exports have come. It leads to the queue, where each has its own Cancel."""
+
+    def __init__(self, session: Session, menus: Menus) -> None:
+        link = button("", lambda: menus.actions["Queue"].setChecked(True), "Show the queue", "Show the queue")
+        link.setObjectName("link")
+        super().__init__("Progress of the exports", link)
+        queue = session.queue
+        session.events.subscribe(lambda: self.show_progress(queue.summary.text, queue.summary.share), "queue")
+
+
+class AnalysisProgress(QWidget):
+    """How far the bin's analysis has come, and that of the clip in view, which can be cancelled or begun."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._preview = session.preview
-        self._queue = session.queue
-        self._label = label()
-        self._bar = QProgressBar()
-        self._bar.setTextVisible(False)
-        self._bar.setFixedSize(130, 10)
-        self._bar.setAccessibleName("Progress")
-        self._cancel_button = button("Cancel", self._cancel)
-        self._analyse_button = button("Analyse", session.preview.analyse)
-        layout = row(self._label, self._bar, self._cancel_button, self._analyse_button)
+        self._session = session
+        self._all = Meter("Progress of all analyses", label(role="muted"))
+        self._current = Meter("Progress of the analysis", label())
+        self._cancel_button = button(
+            "Cancel analysis", session.preview.cancel_analysis, "Stop analysing the clip in view."
+        )
+        self._analyse_button = button("Analyse", session.preview.analyse, "Analyse the clip in view.")
+        layout = row(self._all, self._current, self._cancel_button, self._analyse_button)
         layout.setContentsMargins(0, 0, 0, 0)
         self.setLayout(layout)
-        session.events.subscribe(self._refresh, "analysis", "queue", "clip")
-
-    def _cancel(self) -> None:
-        if self._preview.analysis_progress:
-            self._preview.cancel_analysis()
-        elif export := self._queue.running:
-            self._queue.cancel(export)
+        self._count_timer = QTimer(self)
+        self._count_timer.setSingleShot(True)
+        self._count_timer.timeout.connect(self._count)
+        session.events.subscribe(self._refresh, "analysis", "clip", "project")
+        session.events.subscribe(self._count_soon, "analyses", "project")
 
     def _refresh(self) -> None:
-        preview = self._preview
-        analysis, export = preview.analysis_progress, self._queue.running
-        text = analysis.text if analysis else f"Export: {export.detail}" if export else ""
-        if waiting := sum(item is not export for item in self._queue.unfinished):
-            text += f" ({waiting} to export next)"
-        self._label.setText(text)
-        work = analysis or export
-        self._bar.setVisible(work is not None)
-        self._cancel_button.setVisible(work is not None)
-        self._analyse_button.setVisible(preview.needs_analysis and not analysis)
-        if work:
-            self._bar.setRange(0, 0 if work.share is None else PROGRESS_STEPS)  # with none, it shows as busy
-            self._bar.setValue(round(PROGRESS_STEPS * (work.share or 0)))
+        preview = self._session.preview
+        progress = preview.analysis_progress
+        self._current.show_progress(*((progress.text, progress.share) if progress else ("", None)))
+        self._cancel_button.setVisible(progress is not None)
+        self._analyse_button.setVisible(preview.needs_analysis and not progress)
+
+    def _count_soon(self) -> None:
+        if not self._count_timer.isActive():
+            self._count_timer.start(COUNT_INTERVAL)
+
+    def _count(self) -> None:
+        clips = self._session.project.clips
+        states = Counter(self._session.analyses.of(clip).state for clip in clips)
+        done = states[AnalysisState.DONE]
+        total = len(clips) - states[AnalysisState.FAILED] - states[AnalysisState.STOPPED]
+        is_busy = len(clips) > 1 and done < total
+        self._all.show_progress(f"{done} of {total} clips analysed" * is_busy, done / max(total, 1))

@@ -1,37 +1,35 @@
 """The main window, which puts the models and the widgets together."""
 
-import secrets
+from collections.abc import Sequence
 from importlib import resources
 from pathlib import Path
 
-from PyQt6.QtCore import QEvent, QLockFile, Qt, QTimer, pyqtSignal
-from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeyEvent
-from PyQt6.QtWidgets import (
-    QAbstractButton,
-    QAbstractItemView,
-    QApplication,
-    QMainWindow,
-    QSlider,
-    QStackedWidget,
-    QTabBar,
-)
-
-from stabilizer.core.sources import PROJECT_SUFFIX
+from PyQt6.QtCore import QSize, Qt, QTimer, pyqtSignal
+from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QIcon, QKeyEvent
+from PyQt6.QtWidgets import QApplication, QMainWindow
 
 from ..models.session import Session
 from .audio_player import AudioPlayer
 from .commands import Commands
+from .drop import DropHint, dropped_paths
+from .focus import ENTER_KEYS, Keyboard
+from .help.actions import add_help_actions
 from .kit.builders import column, container
-from .kit.menu_bar import Menus
+from .kit.menu_bar import Menus, always
 from .kit.preferences import Preferences
+from .kit.sheet import fitting_screen
 from .kit.theme import apply_theme
+from .kit.waiting import wait_for
 from .menus import add_first_actions, add_last_actions
-from .status import NoticeBanner
+from .recovery import Recovery
+from .status import StatusBar
 from .viewer.viewer import Viewer
-from .workspace import Workspace, welcome_page
+from .welcome import WelcomePage
+from .workspace import Workspace
 
 PLAYBACK_INTERVAL = 5  # milliseconds
-_NAVIGATION_KEYS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Home, Qt.Key.Key_End)
+FIRST_SIZE = QSize(2200, 1280)  # where the screen has room for it
+ROOMY_SIZE = QSize(1280, 720)  # if the screen has less room, the window is maximized at first
 
 
 class Window(QMainWindow):
@@ -44,15 +42,12 @@ class Window(QMainWindow):
 
     def __init__(self, state_folder: Path) -> None:
         super().__init__()
-        self._state_folder = state_folder
         self._closed = False
-        self.preferences = Preferences(state_folder / "window.ini", self)
-        recovery_file = state_folder / f"unsaved-{secrets.token_hex(8)}{PROJECT_SUFFIX}"
-        self.recovery_lock = _lock_for(recovery_file)  # shows other windows that this one is alive
-        self.recovery_lock.tryLock(0)
+        self.preferences = preferences = Preferences(state_folder / "window.ini", self)
+        self.recovery = Recovery(state_folder)
         self.posted.connect(self._run_posted, Qt.ConnectionType.QueuedConnection)
-        self.session = session = Session(self.posted.emit, recovery_file)
-        session.devices.choice = self.preferences.device
+        self.session = session = Session(self.posted.emit, self.recovery.file, wait_for)
+        session.devices.choice = preferences.device
         self._apply_theme()
         if hints := QApplication.styleHints():
             hints.colorSchemeChanged.connect(self._apply_theme)
@@ -60,15 +55,22 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
 
         self.viewer = Viewer(session)
-        self.commands = Commands(session, self.preferences, self, self.viewer)
+        self.keyboard = Keyboard(self, self.viewer)
+        self.commands = commands = Commands(session, preferences, self.recovery, self)
         self._audio_player = AudioPlayer(session)
-        self.menus = Menus(self, session, self.commands.finish_typing)
-        add_first_actions(self.menus, session, self.commands, self.preferences)
-        self.workspace = Workspace(session, self.menus, self.viewer, self._audio_player.set_muted)
-        add_last_actions(self.menus, session, self.commands, self.preferences, self.close)
-        self.banner = NoticeBanner(session, self.menus)
-        self._pages = QStackedWidget()
+        self.menus = menus = Menus(self, session, self.keyboard.finish_typing)
+        add_first_actions(menus, session, commands, preferences)
+        self.workspace = Workspace(session, menus, preferences, self.viewer, self._audio_player.set_muted)
+        panes = menus.section("View")
+        panes.add("Next pane", lambda: self._go_to_pane(forwards=True), "F6", enabled=always)
+        panes.add("Previous pane", lambda: self._go_to_pane(forwards=False), "Shift+F6", enabled=always)
+        add_last_actions(menus, session, commands, preferences, self.close)
+        add_help_actions(menus, self, session.notices)
+        self.status = StatusBar(session, menus)
+        self.banner = self.status.banner
+        self.welcome = WelcomePage(commands, preferences, self.windowIcon())
         self._lay_out()
+        self._drop_hint = DropHint(self)
 
         self._playback_timer = QTimer(self)
         self._playback_timer.setTimerType(Qt.TimerType.PreciseTimer)
@@ -80,19 +82,15 @@ class Window(QMainWindow):
         session.load(None)
         session.devices.discover()
 
-    def recover(self) -> None:
-        """Take over the unsaved work of a window that did not close, if there is any."""
-        for path in self._state_folder.glob(f"unsaved-*{PROJECT_SUFFIX}"):
-            if (lock := _lock_for(path)).tryLock(0):
-                self.session.recover(path)
-                lock.unlock()
-                return
+    def start(self, paths: Sequence[Path] = ()) -> None:
+        """Open these clips or this project, with any unsaved work on them. With none, any unsaved work."""
+        self.commands.open(self.recovery.recover(self.session, [path.absolute() for path in paths]))
 
     def shut_down(self, *, keep_unsaved: bool = False) -> None:
         """Stop all work, and ask nothing. Unsaved changes that are kept come back at the next start."""
         if self._closed:
             return
-        self.commands.finish_typing()
+        self.keyboard.finish_typing()
         self._closed = True
         self.preferences.geometry = self.saveGeometry()
         self.preferences.flush()
@@ -100,63 +98,61 @@ class Window(QMainWindow):
         self._playback_timer.stop()
         self._audio_player.close()
         self.session.close(keep_unsaved=keep_unsaved)
-        self.recovery_lock.unlock()
+        self.recovery.lock.unlock()
 
     def dragEnterEvent(self, event: QDragEnterEvent | None) -> None:  # noqa: N802
-        if event and _dropped_paths(event):
-            event.acceptProposedAction()
+        if event and (paths := dropped_paths(event)):
+            event.setDropAction(Qt.DropAction.CopyAction)  # after a move, a file manager deletes the files
+            event.accept()
+            page = self.workspace if self.session.clip else self.welcome
+            self._drop_hint.announce(paths, page, self.workspace.bin)
+
+    def dragLeaveEvent(self, event: QDragLeaveEvent | None) -> None:  # noqa: N802
+        self._drop_hint.hide()
 
     def dropEvent(self, event: QDropEvent | None) -> None:  # noqa: N802
+        self._drop_hint.hide()
         if event:
-            self.commands.open(_dropped_paths(event))
+            event.setDropAction(Qt.DropAction.CopyAction)
+            self.commands.open(dropped_paths(event))
 
-    def event(self, event: QEvent | None) -> bool:
-        """Let the control that has the focus keep the keys that work it, although they are shortcuts."""
-        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
-            focus, key = self.focusWidget(), event.key()
-            navigates = key in _NAVIGATION_KEYS and isinstance(focus, QSlider | QTabBar)
-            presses = key == Qt.Key.Key_Space and isinstance(focus, QAbstractButton | QAbstractItemView)
-            if navigates or presses:
-                event.accept()
-                return True
-        return super().event(event)
+    def focusNextPrevChild(self, next: bool) -> bool:  # noqa: N802
+        return not self._closed and self.keyboard.tab(forwards=next)
 
     def keyPressEvent(self, event: QKeyEvent | None) -> None:  # noqa: N802
         """Handle Escape and Enter, where no control wanted them."""
-        focus = self.focusWidget()
         key = event and event.key()
-        if key == Qt.Key.Key_Escape:
-            self.session.tools.take(None)
-            self.viewer.setFocus()
-        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and isinstance(focus, QAbstractButton):
-            focus.click()
-        else:
+        if key in ENTER_KEYS:
+            self.keyboard.enter()
+        elif key != Qt.Key.Key_Escape:
             super().keyPressEvent(event)
+        elif not self.keyboard.escape():
+            self.session.tools.take(None)
 
     def closeEvent(self, event: QCloseEvent | None) -> None:  # noqa: N802
         if self._closed:
             return
-        self.commands.finish_typing()
+        self.keyboard.finish_typing()
         if event and not self.commands.may_close():
             event.ignore()
         else:
             self.shut_down()
 
     def _lay_out(self) -> None:
-        self._pages.addWidget(welcome_page(self.commands, self.windowIcon()))
-        self._pages.addWidget(self.workspace)
-        layout = column(self._pages, self.banner)
-        layout.setStretch(0, 1)
-        self.setCentralWidget(container(layout, 8))
-        for button in self.findChildren(QAbstractButton):
-            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # or space would press the one last clicked
-            button.pressed.connect(self.commands.finish_typing)
-        self.resize(1240, 680)
-        if geometry := self.preferences.geometry:
-            self.restoreGeometry(geometry)
+        layout = column(self.welcome, self.workspace, self.status)
+        layout.setSpacing(0)
+        self.setCentralWidget(container(layout))
+        self.workspace.hide()
+        size = fitting_screen(self, FIRST_SIZE)
+        self.resize(size)
+        if not self.restoreGeometry(self.preferences.geometry) and size.expandedTo(ROOMY_SIZE) != size:
+            self.setWindowState(Qt.WindowState.WindowMaximized)
 
     def _apply_theme(self) -> None:
         apply_theme(self.preferences.theme)
+
+    def _go_to_pane(self, forwards: bool) -> None:
+        self.keyboard.next_pane([self.welcome, *self.workspace.areas, self.status], forwards)
 
     def _run_posted(self, call: object) -> None:
         if callable(call) and not self._closed:
@@ -170,9 +166,11 @@ class Window(QMainWindow):
 
     def _show_page(self) -> None:
         if not self.session.clip:
-            self._pages.setCurrentIndex(0)
-        elif self._pages.currentWidget() is not self.workspace:
-            self._pages.setCurrentWidget(self.workspace)
+            self.workspace.hide()
+            self.welcome.show()
+        elif self.workspace.isHidden():
+            self.welcome.hide()
+            self.workspace.show()
             self.viewer.setFocus()
 
     def _show_title(self) -> None:
@@ -181,14 +179,3 @@ class Window(QMainWindow):
         name = path.name.replace("[*]", "[*][*]") if path else ""  # Qt reads one alone as a placeholder
         star = "*" if project.unsaved else ""
         self.setWindowTitle(f"{name}{star} - Stabilizer" if name else "Stabilizer")
-
-
-def _lock_for(recovery_file: Path) -> QLockFile:
-    lock = QLockFile(str(recovery_file.with_suffix(".lock")))
-    lock.setStaleLockTime(0)  # only the death of its process makes it stale
-    return lock
-
-
-def _dropped_paths(event: QDropEvent) -> list[Path]:
-    data = event.mimeData()
-    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()] if data else []

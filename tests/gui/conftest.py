@@ -9,7 +9,7 @@ import pytest
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
-from PyQt6.QtCore import QPointF, Qt
+from PyQt6.QtCore import QPointF, QSize, Qt
 from PyQt6.QtWidgets import QLineEdit, QSlider, QWidget
 
 from stabilizer import Settings, analyze
@@ -18,14 +18,18 @@ from stabilizer.gui.widgets.window import Window
 from stabilizer.pipeline.cache.entries import MotionEntry
 
 TIMEOUT = 120_000  # milliseconds
+LAPTOP = QSize(1280, 720)
 
 
 class User:
     """Works a window as a person would, by the names that a screen reader gives."""
 
-    def __init__(self, qtbot, folder):
+    def __init__(self, qtbot, folder, size):
         self.bot, self.window = qtbot, Window(folder)
         self.session = self.window.session
+        if size:  # or else it has the one that it chooses or remembers
+            self.window.setWindowState(Qt.WindowState.WindowNoState)
+            self.window.resize(size)
         self.window.show()
         self.window.activateWindow()
         qtbot.waitUntil(self.window.isActiveWindow)
@@ -119,9 +123,9 @@ def new_user(qtbot, tmp_path):
     """Makes users whose windows share a state folder, and checks that they leave no thread."""
     users = []
 
-    def new():
+    def new(size=LAPTOP):
         (tmp_path / "state").mkdir(exist_ok=True)
-        users.append(User(qtbot, tmp_path / "state"))
+        users.append(User(qtbot, tmp_path / "state", size))
         return users[-1]
 
     before = set(threading.enumerate())

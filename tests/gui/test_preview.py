@@ -86,7 +86,7 @@ def test_full_frame_adds_to_the_motion_and_other_styles_keep_it(user, shaky):
     style.setCurrentText("full-frame")
     assert user.session.clip.settings == Settings.from_style("full-frame")
     user.wait(lambda: preview.analysis_progress)
-    user.click("Cancel")
+    user.click("Cancel analysis")
     user.wait(lambda: preview.plan_summary.plan.settings.full_frame)
     assert preview.draft_reason == "not fully analysed"
     assert preview.plan_summary.plan.motion.missing(Settings(full_frame=True))  # it crops meanwhile

@@ -16,7 +16,7 @@ import dataclasses, os, pathlib, signal, stabilizer.cli
 from PyQt6.QtCore import QCoreApplication, QTimer
 from stabilizer.gui.widgets.window import Window
 
-def drive(window):
+def drive(window, _):
     def poll():
         if [*pathlib.Path("out").glob("*.part/*.part")]:
             timer.stop()
@@ -35,7 +35,7 @@ def drive(window):
     timer.timeout.connect(poll)
     timer.start(20)
 
-Window.recover = drive
+Window.start = drive
 stabilizer.cli.gui_main()
 """
 

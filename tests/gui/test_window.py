@@ -18,7 +18,6 @@ from PyQt6.QtWidgets import (
     QLineEdit,
     QListWidget,
     QMessageBox,
-    QPushButton,
     QScrollBar,
 )
 
@@ -93,14 +92,16 @@ def test_adjust_mask_filter_export_save_and_reopen(new_user, shaky, tmp_path, mo
 def test_an_error_that_comes_while_a_clip_opens_does_not_offer_to_find_it(user, shaky):
     user.window.commands.open([shaky])
     user.session.notices.show_error("There is no OpenCL device")
-    buttons = [each.text() for each in user.window.banner.findChildren(QPushButton) if not each.isHidden()]
+    buttons = [
+        each.accessibleName() for each in user.window.banner.findChildren(QAbstractButton) if each.isVisible()
+    ]
     assert (user.session.preview.clip_summary, buttons) == (None, ["Dismiss"])
 
 
 def test_closing_asks_and_leaves_no_process(user, clip, tmp_path, monkeypatch):
     user.window.commands.open([shutil.copy(clip, tmp_path / "new.mp4")])
     user.wait(lambda: user.session.preview.analysis_progress)
-    user.click("Cancel")
+    user.click("Cancel analysis")
     assert user.find("Analyse")
     user.find("Smoothness").setValue(9)
     user.click("Export")
@@ -113,19 +114,6 @@ def test_closing_asks_and_leaves_no_process(user, clip, tmp_path, monkeypatch):
     assert user.window.close()
     assert not before & set(multiprocessing.active_children())
     assert sorted(each.name for each in tmp_path.rglob("*.*")) == ["new.mp4", "window.ini"]
-
-
-def test_work_is_recovered_only_from_a_window_that_is_gone(new_user, shaky, tmp_path):
-    first, second = new_user(), new_user()
-    first.open(shaky)
-    first.session.change_setting("roll", 3.0)
-    first.wait(lambda: [*(tmp_path / "state").glob("*.stabilizer")])
-    second.window.recover()
-    assert second.session.clip is None
-    first.window.recovery_lock.unlock()  # as the death of its process would
-    second.window.recover()
-    assert second.session.clip.settings.roll == 3
-    assert second.session.project.unsaved
 
 
 def test_it_fits_names_its_controls_and_remembers(new_user, shaky):
@@ -143,10 +131,10 @@ def test_it_fits_names_its_controls_and_remembers(new_user, shaky):
         each for each in inputs if not (each.accessibleName() or each.objectName().startswith("qt_"))
     ] == []
     user.choose("Light")
-    window.resize(window.width(), 555)
+    window.resize(window.width(), 640)
     assert window.close()
-    again = new_user().window
-    assert again.height() == 555
+    again = new_user(size=None).window
+    assert again.height() == 640
     assert QApplication.palette().color(QPalette.ColorRole.Window).lightness() > 200
 
 

@@ -14,10 +14,12 @@ from PyQt6.QtWidgets import (
     QListWidget,
     QListWidgetItem,
     QPushButton,
+    QSizePolicy,
     QToolButton,
     QVBoxLayout,
     QWidget,
 )
+from superqt import QElidingLabel
 
 from stabilizer.preview import PreviewImage
 
@@ -54,6 +56,15 @@ def label(text: str = "", *, wrap: bool = False, bold: bool = False, role: Role 
         font = widget.font()
         font.setBold(True)
         widget.setFont(font)
+    return with_role(widget, role)
+
+
+def eliding_label(text: str = "", role: Role = "") -> QElidingLabel:
+    """A line of plain text that takes the room which is left, and is cut short if that is too little."""
+    widget = QElidingLabel()
+    widget.setTextFormat(Qt.TextFormat.PlainText)
+    widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+    widget.setText(text)
     return with_role(widget, role)
 
 

@@ -21,17 +21,17 @@ class Menus:
         self._session = session
         self._before = before
         self._conditions: dict[QAction, Callable[[], object]] = {}
-        self._menus = {title.replace("&", ""): QMenu(title, window) for title in TITLES}
+        self.by_title = {title.replace("&", ""): QMenu(title, window) for title in TITLES}
         bar = window.menuBar()
         assert bar is not None
-        for menu in self._menus.values():
+        for menu in self.by_title.values():
             bar.addMenu(menu)
-        session.events.subscribe(self.enable_actions, "project", "selection", "queue", "tool")
+        session.events.subscribe(self.enable_actions, "project", "selection", "queue", "tool", "notice")
 
     def section(self, title: str) -> "Section":
         """A new group of commands at the end of a menu, such as "View"."""
-        self._menus[title].addSeparator()
-        return Section(self, self._menus[title])
+        self.by_title[title].addSeparator()
+        return Section(self, self.by_title[title])
 
     def register(self, action: QAction, command: Command, enabled: Callable[[], object] | None) -> None:
         action.triggered.connect(lambda: self._before())

@@ -1,21 +1,22 @@
 """What the window remembers from one run to the next."""
 
 import os
-from collections.abc import Sequence
 from pathlib import Path
 
 from PyQt6.QtCore import QByteArray, QObject, QSettings
 
+from stabilizer.core.sources import PROJECT_SUFFIX
+
 from .theme import THEMES
 
-MAX_RECENT_FILES = 10
+MAX_RECENT_FILES = 8  # projects, and as many clips and folders
 
 
 class Preferences(QObject):
     """The theme, the device, recent files and folders, and the window's layout, kept in an INI file."""
 
-    def __init__(self, path: Path, window: QObject | None = None) -> None:
-        super().__init__(window)
+    def __init__(self, path: Path, window: QObject) -> None:
+        QObject.__init__(self, window)
         self._store = QSettings(str(path), QSettings.Format.IniFormat)
 
     @staticmethod
@@ -42,8 +43,9 @@ class Preferences(QObject):
         self._store.setValue("device", choice or "")
 
     @property
-    def geometry(self) -> QByteArray | None:
-        return self._store.value("geometry") or None
+    def geometry(self) -> QByteArray:
+        stored = self._store.value("geometry")
+        return stored if isinstance(stored, QByteArray) else QByteArray()
 
     @geometry.setter
     def geometry(self, geometry: QByteArray) -> None:
@@ -54,9 +56,32 @@ class Preferences(QObject):
         """The newest comes first."""
         return list(self._store.value("recent", [], list))
 
-    def add_recent_files(self, paths: Sequence[Path]) -> None:
-        distinct = dict.fromkeys([*map(str, paths), *self.recent_files])
-        self._store.setValue("recent", list(distinct)[:MAX_RECENT_FILES])
+    def add_recent_file(self, path: Path) -> None:
+        """Clips never push a project out."""
+        names = [*dict.fromkeys([str(path), *self.recent_files])]
+        projects = [name for name in names if name.lower().endswith(PROJECT_SUFFIX)]
+        others = [name for name in names if name not in projects]
+        kept = projects[:MAX_RECENT_FILES] + others[:MAX_RECENT_FILES]
+        self._store.setValue("recent", [name for name in names if name in kept])
+
+    @property
+    def hidden_panes(self) -> set[str]:
+        return set(self._store.value("panes/hidden", [], list))
+
+    @hidden_panes.setter
+    def hidden_panes(self, names: set[str]) -> None:
+        self._store.setValue("panes/hidden", sorted(names))
+
+    def pane_size(self, name: str) -> int:
+        """The pixels that it was dragged to, or else 0."""
+        size = str(self._store.value(f"panes/{name}"))
+        return int(size) if size.isdecimal() else 0
+
+    def set_pane_size(self, name: str, size: int) -> None:
+        self._store.setValue(f"panes/{name}", size)
+
+    def forget_panes(self) -> None:
+        self._store.remove("panes")
 
     def folder(self, kind: str) -> str:
         """Where a dialog last found this kind of file. It is empty if none has, or if the folder is gone."""

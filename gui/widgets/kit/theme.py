@@ -63,8 +63,9 @@ def colours() -> Colours:
 
 def apply_theme(name: str) -> None:
     """Give the whole application one of THEMES."""
-    application, hints = QApplication.instance(), QApplication.styleHints()
+    application: object = QApplication.instance()
     assert isinstance(application, QApplication)
+    hints = QApplication.styleHints()
     system = LIGHT if hints and hints.colorScheme() == Qt.ColorScheme.Light else DARK
     theme = {"Light": LIGHT, "Dark": DARK}.get(name, system)
     sheet = _style_sheet(theme)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -27,12 +27,19 @@ DISABLED_FILTER_KEYS = ("chain", "place", "filter")
 
 def write_project(clips: Sequence[ProjectClip], path: Path) -> None:
     """Write a project file, with paths relative to it. It replaces any file there but one of the clips."""
-    text = tomli_w.dumps({"version": VERSION, "clips": [_clip_table(clip, path.parent) for clip in clips]})
+    inputs = [part for clip in clips for part in clip.parts]
+    write_text(path, project_text(clips, path), overwrite=True, inputs=inputs)
+
+
+def project_text(clips: Sequence[ProjectClip], path: Path) -> str:
+    """What a project file at this path would hold. Raises OutputError."""
+    tables = [_clip_text(clip, path.parent.absolute()) for clip in clips]
+    text = "\n".join([f"version = {VERSION}\n", *(tables or ["clips = []\n"])])
     try:
         text.encode()
     except UnicodeEncodeError:
         raise OutputError(f"{path}: cannot hold a file's name that is not UTF-8; rename that file") from None
-    write_text(path, text, overwrite=True, inputs=[part for clip in clips for part in clip.parts])
+    return text
 
 
 def read_project(path: Path) -> tuple[ProjectClip, ...]:
@@ -45,6 +52,11 @@ def read_project(path: Path) -> tuple[ProjectClip, ...]:
         raise SettingsError(f"{path}: {error}") from None
     except (KeyError, TypeError, AttributeError, ValueError) as error:
         raise SettingsError(f"{path}: is not a project, or is damaged") from error
+
+
+@lru_cache(maxsize=4096)  # the window writes all the clips after an edit of one
+def _clip_text(clip: ProjectClip, folder: Path) -> str:
+    return tomli_w.dumps({"clips": [_clip_table(clip, folder)]})  # too long ever to be an inline table
 
 
 def _clip_table(clip: ProjectClip, folder: Path) -> dict[str, Any]:

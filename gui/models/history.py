@@ -1,0 +1,54 @@
+"""Saying what an edit did, from the clips before and after it."""
+
+from stabilizer.batch.projects.clip import DECLARATIONS, ProjectClip
+from stabilizer.settings.schema import REGIONS
+
+from .formatting import setting_title
+from .project import Clips
+
+# What is not called by its setting's title. The first ones are a clip's own fields.
+_NAMES = {
+    "settings": "", "key": "", "source": "file", "later_parts": "file", "disabled_filters": "filters",
+    "start": "in and out", "end": "in and out", "whole_clip": "in and out",
+    "keyframe": "keyframes", "add_cut": "cuts",
+    "remove_cut": "cuts", "pre": "filters", "post": "filters", "position_x": "framing",
+    "position_y": "framing", **dict.fromkeys(REGIONS, "masks"),
+}  # fmt: skip
+
+
+def describe_edit(before: Clips, after: Clips) -> str:
+    """A few words to follow "Undo", such as "removing 3 clips" or "the change of roll"."""
+    earlier = {clip.key: clip for clip in before}
+    kept = [clip for clip in after if clip.key in earlier]
+    added, removed = len(after) - len(kept), len(before) - len(kept)
+    changed = [clip for clip in kept if clip is not earlier[clip.key] and clip != earlier[clip.key]]
+    if added:
+        return "splitting the recording" if removed else f"adding {_clips(added)}"
+    if removed:
+        return "joining the clips" if changed else f"removing {_clips(removed)}"
+    if not changed:
+        return "the change of order"
+    names: set[str] = set()
+    for clip in changed:
+        if len(names := names | _differences(earlier[clip.key], clip)) > 1:
+            break
+    what = names.pop() if len(names) == 1 else "settings"
+    return f"the change of {what}" + f" in {_clips(len(changed))}" * (len(changed) > 1)
+
+
+def _differences(first: ProjectClip, second: ProjectClip) -> set[str]:
+    old, new = (vars(clip) | vars(clip.settings) for clip in (first, second))
+    names = (name for name in old.keys() & new.keys() if old[name] != new[name])
+    return {*map(_in_words, names)} - {""}
+
+
+def _in_words(name: str) -> str:
+    if name in _NAMES or name not in DECLARATIONS:
+        return _NAMES.get(name, name.replace("_", " "))
+    title = setting_title(name)
+    first_word = title.split()[0]
+    return title[0].lower() + title[1:] if first_word.istitle() else title
+
+
+def _clips(count: int) -> str:
+    return "a clip" if count == 1 else f"{count} clips"
