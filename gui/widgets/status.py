@@ -41,6 +41,7 @@ class StatusBar(QFrame):
         self._messages = icon_button("message-text-outline", "Messages", menus.actions["Messages"].trigger)
         recover = menus.actions["Recover unsaved work"]
         offer = button(recover.text(), recover.trigger, "Open the work of another window that did not close.")
+        offer.hide()
         recover.enabledChanged.connect(offer.setVisible)
         progress = QueueProgress(session, menus), AnalysisProgress(session)
         layout = row(self.banner, offer, *progress, self._messages)
