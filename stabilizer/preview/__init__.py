@@ -9,10 +9,12 @@ from ..motion.labels import SCENE, UNLABELLED
 from ..opencl.discovery import HOW_TO_GET_ONE, OPENCV
 from ..pipeline.report import describe_camera
 from ..rendering.overlay import CROP_COLOUR, LABEL_COLOURS, dot_size
+from ..video.read.seeker import PREROLL
 from ..video.timecodes import advance_timecode, timecode_frames
 from .analysing import HandedMotion, Pace, analyse_clip, handover_folder, motion_at_hand
 from .audio import PlaybackAudio
 from .clip_summary import ClipSummary, MotionSummary, summarise_clip, summarise_motion
+from .composer import Composer, StandIn
 from .data import PreviewFrame, PreviewImage, PreviewRequest, ViewOptions
 from .devices import device_names
 from .figures import ClipFigures
@@ -30,7 +32,8 @@ from .plan_summary import (
     value_at,
 )
 from .poster import Poster, read_poster
-from .previewer import THUMBNAIL_COUNT, Previewer, thumbnails
+from .previewer import Previewer
+from .proxies.clip_proxies import ClipProxies
 from .stages import (
     as_exported,
     give_same_fit,
@@ -43,12 +46,12 @@ from .stages import (
 
 __all__ = [
     "AXES", "CROP_COLOUR", "HOW_TO_GET_ONE", "LABEL_COLOURS", "NEAR_SECONDS", "OPENCV", "POSITIONS",
-    "RATE_AXES", "SCENE", "THUMBNAIL_COUNT", "UNLABELLED", "ClipFigures", "ClipSummary", "GyroCurves",
-    "HandedMotion", "MotionSummary", "Pace", "PlanSummary", "PlaybackAudio", "Poster", "PreviewFrame",
-    "PreviewImage", "PreviewRequest", "Previewer", "SpanKind", "TimelineSpan", "ViewOptions", "active_size",
-    "advance_timecode", "analyse_clip", "as_exported", "cancellable", "describe_camera", "device_names",
-    "dot_size", "give_same_fit", "give_same_plan", "handover_folder", "measure_shake_removed",
-    "measuring_values", "missing_measurements", "motion_at_hand", "narrowed", "off_square", "plan_near",
-    "read_mask", "read_poster", "roll_to_level", "seconds_covered", "summarise_clip",
-    "summarise_motion", "summarise_plan", "thumbnails", "timecode_frames", "value_at",
+    "PREROLL", "RATE_AXES", "SCENE", "UNLABELLED", "ClipFigures", "ClipProxies", "ClipSummary", "Composer",
+    "GyroCurves", "HandedMotion", "MotionSummary", "Pace", "PlanSummary", "PlaybackAudio", "Poster",
+    "PreviewFrame", "PreviewImage", "PreviewRequest", "Previewer", "SpanKind", "StandIn", "TimelineSpan",
+    "ViewOptions", "active_size", "advance_timecode", "analyse_clip", "as_exported", "cancellable",
+    "describe_camera", "device_names", "dot_size", "give_same_fit", "give_same_plan", "handover_folder",
+    "measure_shake_removed", "measuring_values", "missing_measurements", "motion_at_hand", "narrowed",
+    "off_square", "plan_near", "read_mask", "read_poster", "roll_to_level", "seconds_covered",
+    "summarise_clip", "summarise_motion", "summarise_plan", "timecode_frames", "value_at",
 ]  # fmt: skip

@@ -10,7 +10,7 @@ from enum import Enum, auto
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from ..api.motion import Motion, motion_data
 from ..core.sources import Source
@@ -22,9 +22,10 @@ from ..pipeline.cache.analysing import brought_up_to_date, cached_analyser, meas
 from ..pipeline.cache.entries import MotionEntry
 from ..pipeline.report import Progress
 from ..settings.schema import Settings
-from ..video.clip import TimedFrame
+from ..video.clip import Clip, TimedFrame
 from .figures import ClipFigures
 from .plan_summary import measure_shake_removed, summarise_plan
+from .proxies.store import ProxyStore
 from .stages import measuring_values, missing_measurements
 
 EARLIER = "earlier.motion"
@@ -90,7 +91,7 @@ def analyse_clip(
 ) -> HandedMotion | ClipFigures:
     """Analyse a clip through the cache, at the Pace that it is told. It sends drafts as HandedMotions."""
     measuring, watcher = Settings(**measuring_values(settings)), _Watcher(channel, folder)
-    analyser = cached_analyser(source, measuring, measure=partial(measured_motion, watcher=watcher))
+    analyser = cached_analyser(source, measuring, measure=watcher.measure)
     if (folder / EARLIER).exists() and MotionEntry(source, measuring).load() is None:
         # This is not cached, since the clip may have changed.
         analyser = partial(brought_up_to_date, load_motion(folder / EARLIER, source))
@@ -102,12 +103,18 @@ def analyse_clip(
 
 
 class _Watcher:
-    """Keeps an analysis to its Pace."""
+    """Keeps an analysis to its Pace, and makes proxies of the frames that it decodes."""
 
     def __init__(self, channel: Channel, folder: Path) -> None:
         self._channel, self._folder = channel, folder
         self._frames = 0  # in the latest draft that the editor holds
         self._sent_at = 0.0
+        self._proxies: ProxyStore | None = None
+
+    def measure(self, earlier: MotionData | None, clip: Clip, *more: Any) -> MotionData:
+        with ProxyStore(clip) as proxies:
+            self._proxies = proxies if proxies.is_shared else None
+            return partial(measured_motion, watcher=self)(earlier, clip, *more)
 
     def report(self, progress: Progress) -> None:
         self._channel(progress)
@@ -118,7 +125,8 @@ class _Watcher:
             pace = self._channel.told(wait=True)
 
     def see(self, frame: TimedFrame) -> None:
-        pass
+        if self._proxies:
+            self._proxies.add(frame.time, frame.frame)
 
     def wants_draft(self, frames: int) -> bool:
         has_grown = frames >= max(FIRST_DRAFT, DRAFT_GROWTH * self._frames)

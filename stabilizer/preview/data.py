@@ -8,6 +8,7 @@ from ..core.geometry import Array
 from ..core.sources import Source
 from ..rendering.overlay import outline
 from ..settings.regions import Rectangle
+from ..settings.schema import border_mode
 
 MaxSize = tuple[int, int] | None  # width and height in screen pixels; None for the full size
 
@@ -28,10 +29,15 @@ class PreviewRequest(NamedTuple):
     source: Source
     fps: float | None  # the setting of that name
     device: str | None
-    plan: Plan | None = None  # from a motion of the whole clip
+    plan: Plan | None = None  # of any part of the clip
     time: float = 0.0  # in seconds from the clip's first frame
     view: ViewOptions = ViewOptions()
     draft: bool = False  # whether a smaller copy of the frame may be warped, as during playback
+
+    @property
+    def fills_border(self) -> bool:
+        """Whether the result takes many frames to render, and not one."""
+        return bool(self.plan and border_mode(self.plan.settings) == "fill")
 
 
 class PreviewImage(NamedTuple):
@@ -54,6 +60,7 @@ class PreviewFrame:
 
     request: PreviewRequest
     time: float  # of the source frame that its parts belong to: the request's, or one that a hyperlapse chose
+    is_exact: bool = True  # or else it is a quick likeness, perhaps small and from another `time`
     original: PreviewImage | None = None  # always there if the result is not
     result: PreviewImage | None = None  # None outside the plan's range
     mesh: Array | None = None  # (rows, columns, 2) in fractions of the upright original

@@ -163,6 +163,14 @@ class Clip(ABC):
             time = (pts - self.first_pts) * tick
             yield TimedFrame(frame, time, pts, duration or self.interval, self._latest_messages)
 
+    def sync_frame(self, time: float) -> TimedFrame | None:
+        """The frame at or before `time` that takes the least decoding. It ends any other reading."""
+        return next(self.decoded_frames(time), None)
+
+    def seeking_saves(self, after: float, until: float) -> bool:
+        """Whether a seek to `until` would skip frames that reading on from `after` must decode (seconds)."""
+        return self.can_seek and until > after + 2 / self.rate
+
     def trimmer(self, start: float, end: float | None) -> Callable[[TimedFrame], TimedFrame]:
         """A function that takes a range's whole frames in order, and shortens those at its ends.
 

@@ -102,7 +102,7 @@ class User:
         def is_up_to_date():
             request = session.preview.frame and session.preview.frame.request
             fresh = request and request.plan and request.plan is session.preview.plan_summary.plan
-            fresh = fresh and session.preview.is_as_exported
+            fresh = fresh and session.preview.is_as_exported and session.preview.frame.is_exact
             return fresh and (request.time, request.view) == (
                 session.playhead.time,
                 session.preview.frames.view,

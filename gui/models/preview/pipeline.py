@@ -197,7 +197,7 @@ class PreviewPipeline:
         self._motions.show(self._needs)
         self.playhead.set_frame_times(summary.frame_times, summary.frame_interval)
         self._events.emit("clip")
-        self.frames.open(self._needs.clip, summary)
+        self.frames.open(self._needs.clip)
 
     def _on_motion(self) -> None:
         if self.motion and self.motion is not self._timed and self._motions.is_tracked and self.clip_summary:

@@ -1,4 +1,4 @@
-"""The on-disk cache of analyses and of records of finished outputs. Losing any of it only costs time.
+"""The on-disk cache of analyses, proxies and records of finished outputs. Losing any of it only costs time.
 
 Each entry is a plain file, not a row in diskcache: version 5.6.4 of that unpickles what it finds even with
 its JSON backend (CVE-2025-69872), and its SQLite index fails every lookup once it is damaged or unwritable.
@@ -10,7 +10,7 @@ import os
 import re
 from contextlib import suppress
 from pathlib import Path
-from typing import ClassVar
+from typing import IO, ClassVar
 
 from platformdirs import user_cache_path
 
@@ -28,7 +28,8 @@ from ..named_files import with_files
 DEFAULT_MEGABYTES = 2048
 MIN_FILE_BYTES = 4096  # a file takes at least one block of the disk
 HEADROOM = 0.1  # the share of the limit that eviction leaves free, and that is added before the next one
-_ENTRY_NAME = re.compile(r"[0-9a-f]{32}\.(motion|done)")  # no other file in the folder is ever removed
+PROXY_SHARE = 0.5  # of the limit, at most: proxies are larger than analyses, and quicker to make again
+_ENTRY_NAME = re.compile(r"[0-9a-f]{32}\.(motion|done|proxy)")  # no other file in the folder is ever removed
 
 
 class Cache:
@@ -53,6 +54,9 @@ class Cache:
             counts[self.folder] = 0
             self._evict()
 
+    def has_room_for_proxies(self, size: int) -> bool:
+        return size < PROXY_SHARE * self._max_bytes
+
     def _evict(self) -> None:
         """Remove the least recently used entries. Records go last, as they are small and save more."""
         entries = []
@@ -60,13 +64,17 @@ class Cache:
             if _ENTRY_NAME.fullmatch(path.name):
                 with suppress(FileNotFoundError):  # another worker may be evicting too
                     stat = path.stat()
-                    is_analysis = path.suffix == MotionEntry.suffix
-                    entries.append((is_analysis, -stat.st_mtime_ns, stat.st_size, path))
-        total_bytes = 0
+                    is_large = path.suffix != OutputRecord.suffix
+                    entries.append((is_large, -stat.st_mtime_ns, max(stat.st_size, MIN_FILE_BYTES), path))
+        total_bytes = proxy_bytes = 0
         for *_, size, path in sorted(entries):
-            total_bytes += max(size, MIN_FILE_BYTES)
-            if total_bytes > (1 - HEADROOM) * self._max_bytes:
-                path.unlink(missing_ok=True)
+            is_proxy = path.suffix == ProxyEntry.suffix
+            proxy_bytes += size * is_proxy
+            is_spare = is_proxy and not self.has_room_for_proxies(proxy_bytes)
+            total_bytes += 0 if is_spare else size
+            if is_spare or total_bytes > (1 - HEADROOM) * self._max_bytes:
+                with suppress(OSError):  # it has gone, or on Windows is open
+                    path.unlink()
 
 
 def chosen_cache(choice: bool | PathLike | None) -> Cache | None:
@@ -150,6 +158,28 @@ class MotionEntry(_CacheEntry):
             if path := self._prepare_write():
                 save_motion(motion, path, overwrite=True)
                 self._cache.enforce_limit(path)
+
+
+class ProxyEntry(_CacheEntry):
+    """The file of a clip's small frames, which grows in place. `layout` is all that its contents go by."""
+
+    suffix = ".proxy"
+
+    def __init__(self, source: Source, layout: object) -> None:
+        super().__init__(source, Settings(), layout)
+
+    def open(self, max_bytes: int) -> IO[bytes] | None:
+        """Open or make it, to read and write. None if the cache is too small for it. May raise OSError."""
+        if not (self.path and self._cache.has_room_for_proxies(max_bytes)):
+            return None
+        self._cache.folder.mkdir(parents=True, exist_ok=True)
+        self.path.touch()  # eviction goes by this time
+        return self.path.open("r+b", buffering=0)
+
+    def count(self) -> None:
+        """Have the cache count it, once it has grown. May raise OSError."""
+        if self.path:
+            self._cache.enforce_limit(self.path)
 
 
 class OutputRecord(_CacheEntry):

@@ -57,6 +57,20 @@ class TrackDecoder:
             self._container.seek(pts, stream=self._stream)
         self._context.flush_buffers()
 
+    def sync_frame(self, pts: int) -> av.VideoFrame | None:
+        """The sync frame at or before a timestamp of an indexed file, if its packet decodes by itself."""
+        with suppress(av.FFmpegError):
+            self._container.seek(pts, stream=self._stream)
+            self._context.flush_buffers()
+            own = self._stream.index
+            packets = (each for each in readable_packets(self._container) if each.stream_index == own)
+            if (packet := next(packets, None)) and packet.is_keyframe:
+                decoded = [*self._context.decode(packet), *self._context.decode(None)]
+                # The other field may be in the next packet.
+                whole = (each for each in decoded if not (each.is_corrupt or each.interlaced_frame))
+                return next(whole, None)
+        return None
+
     def frames(
         self,
         rate: Fraction,

@@ -15,7 +15,7 @@ from ...core.frame import Frame
 from .. import hardware
 from ..av_frames import cropped_frame
 from ..bitstream.reading import MessageReader
-from ..clip import Clip
+from ..clip import Clip, TimedFrame
 from ..codec_threads import MAX_HARDWARE_DECODER_THREADS, decoder_threads
 from ..timestamps import fraction, with_rising_timestamps
 from ..track_header import Crop, track_header
@@ -112,8 +112,20 @@ class VideoReader(Clip):
         """Open another video track of the same source, for encoding."""
         return VideoReader(self.path, beside_encoder=True, stream_index=stream_index)
 
-    def has_sync_frame_between(self, after: float, until: float) -> bool:
-        """Whether a seek to `until` would skip frames that reading on from `after` must decode (seconds)."""
+    def sync_frame(self, time: float) -> TimedFrame | None:
+        # Reading as usual would decode eight frames to give the first.
+        if self.demuxer.startswith(("mov", "matroska")) and self.can_seek:
+            self._unread = None
+            found = self._track.sync_frame(self._first_decoded_pts + self._ticks(time))
+            if found and found.pts is not None and found.pts >= self._first_decoded_pts:
+                ticks = found.pts - self._first_decoded_pts
+                frame = cropped_frame(found, self.info, self.crop)
+                return TimedFrame(frame, float(ticks * self.time_base), self.first_pts + ticks, self.interval)
+        return super().sync_frame(time)
+
+    def seeking_saves(self, after: float, until: float) -> bool:
+        if not self.can_seek:
+            return False
         entries = self.stream.index_entries
         index = entries.search_timestamp(self._first_decoded_pts + self._ticks(until))
         if index < 0 or self.demuxer == "mpegts":
@@ -174,6 +186,7 @@ class VideoReader(Clip):
     def _reopen(self) -> None:
         """Open the file at its start, with a new decoder on the current device."""
         self._open_file.close()
+        self.can_seek = False  # if the file has gone, any later reading must begin here
         self.container = self._open_file.enter_context(self._open_container())
         self.demuxer = self.container.format.name
         self.can_seek = not self.is_pipe and self.demuxer.startswith(_SEEKABLE_DEMUXERS)

@@ -23,22 +23,37 @@ class Seeker:
 
     def __init__(self, clip: VideoReader | ImageSequence, keep: int = CACHED_FRAMES) -> None:
         self.clip = clip
-        fitting = min(MAX_CACHED_BYTES // clip.info.frame_bytes, CACHED_FRAMES)
-        self._cache: deque[TimedFrame] = deque(maxlen=max(fitting, keep, 2))
-        self._unread: Iterator[TimedFrame] = iter(())
-        self._at_end = False
+        self._cache: deque[TimedFrame] = deque()
+        self._unread: Iterator[TimedFrame] | None = None  # what follows the cached frames
+        self.is_at_end = False
+        self.keep(keep)
+
+    @property
+    def held(self) -> list[TimedFrame]:
+        """The cached frames, in order. Any thread may ask."""
+        return [*self._cache.copy()]
+
+    def keep(self, count: int) -> None:
+        """Hold at least so many frames from now on."""
+        fitting = min(MAX_CACHED_BYTES // self.clip.info.frame_bytes, CACHED_FRAMES)
+        if (size := max(fitting, count, 2)) != self._cache.maxlen:
+            self._cache = deque(self._cache, size)
 
     def at(self, time: float) -> TimedFrame:
         """The frame that shows at `time`. Beyond either end it is the nearest."""
         time = max(time, 0)
         latest_start = time + TIME_TOLERANCE  # of a frame that shows at `time`
-        if self._needs_seek(latest_start):
-            self._seek(latest_start)
-        while not self._at_end and self._cache[-1].time < time - EXACTLY:
-            if following := next(self._unread, None):
-                self._cache.append(following)
-            else:
-                self._at_end = True
+        try:
+            if self._needs_seek(latest_start):
+                self._seek(latest_start)
+            while self._unread and not self.is_at_end and self._cache[-1].time < time - EXACTLY:
+                if following := next(self._unread, None):
+                    self._cache.append(following)
+                else:
+                    self.is_at_end = True
+        except BaseException:  # that has ended the reading, but not the clip
+            self._unread, self.is_at_end = None, False
+            raise
         exact = (each for each in self._cache if abs(each.time - time) <= EXACTLY)
         return next(exact, self._cache[index_at([each.time for each in self._cache], time)])
 
@@ -47,9 +62,9 @@ class Seeker:
         if not self._cache or time < self._cache[0].time:
             return True
         reached = self._cache[-1].time
-        if self._at_end or time < reached + 2 * PREROLL:
-            return False
-        return not isinstance(self.clip, VideoReader) or self.clip.has_sync_frame_between(reached, time)
+        if not self._unread:
+            return time > reached + 2 * TIME_TOLERANCE
+        return not self.is_at_end and time >= reached + 2 * PREROLL and self.clip.seeking_saves(reached, time)
 
     def _seek(self, time: float) -> None:
         """Start reading again at a frame that begins at or before `time`, backing off until one does."""
@@ -67,4 +82,4 @@ class Seeker:
             preroll *= 4
         self._cache.clear()
         self._cache.append(first)
-        self._at_end = False
+        self.is_at_end = False

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ....core.frame import Frame
 from ....core.sources import Source
+from ...clip import TimedFrame
 from ...timestamps import move_packet
 from ..reader import VideoReader
 from .layout import Part, lay_out
@@ -62,7 +63,10 @@ class SplitRecording(VideoReader):
     def other_track(self, stream_index: int) -> VideoReader:
         return SplitRecording(tuple(self.files), beside_encoder=True, stream_index=stream_index)
 
-    def has_sync_frame_between(self, after: float, until: float) -> bool:
+    def sync_frame(self, time: float) -> TimedFrame | None:
+        return next(self.decoded_frames(time), None)
+
+    def seeking_saves(self, after: float, until: float) -> bool:
         return until > after + 1
 
     def _estimated_count(self) -> float:
