@@ -217,7 +217,10 @@ class ClipBin:
 
     def _edit(self, clips: Sequence[ProjectClip], selected: Sequence[ProjectClip]) -> None:
         self._selected_keys = {clip.key for clip in selected}
+        has_more = len(clips) > len(self.clips)
         self._editor.edit(clips, select=selected[0] if selected else None)
+        if has_more:
+            self.listing.settle()
         self._events.emit("selection")
 
     def _follow_project(self) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 
 from stabilizer import Settings
 from stabilizer.batch.projects.clip import LOOK_SETTINGS, PER_CLIP_SETTINGS, ProjectClip, with_look
@@ -74,17 +74,17 @@ class SettingsSharing:
 
     def _give_look(self, name: str, keys: set[int], look: Settings) -> None:
         clips = [clip for clip in self._editor.project.clips if clip.key in keys]
-        changed = cache(partial(with_look, look=look))
+        changed = {clip.key: with_look(clip.settings, look) for clip in clips}
         remark = ""
         for setting in LOOK_SETTINGS:
             wanted = getattr(look, setting)
-            if refusing := [each for each in clips if getattr(changed(each.settings), setting) != wanted]:
+            if refusing := [each for each in clips if getattr(changed[each.key], setting) != wanted]:
                 remark += (
                     f" {setting_title(setting)} was left as it is on {name_clips(refusing)}, "
                     "where it does not go with another setting."
                 )
         self._give(
-            clips, lambda clip: replace(clip, settings=changed(clip.settings)), f"the look “{name}”", remark
+            clips, lambda clip: replace(clip, settings=changed[clip.key]), f"the look “{name}”", remark
         )
 
     def _give(self, clips: Sequence[ProjectClip], change: ClipChange, what: str, remark: str) -> None:

@@ -10,14 +10,15 @@ from ...models.analysis.status import AnalysisState
 from ...models.bin.rows import Attention, ExportMark, Row, format_length
 from ...models.bin.sources import Fault
 from ...models.session import Session
-from ..kit.builders import SPACING, TIGHT, to_qimage
+from ..kit.builders import MARGIN, SPACING, TIGHT, to_qimage
 from ..kit.icons import icon
-from ..kit.theme import ACCENT, DARK, colours
+from ..kit.theme import ACCENT, DARK, ERROR, WARNING, colours
 from .list_model import ClipListModel
 
 Align = Qt.AlignmentFlag
 SMALL_TEXT = 0.9  # of the usual size
 THUMBNAIL_ASPECT = 16 / 10
+FILLING_TOLERANCE = 0.35  # a picture whose aspect is this near is cut to fill the thumbnail
 RADIUS, BAR_WIDTH = 3, 3  # pixels
 SHADE = QColor(0, 0, 0, 170)  # behind what is written on a thumbnail, which is dark in both themes
 _EXPORT_ICONS = {
@@ -27,12 +28,7 @@ _EXPORT_ICONS = {
     ExportMark.DONE: ("export-variant", DARK.success),
     ExportMark.OUTDATED: ("export-variant", DARK.warning),
 }
-_STATE_ICONS = {
-    AnalysisState.WAITING: "clock-outline",
-    AnalysisState.RUNNING: "progress-clock",
-    AnalysisState.PAUSED: "pause-circle-outline",
-    AnalysisState.STOPPED: "stop-circle-outline",
-}
+_SIGNS = {Attention.LOOK: ("alert", WARNING), Attention.FAULT: ("alert-circle", ERROR)}
 
 
 class Link(StrEnum):
@@ -100,7 +96,7 @@ class ClipDelegate(QStyledItemDelegate):
 
     def _thumbnail(self, rect: QRect) -> QRect:
         height = 3 * self._line_height
-        left = rect.left() + BAR_WIDTH + SPACING // 2
+        left = rect.left() + MARGIN
         return QRect(left, rect.top() + SPACING, round(height * THUMBNAIL_ASPECT), height)
 
     def _line(self, rect: QRect, number: int) -> QRect:
@@ -108,10 +104,14 @@ class ClipDelegate(QStyledItemDelegate):
         return QRect(left, top + number * self._line_height, rect.right() - SPACING - left, self._line_height)
 
     def _paint_name(self, painter: QPainter, row: Row, name: str, line: QRect) -> None:
-        side = line.height()
-        _state_icon(row).paint(painter, QRect(line.right() - side + TIGHT, line.top(), side, side))
+        if row.attention:
+            side = line.height()
+            line.setRight(line.right() - side)
+            icon(*_SIGNS[row.attention]).paint(painter, QRect(line.right() + TIGHT, line.top(), side, side))
         painter.setFont(self._view.font())
-        _write(painter, line.adjusted(0, 0, -side, 0), name, colours().text, Qt.TextElideMode.ElideMiddle)
+        if painter.fontMetrics().horizontalAdvance(name) > line.width():  # its ending says the least
+            name = "".join(name.rsplit(row.clip.source.suffix or "/", 1))
+        _write(painter, line, name, colours().text, Qt.TextElideMode.ElideMiddle)
 
     def _paint_details(self, painter: QPainter, row: Row, rect: QRect) -> None:
         theme, upper, lower = colours(), self._line(rect, 1), self._line(rect, 2)
@@ -122,10 +122,12 @@ class ClipDelegate(QStyledItemDelegate):
             is_plain = row.source.fault in (Fault.MISSING, Fault.OFFLINE)
             _write(painter, upper, row.state if is_plain else row.reasons[0], theme.error)
         else:
-            left = row.analysis.seconds_left if row.share is not None else None
-            _write_pair(painter, upper, row.state, "" if left is None else format_length(left))
+            _write(painter, upper, row.state, theme.muted)
         if row.share is not None:
-            bar = QRectF(lower.left(), lower.center().y() - 1, lower.width(), 4)
+            seconds = row.analysis.seconds_left if row.analysis.state == AnalysisState.RUNNING else None
+            _write_pair(painter, lower, "", "" if seconds is None else f"{format_length(seconds)} left")
+            room = painter.fontMetrics().horizontalAdvance("00:00 left")  # so that the bar keeps its length
+            bar = QRectF(lower.left(), lower.center().y() - 1, lower.width() - room, 4)
             _fill(painter, bar, QColor(theme.outline))
             bar.setWidth(bar.width() * row.share)
             _fill(
@@ -140,12 +142,10 @@ class ClipDelegate(QStyledItemDelegate):
         painter.setClipPath(outline, Qt.ClipOperation.IntersectClip)
         if poster := row.source.poster:
             painter.fillRect(box, QColor("black"))
-            ratio = self._view.devicePixelRatioF()
-            image = to_qimage(poster.image).scaled(
-                box.size() * ratio,
-                Qt.AspectRatioMode.KeepAspectRatio,
-                Qt.TransformationMode.SmoothTransformation,
-            )
+            image, ratio, modes = to_qimage(poster.image), self._view.devicePixelRatioF(), Qt.AspectRatioMode
+            is_alike = abs(image.width() / image.height() - THUMBNAIL_ASPECT) < FILLING_TOLERANCE
+            mode = modes.KeepAspectRatioByExpanding if is_alike else modes.KeepAspectRatio
+            image = image.scaled(box.size() * ratio, mode, Qt.TransformationMode.SmoothTransformation)
             place = QRect(box.topLeft(), image.size() / ratio)
             place.moveCenter(box.center())
             painter.drawImage(place, image)
@@ -169,17 +169,6 @@ class ClipDelegate(QStyledItemDelegate):
         if row.length is not None:
             scissors = icon("content-cut", DARK.text) if row.is_trimmed else None
             _badge(painter, box, Align.AlignRight | Align.AlignBottom, scissors, format_length(row.length))
-
-
-def _state_icon(row: Row) -> QIcon:
-    theme = colours()
-    if row.attention == Attention.FAULT:
-        return icon("alert-circle", theme.error)
-    if row.attention == Attention.LOOK:
-        return icon("alert", theme.warning)
-    if row.is_ready:
-        return icon("check-circle-outline", theme.success)
-    return icon("clock-outline" if row.source.fault else _STATE_ICONS[row.analysis.state], theme.muted)
 
 
 def _write(

@@ -42,6 +42,9 @@ class BinPane(QWidget):
         policy.setRetainSizeWhenHidden(True)
         self._attention.setSizePolicy(policy)
         self._lay_out(menus)
+        self._actions.sort_menu.triggered.connect(self._list.scrollToTop)
+        for name in "Move clip earlier", "Move clip later":
+            menus.actions[name].triggered.connect(self._list.reveal_current)
 
         self._timer = QTimer(self)
         self._timer.setSingleShot(True)
@@ -66,8 +69,11 @@ class BinPane(QWidget):
         tools.setSpacing(TIGHT)
         footer = row(self._totals, self._attention)
         footer.setStretch(0, 1)
-        layout = column(tools, row(self._filter, self._sort_button), self._list, footer)
-        layout.setContentsMargins(MARGIN, TIGHT * 2, MARGIN, TIGHT)
+        header = column(tools, row(self._filter, self._sort_button))
+        header.setContentsMargins(MARGIN, 2 * TIGHT, MARGIN, 0)
+        footer.setContentsMargins(MARGIN, 0, MARGIN, 2 * TIGHT)
+        layout = column(header, self._list, footer)
+        layout.setContentsMargins(0, 0, 0, 0)  # names need all the width
         self.setLayout(layout)
 
     def _filter_field(self) -> QLineEdit:
@@ -75,6 +81,7 @@ class BinPane(QWidget):
         field.setAccessibleName("Filter clips by name")
         field.setPlaceholderText("Filter by name")
         field.setClearButtonEnabled(True)
+        field.setAcceptDrops(False)  # files go on to the window
         for clear in field.findChildren(QToolButton):
             clear.setAccessibleName("Clear the filter")
             clear.setToolTip(tooltip("Clear the filter"))

@@ -32,6 +32,7 @@ class ClipListView(QListView):
         self._revealed: int | None = None  # the key of the clip that was last scrolled to
         self._pressed_link: tuple[Link, ProjectClip] | None = None
         self.setAccessibleName("Clips")
+        self.setObjectName("bin")
         self.setModel(self._model)
         self.setItemDelegate(self._delegate)
         self.setUniformItemSizes(True)
