@@ -41,7 +41,7 @@ class Workspace(QWidget):
         self._hidden = preferences.hidden_panes  # by the user
         self._sides = ["panels", "bin"]  # the second folds away if both do not fit
         add_export_actions(menus, session)
-        self.bin = _padded(BinPane(session, menus))
+        self.bin = BinPane(session, menus)
         viewer_pane = _padded(ViewerPane(viewer, menus))
         self._lower = QStackedWidget()
         self._lower.addWidget(_padded(TimelinePane(session, menus, set_muted)))
@@ -62,6 +62,7 @@ class Workspace(QWidget):
         self._queue = view.toggle("Queue", lambda _: self._arrange(), "Ctrl+U", "tray-full")
         view.add("Reset the layout", self._reset)
         session.events.subscribe(partial(self.show_pane, "panels"), "reveal")
+        menus.actions["Filter clips by name"].triggered.connect(lambda: self.show_pane("bin"))
 
         header = Header(session, menus)
         self.areas = header, self.bin, viewer_pane, self._lower, panels  # in the order that F6 takes

@@ -1,6 +1,6 @@
 """The bin: the list of clips, with its buttons, its filter and its footer."""
 
-from PyQt6.QtCore import QPoint, QSize, Qt, QTimer
+from PyQt6.QtCore import QPoint, Qt, QTimer
 from PyQt6.QtWidgets import QApplication, QLineEdit, QMenu, QToolButton, QWidget
 from superqt import QElidingLabel
 
@@ -52,9 +52,6 @@ class BinPane(QWidget):
         self._timer.timeout.connect(self._look_at_all)
         session.events.subscribe(self._note_change, "project", "analyses", "sources", "queue")
         session.events.subscribe(self._show_listing, "bin", "selection")
-
-    def sizeHint(self) -> QSize:  # noqa: N802
-        return QSize(17 * self.fontMetrics().height(), super().sizeHint().height())
 
     def _lay_out(self, menus: Menus) -> None:
         def buttons(*names: str) -> list[QToolButton]:
