@@ -49,7 +49,7 @@ class Keyboard(QObject):
 
     def finish_typing(self) -> None:
         """Take the focus from a field, so that a value still being typed counts."""
-        if (field := self._window.focusWidget()) and _line_of(field):
+        if _line_of(field := self._window.focusWidget()):
             self._home.setFocus()
             self._left_field = field
 
@@ -75,16 +75,17 @@ class Keyboard(QObject):
 
     def tab(self, forwards: bool) -> bool:
         """Go to the next control as they are laid out. Qt's own order is that in which they were made."""
-        origin = self._left_field or self._window.focusWidget()
+        origin = self._place
         widgets = [*_as_laid_out(self._window, origin)][:: 1 if forwards else -1]
         start = widgets.index(origin) + 1 if origin in widgets else 0
-        if stop := next(filter(_is_tab_stop, widgets[start:] + widgets[:start]), None):
+        stop = next(filter(_is_tab_stop, widgets[start:] + widgets[:start]), None)
+        if stop is not None:  # a list with no rows is false
             self._go_to(stop, forwards)
         return stop is not None
 
     def next_pane(self, panes: Sequence[QWidget], forwards: bool) -> None:
         """Go to the next pane: to its main view if it has one, or else to its first control."""
-        focus = self._left_field or self._window.focusWidget()
+        focus = self._place
         panes = [pane for pane in panes if tab_stops(pane)][:: 1 if forwards else -1]
         here = next((index for index, pane in enumerate(panes) if pane.isAncestorOf(focus)), -1)
         pane = panes[(here + 1) % len(panes)]
@@ -105,6 +106,12 @@ class Keyboard(QObject):
                 event.accept()
                 return True
         return False
+
+    @property
+    def _place(self) -> QWidget | None:
+        """Where the user is, for going on from there."""
+        field = self._left_field
+        return self._window.focusWidget() if field is None or sip.isdeleted(field) else field
 
     def _go_to(self, widget: QWidget, forwards: bool) -> None:
         self._window.setAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
