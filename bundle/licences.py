@@ -13,6 +13,7 @@ from typing import Any
 from .binaries import binaries, is_vendored
 from .interpreter import STDLIB
 from .programs import output
+from .pruning import ICON_FONT
 
 DEBIAN_DOCS = Path("/usr/share/doc")
 COMMON_TEXTS = Path("/usr/share/common-licenses")  # Debian's copyright files refer to these
@@ -44,7 +45,7 @@ class Component:
 def gather(runtime: Path, borrowed: list[Path], licences: Path) -> None:
     """Fill a new folder with every text, and a list. `borrowed` are the files that came from the system."""
     packages = runtime / "packages"
-    components = [_python(runtime), *python_packages(packages), *wheel_libraries(packages)]
+    components = [_python(runtime), *python_packages(packages), *wheel_libraries(packages), *fonts(packages)]
     components += system_packages(borrowed)
     shutil.copytree(COMMON_TEXTS, licences / "common")
     for component in components:
@@ -110,6 +111,16 @@ def wheel_libraries(packages: Path) -> Iterator[Component]:
 def _holds(binary: Path, entry: dict[str, Any]) -> bool:
     is_named = any(map(binary.match, entry["files"]))
     return is_named and ("marker" not in entry or entry["marker"].encode() in binary.read_bytes())
+
+
+def fonts(packages: Path) -> Iterator[Component]:
+    """QtAwesome has no text for its fonts. It stops the build if there is any but the window's icons."""
+    for font in packages.glob("qtawesome/fonts/*.ttf"):
+        if not font.match(ICON_FONT):
+            raise SystemExit(f"the licence of {font.name} is not known: add it to bundle/licences.py")
+        name, texts = "Material Design Icons", {"Apache-2.0": COMMON_TEXTS / "Apache-2.0"}
+        source, version = "https://github.com/Templarian/MaterialDesign", font.stem.rpartition("-")[2]
+        yield Component(f"{name} {version}", "Apache-2.0", source, "fonts/material-design-icons", texts)
 
 
 def system_packages(files: list[Path]) -> Iterator[Component]:

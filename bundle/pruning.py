@@ -15,6 +15,7 @@ UNUSED = (
     "stabilizer/clips/generate.py",  # which alone would bring scipy.interpolate and scipy.optimize
     *("PyQt6/bindings", "PyQt6/Qt6/qml", "PyQt6/Qt6/qsci", "PyQt6/Qt6/translations"),
 )
+ICON_FONT = "materialdesignicons6-*"  # the only one of QtAwesome's that the window loads
 # The window draws without OpenGL, and plays sound without Qt's FFmpeg. GTK's theme would bring all of GTK.
 QT_PLUGINS = (
     *("platforms/libqxcb.so", "platforms/libqwayland*.so", "platforms/libqoffscreen.so"),
@@ -27,6 +28,7 @@ QT_PLUGINS = (
 def prune(packages: Path, probe: Callable[[], set[str]]) -> None:
     """Remove what is unused. `probe` gives the names of all the modules that the product can load."""
     _remove(path for pattern in UNUSED for path in packages.glob(pattern))
+    _remove(font for font in packages.glob("qtawesome/fonts/*") if not font.match(ICON_FONT))
     _remove(_unloaded_parts(packages, probe()))
     plugins = packages.glob("PyQt6/Qt6/plugins/*/*")
     _remove(plugin for plugin in plugins if not any(map(plugin.match, QT_PLUGINS)))

@@ -137,7 +137,8 @@ def test_the_plugins_need_no_compiler(system, clip):
     assert jitter(system.home / "edited.mp4") < 0.15 * jitter(clip)
 
 
-def test_the_window_exports(system, clip):
+def test_the_window_exports(system, bundle, clip):
+    assert (bundle / "runtime/packages/stabilizer/docs/gui.md").exists()
     with running("Xvfb", "-displayfd", "1", "-screen", "0", "1400x900x24", stdout=subprocess.PIPE) as server:
         number = int(server.stdout.readline())
         socket, environment = f"/tmp/.X11-unix/X{number}", os.environ | {"DISPLAY": f":{number}"}
@@ -153,4 +154,6 @@ def test_the_window_exports(system, clip):
             wait_for((system.home / "shaky.stable.mp4").exists)
             grab = "-f", "x11grab", "-i", f":{number}", "-frames:v", "1"
             call("ffmpeg", "-y", *grab, system.root.with_suffix(".png"))
+            call("xdotool", "key", "F1", env=environment)  # the guide came with the bundle
+            call("xdotool", "search", "--sync", "--onlyvisible", "--name", "^Guide$", env=environment)
     assert jitter(system.home / "shaky.stable.mp4") < 0.15 * jitter(clip)

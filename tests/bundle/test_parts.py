@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -110,6 +111,16 @@ def test_licences_follow_the_binaries(tmp_path, monkeypatch):
     write(tmp_path / "av.libs/libnew-0a1b.so.1", "\x7fELF")
     with pytest.raises(SystemExit, match=r"libnew-0a1b\.so\.1 is not known"):
         list(licences.wheel_libraries(tmp_path))
+
+
+def test_only_the_window_s_icon_font_stays_and_it_has_a_licence(tmp_path):
+    for font in Path(find_spec("qtawesome").origin).with_name("fonts").iterdir():
+        write(tmp_path / "qtawesome/fonts" / font.name)
+    with pytest.raises(SystemExit, match="is not known"):
+        list(licences.fonts(tmp_path))
+    pruning.prune(tmp_path, set)
+    assert sorted(file.suffix for file in tmp_path.glob("qtawesome/fonts/*")) == [".json", ".ttf"]
+    assert [font.licence for font in licences.fonts(tmp_path)] == ["Apache-2.0"]
 
 
 def test_a_package_brings_its_notices(tmp_path):
