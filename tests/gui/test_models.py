@@ -2,6 +2,7 @@
 
 import shutil
 import threading
+import tomllib
 from pathlib import Path
 from queue import SimpleQueue
 
@@ -33,6 +34,17 @@ def test_a_project_of_version_1_reads_and_moves_with_its_folder(tmp_path):
     assert str(tmp_path) not in path.read_text()
     (tmp_path / "walk.mp4").touch()
     assert read_project(path)[0].source == tmp_path / "walk.mp4"
+
+
+def test_a_project_with_every_key_that_the_first_release_wrote_keeps_them_all(tmp_path):
+    """That release made the file, and each of its settings is off its default in one of the clips."""
+    original = shutil.copy(SAMPLE.with_stem("version-1-in-full"), tmp_path / "a.stabilizer")
+    write_project(read_project(original), again := tmp_path / "b.stabilizer")
+    for old, new in zip(
+        *(tomllib.loads(each.read_text())["clips"] for each in (original, again)), strict=True
+    ):
+        assert old.pop("settings").items() <= new["settings"].items()
+        assert old.items() <= new.items()
 
 
 @pytest.mark.parametrize(
