@@ -11,7 +11,7 @@ from .programs import output
 DIVISIBLE = ("scipy", "PyQt6")
 UNUSED = (
     *("bin", "*.dist-info/direct_url.json", "**/tests", "**/*.pyi", "**/*.pxd", "**/*.pyx", "**/*.a"),
-    *("numpy/_core/include", "pyqtgraph/examples"),
+    "numpy/_core/include",
     "stabilizer/clips/generate.py",  # which alone would bring scipy.interpolate and scipy.optimize
     *("PyQt6/bindings", "PyQt6/Qt6/qml", "PyQt6/Qt6/qsci", "PyQt6/Qt6/translations"),
 )

@@ -28,7 +28,7 @@ def _check_qt() -> None:
     Left to itself, Qt aborts the process, and often blames the wrong library.
     """
     try:
-        for name in "PyQt6.QtWidgets", "pyqtgraph", "qtawesome", "superqt":  # the rest use the first's Qt
+        for name in "PyQt6.QtWidgets", "qtawesome", "superqt":  # the rest use the first's Qt
             import_module(name)
         if sys.platform == "linux":
             _check_display()

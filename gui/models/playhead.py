@@ -140,6 +140,10 @@ class Playhead:
         if ahead:
             self.seek(min(ahead) if direction > 0 else max(ahead))
 
+    def seek_by(self, seconds: float) -> None:
+        """Move to the nearest frame: at 29.97 a second, the one before would lose a frame each time."""
+        self.seek(self.frame_times[self.nearest_frame(self.time + seconds)])
+
     def seek_end(self, direction: int) -> None:
         """Go to the range's last frame (1) or its first (-1), and from there to the clip's."""
         end = self._first_and_last_times()[direction > 0]

@@ -31,6 +31,7 @@ from .preview.pipeline import PreviewPipeline
 from .project import Project
 from .project_editor import ClipChange, ProjectEditor
 from .tasks import Post, Wait
+from .timeline.flags import Flags
 from .timeline.timecode import Timecode
 from .timeline.view import TimelineView
 from .tools import ToolChoice
@@ -67,6 +68,7 @@ class Session:
         self.style = StyleEditor(preview, edit_clip, events)
         self.range = RangeEditor(preview, edit_clip)
         self.cuts = CutEditor(preview, edit_clip)
+        self.flags = Flags(preview, self.cuts)
         self.marks = MarkEditor(preview, edit_clip, events)
         self.mask_images = MaskImages(post, events, self.marks)
         self.framing = FramingEditor(preview, self.keyframes)

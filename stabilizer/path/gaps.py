@@ -37,11 +37,17 @@ def scene_steps(
     if (sureness == 1).all():
         return SceneSteps(filled, occluder, np.ones(len(occluder)))
 
-    # One step that is corrected less than its neighbours would be a jerk, so only a lasting drop counts.
-    lasting = median_filter(1 - sureness, 2 * round(UNSURE_SECONDS * rate) + 1, mode="mirror")
-    share = 1 - gaussian_filter1d(lasting, UNSURE_SECONDS * rate / 2)
+    share = sure_share(sureness, rate)
     trend = gaussian_filter1d(filled / intervals[:, None], TREND_SECONDS * rate, axis=0) * intervals[:, None]
     return SceneSteps(trend + share[:, None] * (filled - trend), occluder, np.append(share, share[-1]))
+
+
+def sure_share(sureness: Array, rate: float) -> Array:
+    """How much of each step's shake to correct, given the `sureness` (n,) of the scene."""
+    # One step that is corrected less than its neighbours would be a jerk, so only a lasting drop counts.
+    lasting = median_filter(1 - sureness, 2 * round(UNSURE_SECONDS * rate) + 1, mode="mirror")
+    share: Array = 1 - gaussian_filter1d(lasting, UNSURE_SECONDS * rate / 2)
+    return share
 
 
 def filled_steps(steps: Array, intervals: Array, tracked: Array, rate: float) -> Array:

@@ -7,6 +7,7 @@ from ..core.threads import cancellable
 from ..motion.cuts import NEAR_SECONDS
 from ..motion.labels import SCENE, UNLABELLED
 from ..opencl.discovery import HOW_TO_GET_ONE, OPENCV
+from ..path.curves import curve
 from ..pipeline.report import describe_camera
 from ..rendering.overlay import CROP_COLOUR, LABEL_COLOURS, dot_size
 from ..video.read.seeker import PREROLL
@@ -50,7 +51,8 @@ __all__ = [
     "GyroCurves", "HandedMotion", "MotionSummary", "Pace", "PlanSummary", "PlaybackAudio", "Poster",
     "PreviewFrame", "PreviewImage", "PreviewRequest", "Previewer", "SpanKind", "StandIn", "TimelineSpan",
     "ViewOptions", "active_size", "advance_timecode", "analyse_clip", "as_exported", "cancellable",
-    "describe_camera", "device_names", "dot_size", "give_same_fit", "give_same_plan", "handover_folder",
+    "curve", "describe_camera",
+    "device_names", "dot_size", "give_same_fit", "give_same_plan", "handover_folder",
     "measure_shake_removed", "measuring_values", "missing_measurements", "motion_at_hand", "narrowed",
     "off_square", "plan_near", "read_mask", "read_poster", "roll_to_level", "seconds_covered",
     "summarise_clip", "summarise_motion", "summarise_plan", "timecode_frames", "value_at",

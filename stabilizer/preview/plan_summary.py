@@ -9,13 +9,15 @@ import numpy as np
 from ..api.motion import Motion
 from ..api.planning import Plan, plan, plan_data
 from ..core.geometry import LONG_SIDE, Array, as_complex, as_pairs
-from ..core.timing import TIME_TOLERANCE, spans_where
+from ..core.timing import TIME_TOLERANCE, runs_where, spans_where
 from ..motion.drops import dropped_frames
 from ..path.curves import curve
 from ..path.data import PlanData
 from ..path.finishing.filled import measure_share_filled
 from ..path.finishing.shake import measure_shake
 from ..path.framing.crop import CropLimits
+from ..path.gaps import sure_share
+from ..path.planning import REPORTED_SHARE
 from ..pipeline.findings import camera_warnings
 from ..pipeline.gyro.reports import CameraReport
 from ..pipeline.report import share_removed
@@ -36,6 +38,7 @@ class SpanKind(StrEnum):
     UNLEVELLED = "Not levelled"
     CROP_LIMITED = "Held back by the zoom limit"
     REDUCED = "Corrected less"
+    UNSURE = "Scene unsure"
     UNTRACKED = "Not tracked"
     LOST = "Subject lost"
     BLURRED = "Left out as blurred"
@@ -177,8 +180,18 @@ def _skipped(plan: PlanData) -> Array:
     return np.repeat(blurred_pictures(plan)[::stride], stride)[: len(plan)]
 
 
+def _unsure(plan: PlanData) -> Array:
+    """Whether each picture is in a stretch that is corrected less since the scene is unsure: (n,)."""
+    unsure, sureness = np.zeros(len(plan), bool), plan.fit.sureness[plan.pictures.start :][: len(plan)]
+    if plan.reduced.any():
+        is_low = sure_share(sureness, 1 / plan.motion.interval) < REPORTED_SHARE
+        for run in runs_where(plan.reduced):
+            unsure[run] = is_low[run].any()
+    return unsure
+
+
 def _spans(plan: PlanData, skipped: Array) -> list[TimelineSpan]:
-    edges = plan.edges
+    edges, unsure = plan.edges, _unsure(plan)
     bounds = {
         SpanKind.CUT: [(float(edges[cut]), float(edges[cut])) for cut in plan.cuts],
         SpanKind.DROPPED: [(time, time) for time, _ in dropped_frames(plan.motion.analysed)],
@@ -186,7 +199,8 @@ def _spans(plan: PlanData, skipped: Array) -> list[TimelineSpan]:
         SpanKind.BLURRED: spans_where(skipped, edges),
         SpanKind.LOST: plan.lost_spans,
         SpanKind.UNLEVELLED: plan.unlevelled_spans,
-        SpanKind.REDUCED: plan.reduced_spans,
+        SpanKind.REDUCED: spans_where(plan.reduced & ~unsure, edges),
+        SpanKind.UNSURE: spans_where(unsure, edges),
         SpanKind.CROP_LIMITED: spans_where(plan.crop_limited, edges),
     }
     return sorted(TimelineSpan(start, end, kind) for kind, pairs in bounds.items() for start, end in pairs)

@@ -105,7 +105,7 @@ def test_the_command_imports_neither_qt_nor_dask(clips):
     script = "import sys; from stabilizer.cli import run; run(['run', '.', '--dry-run']); print(*sys.modules)"
     out = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert out.startswith("a.mp4 -> a.stable.mp4\n")
-    assert not {"PyQt6", "pyqtgraph", "stabilizer.gui", "distributed"} & set(out.split())
+    assert not {"PyQt6", "stabilizer.gui", "distributed"} & set(out.split())
     assert "scipy.sparse.linalg" not in out.split()  # only a hyperlapse and a subject need it
 
 

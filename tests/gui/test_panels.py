@@ -4,7 +4,6 @@ import pytest
 from PyQt6.QtCore import QPoint
 
 from stabilizer import Settings
-from stabilizer.gui.widgets.timeline.timeline import KEY_TOP
 from tests.gui.actions import click_row, editor, go_to, keyframes, rows
 
 pytestmark = pytest.mark.slow
@@ -41,8 +40,8 @@ def test_a_keyed_setting_follows_the_playhead_and_a_change_sets_a_keyframe(user,
     assert keyframes(user) == ["0.2:strength=100", "1:strength=20"]
 
     user.frame()
-    at = QPoint(round(timeline.x_of(0.2)) + 3, KEY_TOP + 8)
-    user.drag(timeline, at, at)
+    at = QPoint(round(timeline.axis.x_of(0.2)) + 3, 8)
+    user.drag(user.find("Lane of Strength"), at, at)
     assert playhead.index == 6
     user.click("Keyframe for Strength")
     user.tab("Time")

@@ -18,6 +18,7 @@ NOTABLE_SHARES = {
     SpanKind.LOST: 0.0,
     SpanKind.UNTRACKED: 0.05,
     SpanKind.UNLEVELLED: 0.1,
+    SpanKind.UNSURE: 0.25,
     SpanKind.REDUCED: 0.25,
     SpanKind.CROP_LIMITED: 0.5,
 }

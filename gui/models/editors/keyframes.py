@@ -1,17 +1,20 @@
 """Editing the current clip's keyframes at the playhead."""
 
+import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from stabilizer.batch.projects.clip import DECLARATIONS
+from stabilizer.core.timing import index_at
 from stabilizer.preview import value_at
 from stabilizer.settings.keyframes import Keyframe
-from stabilizer.settings.schema import KEYFRAMES, accept
+from stabilizer.settings.schema import KEYFRAMES, PERCENT, POSITION, accept
 from stabilizer.settings.values import AUTO
 
 from .base import ClipEditor
 
 DECIMALS = 3  # of a value between two keyframes
+LEAST_STEPS = 30  # from the bottom of a lane to its top
 
 
 class KeyframeEditor(ClipEditor):
@@ -59,17 +62,78 @@ class KeyframeEditor(ClipEditor):
         if here := self.here(name):
             self.remove(here[0])
         else:
+            self.add(name)
+
+    def add(self, name: str) -> None:
+        """Give a setting a keyframe at the playhead, with the value that it has there, unless it has one."""
+        if not self.here(name):
             value = self.value(name)
             number = getattr(DECLARATIONS[name].kind, "usual", None) if value == AUTO else value
             self._edit(lambda: {"keyframe": (*self.all, self._new(name, number))})
+
+    def move(self, key: Keyframe, frame: int, value: float, merge_key: str = "") -> Keyframe:
+        """Give a keyframe the nearest frame and value that it can have, and take the playhead along.
+
+        It stays out of a frame in which its setting has another. Returns it as it is then.
+        """
+        playhead, kind = self._playhead, KEYFRAMES.kinds[key.name]
+        frame = min(max(frame, 0), len(playhead.frame_times) - 1)
+        is_taken = any(index_at(playhead.frame_times, each.time) == frame for each in self.of(key.name))
+        if value != key.value:
+            value = min(max(in_steps(key.name, value), kind.low), kind.high)
+        moved = Keyframe(key.time if is_taken else playhead.moment_of(frame), key.name, value)
+        playhead.step(index_at(playhead.frame_times, moved.time) - playhead.index)
+        if moved != key:
+            self._edit(lambda: {"keyframe": (*_without(self.all, [key]), moved)}, merge_key)
+        return moved
+
+    def raise_between(self, name: str, value: float, start: float, end: float, ease: float) -> None:
+        """Keep a setting at a value or above from `start` to `end`, with `ease` seconds to and from that."""
+        playhead, own = self._playhead, self.of(name)
+        frames = {index_at(playhead.frame_times, key.time) for key in own}
+        keys = [
+            Keyframe(key.time, name, max(key.value, value)) if start - ease < key.time < end + ease else key
+            for key in own
+        ]
+        for time, least in (start, value), (end, value), (start - ease, -math.inf), (end + ease, -math.inf):
+            frame = playhead.nearest_frame(time)
+            # One that eases back cannot lie beyond the clip, and at its end it would ease too quickly.
+            if frame not in frames and (least == value or 0 <= time < playhead.duration):
+                frames.add(frame)
+                before = round(value_at(self._settings, name, time), DECIMALS)
+                keys.append(Keyframe(playhead.moment_of(frame), name, max(before, least)))
+        self._edit(lambda: {"keyframe": (*_without(self.all, own), *keys)})
+
+    def scale(self, name: str) -> tuple[float, float]:
+        """The values at the bottom and the top of a lane for a setting's keyframes."""
+        kind, values = KEYFRAMES.kinds[name], [key.value for key in self.of(name)]
+        if kind in (PERCENT, POSITION) or not values:
+            return kind.low, kind.high
+        extent = max(max(values) - min(values), LEAST_STEPS * value_step(name))
+        low = min(max((min(values) + max(values) - extent) / 2, kind.low), kind.high - extent)
+        return low, low + extent
 
     def remove(self, key: Keyframe) -> None:
         """Remove a keyframe. After its last one, a setting keeps that value."""
         kept = {key.name: key.value} if self.of(key.name) == [key] else {}
         self._edit(lambda: {"keyframe": _without(self.all, [key])} | kept)
 
+    def clear(self, name: str) -> None:
+        """Remove all of a setting's keyframes. It keeps the value that it has at the playhead."""
+        self._edit(lambda: {"keyframe": _without(self.all, self.of(name)), name: self.value(name)})
+
     def _new(self, name: str, value: Any) -> Keyframe:
         return Keyframe(self._playhead.moment, name, value)
+
+
+def value_step(name: str) -> float:
+    """The round amount by which a keyframe's value moves: a hundredth of all that it can be, or less."""
+    kind = KEYFRAMES.kinds[name]
+    return float(10 ** math.floor(math.log10((kind.high - kind.low) / 100)))
+
+
+def in_steps(name: str, value: float) -> float:
+    return round(round(value / value_step(name)) * value_step(name), DECIMALS)
 
 
 def _without(keys: Iterable[Keyframe], unwanted: list[Keyframe]) -> tuple[Keyframe, ...]:

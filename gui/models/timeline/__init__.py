@@ -1,1 +1,1 @@
-"""The timeline's logic: timecode, the part in view, the plots, and the remedies for its marks."""
+"""The timeline's logic: timecode, the part in view, the plots, and the places to check."""

@@ -77,7 +77,13 @@ class Timecode:
         """The times from `start` to `end` whose timecodes are round, for a `step` in frames of `base`."""
         origin = timecode_frames(self.start, self.rate)
         first, last = (self._undropped(origin + max(self._frames(time), 0)) for time in (start, end))
-        counts = (self._count([each]) - origin for each in range(first // step * step, last + 1, step))
+        whole = max(step, self.base)  # shorter steps begin again with each second
+        numbers = (
+            second + frames
+            for second in range(first // whole * whole, last + 1, whole)
+            for frames in range(0, whole - step + 1, step)
+        )
+        counts = (self._count([each]) - origin for each in numbers if first - step < each <= last)
         return [float(count / self.rate) for count in dict.fromkeys(counts) if count >= 0]
 
     def _frames(self, seconds: float) -> int:

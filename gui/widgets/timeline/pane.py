@@ -2,14 +2,19 @@
 
 from collections.abc import Callable
 
-from PyQt6.QtWidgets import QWidget
+from PyQt6.QtCore import Qt
+from PyQt6.QtWidgets import QMenu, QToolButton, QWidget
 
 from ...models.session import Session
-from ..kit.builders import column
+from ..kit.builders import TIGHT, column, tooltip
+from ..kit.icons import icon
 from ..kit.menu_bar import Menus
-from .actions import add_edit_actions, add_playback_actions
+from .actions import add_edit_actions, add_playback_actions, add_view_actions
+from .timecode_field import TimecodeField
 from .timeline import Timeline
 from .transport import TransportBar
+
+IN_EVERY_LANE = "Set in point", "Set out point", "Clear in and out", "Add a cut", "Add a keyframe"
 
 
 class TimelinePane(QWidget):
@@ -17,8 +22,29 @@ class TimelinePane(QWidget):
 
     def __init__(self, session: Session, menus: Menus, set_muted: Callable[[bool], object]) -> None:
         super().__init__()
-        add_playback_actions(menus, session, set_muted)
-        add_edit_actions(menus, session)
-        layout = column(TransportBar(session, menus), Timeline(session))
+        timeline = Timeline(session)
+        timecode = TimecodeField(session, timeline)
+        add_playback_actions(menus, session, timeline, timecode, set_muted)
+        add_edit_actions(menus, session, timeline)
+        _add_plots_button(timeline, add_view_actions(menus, session, timeline))
+        for lane in timeline.lanes:
+            lane.shared_actions = [menus.actions[name] for name in IN_EVERY_LANE]
+        layout = column(TransportBar(session, menus, timecode), timeline)
+        layout.setStretch(1, 1)
+        layout.setSpacing(0)
         layout.setContentsMargins(0, 0, 0, 0)
         self.setLayout(layout)
+
+
+def _add_plots_button(timeline: Timeline, menu: QMenu) -> None:
+    """In the corner beside the ruler."""
+    button = QToolButton(timeline.ruler)
+    button.setText("Plots")
+    button.setAccessibleName("Plots")
+    button.setToolTip(tooltip("Choose which moves of the camera are plotted"))
+    button.setIcon(icon("chart-bell-curve-cumulative"))
+    button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    button.setMenu(menu)
+    button.setStyleSheet("QToolButton { padding: 0 }")
+    button.setGeometry(2 * TIGHT, 0, button.sizeHint().width(), timeline.ruler.minimumHeight() - 1)

@@ -6,13 +6,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from stabilizer import SettingsError
+from stabilizer import Settings, SettingsError
 from stabilizer.batch.projects.clip import ProjectClip
 from stabilizer.gui.models.events import EventBus
 from stabilizer.gui.models.playhead import Playhead
+from stabilizer.gui.models.timeline.plots import PathCurves
 from stabilizer.gui.models.timeline.timecode import Timecode
 from stabilizer.gui.models.timeline.view import TimelineView
-from stabilizer.preview import ClipSummary
+from stabilizer.preview import ClipSummary, summarise_plan
+from tests.motions import motion_of
 
 NTSC = Fraction(30000, 1001)
 
@@ -115,3 +117,17 @@ def test_zoom_keeps_its_centre_and_stops_at_single_frames(frames):
     assert view.start < 0.4 < view.end
     view.set_zoom(0)
     assert (view.start, view.end) == (0, playhead.duration)
+
+
+def test_a_plot_keeps_a_jolt_of_one_frame_on_top_of_a_pan_and_breaks_at_a_cut():
+    shift = 6.4 * np.arange(300) + 0j  # 1% in each frame
+    shift[101] += 12.8
+    summary = summarise_plan(motion_of(shift), Settings(add_cut=[7]))
+    shake = PathCurves(summary, "Pan", only_shake=True)
+    (_, before), (times, after) = shake.lines(0, 10, columns=20)
+    assert (times[0], before.shape[1] + after.shape[1]) == (7, 40)
+    assert np.abs(before[0]).max() == pytest.approx(2, abs=0.1)
+    assert np.abs(after[0]).max() < 0.01
+    assert shake.scale(0, 10) == (-2, 2)
+    assert shake.at(10.5) is None
+    assert np.ptp(PathCurves(summary, "Pan", only_shake=False).scale(1, 1.2)) < 10

@@ -1,0 +1,1 @@
+"""The rows of the timeline, which share one axis of time."""

@@ -1,0 +1,112 @@
+"""The card that says what a flag means, and offers its remedies."""
+
+from functools import partial
+
+from PyQt6.QtCore import QEvent, Qt, pyqtSignal
+from PyQt6.QtGui import QKeyEvent
+from PyQt6.QtWidgets import QAbstractButton, QFrame, QSizePolicy, QWidget
+from superqt import QElidingLabel
+
+from ...models.remedies import Remedy, explanation, remedies
+from ...models.session import Session
+from ...models.timeline.flags import Flag
+from ..kit.builders import (
+    ICON_SIZE,
+    MARGIN,
+    STRETCH,
+    TIGHT,
+    button,
+    column,
+    icon_button,
+    label,
+    row,
+    with_role,
+)
+from ..kit.icons import icon
+from .lanes.flags import LOOKS
+
+MOST_REMEDIES = 4
+
+
+class RemedyCard(QFrame):
+    """It lies over the lanes and is no dialog, so playback and all keys go on working."""
+
+    changed = pyqtSignal(arguments=[])
+
+    def __init__(self, session: Session, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._session = session
+        self.flag: Flag | None = None
+        self._remedies: list[Remedy] = []
+        self._icon, self._title, self._times = label(), label(bold=True), with_role(QElidingLabel(), "muted")
+        self._times.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._sentence = label(wrap=True)
+        self._buttons = [button("", partial(self._apply, index)) for index in range(MOST_REMEDIES)]
+        self._previous = icon_button("chevron-left", "Previous to check", partial(self._step, -1))
+        self._next = icon_button("chevron-right", "Next to check", partial(self._step, 1))
+        close = icon_button("close", "Close the remedies", partial(self.show_flag, None))
+        heading = row(self._icon, self._title, self._times, self._previous, self._next, close)
+        heading.setStretch(2, 1)
+        layout = column(heading, self._sentence, row(*self._buttons, STRETCH))
+        layout.setSpacing(TIGHT)
+        layout.setContentsMargins(MARGIN, TIGHT, TIGHT, MARGIN - TIGHT)
+        self.setLayout(layout)
+        self.setAccessibleName("Remedies")
+        self.setStyleSheet("RemedyCard[role] { background: palette(window); border-color: palette(mid) }")
+        with_role(self, "card").hide()
+        session.events.subscribe(partial(self.show_flag, None), "clip")
+        session.events.subscribe(self._follow_plan, "plan", "project")
+
+    def show_flag(self, flag: Flag | None) -> None:
+        self.flag = flag
+        if flag:
+            self._fill(flag)
+        elif self.isAncestorOf(self.focusWidget()) and (timeline := self.parentWidget()):
+            timeline.setFocus()
+        self.setVisible(flag is not None)
+        self.changed.emit()
+
+    def take_focus(self) -> None:
+        (self._buttons[0] if self._remedies else self._next).setFocus()
+
+    def event(self, event: QEvent | None) -> bool:
+        """Enter presses a button, and not the timeline behind it."""
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
+            focus = self.focusWidget()
+            if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and isinstance(focus, QAbstractButton):
+                focus.click()
+                return True
+        return super().event(event)
+
+    def _fill(self, flag: Flag) -> None:
+        timecode, flags = self._session.timecode, self._session.flags.all
+        self._icon.setPixmap(icon(*LOOKS[flag.kind]).pixmap(ICON_SIZE))
+        self._title.setText(flag.title)
+        self._times.setText(" to ".join(dict.fromkeys(map(timecode.format, (flag.start, flag.end)))))
+        self._sentence.setText(explanation(flag))
+        self.setAccessibleDescription(f"{flag.title}. {explanation(flag)}")
+        self._remedies = remedies(self._session, flag)
+        for index, each in enumerate(self._buttons):
+            text = self._remedies[index].text if index < len(self._remedies) else ""
+            each.setText(text)
+            each.setAccessibleName(text or "Remedy")
+            each.setVisible(bool(text))
+        for arrow in self._previous, self._next:
+            arrow.setEnabled(len(flags) > 1)
+
+    def _apply(self, index: int) -> None:
+        remedy = self._remedies[index]
+        self.show_flag(None)
+        remedy.apply()
+
+    def _step(self, direction: int) -> None:
+        flags = self._session.flags.all
+        if self.flag in flags:
+            flag = flags[(flags.index(self.flag) + direction) % len(flags)]
+            self._session.playhead.pause()
+            self._session.playhead.seek(flag.start)
+            self.show_flag(flag)
+
+    def _follow_plan(self) -> None:
+        if self.flag:
+            self.show_flag(self._session.flags.like(self.flag))
