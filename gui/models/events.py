@@ -23,6 +23,7 @@ EventName = Literal[
     "masks",  # the mask images that have been read
     "reveal",  # a setting is to be brought into view
     "queue",
+    "export",  # the names that one would get, or whether the plug-ins are installed
     "notice",
     "devices",
 ]

@@ -1,13 +1,9 @@
-"""Values, times and whole jobs as text."""
+"""Values and times as text."""
 
-import os
-import shlex
-import subprocess
 from fractions import Fraction
+from pathlib import Path
 
-from stabilizer import Settings
-from stabilizer.batch.exports import VIDEO
-from stabilizer.batch.projects.clip import DECLARATIONS, ProjectClip
+from stabilizer.batch.projects.clip import DECLARATIONS
 from stabilizer.settings.keyframes import Keyframe
 from stabilizer.settings.values import Ratio, Size
 
@@ -50,30 +46,18 @@ def format_time(seconds: float, decimals: int = 2) -> str:
     return f"{minutes:.0f}:{rest:0{width}.{decimals}f}"
 
 
-def format_command(clip: ProjectClip, device: str | None, *, overwrite: bool) -> str:
-    """The command line that does the same as exporting the clip, quoted for this system's shell."""
-    is_video = clip.format == VIDEO
-    options: dict[str, object] = (
-        {} if is_video else {"format": clip.format, "timeline-fps": clip.timeline_fps}
-    )
-    options |= {"output": clip.destination or clip.default_folder, "device": device}
-    words = ["stabilizer", "run" if is_video else "export", *map(str, clip.parts)]
-    words += [f"--{name}={format_value(value)}" for name, value in options.items() if value]
-    if overwrite:
-        words.append("--overwrite")
-    words += _setting_flags(clip.export_job().settings)
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+def format_length(seconds: float) -> str:
+    """Such as 0:07 or 1:02:07. Only nothing at all is 0:00."""
+    minutes, rest = divmod(max(round(seconds), seconds > 0), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
 
 
-def _setting_flags(settings: Settings) -> list[str]:
-    """A flag for each setting that is not at its default. That of a list is repeated for each item."""
-    flags = []
-    for name, declaration in DECLARATIONS.items():
-        value = getattr(settings, name)
-        if value != declaration.default:
-            flag = ("--no-" if value is False else "--") + name.replace("_", "-")
-            for each in value if declaration.default == () else [value]:
-                flags.append(
-                    flag if isinstance(each, bool) else f"{flag}={format_value(each, declaration.kind)}"
-                )
-    return flags
+def count_clips(count: int) -> str:
+    return f"{count} clip{'s' * (count != 1)}"
+
+
+def without_name(error: str, parts: tuple[Path, ...]) -> str:
+    """An error about a clip as a sentence for its row. Of a recording it still names the part."""
+    for part in parts:
+        error = error.replace(f"{part}: ", "" if len(parts) == 1 else f"{part.name}: ", 1)
+    return error if error.startswith(tuple(part.name for part in parts)) else error[:1].upper() + error[1:]

@@ -23,6 +23,7 @@ from .editors.picking import Picker
 from .editors.range import RangeEditor
 from .editors.style import StyleEditor
 from .events import EventBus
+from .exporting.choices import ExportChoices
 from .exporting.exports import Exports
 from .exporting.queue import ExportQueue
 from .mask_images import MaskImages
@@ -57,7 +58,10 @@ class Session:
         self.playhead = preview.playhead
         self.view = TimelineView(events, self.playhead)
 
-        self.bin = ClipBin(post, editor, events, notices, self.analyses, lambda: self.queue.items)
+        choices = ExportChoices(editor, lambda: self.bin.selected)
+        self.bin: ClipBin = ClipBin(
+            post, editor, events, notices, self.analyses, lambda: self.queue.items, choices.for_new_clips
+        )
         looks = Looks(recovery_file.with_name("looks"), post, events, notices)
         self.sharing = SettingsSharing(
             editor, events, notices, self.playhead, looks, lambda: self.bin.selected
@@ -76,7 +80,9 @@ class Session:
         self.picker = Picker(self.marks)
 
         self.queue = ExportQueue(post, events, notices, self.analyses.is_under_way)
-        self.exports = Exports(editor, self.devices, self.queue)
+        self.exports = Exports(
+            post, events, editor, self.devices, self.queue, choices, lambda clip: self.bin.rows.of(clip).work
+        )
 
         self.revealed = ""  # the setting that was last to be brought into view
         self._autosave = Autosave(recovery_file, post, notices)
@@ -102,6 +108,7 @@ class Session:
         self.preview.cancel()  # so that they wind down while the export does
         self.analyses.cancel()
         self.queue.close()
+        self.exports.close()
         self.analyses.close()
         self.preview.close()
         self.mask_images.close()

@@ -19,6 +19,7 @@ def test_undo_takes_back_a_whole_drag_and_a_bad_value_is_refused(user, shaky):
     assert user.session.clip.settings.max_zoom == 1.5
     user.click("Reset Zoom limit")
     user.tab("Export")
+    user.click("Video")
     user.type("Size", "huge")
     assert "Size must be a width and a height" in user.window.banner.label.text()
     assert (user.find("Size").text(), user.session.clip.settings) == ("", Settings())

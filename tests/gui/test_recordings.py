@@ -34,7 +34,7 @@ def test_clips_are_taken_as_one_saved_and_split_again(user, shaky, cut_in_two, t
     assert [clip.name for clip in session.project.clips] == [shaky.name, "a.mp4 + 1 more"]
     session.playhead.seek(1)
     assert len(user.frame().request.plan) == 40
-    session.exports.set_one_file(False)
+    session.exports.choices.set_one_file(False)
     assert session.notices.current.text.startswith("Only the chapters")
     command = shlex.split(session.exports.command_line())
     assert (command[2:4], command[-1]) == ([*map(str, parts)], "--as-one")

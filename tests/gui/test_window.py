@@ -65,6 +65,7 @@ def test_adjust_mask_filter_export_save_and_reopen(new_user, shaky, tmp_path, mo
     for key in (Key.Key_Right,) * 3 + (Key.Key_I,):
         user.press(key)
     user.tab("Export")
+    user.click("Video")
     user.find("Codec").setCurrentText("FFV1 (lossless)")
     settings = user.session.clip.settings
     assert (settings.smoothness, settings.start, settings.codec) == (2.5, 0.1, "ffv1")

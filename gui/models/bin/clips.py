@@ -12,13 +12,14 @@ from ..analysis.scheduler import Analyses
 from ..analysis.status import AnalysisState
 from ..events import EventBus
 from ..exporting.queue import QueuedExport
+from ..formatting import count_clips, format_length
 from ..notices import NoticeBoard
-from ..project_editor import ProjectEditor
+from ..project_editor import ClipChange, ProjectEditor
 from ..tasks import Post
 from .listing import Listing, Order
 from .recordings import joined, split, with_recordings
 from .relinking import find_moves, relinked
-from .rows import Rows, count_clips, format_length, name_clips
+from .rows import Rows, name_clips
 from .scanning import Scan, scan
 from .sources import SourceMonitor
 from .task_queue import TaskQueue
@@ -42,7 +43,9 @@ class ClipBin:
         notices: NoticeBoard,
         analyses: Analyses,
         exports: Callable[[], Sequence[QueuedExport]],
+        for_new_clips: Callable[[], ClipChange],
     ) -> None:
+        self._for_new_clips = for_new_clips
         self._editor = editor
         self._events = events
         self._notices = notices
@@ -231,7 +234,9 @@ class ClipBin:
 
     def _on_scanned(self, found: Scan) -> None:
         before = {id(clip) for clip in self.clips}
+        keys, change = {clip.key for clip in self.clips}, self._for_new_clips()
         clips = with_recordings(self.clips, found.recordings)
+        clips = [clip if clip.key in keys else change(clip) for clip in clips]
         new = [clip for clip in clips if id(clip) not in before]
         wanted = found.first_good or next(iter(found.known), None)
         self.listing.filter_by("")  # or they might not show

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from enum import IntEnum, StrEnum
+from math import prod
 from typing import NamedTuple
 
 from stabilizer.batch.projects.clip import ProjectClip
@@ -11,7 +12,8 @@ from ..analysis.scheduler import Analyses
 from ..analysis.status import AnalysisState, AnalysisStatus
 from ..events import EventBus
 from ..exporting.queue import ExportState, QueuedExport
-from .sources import Fault, SourceInfo, SourceMonitor, without_name
+from ..formatting import count_clips, format_length, without_name
+from .sources import Fault, SourceInfo, SourceMonitor
 
 # The share of a clip from which each trouble needs a look. Most good clips have some of the milder ones.
 NOTABLE_SHARES = {
@@ -57,6 +59,12 @@ class Row(NamedTuple):
             return None
         whole, settings = self.source.poster.duration, self.clip.settings
         return max(min(settings.end or whole, whole) - settings.start, 0)
+
+    @property
+    def work(self) -> float | None:
+        """Its seconds times its pixels, with which the time for its export grows."""
+        poster = self.source.poster
+        return (self.length or 0) * prod(poster.image.full_size) if poster else None
 
     @property
     def is_trimmed(self) -> bool:
@@ -180,16 +188,6 @@ class Rows:
             case ExportState.RUNNING, _:
                 return ExportMark.RUNNING
         return ExportMark.QUEUED
-
-
-def format_length(seconds: float) -> str:
-    """Such as 0:07 or 1:02:07. Only nothing at all is 0:00."""
-    minutes, rest = divmod(max(round(seconds), seconds > 0), 60)
-    return f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
-
-
-def count_clips(count: int) -> str:
-    return f"{count} clip{'s' * (count != 1)}"
 
 
 def name_clips(clips: Sequence[ProjectClip]) -> str:

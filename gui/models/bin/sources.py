@@ -16,6 +16,7 @@ from stabilizer.core.errors import error_message
 from stabilizer.core.sources import as_source
 from stabilizer.preview import Poster, read_poster
 
+from ..formatting import without_name
 from ..tasks import Post
 from .recordings import Parts
 
@@ -137,13 +138,6 @@ class SourceMonitor:
     def _inspect(self, key: _Key, stamps: _Stamps, *, has_changed: bool) -> None:
         self._read[key] = stamps
         self._post(partial(self._accept, key, _info(*key, stamps), has_changed))
-
-
-def without_name(error: str, parts: Parts) -> str:
-    """An error about a clip as a sentence for its row. Of a recording it still names the part."""
-    for part in parts:
-        error = error.replace(f"{part}: ", "" if len(parts) == 1 else f"{part.name}: ", 1)
-    return error if error.startswith(tuple(part.name for part in parts)) else error[:1].upper() + error[1:]
 
 
 def _key(clip: ProjectClip) -> _Key:

@@ -1,55 +1,83 @@
 """The commands that export clips."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
-from stabilizer import SettingsError
-from stabilizer.batch.chapters import are_chapters
-from stabilizer.batch.exports import export_clip, export_joined
-from stabilizer.batch.projects.clip import ProjectClip
+from stabilizer.batch.exports import VIDEO
+from stabilizer.batch.projects.clip import SAME, ProjectClip
 from stabilizer.filters import XFade
 
 from ..devices import DeviceSelection
-from ..formatting import format_command
+from ..events import EventBus
 from ..project_editor import ProjectEditor
-from .queue import ExportQueue, QueuedExport
+from ..tasks import Post
+from .choices import ExportChoices
+from .command import format_command
+from .outputs import NextOutputs
+from .plugins import Plugins
+from .queue import ExportQueue, ExportState, QueuedExport
+from .request import ExportRequest
 
 
 class Exports:
-    """Turns clips into rows of the queue."""
+    """Turns clips into rows of the queue. `cost_of` gives what a clip's time grows with, if that is known."""
 
-    def __init__(self, editor: ProjectEditor, devices: DeviceSelection, queue: ExportQueue) -> None:
+    def __init__(
+        self,
+        post: Post,
+        events: EventBus,
+        editor: ProjectEditor,
+        devices: DeviceSelection,
+        queue: ExportQueue,
+        choices: ExportChoices,
+        cost_of: Callable[[ProjectClip], float | None],
+    ) -> None:
+        self.overwrite = False  # whether an export may replace a file
+        self.choices = choices
+        self.next_outputs = NextOutputs(post, events, self._current_request)
+        self.plugins = Plugins(post, events)
         self._editor = editor
         self._devices = devices
         self._queue = queue
-        self.overwrite = False  # whether an export may replace a file
+        self._selected = choices.selected
+        self._cost_of = cost_of
 
     def export(self, clips: Sequence[ProjectClip]) -> None:
-        for clip in clips:
-            arguments = clip.export_job(), self._devices.choice, self.overwrite
-            self._queue.add(QueuedExport(clip.name, (clip,), export_clip, arguments))
+        self._queue.add(QueuedExport(self._request(clip), self._cost_of(clip)) for clip in clips)
+
+    def export_selected(self) -> None:
+        self.export(self._selected())
 
     def export_all(self) -> None:
         self.export(self._editor.project.clips)
 
     def export_joined(self, transition: str, seconds: float) -> None:
-        clips = self._editor.project.clips
-        jobs = tuple(clip.export_job() for clip in clips)
-        arguments = jobs, XFade(transition, seconds), self._devices.choice, self.overwrite
-        self._queue.add(QueuedExport(f"{len(jobs)} clips, joined", clips, export_joined, arguments))
+        """Write the selected clips as one video, with the first one's preset."""
+        first = (clips := self._selected())[0]
+        preset = first.preset if first.format == VIDEO else SAME
+        alike = (clip.with_preset(preset) for clip in clips)
+        cost = 2 * sum(self._cost_of(clip) or 0 for clip in clips)  # each is encoded twice
+        self._queue.add([QueuedExport(self._request(*alike, transition=XFade(transition, seconds)), cost)])
 
-    def set_one_file(self, one_file: bool) -> None:
-        """Choose whether a recording is exported as one file, or as one for each chapter."""
+    def retry(self, items: Iterable[QueuedExport]) -> None:
+        """Try exports again, with their clips as those are now. Each keeps its preset."""
+        now = self._editor.project.clips, self._devices.choice, self.overwrite
+        self._queue.retry({item: item.request.renewed(*now) for item in items if item.can_retry})
 
-        def change(clip: ProjectClip) -> ProjectClip:
-            if not (one_file or are_chapters(clip.parts)):
-                raise SettingsError(
-                    "Only the chapters of a GoPro or DJI camera can each have their own file."
-                )
-            return clip.with_settings(as_one=one_file)
-
-        self._editor.edit_clip(change)
+    def retry_failed(self) -> None:
+        self.retry(item for item in self._queue.items if item.state == ExportState.FAILED)
 
     def command_line(self) -> str:
         """The command that does the same as exporting the current clip."""
-        clip = self._editor.clip
-        return format_command(clip, self._devices.choice, overwrite=self.overwrite) if clip else ""
+        request = self._current_request()
+        return format_command(request) if request else ""
+
+    def close(self) -> None:
+        self.next_outputs.close()
+        self.plugins.close()
+
+    def _current_request(self) -> ExportRequest | None:
+        return self._request(self._editor.clip) if self._editor.clip else None
+
+    def _request(self, *clips: ProjectClip, transition: XFade | None = None) -> ExportRequest:
+        project = self._editor.project.clips
+        return ExportRequest(clips, project, self._devices.choice, self.overwrite, transition)

@@ -1,21 +1,26 @@
 """The queue of exports, which run one at a time in a worker process."""
 
 import threading
-from collections.abc import Callable
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
 from stabilizer import Progress
 from stabilizer.batch.exports import ExportResult
 from stabilizer.batch.projects.clip import ProjectClip
-from stabilizer.batch.worker import WorkFunction
 
 from ..events import EventBus
+from ..formatting import format_length
 from ..notices import NoticeBoard
-from ..progress import ProgressEstimator
-from ..tasks import IsStale, LatestTaskRunner, Post, run_in_process
+from ..tasks import IsStale, LatestTaskRunner, Post, WorkerSlot
+from ..wording.messages import in_window_words
+from .request import ExportRequest
 
 
 class ExportState(StrEnum):
@@ -30,16 +35,26 @@ class ExportState(StrEnum):
 
 @dataclass(eq=False)
 class QueuedExport:
-    """A row of the queue: the call that a worker is to make, and what has come of it."""
+    """A row of the queue: what is asked for, and what has come of it."""
 
-    name: str
-    clips: tuple[ProjectClip, ...]  # as they were when it was queued
-    work: WorkFunction  # returns an ExportResult
-    arguments: tuple[object, ...]
+    request: ExportRequest
+    cost: float | None = None  # in any unit that grows as its time does, if that is known
     state: ExportState = ExportState.WAITING
-    detail: str = ""  # its progress, its result or its error
     share: float | None = None  # that is done, while it runs
+    seconds_left: float | None = None  # while it runs, once that can be told
+    seconds_spent: float = 0.0
     output: Path | None = None
+    warnings: tuple[str, ...] = ()
+    error: str = ""
+
+    @property
+    def clips(self) -> tuple[ProjectClip, ...]:
+        """As they were when it was queued."""
+        return self.request.clips
+
+    @property
+    def name(self) -> str:
+        return f"{len(self.clips)} clips, joined" if self.request.transition else self.clips[0].name
 
     @property
     def is_unfinished(self) -> bool:
@@ -54,13 +69,22 @@ class QueueSummary(NamedTuple):
     """The whole queue in a line."""
 
     text: str = ""  # empty while nothing waits or runs
-    share: float | None = None  # that is done, if that is known
+    share: float | None = None  # that is done
+
+
+class _Run(NamedTuple):
+    """The export that the worker has, which may be winding down after it was cancelled."""
+
+    item: QueuedExport
+    cancelled: threading.Event
+    began_at: float
 
 
 class ExportQueue:
-    """Runs exports in order, and shows a notice as each ends. Those that have ended stay until cleared.
+    """Runs exports in order, and shows one notice when all have ended. Those stay until they are cleared.
 
     One is passed over while a clip of it `is_being_analysed`, as it would only do that a second time.
+    Every command names its item, and every message from the worker its run, so none can reach another.
     """
 
     def __init__(
@@ -75,13 +99,15 @@ class ExportQueue:
         self._events = events
         self._notices = notices
         self._is_being_analysed = is_being_analysed
-        self._cancelled = threading.Event()  # of the latest export: whether by the user, and not by closing
+        self._round: list[QueuedExport] = []  # all that were queued since it was last idle
+        self._run: _Run | None = None
+        self._worker = WorkerSlot()
         self._runner = LatestTaskRunner("export", post, self._on_failed)
         events.subscribe(self._start_next, "analyses")
 
     @property
     def running(self) -> QueuedExport | None:
-        return next((item for item in self.items if item.state == ExportState.RUNNING), None)
+        return self._run.item if self._run and self._run.item.state == ExportState.RUNNING else None
 
     @property
     def unfinished(self) -> list[QueuedExport]:
@@ -89,33 +115,56 @@ class ExportQueue:
 
     @property
     def summary(self) -> QueueSummary:
-        if not (unfinished := self.unfinished):
+        costs = self._costs()
+        left = [cost * (1 - (item.share or 0)) for item, cost in costs.items() if item.is_unfinished]
+        if not left:
             return QueueSummary()
-        ended = len(self.items) - len(unfinished)
-        share = (ended + sum(item.share or 0 for item in unfinished)) / len(self.items)
-        return QueueSummary(f"Exporting {ended + 1} of {len(self.items)}", share)
+        text = f"Exporting {len(costs) - len(left) + 1} of {len(costs)}" if len(costs) > 1 else "Exporting"
+        if times := self.times_left():
+            text += f", {format_length(sum(times.values()))} left"
+        return QueueSummary(text, 1 - sum(left) / sum(costs.values()))
+
+    def times_left(self) -> dict[QueuedExport, float]:
+        """The seconds that each unfinished export still needs, at the pace so far. Empty until that shows."""
+        costs, running = self._costs(), self.running
+        seconds = {item: item.seconds_spent for item in costs if item.state == ExportState.DONE}
+        if running and running.seconds_left is not None:
+            seconds[running] = running.seconds_spent + running.seconds_left
+        if not seconds:
+            return {}
+        pace = sum(seconds.values()) / sum(costs[item] for item in seconds)
+        return {
+            item: item.seconds_left or pace * cost * (1 - (item.share or 0))
+            for item, cost in costs.items()
+            if item.is_unfinished
+        }
+
+    def add(self, items: Iterable[QueuedExport]) -> None:
+        """Queue exports, but none that is waiting or running already, as after a double click."""
+        asked = {item.clips[0].key: item.request for item in self.unfinished}
+        new = [item for item in items if asked.get(item.clips[0].key) != item.request]
+        self.items += new
+        self._round += new
+        self._advance()
+
+    def cancel(self, *items: QueuedExport) -> None:
+        """One that has ended meanwhile is left as it is."""
+        for item in items:
+            if self._run and item is self.running:
+                self._run.cancelled.set()
+            if item.is_unfinished:
+                item.state, item.share, item.seconds_left = ExportState.CANCELLED, None, None
+        self._advance()
 
     def cancel_all(self) -> None:
-        for item in reversed(self.unfinished):
-            self.cancel(item)
+        self.cancel(*self.items)
 
-    def add(self, item: QueuedExport) -> None:
-        """Queue an export, unless the same one is waiting or running, as after a double click."""
-        if not any(other.arguments == item.arguments for other in self.unfinished):
-            self.items.append(item)
-        self._advance()
-
-    def cancel(self, item: QueuedExport) -> None:
-        if item.state == ExportState.RUNNING:
-            self._cancelled.set()
-            self._runner.cancel()
-        if item.is_unfinished:
-            item.state, item.detail = ExportState.CANCELLED, ""
-        self._advance()
-
-    def retry(self, item: QueuedExport) -> None:
-        if item.can_retry:
-            item.state, item.detail = ExportState.WAITING, ""
+    def retry(self, requests: Mapping[QueuedExport, ExportRequest]) -> None:
+        """Have exports that failed or were cancelled wait again, each with its new request."""
+        for item, request in requests.items():
+            if item.can_retry:
+                item.request, item.state, item.error = request, ExportState.WAITING, ""
+                self._round += [item] * (item not in self._round)
         self._advance()
 
     def clear_finished(self) -> None:
@@ -123,51 +172,84 @@ class ExportQueue:
         self._events.emit("queue")
 
     def close(self) -> None:
-        self._runner.close()
+        self._runner.close(self._worker.close)
+
+    def _costs(self) -> dict[QueuedExport, float]:
+        """Those of this round's exports. An unknown one is taken for the others' mean."""
+        counted = [item for item in self._round if item.state != ExportState.CANCELLED]
+        usual = fmean([item.cost for item in counted if item.cost] or [1])
+        return {item: item.cost or usual for item in counted}
 
     def _advance(self) -> None:
         self._start_next()
+        if self._round and not (self._run or self.unfinished):
+            self._runner.submit(lambda _: self._worker.close())  # which frees its memory
+            self._announce([*self._round])
+            self._round.clear()
         self._events.emit("queue")
 
     def _start_next(self) -> None:
         ready = (item for item in self.unfinished if not any(map(self._is_being_analysed, item.clips)))
-        if not self.running and (item := next(ready, None)):
-            self._start(item)
+        if not self._run and (item := next(ready, None)):
+            item.state, item.share = ExportState.RUNNING, 0.0
+            self._run = _Run(item, threading.Event(), time.monotonic())
+            self._runner.submit(partial(self._export, self._run, item.request), self._on_done)
             self._events.emit("queue")
 
-    def _start(self, item: QueuedExport) -> None:
-        estimator = ProgressEstimator("Starting")
-        cancelled = self._cancelled = threading.Event()
-        item.state = ExportState.RUNNING
-        item.detail, item.share = estimator.text, estimator.share
+    def _export(self, run: _Run, request: ExportRequest, is_closing: IsStale) -> ExportResult:
+        """This runs on the queue's thread."""
+        work, arguments, progress = request.prepare()
+        is_cancelled = run.cancelled.is_set
 
-        def show_progress(progress: Progress) -> None:
-            if item.state == ExportState.RUNNING:
-                estimator.update(progress)
-                item.detail, item.share = estimator.text, estimator.share
-                self._events.emit("queue")
+        def on_message(message: object) -> None:
+            if isinstance(message, Progress):
+                progress.update(message)
+                self._post(partial(self._show_progress, run, progress.share, progress.seconds_left))
 
-        def post_progress(progress: Progress) -> None:
-            self._post(lambda: show_progress(progress))
+        result: ExportResult = self._worker.run(
+            work, arguments, lambda: is_cancelled() or is_closing(), on_message, is_cancelled
+        )
+        return result
 
-        def export(is_stale: IsStale) -> ExportResult:
-            result: ExportResult = run_in_process(
-                item.work, item.arguments, is_stale, post_progress, cancelled.is_set
-            )
-            return result
-
-        self._runner.submit(export, self._on_done)
+    def _show_progress(self, run: _Run, share: float, seconds_left: float | None) -> None:
+        if run is self._run and (item := self.running):
+            item.share, item.seconds_left = share, seconds_left
+            item.seconds_spent = time.monotonic() - run.began_at
+            self._events.emit("queue")
 
     def _on_done(self, result: ExportResult) -> None:
-        if item := self.running:
-            item.state = ExportState.DONE
-            item.detail = "; ".join([f"Wrote {result.path}", *result.warnings])
-            item.output = result.path
-            self._notices.show_info(item.detail, item.output)
-        self._advance()
+        """One that was cancelled too late is done all the same, since its file is there."""
+        if (run := self._run) and run.item.state != ExportState.WAITING:
+            run.item.state, run.item.seconds_spent = ExportState.DONE, time.monotonic() - run.began_at
+            run.item.output, run.item.warnings = result.path, tuple(map(in_window_words, result.warnings))
+        self._end_run()
 
     def _on_failed(self, error: str) -> None:
         if item := self.running:
-            item.state, item.detail = ExportState.FAILED, error
-            self._notices.show_error(f"The export failed: {error}")
+            item.state, item.error = ExportState.FAILED, in_window_words(error)
+        self._end_run()
+
+    def _end_run(self) -> None:
+        if self._run:
+            self._run.item.share = self._run.item.seconds_left = None
+        self._run = None
         self._advance()
+
+    def _announce(self, ended: list[QueuedExport]) -> None:
+        first, written = ended[0], [item.output for item in ended if item.output]
+        if len(ended) > 1 and (written or any(item.error for item in ended)):
+            text = f"Exports: {describe_outcomes(ended)}."
+            if any(item.error for item in ended):
+                self._notices.show_error(f"{text} The queue says why.")
+            else:
+                self._notices.show_info(text, written[-1])
+        elif first.error:
+            self._notices.show_error(f"The export failed: {first.error}")
+        elif first.output:
+            self._notices.show_info("; ".join([f"Wrote {first.output}", *first.warnings]), first.output)
+
+
+def describe_outcomes(items: Iterable[QueuedExport]) -> str:
+    """Such as "28 done, 2 failed"."""
+    counts = Counter(item.state for item in items)
+    return ", ".join(f"{counts[state]} {state.lower()}" for state in ExportState if counts[state])

@@ -7,8 +7,9 @@ from PyQt6.QtGui import QColor, QFont, QFontMetrics, QIcon, QPainter, QPainterPa
 from PyQt6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from ...models.analysis.status import AnalysisState
-from ...models.bin.rows import Attention, ExportMark, Row, format_length
+from ...models.bin.rows import Attention, ExportMark, Row
 from ...models.bin.sources import Fault
+from ...models.formatting import format_length
 from ...models.session import Session
 from ..kit.builders import MARGIN, SPACING, TIGHT, to_qimage
 from ..kit.icons import icon

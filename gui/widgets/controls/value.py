@@ -76,6 +76,9 @@ class ValueControl(Control):
         self._reset_button.setVisible(not self.is_default)
         self._reset_button.setToolTip(tooltip(self._reset_help()))
 
+    def show_default(self) -> None:
+        self.show_value(self._default)
+
     def show_reason(self, reason: str) -> None:
         """Disable the inputs, and say why they would have no effect. With no reason, enable them."""
         if reason == self._reason:

@@ -1,30 +1,79 @@
-"""The commands that export."""
+"""The commands that export, and the header's button."""
+
+from pathlib import Path
 
 from PyQt6.QtWidgets import QApplication, QWidget
 
+from stabilizer.batch.projects.clip import SAME
+from stabilizer.settings.export_formats import EXPORTS
+
+from ...models.exporting.presets import EDITOR, KINDS, preset_title
+from ...models.exporting.queue import ExportState
+from ...models.formatting import count_clips
 from ...models.session import Session
-from ..kit.builders import button
+from ..controls.inputs import ChoiceBox
+from ..kit.builders import button, container, row, tooltip, with_role
 from ..kit.menu_bar import Menus
-from ..kit.theme import PRIMARY_BUTTON_STYLE
+from ..kit.preferences import Preferences
+
+REMEMBERED_FOLDER = "exports"  # its name among the preferences' folders
 
 
 def add_export_actions(menus: Menus, session: Session) -> None:
+    exports, queue = session.exports, session.queue
+
     def copy_command_line() -> None:
         if clipboard := QApplication.clipboard():
-            command = session.exports.command_line()
+            command = exports.command_line()
             clipboard.setText(command)
             session.notices.show_info(f"Copied: {command}")
 
-    add = menus.section("File").add
-    add("Export", lambda: session.exports.export(session.bin.selected), "Ctrl+E", "export-variant")
-    add("Export all", session.exports.export_all, "Ctrl+Shift+E")
+    def show_several() -> None:
+        if len(queue.unfinished) > 1:
+            menus.actions["Queue"].setChecked(True)
+
+    section = menus.section("File")
+    add = section.add
+    add("Export", exports.export_selected, "Ctrl+E", "export-variant").triggered.connect(show_several)
+    add("Export all", exports.export_all, "Ctrl+Shift+E").triggered.connect(show_several)
     add("Copy as command", copy_command_line, "Ctrl+Shift+C", "console")
+    add("Cancel all exports", queue.cancel_all, enabled=lambda: queue.unfinished)
+    add(
+        "Retry failed exports",
+        exports.retry_failed,
+        enabled=lambda: any(item.state == ExportState.FAILED for item in queue.items),
+    )
+    if preferences := Preferences.of(section.menu):
+        remembered = preferences.folder(REMEMBERED_FOLDER)
+        exports.choices.last_folder = Path(remembered) if remembered else None
+        exports.choices.on_folder_chosen = lambda folder: preferences.set_folder(REMEMBERED_FOLDER, folder)
 
 
 def export_button(menus: Menus, session: Session) -> QWidget:
-    """The header's button."""
-    widget = button(
-        "Export", menus.actions["Export"].trigger, "Write the steadied clip. The Export tab has the choices."
-    )
-    widget.setStyleSheet(PRIMARY_BUTTON_STYLE)
-    return widget
+    """The selected clips' preset, and the button that exports them."""
+    choices = session.exports.choices
+
+    def use_for_all() -> None:
+        preset = session.clip.preset if session.clip else SAME
+        session.bin.select_all()
+        choices.choose_preset(preset)
+
+    def refresh() -> None:
+        preset, count = choices.preset, len(session.bin.selected)
+        presets.show_choice(preset, preset_title(preset) if preset else "Several presets")
+        export.setText(f"Export {count_clips(count)}" if len(session.project.clips) > 1 else "Export")
+        export.setAccessibleDescription(export.text())
+
+    at_hand = [*(kind for kind in KINDS if kind != EDITOR), *(n for n, e in EXPORTS.items() if e.for_plugin)]
+    presets = ChoiceBox({each: preset_title(each) for each in at_hand}, ("Use for all clips", use_for_all))
+    presets.setAccessibleName("Preset")
+    presets.setToolTip(tooltip("What is written of the selected clips. The Export tab has more."))
+    presets.chosen.connect(lambda preset: choices.choose_preset(preset) if preset else None)
+    help = "Write the selected clips (Ctrl+E). Your originals are never changed."
+    export = with_role(button("Export 000 clips", menus.actions["Export"].trigger, help, "Export"), "primary")
+    export.ensurePolished()
+    export.setFixedWidth(export.sizeHint().width())  # so that nothing moves as the selection grows
+    metrics = presets.fontMetrics()
+    presets.setFixedWidth(metrics.horizontalAdvance(preset_title(SAME)) + 3 * metrics.height())
+    session.events.subscribe(refresh, "project", "selection")
+    return container(row(presets, export))

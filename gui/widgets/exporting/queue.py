@@ -1,64 +1,203 @@
-"""The queue of exports."""
+"""The queue of exports, as a table under the commands for all of it."""
 
 from collections.abc import Callable
+from functools import partial
 
-from PyQt6.QtCore import Qt
+from PyQt6.QtCore import QModelIndex, QPoint, Qt
+from PyQt6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QResizeEvent, QShowEvent
 from PyQt6.QtWidgets import (
-    QListWidget,
-    QSizePolicy,
+    QAbstractItemView,
+    QHeaderView,
+    QMenu,
+    QPlainTextEdit,
+    QProgressBar,
+    QStackedWidget,
+    QTableView,
     QWidget,
 )
 
-from ...models.exporting.queue import ExportState, QueuedExport
+from ...models.exporting.queue import ExportState, QueuedExport, describe_outcomes
 from ...models.session import Session
-from ..kit.builders import button, column, list_items, row, tooltip
+from ..controls.labels import one_line
+from ..kit import dialogs
+from ..kit.builders import ICON_SIZE, MARGIN, SPACING, TIGHT, button, column, label, row
+from ..kit.icons import icon
+from ..kit.sheet import Sheet
+from .table import BUTTONS, HEADINGS, Column, QueueDelegate, QueueModel, details, is_offered
+
+PROGRESS_STEPS = 1000
+MOST_WIDTH = {Column.CLIP: 0.38, Column.PRESET: 0.27}  # as shares of what the times and the buttons leave
+_ENTER_KEYS = Qt.Key.Key_Return, Qt.Key.Key_Enter
+
+
+class QueueTable(QTableView):
+    """A click counts only if it begins and ends on the same export's button. Nothing moves the selection.
+
+    Enter presses the button that has the focus, or shows the row's details. Delete cancels the row.
+    """
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.rows = QueueModel(session.queue)
+        self._commands: dict[int, Callable[[QueuedExport], object]] = {
+            Column.DETAILS: self._show_details,
+            Column.FOLDER: lambda item: dialogs.show_in_folder(item.output) if item.output else None,
+            Column.RETRY: lambda item: session.exports.retry([item]),
+            Column.CANCEL: session.queue.cancel,
+        }
+        self._pressed: tuple[QueuedExport | None, int] | None = None
+        self.setAccessibleName("Export queue")
+        self.setModel(self.rows)
+        self.setItemDelegate(QueueDelegate(self.rows))
+        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)  # or the buttons would move
+        self.setTabKeyNavigation(False)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setMouseTracking(True)
+        self._set_up_headers()
+
+    def refresh(self) -> None:
+        current, count = self.rows.item_at(self.currentIndex()), len(self.rows.items)
+        self.rows.refresh()
+        if count != len(self.rows.items):
+            self._fit_columns()
+        if current is not self.rows.item_at(self.currentIndex()):  # Qt has moved on to a neighbour
+            self.setCurrentIndex(QModelIndex())
+        if viewport := self.viewport():
+            viewport.update()
+
+    def mousePressEvent(self, event: QMouseEvent | None) -> None:  # noqa: N802
+        super().mousePressEvent(event)
+        is_left = event is not None and event.button() == Qt.MouseButton.LeftButton
+        self._pressed = self._cell_at(event.pos()) if event and is_left else None
+
+    def mouseReleaseEvent(self, event: QMouseEvent | None) -> None:  # noqa: N802
+        super().mouseReleaseEvent(event)
+        pressed, self._pressed = self._pressed, None
+        if event and pressed and pressed == self._cell_at(event.pos()):
+            self._press(*pressed)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent | None) -> None:  # noqa: N802
+        """On a button, the first click has done all."""
+        if event and (cell := self._cell_at(event.pos()))[1] not in BUTTONS:
+            self._press(cell[0], Column.DETAILS)
+
+    def keyPressEvent(self, event: QKeyEvent | None) -> None:  # noqa: N802
+        index, key = self.currentIndex(), event and event.key()
+        item = self.rows.item_at(index) if self.selectedIndexes() else None
+        if key in _ENTER_KEYS:
+            self._press(item, index.column() if index.column() in BUTTONS else Column.DETAILS)
+        elif key == Qt.Key.Key_Delete:
+            self._press(item, Column.CANCEL)
+        else:
+            super().keyPressEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent | None) -> None:  # noqa: N802
+        by_mouse = event is not None and event.reason() == QContextMenuEvent.Reason.Mouse
+        item = self.rows.item_at(self.indexAt(event.pos()) if event and by_mouse else self.currentIndex())
+        if event and item:
+            menu = QMenu(self)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            for each, (text, icon_name) in BUTTONS.items():
+                if action := menu.addAction(icon(icon_name), text, partial(self._press, item, each)):
+                    action.setEnabled(is_offered(each, item))
+            menu.popup(event.globalPos())
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:  # noqa: N802
+        super().resizeEvent(event)
+        self._fit_columns()
+
+    def _fit_columns(self) -> None:
+        """The state gets what the names leave, since it may be the cause of a failure."""
+        room = self.width() - sum(map(self.columnWidth, (Column.TIME, *BUTTONS)))
+        for each, share in MOST_WIDTH.items():
+            texts = {HEADINGS[each], *(self.rows.text(item, each) for item in self.rows.items)}
+            widest = max(map(self.fontMetrics().horizontalAdvance, texts)) + 3 * SPACING
+            self.setColumnWidth(each, min(widest, round(share * room)))
+
+    def _set_up_headers(self) -> None:
+        across, down, metrics = self.horizontalHeader(), self.verticalHeader(), self.fontMetrics()
+        assert across is not None
+        assert down is not None
+        side = max(metrics.height(), ICON_SIZE) + MARGIN
+        for header in across, down:
+            header.setMinimumSectionSize(side)
+            header.setDefaultSectionSize(side)
+            header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        down.hide()
+        across.setSectionResizeMode(Column.STATE, QHeaderView.ResizeMode.Stretch)
+        across.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        across.setSectionsClickable(False)
+        across.setHighlightSections(False)
+        self.setColumnWidth(Column.TIME, metrics.horizontalAdvance("Time left") + 3 * SPACING)
+
+    def _cell_at(self, point: QPoint) -> tuple[QueuedExport | None, int]:
+        index = self.indexAt(point)
+        return self.rows.item_at(index), index.column()
+
+    def _press(self, item: QueuedExport | None, column: int) -> None:
+        if item and is_offered(column, item):
+            self._commands[column](item)
+
+    def _show_details(self, item: QueuedExport) -> None:
+        text = QPlainTextEdit()
+        text.setAccessibleName("Details of the export")
+        text.setPlainText("\n\n".join(details(item)))
+        text.setReadOnly(True)
+        Sheet(self, item.name, text, size=(72, 16)).show()
 
 
 class QueuePane(QWidget):
-    """The exports as a list, with buttons to cancel or retry the selected one."""
+    """The table, under the whole queue's progress and the buttons for all of it."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._queue = queue = session.queue
-        self._list = QListWidget()
-        self._list.setAccessibleName("Export queue")
-        self._list.setWordWrap(True)
-        self._list.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
-        self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._list.currentRowChanged.connect(self._enable_buttons)
-        self._cancel_button = button(
-            "Cancel", lambda: self._with_selected(queue.cancel), name="Cancel export"
+        self._table = QueueTable(session)
+        self._summary, self._bar = one_line(), QProgressBar()
+        self._bar.setAccessibleName("Progress of the queue")
+        self._bar.setRange(0, PROGRESS_STEPS)
+        self._bar.setTextVisible(False)
+        self._bar.setFixedHeight(2 * TIGHT)
+        self._cancel = button("Cancel all", queue.cancel_all, "Stop the export that runs, and all that wait.")
+        self._retry = button(
+            "Retry failed", session.exports.retry_failed, "Try again, with the clips as they are now."
         )
-        self._retry_button = button("Retry", lambda: self._with_selected(queue.retry))
-        self._clear_button = button("Clear", queue.clear_finished, "Forget those that have ended.")
-        layout = column(self._list, row(self._cancel_button, self._retry_button, self._clear_button))
+        self._clear = button(
+            "Clear finished", queue.clear_finished, "Remove the rows that have ended. Their files stay."
+        )
+        empty = label("Select clips and press Export. They are listed here.", role="muted", wrap=True)
+        empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(empty)
+        self._pages.addWidget(self._table)
+        progress = column(self._summary, self._bar)
+        progress.setSpacing(TIGHT)
+        top = row(progress, self._cancel, self._retry, self._clear)
+        top.setStretch(0, 1)
+        layout = column(top, self._pages)
         layout.setContentsMargins(0, 0, 0, 0)
         self.setLayout(layout)
         session.events.subscribe(self._refresh, "queue")
-        self._enable_buttons()
 
-    def _selected(self) -> QueuedExport | None:
-        index = self._list.currentRow()
-        return self._queue.items[index] if 0 <= index < len(self._queue.items) else None
-
-    def _with_selected(self, command: Callable[[QueuedExport], None]) -> None:
-        if export := self._selected():
-            command(export)
-
-    def _enable_buttons(self) -> None:
-        export = self._selected()
-        self._cancel_button.setEnabled(export is not None and export.is_unfinished)
-        self._retry_button.setEnabled(export is not None and export.can_retry)
-        self._clear_button.setEnabled(self._queue.items != self._queue.unfinished)
+    def showEvent(self, event: QShowEvent | None) -> None:  # noqa: N802
+        self._refresh()
 
     def _refresh(self) -> None:
-        exports = self._queue.items
-        has_grown = len(exports) > self._list.count()
-        for item, export in zip(list_items(self._list, len(exports)), exports, strict=True):
-            running = export.state == ExportState.RUNNING
-            status = export.detail if running else f"{export.state}. {export.detail}".strip()
-            item.setText(f"{export.name}\n{status}")
-            item.setToolTip(tooltip(status))
-        if has_grown:
-            self._list.setCurrentRow(len(exports) - 1)
-        self._enable_buttons()
+        if not self.isVisible():
+            return
+        items, unfinished, summary = self._queue.items, self._queue.unfinished, self._queue.summary
+        rows = len(self._table.rows.items)
+        self._pages.setCurrentIndex(bool(items))
+        self._table.refresh()
+        if len(items) > rows and not self._table.underMouse():
+            first_new = self._table.rows.index(items.index(unfinished[0]) if unfinished else rows, 0)
+            self._table.scrollTo(first_new, QAbstractItemView.ScrollHint.PositionAtTop)
+        self._summary.setText(summary.text or describe_outcomes(items) or "The queue is empty")
+        self._bar.setValue(round(PROGRESS_STEPS * (summary.share or 0)))
+        self._cancel.setEnabled(bool(unfinished))
+        self._retry.setEnabled(any(item.state == ExportState.FAILED for item in items))
+        self._clear.setEnabled(len(unfinished) < len(items))

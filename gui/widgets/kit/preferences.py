@@ -88,8 +88,8 @@ class Preferences(QObject):
         name = str(self._store.value(f"folders/{kind}", ""))
         return name if os.path.isdir(name) else ""  # noqa: PTH112
 
-    def set_folder(self, kind: str, folder: Path) -> None:
-        self._store.setValue(f"folders/{kind}", str(folder))
+    def set_folder(self, kind: str, folder: Path | None) -> None:
+        self._store.setValue(f"folders/{kind}", str(folder or ""))
 
     def flush(self) -> None:
         self._store.sync()

@@ -163,9 +163,11 @@ class ProjectClip:
 
         Only an editor's codec is left behind on the way back to SAME, which would not be that otherwise.
         """
+        if preset == self.preset:
+            return self
         is_format = preset in EXPORTS
         values: dict[str, Any] = {"purpose": None if is_format or preset == SAME else preset}
-        if preset == SAME != self.preset and requested_codec(self.settings) in ("prores", "dnxhr"):
+        if preset == SAME and requested_codec(self.settings) in ("prores", "dnxhr"):
             values |= dict.fromkeys(("codec", "prores_profile", "dnxhr_profile", "container"))
         return replace(self, settings=replace(self.settings, **values), format=preset if is_format else VIDEO)
 

@@ -6,6 +6,7 @@ from ...core.geometry import FULL_FRAME
 from ...exporters.mesh_file import BORDERS
 from ...path.data import PlanData
 from ...settings.export_formats import EXPORTS
+from ...settings.purposes import for_purpose
 from ...settings.schema import Settings, border_mode
 from ..planning import plan_motion
 
@@ -24,6 +25,7 @@ def as_format_allows(plan: PlanData, format: str) -> tuple[PlanData, list[str]]:
 def settings_for_format(settings: Settings, format: str) -> tuple[Settings, list[str]]:
     """The settings to plan with for a format, and a warning for each thing that it cannot hold."""
     warnings = ["the filters are left out"] if settings.pre or settings.post else []
+    settings = for_purpose(settings)
     for_plugin = EXPORTS[format].for_plugin
     is_rigid = not EXPORTS[format].holds_mesh
     if is_rigid and settings.model == "mesh":
@@ -45,7 +47,7 @@ def settings_for_format(settings: Settings, format: str) -> tuple[Settings, list
         warnings.append(f"{format} cannot fill a border, so that is left to the editor")
     if EXPORTS[format].keeps_frame and (settings.size or settings.aspect):
         warnings.append(f"{format} keeps the source's frame, so the size or aspect is left out")
-        settings = replace(settings, size=None, aspect=None)
+        settings = replace(settings, size=None, aspect=None, purpose=None)
     if for_plugin and settings.interpolation != "bicubic":
         warnings.append(f"the plug-in's interpolation is bicubic, not {settings.interpolation}")
     if format == "mesh" and (settings.size or settings.aspect):
