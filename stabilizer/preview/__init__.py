@@ -20,7 +20,7 @@ from .data import PreviewFrame, PreviewImage, PreviewRequest, ViewOptions
 from .devices import device_names
 from .figures import ClipFigures
 from .gyro_curves import RATE_AXES, GyroCurves
-from .handling import active_size, off_square, read_mask, roll_to_level
+from .handling import active_size, off_square, output_matrix, read_mask, roll_to_level
 from .plan_summary import (
     AXES,
     POSITIONS,
@@ -54,6 +54,6 @@ __all__ = [
     "curve", "describe_camera",
     "device_names", "dot_size", "give_same_fit", "give_same_plan", "handover_folder",
     "measure_shake_removed", "measuring_values", "missing_measurements", "motion_at_hand", "narrowed",
-    "off_square", "plan_near", "read_mask", "read_poster", "roll_to_level", "seconds_covered",
-    "summarise_clip", "summarise_motion", "summarise_plan", "timecode_frames", "value_at",
+    "off_square", "output_matrix", "plan_near", "read_mask", "read_poster", "roll_to_level",
+    "seconds_covered", "summarise_clip", "summarise_motion", "summarise_plan", "timecode_frames", "value_at",
 ]  # fmt: skip

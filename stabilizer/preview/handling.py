@@ -27,6 +27,12 @@ def off_square(degrees: float) -> float:
     return (degrees + 45) % 90 - 45
 
 
+def output_matrix(plan: Plan, time: float) -> Array:
+    """`Plan.matrix` for the frame at a time, in seconds from the clip's first frame."""
+    data = plan_data(plan)
+    return data.matrix(index_at(data.times, time))
+
+
 def active_size(plan: Plan) -> Array:
     """The width and height (2,) that positions count in: those inside any letterbox, in fractions."""
     top_left, bottom_right = np.reshape(plan_data(plan).motion.active_area, (2, 2))

@@ -12,7 +12,7 @@ from PyQt6.QtWidgets import (
 import stabilizer
 from benchmarks.window import measure
 from stabilizer import Settings
-from stabilizer.gui.widgets.viewer.viewer import ViewMode
+from stabilizer.gui.widgets.viewer.viewport import ViewMode
 from stabilizer.pipeline.cache.entries import MotionEntry
 from stabilizer.preview import SpanKind
 from tests.gui.actions import (

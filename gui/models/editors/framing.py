@@ -40,6 +40,11 @@ class FramingEditor:
         return any(spec_of(each).reshapes for each in parse(self._keyframes.value("post")))
 
     @property
+    def has_no_room(self) -> bool:
+        """Whether the plan shows that the crop cannot move."""
+        return self._preview.plan_summary is not None and not self.travel.any()
+
+    @property
     def why_fixed(self) -> str:
         """Why the crop cannot be moved at the playhead. Empty if it can."""
         frame = self._preview.frame
@@ -47,9 +52,17 @@ class FramingEditor:
             return "No room to move: choose another shape first, such as 9:16"
         if not self._preview.plan_summary:
             return "The crop can be moved once analysis has come this far"
-        if not self.travel.any():
+        if self.has_no_room:
             return "No room to move: the result has the shape of the original"
         return "The crop follows its subject here" if frame and "follow" in frame.subjects else ""
+
+    def describe_position(self) -> str:
+        """Where the crop is, such as "40% from the left"."""
+        axis = int(np.argmax(self.travel))
+        place, near, far = self.position[axis], *(("left", "right"), ("top", "bottom"))[axis]
+        if abs(place - MIDDLE) > self.travel[axis] - 1e-4:
+            return f"At the {near if place < MIDDLE else far} edge"
+        return "In the middle" if place == MIDDLE else f"{place:.0%} from the {near}"
 
     def place(self, start: Array, move: Array, snap: Array | float = 0) -> None:
         """Put the crop a `move` (2,) away from the position `start`, or in the middle if within `snap`."""
@@ -66,7 +79,7 @@ class FramingEditor:
     def pending_move(self, frame: PreviewFrame) -> Array:
         """How far the crop has been moved since a frame's plan was made: (2,)."""
         plan, clip = frame.request.plan, self._preview.clip
-        if not (plan and clip) or "follow" in frame.subjects:
+        if not (plan and clip and self.travel.any()) or "follow" in frame.subjects:
             return np.zeros(2)
 
         def position(settings: Settings) -> Array:

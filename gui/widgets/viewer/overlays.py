@@ -1,18 +1,20 @@
-"""What the viewer draws over the original: the mesh, the crop, tracked points, masks and captions."""
+"""The drawings that can be switched on over the pictures: the crop, tracked points, the mesh and grids."""
 
 from collections.abc import Collection
 from enum import StrEnum
 
 import numpy as np
-from PyQt6.QtCore import QPointF, QRectF, Qt
-from PyQt6.QtGui import QColor, QPainter, QPen, QPolygonF
+from PyQt6.QtCore import QLineF, Qt
+from PyQt6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
 
 from stabilizer.core.geometry import Array
-from stabilizer.preview import CROP_COLOUR, LABEL_COLOURS, PreviewFrame, dot_size
+from stabilizer.preview import CROP_COLOUR, LABEL_COLOURS, dot_size
 
-from ..kit.theme import MASK_COLOURS
+from .viewport import Picture
 
 MAX_MESH_LINES = 16  # each way
+FINE_CELLS = 24  # along the picture's long side
+DIMMING = QColor(0, 0, 0, 150)
 
 
 class ViewerOverlay(StrEnum):
@@ -21,63 +23,71 @@ class ViewerOverlay(StrEnum):
     CROP_OUTLINE = "Crop outline"
     POINTS = "Tracked points"
     MESH = "Mesh"
+    THIRDS = "Grid of thirds"
+    FINE_GRID = "Fine grid"
 
 
-def paint_overlays(
-    painter: QPainter, frame: PreviewFrame, overlays: Collection[ViewerOverlay], image_rect: QRectF
-) -> None:
-    """Draw those of the overlays that the frame has the data for, over an original at `image_rect`."""
+GRIDS = ViewerOverlay.THIRDS, ViewerOverlay.FINE_GRID
+ON_ORIGINAL = tuple(overlay for overlay in ViewerOverlay if overlay not in GRIDS)
 
-    def polygon(fractions: Array) -> QPolygonF:
-        return QPolygonF(_to_widget(fractions, image_rect))
 
-    if ViewerOverlay.MESH in overlays and frame.mesh is not None:
+def paint_mesh(painter: QPainter, original: Picture) -> None:
+    if (mesh := original.frame.mesh) is not None:
         painter.setPen(QColor(255, 255, 255, 170))
-        for lines in (frame.mesh, frame.mesh.swapaxes(0, 1)):
-            stride = max((len(lines) - 1) // MAX_MESH_LINES, 1)
-            for line in lines[::stride]:
-                painter.drawPolyline(polygon(line))
-    if ViewerOverlay.CROP_OUTLINE in overlays and (outline := frame.crop_outline) is not None:
-        painter.setPen(QPen(QColor.fromRgbF(*CROP_COLOUR), 2))
-        painter.drawPolyline(polygon(outline))
-    if ViewerOverlay.POINTS in overlays and frame.points:
-        positions, labels = frame.points
+        for lines in (mesh, mesh.swapaxes(0, 1)):
+            for line in lines[:: max((len(lines) - 1) // MAX_MESH_LINES, 1)]:
+                painter.drawPolyline(original.polygon(line))
+
+
+def paint_crop(painter: QPainter, original: Picture, move: Array, *, dimmed: bool) -> None:
+    """Draw the outline of what the result shows, after a `move` that its plan does not know of yet."""
+    if (outline := original.frame.crop_outline) is None:
+        return
+    polygon = original.polygon(outline + move)
+    if dimmed:
+        outside = QPainterPath()
+        outside.addRect(original.rect)
+        outside.addPolygon(polygon.intersected(QPolygonF(original.rect)))
+        painter.fillPath(outside, DIMMING)
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QPen(QColor.fromRgbF(*CROP_COLOUR), 2))
+    painter.drawPolyline(polygon)
+    painter.restore()
+
+
+def paint_points(painter: QPainter, original: Picture) -> None:
+    if original.frame.points:
+        positions, labels = original.frame.points
         for label, colour in enumerate(LABEL_COLOURS):
             painter.setPen(QPen(QColor.fromRgbF(*colour), dot_size(label)))
-            painter.drawPoints(polygon(positions[labels == label]))
+            painter.drawPoints(original.polygon(positions[labels == label]))
 
 
-def mask_rect(region: tuple[float, ...], image_rect: QRectF) -> QRectF:
-    """Where a region (left, top, width and height, in fractions) lies on an original at `image_rect`."""
-    left, top, width, height = region
-    return QRectF(*_to_widget(np.array([(left, top), (left + width, top + height)]), image_rect))
+def paint_grids(painter: QPainter, picture: Picture, overlays: Collection[ViewerOverlay]) -> None:
+    if ViewerOverlay.FINE_GRID in overlays:
+        steps = np.arange(-FINE_CELLS // 2, FINE_CELLS // 2) * picture.size.max() / FINE_CELLS
+        across, down = 0.5 + steps / picture.size[:, None]
+        paint_guides(painter, picture, across, down, opacity=0.35)
+    if ViewerOverlay.THIRDS in overlays:
+        paint_guides(painter, picture, (1 / 3, 2 / 3), (1 / 3, 2 / 3))
 
 
-def paint_mask(painter: QPainter, kind: str, rect: QRectF) -> None:
-    tint = QColor(MASK_COLOURS[kind])
-    tint.setAlpha(60)
-    painter.fillRect(rect, tint)
-    painter.setPen(QPen(QColor(MASK_COLOURS[kind]), 2))
-    painter.drawRect(rect)
-    paint_caption(painter, kind.capitalize(), rect.translated(-6, -6))
-
-
-def paint_subject(painter: QPainter, kind: str, rect: QRectF) -> None:
-    """Draw the box that a subject is tracked in. Unlike a mark it is dashed, and not tinted."""
-    painter.setPen(QPen(QColor(MASK_COLOURS[kind]), 2, Qt.PenStyle.DashLine))
-    painter.drawRect(rect)
-
-
-def paint_caption(painter: QPainter, text: str, area: QRectF) -> None:
-    """Draw white text on a dark box, inside the top left corner of `area`."""
-    metrics = painter.fontMetrics()
-    box = QRectF(area.x() + 8, area.y() + 8, metrics.horizontalAdvance(text) + 14, metrics.height() + 6)
-    painter.fillRect(box, QColor(0, 0, 0, 160))
-    painter.setPen(QColor("white"))
-    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
-
-
-def _to_widget(fractions: Array, image_rect: QRectF) -> list[QPointF]:
-    """Points (n, 2) in fractions of the image, in the widget's coordinates."""
-    points = fractions * (image_rect.width(), image_rect.height()) + (image_rect.x(), image_rect.y())
-    return [QPointF(x, y) for x, y in points.tolist()]
+def paint_guides(
+    painter: QPainter,
+    picture: Picture,
+    across: Collection[float],
+    down: Collection[float],
+    opacity: float = 0.8,
+) -> None:
+    """Draw upright and level lines at these fractions. Each has a shadow, so that it shows on a white sky."""
+    rect = picture.rect
+    columns = (round(rect.x() + x * rect.width()) for x in across if 0 < x < 1)
+    rows = (round(rect.y() + y * rect.height()) for y in down if 0 < y < 1)
+    lines = [QLineF(x, rect.top(), x, rect.bottom() - 2) for x in columns]
+    lines += [QLineF(rect.left(), y, rect.right() - 2, y) for y in rows]
+    for colour, offset in (QColor(Qt.GlobalColor.black), 1), (QColor(Qt.GlobalColor.white), 0):
+        colour.setAlphaF(opacity / (1 + offset))
+        painter.setPen(colour)
+        for line in lines:
+            painter.drawLine(line.translated(offset, offset))

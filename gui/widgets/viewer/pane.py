@@ -1,38 +1,31 @@
 """The viewer with its toolbar, and its commands in the menus."""
 
-from functools import partial
-
+from PyQt6.QtGui import QHideEvent
 from PyQt6.QtWidgets import QWidget
 
-from ..kit.builders import STRETCH, action_button, column, row
+from ..kit.builders import column, container
 from ..kit.menu_bar import Menus
-from .overlays import ViewerOverlay
-from .viewer import Viewer, ViewMode
-
-SPLIT_STEP = 0.05  # of the viewer's width
+from .actions import add_tool_actions, add_view_actions
+from .full_screen import FullScreen
+from .toolbar import ViewerToolbar
+from .viewer import Viewer
 
 
 class ViewerPane(QWidget):
-    """The viewer, under the buttons that choose what it shows."""
+    """The viewer, under the buttons that choose its tool and what it shows."""
 
     def __init__(self, viewer: Viewer, menus: Menus) -> None:
         super().__init__()
-        views = menus.section("View")
-        views.choices({mode: partial(viewer.set_mode, mode) for mode in ViewMode}, viewer.mode)
-        for number, mode in enumerate(ViewMode, 1):
-            menus.actions[mode].setShortcut(str(number))
-        viewer.changed.connect(lambda: menus.actions[viewer.mode].setChecked(True))
-        views.add("Move the split left", partial(viewer.move_split, -SPLIT_STEP), "[")
-        views.add("Move the split right", partial(viewer.move_split, SPLIT_STEP), "]")
-        views.toggle("Zoom to 100%", viewer.set_actual_size, "Z", "magnify-scan")
-        overlays = menus.section("View")
-        for overlay, key, icon in zip(ViewerOverlay, "CPG", ("crop", "scatter-plot", "grid"), strict=True):
-            overlays.toggle(overlay, partial(viewer.set_overlay, overlay), key, icon)
-        modes, extras = (
-            [action_button(menus.actions[name]) for name in names]
-            for names in (ViewMode, ("Zoom to 100%", *ViewerOverlay))
-        )
-        layout = column(row(*modes, STRETCH, *extras), viewer)
+        home = container(column(viewer))
+        self._full_screen = FullScreen(viewer.session, menus, viewer, home)
+        add_tool_actions(menus, viewer.session)
+        add_view_actions(menus, viewer, self._full_screen.toggle)
+        viewer.double_clicked.connect(self._full_screen.toggle)
+        layout = column(ViewerToolbar(viewer, menus), home)
         layout.setStretch(1, 1)
         layout.setContentsMargins(0, 0, 0, 0)
         self.setLayout(layout)
+
+    def hideEvent(self, event: QHideEvent | None) -> None:  # noqa: N802
+        if event and not event.spontaneous():  # the last clip has gone, or the window closes
+            self._full_screen.leave()

@@ -1,30 +1,56 @@
-"""The buttons that choose what a drag in the viewer does."""
+"""How each tool is named and shown, and the button that takes one up in a panel."""
+
+from typing import NamedTuple
 
 from PyQt6.QtWidgets import QPushButton
 
 from ...models.session import Session
 from ...models.tools import Tool
 from ..kit.builders import button
-from ..kit.theme import PRESSED_STYLE
+from ..kit.icons import icon
 
-_TEXTS = {
-    Tool.IGNORE: ("Ignore this", "Drag over a logo, a bonnet or water."),
-    Tool.HOLD: (
-        "Hold this",
-        "Drag over a subject to steady. Mark it in other frames to correct its track.",
+
+class ToolLook(NamedTuple):
+    """A tool's words, icon and key."""
+
+    name: str  # in the menu and the toolbar
+    command: str  # on a panel's button
+    icon: str
+    key: str
+    help: str
+
+
+TOOLS = {
+    None: ToolLook("Select tool", "Select", "cursor-default-outline", "V", "Move, resize or delete a mark."),
+    Tool.IGNORE: ToolLook(
+        "Ignore tool", "Ignore this", "selection-remove", "X", "Drag over a logo, a bonnet or water."
     ),
-    Tool.FOLLOW: ("Follow this", "Drag over a subject for a crop of another shape to follow."),
-    Tool.PLACE: ("Place the crop", "Drag the crop over the original."),
-    Tool.SCENE: ("Choose the scene", "Click the layer that is to stand still."),
-    Tool.HORIZON: ("Draw the horizon", "Drag a line along what should be level."),
+    Tool.HOLD: ToolLook(
+        "Hold tool",
+        "Hold this",
+        "pin-outline",
+        "H",
+        "Click a subject to steady it. Mark it in other frames to correct its track.",
+    ),
+    Tool.FOLLOW: ToolLook(
+        "Follow tool", "Follow this", "target-account", "T", "Click a subject for a narrower crop to follow."
+    ),
+    Tool.SCENE: ToolLook(
+        "Scene tool", "Choose the scene", "image-filter-hdr", "S", "Click the layer that is to stand still."
+    ),
+    Tool.PLACE: ToolLook("Crop tool", "Place the crop", "crop", "R", "Drag the crop to reframe."),
+    Tool.HORIZON: ToolLook(
+        "Horizon tool", "Draw the horizon", "angle-acute", "N", "Drag a line along what should be level."
+    ),
 }
 
 
 def tool_button(session: Session, tool: Tool) -> QPushButton:
     """A button that is down while the viewer has this tool."""
-    text, help = _TEXTS[tool]
-    widget = button(text, lambda: session.tools.take(None if session.tools.current == tool else tool), help)
+    look, tools = TOOLS[tool], session.tools
+    help = f"{look.help} ({look.key})"
+    widget = button(look.command, lambda: tools.take(None if tools.current == tool else tool), help)
+    widget.setIcon(icon(look.icon))
     widget.setCheckable(True)
-    widget.setStyleSheet(PRESSED_STYLE)
-    session.events.subscribe(lambda: widget.setChecked(session.tools.current == tool), "tool")
+    session.events.subscribe(lambda: widget.setChecked(tools.current == tool), "tool")
     return widget

@@ -1,269 +1,293 @@
 """The viewer, which shows the frame at the playhead."""
 
-from enum import StrEnum
-from pathlib import Path
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
-from PyQt6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt, pyqtSignal
-from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
-from PyQt6.QtWidgets import QWidget
+from PyQt6.QtCore import QEvent, QPointF, QRectF, Qt, pyqtSignal
+from PyQt6.QtGui import (
+    QContextMenuEvent,
+    QFocusEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QWheelEvent,
+)
+from PyQt6.QtWidgets import QMenu, QWidget
 
-from stabilizer.preview import PreviewFrame, PreviewImage, ViewOptions
+from stabilizer.preview import PreviewImage, ViewOptions
 
+from ...models.editors.marks import Mark
 from ...models.session import Session
 from ...models.tools import Tool
-from ..kit.builders import to_qimage
-from .overlays import (
-    ViewerOverlay,
-    mask_rect,
-    paint_caption,
-    paint_mask,
-    paint_overlays,
-    paint_subject,
-)
+from ..kit.icons import icon
+from .gesture import Gesture
+from .handlers.base import Cursor, Handler
+from .handlers.levelling import HorizonHandler
+from .handlers.marking import MarkHandler
+from .handlers.placing import PlaceHandler
+from .handlers.scene import SceneHandler
+from .handlers.selecting import SelectHandler
+from .marks import MarkLayer
+from .overlays import ON_ORIGINAL, ViewerOverlay
+from .painting import FramePainter
+from .viewport import ViewMode, Viewport
 
-MIN_MASK_SIDE = 0.01  # as a fraction of the image
-SPLIT_GRAB_DISTANCE = 12  # pixels
-
-
-class ViewMode(StrEnum):
-    """Which images the viewer shows. Of two, the original is on the left. The value is its label."""
-
-    RESULT = "Result"
-    ORIGINAL = "Original"
-    SIDE_BY_SIDE = "Side by side"
-    SPLIT = "Split"
+Key, Modifier = Qt.Key, Qt.KeyboardModifier
+ZOOM_STEP = 1.25  # for each notch of the wheel
+NOTCH = 120  # in Qt's eighths of a degree
+_ARROWS: dict[int, tuple[int, int]] = {
+    Key.Key_Left: (-1, 0), Key.Key_Right: (1, 0), Key.Key_Up: (0, -1), Key.Key_Down: (0, 1),
+}  # fmt: skip
 
 
 class Viewer(QWidget):
-    """Shows the original, the result or both. A drag works the tool, or else moves the split or pans."""
+    """Shows the original, the result or both, and passes the mouse and the keys to the tool in hand."""
 
-    changed = pyqtSignal(arguments=[])  # its mode, overlays, zoom or tool
+    changed = pyqtSignal(arguments=[])  # its mode, overlays or zoom
+    double_clicked = pyqtSignal(arguments=[])  # on nothing that a tool wanted
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session = session
-        self._preview = session.preview
-        self._notices = session.notices
-        self.mode = ViewMode.RESULT
-        self.split = 0.5  # as a fraction of the width
-        self._overlays: set[ViewerOverlay] = set()
-        self._actual_size = False
-        self._pan = QPointF()
-        self._drag: tuple[QPointF, QPointF] | None = None  # where it began, and where it is
-        self._dragging_split = False
+        self.session = session
+        self.viewport = viewport = Viewport(self, session.preview)
+        self.overlays: set[ViewerOverlay] = set()
+        marks = MarkLayer(session)
+        self._painter = FramePainter(session, viewport, marks)
+        self._select = SelectHandler(session, viewport, marks)
+        self._handlers: dict[Tool | None, Handler] = {
+            None: self._select,
+            **{tool: MarkHandler(session, viewport, tool) for tool in (Tool.IGNORE, Tool.HOLD, Tool.FOLLOW)},
+            Tool.SCENE: SceneHandler(session, viewport),
+            Tool.PLACE: PlaceHandler(session, viewport),
+            Tool.HORIZON: HorizonHandler(session, viewport),
+        }
+        self._handler: Handler = self._select
+        self._gesture = Gesture(viewport)
+        self._mode_before_tool: ViewMode | None = None
+        self._last_selected: object = None
         self.setAccessibleName("Viewer")
         self.setMinimumSize(320, 180)
+        self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        session.events.subscribe(self.update, "frame", "project", "notice")
-        session.events.subscribe(
-            lambda: self.set_mode(_mode_for(self.tool) if self.tool else self.mode), "tool"
-        )
+        events = session.events
+        events.subscribe(self.update, "project", "notice", "plan", "analysis", "masks")
+        events.subscribe(self._follow_frame, "frame")
+        events.subscribe(self._follow_tool, "tool")
+        events.subscribe(self._follow_selection, "tool")
 
     @property
-    def tool(self) -> Tool | None:
-        return self._session.tools.current
+    def mode(self) -> ViewMode:
+        return self.viewport.mode
+
+    @property
+    def hint(self) -> str:
+        """The line at the foot of the picture."""
+        return (self._gesture.drag or self._handler).hint
+
+    @property
+    def state(self) -> str:
+        """What it says of its picture, or in place of one."""
+        state = self._painter.state
+        return state.badge if self.session.preview.frame else f"{state.title}\n{state.failure}".strip()
+
+    def image_rect(self, image: PreviewImage, *, right: bool = False) -> QRectF:
+        return self.viewport.image_rect(image, right=right)
 
     def set_mode(self, mode: ViewMode) -> None:
-        self.mode = mode
-        if self.tool and mode != _mode_for(self.tool):
-            self._session.tools.take(None)
+        """Change the view. A tool that does not work in it is put down."""
+        self._gesture.cancel()
+        self.viewport.mode, self._mode_before_tool = mode, None
+        if mode not in self._handler.modes:
+            self.session.tools.take(None)
         self._apply_view()
 
     def set_overlay(self, overlay: ViewerOverlay, shown: bool) -> None:
-        """Switch an overlay on or off. They are drawn on the original, so that comes into view."""
-        if shown:
-            self._overlays.add(overlay)
-        else:
-            self._overlays.discard(overlay)
-        self.set_mode(ViewMode.SIDE_BY_SIDE if shown and self.mode == ViewMode.RESULT else self.mode)
-
-    def set_actual_size(self, actual_size: bool) -> None:
-        """Show the images at 100%, or fit them to the widget."""
-        self._actual_size = actual_size
-        self._pan = QPointF()
+        """Switch an overlay on or off. For one that is drawn on the original, that comes into view."""
+        self.overlays = self.overlays | {overlay} if shown else self.overlays - {overlay}
+        if shown and overlay in ON_ORIGINAL:
+            self._show_original()
         self._apply_view()
 
+    def set_zoom(self, zoom: float | None) -> None:
+        """Show the images at a scale, such as 1 for 100%, or with None fit them to the widget."""
+        self._gesture.cancel()
+        self.viewport.zoom = zoom
+        self._apply_view()
+
+    def zoom_by(self, steps: float, about: QPointF | None = None) -> None:
+        if not self._gesture.is_pressed:
+            self.viewport.zoom_by(ZOOM_STEP**steps, about)
+            self._apply_view()
+
     def move_split(self, offset: float) -> None:
-        self._set_split(self.split + offset)
+        self.viewport.set_split(self.viewport.split + offset)
         self.set_mode(ViewMode.SPLIT)
 
-    def image_rect(self, image: PreviewImage, *, right: bool = False) -> QRectF:
-        """Where an image is drawn in the left or the right pane, on whole pixels. At 100% it may overflow."""
-        pane = self._pane(right=right)
-        size = QSizeF(*image.full_size) / self.devicePixelRatioF()
-        if not self._actual_size:
-            size = size.scaled(pane.size() / self._outline_scale(), Qt.AspectRatioMode.KeepAspectRatio)
-        rect = QRectF(0, 0, round(size.width()), round(size.height()))
-        max_pan = np.maximum([rect.width() - pane.width(), rect.height() - pane.height()], 0) / 2
-        rect.moveCenter(pane.center() + QPointF(*np.clip([self._pan.x(), self._pan.y()], -max_pan, max_pan)))
-        rect.moveTopLeft(rect.topLeft().toPoint().toPointF())
-        return rect
+    # Following the models
 
-    @property
-    def _shown_overlays(self) -> set[ViewerOverlay]:
-        return self._overlays | {ViewerOverlay.CROP_OUTLINE} if self.tool == Tool.PLACE else self._overlays
+    def _follow_frame(self) -> None:
+        if not self.session.preview.frame:  # the clip that a drag began on has gone
+            self._gesture.cancel()
+        before = self.viewport.zoom, self.viewport.max_size
+        self.viewport.follow_frame()
+        if (self.viewport.zoom, self.viewport.max_size) != before:
+            self._apply_view()
+        self.update()
 
-    @property
-    def _draws(self) -> bool:
-        """Whether a drag draws a rectangle."""
-        return self.tool not in (None, Tool.PLACE)
+    def _follow_tool(self) -> None:
+        handler = self._handlers[self.session.tools.current]
+        if handler is self._handler:
+            return
+        self._gesture.cancel()
+        handler.pointer, self._handler = self._handler.pointer, handler
+        before = self._mode_before_tool or self.mode
+        self.viewport.mode = handler.begin(before)
+        self._mode_before_tool = None if handler is self._select else before
+        if handler is not self._select:
+            self.session.marks.select(None)
+            self.setFocus()
+        self._apply_view()
 
-    def _outline_scale(self) -> float:
-        """By how much the images shrink, so that an outline that leaves the original stays in view."""
-        summary, view = self._preview.plan_summary, self._preview.frames.view
-        return summary.outline_scale if summary and view.mesh and view.original else 1
+    def _follow_selection(self) -> None:
+        """Show a mark that has just been made or chosen, wherever that was done."""
+        mark, before = self.session.marks.selected, self._last_selected
+        self._last_selected = mark and (mark.kind, mark.shape)
+        if mark and self._last_selected != before:
+            if self._handler.ends_with_a_mark:
+                self.session.tools.take(None)
+            self._show_original()
+        self._apply_view()
 
-    def _pane(self, *, right: bool = False) -> QRectF:
-        """The room for an image. Unless they are side by side, either pane is the whole widget."""
-        width = self.width() // 2 - 1 if self.mode == ViewMode.SIDE_BY_SIDE else self.width()
-        return QRectF(self.width() - width if right else 0, 0, width, self.height())
-
-    def _set_split(self, fraction: float) -> None:
-        self.split = min(max(fraction, 0), 1)
+    def _show_original(self) -> None:
+        if self.mode == ViewMode.RESULT:
+            self.set_mode(ViewMode.SIDE_BY_SIDE)
 
     def _apply_view(self) -> None:
         """Ask the preview for what the viewer now needs, and show the change."""
-        size = (self._pane().size() * self.devicePixelRatioF()).toSize()
+        has_original = self.mode != ViewMode.RESULT
+        has_mesh = has_original and bool(self.overlays & {ViewerOverlay.MESH, ViewerOverlay.CROP_OUTLINE})
+        self.viewport.shows_outline = has_mesh
         view = ViewOptions(
-            max_size=None if self._actual_size else (size.width(), size.height()),
-            original=self.mode != ViewMode.RESULT,
+            max_size=self.viewport.max_size,
+            original=has_original,
             result=self.mode != ViewMode.ORIGINAL,
-            mesh=bool(self._shown_overlays & {ViewerOverlay.MESH, ViewerOverlay.CROP_OUTLINE}),
-            points=ViewerOverlay.POINTS in self._overlays,
+            mesh=has_mesh,
+            points=has_original and ViewerOverlay.POINTS in self.overlays,
         )
-        self._preview.frames.set_view(view)
-        self.setCursor(self._cursor_shape())
+        self.session.preview.frames.set_view(self._handler.view(view))
+        self.setAccessibleDescription(self.hint)
+        self._show_pointer()
         self.changed.emit()
-        self.update()
 
-    def _cursor_shape(self) -> Qt.CursorShape:
-        if self.tool:
-            return Qt.CursorShape.CrossCursor if self._draws else Qt.CursorShape.SizeAllCursor
-        if self._actual_size:
-            return Qt.CursorShape.OpenHandCursor
-        return Qt.CursorShape.SplitHCursor if self.mode == ViewMode.SPLIT else Qt.CursorShape.ArrowCursor
+    def _show_pointer(self) -> None:
+        drag, point = self._gesture.drag, self._handler.pointer
+        if drag or point is None:
+            self.setCursor(drag.cursor if drag else Cursor.ArrowCursor)
+        else:
+            self.setCursor(self._handler.cursor(point))
+        self.update()
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:  # noqa: N802
         self._apply_view()
 
+    def paintEvent(self, event: QPaintEvent | None) -> None:  # noqa: N802
+        with QPainter(self) as painter:
+            area = self.contentsRect().toRectF()
+            self._painter.paint(painter, area, self.overlays, self._handler, self._gesture.drag)
+
     # The mouse
 
     def mousePressEvent(self, event: QMouseEvent | None) -> None:  # noqa: N802
-        if event and event.button() == Qt.MouseButton.LeftButton:
-            near_split = abs(event.position().x() - self.split * self.width()) < SPLIT_GRAB_DISTANCE
-            self._drag = event.position(), event.position()
-            self._dragging_split = self.mode == ViewMode.SPLIT and (near_split or not self._actual_size)
-            self.mouseMoveEvent(event)
+        if event:
+            self._gesture.press(self._handler, event.button(), event.position())
 
     def mouseMoveEvent(self, event: QMouseEvent | None) -> None:  # noqa: N802
-        if event and self._drag:
-            start, previous = self._drag
-            if self._dragging_split:
-                self._set_split(event.position().x() / self.width())
-            elif self.tool == Tool.PLACE:
-                self._move_crop(event.position() - previous)
-            elif self._actual_size and not self.tool:
-                self._pan += event.position() - previous
-            self._drag = start, event.position()
-            self.update()
+        if event:
+            self._handler.pointer = event.position()
+            self._gesture.move(event.position())
+            self._show_pointer()
 
     def mouseReleaseEvent(self, event: QMouseEvent | None) -> None:  # noqa: N802
-        drag, self._drag = self._drag, None
-        if event and drag and self.tool and self._draws:
-            self._finish_mask(self.tool, drag[0], event.position())
+        if event:
+            self._gesture.release(event.button(), event.position())
+            self._show_pointer()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent | None) -> None:  # noqa: N802
+        if not event:
+            return
+        is_free = self._gesture.handler is self._select and not self._select.mark_at(event.position())
+        if event.button() == Qt.MouseButton.LeftButton and is_free:
+            self.double_clicked.emit()
+        elif self._gesture.handler is self._handler:  # or the first click has put its tool down
+            self.mousePressEvent(event)
+
+    def wheelEvent(self, event: QWheelEvent | None) -> None:  # noqa: N802
+        if event and (turn := event.angleDelta().y()):
+            self.zoom_by(turn / NOTCH, event.position())
+
+    def leaveEvent(self, event: QEvent | None) -> None:  # noqa: N802
+        self._handler.pointer = None
         self.update()
 
-    def _move_crop(self, offset: QPointF) -> None:
-        if (frame := self._preview.frame) and frame.original:
-            rect = self.image_rect(frame.original)
-            move = np.array([offset.x() / rect.width(), offset.y() / rect.height()])
-            self._session.framing.place(self._session.framing.position, move)
-
-    def _finish_mask(self, kind: str, start: QPointF, end: QPointF) -> None:
-        frame = self._preview.frame
-        if not (frame and frame.original):
+    def contextMenuEvent(self, event: QContextMenuEvent | None) -> None:  # noqa: N802
+        if not event or self._gesture.is_pressed:
             return
-        rect = self.image_rect(frame.original)
-        corners = [point - rect.topLeft() for point in (start, end)]
-        fractions = [(corner.x() / rect.width(), corner.y() / rect.height()) for corner in corners]
-        top_left, bottom_right = np.sort(np.clip(fractions, 0, 1).round(3), axis=0)
-        size = bottom_right - top_left
-        if size.min() >= MIN_MASK_SIDE:
-            self.set_mode(ViewMode.SIDE_BY_SIDE)  # the mask, and what it does
-            self._session.marks.add(str(kind), (*top_left.tolist(), *size.round(3).tolist()))
+        if event.reason() == QContextMenuEvent.Reason.Mouse:
+            self._select.click(event.pos().toPointF())
+        if mark := self._select.selected:
+            self._mark_menu(mark).popup(event.globalPos())
 
-    # Painting
+    def _mark_menu(self, mark: Mark) -> QMenu:
+        marks, menu = self.session.marks, QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for text, icon_name, command, is_offered in (
+            ("Begin at this frame", "ray-start", marks.start_here, not mark.is_subject),
+            ("End at this frame", "ray-end", marks.end_here, marks.can_end_here(mark)),
+            ("Clear its range of time", "arrow-expand-horizontal", marks.clear_range, mark.has_range),
+            ("Delete", "delete-outline", marks.remove, True),
+        ):
+            if is_offered:
+                menu.addAction(icon(icon_name), text, partial(command, mark))
+        return menu
 
-    def paintEvent(self, event: QPaintEvent | None) -> None:  # noqa: N802
-        with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor("#101113"))
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            if frame := self._preview.frame:
-                self._paint_frame(painter, frame)
-            else:
-                text = "This clip cannot be shown." if self._notices.has_error else "Opening…"
-                painter.setPen(QColor("#b4b8bf"))
-                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, text)
+    # The keys
 
-    def _paint_frame(self, painter: QPainter, frame: PreviewFrame) -> None:
-        left, right = self._pane(), self._pane(right=True)
-        split_x = self.split * self.width()
-        if self.mode == ViewMode.SPLIT:
-            left.setRight(split_x)
-            right.setLeft(split_x)
-        if self.mode != ViewMode.RESULT:
-            self._paint_original(painter, frame, left)
-        if self.mode != ViewMode.ORIGINAL:
-            self._paint_result(painter, frame, right)
-        if self.mode == ViewMode.SPLIT:
-            self._paint_split_handle(painter, split_x)
+    def event(self, event: QEvent | None) -> bool:
+        """Keep the keys that it has a use for just now, even those that are shortcuts."""
+        is_offered = event is not None and event.type() == QEvent.Type.ShortcutOverride
+        if is_offered and isinstance(event, QKeyEvent) and (self._gesture.drag or self._command_for(event)):
+            event.accept()
+            return True
+        return super().event(event)
 
-    def _paint_original(self, painter: QPainter, frame: PreviewFrame, visible: QRectF) -> None:
-        if not frame.original:
-            return
-        rect = self.image_rect(frame.original)
-        painter.setClipRect(visible)
-        painter.drawImage(rect, to_qimage(frame.original))
-        paint_overlays(painter, frame, self._shown_overlays, rect)
-        self._paint_masks(painter, frame, rect)
-        task = f"over what to {self.tool}" if self._draws else "the crop"
-        paint_caption(painter, f"Drag {task}; Esc stops" if self.tool else ViewMode.ORIGINAL, rect & visible)
+    def keyPressEvent(self, event: QKeyEvent | None) -> None:  # noqa: N802
+        if event and (command := self._command_for(event)):
+            command()
+            self._show_pointer()
+        else:
+            super().keyPressEvent(event)
 
-    def _paint_masks(self, painter: QPainter, frame: PreviewFrame, image_rect: QRectF) -> None:
-        boxes = dict(frame.subjects)
-        for mark in self._session.marks.shown_at(frame.time):
-            if not isinstance(mark.shape, Path):  # a mask image is not drawn
-                paint_mask(painter, mark.kind, mask_rect(mark.shape, image_rect))
-                boxes.pop(mark.kind, None)
-        for kind, box in boxes.items():
-            paint_subject(painter, kind, mask_rect(box, image_rect))
-        if self._drag and self.tool and self._draws:
-            paint_mask(painter, self.tool, QRectF(*self._drag).normalized())
+    def focusOutEvent(self, event: QFocusEvent | None) -> None:  # noqa: N802
+        self._gesture.cancel()  # the release may never come
+        self._show_pointer()
 
-    def _paint_result(self, painter: QPainter, frame: PreviewFrame, visible: QRectF) -> None:
-        """Draw the result or, where there is none, the original with the reason."""
-        image = frame.result or frame.original
-        if not image:
-            return
-        rect = self.image_rect(image, right=True)
-        painter.setClipRect(visible)
-        painter.drawImage(rect, to_qimage(image))
-        if not frame.result:
-            outside = frame.request.plan and frame.request.view.result and not frame.error
-            paint_caption(painter, "Outside the range" if outside else "Not stabilized yet", rect & visible)
-        elif self.mode != ViewMode.RESULT:
-            paint_caption(painter, ViewMode.RESULT, rect & visible)
-
-    def _paint_split_handle(self, painter: QPainter, x: float) -> None:
-        painter.setClipping(False)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(QPen(QColor("white"), 2))
-        painter.setBrush(QColor("white"))
-        painter.drawLine(QLineF(x, 0, x, self.height()))
-        painter.drawEllipse(QPointF(x, self.height() / 2), 7, 7)
-
-
-def _mode_for(tool: Tool | None) -> ViewMode:
-    return ViewMode.SIDE_BY_SIDE if tool == Tool.PLACE else ViewMode.ORIGINAL
+    def _command_for(self, event: QKeyEvent) -> Callable[[], object] | None:
+        key, modifiers, session = event.key(), event.modifiers(), self.session
+        if self._gesture.is_pressed:
+            return self._gesture.cancel if key == Key.Key_Escape else None
+        if key == Key.Key_Escape and session.tools.current:
+            return partial(session.tools.take, None)
+        if key == Key.Key_Escape and self._select.selected:
+            return partial(session.marks.select, None)
+        if key in (Key.Key_Delete, Key.Key_Backspace) and (mark := self._select.selected):
+            return partial(session.marks.remove, mark)
+        if key in (Key.Key_Return, Key.Key_Enter):
+            return self._handler.confirm
+        if key in _ARROWS and modifiers & Modifier.AltModifier and self._handler.can_nudge:
+            shift = bool(modifiers & Modifier.ShiftModifier)
+            return partial(self._handler.nudge, np.array(_ARROWS[key]), shift=shift)
+        return None

@@ -1,0 +1,1 @@
+"""What the mouse and the keys do in the picture: a Handler for each tool, with the drags that it begins."""

@@ -1,0 +1,69 @@
+"""The row of buttons over the viewer."""
+
+from collections.abc import Iterable
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtWidgets import QFrame, QMenu, QToolButton, QWidget
+
+from ..kit.builders import ICON_SIZE, STRETCH, TIGHT, action_button, container, icon_button, row, with_role
+from ..kit.menu_bar import Menus
+from .actions import FULL_SCREEN, ZOOMS
+from .overlays import GRIDS, ON_ORIGINAL
+from .tools import TOOLS
+from .viewer import Viewer
+from .viewport import ViewMode
+
+
+class ViewerToolbar(QWidget):
+    """The tools on the left, and on the right the views and the ways to look at them."""
+
+    def __init__(self, viewer: Viewer, menus: Menus) -> None:
+        super().__init__()
+        self._viewer, self._actions = viewer, menus.actions
+        self._overlays = {
+            ON_ORIGINAL: self._menu_button("layers-outline", "Overlays", ON_ORIGINAL),
+            GRIDS: self._menu_button("grid", "Grid", GRIDS),
+        }
+        self._zoom = self._menu_button("magnify", "Zoom of the picture", ZOOMS)
+        self._zoom.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
+        self._zoom.setFixedSize(
+            self.fontMetrics().horizontalAdvance("1600%") + 5 * TIGHT,
+            self._overlays[GRIDS].sizeHint().height(),
+        )
+        layout = row(
+            *(action_button(self._actions[look.name]) for look in TOOLS.values()),
+            STRETCH,
+            *(action_button(self._actions[mode]) for mode in ViewMode),
+            _separator(),
+            *self._overlays.values(),
+            self._zoom,
+            action_button(self._actions[FULL_SCREEN]),
+        )
+        layout.setSpacing(1)
+        layout.setContentsMargins(0, 0, 0, 0)
+        self.setLayout(layout)
+        self.setAccessibleName("Viewer's toolbar")
+        viewer.changed.connect(self._refresh)
+        self._refresh()
+
+    def _menu_button(self, icon_name: str, name: str, commands: Iterable[str]) -> QToolButton:
+        widget = icon_button(icon_name, name, lambda: None)
+        menu = QMenu(widget)
+        menu.addActions(self._actions[command] for command in commands)
+        widget.setMenu(menu)
+        widget.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        return widget
+
+    def _refresh(self) -> None:
+        zoom = self._viewer.viewport.zoom
+        self._zoom.setText(f"{zoom:.0%}" if zoom else "Fit")
+        for overlays, widget in self._overlays.items():
+            is_on = not self._viewer.overlays.isdisjoint(overlays)
+            widget.setCheckable(is_on)
+            widget.setChecked(is_on)
+
+
+def _separator() -> QWidget:
+    line = with_role(QFrame(), "line")
+    line.setFixedSize(1, ICON_SIZE)
+    return container(row(line), TIGHT)
