@@ -77,6 +77,8 @@ def test_clips_are_selected_moved_filtered_and_removed(user, card):
     user.add(card / "b.mp4")
     assert (listed(user), session.clip.name) == ("abcd", "b.mp4")
     assert "Duplicate" in session.notices.current.text
+    user.add(card)
+    assert (listed(user), session.clip.name) == ("abcd", "b.mp4")
     user.choose("Duplicate")
     user.wait(lambda: "0:01 long" in spoken(user, 2))
     assert (listed(user), spoken(user, 2).splitlines()[0]) == ("abbcd", "b.mp4 (2)")
@@ -175,6 +177,19 @@ def test_rows_recover_when_the_card_comes_back_or_is_found(user, card, tmp_path,
     click(user, 1, link=Link.FIND)
     wait_for(*[None] * 3)
     assert [clip.source for clip in session.bin.clips] == [moved / f"{name}.mp4" for name in "bcd"]
+
+
+def test_a_row_tells_of_its_export_even_after_the_queue_is_cleared(user, card):
+    session = user.session
+    session.edit_clip(lambda clip: replace(clip, format="fusion", destination=card.parent.parent))
+    session.exports.export([session.clip])
+    assert spoken(user, 0).endswith(("Queued for export", "Being exported"))
+    assert user.exported().output
+    session.queue.clear_finished()
+    assert spoken(user, 0).endswith("Exported")
+    session.change_setting("roll", 2.0)
+    assert spoken(user, 0).endswith("Changed since its export")
+    assert "export" not in spoken(user, 1).splitlines()[-1].lower()
 
 
 def test_a_bad_file_is_a_plain_message_and_a_moved_clip_is_found(user, shaky, tmp_path, monkeypatch):

@@ -50,7 +50,8 @@ def test_clips_are_taken_as_one_saved_and_split_again(user, shaky, cut_in_two, t
 
 def test_chapters_open_as_one_clip_and_are_exported_as_a_batch_would(user, cut_in_two, tmp_path):
     session, parts = user.session, cut_in_two("GH010042.MP4", "GH020042.MP4")
-    user.open(*reversed(parts))
+    user.window.commands.open(parts[1:])
+    user.open(parts[0])
     assert [clip.parts for clip in session.project.clips] == [parts]
     assert not session.project.unsaved
     session.change_setting("codec", "ffv1")

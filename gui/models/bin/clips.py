@@ -86,7 +86,7 @@ class ClipBin:
         else:
             count = f"{len(shown)} of {len(rows)}" if len(shown) < len(rows) else count_clips(len(rows))
         length, ready = sum(row.length or 0 for row in counted), sum(row.is_ready for row in counted)
-        text = f"{count}, {format_length(length)}, {ready} ready"
+        text = f"{count}, {format_length(length)}" + f", {ready} ready" * (len(selected) < 2)
         return Totals(text, sum(bool(row.attention) for row in rows.values()))
 
     # Selecting
@@ -219,7 +219,7 @@ class ClipBin:
         return [part for clip in self.clips for part in clip.parts]
 
     def _edit(self, clips: Sequence[ProjectClip], selected: Sequence[ProjectClip]) -> None:
-        self._selected_keys = {clip.key for clip in selected}
+        self._selected_keys = {clip.key for clip in selected or self.selected}
         has_more = len(clips) > len(self.clips)
         self._editor.edit(clips, select=selected[0] if selected else None)
         if has_more:
@@ -238,7 +238,7 @@ class ClipBin:
         clips = with_recordings(self.clips, found.recordings)
         clips = [clip if clip.key in keys else change(clip) for clip in clips]
         new = [clip for clip in clips if id(clip) not in before]
-        wanted = found.first_good or next(iter(found.known), None)
+        wanted = found.first_good or (found.known[0] if len(found.known) == 1 else None)
         self.listing.filter_by("")  # or they might not show
         self._notices.clear()
         self._edit(clips, ([clip for clip in new or clips if wanted in clip.parts] or new)[:1])

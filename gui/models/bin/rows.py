@@ -128,7 +128,7 @@ class Row(NamedTuple):
     def description(self) -> list[str]:
         """The row in words, a line for each thing, for a tooltip and a screen reader."""
         lines = [self.state, *self.reasons]
-        if self.can_stop and self.analysis.seconds_left is not None:
+        if self.share is not None and self.analysis.seconds_left is not None:
             lines[0] += f", {format_length(self.analysis.seconds_left)} left"
         if self.attention == Attention.LOOK:
             lines[0] += ", but needs a look:"

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from contextlib import suppress
 from os.path import isdir, realpath
 from pathlib import Path
@@ -32,7 +32,9 @@ class Scan(NamedTuple):
 
 def scan(paths: Sequence[Path], in_project: Collection[Path], is_stale: IsStale) -> Scan:
     """Raises SourceError if the paths hold no clip."""
-    files = {identity_of(file): file for file in _without_proxies([*_files(paths, is_stale)])}
+    files: dict[Hashable, Path] = {}
+    for file in _without_proxies([*_files(paths, is_stale)]):
+        files.setdefault(identity_of(file), file)
     if not files:
         where = paths[0] if len(paths) == 1 else f"these {len(paths)} files"
         raise SourceError(f"No clip was found in {where}.")

@@ -28,7 +28,7 @@ class Fault(StrEnum):
     """Why a clip cannot be used. The value is its label."""
 
     MISSING = "File is missing"
-    OFFLINE = "Card or folder is gone"
+    OFFLINE = "Folder is missing"
     GROWING = "Still being copied"
     UNREADABLE = "Cannot be read"
 
@@ -163,7 +163,9 @@ def _info(parts: Parts, fps: float | None, stamps: _Stamps) -> SourceInfo:
             if stamp.size is None:
                 fault = Fault.MISSING if stamp.has_folder else Fault.OFFLINE
                 return SourceInfo(
-                    fault=fault, cause=f"{part} is not there. Put it back, or find it.", culprit=part
+                    fault=fault,
+                    cause=f"{part} is not there. Put its card or drive back, or find it.",
+                    culprit=part,
                 )
         return SourceInfo(fault=Fault.UNREADABLE, cause=without_name(error_message(error), parts))
     return SourceInfo(poster, poster.created or stamps[0].modified)

@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from PyQt6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QPoint, Qt, pyqtSignal
-from PyQt6.QtGui import QColor, QDropEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PyQt6.QtGui import QColor, QDrag, QDropEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PyQt6.QtWidgets import QListView, QWidget
 
 from stabilizer.batch.projects.clip import ProjectClip
@@ -103,6 +103,12 @@ class ClipListView(QListView):
             super().mouseReleaseEvent(event)
         elif event and self._link_at(event.pos()) == pressed:
             self.link_clicked.emit(*pressed)
+
+    def startDrag(self, actions: Qt.DropAction) -> None:  # noqa: N802
+        """Qt would drag a picture of the rows, which hides the line that shows where they go."""
+        drag = QDrag(self)
+        drag.setMimeData(self._model.mimeData(self.selectedIndexes()))
+        drag.exec(actions)
 
     def dropEvent(self, event: QDropEvent | None) -> None:  # noqa: N802
         """Only its own rows come here. Files go on to the window."""
