@@ -3,32 +3,36 @@
 from collections.abc import Iterator
 
 from stabilizer import Settings
+from stabilizer.batch.projects.clip import is_in_range
 from stabilizer.preview import PlanSummary, SpanKind, describe_camera
-from stabilizer.settings.schema import border_mode
+from stabilizer.settings.schema import MARKS, border_mode
 
+from .effects import is_reframed
 from .formatting import format_time
 from .preview.pipeline import PreviewPipeline
+from .wording.messages import in_window_words
 from .wording.words import TIMES
 
 LEAST_ZOOM = 1.005  # that is worth a word
 
 
-def figures(preview: PreviewPipeline) -> list[str]:
-    """A line for each figure. One that is not known yet has an ellipsis."""
-    summary, removed = preview.plan_summary, preview.shake_removed
-    lines = [
-        "Shake removed: " + ("…" if removed is None else f"{removed:.0%}"),
-        "Picture kept: " + (_describe_kept(summary) if summary else "…"),
-        "Zoom: " + (_describe_zoom(summary) if summary else "…"),
-    ]
-    if summary and (gyro := summary.camera.gyro):
-        lines.append("Gyro: " + (f"used, with a score of {gyro.score:.2f}" if gyro.used else "passed over"))
-    if summary and border_mode(summary.plan.settings) == "fill":
-        lines.append(f"Filled border: {summary.share_filled:.1%}")
-    if summary and summary.plan.settings.speed > 1:
-        lines.append(f"Length: {format_time(summary.length)}, with no sound")
-    if summary and summary.plan.settings.skip_blurred:
-        lines.append(f"Left out as blurred: {summary.share_skipped:.0%} of the frames")
+def details(preview: PreviewPipeline) -> list[str]:
+    """A few words for each figure beside the two main ones, the rarest first."""
+    lines = [f"Provisional: {preview.draft_reason}"] if preview.draft_reason else []
+    if not (summary := preview.plan_summary):
+        return lines
+    settings = summary.plan.settings
+    if settings.speed > 1:
+        lines.append(f"{format_time(summary.length)} long, with no sound")
+    if settings.skip_blurred:
+        lines.append(f"{100 * summary.share_skipped:.0f} % left out as blurred")
+    if border_mode(settings) == "fill":
+        lines.append(f"{100 * summary.share_filled:.1f} % filled")
+    if gyro := summary.camera.gyro:
+        lines.append("Gyro used" if gyro.used else "Gyro passed over")
+    lines.append(_describe_zoom(summary))
+    if summary.mean_kept >= summary.share_kept + 0.01:
+        lines.append(f"{100 * summary.mean_kept:.0f} % kept on average")
     return lines
 
 
@@ -39,29 +43,31 @@ def advice(preview: PreviewPipeline) -> Iterator[str]:
     settings, kinds = preview.clip.settings, {span.kind for span in preview.spans}
     for name, without_it in preview.missing.items():
         yield f"Until the clip has been analysed for {name}, {without_it}."
-    if preview.clip.used_settings != settings:
-        yield "A mark outside the in and out points is not used. Mark the subject between them."
-    if settings.follow and not (settings.aspect or settings.size):
+    if not all(is_in_range(mark, settings) for name in MARKS for mark in getattr(settings, name)):
+        yield "A mark outside the in and out points is not used. Place it between them."
+    if settings.follow and not is_reframed(settings):
         yield "To follow the subject, choose an aspect under Frame."
     if preview.missing:  # the rest may change
         return
     for warning in preview.plan_summary.camera_warnings if preview.plan_summary else ():
-        yield _sentence(warning.replace("with --lens", "under Gyro"))
+        yield _sentence(in_window_words(warning))
     if SpanKind.LOST in kinds:
-        yield "The subject is lost in the pink stretches. If it shows there, mark it again."
+        yield "The subject is lost for a while. Where it is in view, mark it again."
     if SpanKind.UNLEVELLED in kinds:
-        yield "Too few lines show which way is up, so the olive stretches are not levelled. Roll can do that."
+        yield "Too few lines show which way is up, so some of the clip is not levelled. Draw the horizon."
     if SpanKind.CROP_LIMITED in kinds:
         yield _about_the_zoom_limit(settings)
+    if preview.plan_summary and not preview.draft_reason:
+        yield "Play it, and export it if it looks right."
 
 
 def camera_lines(preview: PreviewPipeline) -> list[str]:
     """The report's lines about the gyro and the lens, and its notes."""
     summary = preview.plan_summary
     if not summary or (preview.analysis_progress and "the gyro" in preview.missing):
-        return ["Gyro: …"]
+        return ["Gyro: not known until the clip is analysed."]
     gyro, lens, notes = summary.camera
-    absent = "off" if summary.plan.settings.gyro == "off" else "no usable telemetry was found"
+    absent = "off" if summary.plan.settings.gyro == "off" else "no usable record was found"
     return [*[f"Gyro: {absent}."] * (not gyro), *describe_camera(gyro, lens), *(f"Note: {n}." for n in notes)]
 
 
@@ -69,20 +75,14 @@ def _sentence(text: str) -> str:
     return f"{text[0].upper()}{text[1:]}."
 
 
-def _describe_kept(summary: PlanSummary) -> str:
-    varies = summary.mean_kept >= summary.share_kept + 0.01
-    return f"{summary.share_kept:.0%}" + f", {summary.mean_kept:.0%} on average" * varies
-
-
 def _describe_zoom(summary: PlanSummary) -> str:
     zooms = {"for shake": summary.shake_zoom, "for levelling": summary.level_zoom}
-    return (
-        ", ".join(f"{zoom:.2f}{TIMES} {why}" for why, zoom in zooms.items() if zoom >= LEAST_ZOOM) or "none"
-    )
+    parts = [f"{zoom:.2f}{TIMES} {why}" for why, zoom in zooms.items() if zoom >= LEAST_ZOOM]
+    return f"Zoom {', '.join(parts)}" if parts else "No zoom"
 
 
 def _about_the_zoom_limit(settings: Settings) -> str:
     if settings.zoom == "none":
-        return "The amber stretches would need a zoom to be steadier. Choose one under Advanced."
-    other_way = "" if border_mode(settings) else ", or choose the style full-frame,"
-    return f"The zoom limit holds the amber stretches back. Raise it{other_way} to steady them more."
+        return "Some shake is left that would need a zoom. Allow one under Frame."
+    other_way = "" if border_mode(settings) or settings.speed > 1 else ", or choose Full frame"
+    return f"In places there is no room to steady it more. Slide towards More steadiness{other_way}."

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from stabilizer import Settings
 from stabilizer.batch.projects.clip import ProjectClip
+from stabilizer.batch.scan import CLIP_SUFFIXES
 from stabilizer.preview import POSITIONS, PlanSummary
 from stabilizer.settings.schema import STRENGTHS, requested_codec
 from stabilizer.settings.values import OFF
@@ -21,6 +22,11 @@ def why_no_effect(name: str, clip: ProjectClip, summary: PlanSummary | None) -> 
     return next((reason for holds, names, reason in rules if holds and name in names), "")
 
 
+def is_reframed(settings: Settings) -> bool:
+    """Whether the result may have another shape than the source."""
+    return bool(settings.aspect or settings.size or settings.purpose == "vertical")
+
+
 def _steadiness(settings: Settings) -> Iterator[Rule]:
     keyed = {key.name for key in settings.keyframe}
     is_rigid = settings.model != "mesh"
@@ -36,20 +42,20 @@ def _steadiness(settings: Settings) -> Iterator[Rule]:
 
 
 def _framing(settings: Settings, summary: PlanSummary | None) -> Iterator[Rule]:
-    is_vertical = settings.purpose == "vertical"
-    is_reframed = settings.aspect or settings.size or is_vertical
-    yield is_vertical, ("aspect",), "The export is vertical, at 9:16."
+    yield settings.purpose == "vertical", ("aspect",), "The export is vertical, at 9:16."
     yield settings.zoom == "none", (STEADINESS, "max_zoom"), "The zoom is set to Never."
     yield settings.speed > 1, ("full_frame",), "A hyperlapse cannot have filled edges."
     yield settings.full_frame, ("speed",), "Not with Full frame or filled edges."
     yield settings.horizon == OFF, ("horizon_strength",), "The horizon is not being levelled."
-    yield not is_reframed, POSITIONS, "Choose another aspect first."
+    yield not is_reframed(settings), POSITIONS, "Choose another aspect first."
     stuck = tuple(name for name in POSITIONS if summary and name not in summary.travel)
     yield stuck, stuck, "The crop has no room to move this way."
 
 
 def _source_and_file(clip: ProjectClip, summary: PlanSummary | None) -> Iterator[Rule]:
     settings, codec = clip.settings, requested_codec(clip.settings)
+    yield clip.source.suffix.lower() in CLIP_SUFFIXES, ("fps",), "A video has its own rate."
+    yield not (settings.start or settings.end), ("whole_clip",), "It has no in or out point."
     yield settings.gyro == OFF, ("gyro_offset",), "The gyro is off."
     yield not (summary and summary.gyro_curves), ("gyro_offset",), "No gyro is in use."
     label = SETTING_WORDS["codec"].labels[codec]

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .events import EventBus
+from .wording.messages import in_window_words
 
 MAX_HISTORY = 500  # notices
 
@@ -38,10 +39,10 @@ class NoticeBoard:
         return len(self._unread - {self.current})
 
     def show_error(self, text: str, *, clip_is_unreadable: bool = False) -> None:
-        self._show(Notice(text, is_error=True, clip_is_unreadable=clip_is_unreadable))
+        self._show(Notice(in_window_words(text), is_error=True, clip_is_unreadable=clip_is_unreadable))
 
     def show_info(self, text: str, output: Path | None = None) -> None:
-        self._show(Notice(text, is_error=False, output=output))
+        self._show(Notice(in_window_words(text), is_error=False, output=output))
 
     def _show(self, notice: Notice | None) -> None:
         self.current = notice = notice if notice and notice.text else None

@@ -1,11 +1,13 @@
 """Small things that a user does or reads, for several tests."""
 
 from PyQt6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PyQt6.QtGui import QDropEvent
+from PyQt6.QtGui import QAction, QDropEvent
 from PyQt6.QtWidgets import (
+    QListWidget,
     QMessageBox,
 )
 
+from stabilizer.gui.models.wording.filters import FILTER_WORDS
 from stabilizer.gui.widgets.controls.value import ValueControl
 
 Key, Answer = Qt.Key, QMessageBox.StandardButton
@@ -24,8 +26,8 @@ def drop(window, path):
 
 def add_filter(user, name):
     user.tab("Filters")
-    offered = user.find("Add a filter").menu().actions()
-    next(each for each in offered if each.text().startswith(f"{name}:")).trigger()
+    offered = user.find("Add a filter").menu().findChildren(QAction)
+    next(each for each in offered if each.text() == FILTER_WORDS[name].title).trigger()
 
 
 def answer(monkeypatch, choice):
@@ -47,11 +49,11 @@ def keyframes(user):
 
 
 def rows(user, name):
-    widget = user.find(name)
+    widget = user.find(name, [QListWidget])
     return [widget.item(row).text() for row in range(widget.count())]
 
 
 def click_row(user, name, row):
-    widget = user.find(name)
+    widget = user.find(name, [QListWidget])
     at = widget.visualItemRect(widget.item(row)).center()
     user.bot.mouseClick(widget.viewport(), Qt.MouseButton.LeftButton, pos=at)

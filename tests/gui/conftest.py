@@ -65,7 +65,7 @@ class User:
         self.drag(self.window.viewer, *(each.toPoint() for each in ends))
 
     def draw(self, tool, start, end):
-        self.tab("Masks")
+        self.tab("Subject")
         self.click(tool)
         self.drag_over_original(start, end)
 

@@ -9,7 +9,7 @@ import pytest
 from stabilizer.batch.projects.file import read_project
 from stabilizer.cli import run
 from stabilizer.preview import Previewer
-from tests.gui.actions import Key, click_row, go_to
+from tests.gui.actions import Key, click_row, editor, go_to
 from tests.media import colours
 
 pytestmark = pytest.mark.slow
@@ -32,7 +32,7 @@ def test_a_subject_is_marked_at_the_playhead_and_tracked_both_ways(user, shaky, 
     left, top, width, height = user.frame().subjects["hold"]
     assert (left + width / 2, top + height / 2) == pytest.approx(centre / (320, 180), abs=0.02)
     assert user.pixels_of("#39d0ff") > 100
-    click_row(user, "Masks", 0)
+    click_row(user, "Marks", 0)
     assert user.session.playhead.index == 15
 
     go_to(user, 20)
@@ -47,7 +47,7 @@ def test_a_directed_shot_is_the_same_in_the_preview_the_export_the_command_and_t
 ):
     user.open(shaky)
     user.tab("Frame")
-    assert not user.find("Place the crop").isEnabled()
+    assert not editor(user, "position_x").isEnabled()
     user.find("Aspect").setCurrentIndex(1)
     user.press(Key.Key_Space, user.find("Enlarge the crop"))
     user.frame()

@@ -19,7 +19,7 @@ def folder(logged, tmp_path, with_cached_motion, user):
     folder = shutil.copytree(logged, tmp_path / "footage")
     shutil.copy(folder / "own.gcsv", folder / "<b>in.gcsv")
     user.open(with_cached_motion((folder / "in.mp4").rename(folder / "<b>in.mp4")))
-    user.tab("Gyro")
+    user.tab("Camera")
     return folder
 
 

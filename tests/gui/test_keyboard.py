@@ -17,12 +17,14 @@ from PyQt6.QtWidgets import (
     QLineEdit,
     QMenu,
     QPushButton,
+    QScrollArea,
     QSlider,
     QTabBar,
     QWidget,
 )
 from superqt import QCollapsible
 
+from stabilizer.gui.widgets.controls.form import ancestors
 from stabilizer.gui.widgets.focus import tab_stops
 from tests.gui.actions import Key
 
@@ -101,6 +103,8 @@ def test_playback_has_its_keys_after_every_control(user, shaky):
             if control not in used and control.isVisible() and control.isEnabled():
                 used.add(control)
                 clips = user.session.project.clips
+                for page in ancestors(control, QScrollArea):
+                    page.ensureWidgetVisible(control)
                 trap.setFocus()
                 use_with_the_mouse(user, control)
                 user.window.activateWindow()  # off screen, a menu takes that away

@@ -28,7 +28,7 @@ pytestmark = pytest.mark.slow
 def test_the_preview_is_the_renderers_and_a_change_reruns_only_its_stages(user, shaky, motion):
     user.open(shaky)
     first = user.session.preview.plan_summary
-    user.find("Style").setCurrentText("action")
+    user.click("Action")
     user.press(Key.Key_End)
     plain, second = user.frame(), user.session.preview.plan_summary
     with stabilizer.Renderer(stabilizer.plan(motion, Settings.from_style("action")), shaky) as renderer:
@@ -40,7 +40,7 @@ def test_the_preview_is_the_renderers_and_a_change_reruns_only_its_stages(user, 
 
     add_filter(user, "sobel")
     add_filter(user, "avgblur")
-    user.click("Up")
+    user.click("Move the filter up")
     assert user.session.clip.settings.post == "avgblur,sobel"
     assert not np.array_equal(user.frame().result.bgra, plain.result.bgra)
     assert user.session.preview.plan_summary.has_same_path(second)
@@ -81,9 +81,9 @@ def test_the_benchmark_runs(user, shaky, tmp_path):
 
 def test_full_frame_adds_to_the_motion_and_other_styles_keep_it(user, shaky):
     user.open(shaky)
-    preview, style = user.session.preview, user.find("Style")
+    preview = user.session.preview
     user.session.edit_clip(lambda clip: clip.with_settings(border="mirror"))
-    style.setCurrentText("full-frame")
+    user.click("Full frame")
     assert user.session.clip.settings == Settings.from_style("full-frame")
     user.wait(lambda: preview.analysis_progress)
     user.click("Cancel analysis")
@@ -95,10 +95,10 @@ def test_full_frame_adds_to_the_motion_and_other_styles_keep_it(user, shaky):
     user.click("Analyse")
     user.wait(lambda: not preview.plan_summary.plan.motion.missing(Settings(full_frame=True)))
     assert MotionEntry(shaky, Settings()).load().fill_trust is not None
-    assert "Filled border" in user.find("Figures").text()
+    assert "% filled" in user.find("Figures").text()
     measured = preview.motion
-    for name in "walking", "full-frame":
-        style.setCurrentText(name)
+    for name in "Walking", "Full frame":
+        user.click(name)
         assert preview.analysis_progress is None
         assert user.frame().request.plan.motion is measured
 
@@ -106,18 +106,18 @@ def test_full_frame_adds_to_the_motion_and_other_styles_keep_it(user, shaky):
     user.click("Copy as command")
     assert "--full-frame" in shlex.split(QApplication.clipboard().text())
     user.session.edit_clip(lambda clip: clip.with_settings(border="blur"))
-    assert style.currentText() != "full-frame"
+    assert user.session.style.style is None
 
 
 def test_a_measurement_runs_once_whatever_else_changes(user, shaky):
     user.open(shaky)
     preview = user.session.preview
+    user.click("Level the horizon")
     user.tab("Frame")
-    user.find("Horizon").setCurrentText("auto")
     user.wait(lambda: preview.analysis_progress)
     running = preview.analysis_progress
     assert "analysed for the horizon" in user.find("Advice").text()
-    user.find("Horizon strength").setValue(50)
+    user.find("Levelling").setValue(50)
     user.session.change_setting("roll", 3.0)
     user.session.range.set(0.2, None)
     assert running is not None
@@ -132,9 +132,9 @@ def test_a_hyperlapse_plays_and_steps_through_its_chosen_frames(user, shaky):
     user.open(shaky)
     playhead, now = user.session.playhead, [0.0]
     user.tab("Time")
-    user.find("Speed").setValue(4)
+    user.type("Speed", "4x")
     times = user.frame().request.plan.times
-    assert "Length: 0:00.33, with no sound" in user.find("Figures").text()
+    assert "0:00.33 long, with no sound" in user.find("Figures").text()
     user.session.change_setting("horizon", "auto")
     user.wait(lambda: not user.session.preview.analysis_progress)
     assert not user.session.preview.needs_analysis

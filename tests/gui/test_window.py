@@ -19,10 +19,12 @@ from PyQt6.QtWidgets import (
     QListWidget,
     QMessageBox,
     QScrollBar,
+    QWidget,
 )
 
 from stabilizer import Settings
 from stabilizer.cli import run
+from stabilizer.gui.widgets.controls.form import Control
 from stabilizer.gui.widgets.controls.value import ValueControl
 from stabilizer.pipeline.cache.entries import MotionEntry
 from stabilizer.settings.schema import declarations
@@ -58,10 +60,11 @@ def test_adjust_mask_filter_export_save_and_reopen(new_user, shaky, tmp_path, mo
         smoothness.editor.setText(typed)
         smoothness.editor.editingFinished.emit()
         assert (user.session.clip.settings.smoothness, smoothness.slider.value()) == (value, position)
+    user.session.reveal("smoothness")
     user.find("Smoothness").setValue(50)
     user.draw("Ignore this", (0.6, 0.7), (0.1, 0.2))
     add_filter(user, "unsharp")
-    user.find("luma amount").setValue(user.find("luma amount").maximum())
+    user.find("Amount").setValue(user.find("Amount").maximum())
     for key in (Key.Key_Right,) * 3 + (Key.Key_I,):
         user.press(key)
     user.tab("Export")
@@ -86,6 +89,7 @@ def test_adjust_mask_filter_export_save_and_reopen(new_user, shaky, tmp_path, mo
     again = new_user()
     again.open(tmp_path / "work.stabilizer")
     assert again.session.project.clips == user.session.project.clips
+    again.session.reveal("smoothness")
     assert again.find("Smoothness").value() == 50
     assert again.window.windowTitle() == "work.stabilizer - Stabilizer"
 
@@ -104,7 +108,7 @@ def test_closing_asks_and_leaves_no_process(user, clip, tmp_path, monkeypatch):
     user.wait(lambda: user.session.preview.analysis_progress)
     user.click("Cancel analysis")
     assert user.find("Analyse")
-    user.find("Smoothness").setValue(9)
+    user.find("Steadiness").setValue(9)
     user.click("Export")
     asked = answer(monkeypatch, Answer.Yes)  # to the export, but it is no answer about saving
     assert not user.window.close()
@@ -123,9 +127,9 @@ def test_it_fits_names_its_controls_and_remembers(new_user, shaky):
     window = user.window
     assert window.minimumSizeHint().width() <= 1260
     assert window.minimumSizeHint().height() <= 640
-    generated = {each.objectName() for each in window.findChildren(ValueControl)}
-    lists = {"ignore", "hold", "follow", "scene", "keyframe", "add_cut", "remove_cut", "pre", "post"}
-    assert {each.name for each in declarations()} - generated == lists | {"as_one", "chapters", "one_pass"}
+    placed = {name for each in window.findChildren(Control) for name in each.names}
+    placed |= {each.objectName() for each in window.findChildren(QWidget, "purpose")}  # the presets
+    assert {each.name for each in declarations()} - placed == {"as_one", "chapters", "one_pass"}
     kinds = QAbstractButton, QAbstractSlider, QAbstractSpinBox, QComboBox, QLineEdit, QListWidget
     inputs = [each for each in window.workspace.findChildren(kinds) if not isinstance(each, QScrollBar)]
     assert [

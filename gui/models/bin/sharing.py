@@ -50,8 +50,14 @@ class SettingsSharing:
             self._give_choices(self.copied, self._selected())
 
     def apply_to_all(self) -> None:
+        self._apply_to(self._editor.project.clips)
+
+    def apply_to_selected(self) -> None:
+        self._apply_to(self._selected())
+
+    def _apply_to(self, clips: Sequence[ProjectClip]) -> None:
         clip = self._as_shown()
-        if clip and (others := [each for each in self._editor.project.clips if each.key != clip.key]):
+        if clip and (others := [each for each in clips if each.key != clip.key]):
             self._give_choices(clip, others, _about_its_keyframes(clip))
 
     def save_look(self, name: str) -> None:

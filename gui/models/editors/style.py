@@ -16,7 +16,8 @@ STEPS = range(-REACH, REACH + 1)
 SCALED = "smoothness", "max_zoom"  # the settings that a step sets
 LEAST_ZOOM, MOST_ZOOM = 1.01, 1.5  # the limits at the two ends
 LEAST_MIDDLE_ZOOM = 1.02  # so that the steps to the left still differ
-LEAST_SMOOTHNESS, MOST_SMOOTHNESS = 0.1, 6.0  # seconds
+LEAST_SMOOTHNESS = 0.1  # seconds
+MOST_SMOOTHING = 4  # times the style's own smoothness, so that each style keeps its character
 AUTO_SMOOTHNESS = 2.0  # seconds; what auto has wherever the crop has room
 _OWN = {style: style_values(style) for style in STYLES}
 _STYLED = (*_OWN["handheld"],)
@@ -36,11 +37,12 @@ def values_at(style: str, step: int, zoom_taken: float | None = None) -> dict[st
     is_locked, is_auto, zoom = values["mode"] == "lock", values["smoothness"] == AUTO, values["max_zoom"]
     if zoom_taken and (step < 0 or (is_auto and not is_locked)):
         zoom = min(max(zoom_taken, LEAST_MIDDLE_ZOOM), zoom)
-    last_zoom, last_smoothness = (MOST_ZOOM, MOST_SMOOTHNESS) if step > 0 else (LEAST_ZOOM, LEAST_SMOOTHNESS)
+    last_zoom = MOST_ZOOM if step > 0 else LEAST_ZOOM
     values["max_zoom"] = round(1 + _between(zoom - 1, last_zoom - 1, share), 4)
     if not is_locked and (step > 0 or not is_auto):
         own = AUTO_SMOOTHNESS if is_auto else values["smoothness"]
-        values["smoothness"] = round(_between(own, last_smoothness, share), 3)
+        last = MOST_SMOOTHING * own if step > 0 else LEAST_SMOOTHNESS
+        values["smoothness"] = round(_between(own, last, share), 3)
     return values
 
 

@@ -1,6 +1,10 @@
 """The title of every filter and of its options, and the label of every choice."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from stabilizer.filters.base import FilterSpec
 
 from .settings import AS_SOURCE, TRANSITION_LABELS
 from .words import TIMES, Words
@@ -119,3 +123,12 @@ FILTER_WORDS = {
         _each_channel("m", "matrix") | _each_channel("rdiv", "gain") | _each_channel("bias", "lift")),
 }
 # fmt: on
+_WITHOUT_EFFECT = ("normalize", "smoothing"), ("tonemap", "threshold")  # only accepted, as FFmpeg has them
+
+
+def option_words(spec: FilterSpec) -> Iterator[tuple[Any, Words]]:
+    """Those of a filter's declared options that have an effect, each with its words."""
+    options = {option.attribute: option for option in spec.options}
+    for attribute, words in FILTER_WORDS[spec.name].options.items():
+        if (spec.name, attribute) not in _WITHOUT_EFFECT:
+            yield options[attribute], replace(words, help=words.help or options[attribute].help)

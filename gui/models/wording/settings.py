@@ -26,14 +26,14 @@ TRANSITION_LABELS = {"fade": "Cross-fade"} | {
 # fmt: off
 SETTING_WORDS = {
     "mode": Words(
-        "Camera", "Follow the camera's moves smoothly, or hold the view still as a tripod would.",
+        "View", "Follow the camera's moves smoothly, or hold the view still as a tripod would.",
         {"smooth": "Glides", "lock": "Stands still"}),
     "start": Words("In point", "Where the part that is steadied and exported begins."),
     "end": Words("Out point", "Where the part that is steadied and exported ends.", {None: "The end"}),
     "whole_clip": Words(
         "Analyse the whole clip",
         "Keeps one analysis for any in and out points. Off analyses only the range."),
-    "fps": Words("Frame rate", "How fast numbered images play. A video has its own rate.", {None: "25 fps"}),
+    "fps": Words("Frame rate", "How fast numbered images play. Automatic is 25 fps."),
     "as_one": Words("One file", "Write a recording as one file, and not one for each chapter."),
     "chapters": Words("Join chapters", "Steady the chapters of a recording as one shot."),
     "one_pass": Words("One pass", "Analyse and write in one read, looking a few seconds ahead."),
@@ -86,7 +86,7 @@ SETTING_WORDS = {
     "border": Words(
         "Edges", "Lets the picture's edge show where the zoom falls short, and says what to put beyond it.",
         {None: "Hidden by the zoom", "black": "Black", "edge": "Stretched", "mirror": "Mirrored",
-         "blur": "Blurred", "fill": "From other frames"}),
+         "blur": "Blurred", "fill": "Always filled"}),
     "full_frame": Words(
         "Fill the edges",
         "Fills the edges from other frames where that is sound, and zooms only for the rest."),

@@ -1,20 +1,18 @@
 """Controls under a heading that folds them away."""
 
 from PyQt6.QtCore import Qt
+from PyQt6.QtGui import QColor, QPainter, QPaintEvent
 from PyQt6.QtWidgets import QWIDGETSIZE_MAX, QSizePolicy, QWidget
 from superqt import QCollapsible
 
 from ..kit.builders import column, container, row
 from ..kit.icons import icon
 from ..kit.menu_bar import without_mnemonics
-from ..kit.theme import ACCENT
+from ..kit.theme import ACCENT, colours
 from .form import Control, one_step
 from .labels import small_button
 
-_HEADING_STYLE = """
-QPushButton { text-align: left; padding: 6px 0; border: none; border-radius: 0;
-              border-top: 1px solid rgba(128, 128, 128, 70) }
-"""
+_HEADING_STYLE = "QPushButton { text-align: left; padding: 6px 0; border: none }"
 
 
 class Group(QCollapsible):
@@ -26,19 +24,18 @@ class Group(QCollapsible):
         assert layout
         heading.setAccessibleName(title)
         heading.setStyleSheet(_HEADING_STYLE)
-        heading.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         help = "Something here is changed. Click to reset the whole group."
         self._reset_button = small_button("restore", f"Reset the group {title}", self.reset, help)
         self._reset_button.setIcon(icon("restore", ACCENT))
         corner = row(None, self._reset_button)
-        corner.setContentsMargins(0, 1, 0, 0)
+        corner.setContentsMargins(0, 0, 0, 0)
         heading.setLayout(corner)
 
         layout.removeWidget(empty)
         empty.deleteLater()
         self.setContent(content := container(column(*widgets)))
         content.setContentsMargins(4, 2, 0, 8)
-        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setContentsMargins(0, 1, 0, 0)
         layout.setSpacing(0)
         layout.setAlignment(Qt.AlignmentFlag(0))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
@@ -56,6 +53,12 @@ class Group(QCollapsible):
             for control in self._controls:
                 if not control.is_default:
                     control.reset()
+
+    def paintEvent(self, _: QPaintEvent | None) -> None:  # noqa: N802
+        """A line parts it from whatever is above it."""
+        if self.y() > self.fontMetrics().height():
+            with QPainter(self) as painter:
+                painter.fillRect(0, 0, self.width(), 1, QColor(colours().line))
 
     def _show_content(self, expanded: bool) -> None:
         """superqt only limits its height, which cuts off what grows and lets Tab reach what is folded."""

@@ -34,7 +34,6 @@ class Slider(QSlider):
         super().__init__(Qt.Orientation.Horizontal)
         self.setRange(low, high)
         self.setPageStep(max((high - low) // 10, 1))
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # after a drag, the arrows still step through frames
         self._is_held = False
 
     def handle_at(self, position: int) -> QRect:
@@ -54,8 +53,6 @@ class Slider(QSlider):
     def mousePressEvent(self, event: QMouseEvent | None) -> None:  # noqa: N802
         if not event or event.button() != Qt.MouseButton.LeftButton:
             return
-        if isinstance(typing := self.window().focusWidget(), Field):
-            typing.clearFocus()
         self._hold(True)
         x, handle = round(event.position().x()), self.handle_at(self.value())
         if not handle.left() <= x <= handle.right():
@@ -149,7 +146,6 @@ class ChoiceBox(QComboBox):
         self._choices, self._other = choices, other
         self._rows: dict[Any, str] = {}
         self._index = -1
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMaxVisibleItems(16)
         self.currentIndexChanged.connect(self._on_chosen)

@@ -38,7 +38,6 @@ def small_button(icon_name: str, name: str, on_click: Callable[[], object], help
     side = widget.fontMetrics().height() + 1
     widget.setIconSize(QSize(side, side))
     widget.setFixedSize(side + 8, side + 8)
-    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     policy = widget.sizePolicy()
     policy.setRetainSizeWhenHidden(True)
     widget.setSizePolicy(policy)

@@ -6,9 +6,13 @@ from PyQt6.QtWidgets import QWidget
 
 from stabilizer.batch.projects.clip import DECLARATIONS, ProjectClip
 from stabilizer.settings.schema import FILES, KEYFRAMES
+from stabilizer.settings.times import MOMENT
+from stabilizer.settings.values import ValueType
 
 from ...models.effects import why_no_effect
 from ...models.session import Session
+from ...models.timeline.moment_notation import MomentNotation
+from ...models.wording.notation import Notation
 from ...models.wording.settings import SETTING_WORDS
 from ..kit.builders import column, label, tooltip
 from ..kit.dialogs import FileKind
@@ -42,7 +46,7 @@ class SettingControl(ValueControl):
             self.key_button.clicked.connect(lambda: session.keyframes.toggle(name))
             self.key_button.show()
             session.events.subscribe(self._follow_playhead, "playhead")
-        session.events.subscribe(self._refresh, "project")
+        session.events.subscribe(self._refresh, "project", "clip")
         session.events.subscribe(self._show_reason, "project", "plan")
 
     def reset(self) -> None:
@@ -53,6 +57,12 @@ class SettingControl(ValueControl):
             return clip.with_settings(keyframe=others, **{self._name: self._default})
 
         self._session.edit_clip(without_keyframes)
+
+    def _build_notation(self, kind: ValueType) -> Notation:
+        if kind is not MOMENT:
+            return super()._build_notation(kind)
+        session, is_end = self._session, self._name == "end"
+        return MomentNotation(self._words, session.playhead, lambda: session.timecode, is_end=is_end)
 
     def _differs(self) -> bool:
         return super()._differs() or bool(self._keyframes.of(self._name))

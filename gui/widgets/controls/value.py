@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from PyQt6.QtCore import QSignalBlocker, Qt
-from PyQt6.QtWidgets import QInputDialog, QWidget
+from PyQt6.QtWidgets import QInputDialog, QSizePolicy, QToolTip, QWidget
 
 from stabilizer.filters.values import File
 from stabilizer.settings.values import AUTO, OFF, Choice, FileOrAuto, NumberOrAuto, Ratio, Switch, ValueType
@@ -45,7 +45,7 @@ class ValueControl(Control):
         super().__init__()
         words = words or Words(title)
         self._words = replace(words, title=title, help=help, labels=labels or words.labels)
-        self._notation = Notation(kind, self._words)
+        self._notation = self._build_notation(kind)
         self._default = self._value = default
         self._on_change = on_change
         self._file_kind = file_kind
@@ -55,6 +55,9 @@ class ValueControl(Control):
         self._title, self._reason_label = one_line(title), one_line(muted=True)
         self._reset_button = small_button("restore", f"Reset {title}", self.reset)
         self.key_button = small_button("rhombus-outline", f"Keyframe for {title}", lambda: None)
+        self._reason_button = small_button(
+            "information-outline", f"Why {title} is disabled", self._tell_reason
+        )
         self._lay_out()
         for widget in self._inputs:
             widget.setAccessibleName(title)
@@ -90,13 +93,16 @@ class ValueControl(Control):
             self._reason_label.setText(reason)
             self.slider.setVisible(not reason)
             self._reason_label.setVisible(bool(reason))
+        else:
+            self._reason_button.setToolTip(tooltip(reason))
+            self._reason_button.setVisible(bool(reason))
         self._show_help()
 
     def reset(self) -> None:
         self._on_change(self._default)
 
     def _differs(self) -> bool:
-        return bool(self._value != self._default)
+        return self._value != self._default and not isinstance(self._notation.kind, File)  # one is needed
 
     def _reset_help(self) -> str:
         return f"Reset to {self._notation.text(self._default)}"
@@ -104,6 +110,9 @@ class ValueControl(Control):
     @property
     def _inputs(self) -> list[QWidget]:
         return [widget for widget in (self.slider, self.editor) if widget is not None]
+
+    def _tell_reason(self) -> None:
+        QToolTip.showText(self.mapToGlobal(self._reason_button.geometry().center()), tooltip(self._reason))
 
     def _show_help(self) -> None:
         help = self._words.help
@@ -113,20 +122,24 @@ class ValueControl(Control):
 
     # Building
 
+    def _build_notation(self, kind: ValueType) -> Notation:
+        return Notation(kind, self._words)
+
     def _lay_out(self) -> None:
         is_wide = not (self.slider or isinstance(self.editor, Toggle))
-        top = row(self._title, self.key_button, self.editor, self._reset_button)
+        named = row(self._title, self._reason_button, self.key_button)
+        named.setSpacing(0)
+        top = row(named, self.editor, self._reset_button)
         top.setSpacing(2)
         top.setStretch(0, TITLE_SHARE)
-        top.setStretch(2, INPUT_SHARE * is_wide)
+        top.setStretch(1, INPUT_SHARE * is_wide)
         layout = column(top)
         layout.setSpacing(0)
         layout.setContentsMargins(0, 0, 0, 0)
         self.setLayout(layout)
-        policy = self.key_button.sizePolicy()
-        policy.setRetainSizeWhenHidden(False)
-        self.key_button.setSizePolicy(policy)
-        self.key_button.hide()
+        for button in self._reason_button, self.key_button:
+            button.setSizePolicy(QSizePolicy())  # the title has its room while it is hidden
+            button.hide()
         if self.slider:
             metrics = self.fontMetrics()
             self.editor.setFixedWidth(metrics.horizontalAdvance("-10.5 ms") + metrics.height())

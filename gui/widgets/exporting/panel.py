@@ -3,6 +3,9 @@
 from PyQt6.QtGui import QShowEvent
 from PyQt6.QtWidgets import QWidget
 
+from stabilizer.batch.exports import VIDEO
+from stabilizer.batch.projects.clip import DECLARATIONS
+
 from ...models.session import Session
 from ..controls.group import Group
 from ..controls.labels import one_line
@@ -14,7 +17,6 @@ from .presets import PresetChoices
 from .settings import GROUPS, ExportSettings
 
 EXPORT_SETTINGS = "purpose", *(name for names in GROUPS.values() for name in names)
-PART_SETTINGS = "as_one", "chapters"  # the list of clips and the switch for one file stand for these
 
 
 class ExportPanel(QWidget):
@@ -40,6 +42,15 @@ class ExportPanel(QWidget):
         session.events.subscribe(self._follow_project, "project", "selection")
         session.events.subscribe(self._follow_queue, "queue")
         session.events.subscribe(self._refresh, "export")
+
+    @property
+    def is_default(self) -> bool:
+        """Its controls cannot say, as they are refreshed only while they show."""
+        clip, names = self._session.clip, DECLARATIONS.keys() & EXPORT_SETTINGS
+        return not clip or (
+            clip.format == VIDEO
+            and all(getattr(clip.settings, name) == DECLARATIONS[name].default for name in names)
+        )
 
     def showEvent(self, event: QShowEvent | None) -> None:  # noqa: N802
         self._follow_project()

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QPushButton, QWidget
+from PyQt6.QtWidgets import QWidget
 
 from stabilizer.batch.projects.clip import SAME
 from stabilizer.settings.export_formats import EXPORTS
@@ -13,7 +13,6 @@ from ...models.exporting.presets import (
     EDITOR,
     EDITORS,
     KINDS,
-    PresetKind,
     departs_from_source,
     editor_advice,
     kind_of,
@@ -22,34 +21,8 @@ from ...models.exporting.presets import (
 from ...models.session import Session
 from ..controls.inputs import ChoiceBox
 from ..controls.labels import hint, one_line
-from ..kit.builders import MARGIN, TIGHT, button, column, container, row, tooltip, with_role
-from ..kit.icons import icon
-
-
-class PresetButton(QPushButton):
-    """An icon, a title and a line under it. Only its owner ticks it."""
-
-    def __init__(self, kind: PresetKind) -> None:
-        super().__init__()
-        self.setCheckable(True)
-        self.setAccessibleName(kind.title)
-        self.setAccessibleDescription(kind.help)
-        self.setToolTip(tooltip(kind.help))
-        self.line = one_line(kind.line, muted=True)
-        height = self.fontMetrics().height()
-        self.setIcon(icon(kind.icon))
-        self.setIconSize(self.iconSize() * (1.5 * height / self.iconSize().height()))
-        self.setStyleSheet(f"QPushButton {{ text-align: left; padding-left: {MARGIN}px }}")
-        texts = column(with_role(one_line(kind.title), "heading"), self.line)
-        texts.setSpacing(0)
-        texts.setContentsMargins(self.iconSize().width() + 2 * MARGIN + TIGHT, 2 * TIGHT, MARGIN, 2 * TIGHT)
-        self.setLayout(texts)
-        self.setFixedHeight(2 * height + 5 * TIGHT)
-        for child in self.findChildren(QWidget):
-            child.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-
-    def nextCheckState(self) -> None:  # noqa: N802
-        """A second click does not untick it."""
+from ..controls.large_button import LargeButton
+from ..kit.builders import TIGHT, button, column, container, row, with_role
 
 
 class PresetChoices(QWidget):
@@ -57,13 +30,16 @@ class PresetChoices(QWidget):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
+        self.setObjectName("purpose")
         self._session, self._choices, self._plugins = (
             session,
             session.exports.choices,
             session.exports.plugins,
         )
         self._format = next(iter(EDITORS))  # the latest that was shown
-        self._buttons = {name: PresetButton(kind) for name, kind in KINDS.items()}
+        self._buttons = {
+            name: LargeButton(kind.icon, kind.title, kind.line, kind.help) for name, kind in KINDS.items()
+        }
         for name, each in self._buttons.items():
             each.clicked.connect(partial(self._choose, name))
         self._editors = ChoiceBox({name: preset_title(name) for name in EDITORS})

@@ -7,6 +7,7 @@ from typing import Literal, TypeVar
 from PyQt6.QtCore import QSize, Qt
 from PyQt6.QtGui import QAction, QImage, QKeySequence, QShortcut
 from PyQt6.QtWidgets import (
+    QAbstractButton,
     QBoxLayout,
     QHBoxLayout,
     QLabel,
@@ -100,7 +101,7 @@ def action_button(action: QAction, *, with_text: bool = False) -> QToolButton:
     return widget
 
 
-def bind_delete_key(widget: QWidget, remove_button: QPushButton) -> None:
+def bind_delete_key(widget: QWidget, remove_button: QAbstractButton) -> None:
     """Make the Delete key press the button while the widget has the focus."""
     shortcut = QShortcut(QKeySequence.StandardKey.Delete, widget)
     shortcut.setContext(Qt.ShortcutContext.WidgetShortcut)

@@ -1,173 +1,151 @@
 """The Filters tab."""
 
-from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from PyQt6.QtCore import QSignalBlocker, Qt
-from PyQt6.QtWidgets import QComboBox, QFileDialog, QListWidget, QListWidgetItem, QMenu, QPushButton, QWidget
+from PyQt6.QtWidgets import QListWidgetItem, QMenu, QPushButton, QWidget
 
-from stabilizer.batch.projects.clip import FilterSlot, ProjectClip
-from stabilizer.filters import Filter, XFade
+from stabilizer.filters import Filter
 from stabilizer.filters.base import spec_of
 from stabilizer.filters.catalogue import FILTERS
 from stabilizer.filters.values import File
 
+from ...models.editors.filters import CHAINS, ChainEditor
 from ...models.session import Session
+from ...models.wording.filters import FILTER_WORDS, option_words
+from ...models.wording.settings import SETTING_WORDS
+from ..controls.form import Control
+from ..controls.group import Group
+from ..controls.labels import hint
 from ..controls.value import ValueControl
-from ..kit.builders import STRETCH, bind_delete_key, button, column, container, label, list_items, row
-from ..kit.theme import CHECK_BOX_STYLE
+from ..kit import dialogs
+from ..kit.builders import STRETCH, bind_delete_key, column, container, icon_button, list_items, row, tooltip
+from ..kit.dialogs import FileKind
+from ..kit.icons import icon
+from .moments import ItemList
+from .panel import Panel
 
-CHAIN_TITLES = {"post": "After stabilizing", "pre": "Before stabilizing"}  # by the settings that hold them
 
-
-class FiltersPanel(QWidget):
-    """One of the current clip's filter chains as a list, over the options of the selected filter."""
+class FiltersPanel(Panel):
+    """The filters after stabilizing, and those before."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session = session
-        self._chain_choice = QComboBox()
-        self._chain_choice.setAccessibleName("Chain")
-        for chain, title in CHAIN_TITLES.items():
-            self._chain_choice.addItem(title, chain)
-        self._add_menu = QMenu(self)
-        add_button = QPushButton("Add a filter")
-        add_button.setAccessibleName("Add a filter")
-        add_button.setMenu(self._add_menu)
+        self._lay_out(
+            *(
+                Group(SETTING_WORDS[chain].title, ChainControl(session, chain), expanded=chain == CHAINS[0])
+                for chain in CHAINS
+            )
+        )
 
-        self._list = QListWidget()
-        self._list.setAccessibleName("Filters")
-        self._list.setStyleSheet(CHECK_BOX_STYLE)
-        self._list.setFixedHeight(110)
-        self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        remove_button = button("Remove", self._remove_selected, name="Remove filter")
-        bind_delete_key(self._list, remove_button)
-        self._list_buttons = [
-            button("Up", partial(self._move_selected, -1)),
-            button("Down", partial(self._move_selected, 1)),
-            remove_button,
-        ]
 
+class ChainControl(Control):
+    """One of the current clip's filter chains as a list, over the options of the selected filter."""
+
+    def __init__(self, session: Session, chain: str) -> None:
+        super().__init__(chain)
+        self._chain = editor = ChainEditor(session.editor, chain)
+        self._list = ItemList(
+            "Filters", 6, f"{SETTING_WORDS[chain].help} Sharpen, reduce noise, grade or add a logo."
+        )
+        self._up = icon_button("arrow-up", "Move the filter up", partial(self._move, -1))
+        self._down = icon_button("arrow-down", "Move the filter down", partial(self._move, 1))
+        self._remove = icon_button("delete-outline", "Remove filter", lambda: editor.remove(self._row))
+        bind_delete_key(self._list, self._remove)
         self._options = QWidget()
         self._options_class: type | None = None  # of the filter that the controls were made for
         self._option_controls: dict[str, ValueControl] = {}
-        self._layout = column(
-            row(self._chain_choice, add_button), self._list, row(*self._list_buttons), self._options, STRETCH
-        )
+        buttons = row(self._build_add_button(), STRETCH, self._up, self._down, self._remove)
+        self._layout = column(self._list, buttons, self._options)
+        self._layout.setContentsMargins(0, 0, 0, 0)
         self.setLayout(self._layout)
-        self._chain_choice.currentIndexChanged.connect(self._show_chain)
-        self._list.currentRowChanged.connect(self._show_options)
+        self._list.currentRowChanged.connect(self._refresh)
         self._list.itemChanged.connect(self._on_ticked)
         session.events.subscribe(self._refresh, "project")
-        self._show_chain()
+
+    def reset(self) -> None:
+        self._chain.clear()
 
     @property
-    def _chain(self) -> str:
-        return str(self._chain_choice.currentData())
+    def _row(self) -> int:
+        return self._list.currentRow()
 
-    def _slots(self) -> list[FilterSlot]:
-        clip = self._session.clip
-        return clip.filter_slots(self._chain) if clip else []
-
-    # Editing the chain
-
-    def _edit_slots(self, modify: Callable[[list[FilterSlot]], object], merge_key: str = "") -> None:
-        """Let `modify` change the list in place. It runs inside the edit, so a bad value becomes a notice."""
-
-        def edited(clip: ProjectClip) -> ProjectClip:
-            slots = clip.filter_slots(self._chain)
-            modify(slots)
-            return clip.with_filter_slots(self._chain, slots)
-
-        self._session.edit_clip(edited, merge_key)
+    def _build_add_button(self) -> QPushButton:
+        menu, families = QMenu(self), dict[str, QMenu]()
+        for name in self._chain.offered:
+            words = FILTER_WORDS[name]
+            if words.family not in families:
+                families[words.family] = QMenu(words.family, menu)
+                families[words.family].setToolTipsVisible(True)
+                menu.addMenu(families[words.family])
+            if action := families[words.family].addAction(words.title, partial(self._add, name)):
+                action.setToolTip(tooltip(FILTERS[name].summary))
+        widget = QPushButton(icon("plus"), "Add a filter")
+        widget.setAccessibleName("Add a filter")
+        widget.setMenu(menu)
+        return widget
 
     def _add(self, name: str) -> None:
-        spec = FILTERS[name]
         files = {
-            option.attribute: QFileDialog.getOpenFileName(self, f"Choose the file for {name}")[0]
-            for option in spec.options
+            option.attribute: dialogs.ask_file(self, FILTER_WORDS[name].title, _file_kind(name))
+            for option in FILTERS[name].options
             if isinstance(option.kind, File)
         }
         if all(files.values()):
-            self._edit_slots(lambda slots: slots.append(FilterSlot(spec.filter_class(**files))))
+            self._chain.add(name, files)
             self._list.setCurrentRow(self._list.count() - 1)
 
-    def _remove_selected(self) -> None:
-        self._edit_slots(lambda slots: slots.pop(self._list.currentRow()))
-
-    def _move_selected(self, offset: int) -> None:
-        index = self._list.currentRow()
-        if 0 <= index + offset < self._list.count():
-            self._edit_slots(lambda slots: slots.insert(index + offset, slots.pop(index)))
-            self._list.setCurrentRow(index + offset)
+    def _move(self, offset: int) -> None:
+        index = self._row
+        self._chain.move(index, offset)
+        self._list.setCurrentRow(index + offset)
 
     def _on_ticked(self, item: QListWidgetItem) -> None:
-        index = self._list.row(item)
+        self._chain.switch(self._list.row(item), item.checkState() == Qt.CheckState.Checked)
 
-        def switch(slots: list[FilterSlot]) -> None:
-            slots[index] = slots[index]._replace(enabled=item.checkState() == Qt.CheckState.Checked)
-
-        self._edit_slots(switch)
-
-    def _set_option(self, attribute: str, value: Any) -> None:
-        index = self._list.currentRow()
-
-        def set_value(slots: list[FilterSlot]) -> None:
-            changed = replace(slots[index].filter, **{attribute: value})  # type: ignore[type-var]
-            slots[index] = slots[index]._replace(filter=changed)
-
-        self._edit_slots(set_value, merge_key=attribute)
-
-    # Showing it
-
-    def _show_chain(self) -> None:
-        """Offer the filters that the chosen chain allows, and list those that it has."""
-        self._add_menu.clear()
-        for name, spec in sorted(FILTERS.items()):
-            if spec.filter_class is not XFade and not (spec.reshapes and self._chain == "pre"):
-                first_sentence = spec.summary.partition(". ")[0].rstrip(".")
-                self._add_menu.addAction(f"{name}:  {first_sentence}", partial(self._add, name))
-        self._refresh()
+    def _set_option(self, attribute: str, value: object) -> None:
+        self._chain.set_option(self._row, attribute, value)
 
     def _refresh(self) -> None:
-        slots = self._slots()
-        with QSignalBlocker(self._list):  # items are kept, since one may be in the middle of its own signal
+        slots = self._chain.slots
+        with QSignalBlocker(self._list):
+            self._list.show_texts([FILTER_WORDS[spec_of(slot.filter).name].title for slot in slots])
             for item, slot in zip(list_items(self._list, len(slots)), slots, strict=True):
-                item.setText(str(slot.filter))
                 item.setCheckState(Qt.CheckState.Checked if slot.enabled else Qt.CheckState.Unchecked)
-            self._list.setCurrentRow(max(self._list.currentRow(), 0))
-        for list_button in self._list_buttons:
-            list_button.setEnabled(bool(slots))
-        self._show_options()
-
-    def _show_options(self) -> None:
-        slots = self._slots()
-        selected = slots[self._list.currentRow()].filter if slots else None
+            self._list.setCurrentRow(max(self._row, 0))
+        self._up.setEnabled(self._row > 0)
+        self._down.setEnabled(self._row < len(slots) - 1)
+        self._remove.setEnabled(bool(slots))
+        self._set_is_default(not slots)
+        selected = slots[self._row].filter if slots else None
         if type(selected) is not self._options_class:
             self._rebuild_options(selected)
         for attribute, control in self._option_controls.items():
             control.show_value(getattr(selected, attribute))
+            control.show_reason("" if slots[self._row].enabled else "The filter is switched off.")
 
     def _rebuild_options(self, selected: Filter | None) -> None:
-        self._options_class = type(selected)
-        self._option_controls = {
-            option.attribute: ValueControl(
-                title=option.names[0].replace("_", " "),
-                kind=option.kind,
-                default=option.default,
-                help=option.help,
-                on_change=partial(self._set_option, option.attribute),
-            )
-            for option in (spec_of(selected).options if selected else ())
-        }
-        about = (
-            spec_of(selected).summary if selected else "Add a filter to sharpen, denoise, grade or overlay."
-        )
-        old = self._options
-        self._options = container(column(label(about, wrap=True), *self._option_controls.values()))
+        self._options_class, self._option_controls = type(selected), {}
+        layout = column()
+        if spec := selected and spec_of(selected):
+            layout.addWidget(hint(spec.summary))
+            for option, words in option_words(spec):
+                self._option_controls[option.attribute] = control = ValueControl(
+                    words.title,
+                    option.kind,
+                    option.default,
+                    words.help,
+                    partial(self._set_option, option.attribute),
+                    words=words,
+                    file_kind=_file_kind(spec.name),
+                )
+                layout.addWidget(control)
+        old, self._options = self._options, container(layout)
         self._layout.replaceWidget(old, self._options)
         old.hide()
-        self._options.show()
         old.deleteLater()
+        self._options.show()
+
+
+def _file_kind(name: str) -> FileKind:
+    return FileKind.LUT if name == "lut3d" else FileKind.ANY

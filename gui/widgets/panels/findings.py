@@ -1,28 +1,74 @@
 """The figures and the advice, which show under every tab."""
 
-from PyQt6.QtWidgets import QWidget
+from PyQt6.QtCore import Qt
+from PyQt6.QtWidgets import QFrame, QLabel
 
-from ...models.advice import advice, figures
+from ...models.advice import advice, details
+from ...models.figures import Figure, Figures
 from ...models.session import Session
-from ..kit.builders import column, label
+from ..controls.labels import one_line, scale_font
+from ..kit.builders import MARGIN, SPACING, TIGHT, column, row, tooltip, with_role
+
+ADVICE_LINES = 3
+_HELP = {
+    "Shake removed": "How much of the shake is gone, as measured on the scene's tracked points.",
+    "Picture kept": "How much of the picture's area still shows, where it is zoomed the most.",
+}
 
 
-class Findings(QWidget):
-    """What the settings achieve, and the most pressing piece of advice."""
+class Findings(QFrame):
+    """What the settings achieve, and the most pressing piece of advice. Its size never changes."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
+        with_role(self, "card")
         self._preview = session.preview
-        self._figures = label(bold=True)
-        self._figures.setAccessibleName("Figures")
-        self._advice = label(wrap=True)
+        self._figures = Figures(session.preview)
+        self._shake, self._kept = numbers = [_number(title) for title in _HELP]
+        self._details, self._advice = one_line(muted=True), one_line()
+        self._details.setAccessibleName("Figures")
+        self._details.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         self._advice.setAccessibleName("Advice")
-        layout = column(self._advice, self._figures)  # in this order, so that the figures stay in place
-        layout.setContentsMargins(10, 4, 4, 4)
+        self._advice.setWordWrap(True)
+        self._advice.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._advice.setFixedHeight(ADVICE_LINES * (self.fontMetrics().lineSpacing() + 1))
+        columns = []
+        for title, number in zip(_HELP, numbers, strict=True):
+            (caption := one_line(title)).setAlignment(Qt.AlignmentFlag.AlignHCenter)
+            columns.append(column(number, caption))
+            columns[-1].setSpacing(0)
+        layout = column(row(*columns), self._details, self._advice)
+        layout.setSpacing(2 * TIGHT)
+        layout.setContentsMargins(MARGIN, SPACING, MARGIN, TIGHT)
         self.setLayout(layout)
         session.events.subscribe(self._refresh, "project", "plan", "shake", "analysis")
 
     def _refresh(self) -> None:
-        self._figures.setText("\n".join(figures(self._preview)))
-        self._advice.setText(next(advice(self._preview), ""))
-        self._advice.setVisible(bool(self._advice.text()))
+        self._figures.update()
+        _show(self._shake, self._figures.shake_removed)
+        _show(self._kept, self._figures.picture_kept)
+        _show_first(self._details, lines := details(self._preview), " \N{MIDDLE DOT} ".join(lines))
+        _show_first(self._advice, lines := [*advice(self._preview)], "".join(lines[:1]))
+
+
+def _number(title: str) -> QLabel:
+    widget = one_line()
+    widget.setAccessibleName(title)
+    widget.setToolTip(tooltip(_HELP[title]))
+    widget.setAlignment(Qt.AlignmentFlag.AlignHCenter)
+    scale_font(widget, 2, bold=True)
+    return widget
+
+
+def _show(number: QLabel, figure: Figure) -> None:
+    number.setText(figure.text)
+    number.setEnabled(figure.is_final)
+    number.setAccessibleDescription(figure.text + ", provisional" * (not figure.is_final))
+
+
+def _show_first(widget: QLabel, lines: list[str], text: str) -> None:
+    """Show the text, with all the lines in the tooltip."""
+    if text != widget.text():
+        widget.setText(text)
+        widget.setAccessibleDescription(text)
+    widget.setToolTip("".join(map(tooltip, lines)))

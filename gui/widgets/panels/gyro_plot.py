@@ -18,7 +18,7 @@ SPANS = 20, 10, 5, 2, 1, 0.5, 0.2, 0.1  # the seconds in view, at each zoom
 FIRST_ZOOM = 3
 ROW_FILL = 0.86  # the share of its row that a pair of curves takes
 MIN_ROW_RANGE = 1.0  # degrees a second, so that noise does not fill a row
-MIN_HEIGHT = 180  # pixels
+MIN_HEIGHT = 160  # pixels
 
 
 class GyroPlot(QWidget):
@@ -44,7 +44,9 @@ class GyroPlot(QWidget):
         self.update()
 
     def wheelEvent(self, event: QWheelEvent | None) -> None:  # noqa: N802
-        if event:
+        if event and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            event.ignore()  # so that it scrolls the panel
+        elif event:
             self._wheel += event.angleDelta().y()
             steps = int(self._wheel / 120)
             self._wheel -= 120 * steps

@@ -1,21 +1,29 @@
 """The tabs beside the viewer, over the figures."""
 
-from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QFrame, QScrollArea, QTabWidget
+from collections.abc import Sequence
+from functools import partial
+
+from PyQt6.QtCore import QSize, Qt
+from PyQt6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QTabWidget, QWidget
 
 from ...models.session import Session
-from ..controls.form import ClipForm
+from ..controls.form import ClipForm, Control
 from ..exporting.panel import ExportPanel
-from ..kit.builders import column
+from ..kit.builders import TIGHT, column
+from ..kit.icons import icon
 from ..kit.menu_bar import Menus
-from ..kit.theme import TAB_STYLE
+from .camera import CameraPanel
 from .filters import FiltersPanel
 from .findings import Findings
 from .frame import FramePanel
-from .gyro import GyroPanel
-from .masks import MasksPanel
-from .stabilize import SettingsPanel
+from .recipients import Recipients
+from .revealing import Revealer
+from .stabilize import StabilizePanel
+from .subjects import SubjectsPanel
+from .tab_bar import IconTabBar
 from .time import TimePanel
+
+LEAST_WIDTH, USUAL_WIDTH = 20, 22.5  # in lines of text
 
 
 class PanelsPane(ClipForm):
@@ -23,26 +31,62 @@ class PanelsPane(ClipForm):
 
     def __init__(self, session: Session, menus: Menus) -> None:
         super().__init__(session)
-        tabs = QTabWidget()
-        tabs.setAccessibleName("Panels")
-        tabs.setStyleSheet(TAB_STYLE)
-        panels = {
-            "&Stabilize": SettingsPanel(session),
-            "F&rame": FramePanel(session),
-            "&Gyro": GyroPanel(session),
-            "&Masks": MasksPanel(session),
-            "T&ime": TimePanel(session),
-            "Fi&lters": FiltersPanel(session),
-            "Expor&t": ExportPanel(session, menus),
-        }
-        for title, panel in panels.items():
-            scroll_area = QScrollArea()
-            scroll_area.setWidget(panel)
-            scroll_area.setWidgetResizable(True)
-            scroll_area.setFrameShape(QFrame.Shape.NoFrame)
-            scroll_area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-            tabs.addTab(scroll_area, title)
-        layout = column(tabs, Findings(session))
+        self._tabs, self._bar = QTabWidget(), IconTabBar()
+        self._tabs.setAccessibleName("Panels")
+        self._tabs.setTabBar(self._bar)
+        self._tabs.setDocumentMode(True)  # or the bar would not span the pane
+        commands = menus.section("View").submenu("Go to a panel")
+        for number, (title, icon_name, panel) in enumerate(
+            [
+                ("Stabilize", "video-stabilization", StabilizePanel(session)),
+                ("Frame", "crop", FramePanel(session)),
+                ("Subject", "target-account", SubjectsPanel(session)),
+                ("Time", "clock-outline", TimePanel(session)),
+                ("Camera", "camera-outline", CameraPanel(session)),
+                ("Filters", "auto-fix", FiltersPanel(session)),
+                ("Export", "export-variant", ExportPanel(session, menus)),
+            ],
+            1,
+        ):
+            action = commands.add(
+                f"{title} panel", partial(session.reveal, title), f"Ctrl+{number}", icon_name
+            )
+            self._bar.setTabToolTip(self._add_tab(title, icon_name, panel), action.toolTip())
+        layout = column(Recipients(session), self._tabs, Findings(session))
+        layout.setStretch(1, 1)
+        layout.setSpacing(TIGHT)
         layout.setContentsMargins(0, 0, 0, 0)
         self.setLayout(layout)
-        self.setFixedWidth(max(self.fontMetrics().horizontalAdvance("0") * 48, 365))
+        revealer = Revealer(self._tabs)
+        session.events.subscribe(lambda: revealer.reveal(session.revealed), "reveal")
+
+    def sizeHint(self) -> QSize:  # noqa: N802
+        return QSize(round(USUAL_WIDTH * self.fontMetrics().height()), super().sizeHint().height())
+
+    def minimumSizeHint(self) -> QSize:  # noqa: N802
+        width = max(LEAST_WIDTH * self.fontMetrics().height(), self._bar.minimumSizeHint().width())
+        return QSize(width, super().minimumSizeHint().height())
+
+    def _add_tab(self, title: str, icon_name: str, panel: QWidget) -> int:
+        page = QScrollArea()
+        page.setObjectName(title)
+        page.setWidget(panel)
+        page.setWidgetResizable(True)
+        page.setFrameShape(QFrame.Shape.NoFrame)
+        page.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        page.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        page.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        if bar := page.verticalScrollBar():  # it keeps its room, but shows only when there is more
+            bar.setEnabled(False)
+            bar.rangeChanged.connect(lambda _, most: bar.setEnabled(most > 0))
+        panel.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        if layout := panel.layout():
+            layout.setContentsMargins(TIGHT, 3 * TIGHT, 0, TIGHT)
+        index = self._tabs.addTab(page, icon(icon_name), title)
+        parts: Sequence[Control | ExportPanel] = (
+            [panel] if isinstance(panel, ExportPanel) else panel.findChildren(Control)
+        )
+        self.session.events.subscribe(  # after the panel's controls, so they are up to date
+            lambda: self._bar.show_sign(index, not all(part.is_default for part in parts)), "project"
+        )
+        return index

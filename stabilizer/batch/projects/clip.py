@@ -24,7 +24,6 @@ from ...settings.schema import (
     REGIONS,
     SHOT,
     STEADINESS,
-    STYLES,
     TRACKING,
     Settings,
     declarations,
@@ -103,12 +102,6 @@ class ProjectClip:
     @property
     def writes_chapters(self) -> bool:
         return self.may_write_chapters and not self.settings.as_one
-
-    @property
-    def style(self) -> str | None:
-        """The name of the style that its settings match, if there is one."""
-        values = vars(self.settings).items()
-        return next((name for name in STYLES if style_values(name).items() <= values), None)
 
     @property
     def used_settings(self) -> Settings:

@@ -279,7 +279,7 @@ def test_each_cut_command_takes_back_the_other(user, shaky, monkeypatch):
     go_to(user, 27)
     user.click("Remove the cut")
     assert cuts() == [10]
-    assert rows(user, "Cuts") == ["0:00.33   Added by hand", "0:01.00   Removed by hand"]
+    assert rows(user, "Cuts") == ["00:00:00:10   Added by hand", "00:00:01:00   Removed by hand"]
     assert not user.find("Remove the cut").isEnabled()
     click_row(user, "Cuts", 1)
     user.press(Key.Key_B)

@@ -1,0 +1,34 @@
+"""The button for one of a few main choices."""
+
+from PyQt6.QtCore import QSize, Qt
+from PyQt6.QtWidgets import QPushButton
+
+from ..kit.builders import MARGIN, TIGHT, column, tooltip, with_role
+from ..kit.icons import icon
+from .labels import one_line
+
+
+class LargeButton(QPushButton):
+    """An icon, a title and a line under it. Only its owner ticks it."""
+
+    def __init__(self, icon_name: str, title: str, line: str, help: str = "") -> None:
+        super().__init__()
+        height = self.fontMetrics().height()
+        self.setCheckable(True)
+        self.setAccessibleName(title)
+        self.setAccessibleDescription(help or line)
+        self.setToolTip(help and tooltip(help))
+        self.setIcon(icon(icon_name))
+        self.setIconSize(QSize(side := round(1.6 * height), side))
+        self.setStyleSheet(f"QPushButton {{ text-align: left; padding-left: {MARGIN}px }}")
+        heading, self.line = with_role(one_line(title), "heading"), one_line(line, muted=True)
+        texts = column(heading, self.line)
+        texts.setSpacing(0)
+        texts.setContentsMargins(side + 2 * MARGIN + TIGHT, 2 * TIGHT, TIGHT, 2 * TIGHT)
+        self.setLayout(texts)
+        self.setFixedHeight(2 * height + 5 * TIGHT)
+        for text in heading, self.line:
+            text.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+
+    def nextCheckState(self) -> None:  # noqa: N802
+        """A second click does not untick it."""

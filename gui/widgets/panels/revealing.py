@@ -1,0 +1,54 @@
+"""Bringing a setting's control into view."""
+
+from PyQt6.QtCore import QCoreApplication, QEvent, QPoint, QRect, Qt, QTimer
+from PyQt6.QtWidgets import QFrame, QScrollArea, QTabWidget, QWidget
+
+from ..controls.form import Control, ancestors
+from ..controls.group import Group
+from ..kit.builders import GAP, TIGHT
+from ..kit.theme import ACCENT
+
+MARKED_FOR = 1800  # milliseconds
+_MARK_STYLE = f"border: 2px solid {ACCENT}; border-radius: 5px; background: rgba(47, 140, 255, 35)"
+
+
+class Revealer:
+    """Shows a control's tab, opens its groups, scrolls to it and marks it for a moment."""
+
+    def __init__(self, tabs: QTabWidget) -> None:
+        self._tabs = tabs
+        self._mark: QWidget = QFrame(tabs)
+        self._mark.setObjectName("revealed")
+        self._mark.setStyleSheet(_MARK_STYLE)
+        self._mark.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._mark.hide()
+        self._timer = QTimer(tabs)
+        self._timer.setSingleShot(True)
+        self._timer.timeout.connect(self._mark.hide)
+
+    def reveal(self, name: str) -> None:
+        """`name` is a setting's, a tab's title, or any widget's object name."""
+        controls = (control for control in self._tabs.findChildren(Control) if name in control.names)
+        widget = next(controls, None) or self._tabs.findChild(QWidget, name)
+        if widget is None:
+            return
+        *_, page = (each for each in (widget, *ancestors(widget, QWidget)) if self._tabs.indexOf(each) >= 0)
+        self._tabs.setCurrentWidget(page)
+        for group in ancestors(widget, Group):
+            group.expand(animate=False)
+        if widget is not page and isinstance(page, QScrollArea):
+            self._scroll_to(widget, page)
+
+    def _scroll_to(self, widget: QWidget, page: QScrollArea) -> None:
+        panel = page.widget()
+        assert panel
+        holders = [widget, *ancestors(widget, QWidget)]
+        for _ in holders:  # each layout tells the next one out by an event, and all must be done by now
+            QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        shown = next(each for each in holders if each.isVisibleTo(panel))
+        page.ensureWidgetVisible(shown, 0, 2 * GAP)
+        self._mark.setParent(panel)
+        area = QRect(shown.mapTo(panel, QPoint()), shown.size())
+        self._mark.setGeometry(area.adjusted(-2 * TIGHT, -TIGHT, TIGHT, TIGHT) & panel.rect())
+        self._mark.show()
+        self._timer.start(MARKED_FOR)
