@@ -92,6 +92,8 @@ def test_going_through_the_presets_loses_nothing_of_a_clips_own():
         assert (edited.preset, used.aspect) == (preset, 9 / 16 if preset == "vertical" else 0.8)
         assert (used.position_x, used.post, edited.used_destination) == (0.2, "unsharp", Path.cwd())
     assert edited.with_preset("same") == own
+    given = clip("b.mp4", aspect=1).with_choices_of(own.with_preset("vertical"))
+    assert (given.preset, given.with_preset("same").used_settings.aspect) == ("vertical", 1)
     light = clip("a.mp4", purpose="editing", prores_profile="lt")
     assert light.with_preset("vertical").with_preset("editing") == light
     assert light.with_preset("same") == clip("a.mp4")

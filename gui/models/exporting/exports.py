@@ -1,6 +1,7 @@
 """The commands that export clips."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
 from stabilizer.batch.exports import VIDEO
 from stabilizer.batch.projects.clip import SAME, ProjectClip
@@ -15,7 +16,7 @@ from .command import format_command
 from .outputs import NextOutputs
 from .plugins import Plugins
 from .queue import ExportQueue, ExportState, QueuedExport
-from .request import ExportRequest
+from .request import ExportRequest, renewed
 
 
 class Exports:
@@ -60,8 +61,10 @@ class Exports:
 
     def retry(self, items: Iterable[QueuedExport]) -> None:
         """Try exports again, with their clips as those are now. Each keeps its preset."""
-        now = self._editor.project.clips, self._devices.choice, self.overwrite
-        self._queue.retry({item: item.request.renewed(*now) for item in items if item.can_retry})
+        items = [item for item in items if item.can_retry]
+        requests = renewed([item.request for item in items], self._editor.project.clips)
+        requests = [replace(each, device=self._devices.choice, overwrite=self.overwrite) for each in requests]
+        self._queue.retry(dict(zip(items, requests, strict=True)))
 
     def retry_failed(self) -> None:
         self.retry(item for item in self._queue.items if item.state == ExportState.FAILED)

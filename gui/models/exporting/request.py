@@ -1,8 +1,8 @@
 """What one row of the queue asks for, and the worker's call that does it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Self
 
 from stabilizer.batch.exports import VIDEO, export_clip, export_joined
 from stabilizer.batch.projects.clip import ProjectClip
@@ -26,13 +26,6 @@ class ExportRequest:
     overwrite: bool = False
     transition: XFade | None = None
 
-    def renewed(self, now: tuple[ProjectClip, ...], device: str | None, overwrite: bool) -> Self:
-        """The same of the clips as they are `now`, but for their presets. A removed one stays as it was."""
-        presets = {clip.key: clip.preset for clip in (*self.project, *self.clips)}
-        project = {clip.key: clip.with_preset(presets.get(clip.key, clip.preset)) for clip in now}
-        clips = tuple(project.get(clip.key, clip) for clip in self.clips)
-        return replace(self, clips=clips, project=tuple(project.values()), device=device, overwrite=overwrite)
-
     def prepare(self) -> tuple[WorkFunction, tuple[object, ...], ExportProgress]:
         """The function, its arguments, and what follows its progress. This looks at files."""
         first = self.clips[0]
@@ -44,6 +37,18 @@ class ExportRequest:
         writes = [*map(_size, first.parts)] if job.chapters else [1]
         progress = ExportProgress(writes, ANALYSIS_SHARE if job.format == VIDEO else EDITOR_ANALYSIS_SHARE)
         return export_clip, (job, self.device, self.overwrite), progress
+
+
+def renewed(requests: Sequence[ExportRequest], now: tuple[ProjectClip, ...]) -> list[ExportRequest]:
+    """The requests with their clips as those are `now`, but for the presets. A removed one is kept."""
+    current = {clip.key: clip for clip in now}
+
+    def renew(clips: tuple[ProjectClip, ...]) -> tuple[ProjectClip, ...]:
+        return tuple(current.get(clip.key, clip).with_preset(clip.preset) for clip in clips)
+
+    shared = {id(each.project): each.project for each in requests}  # by all that were queued together
+    projects = {key: renew(clips) for key, clips in shared.items()}
+    return [replace(each, clips=renew(each.clips), project=projects[id(each.project)]) for each in requests]
 
 
 def _size(path: Path) -> int:
