@@ -157,6 +157,7 @@ def test_rows_recover_when_the_card_comes_back_or_is_found(user, card, tmp_path,
     def wait_for(*faults):
         user.wait(lambda: tuple(session.bin.sources.of(clip).fault for clip in session.bin.clips) == faults)
 
+    user.wait(lambda: all(session.bin.sources.of(clip).poster for clip in session.bin.clips))
     whole = (card / "d.mp4").read_bytes()
     (card / "d.mp4").write_bytes(whole[:999])
     wait_for(None, None, None, Fault.UNREADABLE)
