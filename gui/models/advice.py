@@ -51,6 +51,7 @@ def advice(preview: PreviewPipeline) -> Iterator[str]:
         return
     for warning in preview.plan_summary.camera_warnings if preview.plan_summary else ():
         yield _sentence(in_window_words(warning))
+    yield from map(_sentence, preview.plan_summary.scene_warnings if preview.plan_summary else ())
     if SpanKind.LOST in kinds:
         yield "The subject is lost for a while. Where it is in view, mark it again."
     if SpanKind.UNLEVELLED in kinds:

@@ -77,7 +77,7 @@ class Session:
         self.mask_images = MaskImages(post, events, self.marks)
         self.framing = FramingEditor(preview, self.keyframes)
         self.camera = CameraEditor(preview, events, notices, edit_clip, editor.withdraw)
-        self.picker = Picker(self.marks)
+        self.picker = Picker(post, notices, preview, self.marks)
 
         self.queue = ExportQueue(post, events, notices, self.analyses.is_under_way)
         self.exports = Exports(
@@ -112,6 +112,7 @@ class Session:
         self.analyses.close()
         self.preview.close()
         self.mask_images.close()
+        self.picker.close()
         self.bin.close()
         self.sharing.looks.close()
         self.devices.close()

@@ -39,7 +39,7 @@ def scene_warnings(plan: PlanData) -> Iterator[str]:
     own, edges = plan.analysed_range, plan.motion.analysed.edges
     spans = spans_where(marked.lost[own], edges[own.start :])
     if lost := [(start, end) for start, end in spans if end - start > BRIEF_SECONDS]:
-        more = f" and {len(lost) - 1} more times" if lost[1:] else ""
+        more = f", the first of {len(lost)} such stretches" if lost[1:] else ""
         yield (
             f"the marked scene is not seen from {lost[0][0]:.2f} to {lost[0][1]:.2f} s{more}, "
             "so the scene is chosen automatically there"

@@ -46,14 +46,14 @@ from .stages import (
 )
 
 __all__ = [
-    "AXES", "CROP_COLOUR", "HOW_TO_GET_ONE", "LABEL_COLOURS", "NEAR_SECONDS", "OPENCV", "POSITIONS",
-    "PREROLL", "RATE_AXES", "SCENE", "UNLABELLED", "ClipFigures", "ClipProxies", "ClipSummary", "Composer",
-    "GyroCurves", "HandedMotion", "MotionSummary", "Pace", "PlanSummary", "PlaybackAudio", "Poster",
-    "PreviewFrame", "PreviewImage", "PreviewRequest", "Previewer", "SpanKind", "StandIn", "TimelineSpan",
-    "ViewOptions", "active_size", "advance_timecode", "analyse_clip", "as_exported", "cancellable",
-    "curve", "describe_camera",
-    "device_names", "dot_size", "give_same_fit", "give_same_plan", "handover_folder",
-    "measure_shake_removed", "measuring_values", "missing_measurements", "motion_at_hand", "narrowed",
-    "off_square", "output_matrix", "plan_near", "read_mask", "read_poster", "roll_to_level",
-    "seconds_covered", "summarise_clip", "summarise_motion", "summarise_plan", "timecode_frames", "value_at",
+    "AXES", "CROP_COLOUR", "HOW_TO_GET_ONE", "LABEL_COLOURS", "LAYER_REACH", "NEAR_SECONDS", "OPENCV",
+    "POSITIONS", "PREROLL", "RATE_AXES", "SCENE", "UNLABELLED", "ClipFigures", "ClipProxies", "ClipSummary",
+    "Composer", "GyroCurves", "HandedMotion", "MotionSummary", "Pace", "PlanSummary", "PlaybackAudio",
+    "Poster", "PreviewFrame", "PreviewImage", "PreviewRequest", "Previewer", "SpanKind", "StandIn",
+    "TimelineSpan", "ViewOptions", "active_size", "advance_timecode", "analyse_clip", "as_exported",
+    "cancellable", "curve", "describe_camera", "device_names", "dot_size", "give_same_fit", "give_same_plan",
+    "handover_folder", "layer_box", "measure_shake_removed", "measuring_values", "missing_measurements",
+    "motion_at_hand", "narrowed", "off_square", "output_matrix", "plan_near", "read_mask", "read_poster",
+    "roll_to_level", "seconds_covered", "subject_box", "summarise_clip", "summarise_motion", "summarise_plan",
+    "timecode_frames", "value_at",
 ]  # fmt: skip

@@ -12,7 +12,7 @@ class ClipFigures(NamedTuple):
     shake_removed: float  # from 0 to 0.99
     share_kept: float  # of the source's area, at the most zoom
     span_shares: dict[SpanKind, float]  # of the range, for each kind that it has; 0 for cuts and drops
-    warnings: tuple[str, ...]  # about the clip, its gyro and its lens
+    warnings: tuple[str, ...]  # about the clip, its gyro, its lens and its marked scene
 
     @classmethod
     def of(cls, summary: PlanSummary, shake_removed: float) -> Self:
@@ -22,4 +22,5 @@ class ClipFigures(NamedTuple):
         for span in summary.spans:
             if (length := min(span.end, end) - max(span.start, start)) >= 0:
                 shares[span.kind] = shares.get(span.kind, 0) + float(length / (end - start))
-        return cls(shake_removed, summary.share_kept, shares, (*motion.warnings, *summary.camera_warnings))
+        warnings = motion.warnings + summary.camera_warnings + summary.scene_warnings
+        return cls(shake_removed, summary.share_kept, shares, warnings)

@@ -18,7 +18,7 @@ from ..path.finishing.shake import measure_shake
 from ..path.framing.crop import CropLimits
 from ..path.gaps import sure_share
 from ..path.planning import REPORTED_SHARE
-from ..pipeline.findings import camera_warnings
+from ..pipeline.findings import camera_warnings, scene_warnings
 from ..pipeline.gyro.reports import CameraReport
 from ..pipeline.report import share_removed
 from ..pipeline.selection.blurred import blurred_pictures
@@ -75,6 +75,7 @@ class PlanSummary:
     found_cuts: tuple[float, ...]  # the times of those in the whole clip that were not added by hand
     camera: CameraReport
     camera_warnings: tuple[str, ...]  # each names a setting of the gyro or the lens that has no effect
+    scene_warnings: tuple[str, ...]  # about a mark of the scene that is not followed
     gyro_curves: GyroCurves | None  # if the motion holds a gyro, even one that is off
 
     def has_same_path(self, other: "PlanSummary") -> bool:
@@ -109,6 +110,7 @@ def summarise_plan(motion: Motion, settings: Settings, previous: PlanSummary | N
         found_cuts=_found_cuts(data),
         camera=CameraReport.of_plan(data),
         camera_warnings=(*camera_warnings(data),),
+        scene_warnings=(*scene_warnings(data),),
         gyro_curves=previous.gyro_curves if previous else GyroCurves.of(data.motion.analysed),
     )
 

@@ -110,18 +110,18 @@ class MarkEditor(ClipEditor):
             )
         ]
 
-    def add(self, kind: str, given: object) -> None:
+    def add(self, kind: str, given: object, time: float | None = None) -> None:
         """Add a rectangle or a mask image, as the setting takes it, and select it.
 
-        A subject's mark takes the place of an earlier one in the same frame.
+        A subject's mark is at `time`, or at the playhead. It replaces an earlier one in the same frame.
         """
 
         def changes() -> dict[str, Any]:
             (region,) = accept(kind, DECLARATIONS[kind].kind, [given])
             others = [mark for mark in self.all if mark.kind == kind]
             if kind in MARKS and not isinstance(region, TimedRegion):
-                region = TimedRegion(region, self._playhead.moment, None)
-                others = [mark for mark in others if not self._playhead.is_at(mark.start)]
+                region = TimedRegion(region, self._playhead.moment if time is None else time, None)
+                others = [mark for mark in others if mark not in self.shown_at(region.start)]
             if not self._mark(kind, region).is_used:
                 raise SettingsError("Place the mark between the in and out points.")
             shape = {"aspect": self.aspect_to_follow} if kind == "follow" and self.aspect_to_follow else {}

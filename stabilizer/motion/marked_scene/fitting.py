@@ -15,7 +15,7 @@ from ..fit.guide import guide_key
 from ..fit.masks import IgnoredRegions, Mask
 from ..fit.scene import MarkedTracks
 from ..refit import masks_key, refitted
-from ..subjects.marks import Mark, marks_in
+from ..subjects.marks import Mark, key_of, marks_in
 from .following import LayerFollower
 
 MAX_UNSEEN = 1.0  # seconds, after which what lies in a layer's place may be anything
@@ -33,8 +33,7 @@ def marked_fit(motion: MotionData, found: CameraFit, settings: Settings, first: 
     marks = marks_in(motion, settings.scene, first)
     ranges = [_range_of(mark, motion, shots) for mark in marks]
     guided_by = guide_key(found.guide.gyro, found.guide.lens)
-    pictures = [mark.picture for mark in marks]
-    key = guided_by, masks_key(settings.ignore), masks_key(settings.scene), pictures, ranges
+    key = guided_by, masks_key(settings.ignore), key_of(marks), ranges
     latest = _latest.get(motion)
     if latest is None or latest[0] != key:
         latest = _latest[motion] = key, _fitted(motion, found, settings, marks, ranges)

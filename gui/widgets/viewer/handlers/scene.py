@@ -5,13 +5,12 @@ from PyQt6.QtCore import QPointF, Qt
 from PyQt6.QtGui import QColor, QPainter, QPen
 
 from stabilizer.core.geometry import Array, as_complex
-from stabilizer.preview import LABEL_COLOURS, SCENE, UNLABELLED, ViewOptions
+from stabilizer.preview import LABEL_COLOURS, LAYER_REACH, SCENE, UNLABELLED, ViewOptions
 
 from ..captions import BACKING
 from ..viewport import Picture, ViewMode
 from .base import Cursor, Handler
 
-REACH = 0.08  # of the picture's long side, within which a point is under the pointer
 DOT, LIT_DOT, GLOW = 4, 6, 22  # pixels across
 
 
@@ -96,7 +95,7 @@ class SceneHandler(Handler):
             return None
         positions, labels = _labelled(original)
         distances = np.abs(as_complex((positions - original.fractions(point)) * original.size))
-        is_near = distances.min(initial=np.inf) < REACH * original.size.max()
+        is_near = distances.min(initial=np.inf) < LAYER_REACH * original.size.max()
         return int(labels[distances.argmin()]) if is_near else None
 
 
