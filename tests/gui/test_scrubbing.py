@@ -1,5 +1,6 @@
 """Drafts and exact frames, with a decoder that the tests hold up."""
 
+import math
 import queue
 import threading
 
@@ -46,12 +47,13 @@ class Stage:
         monkeypatch.setattr(proxies, "AFTER_ANALYSIS", 0)
         monkeypatch.setattr(proxies, "AFTER_VIEWER", 0)
 
-    def open(self, path, count):
+    def open(self, path, count, *, waits=True):
         """Show a clip, and wait for all of its proxies."""
         self.playhead.set_frame_times(np.arange(count) / 30, 1 / 30)
         self.frames.open(ProjectClip(path))
         self.exact()
-        self.until(lambda: (each := self.frames._keeper.proxies) and each.store.filled.sum() >= count / 2 - 2)
+        wanted = count / 2 - 2 if waits else 1
+        self.until(lambda: (each := self.frames._keeper.proxies) and each.store.filled.sum() >= wanted)
 
     def until(self, condition):
         while not condition():
@@ -108,6 +110,21 @@ def test_backward_playback_goes_on_without_the_decoder(stage, long_gops):
     stage.may_decode.set()
     stage.playhead.pause()
     assert stage.exact().time == 5
+
+
+def test_stepping_back_where_there_are_no_proxies_lets_the_decoder_make_them(stage, long_gops, monkeypatch):
+    monkeypatch.setattr(proxies, "AFTER_ANALYSIS", math.inf)
+    stage.open(long_gops, 270, waits=False)
+    stage.may_decode.clear()
+    stage.playhead.seek(5.8)
+    stage.is_held.wait()
+    stage.decoded.clear()
+    for _ in range(20):
+        stage.playhead.step(-1)
+    stage.may_decode.set()
+    assert stage.exact().time == pytest.approx(154 / 30)
+    assert stage.decoded[:65] == [*range(90, 155)]
+    assert stage.frames._keeper.proxies.store.has(4.5)
 
 
 def test_a_new_plan_takes_no_decoding_and_a_filled_border_has_a_draft(stage, clip, motion):

@@ -4,6 +4,7 @@ import os
 from contextlib import closing
 from fractions import Fraction
 from pathlib import Path
+from unittest.mock import Mock
 
 import cv2
 import numpy as np
@@ -12,7 +13,15 @@ import pytest
 import stabilizer
 from stabilizer import Settings
 from stabilizer.pipeline.cache.entries import Cache
-from stabilizer.preview import ClipProxies, Composer, Previewer, PreviewRequest, ViewOptions
+from stabilizer.preview import (
+    ClipProxies,
+    Composer,
+    Pace,
+    Previewer,
+    PreviewRequest,
+    ViewOptions,
+    analyse_clip,
+)
 from stabilizer.preview.proxies import coding
 from stabilizer.preview.proxies.store import SLOTS, ProxyStore
 from stabilizer.video.read.opening import open_clip
@@ -85,6 +94,19 @@ def test_a_proxy_looks_like_the_frame_of_its_time(kind, tmp_path):
             assert detail < 3
 
 
+@pytest.mark.parametrize(
+    ("kind", "expected"),
+    [("plain.mp4", [20, 10, 10, 0]), ("parts", [25, 10, 15, 0]), ("late.ts", [20, 10, 10, 0])],
+)
+def test_a_sync_frame_is_the_one_that_reading_through_gives(kind, expected, tmp_path):
+    with open_clip(source_of(kind, tmp_path)) as clip:
+        found = [clip.sync_frame(index / 30) for index in (28, 14, 17, 3)]
+        frames = [*clip.frames()]
+    for timed, index in zip(found, expected, strict=True):
+        assert timed.time == frames[index].time
+        assert np.array_equal(timed.frame.planes[0], frames[index].frame.planes[0])
+
+
 def test_an_interlaced_proxy_is_of_the_first_field(tmp_path):
     path = make_clip(tmp_path / "a.mp4", woven((1, 0)), options={"flags": "+ildct", "x264-params": "bff=1"})
     with open_clip(path) as clip, ProxyStore(clip) as store:
@@ -147,6 +169,13 @@ def test_one_store_reads_what_another_writes_then_or_later(clip):
             assert np.array_equal(reader.read(7).planes[0], writer.read(7).planes[0])
         with ProxyStore(opened) as later:
             assert stored_times(later) == pytest.approx(np.arange(20) / 15)
+
+
+def test_an_analysis_leaves_the_proxies_of_its_range(clip, tmp_path):
+    channel = Mock(told=lambda: Pace.UNWATCHED)
+    analyse_clip(clip, Settings(start=0.4, end=1), "opencv", tmp_path, channel)
+    with open_clip(clip) as opened, ProxyStore(opened) as store:
+        assert stored_times(store) == pytest.approx(np.arange(6, 15) / 15)
 
 
 @pytest.mark.parametrize("harm", ["cut short", "table", "pictures", "noise", "removed"])

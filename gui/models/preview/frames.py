@@ -52,7 +52,7 @@ class FrameStage:
         self._clip: ProjectClip | None = None
         self._plan: Plan | None = None
         self._latest: PreviewRequest | None = None
-        self._is_reversing = False
+        self._creeps_back = False  # whether the playhead is going backwards where there are no proxies
         self._look = self._shown_look = 0  # counts the changes of plan, view and device
         self._exact_time = math.inf  # of the latest exact frame, shown or not
         self._previewer, self._drafter = Previewer(), Composer()
@@ -99,8 +99,10 @@ class FrameStage:
             return
         request = self._request(self._clip)
         previous, self._latest = self._latest or request, request
-        self._is_reversing = self._playhead.speed < 0
+        if request.time != previous.time:
+            self._creeps_back = 0 < previous.time - request.time < READ_ON and not self._has_proxy(request)
         self._look += request._replace(time=previous.time, draft=previous.draft) != previous
+        self._keeper.is_playing = self._playhead.speed != 0
         self._keeper.give_way(request.time)
         if request.device != previous.device:
             self._keeper.open(request)
@@ -195,8 +197,8 @@ class FrameStage:
             return True
         if latest.time > request.time + READ_ON:
             return self._previewer.seeking_saves(request.time, latest.time)
-        # Backward playback needs the proxies that it leaves on its way.
-        return latest.time < (min(decoded, request.time) if self._is_reversing else request.time) - PREROLL
+        # Going backwards, each new seek would be overtaken too. This one leaves proxies on its way.
+        return latest.time < (min(decoded, request.time) if self._creeps_back else request.time) - PREROLL
 
     # What to show
 

@@ -29,6 +29,7 @@ class ProxyKeeper:
         self._wake = threading.Event()
         self._opened: list[ClipProxies] = []  # the clip's, once they are open. Each clip has its own list
         self._playhead_time = self._viewer_worked_at = 0.0
+        self.is_playing = False
 
     @property
     def proxies(self) -> ClipProxies | None:
@@ -73,7 +74,9 @@ class ProxyKeeper:
                     if proxies.update_filmstrip():
                         self._post(lambda: is_stale() or self._on_news())
                 is_idle = now > max(self._viewer_worked_at + AFTER_VIEWER, analysed_at + AFTER_ANALYSIS)
-                if proxies.filler.survey() or (is_idle and proxies.filler.fill(self._playhead_time)):
+                filler = proxies.filler
+                surveys = not (filler.has_overview and self.is_playing)
+                if (surveys and filler.survey()) or (is_idle and filler.fill(self._playhead_time)):
                     time.sleep(min(time.monotonic() - now, NEWS_INTERVAL))  # so it works half of the time
                 elif not is_stale() and self._wake.wait(POLL_INTERVAL) and not is_stale():
                     time.sleep(max(looked_at + NEWS_INTERVAL - time.monotonic(), 0))

@@ -1,6 +1,7 @@
 """Decoding a clip for the sake of its proxies, a frame at a time, so that the caller sets the pace."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from math import ceil
 
 import numpy as np
@@ -8,11 +9,12 @@ import numpy as np
 from ...core.errors import SourceError
 from ...core.geometry import Array
 from ...video.clip import Clip, TimedFrame
+from ...video.read.reader import VideoReader
 from .store import SLOTS, ProxyStore
 
 SURVEY_LEVELS = 8  # the survey halves the clip so many times
-MIN_SURVEY_STEP = 1.0  # seconds; it halves no further than this, once there are enough for a filmstrip
-FILMSTRIP_LEVELS = 4
+OVERVIEW_LEVELS = 4  # these give enough for a filmstrip
+MIN_SURVEY_STEP = 1.0  # seconds, in any further level
 
 
 class ProxyFiller:
@@ -23,7 +25,8 @@ class ProxyFiller:
 
     def __init__(self, clip: Clip, store: ProxyStore) -> None:
         self._clip, self._store = clip, store
-        self._survey = self._sync_frames()
+        self._survey = self._surveyed()
+        self.has_overview = False  # whether the survey has come to its finer levels
         # A slot may stay empty: beyond the end, in a long frame, or when the disk is full.
         self._untried = np.arange(SLOTS) < ceil(store.duration / store.spacing)
         self._unread: Iterator[TimedFrame] | None = None
@@ -41,7 +44,8 @@ class ProxyFiller:
         store = self._store
         gap = self._gap_from(store.slot_at(time))
         if gap is None:
-            self._unread = None
+            if self._unread:
+                self._rest()
             return False
         goal = gap * store.spacing
         is_far = goal < self._start or self._clip.seeking_saves(max(self._start, self._reached), goal)
@@ -75,19 +79,33 @@ class ProxyFiller:
         gaps = np.flatnonzero(is_wanted & self._untried & ~filled)
         return int(gaps[np.searchsorted(gaps, slot) % len(gaps)]) if len(gaps) else None
 
+    def _rest(self) -> None:
+        """Free the decoder's frames, which at 4K take hundreds of megabytes."""
+        self._unread = None
+        if isinstance(self._clip, VideoReader):
+            with suppress(SourceError):
+                self._clip.stop_decoding()
+
+    def _surveyed(self) -> Iterator[TimedFrame]:
+        yield from self._sync_frames()
+        self._rest()
+
     def _sync_frames(self) -> Iterator[TimedFrame]:
         clip, store = self._clip, self._store
         if not store.has(0):
             yield from filter(None, [clip.sync_frame(0)])
+        misses: list[float] = []  # by how much each sync frame lay before the time that was asked for
         for level in range(1, SURVEY_LEVELS + 1 if clip.can_seek else 0):
             step = store.duration / 2**level
-            if step < MIN_SURVEY_STEP and level > FILMSTRIP_LEVELS:
+            self.has_overview = level > OVERVIEW_LEVELS
+            if self.has_overview and step < max(MIN_SURVEY_STEP, np.median(misses or 0)):
                 return
             for time in np.arange(1, 2**level, 2) * step:
                 earlier = np.flatnonzero(store.filled[: store.slot_at(time) + 1])
                 known = store.time_of(earlier[-1]) if len(earlier) else 0
                 is_new = time - known > step / 2 and clip.seeking_saves(known, time)
                 if is_new and (timed := clip.sync_frame(time)):
+                    misses.append(time - timed.time)
                     yield timed
 
 

@@ -33,6 +33,7 @@ class SplitRecording(VideoReader):
         self.part_warnings: dict[Path, dict[str, str]] = {}  # as each would give them by itself
         self._use_hardware, self._beside_encoder = use_hardware, beside_encoder
         self._reading: Generator[tuple[int, int, Frame], None, None] | None = None
+        self._sampler: VideoReader | None = None  # of the part that the latest sync frame was in
         super().__init__(
             paths[0],
             use_hardware,
@@ -52,10 +53,12 @@ class SplitRecording(VideoReader):
         return [each.path for each in self.parts]
 
     def close(self) -> None:
-        if self._reading:
-            self._reading.close()
-        self._reading = None
+        self._stop_reading()
         super().close()
+
+    def stop_decoding(self) -> None:
+        self._stop_reading()
+        super().stop_decoding()
 
     def duration(self) -> float:
         return float(self.parts[-1].end)
@@ -64,10 +67,23 @@ class SplitRecording(VideoReader):
         return SplitRecording(tuple(self.files), beside_encoder=True, stream_index=stream_index)
 
     def sync_frame(self, time: float) -> TimedFrame | None:
-        return next(self.decoded_frames(time), None)
+        part = next((each for each in self.parts if time < each.end), self.parts[-1])
+        if not self._sampler or self._sampler.path != part.path:
+            self._stop_reading()
+            self._sampler = VideoReader(part.path, stream_index=self._stream_index, tail=part.tail)
+        if timed := self._sampler.sync_frame(max(time - part.start, 0)):
+            pts = round((timed.pts * self._sampler.time_base + part.shift) / self.time_base)
+            return TimedFrame(timed.frame, float((pts - self.first_pts) * self.time_base), pts, self.interval)
+        return None
 
     def seeking_saves(self, after: float, until: float) -> bool:
         return until > after + 1
+
+    def _stop_reading(self) -> None:
+        for each in self._reading, self._sampler:
+            if each:
+                each.close()
+        self._reading = self._sampler = None
 
     def _estimated_count(self) -> float:
         return float(round(self.parts[-1].end * self.rate))
