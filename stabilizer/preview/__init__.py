@@ -21,6 +21,8 @@ from .devices import device_names
 from .figures import ClipFigures
 from .gyro_curves import RATE_AXES, GyroCurves
 from .handling import active_size, off_square, output_matrix, read_mask, roll_to_level
+from .picking.layer import LAYER_REACH, layer_box
+from .picking.subject import subject_box
 from .plan_summary import (
     AXES,
     POSITIONS,
