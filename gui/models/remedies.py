@@ -87,7 +87,8 @@ class _Offers:
     def other_evidence(self) -> Iterator[Remedy]:
         if self._settings.ignore:
             yield self._reveal("Check the masks", "ignore")
-        yield self._reveal("Use a gyro log", "gyro")
+        else:
+            yield self._reveal("Use a gyro log", "gyro")
 
     def trim(self) -> Iterator[Remedy]:
         """Whichever keeps more of the range."""

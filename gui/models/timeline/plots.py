@@ -59,13 +59,14 @@ class PathCurves:
         shown, width, lines = self._shown(start, end), (end - start) / columns, []
         for first, stop in self._shots:
             own = slice(max(first, shown.start), min(stop, shown.stop))
+            if own.start >= own.stop:
+                continue
             times, values = self.times[own], self.values[:, own]
-            firsts = np.flatnonzero(np.diff(times // width, prepend=-np.inf))
+            firsts = np.flatnonzero(np.diff(np.floor(times / width), prepend=-np.inf))
             if len(times) > 2 * len(firsts):
                 extremes = [each.reduceat(values, firsts, axis=1) for each in (np.minimum, np.maximum)]
                 times, values = np.repeat(times[firsts], 2), np.stack(extremes, axis=2).reshape(2, -1)
-            if len(times):
-                lines.append((times, values))
+            lines.append((times, values))
         return lines
 
     def _shown(self, start: float, end: float) -> slice:

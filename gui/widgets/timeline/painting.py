@@ -63,7 +63,8 @@ def draw_curve(painter: QPainter, xs: Array, ys: Array, colour: str, width: floa
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(QPen(QColor(colour), 0))
-    reach = (width - pixel) / 2
-    for x, y in ((-1, -1), (1, -1), (-1, 1), (1, 1)) if reach > 0 else ((0, 0),):
-        painter.drawPolyline(line.translated(QPointF(x, y) * reach))
+    painter.drawPolyline(line)
+    if width > pixel and len(xs) <= np.ptp(xs) / pixel + 1:  # a denser one is a band as it is
+        for x, y in (-1, 0), (1, 0), (0, -1), (0, 1):
+            painter.drawPolyline(line.translated(QPointF(x, y) * (width - pixel) / 2))
     painter.restore()

@@ -29,6 +29,8 @@ class TimelinePane(QWidget):
         _add_plots_button(timeline, add_view_actions(menus, session, timeline))
         for lane in timeline.lanes:
             lane.shared_actions = [menus.actions[name] for name in IN_EVERY_LANE]
+        for plot in timeline.plots:
+            plot.double_clicked.connect(menus.actions["Add a keyframe"].trigger)
         layout = column(TransportBar(session, menus, timecode), timeline)
         layout.setStretch(1, 1)
         layout.setSpacing(0)

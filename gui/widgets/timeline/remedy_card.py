@@ -2,14 +2,15 @@
 
 from functools import partial
 
-from PyQt6.QtCore import QEvent, Qt, pyqtSignal
+from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtGui import QKeyEvent
-from PyQt6.QtWidgets import QAbstractButton, QFrame, QSizePolicy, QWidget
+from PyQt6.QtWidgets import QFrame, QSizePolicy, QWidget
 from superqt import QElidingLabel
 
 from ...models.remedies import Remedy, explanation, remedies
 from ...models.session import Session
 from ...models.timeline.flags import Flag
+from ..focus import ENTER_KEYS
 from ..kit.builders import (
     ICON_SIZE,
     MARGIN,
@@ -25,7 +26,7 @@ from ..kit.builders import (
 from ..kit.icons import icon
 from .lanes.flags import LOOKS
 
-MOST_REMEDIES = 4
+MOST_REMEDIES = 3
 
 
 class RemedyCard(QFrame):
@@ -52,7 +53,11 @@ class RemedyCard(QFrame):
         layout.setContentsMargins(MARGIN, TIGHT, TIGHT, MARGIN - TIGHT)
         self.setLayout(layout)
         self.setAccessibleName("Remedies")
-        self.setStyleSheet("RemedyCard[role] { background: palette(window); border-color: palette(mid) }")
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # on a button, Space would not play
+        self.setStyleSheet(
+            "RemedyCard[role] { background: palette(window); border-color: palette(mid) }"
+            "RemedyCard[role]:focus { border-color: palette(link) }"
+        )
         with_role(self, "card").hide()
         session.events.subscribe(partial(self.show_flag, None), "clip")
         session.events.subscribe(self._follow_plan, "plan", "project")
@@ -66,17 +71,12 @@ class RemedyCard(QFrame):
         self.setVisible(flag is not None)
         self.changed.emit()
 
-    def take_focus(self) -> None:
-        (self._buttons[0] if self._remedies else self._next).setFocus()
-
-    def event(self, event: QEvent | None) -> bool:
-        """Enter presses a button, and not the timeline behind it."""
-        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
-            focus = self.focusWidget()
-            if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and isinstance(focus, QAbstractButton):
-                focus.click()
-                return True
-        return super().event(event)
+    def keyPressEvent(self, event: QKeyEvent | None) -> None:  # noqa: N802
+        """Enter leads on to the first button."""
+        if event and event.key() in ENTER_KEYS and self.hasFocus() and self._remedies:
+            self._buttons[0].setFocus()
+        else:
+            super().keyPressEvent(event)
 
     def _fill(self, flag: Flag) -> None:
         timecode, flags = self._session.timecode, self._session.flags.all

@@ -8,6 +8,7 @@ from stabilizer.preview import AXES
 from stabilizer.settings.schema import KEYFRAMES, REGIONS
 
 from ...models.session import Session
+from ..focus import ENTER_KEYS
 from ..kit.builders import TIGHT, column, container, row
 from .axis import TimeAxis
 from .lanes.filmstrip import Filmstrip
@@ -37,18 +38,18 @@ class Timeline(QWidget):
         self._flags = FlagLane(session, axis)
         marks = [MarkLane(session, axis, kind) for kind in REGIONS]
         self._keyed = [KeyframeLane(session, axis, name) for name in KEYFRAMES.kinds]
-        self._plots = [PlotLane(session, axis, name) for name in AXES]
+        self.plots = [PlotLane(session, axis, name) for name in AXES]
         self.lanes: list[Lane] = [
             self.ruler,
             self._filmstrip,
             self._flags,
             *marks,
             *self._keyed,
-            *self._plots,
+            *self.plots,
         ]
 
-        lower = _stacked(column(*marks, *self._keyed, *self._plots))
-        for lane in *self._keyed, *self._plots:
+        lower = _stacked(column(*marks, *self._keyed, *self.plots))
+        for lane in *self._keyed, *self.plots:
             lower.setStretchFactor(lane, 1)
         lower.addStretch(0)
         self._area = QScrollArea()
@@ -82,13 +83,13 @@ class Timeline(QWidget):
         return next((lane.name for lane in self._keyed if lane.hasFocus()), None)
 
     def show_plot(self, name: str, is_shown: bool) -> None:
-        self._plots[AXES.index(name)].setVisible(is_shown)
-        for index, plot in enumerate(plot for plot in self._plots if not plot.isHidden()):
+        self.plots[AXES.index(name)].setVisible(is_shown)
+        for index, plot in enumerate(plot for plot in self.plots if not plot.isHidden()):
             plot.has_legend = index == 0
             plot.update()
 
     def plot_only_shake(self, only_shake: bool) -> None:
-        for plot in self._plots:
+        for plot in self.plots:
             plot.only_shake = only_shake
             plot.update()
 
@@ -113,7 +114,7 @@ class Timeline(QWidget):
                 return
             playhead.seek(later[0].start)
         self._card.show_flag(flags.here[0])
-        self._card.take_focus()
+        self._card.setFocus()
 
     def eventFilter(self, lane: QObject | None, event: QEvent | None) -> bool:  # noqa: N802
         """Take the lanes' wheel and pinch before the scroll area does, and keep the focus in view."""
@@ -134,7 +135,7 @@ class Timeline(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent | None) -> None:  # noqa: N802
         key = event and event.key()
-        if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if key in ENTER_KEYS and isinstance(self.focusWidget(), Lane):
             self.show_remedies()
         elif key == Qt.Key.Key_Escape and self._card.flag:
             self._card.show_flag(None)

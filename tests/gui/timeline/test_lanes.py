@@ -1,5 +1,7 @@
 """The timeline and playback."""
 
+import math
+
 import numpy as np
 import pytest
 from PyQt6.QtCore import QPoint, QPointF, Qt
@@ -146,7 +148,7 @@ def test_the_playhead_does_not_repaint_the_curves(user, shaky, monkeypatch):
 def test_keyframes_are_added_dragged_and_deleted_with_the_mouse(user, shaky):
     user.open(shaky)
     go_to(user, 6)
-    user.click("Add a keyframe")
+    user.bot.mouseDClick(user.find("Plot of Tilt"), LEFT, pos=at(user, 6.5))
     choose_in_menu(user, "Strength")
     lane, project = user.find("Lane of Strength"), user.session.project
     user.bot.mouseDClick(lane, LEFT, pos=at(user, 30.5))
@@ -204,8 +206,16 @@ def test_the_ends_of_a_masks_range_are_dragged(user, shaky):
     marks.select(None)
     user.press(Key.Key_Down, lane)
     assert (marks.selected.end, user.session.playhead.index) == (1, 9)
-    press(user, Key.Key_Delete)
+    QApplication.sendEvent(lane, QContextMenuEvent(QContextMenuEvent.Reason.Keyboard, QPoint(), QPoint()))
+    choose_in_menu(user, "End it here")
+    assert marks.selected.end == 0.3333
+    user.press(Key.Key_Delete, lane)
     assert marks.all == []
+
+    marks.add("hold", (0.4, 0.4, 0.2, 0.2))
+    for frame, end in (2, math.inf), (24, 0.8):  # its mark stays in its frame
+        user.drag(user.find("Lane of Hold"), at(user, 9), at(user, frame))
+        assert (marks.selected.start, marks.selected.end) == (0.3, end)
 
 
 def test_a_flag_leads_to_its_remedy_and_leaves_the_playback_keys_alone(user, shaky):
@@ -227,6 +237,13 @@ def test_a_flag_leads_to_its_remedy_and_leaves_the_playback_keys_alone(user, sha
     session.change_setting("max_zoom", 1.01)
     user.frame()
     user.press(Key.Key_Return, lane)
+    press(user, Key.Key_Space)
+    assert session.playhead.speed == 1
+    press(user, Key.Key_K)
+    press(user, Key.Key_Return)
+    press(user, Key.Key_Tab)
+    assert user.window.focusWidget().text() == "Use full frame"
+    press(user, Key.Key_Backtab)
     assert user.window.focusWidget().text() == "Allow 1.16\N{MULTIPLICATION SIGN} here"
     press(user, Key.Key_Return)
     user.frame()

@@ -19,6 +19,7 @@ from tests.media import make_clip
 pytestmark = pytest.mark.slow
 
 SHOT = replace(scenes.SHOT, frames=60, size=(320, 180), shake=0.5, rumble=0.5)
+BOX = "0.125,0.333,0.22,0.333"
 
 
 @pytest.fixture
@@ -58,7 +59,7 @@ def test_every_kind_has_words_a_remedy_and_an_icon_of_its_own(user, shaky):
 
 
 def test_a_cut_is_removed_and_brought_back(user, filmed):
-    session = filmed(scenes.cut())
+    session = filmed(each[::2, ::2] for each in scenes.cut()[20:52])
     mend(user, SpanKind.CUT, "Remove the cut")
     mend(user, CutState.REMOVED, "Bring the cut back")
     assert session.clip.settings == Settings()
@@ -101,11 +102,11 @@ def test_a_lost_subject_is_let_go_or_marked_again(user, filmed):
         scenes.paste(each, front if index < 30 else back, 40, 60)
         for index, each in enumerate(scenes.plain(SHOT))
     )
-    session = filmed(pictures, hold="0.125,0.333,0.22,0.333")
+    session = filmed(pictures, hold=BOX)
     mend(user, SpanKind.LOST, "Let it go here")
     session.editor.undo()
-    mend(user, SpanKind.LOST, "Mark it again", lambda: session.marks.add("hold", "0.125,0.333,0.22,0.333"))
-    assert session.tools.current == Tool.HOLD
+    mend(user, SpanKind.LOST, "Mark it again", lambda: session.marks.add(session.tools.current.value, BOX))
+    assert len(session.clip.settings.hold) == 2
 
 
 @pytest.mark.parametrize("remedy", [{"scene": "0.8,0.4,0.1,0.2"}, {"ignore": "0,0,0.5,1"}])

@@ -1,7 +1,7 @@
 """The lanes that plot the camera path."""
 
-from PyQt6.QtCore import QPointF, QRectF, Qt
-from PyQt6.QtGui import QBrush, QColor, QPainter
+from PyQt6.QtCore import QPointF, QRectF, Qt, pyqtSignal
+from PyQt6.QtGui import QBrush, QColor, QMouseEvent, QPainter
 
 from ....models.session import Session
 from ....models.timeline.plots import UNITS, PathCurves, unplanned
@@ -17,6 +17,8 @@ INSET = 3  # pixels above and below the curves
 
 class PlotLane(Lane):
     """One axis, as shot and as steadied, scaled to what is in view."""
+
+    double_clicked = pyqtSignal(arguments=[])
 
     def __init__(self, session: Session, axis: TimeAxis, name: str) -> None:
         super().__init__(session, axis, f"Plot of {name}", 2.3)
@@ -56,6 +58,10 @@ class PlotLane(Lane):
             painter.fillRect(QRectF(round(x), 0, 1, self.height()), faded(colours().text, 0.4))
             texts = (f"{name} {self._text(value, '.2f')}" for name, value in zip(CURVES, values, strict=True))
             draw_readout(painter, x, self.track, "   ".join(texts))
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent | None) -> None:  # noqa: N802
+        if event and event.button() == Qt.MouseButton.LeftButton and self._is_on_track(event.position()):
+            self.double_clicked.emit()
 
     def _text(self, value: float, style: str = "g") -> str:
         unit = UNITS[self.name]

@@ -22,8 +22,10 @@ class StretchLane(Lane):
         stop = max(count_before(playhead.frame_times, end), first + 1)
         offset = self._pressed_at.x() - axis.x_of(start if is_start else end)
 
+        edge = edge_before = first if is_start else stop
+
         def move(point: QPointF) -> None:
-            edge = first if is_start else stop
+            nonlocal edge
             if self._dragged or self._has_moved(point):
                 is_at_an_end = not axis.left < point.x() < axis.right
                 edge = playhead.nearest_edge(axis.time_at(point.x() - offset * (not is_at_an_end)))
@@ -33,10 +35,10 @@ class StretchLane(Lane):
             playhead.step(edge - (not is_start) - playhead.index)
 
         def finish(keep: bool) -> None:
-            dragged, self._dragged = self._dragged, None
+            self._dragged = None
             if not keep:
                 playhead.seek(time_before)
-            elif dragged:
+            elif edge != edge_before:
                 edit()
 
         return Drag(move, finish)
