@@ -90,7 +90,7 @@ class KeyframeLane(Lane):
             self._playhead.seek(key.time)
         text = "Remove the keyframe" if self._keyframes.here(self.name) else "Add a keyframe here"
         menu.addAction(text, partial(self._keyframes.toggle, self.name))
-        menu.addAction("Type a value", partial(self._session.reveal, self.name))
+        menu.addAction("Show its control", partial(self._session.reveal, self.name))
         menu.addAction("Remove all in this lane", partial(self._keyframes.clear, self.name))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent | None) -> None:  # noqa: N802
