@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from stabilizer import Settings
 from stabilizer.batch.projects.clip import is_in_range
 from stabilizer.preview import PlanSummary, SpanKind, describe_camera
+from stabilizer.settings.purposes import is_reframed
 from stabilizer.settings.schema import MARKS, border_mode
 
-from .effects import is_reframed
 from .formatting import format_time
 from .preview.pipeline import PreviewPipeline
 from .wording.messages import in_window_words

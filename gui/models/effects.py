@@ -6,6 +6,7 @@ from stabilizer import Settings
 from stabilizer.batch.projects.clip import ProjectClip
 from stabilizer.batch.scan import CLIP_SUFFIXES
 from stabilizer.preview import POSITIONS, PlanSummary
+from stabilizer.settings.purposes import is_reframed
 from stabilizer.settings.schema import STRENGTHS, requested_codec
 from stabilizer.settings.values import OFF
 
@@ -20,11 +21,6 @@ def why_no_effect(name: str, clip: ProjectClip, summary: PlanSummary | None) -> 
     """A short reason why a setting cannot be changed to any purpose. Empty if it can."""
     rules = (*_steadiness(clip.settings), *_framing(clip.settings, summary), *_source_and_file(clip, summary))
     return next((reason for holds, names, reason in rules if holds and name in names), "")
-
-
-def is_reframed(settings: Settings) -> bool:
-    """Whether the result may have another shape than the source."""
-    return bool(settings.aspect or settings.size or settings.purpose == "vertical")
 
 
 def _steadiness(settings: Settings) -> Iterator[Rule]:

@@ -80,9 +80,7 @@ class Session:
         self.picker = Picker(post, notices, preview, self.marks)
 
         self.queue = ExportQueue(post, events, notices, self.analyses.is_under_way)
-        self.exports = Exports(
-            post, events, editor, self.devices, self.queue, choices, lambda clip: self.bin.rows.of(clip).work
-        )
+        self.exports = Exports(post, events, editor, self.devices, self.queue, choices, self.bin.rows.of)
 
         self.revealed = ""  # the setting that was last to be brought into view
         self._autosave = Autosave(recovery_file, post, notices)

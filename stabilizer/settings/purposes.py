@@ -25,6 +25,11 @@ def for_purpose(settings: Settings) -> Settings:
     return settings if values.items() <= vars(settings).items() else replace(settings, **values)
 
 
+def is_reframed(settings: Settings) -> bool:
+    """Whether the result may have another shape than the source."""
+    return bool(settings.aspect or settings.size or settings.purpose == "vertical")
+
+
 def output_aspect(settings: Settings, source_aspect: float) -> float | None:
     """The shape that is cut from a source of this shape, or None if the output has the source's."""
     settings = for_purpose(settings)

@@ -66,6 +66,7 @@ def test_vertical_shows_in_the_preview_and_the_command_writes_the_same(user, sha
     user.click("Vertical")
     user.session.exports.choices.change_setting("preset", "ultrafast")
     assert user.frame().result.full_size == (100, 180)
+    assert (user.session.framing.why_fixed, user.session.marks.aspect_to_follow) == ("", "")
     user.click("Export")
     exported = user.exported().output
     name_shown(user, second := exported.name.replace(".vertical", "-2.vertical"))

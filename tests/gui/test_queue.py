@@ -4,6 +4,7 @@ import multiprocessing
 import shutil
 import threading
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from PyQt6.QtCore import Qt
@@ -62,6 +63,7 @@ class Table:
         self.user, self.queue = user, user.session.queue
         self.worker = self.queue._worker = HeldWorker()
         self.queue._is_being_analysed = lambda _: False
+        user.session.exports._known = lambda _: SimpleNamespace(work=1, obstacle="")
         user.session.editor.edit([ProjectClip(folder / f"{name}.mp4") for name in "abcd"])
         user.choose("Export all")
         self.view = user.find("Export queue")
@@ -201,10 +203,12 @@ def test_a_missing_clip_is_passed_over_and_the_others_share_a_process(
     session.bin.select_all()
     session.exports.choices.choose_preset("csv")
     user.wait(lambda: not any(map(session.analyses.is_under_way, session.project.clips)))
+    user.wait(lambda: session.bin.rows.of(session.project.clips[0]).obstacle)
     user.click("Export")
+    assert "late.mp4 is not there" in session.queue.items[0].error
     user.exported()
     assert [each.state for each in session.queue.items] == ["Failed", "Done", "Done"]
-    assert len(workers - {None}) <= 2  # a failure ends one
+    assert len(workers - {None}) == 1
     user.wait(
         lambda: not {each.pid for each in multiprocessing.active_children()} & {w.pid for w in workers if w}
     )

@@ -61,6 +61,11 @@ class Row(NamedTuple):
         return max(min(settings.end or whole, whole) - settings.start, 0)
 
     @property
+    def obstacle(self) -> str:
+        """Why its files cannot be read, if they cannot."""
+        return self.source.cause if self.source.fault else ""
+
+    @property
     def work(self) -> float | None:
         """Its seconds times its pixels, with which the time for its export grows."""
         poster = self.source.poster

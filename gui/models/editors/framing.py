@@ -7,6 +7,7 @@ from stabilizer.core.geometry import Array
 from stabilizer.filters import parse
 from stabilizer.filters.base import spec_of
 from stabilizer.preview import POSITIONS, PreviewFrame, active_size, off_square, roll_to_level, value_at
+from stabilizer.settings.purposes import is_reframed
 
 from ..preview.pipeline import PreviewPipeline
 from .keyframes import KeyframeEditor
@@ -48,7 +49,7 @@ class FramingEditor:
     def why_fixed(self) -> str:
         """Why the crop cannot be moved at the playhead. Empty if it can."""
         frame = self._preview.frame
-        if not (self._keyframes.value("aspect") or self._keyframes.value("size")):
+        if not (self._preview.clip and is_reframed(self._preview.clip.settings)):
             return "No room to move: choose another shape first, such as 9:16"
         if not self._preview.plan_summary:
             return "The crop can be moved once analysis has come this far"

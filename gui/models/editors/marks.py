@@ -9,6 +9,7 @@ import numpy as np
 from stabilizer import SettingsError
 from stabilizer.batch.projects.clip import DECLARATIONS, is_in_range
 from stabilizer.core.timing import index_at, within
+from stabilizer.settings.purposes import is_reframed
 from stabilizer.settings.regions import Rectangle, Region, Shape, TimedRegion, shape_of
 from stabilizer.settings.schema import MARKS, REGIONS, accept
 
@@ -83,7 +84,7 @@ class MarkEditor(ClipEditor):
         """The aspect that a mark to follow brings with it, as the whole picture has no room to. Or empty."""
         frame = self._preview.frame
         image = frame and (frame.original or frame.result)
-        if self._settings.aspect or self._settings.size:
+        if is_reframed(self._settings):
             return ""
         return "1:1" if image and image.full_size[0] < image.full_size[1] else "9:16"
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from typing import Protocol
 
 from stabilizer.batch.exports import VIDEO
 from stabilizer.batch.projects.clip import SAME, ProjectClip
@@ -19,8 +20,20 @@ from .queue import ExportQueue, ExportState, QueuedExport
 from .request import ExportRequest, renewed
 
 
+class KnownClip(Protocol):
+    """What has been found out about a clip's files."""
+
+    @property
+    def work(self) -> float | None:
+        """What the time for its export grows with, if that is known."""
+
+    @property
+    def obstacle(self) -> str:
+        """Why it cannot be read. Empty if it can, or if that is not known yet."""
+
+
 class Exports:
-    """Turns clips into rows of the queue. `cost_of` gives what a clip's time grows with, if that is known."""
+    """Turns clips into rows of the queue."""
 
     def __init__(
         self,
@@ -30,7 +43,7 @@ class Exports:
         devices: DeviceSelection,
         queue: ExportQueue,
         choices: ExportChoices,
-        cost_of: Callable[[ProjectClip], float | None],
+        known: Callable[[ProjectClip], KnownClip],
     ) -> None:
         self.overwrite = False  # whether an export may replace a file
         self.choices = choices
@@ -40,10 +53,11 @@ class Exports:
         self._devices = devices
         self._queue = queue
         self._selected = choices.selected
-        self._cost_of = cost_of
+        self._known = known
 
     def export(self, clips: Sequence[ProjectClip]) -> None:
-        self._queue.add(QueuedExport(self._request(clip), self._cost_of(clip)) for clip in clips)
+        """One that cannot be read gets a row that has failed already."""
+        self._queue.add(map(self._item, clips))
 
     def export_selected(self) -> None:
         self.export(self._selected())
@@ -56,7 +70,7 @@ class Exports:
         first = (clips := self._selected())[0]
         preset = first.preset if first.format == VIDEO else SAME
         alike = (clip.with_preset(preset) for clip in clips)
-        cost = 2 * sum(self._cost_of(clip) or 0 for clip in clips)  # each is encoded twice
+        cost = 2 * sum(self._known(clip).work or 0 for clip in clips)  # each is encoded twice
         self._queue.add([QueuedExport(self._request(*alike, transition=XFade(transition, seconds)), cost)])
 
     def retry(self, items: Iterable[QueuedExport]) -> None:
@@ -77,6 +91,11 @@ class Exports:
     def close(self) -> None:
         self.next_outputs.close()
         self.plugins.close()
+
+    def _item(self, clip: ProjectClip) -> QueuedExport:
+        known = self._known(clip)
+        state = ExportState.FAILED if known.obstacle else ExportState.WAITING
+        return QueuedExport(self._request(clip), known.work, state, error=known.obstacle)
 
     def _current_request(self) -> ExportRequest | None:
         return self._request(self._editor.clip) if self._editor.clip else None

@@ -16,7 +16,7 @@ from stabilizer.batch.exports import ExportResult
 from stabilizer.batch.projects.clip import ProjectClip
 
 from ..events import EventBus
-from ..formatting import format_length
+from ..formatting import format_length, without_name
 from ..notices import NoticeBoard
 from ..tasks import IsStale, LatestTaskRunner, Post, WorkerSlot
 from ..wording.messages import in_window_words
@@ -140,8 +140,9 @@ class ExportQueue:
         }
 
     def add(self, items: Iterable[QueuedExport]) -> None:
-        """Queue exports, but none that is waiting or running already, as after a double click."""
-        asked = {item.clips[0].key: item.request for item in self.unfinished}
+        """Queue exports, but none that waits, runs or has just failed, as after a double click."""
+        pending = (item for item in self.items if item.is_unfinished or (item.error and item in self._round))
+        asked = {item.clips[0].key: item.request for item in pending}
         new = [item for item in items if asked.get(item.clips[0].key) != item.request]
         self.items += new
         self._round += new
@@ -244,7 +245,9 @@ class ExportQueue:
             else:
                 self._notices.show_info(text, written[-1])
         elif first.error:
-            self._notices.show_error(f"The export failed: {first.error}")
+            self._notices.show_error(
+                f"The export of {first.name} failed: {without_name(first.error, first.clips[0].parts)}"
+            )
         elif first.output:
             self._notices.show_info("; ".join([f"Wrote {first.output}", *first.warnings]), first.output)
 

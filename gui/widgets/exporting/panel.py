@@ -8,8 +8,7 @@ from stabilizer.batch.projects.clip import DECLARATIONS
 
 from ...models.session import Session
 from ..controls.group import Group
-from ..controls.labels import one_line
-from ..kit.builders import STRETCH, action_button, button, column, container, row
+from ..kit.builders import STRETCH, action_button, column, row
 from ..kit.menu_bar import Menus
 from .destination import Destination
 from .joining import Joining
@@ -26,11 +25,6 @@ class ExportPanel(QWidget):
         super().__init__()
         self._session = session
         self._running = session.queue.running
-        self._scope = one_line(muted=True)
-        self._select_all = button("Select all", session.bin.select_all, name="Select all clips to export")
-        scope = row(self._scope, self._select_all)
-        scope.setStretch(0, 1)
-        self._scope_row = container(scope)
         self._parts = presets, destination, settings, joining = (
             PresetChoices(session), Destination(session), ExportSettings(session), Joining(session),
         )  # fmt: skip
@@ -38,7 +32,7 @@ class ExportPanel(QWidget):
         groups = column(settings, self._joining)
         groups.setSpacing(0)
         command = row(action_button(menus.actions["Copy as command"], with_text=True), STRETCH)
-        self.setLayout(column(self._scope_row, presets, destination, groups, command, STRETCH))
+        self.setLayout(column(presets, destination, groups, command, STRETCH))
         session.events.subscribe(self._follow_project, "project", "selection")
         session.events.subscribe(self._follow_queue, "queue")
         session.events.subscribe(self._refresh, "export")
@@ -67,10 +61,6 @@ class ExportPanel(QWidget):
             self._follow_project()
 
     def _refresh(self) -> None:
-        count, total = len(self._session.bin.selected), len(self._session.project.clips)
-        self._scope.setText(f"For {count} of {total} clips" if count < total else f"For all {total} clips")
-        self._select_all.setEnabled(count < total)
-        self._scope_row.setVisible(total > 1)
-        self._joining.setVisible(total > 1)
+        self._joining.setVisible(len(self._session.project.clips) > 1)
         for part in self._parts:
             part.refresh()

@@ -198,6 +198,7 @@ class QueuePane(QWidget):
             self._table.scrollTo(first_new, QAbstractItemView.ScrollHint.PositionAtTop)
         self._summary.setText(summary.text or describe_outcomes(items) or "The queue is empty")
         self._bar.setValue(round(PROGRESS_STEPS * (summary.share or 0)))
+        self._bar.setVisible(bool(unfinished))
         self._cancel.setEnabled(bool(unfinished))
         self._retry.setEnabled(any(item.state == ExportState.FAILED for item in items))
         self._clear.setEnabled(len(unfinished) < len(items))

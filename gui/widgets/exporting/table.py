@@ -16,6 +16,7 @@ from ..kit.theme import ACCENT, ERROR, MUTED, SUCCESS, WARNING, colours
 
 Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class Column(IntEnum):
@@ -106,7 +107,7 @@ class QueueModel(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:  # noqa: N802
         if orientation == Qt.Orientation.Horizontal and role == Role.DisplayRole:
             return HEADINGS.get(Column(section), "")
-        return None
+        return _RIGHT if (section, role) == (Column.TIME, Role.TextAlignmentRole) else None
 
     def data(self, index: QModelIndex, role: int = Role.DisplayRole) -> Any:
         item, column = self.items[index.row()], Column(index.column())
@@ -157,8 +158,8 @@ class QueueDelegate(QStyledItemDelegate):
             option.state &= ~(QStyle.StateFlag.State_HasFocus | QStyle.StateFlag.State_MouseOver)
             if index.column() == Column.CLIP:
                 option.textElideMode = Qt.TextElideMode.ElideMiddle
-            if self._has_bar(index):
-                option.displayAlignment = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+            if self._has_bar(index) or index.column() == Column.TIME:
+                option.displayAlignment = _RIGHT
 
     def paint(self, painter: QPainter | None, option: QStyleOptionViewItem, index: QModelIndex) -> None:
         super().paint(painter, option, index)
@@ -175,7 +176,7 @@ class QueueDelegate(QStyledItemDelegate):
                 painter.drawRoundedRect(bar, SPACING / 2, SPACING / 2)
         elif index.column() in BUTTONS:
             self._paint_button(painter, option, Column(index.column()), is_offered(index.column(), item))
-        if QStyle.StateFlag.State_HasFocus in option.state:
+        if QStyle.StateFlag.State_HasFocus | QStyle.StateFlag.State_KeyboardFocusChange in option.state:
             painter.setPen(QColor(colours().link))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRoundedRect(cell.adjusted(1.5, 1.5, -1.5, -1.5), 2 * TIGHT, 2 * TIGHT)

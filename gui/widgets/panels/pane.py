@@ -9,7 +9,8 @@ from PyQt6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QTabWidget, QWidge
 from ...models.session import Session
 from ..controls.form import ClipForm, Control
 from ..exporting.panel import ExportPanel
-from ..kit.builders import TIGHT, column
+from ..exporting.scope import ExportScope
+from ..kit.builders import TIGHT, column, container, row
 from ..kit.icons import icon
 from ..kit.menu_bar import Menus
 from .camera import CameraPanel
@@ -52,7 +53,17 @@ class PanelsPane(ClipForm):
                 f"{title} panel", partial(session.reveal, title), f"Ctrl+{number}", icon_name
             )
             self._bar.setTabToolTip(self._add_tab(title, icon_name, panel), action.toolTip())
-        layout = column(Recipients(session), self._tabs, Findings(session))
+        recipients, scope = Recipients(session), ExportScope(session)
+        scope.hide()
+
+        def show_whose(index: int) -> None:
+            """The Export tab, which is the last, edits all the selected clips."""
+            is_export = index == self._tabs.count() - 1
+            recipients.setVisible(not is_export)
+            scope.setVisible(is_export)
+
+        self._tabs.currentChanged.connect(show_whose)
+        layout = column(container(row(recipients, scope)), self._tabs, Findings(session))
         layout.setStretch(1, 1)
         layout.setSpacing(TIGHT)
         layout.setContentsMargins(0, 0, 0, 0)
