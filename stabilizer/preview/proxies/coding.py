@@ -16,7 +16,7 @@ from ..display import resized_info
 PIXELS = 512 * 288  # in a proxy, at most
 BLOCK = 16  # its sides are multiples of this, so that no block of the JPEG holds two components
 MAX_BYTES = 24_000
-ATTEMPTS = ((55, 1), (30, 1), (15, 3), (5, 9))  # qualities, and widths of blur, until one fits MAX_BYTES
+ATTEMPTS = ((55, 0), (30, 0), (15, 3), (5, 9))  # qualities, and widths of blur, until one fits MAX_BYTES
 
 
 def proxy_info(info: VideoInfo) -> VideoInfo:
@@ -34,7 +34,8 @@ def encode(frame: Frame, info: VideoInfo, size: tuple[int, int]) -> bytes:
         tile = canvas[tiles[letter]]
         tile[...] = cv2.convertScaleAbs(_shrunk(samples, tile.shape[::-1]), alpha=1 / _step(info))
     for quality, blur in ATTEMPTS:
-        data = cv2.imencode(".jpg", cv2.blur(canvas, (blur, blur)), [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
+        image = cv2.blur(canvas, (blur, blur)) if blur else canvas
+        data = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
         if len(data) <= MAX_BYTES:
             break
     return data.tobytes()
@@ -74,10 +75,12 @@ def _canvas(info: VideoInfo, size: tuple[int, int]) -> tuple[Array, dict[str, tu
 
 
 def _shrunk(samples: Array, size: tuple[int, ...]) -> Array:
-    """A large plane goes by way of twice the size, since a mean over fractions of pixels is slow."""
+    """It is halved first, since a mean over fractions of pixels takes several times as long."""
     if samples.dtype.kind == "f":
         samples = np.clip(samples, 0, 1, dtype=np.float32)
-    if samples.shape[1] < 2 * size[0]:
-        return cv2.resize(samples, size)
-    doubled = cv2.resize(samples, (2 * size[0], 2 * size[1]))
-    return cv2.resize(doubled, size, interpolation=cv2.INTER_AREA)
+    while samples.shape[1] > 2 * size[0] and len(samples) > 1:
+        height, width = (side // 2 for side in samples.shape)
+        samples = cv2.resize(
+            samples[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA
+        )
+    return cv2.resize(samples, size)

@@ -75,7 +75,7 @@ class ProxyStore:
         return np.asarray(self._table["length"] > 0)
 
     def slot_at(self, time: float) -> int:
-        return int(np.clip((time + TIME_TOLERANCE) // self.spacing, 0, SLOTS - 1))
+        return min(max(int((time + TIME_TOLERANCE) // self.spacing), 0), SLOTS - 1)
 
     def time_of(self, slot: int) -> float:
         """When the frame in a slot begins."""
