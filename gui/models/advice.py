@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from stabilizer import Settings
+from stabilizer.batch.exports import VIDEO
 from stabilizer.batch.projects.clip import is_in_range
 from stabilizer.preview import PlanSummary, SpanKind, describe_camera
 from stabilizer.settings.purposes import is_reframed
@@ -47,6 +48,8 @@ def advice(preview: PreviewPipeline) -> Iterator[str]:
         yield "A mark outside the in and out points is not used. Place it between them."
     if settings.follow and not is_reframed(settings):
         yield "To follow the subject, choose an aspect under Frame."
+    if preview.clip.format != VIDEO and (settings.pre or settings.post):
+        yield "Filters are left out of an export to an editor."
     if preview.missing:  # the rest may change
         return
     for warning in preview.plan_summary.camera_warnings if preview.plan_summary else ():

@@ -7,11 +7,10 @@ from stabilizer.batch.projects.clip import ProjectClip
 from stabilizer.batch.scan import CLIP_SUFFIXES
 from stabilizer.preview import POSITIONS, PlanSummary
 from stabilizer.settings.purposes import is_reframed
-from stabilizer.settings.schema import STRENGTHS, requested_codec
+from stabilizer.settings.schema import STRENGTHS
 from stabilizer.settings.values import OFF
 
 from .editors.style import SCALED
-from .wording.settings import SETTING_WORDS
 
 STEADINESS = "steadiness"  # the name of the scale from more picture to more steadiness
 Rule = tuple[object, tuple[str, ...], str]  # whether it holds, the settings that it concerns, and the reason
@@ -19,7 +18,7 @@ Rule = tuple[object, tuple[str, ...], str]  # whether it holds, the settings tha
 
 def why_no_effect(name: str, clip: ProjectClip, summary: PlanSummary | None) -> str:
     """A short reason why a setting cannot be changed to any purpose. Empty if it can."""
-    rules = (*_steadiness(clip.settings), *_framing(clip.settings, summary), *_source_and_file(clip, summary))
+    rules = (*_steadiness(clip.settings), *_framing(clip, summary), *_source(clip, summary))
     return next((reason for holds, names, reason in rules if holds and name in names), "")
 
 
@@ -37,8 +36,9 @@ def _steadiness(settings: Settings) -> Iterator[Rule]:
     yield settings.lens == OFF, ("straighten",), "The lens profile is off."
 
 
-def _framing(settings: Settings, summary: PlanSummary | None) -> Iterator[Rule]:
-    yield settings.purpose == "vertical", ("aspect",), "The export is vertical, at 9:16."
+def _framing(clip: ProjectClip, summary: PlanSummary | None) -> Iterator[Rule]:
+    settings = clip.settings
+    yield clip.preset == "vertical", ("aspect",), "The export is vertical, at 9:16."
     yield settings.zoom == "none", (STEADINESS, "max_zoom"), "The zoom is set to Never."
     yield settings.speed > 1, ("full_frame",), "A hyperlapse cannot have filled edges."
     yield settings.full_frame, ("speed",), "Not with Full frame or filled edges."
@@ -48,11 +48,9 @@ def _framing(settings: Settings, summary: PlanSummary | None) -> Iterator[Rule]:
     yield stuck, stuck, "The crop has no room to move this way."
 
 
-def _source_and_file(clip: ProjectClip, summary: PlanSummary | None) -> Iterator[Rule]:
-    settings, codec = clip.settings, requested_codec(clip.settings)
+def _source(clip: ProjectClip, summary: PlanSummary | None) -> Iterator[Rule]:
+    settings = clip.settings
     yield clip.source.suffix.lower() in CLIP_SUFFIXES, ("fps",), "A video has its own rate."
     yield not (settings.start or settings.end), ("whole_clip",), "It has no in or out point."
     yield settings.gyro == OFF, ("gyro_offset",), "The gyro is off."
     yield not (summary and summary.gyro_curves), ("gyro_offset",), "No gyro is in use."
-    label = SETTING_WORDS["codec"].labels[codec]
-    yield codec in ("prores", "dnxhr", "ffv1"), ("crf", "bitrate", "preset"), f"{label} has no such setting."

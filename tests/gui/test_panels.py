@@ -144,7 +144,10 @@ def test_every_setting_is_revealed_and_nothing_is_too_wide(user, session):
             assert mark.geometry().contains(control.mapTo(mark.parentWidget(), control.rect().center())), name
             page = user.find("Panels").currentWidget()
             assert page.widget().minimumSizeHint().width() <= page.viewport().width(), name
+    session.reveal("roll")
+    user.find("Rotate").setFocus()
     user.choose("Time panel")
+    assert QApplication.focusWidget() is user.find("Panels").tabBar()
     assert user.find("Panels").currentWidget() is pane.findChild(QScrollArea, "Time")
 
 

@@ -16,6 +16,7 @@ STEPS = range(-REACH, REACH + 1)
 SCALED = "smoothness", "max_zoom"  # the settings that a step sets
 LEAST_ZOOM, MOST_ZOOM = 1.01, 1.5  # the limits at the two ends
 LEAST_MIDDLE_ZOOM = 1.02  # so that the steps to the left still differ
+UNSEEN_ZOOM = 0.005
 LEAST_SMOOTHNESS = 0.1  # seconds
 MOST_SMOOTHING = 4  # times the style's own smoothness, so that each style keeps its character
 AUTO_SMOOTHNESS = 2.0  # seconds; what auto has wherever the crop has room
@@ -75,6 +76,15 @@ class StyleEditor(ClipEditor):
             return is_other, abs(values["max_zoom"] - settings.max_zoom)
 
         return min(STEPS, key=distance)
+
+    @property
+    def has_nothing_to_gain(self) -> bool:
+        """Whether the clip takes no more zoom well to the right of the mark than at it."""
+        clip, summary = self._preview.clip, self._preview.plan_summary
+        taken = self._zooms_taken.get((clip.key, self._nearest)) if clip else None
+        if not (taken and summary) or self._preview.draft_reason:
+            return False
+        return self.step >= REACH / 4 and summary.shake_zoom < taken + UNSEEN_ZOOM
 
     def choose(self, style: str) -> None:
         self._edit_clip(lambda clip: clip.with_style(style), "")

@@ -85,7 +85,7 @@ SETTING_WORDS = {
         {"constant": "One for each shot", "adaptive": "As needed", "none": "Never"}),
     "border": Words(
         "Edges", "Lets the picture's edge show where the zoom falls short, and says what to put beyond it.",
-        {None: "Hidden by the zoom", "black": "Black", "edge": "Stretched", "mirror": "Mirrored",
+        {None: "Cropped away", "black": "Black", "edge": "Stretched", "mirror": "Mirrored",
          "blur": "Blurred", "fill": "Always filled"}),
     "full_frame": Words(
         "Fill the edges",

@@ -1,15 +1,15 @@
 """Controls under a heading that folds them away."""
 
-from PyQt6.QtCore import Qt
+from PyQt6.QtCore import QPoint, Qt
 from PyQt6.QtGui import QColor, QPainter, QPaintEvent
-from PyQt6.QtWidgets import QWIDGETSIZE_MAX, QSizePolicy, QWidget
+from PyQt6.QtWidgets import QWIDGETSIZE_MAX, QScrollArea, QSizePolicy, QWidget
 from superqt import QCollapsible
 
 from ..kit.builders import column, container, row
 from ..kit.icons import icon
 from ..kit.menu_bar import without_mnemonics
 from ..kit.theme import ACCENT, colours
-from .form import Control, one_step
+from .form import Control, ancestors, one_step
 from .labels import small_button
 
 _HEADING_STYLE = "QPushButton { text-align: left; padding: 6px 0; border: none }"
@@ -56,7 +56,8 @@ class Group(QCollapsible):
 
     def paintEvent(self, _: QPaintEvent | None) -> None:  # noqa: N802
         """A line parts it from whatever is above it."""
-        if self.y() > self.fontMetrics().height():
+        panel = next((page.widget() for page in ancestors(self, QScrollArea)), None) or self
+        if self.mapToGlobal(QPoint()).y() - panel.mapToGlobal(QPoint()).y() > self.fontMetrics().height():
             with QPainter(self) as painter:
                 painter.fillRect(0, 0, self.width(), 1, QColor(colours().line))
 

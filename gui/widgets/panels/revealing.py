@@ -33,6 +33,9 @@ class Revealer:
         if widget is None:
             return
         *_, page = (each for each in (widget, *ancestors(widget, QWidget)) if self._tabs.indexOf(each) >= 0)
+        focus = self._tabs.focusWidget()
+        if page is not self._tabs.currentWidget() and focus is not None and focus.hasFocus():
+            self._tabs.setFocus()  # Qt would hand it to the page's first control, which Space then presses
         self._tabs.setCurrentWidget(page)
         for group in ancestors(widget, Group):
             group.expand(animate=False)

@@ -40,7 +40,7 @@ class SteadinessControl(Control):
         layout.setSpacing(0)
         layout.setContentsMargins(0, 0, 0, 0)
         self.setLayout(layout)
-        session.events.subscribe(self._refresh, "project")
+        session.events.subscribe(self._refresh, "project", "plan")
 
     def reset(self) -> None:
         self._session.style.slide(0)
@@ -50,11 +50,14 @@ class SteadinessControl(Control):
             return
         style, reason = self._session.style, why_no_effect(STEADINESS, clip, None)
         self._slider.setEnabled(not reason)
-        self._slider.show_position(step := style.step)
+        step = self._slider.value() if self._slider.isSliderDown() else style.step
+        self._slider.show_position(step)
         self._set_is_default(not step)
         self._reset_button.setVisible(bool(step and not reason))
         limit = f"zoom of up to {format_setting('max_zoom', round(clip.settings.max_zoom, 2))}"
         own = f"With a {limit}" if step else "As the style has it"
+        if style.has_nothing_to_gain:
+            own = "This clip needs no more zoom"
         self._caption.setText(reason or (own if style.style else f"Set by hand: {limit}"))
         self._slider.setAccessibleDescription(f"{self._caption.text()}. {HELP}")
 

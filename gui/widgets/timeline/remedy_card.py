@@ -42,7 +42,9 @@ class RemedyCard(QFrame):
         self._icon, self._title, self._times = label(), label(bold=True), with_role(QElidingLabel(), "muted")
         self._times.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._sentence = label(wrap=True)
-        self._buttons = [button("", partial(self._apply, index)) for index in range(MOST_REMEDIES)]
+        self._buttons = [
+            button("", partial(self._apply, index), name="Remedy") for index in range(MOST_REMEDIES)
+        ]
         self._previous = icon_button("chevron-left", "Previous to check", partial(self._step, -1))
         self._next = icon_button("chevron-right", "Next to check", partial(self._step, 1))
         close = icon_button("close", "Close the remedies", partial(self.show_flag, None))
