@@ -9,7 +9,7 @@ from PyQt6.QtGui import QWheelEvent
 from PyQt6.QtWidgets import QApplication, QInputDialog, QLineEdit, QScrollArea, QWidget
 
 from stabilizer import Settings, SettingsError
-from stabilizer.gui.models.mark_text import typed_rectangle
+from stabilizer.gui.models.panels.mark_text import typed_rectangle
 from stabilizer.gui.widgets.controls.form import Control
 from stabilizer.gui.widgets.controls.group import Group
 from stabilizer.gui.widgets.panels.pane import PanelsPane

@@ -9,7 +9,7 @@ from stabilizer.settings.schema import FILES, KEYFRAMES
 from stabilizer.settings.times import MOMENT
 from stabilizer.settings.values import ValueType
 
-from ...models.effects import why_no_effect
+from ...models.panels.effects import why_no_effect
 from ...models.session import Session
 from ...models.timeline.moment_notation import MomentNotation
 from ...models.wording.notation import Notation

@@ -4,7 +4,7 @@ from PyQt6.QtWidgets import QWidget
 
 from stabilizer.settings.values import Switch
 
-from ...models.advice import camera_lines
+from ...models.panels.advice import camera_lines
 from ...models.session import Session
 from ..controls.group import Group
 from ..controls.inputs import Slider

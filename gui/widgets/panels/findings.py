@@ -3,8 +3,8 @@
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QFrame, QLabel
 
-from ...models.advice import advice, details
-from ...models.figures import Figure, Figures
+from ...models.panels.advice import advice, details
+from ...models.panels.figures import Figure, Figures
 from ...models.session import Session
 from ..controls.labels import one_line, scale_font
 from ..kit.builders import MARGIN, SPACING, TIGHT, column, row, tooltip, with_role

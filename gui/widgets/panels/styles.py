@@ -4,7 +4,7 @@ from functools import partial
 
 from PyQt6.QtWidgets import QWidget
 
-from ...models.effects import why_no_effect
+from ...models.panels.effects import why_no_effect
 from ...models.session import Session
 from ...models.wording.settings import STYLE_WORDS
 from ..controls.large_button import LargeButton

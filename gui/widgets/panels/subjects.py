@@ -7,7 +7,7 @@ from PyQt6.QtWidgets import QPushButton, QWidget
 from stabilizer.settings.schema import REGIONS
 
 from ...models.editors.marks import Mark
-from ...models.mark_text import describe_mark, typed_rectangle
+from ...models.panels.mark_text import describe_mark, typed_rectangle
 from ...models.session import Session
 from ...models.tools import Tool
 from ...models.wording.settings import SETTING_WORDS

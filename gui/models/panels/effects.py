@@ -10,7 +10,7 @@ from stabilizer.settings.purposes import is_reframed
 from stabilizer.settings.schema import STRENGTHS
 from stabilizer.settings.values import OFF
 
-from .editors.style import SCALED
+from ..editors.style import SCALED
 
 STEADINESS = "steadiness"  # the name of the scale from more picture to more steadiness
 Rule = tuple[object, tuple[str, ...], str]  # whether it holds, the settings that it concerns, and the reason

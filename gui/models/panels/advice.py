@@ -9,10 +9,10 @@ from stabilizer.preview import PlanSummary, SpanKind, describe_camera
 from stabilizer.settings.purposes import is_reframed
 from stabilizer.settings.schema import MARKS, border_mode
 
-from .formatting import format_time
-from .preview.pipeline import PreviewPipeline
-from .wording.messages import in_window_words
-from .wording.words import TIMES
+from ..formatting import format_time
+from ..preview.pipeline import PreviewPipeline
+from ..wording.messages import in_window_words
+from ..wording.words import TIMES
 
 LEAST_ZOOM = 1.005  # that is worth a word
 

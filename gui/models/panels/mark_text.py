@@ -7,9 +7,9 @@ from pathlib import Path
 from stabilizer import SettingsError
 from stabilizer.settings.regions import Rectangle
 
-from .editors.marks import Mark
-from .timeline.timecode import Timecode
-from .wording.settings import SETTING_WORDS
+from ..editors.marks import Mark
+from ..timeline.timecode import Timecode
+from ..wording.settings import SETTING_WORDS
 
 _PLACES = (
     ("top left", "top", "top right"),

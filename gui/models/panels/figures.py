@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from .preview.pipeline import PreviewPipeline
+from ..preview.pipeline import PreviewPipeline
 
 
 class Figure(NamedTuple):
