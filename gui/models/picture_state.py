@@ -30,7 +30,7 @@ class PictureState:
     def badge(self) -> str:
         """Why the frame's result is missing or a draft. Empty if it is what an export would give."""
         session = self._session
-        if not (session.clip and (frame := session.preview.frame)):
+        if not (session.clip and (frame := session.preview.frame) and frame.request.view.result):
             return ""
         if frame.result:
             return session.preview.draft_reason and f"Draft: {session.preview.draft_reason}"

@@ -22,7 +22,7 @@ def turn_wheel(viewer, point, notches):
 def test_views_overlays_and_grids(user, shaky):
     user.open(shaky)
     viewer = user.window.viewer
-    assert user.find("Viewer's toolbar").minimumSizeHint().width() <= 500
+    assert user.find("Viewer's toolbar").minimumWidth() <= 500
     user.press(Key.Key_Right)  # nothing is tracked into the first frame
     user.frame()
     plain = viewer.grab().toImage()
@@ -31,7 +31,9 @@ def test_views_overlays_and_grids(user, shaky):
     row = round(rect.center().y())
     lighter = [x for x in range(viewer.width()) if gridded.pixel(x, row) > plain.pixel(x, row)]
     assert lighter == [round(rect.x() + rect.width() * third / 3) for third in (1, 2)]
-    assert viewer.mode == "Result"
+    assert (viewer.mode, user.find("Grid").isChecked()) == ("Result", True)
+    user.press(Key.Key_G)
+    assert not user.find("Grid").isChecked()
 
     assert user.pixels_of("#1aff1a") == user.pixels_of("#ffe600") == 0
     user.press(Key.Key_P)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from PyQt6.QtCore import Qt
+from PyQt6.QtGui import QResizeEvent
 from PyQt6.QtWidgets import QFrame, QMenu, QToolButton, QWidget
 
 from ..kit.builders import ICON_SIZE, STRETCH, TIGHT, action_button, container, icon_button, row, with_role
@@ -24,16 +25,19 @@ class ViewerToolbar(QWidget):
             ON_ORIGINAL: self._menu_button("layers-outline", "Overlays", ON_ORIGINAL),
             GRIDS: self._menu_button("grid", "Grid", GRIDS),
         }
+        for widget in self._overlays.values():
+            widget.setCheckable(True)
+        views = {mode: action_button(self._actions[mode]) for mode in ViewMode}
+        self._worded = views[ViewMode.RESULT], views[ViewMode.ORIGINAL]  # no icon tells these apart well
         self._zoom = self._menu_button("magnify", "Zoom of the picture", ZOOMS)
         self._zoom.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
-        self._zoom.setFixedSize(
-            self.fontMetrics().horizontalAdvance("1600%") + 5 * TIGHT,
-            self._overlays[GRIDS].sizeHint().height(),
-        )
+        self._zoom.setFixedWidth(self.fontMetrics().horizontalAdvance("1600%") + 5 * TIGHT)
+        for widget in *self._worded, self._zoom:
+            widget.setFixedHeight(self._overlays[GRIDS].sizeHint().height())
         layout = row(
             *(action_button(self._actions[look.name]) for look in TOOLS.values()),
             STRETCH,
-            *(action_button(self._actions[mode]) for mode in ViewMode),
+            *views.values(),
             _separator(),
             *self._overlays.values(),
             self._zoom,
@@ -42,12 +46,20 @@ class ViewerToolbar(QWidget):
         layout.setSpacing(1)
         layout.setContentsMargins(0, 0, 0, 0)
         self.setLayout(layout)
+        self.setMinimumWidth(layout.minimumSize().width())
         self.setAccessibleName("Viewer's toolbar")
         viewer.changed.connect(self._refresh)
         self._refresh()
 
+    def resizeEvent(self, event: QResizeEvent | None) -> None:  # noqa: N802
+        """Use words for the two main views, where there is room."""
+        words = sum(self.fontMetrics().horizontalAdvance(widget.text()) for widget in self._worded)
+        fits, style = self.width() >= self.minimumWidth() + words, Qt.ToolButtonStyle
+        for widget in self._worded:
+            widget.setToolButtonStyle(style.ToolButtonTextOnly if fits else style.ToolButtonIconOnly)
+
     def _menu_button(self, icon_name: str, name: str, commands: Iterable[str]) -> QToolButton:
-        widget = icon_button(icon_name, name, lambda: None)
+        widget = icon_button(icon_name, name, self._refresh)
         menu = QMenu(widget)
         menu.addActions(self._actions[command] for command in commands)
         widget.setMenu(menu)
@@ -58,9 +70,7 @@ class ViewerToolbar(QWidget):
         zoom = self._viewer.viewport.zoom
         self._zoom.setText(f"{zoom:.0%}" if zoom else "Fit")
         for overlays, widget in self._overlays.items():
-            is_on = not self._viewer.overlays.isdisjoint(overlays)
-            widget.setCheckable(is_on)
-            widget.setChecked(is_on)
+            widget.setChecked(not self._viewer.overlays.isdisjoint(overlays))
 
 
 def _separator() -> QWidget:
