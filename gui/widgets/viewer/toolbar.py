@@ -36,6 +36,7 @@ class ViewerToolbar(QWidget):
             widget.setFixedHeight(self._overlays[GRIDS].sizeHint().height())
         layout = row(
             *(action_button(self._actions[look.name]) for look in TOOLS.values()),
+            _separator(),
             STRETCH,
             *views.values(),
             _separator(),

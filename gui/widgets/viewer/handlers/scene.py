@@ -1,8 +1,10 @@
 """The tool that chooses which layer is the scene."""
 
+from functools import cache
+
 import numpy as np
 from PyQt6.QtCore import QPointF, Qt
-from PyQt6.QtGui import QColor, QPainter, QPen
+from PyQt6.QtGui import QColor, QImage, QPainter, QPen
 
 from stabilizer.core.geometry import Array, as_complex
 from stabilizer.preview import LABEL_COLOURS, LAYER_REACH, SCENE, UNLABELLED, ViewOptions
@@ -11,7 +13,7 @@ from ..captions import BACKING
 from ..viewport import Picture, ViewMode
 from .base import Cursor, Handler
 
-DOT, LIT_DOT, GLOW = 4, 6, 22  # pixels across
+DOT, LIT_DOT, GLOW = 4, 5, 20  # pixels across
 
 
 class SceneHandler(Handler):
@@ -74,17 +76,13 @@ class SceneHandler(Handler):
             return
         (positions, labels), lit = _labelled(original), self._layer_at(self.pointer)
         painter.setClipRect(original.clip)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, on=False)
+        device = painter.device()
         for layer in self._layers():
-            rgb, size = LABEL_COLOURS[layer], LIT_DOT if layer == lit else DOT
-            dots = [(BACKING, size + 2), (QColor.fromRgbF(*rgb), size)]
-            if layer == lit:
-                dots.insert(0, (QColor.fromRgbF(*rgb, 0.25), GLOW))
-            points = original.polygon(positions[labels == layer])
+            dot = _dot(layer, layer == lit, device.devicePixelRatioF() if device else 1)
             painter.setOpacity(1 if lit in (None, layer) else 0.45)
-            for ink, width in dots:
-                painter.setPen(QPen(ink, width, cap=Qt.PenCapStyle.RoundCap))
-                painter.drawPoints(points)
+            for corner in original.polygon(positions[labels == layer] - GLOW / 2 / original.size):
+                painter.drawImage(corner, dot)
 
     def _layers(self) -> list[int]:
         original = self._viewport.left
@@ -103,3 +101,19 @@ def _labelled(original: Picture) -> tuple[Array, Array]:
     """The positions (n, 2) and the labels (n,) of the points that are in a layer."""
     positions, labels = original.frame.points or (np.zeros((0, 2)), np.zeros(0, int))
     return positions[labels != UNLABELLED], labels[labels != UNLABELLED]
+
+
+@cache
+def _dot(layer: int, is_lit: bool, ratio: float) -> QImage:
+    """A point of a layer. Copying this is several times as quick as drawing each."""
+    image = QImage(round(GLOW * ratio), round(GLOW * ratio), QImage.Format.Format_ARGB32_Premultiplied)
+    image.setDevicePixelRatio(ratio)
+    image.fill(0)
+    rgb, size = LABEL_COLOURS[layer], LIT_DOT if is_lit else DOT
+    discs = (QColor.fromRgbF(*rgb, 0.2 * is_lit), GLOW), (BACKING, size + 2), (QColor.fromRgbF(*rgb), size)
+    with QPainter(image) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for colour, width in discs:
+            painter.setPen(QPen(colour, width, cap=Qt.PenCapStyle.RoundCap))
+            painter.drawPoint(QPointF(GLOW / 2, GLOW / 2))
+    return image

@@ -44,7 +44,7 @@ class SelectHandler(Handler):
         if mark := self.selected:
             if isinstance(mark.shape, Path):
                 return f"{mark.shape.name}: Delete removes this mask image"
-            return "Drag it, or Alt+arrows (Shift resizes). Delete removes it"
+            return "Drag it, or nudge it by Alt+arrows. Delete removes it"
         if self.pointer is None or self._session.playhead.speed:
             return ""
         if self.mark_at(self.pointer):
