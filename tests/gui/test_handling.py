@@ -192,6 +192,17 @@ def test_the_crop_follows_a_drag_at_once_and_snaps_to_the_middle(user, shaky):
     assert user.frame().request.plan.to_output(held, 0)[0] == pytest.approx(0.7, abs=0.03)
 
 
+def test_the_vertical_preset_gives_room_but_a_turned_result_cannot_be_dragged(user, shaky):
+    user.open(shaky)
+    edit(user, purpose="vertical", post="transpose=clock")
+    assert not user.session.marks.aspect_to_follow
+    user.press(Key.Key_R)
+    user.drag(user.window.viewer, at(user, 0.2, 0.2, "right"), at(user, 0.7, 0.7, "right"))
+    assert user.session.clip.settings.position_x == 0.5
+    user.drag_over_original((0.5, 0.5), (0.3, 0.5))
+    assert user.session.clip.settings.position_x == pytest.approx(0.3, abs=0.01)
+
+
 def with_a_line(tilt):
     """Pictures of 256x144 from a camera that rocks, with a magenta line through the scene's middle."""
     scene, random = (

@@ -9,6 +9,7 @@ from PyQt6.QtWidgets import QLineEdit, QMenu, QTreeWidget, QTreeWidgetItem, QWid
 from ..kit.builders import column, container
 from ..kit.menu_bar import Menus
 from ..kit.sheet import Sheet
+from ..viewer.tools import PICTURE_KEYS
 
 # A system has many keys for its standard commands, most of which few keyboards have or few people know.
 _RARE_KEYS = re.compile(r"F1[3-9]|Undo|Redo|New|Open|Save|Help|Copy|Paste|Find|.+\+(Backspace|Ins)")
@@ -25,17 +26,20 @@ class ShortcutList(Sheet):
         tree.setItemsExpandable(False)
         self._groups: list[tuple[QTreeWidgetItem, list[QTreeWidgetItem]]] = []
         names = {action: name for name, action in menus.actions.items()}  # a text may say more, as Undo's
-        for title, menu in menus.by_title.items():
+        listed = {
+            title: [
+                (re.sub("&(.)", r"\1", names.get(action, action.text())), keys)
+                for action in _actions_in(menu)
+                if (keys := _keys_of(action))
+            ]
+            for title, menu in menus.by_title.items()
+        }
+        for title, rows in (listed | {"In the picture": [*PICTURE_KEYS.items()]}).items():
             group = QTreeWidgetItem(tree, [title])
             font = group.font(0)
             font.setBold(True)
             group.setFont(0, font)
-            items = [
-                QTreeWidgetItem(group, [re.sub("&(.)", r"\1", names.get(action, action.text())), keys])
-                for action in _actions_in(menu)
-                if (keys := _keys_of(action))
-            ]
-            self._groups.append((group, items))
+            self._groups.append((group, [QTreeWidgetItem(group, row) for row in rows]))
         tree.expandAll()
         tree.setColumnWidth(0, 42 * parent.fontMetrics().horizontalAdvance("0"))
         field = QLineEdit()

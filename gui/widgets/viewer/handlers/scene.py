@@ -81,8 +81,9 @@ class SceneHandler(Handler):
         for layer in self._layers():
             dot = _dot(layer, layer == lit, device.devicePixelRatioF() if device else 1)
             painter.setOpacity(1 if lit in (None, layer) else 0.45)
-            for corner in original.polygon(positions[labels == layer] - GLOW / 2 / original.size):
-                painter.drawImage(corner, dot)
+            corners = original.polygon(positions[labels == layer] - GLOW / 2 / original.size)
+            for index in range(len(corners)):
+                painter.drawImage(corners[index], dot)
 
     def _layers(self) -> list[int]:
         original = self._viewport.left
@@ -110,10 +111,10 @@ def _dot(layer: int, is_lit: bool, ratio: float) -> QImage:
     image.setDevicePixelRatio(ratio)
     image.fill(0)
     rgb, size = LABEL_COLOURS[layer], LIT_DOT if is_lit else DOT
-    discs = (QColor.fromRgbF(*rgb, 0.2 * is_lit), GLOW), (BACKING, size + 2), (QColor.fromRgbF(*rgb), size)
+    colours: list[QColor] = [QColor.fromRgbF(*rgb, 0.2 * is_lit), BACKING, QColor.fromRgbF(*rgb)]
     with QPainter(image) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for colour, width in discs:
+        for colour, width in zip(colours, (GLOW, size + 2, size), strict=True):
             painter.setPen(QPen(colour, width, cap=Qt.PenCapStyle.RoundCap))
             painter.drawPoint(QPointF(GLOW / 2, GLOW / 2))
     return image
