@@ -26,7 +26,7 @@ SHIFT = Qt.KeyboardModifier.ShiftModifier
 def at(user, x, y, side="left"):
     """The viewer's pixel at some fractions of its left picture, or of its right one."""
     user.frame()
-    return getattr(user.window.viewer.viewport, side).polygon(np.array([[x, y]]))[0].toPoint()
+    return getattr(user.window.viewer.viewport, side).points(np.array([[x, y]]))[0].toPoint()
 
 
 def hold_and_move(user, start, *points):

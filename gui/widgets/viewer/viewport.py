@@ -52,9 +52,12 @@ class Picture(NamedTuple):
     def fractions(self, point: QPointF) -> Array:
         return np.asarray(as_array(point - self.rect.topLeft()) / self.size)
 
+    def points(self, fractions: Array) -> list[QPointF]:
+        return [QPointF(x, y) for x, y in (fractions * self.size + as_array(self.rect.topLeft())).tolist()]
+
     def polygon(self, fractions: Array) -> QPolygonF:
-        points = fractions * self.size + as_array(self.rect.topLeft())
-        return QPolygonF([QPointF(x, y) for x, y in points.tolist()])
+        """A point that is taken out of it is only a reference, which must not outlive it."""
+        return QPolygonF(self.points(fractions))
 
     def rectangle(self, box: Rectangle) -> QRectF:
         return self.polygon(corners_of(box)).boundingRect()

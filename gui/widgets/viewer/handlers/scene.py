@@ -65,7 +65,7 @@ class SceneHandler(Handler):
             as_complex(positions[each] * original.size) for each in (labels == layer, labels != layer)
         )
         room = np.abs(own[:, None] - others).min(axis=1, initial=np.inf)
-        self.pointer = original.polygon(positions[labels == layer])[int(room.argmax())]
+        self.pointer = original.points(positions[labels == layer])[int(room.argmax())]
 
     def confirm(self) -> None:
         if self.pointer is not None:
@@ -81,9 +81,8 @@ class SceneHandler(Handler):
         for layer in self._layers():
             dot = _dot(layer, layer == lit, device.devicePixelRatioF() if device else 1)
             painter.setOpacity(1 if lit in (None, layer) else 0.45)
-            corners = original.polygon(positions[labels == layer] - GLOW / 2 / original.size)
-            for index in range(len(corners)):
-                painter.drawImage(corners[index], dot)
+            for corner in original.points(positions[labels == layer] - GLOW / 2 / original.size):
+                painter.drawImage(corner, dot)
 
     def _layers(self) -> list[int]:
         original = self._viewport.left
