@@ -63,6 +63,6 @@ def read_recovery_file(path: Path) -> Project:
 
 
 def _work_in(project: Project) -> Work | None:
-    """A bin that was only filled counts, although closing does not ask about one."""
-    has_work = project.unsaved if project.path else bool(project.clips)
+    """A bin that was only filled counts, although closing does not ask about one. A lone clip does not."""
+    has_work = (not project.path and len(project.clips) > 1) or project.unsaved
     return (project.clips, project.path) if has_work else None

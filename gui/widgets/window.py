@@ -61,7 +61,7 @@ class Window(QMainWindow):
         self.menus = menus = Menus(self, session, self.keyboard.finish_typing)
         add_first_actions(menus, session, commands, preferences)
         self.workspace = Workspace(session, menus, preferences, self.viewer, self._audio_player.set_muted)
-        panes = menus.section("View")
+        panes = self.workspace.layout_commands
         panes.add("Next pane", lambda: self._go_to_pane(forwards=True), "F6", enabled=always)
         panes.add("Previous pane", lambda: self._go_to_pane(forwards=False), "Shift+F6", enabled=always)
         add_last_actions(menus, session, commands, preferences, self.close)
@@ -143,9 +143,10 @@ class Window(QMainWindow):
         layout.setSpacing(0)
         self.setCentralWidget(container(layout))
         self.workspace.hide()
-        size = fitting_screen(self, FIRST_SIZE)
-        self.resize(size)
-        if not self.restoreGeometry(self.preferences.geometry) and size.expandedTo(ROOMY_SIZE) != size:
+        size, screen = fitting_screen(self, FIRST_SIZE), self.screen()
+        is_small = size.expandedTo(ROOMY_SIZE) != size
+        self.resize(screen.availableSize() if is_small and screen else size)
+        if not self.restoreGeometry(self.preferences.geometry) and is_small:
             self.setWindowState(Qt.WindowState.WindowMaximized)
 
     def _apply_theme(self) -> None:

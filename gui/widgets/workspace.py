@@ -51,7 +51,9 @@ class Workspace(QWidget):
         self._rows = self._splitter(Qt.Orientation.Vertical, viewer_pane, self._lower)
         self._columns = self._splitter(Qt.Orientation.Horizontal, self.bin, self._rows, panels)
 
-        view = menus.section("View")
+        section = menus.section("View")
+        self._queue = section.toggle("Queue", lambda _: self._arrange(), "Ctrl+U", "tray-full")
+        self.layout_commands = view = section.submenu("Layout")
         self._toggles = {
             "bin": view.toggle("Show the bin", lambda _: None, "Ctrl+B", "dock-left"),
             "panels": view.toggle("Show the panels", lambda _: None, "F9", "dock-right"),
@@ -59,9 +61,9 @@ class Workspace(QWidget):
         }
         for name, toggle in self._toggles.items():
             toggle.triggered.connect(partial(self.show_pane, name))
-        self._queue = view.toggle("Queue", lambda _: self._arrange(), "Ctrl+U", "tray-full")
         view.add("Reset the layout", self._reset)
         session.events.subscribe(partial(self.show_pane, "panels"), "reveal")
+        menus.actions["Filter clips by name"].triggered.connect(lambda: self.show_pane("bin"))
         menus.actions["Filter clips by name"].triggered.connect(lambda: self.show_pane("bin"))
 
         header = Header(session, menus)

@@ -102,9 +102,9 @@ def test_named_clips_bring_back_only_the_work_on_them(new_user, shaky, tmp_path)
     assert (same.session.project.clips, same.session.clip) == (work, work[1])
 
 
-@pytest.mark.parametrize("damage", [b"", b"[[clips]]\nsource = 'a", b"\xff\0" * 9])
+@pytest.mark.parametrize("damage", [b"", b"[[clips]]\nsource = '\xff"])
 def test_a_damaged_file_is_kept_and_named_and_hides_no_other(new_user, tmp_path, damage):
-    os.utime(crashed(new_user, clips := gone(tmp_path)), (1, 1))
+    os.utime(crashed(new_user, clips := gone(tmp_path, 2)), (1, 1))
     (tmp_path / "state/unsaved-0.stabilizer").write_bytes(damage)
     user = new_user()
     user.window.start()

@@ -43,12 +43,12 @@ _SUFFIXES: dict[FileKind, Iterable[str]] = {
 
 
 def ask_file(parent: QWidget, title: str, kind: FileKind) -> Path | None:
-    name, _ = QFileDialog.getOpenFileName(parent, title, _folder(parent, kind), name_filter(kind))
+    name, _ = QFileDialog.getOpenFileName(parent, title, _folder(parent, kind), *_filters(kind))
     return _remembered(parent, kind, name)
 
 
 def ask_files(parent: QWidget, title: str, kind: FileKind) -> list[Path]:
-    names, _ = QFileDialog.getOpenFileNames(parent, title, _folder(parent, kind), name_filter(kind))
+    names, _ = QFileDialog.getOpenFileNames(parent, title, _folder(parent, kind), *_filters(kind))
     _remembered(parent, kind, names[0] if names else "")
     return [Path(name) for name in names]
 
@@ -62,7 +62,7 @@ def ask_folder(parent: QWidget, title: str, kind: FileKind) -> Path | None:
 def ask_save_file(parent: QWidget, title: str, kind: FileKind, offered: Path) -> Path | None:
     """Ask where to write. A bare name is `offered` in the kind's folder. A kind with one ending adds that."""
     start = Path(_folder(parent, kind), offered)
-    name, _ = QFileDialog.getSaveFileName(parent, title, str(start), name_filter(kind))
+    name, _ = QFileDialog.getSaveFileName(parent, title, str(start), *_filters(kind))
     path, suffixes = _remembered(parent, kind, name), [*_SUFFIXES.get(kind, ())]
     if not path or len(suffixes) != 1 or path.suffix.lower() in suffixes:
         return path
@@ -116,10 +116,18 @@ def show_in_folder(path: Path) -> None:
         process.start("dbus-send", ["--print-reply", *call, f"array:string:{path.as_uri()}", "string:"])
 
 
+def _filters(kind: FileKind) -> tuple[str, str, QFileDialog.Option]:
+    """A dialog's last arguments. It starts on the first filter, and shows only their names."""
+    return name_filter(kind), "", QFileDialog.Option.HideNameFilterDetails
+
+
 def _folder(parent: QWidget, kind: FileKind) -> str:
-    """Where the last file of this kind was or, for the first, the last of any."""
+    """Where the last file of this kind was or, for the first, the last of any, even a dropped one."""
     preferences = Preferences.of(parent)
-    return (preferences.folder(_key(kind)) or preferences.folder(_key(FileKind.ANY))) if preferences else ""
+    if preferences is None:
+        return ""
+    folder = preferences.folder(_key(kind)) or preferences.folder(_key(FileKind.ANY))
+    return folder or next((str(Path(name).parent) for name in preferences.recent_files), "")
 
 
 def _remembered(parent: QWidget, kind: FileKind, name: str) -> Path | None:

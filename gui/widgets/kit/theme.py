@@ -50,10 +50,10 @@ DARK = Colours(
     line="#363940", outline="#4c515a", text="#e6e8eb", muted="#aab0b9", disabled="#6c717a", link="#7fb8ff",
     error="#ff9592", warning="#f0b849", success="#5fd39a",
 )  # fmt: skip
-
-# style.qss has all of these now.
-PRIMARY_BUTTON_STYLE = f"QPushButton {{ background: {ACCENT}; color: white; font-weight: bold }}"
-CHECK_BOX_STYLE = TAB_STYLE = PRESSED_STYLE = TOOL_BUTTON_STYLE = ""
+_IMAGES = {
+    "tick": "check", "back": "arrow-left", "forward": "arrow-right", "parent": "arrow-up",
+    "new_folder": "folder-plus-outline", "list": "view-grid-outline", "details": "view-list-outline",
+}  # fmt: skip
 
 
 def colours() -> Colours:
@@ -104,6 +104,6 @@ def _palette(theme: Colours) -> QPalette:
 def _style_sheet(theme: Colours) -> str:
     images = {way: icons.image_file(f"chevron-{way}", theme.muted) for way in ("up", "down", "right")}
     images |= {name: icons.image_file(name, "white") for name in ("check", "minus")}
-    images["tick"] = icons.image_file("check", theme.text)
+    images |= {key: icons.image_file(name, theme.text) for key, name in _IMAGES.items()}
     template = Template((resources.files(__package__) / "style.qss").read_text())
     return template.substitute(theme._asdict() | images, accent=ACCENT)
