@@ -87,7 +87,8 @@ class Keyboard(QObject):
         """Go to the next pane: to its main view if it has one, or else to its first control."""
         focus = self._place
         panes = [pane for pane in panes if tab_stops(pane)][:: 1 if forwards else -1]
-        here = next((index for index, pane in enumerate(panes) if pane.isAncestorOf(focus)), -1)
+        inside = (at for at, pane in enumerate(panes) if focus is not None and pane.isAncestorOf(focus))
+        here = next(inside, -1)
         pane = panes[(here + 1) % len(panes)]
         stops = tab_stops(pane)
         self._go_to(next((each for each in stops if 4 * _area(each) > _area(pane)), stops[0]), forwards)
