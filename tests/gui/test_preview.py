@@ -1,6 +1,7 @@
 """The way from a clip to the viewer's frame."""
 
 import shlex
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,9 @@ from PyQt6.QtWidgets import (
 )
 
 import stabilizer
-from benchmarks.window import measure
+from benchmarks.window.driver import Driver
+from benchmarks.window.full_bin import measure_bin
+from benchmarks.window.long_clip import measure_clip
 from stabilizer import Settings
 from stabilizer.gui.widgets.viewer.viewport import ViewMode
 from stabilizer.pipeline.cache.entries import MotionEntry
@@ -73,9 +76,15 @@ def test_a_failed_device_is_a_message_and_another_can_be_chosen(user, shaky):
     user.wait(lambda: preview.frame.result and preview.frame.request.device == "opencv")
 
 
-def test_the_benchmark_runs(user, shaky, tmp_path):
-    figures = measure(user.window, Path(shaky), tmp_path, seconds=0.1, repeats=1)
-    assert len(figures) == 7
+def test_the_benchmark_runs(user, shaky, motion, with_cached_motion, tmp_path):
+    driver = Driver(user.window)
+    (card := tmp_path / "card").mkdir()
+    for name in "a.mp4", "b.mp4":
+        with_cached_motion(shutil.copy(shaky, card / name), motion)
+    figures = measure_bin(driver, card, tmp_path, visits=1, seconds=0.1)
+    driver.window.commands.new_project()
+    figures |= measure_clip(driver, Path(shaky), tmp_path, seconds=0.1, repeats=1)
+    assert len(figures) == 21
     assert all(np.isfinite(figure) for figure, _ in figures.values())
 
 

@@ -1,0 +1,1 @@
+"""Prints how quickly the real window answers, at 1080p. With no display, put xvfb-run in front."""
