@@ -3,10 +3,9 @@
 import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from typing import Any, TypeVar
 
-from stabilizer import CancelledError, Progress, StabilizerError
+from stabilizer import CancelledError, StabilizerError
 from stabilizer.batch.worker import LogMessage, Worker, WorkFunction, WorkResult
 from stabilizer.core.errors import error_message
 
@@ -150,15 +149,3 @@ def _follow(
                 case message:
                     on_message(message)
     raise CancelledError("cancelled")
-
-
-def run_in_process(
-    work: WorkFunction,
-    arguments: tuple[object, ...],
-    is_stale: IsStale,
-    on_progress: Callable[[Progress], object],
-    is_cancelled: Callable[[], bool] = lambda: False,
-) -> Any:
-    """Run `work` in a WorkerSlot of its own."""
-    with closing(WorkerSlot()) as slot:
-        return slot.run(work, arguments, is_stale, on_progress, is_cancelled)

@@ -1,5 +1,6 @@
 """Setting up Qt, and running its event loop."""
 
+import gc
 import logging
 import sys
 from collections.abc import Sequence
@@ -16,7 +17,9 @@ from stabilizer.process import INTERRUPTED, handle_interrupts
 
 from .window import Window
 
-SWITCH_INTERVAL = 0.001  # seconds that the window's thread waits, at each call, for a busy background thread
+# Seconds that the window's thread waits for a busy background thread, at each of Qt's many calls into Python.
+SWITCH_INTERVAL = 0.0002
+FIRST_PAINT = 100  # milliseconds, by when the window itself has been painted
 SIGNAL_INTERVAL = 200  # milliseconds. Python's signal handlers cannot run while Qt waits.
 
 
@@ -28,6 +31,14 @@ def configured_application() -> QApplication:
     application.setStyle("Fusion")  # the only style that follows a palette on every system
     sys.setswitchinterval(SWITCH_INTERVAL)
     return application
+
+
+def bring_up(window: Window) -> None:
+    """Show the process's one window, and get ready for its first clip."""
+    window.show()
+    window.session.analyses.warm_up()
+    QTimer.singleShot(FIRST_PAINT, lambda: window.workspace.grab())  # its first paint takes the longest
+    gc.freeze()  # or each full collection would stall the window, to go through all that has been loaded
 
 
 def run(paths: Sequence[Path]) -> int:
@@ -48,7 +59,7 @@ def run(paths: Sequence[Path]) -> int:
     signal_timer = QTimer(window)
     signal_timer.timeout.connect(lambda: application.exit(INTERRUPTED) if signals else None)
     signal_timer.start(SIGNAL_INTERVAL)
-    window.show()
+    bring_up(window)
     window.start(paths)
     status = application.exec()
     window.shut_down(keep_unsaved=True)  # unless the user has closed it

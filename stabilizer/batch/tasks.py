@@ -16,13 +16,12 @@ from weakref import WeakValueDictionary
 from ..core import profiling
 from ..core.errors import StabilizerError, error_message
 from ..core.memory import BUDGET_SHARE, budget_bytes, claimed_bytes
-from ..pipeline.report import Progress, ProgressCallback
+from ..pipeline.report import Progress, ProgressCallback, throttled
 from ..process import allow_heap_trimming
 from .broadcast import forget_removed
 from .job import Job, WorkersDiedError
 from .profile_snapshot import ProfileSnapshot
 from .running import note_failure
-from .worker import throttled
 
 if TYPE_CHECKING:
     import distributed

@@ -5,11 +5,10 @@ back for progress, no slot to pick a GPU by, and cancels with no clean-up (on Wi
 """
 
 import logging
-import math
 import multiprocessing
 import signal
 import sys
-import time
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from ctypes import c_bool
@@ -19,12 +18,13 @@ from multiprocessing.connection import Connection
 from typing import Any, NamedTuple
 
 from ..core.errors import CancellingInterrupt, error_message
-from ..pipeline.report import Progress, ProgressCallback
+from ..pipeline.report import Progress, throttled
 from ..process import defer_unused_imports, lower_priority, take_ownership, trim_heap
 
 WorkFunction = Callable[..., Any]  # picklable; it takes its arguments, and then a Channel
-PROGRESS_INTERVAL = 0.1  # seconds
 GRACE_PERIOD = 5.0  # seconds that a worker has to clean up, before it is killed
+
+_sending = threading.Lock()  # any thread of a worker may send
 
 
 class WorkResult(NamedTuple):
@@ -119,7 +119,7 @@ class Channel:
         self._report(progress)
 
     def send(self, message: object) -> None:
-        with self._unwinding():
+        with self._unwinding(), _sending:
             self._connection.send(message)
 
     def told(self, *, wait: bool = False) -> object:
@@ -135,19 +135,6 @@ class Channel:
             yield
         except (EOFError, OSError):  # the parent is gone, or has interrupted it
             raise _interrupt(self._cancelled) from None
-
-
-def throttled(callback: ProgressCallback) -> ProgressCallback:
-    """A callback that passes on at most one report in each PROGRESS_INTERVAL."""
-    last_time = -math.inf
-
-    def report(progress: Progress) -> None:
-        nonlocal last_time
-        if time.monotonic() > last_time + PROGRESS_INTERVAL:
-            last_time = time.monotonic()
-            callback(progress)
-
-    return report
 
 
 @contextmanager
@@ -214,5 +201,5 @@ class _ForwardingHandler(logging.Handler):
         self._connection = connection
 
     def emit(self, record: logging.LogRecord) -> None:
-        with suppress(OSError):  # the parent has interrupted it
+        with suppress(OSError), _sending:  # the parent may have interrupted it
             self._connection.send(LogMessage(record.getMessage()))

@@ -1,5 +1,7 @@
 """What the calls tell their caller: progress as they run, and a report at the end."""
 
+import math
+import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +13,7 @@ T = TypeVar("T")
 NOISE_FLOOR = 0.05  # shake below this is the tracker's own noise
 NOTABLE_FILL = 0.0005  # a smaller share would be shown as 0.0%
 MAX_LISTED = 6
+PROGRESS_INTERVAL = 0.1  # seconds between the reports that a worker passes on
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -139,6 +142,19 @@ def format_time(seconds: float) -> str:
     """Such as 1:05.25."""
     minutes, hundredths = divmod(round(seconds * 100), 6000)
     return f"{minutes}:{hundredths / 100:05.2f}"
+
+
+def throttled(callback: ProgressCallback) -> ProgressCallback:
+    """A callback that passes on at most one report in each PROGRESS_INTERVAL."""
+    last_time = -math.inf
+
+    def report(progress: Progress) -> None:
+        nonlocal last_time
+        if time.monotonic() > last_time + PROGRESS_INTERVAL:
+            last_time = time.monotonic()
+            callback(progress)
+
+    return report
 
 
 def with_progress(

@@ -13,6 +13,7 @@ from ..rendering.overlay import CROP_COLOUR, LABEL_COLOURS, dot_size
 from ..video.read.seeker import PREROLL
 from ..video.timecodes import advance_timecode, timecode_frames
 from .analysing import HandedMotion, Pace, analyse_clip, handover_folder, motion_at_hand
+from .analysis_server import Order, Reply, serve_analyses
 from .audio import PlaybackAudio
 from .clip_summary import ClipSummary, MotionSummary, summarise_clip, summarise_motion
 from .composer import Composer, StandIn
@@ -50,12 +51,12 @@ from .stages import (
 __all__ = [
     "AXES", "CROP_COLOUR", "HOW_TO_GET_ONE", "LABEL_COLOURS", "LAYER_REACH", "NEAR_SECONDS", "OPENCV",
     "POSITIONS", "PREROLL", "RATE_AXES", "SCENE", "UNLABELLED", "ClipFigures", "ClipProxies", "ClipSummary",
-    "Composer", "GyroCurves", "HandedMotion", "MotionSummary", "Pace", "PlanSummary", "PlaybackAudio",
-    "Poster", "PreviewFrame", "PreviewImage", "PreviewRequest", "Previewer", "SpanKind", "StandIn",
-    "TimelineSpan", "ViewOptions", "active_size", "advance_timecode", "analyse_clip", "as_exported",
-    "cancellable", "curve", "describe_camera", "device_names", "dot_size", "give_same_fit", "give_same_plan",
-    "handover_folder", "layer_box", "measure_shake_removed", "measuring_values", "missing_measurements",
-    "motion_at_hand", "narrowed", "off_square", "output_matrix", "plan_near", "read_mask", "read_poster",
-    "roll_to_level", "seconds_covered", "subject_box", "summarise_clip", "summarise_motion", "summarise_plan",
-    "timecode_frames", "value_at",
+    "Composer", "GyroCurves", "HandedMotion", "MotionSummary", "Order", "Pace", "PlanSummary",
+    "PlaybackAudio", "Poster", "PreviewFrame", "PreviewImage", "PreviewRequest", "Previewer", "Reply",
+    "SpanKind", "StandIn", "TimelineSpan", "ViewOptions", "active_size", "advance_timecode", "analyse_clip",
+    "as_exported", "cancellable", "curve", "describe_camera", "device_names", "dot_size", "give_same_fit",
+    "give_same_plan", "handover_folder", "layer_box", "measure_shake_removed", "measuring_values",
+    "missing_measurements", "motion_at_hand", "narrowed", "off_square", "output_matrix", "plan_near",
+    "read_mask", "read_poster", "roll_to_level", "seconds_covered", "serve_analyses", "subject_box",
+    "summarise_clip", "summarise_motion", "summarise_plan", "timecode_frames", "value_at",
 ]  # fmt: skip

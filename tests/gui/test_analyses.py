@@ -1,4 +1,4 @@
-"""Which clip is analysed when. The workers are stand-ins that the test itself finishes."""
+"""Which clip is analysed when. No process is started: the test itself sends the news."""
 
 from pathlib import Path
 from types import SimpleNamespace
@@ -7,24 +7,12 @@ import pytest
 
 from stabilizer import Progress
 from stabilizer.batch.projects.clip import ProjectClip
-from stabilizer.gui.models.analysis import scheduler
 from stabilizer.gui.models.analysis.scheduler import Analyses, Request
-from stabilizer.gui.models.analysis.worker import Analysed
+from stabilizer.gui.models.analysis.worker import Analysed, AnalysisWorker
 from stabilizer.gui.models.events import EventBus
 from stabilizer.preview import ClipFigures
 
 FIGURES = ClipFigures(0.9, 0.8, {}, ())
-
-
-class Worker:
-    def __init__(self, _, on_news):
-        self.job, self.is_warm, self.on_news = None, False, on_news
-
-    def start(self, job, _):
-        self.job, self.is_warm = job, True
-
-    def release(self):
-        self.job, self.is_warm = None, False
 
 
 class Bin:
@@ -45,13 +33,9 @@ class Bin:
             self.analyses.request(None)
 
     def tell(self, index, news):
-        source = self.clips[index].source
-        (worker,) = (
-            each for each in self.analyses._workers if each.job and each.job.needs.clip.source == source
-        )
-        job = worker.job
-        worker.job = job if isinstance(news, Progress) else None
-        worker.on_news(job, news)
+        worker = self.analyses._worker
+        (job,) = (each for each in worker.jobs if each.needs.clip.source == self.clips[index].source)
+        worker._deliver(job, news)
 
     def advance(self, index, done):
         self.tell(index, Progress(stage="analyze", done=done, total=100))
@@ -63,7 +47,7 @@ class Bin:
 
 @pytest.fixture
 def day(monkeypatch):
-    monkeypatch.setattr(scheduler, "AnalysisWorker", Worker)
+    monkeypatch.setattr(AnalysisWorker, "start", lambda *_: None)
     return Bin()
 
 
@@ -80,11 +64,19 @@ def test_leaving_a_clip_pauses_its_analysis_and_it_goes_on_from_there(day):
 
 
 def test_of_too_many_the_one_with_the_least_work_begins_again(day):
-    for index, done in enumerate([50, 5, 30]):
+    for index, done in enumerate([50, 5, 30, 20]):
         day.view(index)
         day.advance(index, done)
-    day.view(3)
-    assert day.states == "Paused Waiting Paused Analysing Waiting"
+    day.view(4)
+    assert day.states == "Paused Waiting Paused Paused Analysing"
+
+
+def test_a_crash_fails_the_clip_that_was_running_and_a_paused_one_begins_again(day):
+    day.advance(0, 40)
+    day.view(4)
+    day.analyses._worker._on_died("it died")
+    assert day.states == "Analysing Waiting Waiting Waiting Failed"
+    assert day.analyses.of(day.clips[0]).share is None
 
 
 def test_a_clip_that_fails_is_marked_and_the_others_go_on(day):

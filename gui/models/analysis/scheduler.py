@@ -14,7 +14,7 @@ from .needs import Needs
 from .status import AnalysisState, AnalysisStatus
 from .worker import Analysed, AnalysisWorker, Draft, Job, News
 
-MAX_UNDER_WAY = 3  # each holds a process, with a decoder's memory
+MAX_UNDER_WAY = 4  # each holds a decoder, and the tracker's memory
 
 
 class Requester(Protocol):
@@ -48,7 +48,7 @@ class Analyses:
     def __init__(self, post: Post, events: EventBus, devices: DeviceSelection) -> None:
         self._events = events
         self._devices = devices
-        self._workers = [AnalysisWorker(post, self._on_news) for _ in range(MAX_UNDER_WAY)]
+        self._worker = AnalysisWorker(post, self._on_news)
         self._needs: dict[int, Needs] = {}  # by the clips' keys, in their order
         self._outcomes: dict[int, _Outcome] = {}  # likewise
         self._stopped: set[int] = set()
@@ -95,7 +95,7 @@ class Analyses:
     def stop(self, clip: ProjectClip) -> None:
         """Drop a clip's analysis, until `retry` or until its settings ask for another."""
         self._stopped.add(clip.key)
-        self._drop(self._job_for(self.needs_of(clip)))
+        self._worker.drop(self._job_for(self.needs_of(clip)))
         self._schedule()
 
     # For the session
@@ -111,6 +111,10 @@ class Analyses:
         self._stopped = {key for key in kept if self._needs[key].measuring == before[key].measuring}
         self._schedule()
 
+    def warm_up(self) -> None:
+        """Start the worker before there is a clip, so that the first need not wait for that."""
+        self._worker.start(self._devices.choice)
+
     def hold_others(self, is_held: bool) -> None:
         """While other work wants the machine, only the clip in view is analysed."""
         if is_held != self._is_held:
@@ -120,16 +124,14 @@ class Analyses:
     def use_new_device(self) -> None:
         """Try again what has failed, and begin the clip in view again."""
         self._outcomes = {key: each for key, each in self._outcomes.items() if not each.error}
-        self._drop(self.viewed_job)
+        self._worker.drop(self.viewed_job)
         self._schedule()
 
     def cancel(self) -> None:
-        for worker in self._workers:
-            worker.release()
+        self._worker.stop()
 
     def close(self) -> None:
-        for worker in self._workers:
-            worker.close()
+        self._worker.close()
 
     # For the preview
 
@@ -152,7 +154,7 @@ class Analyses:
         has_tracks = not request or request.earlier
         needs = self._needs.get(self._viewed) if self._viewed is not None else None
         if has_tracks and needs and (job := self._job_for(needs)) and job.needs.measuring != needs.measuring:
-            self._drop(job)  # a further pass, for other settings
+            self._worker.drop(job)  # a further pass, for other settings
         if request and (outcome := self._outcomes.get(request.needs.clip.key)) and outcome.error:
             del self._outcomes[request.needs.clip.key]
         self._schedule()
@@ -164,27 +166,20 @@ class Analyses:
 
     # Scheduling
 
-    @property
-    def _jobs(self) -> list[Job]:
-        return [worker.job for worker in self._workers if worker.job]
-
     def _job_for(self, needs: Needs) -> Job | None:
-        return next((job for job in self._jobs if job.needs.tracking == needs.tracking), None)
+        return next((job for job in self._worker.jobs if job.needs.tracking == needs.tracking), None)
 
     def _schedule(self) -> None:
         if not self._awaits_request:
-            for job in self._jobs:
+            for job in self._worker.jobs:
                 if not any(job.needs.tracking == each.tracking for each in self._needs.values()):
-                    self._drop(job)
+                    self._worker.drop(job)
             watched = self._serve_request()
             running = watched or (None if self._is_held else self._serve_others())
-            for job in self._jobs:
+            for job in self._worker.jobs:
                 job.set_pace(
                     Pace.WATCHED if job is watched else Pace.UNWATCHED if job is running else Pace.PAUSED
                 )
-            # One warm process spares the next clip its start.
-            for worker in [each for each in self._workers if each.is_warm and not each.job][1:]:
-                worker.release()
         self._events.emit("analysis", "analyses")
 
     def _serve_request(self) -> Job | None:
@@ -193,34 +188,28 @@ class Analyses:
         outcome = self._outcomes.get(key := request.needs.clip.key)
         if key in self._stopped or (outcome and outcome.error):
             return None
-        return self.viewed_job or self._start(Job(request.needs, request.earlier, Pace.WATCHED))
+        return self.viewed_job or self._start(request.needs, request.earlier, Pace.WATCHED)
 
     def _serve_others(self) -> Job | None:
-        if self._jobs:
-            return max(self._jobs, key=lambda job: job.progress.share or 0)
+        if self._worker.jobs:
+            return max(self._worker.jobs, key=lambda job: job.progress.share or 0)
         keys = [*self._needs]
         after = keys.index(self._viewed) + 1 if self._viewed in self._needs else 0
         waiting = [self._needs[key] for key in keys[after:] + keys[:after] if self._waits(key)]
         # One that has figures needs only new ones, which is quick.
         first = min(waiting, key=lambda needs: needs.clip.key not in self._outcomes, default=None)
-        return self._start(Job(first)) if first else None
+        return self._start(first, None, Pace.UNWATCHED) if first else None
 
     def _waits(self, key: int) -> bool:
         outcome, clip = self._outcomes.get(key), self._needs[key].clip
         is_current = outcome and (outcome.needs.clip is clip or outcome.needs.clip == clip)
         return not (is_current or key == self._viewed or key in self._stopped)
 
-    def _start(self, job: Job) -> Job:
-        if len(self._jobs) == MAX_UNDER_WAY:
-            self._drop(min(self._jobs, key=lambda each: each.frames_done))
-        idle = (worker for worker in self._workers if not worker.job)
-        max(idle, key=lambda worker: worker.is_warm).start(job, self._devices.choice)
+    def _start(self, needs: Needs, earlier: Motion | None, pace: Pace) -> Job:
+        if len(self._worker.jobs) == MAX_UNDER_WAY:
+            self._worker.drop(min(self._worker.jobs, key=lambda each: each.frames_done))
+        self._worker.add(job := Job(needs, earlier, self._devices.choice, pace))
         return job
-
-    def _drop(self, job: Job | None) -> None:
-        for worker in self._workers:
-            if job and worker.job is job:
-                worker.release()
 
     def _on_news(self, job: Job, news: News) -> None:
         request = (

@@ -1,17 +1,22 @@
-"""One analysis at a time, in a process of its own."""
+"""The process in which clips are analysed, and its jobs."""
 
 from collections.abc import Callable
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
 from typing import NamedTuple
 
-from stabilizer import Motion, Progress
+from stabilizer import Motion, Progress, StabilizerError
 from stabilizer.preview import (
     ClipFigures,
     HandedMotion,
+    Order,
     Pace,
-    analyse_clip,
+    Reply,
     handover_folder,
     missing_measurements,
+    serve_analyses,
 )
 
 from ..progress import ProgressEstimator
@@ -38,9 +43,11 @@ class Job:
 
     needs: Needs
     earlier: Motion | None = None  # which it adds to
+    device: str | None = None
     pace: Pace = Pace.UNWATCHED
     progress: ProgressEstimator = field(default_factory=lambda: ProgressEstimator("Analysing"))
     frames_done: int = 0
+    number: int = field(default_factory=count().__next__)
 
     def set_pace(self, pace: Pace) -> None:
         if self.pace == Pace.PAUSED:
@@ -54,50 +61,103 @@ News = (
 
 
 class AnalysisWorker:
-    """A thread and a process that run one Job. All its News goes to `on_news`, on the window's thread."""
+    """Has the `jobs` worked on, each at its pace. Their News goes to `on_news`, on the window's thread."""
 
     def __init__(self, post: Post, on_news: Callable[[Job, News], object]) -> None:
-        self.job: Job | None = None
-        self.is_warm = False  # whether its process has been started
+        self.jobs: tuple[Job, ...] = ()  # the runner's thread reads it, so it is replaced and never changed
         self._post = post
         self._on_news = on_news
-        self._slot = WorkerSlot()
-        self._runner = LatestTaskRunner("analysis", post, self._on_failed)
+        self._is_started = False
+        self._runner = LatestTaskRunner("analysis", post, self._on_died)
 
-    def start(self, job: Job, device: str | None) -> None:
-        self.job, self.is_warm = job, True
-        source, settings = job.needs.clip.recording, job.needs.settings
+    def start(self, device: str | None) -> None:
+        """Start the process, unless it runs. The first job would."""
+        if not self._is_started:
+            self._is_started = True
+            self._runner.submit(lambda is_stale: self._serve(device, is_stale))
 
-        def pass_on(message: Progress | HandedMotion) -> None:
-            news = message if isinstance(message, Progress) else Draft(message.take(source))
-            self._post(lambda: self._on_news(job, news) if self.job is job else None)
+    def add(self, job: Job) -> None:
+        self.jobs += (job,)
+        self.start(job.device)
 
-        def run(is_stale: IsStale) -> Analysed | ClipFigures:
-            with handover_folder(job.earlier) as folder:
-                arguments = source, settings, device, folder
-                result: HandedMotion | ClipFigures = self._slot.run(
-                    analyse_clip, arguments, is_stale, pass_on, to_tell=lambda: job.pace
-                )
-                if isinstance(result, ClipFigures):
-                    return result
-                motion = result.take(source)
-            return Analysed(motion, missing_measurements(motion, settings))
+    def drop(self, job: Job | None) -> None:
+        self.jobs = tuple(each for each in self.jobs if each is not job)
 
-        self._runner.submit(run, self._finish)
-
-    def release(self) -> None:
-        """Drop any job and end the process, without waiting."""
-        self.job, self.is_warm = None, False
-        self._runner.submit(lambda _: self._slot.close())
+    def stop(self) -> None:
+        """Drop every job and end the process, without waiting."""
+        self.jobs, self._is_started = (), False
+        self._runner.cancel()
 
     def close(self) -> None:
-        self._runner.close(self._slot.close)
+        self._runner.close()
 
-    def _on_failed(self, error: str) -> None:
-        self.is_warm = False
-        self._finish(error)
+    def _deliver(self, job: Job, news: News) -> None:
+        if job not in self.jobs:
+            return
+        if not isinstance(news, Progress | Draft):
+            self.drop(job)
+        if isinstance(news, str) and not self.jobs:
+            self.stop()  # a device that has failed may never work again in that process
+        self._on_news(job, news)
 
-    def _finish(self, news: News) -> None:
-        job, self.job = self.job, None
-        if job:
-            self._on_news(job, news)
+    def _on_died(self, error: str) -> None:
+        """The job that was running is taken for the cause. The others are lost."""
+        jobs = self.jobs
+        self.stop()
+        if jobs:
+            self._on_news(min(jobs, key=lambda job: job.pace == Pace.PAUSED), error)
+
+    def _serve(self, device: str | None, is_stale: IsStale) -> None:
+        with closing(_Handovers()) as handovers, closing(WorkerSlot()) as slot:
+
+            def pass_on(reply: Reply) -> None:
+                if job := next((each for each in self.jobs if each.number == reply.number), None):
+                    news = _news_in(reply, job)
+                    self._post(lambda: self._deliver(job, news))
+
+            slot.run(
+                serve_analyses, (device,), is_stale, pass_on, to_tell=lambda: handovers.orders(self.jobs)
+            )
+
+
+class _Handovers:
+    """A `handover_folder` for each job, for as long as the job lasts."""
+
+    def __init__(self) -> None:
+        self._folders: dict[Job, tuple[Path, ExitStack]] = {}
+
+    def orders(self, jobs: tuple[Job, ...]) -> list[Order]:
+        for job in self._folders.keys() - jobs:
+            self._folders.pop(job)[1].close()
+        for job in {*jobs} - self._folders.keys():
+            stack = ExitStack()
+            self._folders[job] = stack.enter_context(handover_folder(job.earlier)), stack
+        return [
+            Order(
+                job.number,
+                job.needs.clip.recording,
+                job.needs.settings,
+                job.device,
+                self._folders[job][0],
+                job.pace,
+            )
+            for job in jobs
+        ]
+
+    def close(self) -> None:
+        self.orders(())
+
+
+def _news_in(reply: Reply, job: Job) -> News:
+    """It reads any motion's file."""
+    if not isinstance(reply.content, HandedMotion):
+        return reply.content
+    try:
+        motion = reply.content.take(job.needs.clip.recording)
+        return (
+            Analysed(motion, missing_measurements(motion, job.needs.settings))
+            if reply.is_last
+            else Draft(motion)
+        )
+    except StabilizerError as error:
+        return str(error)

@@ -8,7 +8,7 @@ from ...backends.base import Backend
 from ...core.errors import DeviceError
 from ...path.data import PlanData
 from ...pipeline.copying import changes_nothing
-from ...pipeline.report import Progress, ProgressCallback
+from ...pipeline.report import Progress, ProgressCallback, throttled
 from ...pipeline.segments.data import segments_of
 from ...pipeline.segments.writing import can_start_anywhere
 from ...rendering.config import RenderConfig
@@ -17,7 +17,6 @@ from ...video.read.opening import open_clip
 from ..job import Job, Outcome
 from ..running import do_job, outcome_of, plan_of, worker_backend, write_output
 from ..tasks import Tasks
-from ..worker import throttled
 from .analysis import SpreadAnalysis
 from .rendering import SpreadRender
 from .sizing import LongClip, encoding_of

@@ -1,0 +1,98 @@
+"""Several analyses in one worker process, each on a thread, so that one can wait while another runs.
+
+A process for each would cost a second to start, and hold an OpenCL runtime of its own while it waits.
+"""
+
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple, NoReturn, cast
+
+from ..backends.selection import select_backend
+from ..core.errors import CancelledError, StabilizerError, error_message
+from ..core.sources import Source
+from ..pipeline.report import Progress, throttled
+from ..process import trim_heap
+from ..settings.schema import Settings
+from .analysing import Channel, HandedMotion, Pace, analyse_clip
+from .figures import ClipFigures
+
+
+class Order(NamedTuple):
+    """An analysis that the editor wants. Only its pace may change."""
+
+    number: int
+    source: Source
+    settings: Settings
+    device: str | None
+    folder: Path  # from `handover_folder`
+    pace: Pace
+
+
+class Reply(NamedTuple):
+    """News of an Order: progress, a draft, or at last the motion, the figures or the text of an error."""
+
+    number: int
+    content: Progress | HandedMotion | ClipFigures | str
+    is_last: bool = False
+
+
+def serve_analyses(device: str | None, channel: Channel) -> NoReturn:
+    """Work on the Orders that the channel was last told, and send Replies. One left out is dropped."""
+    with suppress(StabilizerError):  # an analysis will name the cause
+        select_backend(device)  # so that the first need not wait for the runtime
+    analyses: dict[int, _Analysis] = {}
+    try:
+        while True:
+            orders = {order.number: order for order in cast(Sequence[Order], channel.told(wait=True))}
+            for number in analyses.keys() - orders:
+                analyses.pop(number).set_pace(None)
+            for number, order in orders.items():
+                if number in analyses:
+                    analyses[number].set_pace(order.pace)
+                else:
+                    analyses[number] = _Analysis(order, channel)
+    finally:
+        for analysis in analyses.values():
+            analysis.set_pace(None)
+
+
+class _Analysis:
+    """One Order's thread, which starts when this is made, and its own Channel."""
+
+    def __init__(self, order: Order, channel: Channel) -> None:
+        self._order, self._channel = order, channel
+        self._pace: Pace | None = order.pace  # None once it is dropped
+        self._changed = threading.Condition()
+        self._report = throttled(self.send)
+        threading.Thread(target=self._run, name="stabilizer-analysis").start()
+
+    def set_pace(self, pace: Pace | None) -> None:
+        with self._changed:
+            self._pace = pace
+            self._changed.notify()
+
+    def __call__(self, progress: Progress) -> None:
+        self._report(progress)
+
+    def send(self, message: object) -> None:
+        self._channel.send(Reply(self._order.number, cast(Progress | HandedMotion, message)))
+
+    def told(self, *, wait: bool = False) -> Pace:
+        with self._changed:
+            self._changed.wait_for(lambda: not wait or self._pace != Pace.PAUSED)
+            if self._pace is None:
+                raise CancelledError("cancelled")
+            return self._pace
+
+    def _run(self) -> None:
+        number, source, settings, device, folder, _ = self._order
+        content: HandedMotion | ClipFigures | str
+        with suppress(KeyboardInterrupt):  # the editor is gone
+            try:
+                content = analyse_clip(source, settings, device, folder, self)
+            except Exception as error:
+                content = error_message(error)
+            self._channel.send(Reply(number, content, is_last=True))
+        trim_heap()
