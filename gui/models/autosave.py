@@ -1,6 +1,7 @@
 """Keeping unsaved work in a recovery file, so that it outlives a crash."""
 
 import json
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from .project import Clips, Project
 from .tasks import LatestTaskRunner, Post
 
 _ORIGIN = "# Unsaved changes to "  # begins the first line, if the project has a file of its own
+DELAY = 0.06  # seconds in which the window shows the edit, before writing competes with it
 Work = tuple[Clips, Path | None]
 
 
@@ -28,7 +30,7 @@ class Autosave:
         """Write or remove the file in the background."""
         if (work := _work_in(project)) != self._work:
             self._work = work
-            self._runner.submit(lambda _: self._store(work))
+            self._runner.submit(lambda _: self._store_soon(work))
 
     def take_over(self, abandoned: Path, project: Project) -> None:
         """Make the file that another window left, which holds this project, this one's."""
@@ -40,6 +42,10 @@ class Autosave:
         """Remove the file, unless there is a project to `keep` and it has unsaved work."""
         self._runner.close()
         self._store(_work_in(keep) if keep else None)
+
+    def _store_soon(self, work: Work | None) -> None:
+        time.sleep(DELAY)
+        self._store(work)
 
     def _store(self, work: Work | None) -> None:
         if work is None:

@@ -1,5 +1,8 @@
 """Saying what an edit did, from the clips before and after it."""
 
+from functools import lru_cache
+
+from stabilizer import Settings
 from stabilizer.batch.projects.clip import DECLARATIONS, ProjectClip
 from stabilizer.settings.schema import REGIONS
 
@@ -37,9 +40,16 @@ def describe_edit(before: Clips, after: Clips) -> str:
 
 
 def _differences(first: ProjectClip, second: ProjectClip) -> set[str]:
-    old, new = (vars(clip) | vars(clip.settings) for clip in (first, second))
-    names = (name for name in old.keys() & new.keys() if old[name] != new[name])
-    return {*map(_in_words, names)} - {""}
+    return _changed_fields(first, second) | _changed_settings(first.settings, second.settings)
+
+
+@lru_cache  # most of a day's clips have equal settings
+def _changed_settings(first: Settings, second: Settings) -> set[str]:
+    return _changed_fields(first, second)
+
+
+def _changed_fields(first: object, second: object) -> set[str]:
+    return {_in_words(name) for name, value in vars(first).items() if value != vars(second)[name]} - {""}
 
 
 def _in_words(name: str) -> str:

@@ -136,7 +136,9 @@ class Meter(QWidget):
         self._caption.setText(text)
         width = self._caption.sizeHint().width() + MARGIN
         self.setFixedWidth(width if self.isHidden() else max(width, self.width()))
+        self._bar.setUpdatesEnabled(False)  # or it would paint all that is pending in the window, at once
         self._bar.setValue(round(PROGRESS_STEPS * (share or 0)))
+        self._bar.setUpdatesEnabled(True)
         self.setVisible(bool(text))
 
 

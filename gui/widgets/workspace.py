@@ -64,7 +64,6 @@ class Workspace(QWidget):
         view.add("Reset the layout", self._reset)
         session.events.subscribe(partial(self.show_pane, "panels"), "reveal")
         menus.actions["Filter clips by name"].triggered.connect(lambda: self.show_pane("bin"))
-        menus.actions["Filter clips by name"].triggered.connect(lambda: self.show_pane("bin"))
 
         header = Header(session, menus)
         self.areas = header, self.bin, viewer_pane, self._lower, panels  # in the order that F6 takes

@@ -1,6 +1,6 @@
 """Every setting, declared once. The command's flags and the checks derive from these declarations."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, replace
 from functools import cache
 from pathlib import Path
@@ -334,7 +334,7 @@ class Settings:
     def __post_init__(self) -> None:
         for each in declarations():
             value = getattr(self, each.name)
-            if value is not None or each.default is not None:
+            if value is not each.default:
                 object.__setattr__(self, each.name, accept(each.name, each.kind, value))
         if self.end is not None and self.end <= self.start:
             raise SettingsError(f"end must be later than start, but {self.end:g} is not after {self.start:g}")
@@ -443,10 +443,10 @@ def for_any_machine(settings: Settings) -> Settings:
     return replace(settings, encoder_threads=None, memory_budget=None)
 
 
-def declarations() -> Iterator[Declaration]:
+@cache
+def declarations() -> tuple[Declaration, ...]:
     """Every setting, in the order of the reference."""
-    for setting in fields(Settings):
-        yield Declaration(setting.name, setting.default, *setting.metadata["details"])
+    return tuple(Declaration(each.name, each.default, *each.metadata["details"]) for each in fields(Settings))
 
 
 def values_read_by(stage: Stage, settings: Settings) -> dict[str, Any]:

@@ -21,6 +21,7 @@ from ..tasks import Post
 from .recordings import Parts
 
 POLL_INTERVAL = 1.5  # seconds between looks at the files. No system tells of a card's return in the same way
+REST = 0.5  # seconds after an edit, for which rows out of view leave the machine to the window
 CLOSE_TIMEOUT = 5  # seconds; a drive that has hung must not keep the window open
 
 
@@ -73,6 +74,7 @@ class SourceMonitor:
         self._read: dict[_Key, _Stamps] = {}  # the files as they were when they were read
         self._changing: dict[_Key, _Stamps] = {}  # and at the last look, if they were different
         self._wake = threading.Event()
+        self._rests_until = 0.0
         self._is_closed = False
         self._thread = threading.Thread(target=self._run, name="gui-sources", daemon=True)
         self._thread.start()
@@ -81,6 +83,7 @@ class SourceMonitor:
         return self._infos.get(_key(clip), SourceInfo())
 
     def watch(self, clips: Sequence[ProjectClip]) -> None:
+        self._rests_until = time.monotonic() + REST
         if clips is not self._clips:
             self._clips, self._wanted = clips, tuple(map(_key, clips))
             self._wake.set()
@@ -114,9 +117,14 @@ class SourceMonitor:
             if time.monotonic() >= polled_at + POLL_INTERVAL:
                 self._poll()
                 polled_at = time.monotonic()
-            if key := next(
-                (each for each in (*self._in_view, *self._wanted) if each not in self._read), None
+            unread = (each for each in (*self._in_view, *self._wanted) if each not in self._read)
+            if (
+                (key := next(unread, None))
+                and key not in self._in_view
+                and time.monotonic() < self._rests_until
             ):
+                time.sleep(REST / 10)
+            elif key:
                 self._inspect(key, _stamps(key[0]), has_changed=False)
             elif self._wake.wait(POLL_INTERVAL):
                 self._wake.clear()

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from importlib import resources
 from itertools import count
 from pathlib import Path
@@ -172,14 +173,13 @@ class ProjectClip:
 
         A destination is taken over only if it is a folder.
         """
-        own_values = {name: getattr(self.settings, name) for name in PER_CLIP_SETTINGS}
         shareable = other.destination is None or is_folder(other.destination)
         return replace(
             other,
             source=self.source,
             later_parts=self.later_parts,
             key=self.key,
-            settings=replace(other.settings, **own_values),
+            settings=_with_own_values(other.settings, self.settings),
             destination=other.destination if shareable else self.destination,
         )
 
@@ -228,6 +228,11 @@ def with_look(settings: Settings, look: Settings) -> Settings:
             with suppress(SettingsError):
                 settings = replace(settings, **{name: value})
     return settings
+
+
+@lru_cache  # most of a day's clips have equal settings
+def _with_own_values(shared: Settings, own: Settings) -> Settings:
+    return replace(shared, **{name: getattr(own, name) for name in PER_CLIP_SETTINGS})
 
 
 def is_in_range(mark: Region, settings: Settings) -> bool:
