@@ -12,8 +12,11 @@ from stabilizer import Settings
 from stabilizer.api.motion import motion_data
 from stabilizer.batch.projects.clip import ProjectClip
 from stabilizer.batch.projects.file import write_project
+from stabilizer.clips.generate import SyntheticShot
+from stabilizer.gui.models.exporting.presets import left_out
 from stabilizer.gui.models.preview import plans
 from stabilizer.pipeline.cache.entries import MotionEntry
+from tests.media import make_clip
 
 pytestmark = pytest.mark.slow
 
@@ -65,7 +68,11 @@ def test_a_rigid_format_is_previewed_without_the_mesh_the_fill_and_the_filters(u
     assert np.allclose(plan.mesh(9), points @ plan.matrix(9).T, atol=1e-6)
     assert stabilizer.export(plan, "csv", tmp_path / "previewed.csv") in ((), [])
     assert (tmp_path / "previewed.csv").read_text() == exported.read_text()
-    assert len(user.session.preview.left_out) == 3
+    assert left_out(user.session.clip) == [
+        "The filters are left out.",
+        "This format holds only shift, roll and scale, so wobble stays. The plug-in corrects that too.",
+        "This format cannot fill a border, so it zooms to hide it.",
+    ]
 
 
 def test_a_draft_is_shown_while_the_clip_is_analysed_and_the_other_clips_follow(user, clip, tmp_path):
@@ -98,3 +105,17 @@ def test_an_edit_of_a_long_clip_shows_near_the_playhead_first(user, shaky, monke
     user.frame()
     assert [(len(plan), plan.settings.roll) for plan in shown] == [(12, 5), (40, 5)]
     assert preview.draft_reason == ""
+
+
+def test_a_clip_that_is_left_keeps_its_analysis_and_the_work_is_done_once(user, clip, tmp_path):
+    long = make_clip(tmp_path / "long.mp4", SyntheticShot(400, (160, 90)).pictures())
+    session, shares = user.session, []
+    user.window.commands.open([long])
+    user.wait(lambda: session.preview.motion)
+    left = session.clip
+    session.events.subscribe(lambda: shares.append(session.analyses.of(left)[:2]), "analyses")
+    user.open(shutil.copy(clip, tmp_path / "other.mp4"))
+    user.wait(lambda: session.analyses.of(left).state == "Ready")
+    assert [*dict.fromkeys(state for state, _ in shares)] == ["Analysing", "Paused", "Ready"]
+    done = [share for state, share in shares if state != "Ready"]
+    assert done == sorted(done)

@@ -1,12 +1,16 @@
 """The presets in people's words, and the settings that each leaves to be chosen."""
 
+import re
 from typing import NamedTuple
 
 from stabilizer.batch.exports import VIDEO
 from stabilizer.batch.projects.clip import SAME, ProjectClip
 from stabilizer.batch.scan import SEQUENCE_SUFFIXES
+from stabilizer.preview import as_exported
 from stabilizer.settings.export_formats import EXPORTS
 from stabilizer.settings.schema import requested_codec, switched_on
+
+from ..wording.messages import in_window_words, sentence
 
 EDITOR = "editor"  # the kind of every preset that is one of EXPORTS
 FILE_SETTINGS = "codec", "prores_profile", "dnxhr_profile", "container", "audio", "metadata"
@@ -103,3 +107,11 @@ def open_choices(clip: ProjectClip) -> set[str]:
         names |= {"crf", "bitrate", "preset"}
     names |= {"as_one"} if clip.later_parts else set()
     return names if codec == "av1" else names | {"encoder_threads"}
+
+
+def left_out(clip: ProjectClip | None) -> list[str]:
+    """A sentence for each thing that the clip's format cannot hold. The preview leaves it out too."""
+    if not clip:
+        return []
+    _, warnings = as_exported(clip.used_settings, clip.format)
+    return [sentence(in_window_words(re.sub(f"^{clip.format} ", "this format ", each))) for each in warnings]

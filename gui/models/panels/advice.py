@@ -11,7 +11,7 @@ from stabilizer.settings.schema import MARKS, border_mode
 
 from ..formatting import format_time
 from ..preview.pipeline import PreviewPipeline
-from ..wording.messages import in_window_words
+from ..wording.messages import in_window_words, sentence
 from ..wording.words import TIMES
 
 LEAST_ZOOM = 1.005  # that is worth a word
@@ -53,8 +53,8 @@ def advice(preview: PreviewPipeline) -> Iterator[str]:
     if preview.missing:  # the rest may change
         return
     for warning in preview.plan_summary.camera_warnings if preview.plan_summary else ():
-        yield _sentence(in_window_words(warning))
-    yield from map(_sentence, preview.plan_summary.scene_warnings if preview.plan_summary else ())
+        yield sentence(in_window_words(warning))
+    yield from map(sentence, preview.plan_summary.scene_warnings if preview.plan_summary else ())
     if SpanKind.LOST in kinds:
         yield "The subject is lost for a while. Where it is in view, mark it again."
     if SpanKind.UNLEVELLED in kinds:
@@ -73,10 +73,6 @@ def camera_lines(preview: PreviewPipeline) -> list[str]:
     gyro, lens, notes = summary.camera
     absent = "off" if summary.plan.settings.gyro == "off" else "no usable record was found"
     return [*[f"Gyro: {absent}."] * (not gyro), *describe_camera(gyro, lens), *(f"Note: {n}." for n in notes)]
-
-
-def _sentence(text: str) -> str:
-    return f"{text[0].upper()}{text[1:]}."
 
 
 def _describe_zoom(summary: PlanSummary) -> str:

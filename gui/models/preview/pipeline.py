@@ -15,7 +15,6 @@ from stabilizer.preview import (
     PlanSummary,
     PreviewFrame,
     TimelineSpan,
-    as_exported,
     narrowed,
     summarise_clip,
     summarise_motion,
@@ -114,11 +113,6 @@ class PreviewPipeline:
         if self.needs_analysis:
             return "not fully analysed"
         return "planning the rest" if self._plans.is_near else ""
-
-    @property
-    def left_out(self) -> list[str]:
-        """What the clip's format cannot hold, in words. The preview leaves it out too."""
-        return as_exported(self.clip.used_settings, self.clip.format)[1] if self.clip else []
 
     def set_clip(self, clip: ProjectClip | None, *, retry: bool = False) -> None:
         """Show another clip, or an edit of this one. With `retry`, one that did not open is tried again."""

@@ -18,6 +18,8 @@ _REWORDINGS = {
     r"^give a crf or a bitrate.*": "Choose a quality or a bit rate, not both.",
     r"^a \w+ profile does not go with the codec.*": "That profile belongs to another codec.",
     r"^end must be later than start.*": "The out point must be later than the in point.",
+    r"the mesh is left out; mesh and stmap carry it": "wobble stays. The plug-in corrects that too",
+    r"; mesh and stmap can$": ". The plug-in can",
     r"give its profile with --lens": "choose its profile under Camera",
     r"cannot come before the warp; use --post": "can only come after stabilizing",
     r"; --recursive looks in the folders inside": "",
@@ -42,3 +44,8 @@ def _name_the_control(flag: re.Match[str]) -> str:
     if flag[2] and flag[2] in words.labels:
         return f'"{words.title}: {words.labels[flag[2]]}"'
     return f'"{words.title}"' + (f" {flag[2]}" if flag[2] else "")
+
+
+def sentence(text: str) -> str:
+    """A warning of the library, with a capital and a full stop."""
+    return f"{text[0].upper()}{text[1:]}."

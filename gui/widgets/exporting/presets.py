@@ -16,6 +16,7 @@ from ...models.exporting.presets import (
     departs_from_source,
     editor_advice,
     kind_of,
+    left_out,
     preset_title,
 )
 from ...models.session import Session
@@ -72,7 +73,7 @@ class PresetChoices(QWidget):
         if preset in EXPORTS:
             self._format = preset
             self._editors.show_choice(preset, preset_title(preset))
-            self._advice.setText(editor_advice(preset))
+            self._advice.setText("\n".join([editor_advice(preset), *left_out(clip)]))
             self._plugin.setVisible(EXPORTS[preset].for_plugin)
             self._show_plugin(self._plugins.state(preset))
 

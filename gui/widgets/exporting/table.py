@@ -10,6 +10,7 @@ from PyQt6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 from ...models.exporting.presets import preset_title
 from ...models.exporting.queue import ExportQueue, ExportState, QueuedExport
 from ...models.formatting import format_length, without_name
+from ...models.wording.messages import sentence
 from ..kit.builders import ICON_SIZE, SPACING, TIGHT, tooltip
 from ..kit.icons import icon
 from ..kit.theme import ACCENT, ERROR, MUTED, SUCCESS, WARNING, colours
@@ -68,7 +69,7 @@ def is_offered(column: int, item: QueuedExport) -> bool:
 def details(item: QueuedExport) -> list[str]:
     """All that there is to say of an export, in paragraphs."""
     if item.output:
-        return [f"Wrote {item.output}", *(f"{each[0].upper()}{each[1:]}." for each in item.warnings)]
+        return [f"Wrote {item.output}", *map(sentence, item.warnings)]
     return [item.error or str(item.state)]
 
 
