@@ -154,7 +154,6 @@ def _sigint_blocked() -> Iterator[None]:
 def _worker_main(connection: Connection, background: bool, cancelled: c_bool) -> None:
     """The worker process: it answers calls until its connection closes or it gets SIGTERM."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
-    signal.signal(signal.SIGTERM, partial(_on_sigterm, cancelled))
     take_ownership()
     defer_unused_imports()
     if background:
@@ -162,6 +161,9 @@ def _worker_main(connection: Connection, background: bool, cancelled: c_bool) ->
     logging.getLogger("stabilizer").addHandler(_ForwardingHandler(connection))
 
     with suppress(KeyboardInterrupt):  # SIGTERM may come just after the connection has closed
+        signal.signal(
+            signal.SIGTERM, partial(_on_sigterm, cancelled)
+        )  # until now there was nothing to unwind
         with suppress(EOFError, OSError, KeyboardInterrupt):
             while True:
                 if not isinstance(call := connection.recv(), _Told):  # that came too late for its call
