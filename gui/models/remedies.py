@@ -12,7 +12,7 @@ from stabilizer.settings.schema import MAX_ZOOM, SUBJECTS
 from .editors.cuts import CutState
 from .session import Session
 from .timeline.flags import Flag, FlagKind
-from .tools import Tool
+from .viewer.tools import Tool
 from .wording.words import TIMES
 
 LEAST_RAISE = 0.15  # of the zoom limit

@@ -9,7 +9,6 @@ from stabilizer.batch.projects.file import read_project, write_project
 from stabilizer.core.files import reporting_write_errors
 
 from .analysis.scheduler import Analyses
-from .autosave import Autosave
 from .bin.clips import ClipBin
 from .bin.looks import Looks
 from .bin.sharing import SettingsSharing
@@ -26,16 +25,18 @@ from .events import EventBus
 from .exporting.choices import ExportChoices
 from .exporting.exports import Exports
 from .exporting.queue import ExportQueue
-from .mask_images import MaskImages
 from .notices import NoticeBoard
 from .preview.pipeline import PreviewPipeline
-from .project import Project
-from .project_editor import ClipChange, ProjectEditor
+from .project.autosave import Autosave
+from .project.editor import ClipChange, ProjectEditor
+from .project.project import Project
 from .tasks import Post, Wait
 from .timeline.flags import Flags
 from .timeline.timecode import Timecode
 from .timeline.view import TimelineView
-from .tools import ToolChoice
+from .viewer.mask_images import MaskImages
+from .viewer.picture_state import PictureState
+from .viewer.tools import ToolChoice
 
 
 class Session:
@@ -68,6 +69,7 @@ class Session:
         )
 
         self.tools = ToolChoice(events, self.playhead)
+        self.picture_state = PictureState(events, notices, preview, self.analyses)
         self.keyframes = KeyframeEditor(preview, edit_clip)
         self.style = StyleEditor(preview, edit_clip, events)
         self.range = RangeEditor(preview, edit_clip)

@@ -1,19 +1,19 @@
-"""Running slow work off the window's thread: on another thread, or in another process."""
+"""Running slow work on a background thread, and bringing its result back to the window's."""
 
 import logging
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from stabilizer import CancelledError, StabilizerError
-from stabilizer.batch.worker import LogMessage, Worker, WorkFunction, WorkResult
+from stabilizer import StabilizerError
 from stabilizer.core.errors import error_message
 
 T = TypeVar("T")
 Post = Callable[[Callable[[], object]], object]  # runs its argument on the window's thread
 Wait = Callable[[Callable[[], Any]], Any]  # gives its argument's result, but keeps the window drawing
 IsStale = Callable[[], bool]  # whether a task has been cancelled, or a newer one submitted
-POLL_INTERVAL = 0.05  # seconds
+Task = Callable[[IsStale], T]
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +33,7 @@ class LatestTaskRunner:
 
     def submit(
         self,
-        task: Callable[[IsStale], T],
+        task: Task[T],
         on_result: Callable[[T], object] = lambda _: None,
         *,
         deliver_superseded: bool = False,
@@ -87,65 +87,36 @@ class LatestTaskRunner:
         self._pool.shutdown()
 
 
-class WorkerSlot:
-    """A worker process that is started when it is needed, and kept from one call to the next.
+class TaskQueue:
+    """A background thread on which every task runs, in order.
 
-    A process of its own cannot hold the interpreter's lock, nor take the window down with it. One thread at a
-    time may use the slot, and someone must close it.
+    A task is made on the window's thread once the one before has delivered, so it sees what that did.
     """
 
-    def __init__(self) -> None:
-        self._worker: Worker | None = None
+    def __init__(self, name: str, post: Post, on_error: Callable[[str], object]) -> None:
+        self._runner = LatestTaskRunner(name, post, lambda error: self._finish(on_error, error))
+        self._unfinished: deque[tuple[Callable[[], Task[Any]], Callable[[Any], object]]] = deque()
 
-    def run(
-        self,
-        work: WorkFunction,
-        arguments: tuple[object, ...],
-        is_stale: IsStale,
-        on_message: Callable[[Any], object],
-        is_cancelled: Callable[[], bool] = lambda: False,
-        to_tell: Callable[[], object] = lambda: None,
-    ) -> Any:
-        """Run `work` and return its result. Once it is stale, the process ends and CancelledError is raised.
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._unfinished)
 
-        `on_message` gets each Progress, and all else that the call sends. The call is told each new value of
-        `to_tell`. A long export keeps its segments when it is stopped, unless it `is_cancelled` by then.
-        """
-        if not (self._worker and self._worker.alive):
-            self.close()
-            self._worker = Worker(background=True)
+    def add(self, make: Callable[[], Task[T]], on_result: Callable[[T], object]) -> None:
+        self._unfinished.append((make, on_result))
+        if len(self._unfinished) == 1:
+            self._start()
+
+    def close(self) -> None:
+        self._runner.close()
+
+    def _start(self) -> None:
+        make, on_result = self._unfinished[0]
+        self._runner.submit(make(), lambda result: self._finish(on_result, result))
+
+    def _finish(self, receiver: Callable[[Any], object], value: object) -> None:
         try:
-            self._worker.submit(work, *arguments)
-            outcome = _follow(self._worker, is_stale, on_message, to_tell)
-        except BaseException:
-            self.close(cancelled=is_cancelled())
-            raise
-        if outcome.error:
-            self.close()  # a device that has failed may never work again in that process
-            raise StabilizerError(outcome.error)
-        return outcome.result
-
-    def close(self, *, cancelled: bool = False) -> None:
-        """End the process, if there is one. A later call starts another."""
-        if self._worker:
-            self._worker.close(cancelled=cancelled)
-        self._worker = None
-
-
-def _follow(
-    worker: Worker, is_stale: IsStale, on_message: Callable[[Any], object], to_tell: Callable[[], object]
-) -> WorkResult:
-    """Carry the messages of a call, both ways, until it ends."""
-    told = None
-    while not is_stale():
-        if (news := to_tell()) != told:
-            worker.tell(told := news)
-        if worker.connection.poll(POLL_INTERVAL):
-            match worker.receive():
-                case LogMessage(text):
-                    log.warning("%s", text)
-                case WorkResult() as outcome:
-                    return outcome
-                case message:
-                    on_message(message)
-    raise CancelledError("cancelled")
+            receiver(value)
+        finally:
+            self._unfinished.popleft()
+            if self._unfinished:
+                self._start()

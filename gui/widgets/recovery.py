@@ -11,8 +11,8 @@ from PyQt6.QtCore import QLockFile
 from stabilizer import StabilizerError
 from stabilizer.core.sources import PROJECT_SUFFIX
 
-from ..models.autosave import read_recovery_file
-from ..models.project import Project
+from ..models.project.autosave import read_recovery_file
+from ..models.project.project import Project
 from ..models.session import Session
 
 

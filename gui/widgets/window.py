@@ -9,18 +9,18 @@ from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEven
 from PyQt6.QtWidgets import QApplication, QMainWindow
 
 from ..models.session import Session
+from .actions import add_first_actions, add_last_actions
 from .audio_player import AudioPlayer
 from .commands import Commands
 from .drop import DropHint, dropped_paths
-from .focus import ENTER_KEYS, Keyboard
 from .help.actions import add_help_actions
+from .keyboard import ENTER_KEYS, Keyboard
 from .kit.builders import column, container
 from .kit.menu_bar import Menus, always
 from .kit.preferences import Preferences
 from .kit.sheet import fitting_screen
 from .kit.theme import apply_theme
 from .kit.waiting import wait_for
-from .menus import add_first_actions, add_last_actions
 from .recovery import Recovery
 from .status import StatusBar
 from .viewer.viewer import Viewer

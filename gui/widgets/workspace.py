@@ -10,12 +10,12 @@ from PyQt6.QtWidgets import QSplitter, QStackedWidget, QWidget
 from ..models.session import Session
 from .bin.pane import BinPane
 from .exporting.actions import add_export_actions
-from .exporting.queue import QueuePane
 from .header import Header
 from .kit.builders import SPACING, column, container
 from .kit.menu_bar import Menus
 from .kit.preferences import Preferences
 from .panels.pane import PanelsPane
+from .queue.pane import QueuePane
 from .timeline.pane import TimelinePane
 from .viewer.pane import ViewerPane
 from .viewer.viewer import Viewer

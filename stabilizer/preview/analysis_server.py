@@ -19,7 +19,7 @@ from .analysing import Channel, HandedMotion, Pace, analyse_clip
 from .figures import ClipFigures
 
 
-class Order(NamedTuple):
+class JobSpec(NamedTuple):
     """An analysis that the editor wants. Only its pace may change."""
 
     number: int
@@ -30,8 +30,8 @@ class Order(NamedTuple):
     pace: Pace
 
 
-class Reply(NamedTuple):
-    """News of an Order: progress, a draft, or at last the motion, the figures or the text of an error."""
+class JobReply(NamedTuple):
+    """News of a JobSpec: progress, a draft, or at last the motion, the figures or the text of an error."""
 
     number: int
     content: Progress | HandedMotion | ClipFigures | str
@@ -39,31 +39,31 @@ class Reply(NamedTuple):
 
 
 def serve_analyses(device: str | None, channel: Channel) -> NoReturn:
-    """Work on the Orders that the channel was last told, and send Replies. One left out is dropped."""
+    """Work on the JobSpecs that the channel was last told, and send JobReplies. One left out is dropped."""
     with suppress(StabilizerError):  # an analysis will name the cause
         select_backend(device)  # so that the first need not wait for the runtime
     analyses: dict[int, _Analysis] = {}
     try:
         while True:
-            orders = {order.number: order for order in cast(Sequence[Order], channel.told(wait=True))}
-            for number in analyses.keys() - orders:
+            specs = {spec.number: spec for spec in cast(Sequence[JobSpec], channel.told(wait=True))}
+            for number in analyses.keys() - specs:
                 analyses.pop(number).set_pace(None)
-            for number, order in orders.items():
+            for number, spec in specs.items():
                 if number in analyses:
-                    analyses[number].set_pace(order.pace)
+                    analyses[number].set_pace(spec.pace)
                 else:
-                    analyses[number] = _Analysis(order, channel)
+                    analyses[number] = _Analysis(spec, channel)
     finally:
         for analysis in analyses.values():
             analysis.set_pace(None)
 
 
 class _Analysis:
-    """One Order's thread, which starts when this is made, and its own Channel."""
+    """One JobSpec's thread, which starts when this is made, and its own Channel."""
 
-    def __init__(self, order: Order, channel: Channel) -> None:
-        self._order, self._channel = order, channel
-        self._pace: Pace | None = order.pace  # None once it is dropped
+    def __init__(self, spec: JobSpec, channel: Channel) -> None:
+        self._spec, self._channel = spec, channel
+        self._pace: Pace | None = spec.pace  # None once it is dropped
         self._changed = threading.Condition()
         self._report = throttled(self.send)
         threading.Thread(target=self._run, name="stabilizer-analysis").start()
@@ -77,7 +77,7 @@ class _Analysis:
         self._report(progress)
 
     def send(self, message: object) -> None:
-        self._channel.send(Reply(self._order.number, cast(Progress | HandedMotion, message)))
+        self._channel.send(JobReply(self._spec.number, cast(Progress | HandedMotion, message)))
 
     def told(self, *, wait: bool = False) -> Pace:
         with self._changed:
@@ -87,12 +87,12 @@ class _Analysis:
             return self._pace
 
     def _run(self) -> None:
-        number, source, settings, device, folder, _ = self._order
+        number, source, settings, device, folder, _ = self._spec
         content: HandedMotion | ClipFigures | str
         with suppress(KeyboardInterrupt):  # the editor is gone
             try:
                 content = analyse_clip(source, settings, device, folder, self)
             except Exception as error:
                 content = error_message(error)
-            self._channel.send(Reply(number, content, is_last=True))
+            self._channel.send(JobReply(number, content, is_last=True))
         trim_heap()

@@ -122,7 +122,7 @@ class Composer:
         if isinstance(frames, StandIn):
             sizes = downscaled_info(info, max_size).size, frames.frame.size
             used = resized_info(info, info.size if needs_full_size else min(sizes))
-        elif request.draft and not (needs_full_size or info.field_order):
+        elif request.may_downscale and not (needs_full_size or info.field_order):
             used = downscaled_info(info, max_size)
         renderer = self._renderer(plan, used, frames if isinstance(frames, Seeker) else None)
         given = scaled(frames.frame, used) if isinstance(frames, StandIn) else None

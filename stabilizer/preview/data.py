@@ -32,7 +32,7 @@ class PreviewRequest(NamedTuple):
     plan: Plan | None = None  # of any part of the clip
     time: float = 0.0  # in seconds from the clip's first frame
     view: ViewOptions = ViewOptions()
-    draft: bool = False  # whether a smaller copy of the frame may be warped, as during playback
+    may_downscale: bool = False  # whether a smaller copy of the frame may be warped, as during playback
 
     @property
     def fills_border(self) -> bool:

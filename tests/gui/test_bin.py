@@ -10,7 +10,7 @@ from PyQt6.QtWidgets import QFileDialog, QInputDialog, QLabel
 from stabilizer import Settings, load_settings
 from stabilizer.gui.models.analysis.status import AnalysisState, AnalysisStatus
 from stabilizer.gui.models.bin import sources
-from stabilizer.gui.models.bin.listing import Order
+from stabilizer.gui.models.bin.listing import SortOrder
 from stabilizer.gui.models.bin.sources import Fault
 from stabilizer.gui.widgets.bin.delegate import Link
 from stabilizer.preview import ClipFigures, SpanKind
@@ -88,7 +88,7 @@ def test_what_needs_attention_rises_but_not_under_the_pointer(user, card, monkey
     session, view, statuses = user.session, user.find("Clips"), {}
     monkeypatch.setattr(session.analyses, "of", lambda clip: statuses.get(clip.source.stem, AnalysisStatus()))
     monkeypatch.setattr(view, "underMouse", lambda: True)
-    user.choose(Order.ATTENTION)
+    user.choose(SortOrder.ATTENTION)
     for name, spans in ("a", {}), ("b", {SpanKind.REDUCED: 0.01}), ("c", {SpanKind.LOST: 0.3}):
         statuses[name] = AnalysisStatus(AnalysisState.DONE, figures=ClipFigures(0.8, 0.9, spans, ()))
     statuses["d"] = AnalysisStatus(AnalysisState.FAILED, error=f"{card / 'd.mp4'}: is <b>odd")

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from stabilizer.batch.projects.clip import ProjectClip
-from stabilizer.gui.models.project import Project
+from stabilizer.gui.models.project.project import Project
 
 
 def turn(project, *rolls):

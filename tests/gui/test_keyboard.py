@@ -25,7 +25,7 @@ from PyQt6.QtWidgets import (
 from superqt import QCollapsible
 
 from stabilizer.gui.widgets.controls.form import ancestors
-from stabilizer.gui.widgets.focus import tab_stops
+from stabilizer.gui.widgets.keyboard import tab_stops
 from tests.gui.actions import Key
 
 pytestmark = pytest.mark.slow

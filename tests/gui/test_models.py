@@ -12,9 +12,9 @@ import pytest
 from stabilizer import Settings, SettingsError, StabilizerError, gui
 from stabilizer.batch.projects.clip import ProjectClip
 from stabilizer.batch.projects.file import read_project, write_project
-from stabilizer.gui.models.formatting import format_value
 from stabilizer.gui.models.playhead import Playhead
 from stabilizer.gui.models.tasks import LatestTaskRunner
+from stabilizer.gui.models.wording.formatting import format_value
 from stabilizer.settings.values import Ratio
 
 SAMPLE = Path(__file__).with_name("version-1.stabilizer")

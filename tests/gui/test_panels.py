@@ -34,7 +34,7 @@ def two_clips(user, session, shaky, motion, with_cached_motion, tmp_path):
 
 
 def test_the_slider_keeps_the_style_and_a_slow_drag_is_one_step(user, session, monkeypatch):
-    monkeypatch.setattr("stabilizer.gui.models.project.MERGE_INTERVAL", 0)
+    monkeypatch.setattr("stabilizer.gui.models.project.project.MERGE_INTERVAL", 0)
     user.click("Walking")
     slider = user.find("Steadiness")
     user.bot.mousePress(slider, LEFT, pos=slider.handle_at(-15).center())

@@ -14,8 +14,8 @@ from stabilizer import CancelledError, Progress, StabilizerError
 from stabilizer.batch.exports import ExportResult
 from stabilizer.batch.projects.clip import ProjectClip
 from stabilizer.gui.models.exporting.progress import ExportProgress
-from stabilizer.gui.widgets.exporting.table import Column
 from stabilizer.gui.widgets.kit import dialogs
+from stabilizer.gui.widgets.queue.table_model import Column
 from tests.gui.actions import Key
 from tests.media import colours
 

@@ -7,8 +7,8 @@ import pytest
 from stabilizer import Settings, SettingsError
 from stabilizer.batch.projects.clip import DECLARATIONS
 from stabilizer.filters.catalogue import FILTERS
-from stabilizer.gui.models.formatting import format_setting
 from stabilizer.gui.models.wording.filters import FILTER_WORDS
+from stabilizer.gui.models.wording.formatting import format_setting
 from stabilizer.gui.models.wording.messages import in_window_words
 from stabilizer.gui.models.wording.notation import Notation
 from stabilizer.gui.models.wording.settings import SETTING_WORDS, STYLE_WORDS, TRANSITION_LABELS

@@ -12,7 +12,7 @@ from ..events import EventBus
 from ..tasks import Post
 from .needs import Needs
 from .status import AnalysisState, AnalysisStatus
-from .worker import Analysed, AnalysisWorker, Draft, Job, News
+from .worker import Analysed, AnalysisJob, AnalysisWorker, DraftMotion, News
 
 MAX_UNDER_WAY = 4  # each holds a decoder, and the tracker's memory
 
@@ -20,7 +20,7 @@ MAX_UNDER_WAY = 4  # each holds a decoder, and the tracker's memory
 class Requester(Protocol):
     """Takes what comes of the analysis of the clip in view."""
 
-    def take(self, needs: Needs, news: Draft | Analysed | str) -> None: ...
+    def take(self, needs: Needs, news: DraftMotion | Analysed | str) -> None: ...
 
 
 class Request(NamedTuple):
@@ -136,7 +136,7 @@ class Analyses:
     # For the preview
 
     @property
-    def viewed_job(self) -> Job | None:
+    def viewed_job(self) -> AnalysisJob | None:
         """The analysis that the clip in view waits for."""
         return self._job_for(self._request.needs) if self._request else None
 
@@ -166,7 +166,7 @@ class Analyses:
 
     # Scheduling
 
-    def _job_for(self, needs: Needs) -> Job | None:
+    def _job_for(self, needs: Needs) -> AnalysisJob | None:
         return next((job for job in self._worker.jobs if job.needs.tracking == needs.tracking), None)
 
     def _schedule(self) -> None:
@@ -182,7 +182,7 @@ class Analyses:
                 )
         self._events.emit("analysis", "analyses")
 
-    def _serve_request(self) -> Job | None:
+    def _serve_request(self) -> AnalysisJob | None:
         if not (request := self._request):
             return None
         outcome = self._outcomes.get(key := request.needs.clip.key)
@@ -190,7 +190,7 @@ class Analyses:
             return None
         return self.viewed_job or self._start(request.needs, request.earlier, Pace.WATCHED)
 
-    def _serve_others(self) -> Job | None:
+    def _serve_others(self) -> AnalysisJob | None:
         if self._worker.jobs:
             return max(self._worker.jobs, key=lambda job: job.progress.share or 0)
         keys = [*self._needs]
@@ -205,13 +205,13 @@ class Analyses:
         is_current = outcome and (outcome.needs.clip is clip or outcome.needs.clip == clip)
         return not (is_current or key == self._viewed or key in self._stopped)
 
-    def _start(self, needs: Needs, earlier: Motion | None, pace: Pace) -> Job:
+    def _start(self, needs: Needs, earlier: Motion | None, pace: Pace) -> AnalysisJob:
         if len(self._worker.jobs) == MAX_UNDER_WAY:
             self._worker.drop(min(self._worker.jobs, key=lambda each: each.frames_done))
-        self._worker.add(job := Job(needs, earlier, self._devices.choice, pace))
+        self._worker.add(job := AnalysisJob(needs, earlier, self._devices.choice, pace))
         return job
 
-    def _on_news(self, job: Job, news: News) -> None:
+    def _on_news(self, job: AnalysisJob, news: News) -> None:
         request = (
             self._request if self._request and self._request.needs.tracking == job.needs.tracking else None
         )
@@ -227,5 +227,5 @@ class Analyses:
             self._outcomes[failed.clip.key] = _Outcome(failed, None, news)
         if request and not isinstance(news, ClipFigures):
             request.requester.take(job.needs, news)
-        if not isinstance(news, Draft):
+        if not isinstance(news, DraftMotion):
             self._schedule()

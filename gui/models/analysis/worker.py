@@ -11,17 +11,18 @@ from stabilizer import Motion, Progress, StabilizerError
 from stabilizer.preview import (
     ClipFigures,
     HandedMotion,
-    Order,
+    JobReply,
+    JobSpec,
     Pace,
-    Reply,
     handover_folder,
     missing_measurements,
     serve_analyses,
 )
 
-from ..progress import ProgressEstimator
-from ..tasks import IsStale, LatestTaskRunner, Post, WorkerSlot
+from ..tasks import IsStale, LatestTaskRunner, Post
+from ..worker_slot import WorkerSlot
 from .needs import Needs
+from .progress import ProgressEstimator
 
 
 class Analysed(NamedTuple):
@@ -31,14 +32,14 @@ class Analysed(NamedTuple):
     missing: dict[str, str]
 
 
-class Draft(NamedTuple):
+class DraftMotion(NamedTuple):
     """The motion of the first part of a range."""
 
     motion: Motion
 
 
 @dataclass(eq=False)
-class Job:
+class AnalysisJob:
     """An analysis that is under way."""
 
     needs: Needs
@@ -55,16 +56,17 @@ class Job:
         self.pace = pace
 
 
-News = (
-    Progress | Draft | Analysed | ClipFigures | str
-)  # a job ends with one of the last three; text is an error
+# A job ends with one of the last three. Text is an error.
+News = Progress | DraftMotion | Analysed | ClipFigures | str
 
 
 class AnalysisWorker:
     """Has the `jobs` worked on, each at its pace. Their News goes to `on_news`, on the window's thread."""
 
-    def __init__(self, post: Post, on_news: Callable[[Job, News], object]) -> None:
-        self.jobs: tuple[Job, ...] = ()  # the runner's thread reads it, so it is replaced and never changed
+    def __init__(self, post: Post, on_news: Callable[[AnalysisJob, News], object]) -> None:
+        self.jobs: tuple[
+            AnalysisJob, ...
+        ] = ()  # the runner's thread reads it, so it is replaced and never changed
         self._post = post
         self._on_news = on_news
         self._is_started = False
@@ -76,11 +78,11 @@ class AnalysisWorker:
             self._is_started = True
             self._runner.submit(lambda is_stale: self._serve(device, is_stale))
 
-    def add(self, job: Job) -> None:
+    def add(self, job: AnalysisJob) -> None:
         self.jobs += (job,)
         self.start(job.device)
 
-    def drop(self, job: Job | None) -> None:
+    def drop(self, job: AnalysisJob | None) -> None:
         self.jobs = tuple(each for each in self.jobs if each is not job)
 
     def stop(self) -> None:
@@ -91,10 +93,10 @@ class AnalysisWorker:
     def close(self) -> None:
         self._runner.close()
 
-    def _deliver(self, job: Job, news: News) -> None:
+    def _deliver(self, job: AnalysisJob, news: News) -> None:
         if job not in self.jobs:
             return
-        if not isinstance(news, Progress | Draft):
+        if not isinstance(news, Progress | DraftMotion):
             self.drop(job)
         if isinstance(news, str) and not self.jobs:
             self.stop()  # a device that has failed may never work again in that process
@@ -110,30 +112,28 @@ class AnalysisWorker:
     def _serve(self, device: str | None, is_stale: IsStale) -> None:
         with closing(_Handovers()) as handovers, closing(WorkerSlot()) as slot:
 
-            def pass_on(reply: Reply) -> None:
+            def pass_on(reply: JobReply) -> None:
                 if job := next((each for each in self.jobs if each.number == reply.number), None):
                     news = _news_in(reply, job)
                     self._post(lambda: self._deliver(job, news))
 
-            slot.run(
-                serve_analyses, (device,), is_stale, pass_on, to_tell=lambda: handovers.orders(self.jobs)
-            )
+            slot.run(serve_analyses, (device,), is_stale, pass_on, to_tell=lambda: handovers.specs(self.jobs))
 
 
 class _Handovers:
     """A `handover_folder` for each job, for as long as the job lasts."""
 
     def __init__(self) -> None:
-        self._folders: dict[Job, tuple[Path, ExitStack]] = {}
+        self._folders: dict[AnalysisJob, tuple[Path, ExitStack]] = {}
 
-    def orders(self, jobs: tuple[Job, ...]) -> list[Order]:
+    def specs(self, jobs: tuple[AnalysisJob, ...]) -> list[JobSpec]:
         for job in self._folders.keys() - jobs:
             self._folders.pop(job)[1].close()
         for job in {*jobs} - self._folders.keys():
             stack = ExitStack()
             self._folders[job] = stack.enter_context(handover_folder(job.earlier)), stack
         return [
-            Order(
+            JobSpec(
                 job.number,
                 job.needs.clip.recording,
                 job.needs.settings,
@@ -145,10 +145,10 @@ class _Handovers:
         ]
 
     def close(self) -> None:
-        self.orders(())
+        self.specs(())
 
 
-def _news_in(reply: Reply, job: Job) -> News:
+def _news_in(reply: JobReply, job: AnalysisJob) -> News:
     """It reads any motion's file."""
     if not isinstance(reply.content, HandedMotion):
         return reply.content
@@ -157,7 +157,7 @@ def _news_in(reply: Reply, job: Job) -> News:
         return (
             Analysed(motion, missing_measurements(motion, job.needs.settings))
             if reply.is_last
-            else Draft(motion)
+            else DraftMotion(motion)
         )
     except StabilizerError as error:
         return str(error)

@@ -12,17 +12,16 @@ from ..analysis.scheduler import Analyses
 from ..analysis.status import AnalysisState
 from ..events import EventBus
 from ..exporting.queue import QueuedExport
-from ..formatting import count_clips, format_length
 from ..notices import NoticeBoard
-from ..project_editor import ClipChange, ProjectEditor
-from ..tasks import Post
-from .listing import Listing, Order
+from ..project.editor import ClipChange, ProjectEditor
+from ..tasks import Post, TaskQueue
+from ..wording.formatting import count_clips, format_length
+from .listing import Listing, SortOrder
 from .recordings import joined, split, with_recordings
 from .relinking import find_moves, relinked
 from .rows import Rows, name_clips
 from .scanning import Scan, scan
 from .sources import SourceMonitor
-from .task_queue import TaskQueue
 
 
 class Totals(NamedTuple):
@@ -172,7 +171,7 @@ class ClipBin:
             clip.key for clip in listing.sorted[: at + len(moved)]
         ]:
             self._editor.edit(others[:at] + moved + others[at:])
-            listing.sort_by(Order.PROJECT)
+            listing.sort_by(SortOrder.PROJECT)
 
     def take_as_one(self) -> None:
         """Make the selected clips one recording, in the order that is shown and in the first one's place."""

@@ -8,12 +8,12 @@ from typing import Any
 from stabilizer.batch.projects.clip import ProjectClip
 
 from ..events import EventBus
-from ..project_editor import ProjectEditor
+from ..project.editor import ProjectEditor
 from .rows import Row, Rows
 from .scanning import natural_key
 
 
-class Order(StrEnum):
+class SortOrder(StrEnum):
     """The value is its label."""
 
     PROJECT = "Project order"
@@ -26,13 +26,13 @@ class Order(StrEnum):
 
 
 # The least comes first, which of the figures is the worst. None is for a value that is not known yet.
-_VALUES: dict[Order, Callable[[Row], Any]] = {
-    Order.ATTENTION: lambda row: None if row.urgency is None else -row.urgency,
-    Order.NAME: lambda row: natural_key(row.clip.source.name),
-    Order.RECORDED: lambda row: row.source.recorded,
-    Order.LENGTH: lambda row: row.length,
-    Order.SHAKE: lambda row: row.figures and row.figures.shake_removed,
-    Order.KEPT: lambda row: row.figures and row.figures.share_kept,
+_VALUES: dict[SortOrder, Callable[[Row], Any]] = {
+    SortOrder.ATTENTION: lambda row: None if row.urgency is None else -row.urgency,
+    SortOrder.NAME: lambda row: natural_key(row.clip.source.name),
+    SortOrder.RECORDED: lambda row: row.source.recorded,
+    SortOrder.LENGTH: lambda row: row.length,
+    SortOrder.SHAKE: lambda row: row.figures and row.figures.shake_removed,
+    SortOrder.KEPT: lambda row: row.figures and row.figures.share_kept,
 }
 
 
@@ -43,7 +43,7 @@ class Listing:
     """
 
     def __init__(self, editor: ProjectEditor, events: EventBus, rows: Rows) -> None:
-        self.order = Order.PROJECT
+        self.order = SortOrder.PROJECT
         self.is_reversed = False
         self.filter = ""
         self._editor = editor
@@ -73,7 +73,7 @@ class Listing:
         version = self._versions.get(clip.key, 1)
         return clip.source.name + f" ({version})" * (version > 1)
 
-    def sort_by(self, order: Order, *, reverse: bool = False) -> None:
+    def sort_by(self, order: SortOrder, *, reverse: bool = False) -> None:
         self.order, self.is_reversed, self._values = order, reverse, {}
         self._values = self._known_values()
         self._changed()
@@ -110,7 +110,7 @@ class Listing:
         known = sorted((each for each in clips if each.key in values), key=lambda each: values[each.key])
         unknown = [each for each in clips if each.key not in values]
         if self.is_reversed:
-            (unknown if self.order == Order.PROJECT else known).reverse()
+            (unknown if self.order == SortOrder.PROJECT else known).reverse()
         self._sorted = known + unknown
         words = self.filter.casefold().split()
         self._shown = [clip for clip in self._sorted if all(word in _names(clip) for word in words)]

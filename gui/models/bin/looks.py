@@ -13,9 +13,8 @@ from stabilizer.core.files import reporting_write_errors
 
 from ..events import EventBus
 from ..notices import NoticeBoard
-from ..tasks import IsStale, Post
+from ..tasks import IsStale, Post, TaskQueue
 from .scanning import natural_key
-from .task_queue import TaskQueue
 
 SUFFIX = ".toml"
 MAX_NAME_LENGTH = 48  # characters, which then fit a file's name in any script

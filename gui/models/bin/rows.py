@@ -12,7 +12,7 @@ from ..analysis.scheduler import Analyses
 from ..analysis.status import AnalysisState, AnalysisStatus
 from ..events import EventBus
 from ..exporting.queue import ExportState, QueuedExport
-from ..formatting import count_clips, format_length, without_name
+from ..wording.formatting import count_clips, format_length, without_name
 from .sources import Fault, SourceInfo, SourceMonitor
 
 # The share of a clip from which each trouble needs a look. Most good clips have some of the milder ones.
@@ -30,11 +30,11 @@ class Attention(IntEnum):
     """How much a clip needs its user."""
 
     NONE = 0
-    LOOK = 1
-    FAULT = 2
+    WARNING = 1
+    ERROR = 2
 
 
-class ExportMark(StrEnum):
+class ExportBadge(StrEnum):
     """What has come of a clip's latest export. The value is its label."""
 
     QUEUED = "Queued for export"
@@ -50,7 +50,7 @@ class Row(NamedTuple):
     clip: ProjectClip
     source: SourceInfo
     analysis: AnalysisStatus
-    export: ExportMark | None
+    export: ExportBadge | None
 
     @property
     def length(self) -> float | None:
@@ -109,8 +109,8 @@ class Row(NamedTuple):
     @property
     def attention(self) -> Attention:
         if self.is_broken:
-            return Attention.FAULT
-        return Attention.LOOK if not self.source.fault and self.reasons else Attention.NONE
+            return Attention.ERROR
+        return Attention.WARNING if not self.source.fault and self.reasons else Attention.NONE
 
     @property
     def urgency(self) -> float | None:
@@ -127,7 +127,7 @@ class Row(NamedTuple):
             return [self.source.cause]
         if self.is_broken:
             return [without_name(self.analysis.error, self.clip.parts)]
-        return [*self._troubles(), *[str(ExportMark.FAILED)] * (self.export == ExportMark.FAILED)]
+        return [*self._troubles(), *[str(ExportBadge.FAILED)] * (self.export == ExportBadge.FAILED)]
 
     @property
     def description(self) -> list[str]:
@@ -135,7 +135,7 @@ class Row(NamedTuple):
         lines = [self.state, *self.reasons]
         if self.share is not None and self.analysis.seconds_left is not None:
             lines[0] += f", {format_length(self.analysis.seconds_left)} left"
-        if self.attention == Attention.LOOK:
+        if self.attention == Attention.WARNING:
             lines[0] += ", but needs a look:"
         if figures := self.figures:
             lines.append(f"Shake removed {figures.shake_removed:.0%}, picture kept {figures.share_kept:.0%}")
@@ -145,7 +145,7 @@ class Row(NamedTuple):
             lines.append(f"{size}, {format_length(self.length)} long{whole}")
         if self.clip.later_parts:
             lines.append(f"{len(self.clip.parts)} chapters, up to {self.clip.parts[-1].name}")
-        if self.export and self.export != ExportMark.FAILED:
+        if self.export and self.export != ExportBadge.FAILED:
             lines.append(str(self.export))
         return lines
 
@@ -174,7 +174,7 @@ class Rows:
         events.subscribe(self._note_exports, "queue")
 
     def of(self, clip: ProjectClip) -> Row:
-        return Row(clip, self._sources.of(clip), self._analyses.of(clip), self._export_mark(clip))
+        return Row(clip, self._sources.of(clip), self._analyses.of(clip), self._export_badge(clip))
 
     def _note_exports(self) -> None:
         self._latest = {key: each for key, each in self._latest.items() if each[0] == ExportState.DONE}
@@ -182,17 +182,17 @@ class Rows:
             if item.state != ExportState.CANCELLED:
                 self._latest |= {clip.key: (item.state, clip) for clip in item.clips}
 
-    def _export_mark(self, clip: ProjectClip) -> ExportMark | None:
+    def _export_badge(self, clip: ProjectClip) -> ExportBadge | None:
         match self._latest.get(clip.key):
             case None:
                 return None
             case ExportState.DONE, exported:
-                return ExportMark.DONE if exported is clip or exported == clip else ExportMark.OUTDATED
+                return ExportBadge.DONE if exported is clip or exported == clip else ExportBadge.OUTDATED
             case ExportState.FAILED, _:
-                return ExportMark.FAILED
+                return ExportBadge.FAILED
             case ExportState.RUNNING, _:
-                return ExportMark.RUNNING
-        return ExportMark.QUEUED
+                return ExportBadge.RUNNING
+        return ExportBadge.QUEUED
 
 
 def name_clips(clips: Sequence[ProjectClip]) -> str:

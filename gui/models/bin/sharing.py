@@ -9,10 +9,10 @@ from stabilizer.batch.projects.clip import LOOK_SETTINGS, PER_CLIP_SETTINGS, Pro
 from stabilizer.preview import value_at
 
 from ..events import EventBus
-from ..formatting import setting_title
 from ..notices import NoticeBoard
 from ..playhead import Playhead
-from ..project_editor import ClipChange, ProjectEditor
+from ..project.editor import ClipChange, ProjectEditor
+from ..wording.formatting import setting_title
 from .looks import Looks
 from .rows import name_clips
 

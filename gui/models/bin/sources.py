@@ -16,8 +16,8 @@ from stabilizer.core.errors import error_message
 from stabilizer.core.sources import as_source
 from stabilizer.preview import Poster, read_poster
 
-from ..formatting import without_name
 from ..tasks import Post
+from ..wording.formatting import without_name
 from .recordings import Parts
 
 POLL_INTERVAL = 1.5  # seconds between looks at the files. No system tells of a card's return in the same way

@@ -7,7 +7,7 @@ from stabilizer.batch.projects.clip import FilterSlot, ProjectClip
 from stabilizer.filters import XFade
 from stabilizer.filters.catalogue import FILTERS
 
-from ..project_editor import ProjectEditor
+from ..project.editor import ProjectEditor
 from ..wording.filters import FILTER_WORDS
 
 CHAINS = "post", "pre"  # the settings that hold them, the more usual first

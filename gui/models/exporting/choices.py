@@ -12,7 +12,7 @@ from stabilizer.batch.projects.clip import ProjectClip
 from stabilizer.settings.schema import accept
 from stabilizer.settings.values import Rate
 
-from ..project_editor import ClipChange, ProjectEditor
+from ..project.editor import ClipChange, ProjectEditor
 
 
 class ExportChoices:

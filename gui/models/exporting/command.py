@@ -10,7 +10,7 @@ from stabilizer.batch.projects.clip import DECLARATIONS
 from stabilizer.batch.projects.jobs import export_among
 from stabilizer.settings.purposes import for_purpose
 
-from ..formatting import format_value
+from ..wording.formatting import format_value
 from .outputs import planned_outputs
 from .request import ExportRequest
 

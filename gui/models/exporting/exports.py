@@ -10,7 +10,7 @@ from stabilizer.filters import XFade
 
 from ..devices import DeviceSelection
 from ..events import EventBus
-from ..project_editor import ProjectEditor
+from ..project.editor import ProjectEditor
 from ..tasks import Post
 from .choices import ExportChoices
 from .command import format_command

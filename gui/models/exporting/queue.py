@@ -16,10 +16,11 @@ from stabilizer.batch.exports import ExportResult
 from stabilizer.batch.projects.clip import ProjectClip
 
 from ..events import EventBus
-from ..formatting import format_length, without_name
 from ..notices import NoticeBoard
-from ..tasks import IsStale, LatestTaskRunner, Post, WorkerSlot
+from ..tasks import IsStale, LatestTaskRunner, Post
+from ..wording.formatting import format_length, without_name
 from ..wording.messages import in_window_words
+from ..worker_slot import WorkerSlot
 from .request import ExportRequest
 
 

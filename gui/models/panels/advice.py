@@ -9,8 +9,8 @@ from stabilizer.preview import PlanSummary, SpanKind, describe_camera
 from stabilizer.settings.purposes import is_reframed
 from stabilizer.settings.schema import MARKS, border_mode
 
-from ..formatting import format_time
 from ..preview.pipeline import PreviewPipeline
+from ..wording.formatting import format_time
 from ..wording.messages import in_window_words, sentence
 from ..wording.words import TIMES
 
@@ -19,7 +19,7 @@ LEAST_ZOOM = 1.005  # that is worth a word
 
 def details(preview: PreviewPipeline) -> list[str]:
     """A few words for each figure beside the two main ones, the rarest first."""
-    lines = [f"Provisional: {preview.draft_reason}"] if preview.draft_reason else []
+    lines = [f"Draft: {preview.draft_reason}"] if preview.draft_reason else []
     if not (summary := preview.plan_summary):
         return lines
     settings = summary.plan.settings

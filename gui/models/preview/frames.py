@@ -53,7 +53,7 @@ class FrameStage:
         self._plan: Plan | None = None
         self._latest: PreviewRequest | None = None
         self._creeps_back = False  # whether the playhead is going backwards where there are no proxies
-        self._look = self._shown_look = 0  # counts the changes of plan, view and device
+        self._revision = self._shown_revision = 0  # counts the changes of plan, view and device
         self._exact_time = math.inf  # of the latest exact frame, shown or not
         self._previewer, self._drafter = Previewer(), Composer()
         self._exact_runner = LatestTaskRunner("preview", post, self._show_error)
@@ -101,7 +101,9 @@ class FrameStage:
         previous, self._latest = self._latest or request, request
         if request.time != previous.time:
             self._creeps_back = 0 < previous.time - request.time < READ_ON and not self._has_proxy(request)
-        self._look += request._replace(time=previous.time, draft=previous.draft) != previous
+        self._revision += (
+            request._replace(time=previous.time, may_downscale=previous.may_downscale) != previous
+        )
         self._keeper.is_playing = self._playhead.speed != 0
         self._keeper.give_way(request.time)
         if request.device != previous.device:
@@ -119,7 +121,7 @@ class FrameStage:
             plan=self._plan,
             time=self._playhead.time,
             view=self.view,
-            draft=self._playhead.speed != 0,
+            may_downscale=self._playhead.speed != 0,
         )
 
     # What to ask for
@@ -158,12 +160,14 @@ class FrameStage:
     def _start_draft(self, request: PreviewRequest) -> None:
         proxies = self._keeper.proxies
         self._draft_runner.submit(
-            lambda _: self._draft(request, proxies), partial(self._offer, self._look), deliver_superseded=True
+            lambda _: self._draft(request, proxies),
+            partial(self._offer, self._revision),
+            deliver_superseded=True,
         )
 
     def _start_exact(self, request: PreviewRequest, delay: float) -> None:
         task = partial(self._exact, request, time.monotonic() + delay)
-        self._exact_runner.submit(task, partial(self._offer, self._look), deliver_superseded=True)
+        self._exact_runner.submit(task, partial(self._offer, self._revision), deliver_superseded=True)
 
     # In the background
 
@@ -202,7 +206,7 @@ class FrameStage:
 
     # What to show
 
-    def _offer(self, look: int, frame: PreviewFrame | None) -> None:
+    def _offer(self, revision: int, frame: PreviewFrame | None) -> None:
         if not frame:
             return
         if frame.is_exact:
@@ -211,17 +215,17 @@ class FrameStage:
         if (
             is_final
             or not self.frame
-            or self._merit(look, frame) >= self._merit(self._shown_look, self.frame)
+            or self._merit(revision, frame) >= self._merit(self._shown_revision, self.frame)
         ):
-            self.frame, self._shown_look = frame, look
+            self.frame, self._shown_revision = frame, revision
             if frame.error:
                 self._show_error(frame.error)
             self._events.emit("frame")
 
-    def _merit(self, look: int, frame: PreviewFrame) -> tuple[int, float, bool]:
+    def _merit(self, revision: int, frame: PreviewFrame) -> tuple[int, float, bool]:
         """A sort key that is highest for the newest plan and view, and then for the nearest frame."""
         shown = frame.request.time if frame.is_exact else frame.time
-        return look, -round(abs(shown - self._playhead.time), 3), frame.is_exact
+        return revision, -round(abs(shown - self._playhead.time), 3), frame.is_exact
 
     def _show_error(self, text: str) -> None:
         if not ((notice := self._notices.current) and notice.text == text):  # every frame may fail alike

@@ -8,7 +8,7 @@ from stabilizer.preview import motion_at_hand, seconds_covered
 
 from ..analysis.needs import Needs
 from ..analysis.scheduler import Analyses, Request
-from ..analysis.worker import Analysed, Draft
+from ..analysis.worker import Analysed, DraftMotion
 from ..notices import NoticeBoard
 from ..tasks import IsStale, LatestTaskRunner, Post
 
@@ -61,13 +61,13 @@ class MotionStage:
         self._analyses.expect_request()
         self._runner.submit(find, lambda found: self._on_found(needs, *found))
 
-    def take(self, needs: Needs, news: Draft | Analysed | str) -> None:
+    def take(self, needs: Needs, news: DraftMotion | Analysed | str) -> None:
         """Take what an analysis for these `needs` has given. The clip may have been edited since."""
         if not self._needs:
             return
         if isinstance(news, str):
             self._notices.show_error(news)
-        elif isinstance(news, Draft):
+        elif isinstance(news, DraftMotion):
             settings = self._needs.settings
             if not self.motion or seconds_covered(news.motion, settings) > seconds_covered(
                 self.motion, settings

@@ -22,13 +22,13 @@ from stabilizer.preview import (
 from stabilizer.settings.schema import analysed_range
 
 from ..analysis.needs import Needs
+from ..analysis.progress import ProgressEstimator
 from ..analysis.scheduler import Analyses
 from ..analysis.status import AnalysisState
 from ..devices import DeviceSelection
 from ..events import EventBus
 from ..notices import NoticeBoard
 from ..playhead import Playhead
-from ..progress import ProgressEstimator
 from ..tasks import LatestTaskRunner, Post
 from .frames import FrameStage
 from .motions import MotionStage

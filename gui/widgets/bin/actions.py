@@ -6,7 +6,7 @@ from PyQt6.QtWidgets import QInputDialog, QLineEdit, QMenu, QWidget
 
 from stabilizer.batch.projects.clip import ProjectClip
 
-from ...models.bin.listing import Order
+from ...models.bin.listing import SortOrder
 from ...models.bin.looks import MAX_NAME_LENGTH
 from ...models.session import Session
 from ..kit.dialogs import FileKind, ask_file, ask_folder, confirm, show_in_folder
@@ -127,8 +127,8 @@ class BinActions:
 
     def _sort_menu(self, section: Section) -> QMenu:
         listing = self._bin.listing
-        section.choices({order: partial(listing.sort_by, order) for order in Order}, listing.order)
-        choices = dict(zip(Order, section.menu.actions(), strict=True))
+        section.choices({order: partial(listing.sort_by, order) for order in SortOrder}, listing.order)
+        choices = dict(zip(SortOrder, section.menu.actions(), strict=True))
         section.menu.addSeparator()
         reverse = section.add(
             "Reversed", lambda: listing.sort_by(listing.order, reverse=not listing.is_reversed)

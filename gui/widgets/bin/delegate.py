@@ -7,10 +7,10 @@ from PyQt6.QtGui import QColor, QFont, QFontMetrics, QIcon, QPainter, QPainterPa
 from PyQt6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from ...models.analysis.status import AnalysisState
-from ...models.bin.rows import Attention, ExportMark, Row
+from ...models.bin.rows import Attention, ExportBadge, Row
 from ...models.bin.sources import Fault
-from ...models.formatting import format_length
 from ...models.session import Session
+from ...models.wording.formatting import format_length
 from ..kit.builders import MARGIN, SPACING, TIGHT, to_qimage
 from ..kit.icons import icon
 from ..kit.theme import ACCENT, DARK, ERROR, WARNING, colours
@@ -23,13 +23,13 @@ FILLING_TOLERANCE = 0.35  # a picture whose aspect is this near is cut to fill t
 RADIUS, BAR_WIDTH = 3, 3  # pixels
 SHADE = QColor(0, 0, 0, 170)  # behind what is written on a thumbnail, which is dark in both themes
 _EXPORT_ICONS = {
-    ExportMark.QUEUED: ("tray-full", DARK.text),
-    ExportMark.RUNNING: ("progress-upload", DARK.link),
-    ExportMark.FAILED: ("export-variant", DARK.error),
-    ExportMark.DONE: ("export-variant", DARK.success),
-    ExportMark.OUTDATED: ("export-variant", DARK.warning),
+    ExportBadge.QUEUED: ("tray-full", DARK.text),
+    ExportBadge.RUNNING: ("progress-upload", DARK.link),
+    ExportBadge.FAILED: ("export-variant", DARK.error),
+    ExportBadge.DONE: ("export-variant", DARK.success),
+    ExportBadge.OUTDATED: ("export-variant", DARK.warning),
 }
-_SIGNS = {Attention.LOOK: ("alert", WARNING), Attention.FAULT: ("alert-circle", ERROR)}
+_SIGNS = {Attention.WARNING: ("alert", WARNING), Attention.ERROR: ("alert-circle", ERROR)}
 
 
 class Link(StrEnum):

@@ -6,7 +6,7 @@ from superqt import QElidingLabel
 
 from stabilizer.batch.projects.clip import ProjectClip
 
-from ...models.bin.listing import Order
+from ...models.bin.listing import SortOrder
 from ...models.session import Session
 from ..kit.builders import MARGIN, STRETCH, TIGHT, action_button, column, icon_button, row, tooltip, with_role
 from ..kit.icons import icon
@@ -110,7 +110,7 @@ class BinPane(QWidget):
                 self._bin.remove([clip])
 
     def _show_attention(self) -> None:
-        self._bin.listing.sort_by(Order.ATTENTION)
+        self._bin.listing.sort_by(SortOrder.ATTENTION)
         self._list.scrollToTop()
 
     def _note_change(self) -> None:
@@ -132,7 +132,7 @@ class BinPane(QWidget):
         self._sort_button.setToolTip(
             tooltip(f"Sorted by: {listing.order}" + ", reversed" * listing.is_reversed)
         )
-        is_sorted = listing.order != Order.PROJECT or listing.is_reversed
+        is_sorted = listing.order != SortOrder.PROJECT or listing.is_reversed
         self._sort_button.setIcon(icon("sort", ACCENT if is_sorted else None))
         self._show_totals()
 

@@ -13,7 +13,7 @@ from ..kit.theme import colours
 from .delegate import ClipDelegate, Link
 from .list_model import ClipListModel
 
-Key, Flag = Qt.Key, QItemSelectionModel.SelectionFlag
+Key, Selection = Qt.Key, QItemSelectionModel.SelectionFlag
 _REMOVING_KEYS = Key.Key_Delete, Key.Key_Backspace
 _OWN_KEYS = Key.Key_Up, Key.Key_Down, Key.Key_PageUp, Key.Key_PageDown, *_REMOVING_KEYS
 
@@ -157,10 +157,10 @@ class ClipListView(QListView):
             for _, run in groupby(enumerate(rows), lambda pair: pair[1] - pair[0]):
                 places = [row for _, row in run]
                 wanted.select(model.index(places[0]), model.index(places[-1]))
-            selection.select(wanted, Flag.ClearAndSelect)
+            selection.select(wanted, Selection.ClearAndSelect)
         row = next((row for row in rows if model.clips[row] is current), None)
         if current and row is not None and row != self.currentIndex().row():
             self.setAutoScroll(current.key != self._revealed)  # rows that settle must not scroll the list
-            selection.setCurrentIndex(model.index(row), Flag.NoUpdate)
+            selection.setCurrentIndex(model.index(row), Selection.NoUpdate)
             self.setAutoScroll(True)
         self._revealed = current.key if current else None

@@ -1,1 +1,1 @@
-"""The Export tab and the queue."""
+"""The Export tab, and the commands that export."""

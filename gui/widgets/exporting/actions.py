@@ -9,8 +9,8 @@ from stabilizer.settings.export_formats import EXPORTS
 
 from ...models.exporting.presets import EDITOR, KINDS, preset_title
 from ...models.exporting.queue import ExportState
-from ...models.formatting import count_clips
 from ...models.session import Session
+from ...models.wording.formatting import count_clips
 from ..controls.inputs import ChoiceBox
 from ..kit.builders import button, container, row, tooltip, with_role
 from ..kit.menu_bar import Menus

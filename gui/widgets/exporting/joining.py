@@ -4,8 +4,8 @@ from PyQt6.QtWidgets import QWidget
 
 from stabilizer.settings.values import TRANSITIONS, Choice, Number
 
-from ...models.formatting import count_clips
 from ...models.session import Session
+from ...models.wording.formatting import count_clips
 from ...models.wording.settings import TRANSITION_LABELS
 from ...models.wording.words import Words
 from ..controls.labels import hint

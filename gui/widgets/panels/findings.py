@@ -63,7 +63,7 @@ def _number(title: str) -> QLabel:
 def _show(number: QLabel, figure: Figure) -> None:
     number.setText(figure.text)
     number.setEnabled(figure.is_final)
-    number.setAccessibleDescription(figure.text + ", provisional" * (not figure.is_final))
+    number.setAccessibleDescription(figure.text + ", draft" * (not figure.is_final))
 
 
 def _show_first(widget: QLabel, lines: list[str], text: str) -> None:

@@ -3,7 +3,7 @@
 from stabilizer.preview import POSITIONS
 
 from ...models.session import Session
-from ...models.tools import Tool
+from ...models.viewer.tools import Tool
 from ..controls.group import Group
 from ..controls.settings import SettingControls
 from .panel import Panel, tool_row
@@ -14,7 +14,7 @@ class FramePanel(Panel):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        crop = SettingControls(session, ["aspect", *POSITIONS]), tool_row(session, Tool.PLACE, Tool.FOLLOW)
+        crop = SettingControls(session, ["aspect", *POSITIONS]), tool_row(session, Tool.CROP, Tool.FOLLOW)
         edges = SettingControls(session, ["zoom", "full_frame", "border", "rescale"])
         self._lay_out(
             Group("Shape and crop", *crop, expanded=True),

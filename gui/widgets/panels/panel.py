@@ -3,7 +3,7 @@
 from PyQt6.QtWidgets import QWidget
 
 from ...models.session import Session
-from ...models.tools import Tool
+from ...models.viewer.tools import Tool
 from ..kit.builders import STRETCH, LayoutItem, column, container, row
 from ..viewer.tools import tool_button
 

@@ -8,23 +8,23 @@ from ..controls.group import Group
 from ..kit.builders import GAP, TIGHT
 from ..kit.theme import ACCENT
 
-MARKED_FOR = 1800  # milliseconds
-_MARK_STYLE = f"border: 2px solid {ACCENT}; border-radius: 5px; background: rgba(47, 140, 255, 35)"
+HIGHLIGHT_TIME = 1800  # milliseconds
+_HIGHLIGHT_STYLE = f"border: 2px solid {ACCENT}; border-radius: 5px; background: rgba(47, 140, 255, 35)"
 
 
 class Revealer:
-    """Shows a control's tab, opens its groups, scrolls to it and marks it for a moment."""
+    """Shows a control's tab, opens its groups, scrolls to it and highlights it for a moment."""
 
     def __init__(self, tabs: QTabWidget) -> None:
         self._tabs = tabs
-        self._mark: QWidget = QFrame(tabs)
-        self._mark.setObjectName("revealed")
-        self._mark.setStyleSheet(_MARK_STYLE)
-        self._mark.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self._mark.hide()
+        self._highlight: QWidget = QFrame(tabs)
+        self._highlight.setObjectName("revealed")
+        self._highlight.setStyleSheet(_HIGHLIGHT_STYLE)
+        self._highlight.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._highlight.hide()
         self._timer = QTimer(tabs)
         self._timer.setSingleShot(True)
-        self._timer.timeout.connect(self._mark.hide)
+        self._timer.timeout.connect(self._highlight.hide)
 
     def reveal(self, name: str) -> None:
         """`name` is a setting's, a tab's title, or any widget's object name."""
@@ -50,8 +50,8 @@ class Revealer:
             QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         shown = next(each for each in holders if each.isVisibleTo(panel))
         page.ensureWidgetVisible(shown, 0, 2 * GAP)
-        self._mark.setParent(panel)
+        self._highlight.setParent(panel)
         area = QRect(shown.mapTo(panel, QPoint()), shown.size())
-        self._mark.setGeometry(area.adjusted(-2 * TIGHT, -TIGHT, TIGHT, TIGHT) & panel.rect())
-        self._mark.show()
-        self._timer.start(MARKED_FOR)
+        self._highlight.setGeometry(area.adjusted(-2 * TIGHT, -TIGHT, TIGHT, TIGHT) & panel.rect())
+        self._highlight.show()
+        self._timer.start(HIGHLIGHT_TIME)

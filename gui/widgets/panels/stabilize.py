@@ -3,7 +3,7 @@
 from stabilizer.settings.schema import STRENGTHS
 
 from ...models.session import Session
-from ...models.tools import Tool
+from ...models.viewer.tools import Tool
 from ..controls.group import Group
 from ..controls.settings import SettingControl, SettingControls
 from ..kit.builders import MARGIN, column, row

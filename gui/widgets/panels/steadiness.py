@@ -4,9 +4,9 @@ from PyQt6.QtCore import QRect, Qt
 from PyQt6.QtGui import QColor, QPainter, QPaintEvent
 
 from ...models.editors.style import REACH
-from ...models.formatting import format_setting
 from ...models.panels.effects import STEADINESS, why_no_effect
 from ...models.session import Session
+from ...models.wording.formatting import format_setting
 from ..controls.form import Control
 from ..controls.inputs import Slider
 from ..controls.labels import one_line, small_button

@@ -9,7 +9,7 @@ from stabilizer.settings.schema import REGIONS
 from ...models.editors.marks import Mark
 from ...models.panels.mark_text import describe_mark, typed_rectangle
 from ...models.session import Session
-from ...models.tools import Tool
+from ...models.viewer.tools import Tool
 from ...models.wording.settings import SETTING_WORDS
 from ..controls.group import Group
 from ..controls.inputs import ChoiceBox, Field

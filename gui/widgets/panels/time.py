@@ -3,8 +3,8 @@
 from stabilizer.settings.keyframes import Keyframe
 
 from ...models.editors.cuts import Cut, CutState
-from ...models.formatting import format_keyframe
 from ...models.session import Session
+from ...models.wording.formatting import format_keyframe
 from ..controls.group import Group
 from ..controls.settings import SettingControls
 from ..kit.builders import STRETCH, bind_delete_key, button, row

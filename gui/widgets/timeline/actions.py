@@ -9,8 +9,8 @@ from PyQt6.QtWidgets import QMenu, QWidget
 from stabilizer.preview import AXES
 from stabilizer.settings.schema import KEYFRAMES, STRENGTHS
 
-from ...models.formatting import setting_title
 from ...models.session import Session
+from ...models.wording.formatting import setting_title
 from ..kit.menu_bar import Menus
 from .timeline import Timeline
 

@@ -10,7 +10,7 @@ from superqt import QElidingLabel
 from ...models.remedies import Remedy, explanation, remedies
 from ...models.session import Session
 from ...models.timeline.flags import Flag
-from ..focus import ENTER_KEYS
+from ..keyboard import ENTER_KEYS
 from ..kit.builders import (
     ICON_SIZE,
     MARGIN,
@@ -24,7 +24,7 @@ from ..kit.builders import (
     with_role,
 )
 from ..kit.icons import icon
-from .lanes.flags import LOOKS
+from .lanes.flags import FLAG_ICONS
 
 MOST_REMEDIES = 3
 
@@ -82,7 +82,7 @@ class RemedyCard(QFrame):
 
     def _fill(self, flag: Flag) -> None:
         timecode, flags = self._session.timecode, self._session.flags.all
-        self._icon.setPixmap(icon(*LOOKS[flag.kind]).pixmap(ICON_SIZE))
+        self._icon.setPixmap(icon(*FLAG_ICONS[flag.kind]).pixmap(ICON_SIZE))
         self._title.setText(flag.title)
         self._times.setText(" to ".join(dict.fromkeys(map(timecode.format, (flag.start, flag.end)))))
         self._sentence.setText(explanation(flag))

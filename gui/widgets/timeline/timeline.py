@@ -8,10 +8,10 @@ from stabilizer.preview import AXES
 from stabilizer.settings.schema import KEYFRAMES, REGIONS
 
 from ...models.session import Session
-from ..focus import ENTER_KEYS
+from ..keyboard import ENTER_KEYS
 from ..kit.builders import TIGHT, column, container, row
 from .axis import TimeAxis
-from .lanes.filmstrip import Filmstrip
+from .lanes.filmstrip import FilmstripLane
 from .lanes.flags import FlagLane
 from .lanes.keyframes import KeyframeLane
 from .lanes.lane import Lane
@@ -34,7 +34,7 @@ class Timeline(QWidget):
         super().__init__()
         self._session, self._view = session, session.view
         self.axis = axis = TimeAxis(self, session.view)
-        self.ruler, self._filmstrip = Ruler(session, axis), Filmstrip(session, axis)
+        self.ruler, self._filmstrip = Ruler(session, axis), FilmstripLane(session, axis)
         self._flags = FlagLane(session, axis)
         marks = [MarkLane(session, axis, kind) for kind in REGIONS]
         self._keyed = [KeyframeLane(session, axis, name) for name in KEYFRAMES.kinds]

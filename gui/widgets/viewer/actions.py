@@ -23,10 +23,10 @@ _OVERLAY_KEYS = "C", "P", "W", "G", "Shift+G"
 
 def add_tool_actions(menus: Menus, session: Session) -> None:
     tools = session.tools
-    commands = {look.name: partial(tools.take, tool) for tool, look in TOOLS.items()}
+    commands = {info.name: partial(tools.take, tool) for tool, info in TOOLS.items()}
     menus.section("Edit").submenu("Tools").choices(commands, TOOLS[None].name)
-    for look in TOOLS.values():
-        _dress(menus.actions[look.name], [look.key], look.icon, look.help)
+    for info in TOOLS.values():
+        _dress(menus.actions[info.name], [info.key], info.icon, info.help)
     session.events.subscribe(lambda: menus.actions[TOOLS[tools.current].name].setChecked(True), "tool")
 
 

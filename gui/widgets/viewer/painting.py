@@ -9,7 +9,6 @@ from PyQt6.QtGui import QColor, QPainter, QPen, QTransform
 from stabilizer.core.geometry import Array
 from stabilizer.preview import output_matrix
 
-from ...models.picture_state import PictureState
 from ...models.session import Session
 from ..kit.builders import MARGIN, to_qimage
 from ..kit.icons import icon
@@ -29,7 +28,7 @@ class FramePainter:
 
     def __init__(self, session: Session, viewport: Viewport, marks: MarkLayer) -> None:
         self._session, self._viewport, self._marks = session, viewport, marks
-        self.state = PictureState(session)
+        self.state = session.picture_state
 
     def paint(
         self,

@@ -35,7 +35,7 @@ class ViewerToolbar(QWidget):
         for widget in *self._worded, self._zoom:
             widget.setFixedHeight(self._overlays[GRIDS].sizeHint().height())
         layout = row(
-            *(action_button(self._actions[look.name]) for look in TOOLS.values()),
+            *(action_button(self._actions[info.name]) for info in TOOLS.values()),
             _separator(),
             STRETCH,
             *views.values(),

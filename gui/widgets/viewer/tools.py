@@ -5,12 +5,12 @@ from typing import NamedTuple
 from PyQt6.QtWidgets import QPushButton
 
 from ...models.session import Session
-from ...models.tools import Tool
+from ...models.viewer.tools import Tool
 from ..kit.builders import button
 from ..kit.icons import icon
 
 
-class ToolLook(NamedTuple):
+class ToolInfo(NamedTuple):
     """A tool's words, icon and key."""
 
     name: str  # in the menu and the toolbar
@@ -21,25 +21,25 @@ class ToolLook(NamedTuple):
 
 
 TOOLS = {
-    None: ToolLook("Select tool", "Select", "cursor-default-outline", "V", "Move, resize or delete a mark."),
-    Tool.IGNORE: ToolLook(
+    None: ToolInfo("Select tool", "Select", "cursor-default-outline", "V", "Move, resize or delete a mark."),
+    Tool.IGNORE: ToolInfo(
         "Ignore tool", "Ignore this", "selection-remove", "X", "Drag over a logo, a bonnet or water."
     ),
-    Tool.HOLD: ToolLook(
+    Tool.HOLD: ToolInfo(
         "Hold tool",
         "Hold this",
         "pin-outline",
         "H",
         "Click a subject to steady it. Mark it in other frames to correct its track.",
     ),
-    Tool.FOLLOW: ToolLook(
+    Tool.FOLLOW: ToolInfo(
         "Follow tool", "Follow this", "target-account", "T", "Click a subject for a narrower crop to follow."
     ),
-    Tool.SCENE: ToolLook(
+    Tool.SCENE: ToolInfo(
         "Scene tool", "Choose the scene", "image-filter-hdr", "S", "Click the layer that is to stand still."
     ),
-    Tool.PLACE: ToolLook("Crop tool", "Place the crop", "crop", "R", "Drag the crop to reframe."),
-    Tool.HORIZON: ToolLook(
+    Tool.CROP: ToolInfo("Crop tool", "Place the crop", "crop", "R", "Drag the crop to reframe."),
+    Tool.HORIZON: ToolInfo(
         "Horizon tool", "Draw the horizon", "angle-acute", "N", "Drag a line along what should be level."
     ),
 }
@@ -55,10 +55,10 @@ PICTURE_KEYS = {
 
 def tool_button(session: Session, tool: Tool) -> QPushButton:
     """A button that is down while the viewer has this tool."""
-    look, tools = TOOLS[tool], session.tools
-    help = f"{look.help} ({look.key})"
-    widget = button(look.command, lambda: tools.take(None if tools.current == tool else tool), help)
-    widget.setIcon(icon(look.icon))
+    info, tools = TOOLS[tool], session.tools
+    help = f"{info.help} ({info.key})"
+    widget = button(info.command, lambda: tools.take(None if tools.current == tool else tool), help)
+    widget.setIcon(icon(info.icon))
     widget.setCheckable(True)
     session.events.subscribe(lambda: widget.setChecked(tools.current == tool), "tool")
     return widget

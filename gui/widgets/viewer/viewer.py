@@ -21,13 +21,13 @@ from stabilizer.preview import PreviewImage, ViewOptions
 
 from ...models.editors.marks import Mark
 from ...models.session import Session
-from ...models.tools import Tool
+from ...models.viewer.tools import Tool
 from ..kit.icons import icon
 from .gesture import Gesture
 from .handlers.base import Cursor, Handler
+from .handlers.cropping import CropHandler
 from .handlers.levelling import HorizonHandler
 from .handlers.marking import MarkHandler
-from .handlers.placing import PlaceHandler
 from .handlers.scene import SceneHandler
 from .handlers.selecting import SelectHandler
 from .marks import MarkLayer
@@ -61,7 +61,7 @@ class Viewer(QWidget):
             None: self._select,
             **{tool: MarkHandler(session, viewport, tool) for tool in (Tool.IGNORE, Tool.HOLD, Tool.FOLLOW)},
             Tool.SCENE: SceneHandler(session, viewport),
-            Tool.PLACE: PlaceHandler(session, viewport),
+            Tool.CROP: CropHandler(session, viewport),
             Tool.HORIZON: HorizonHandler(session, viewport),
         }
         self._handler: Handler = self._select

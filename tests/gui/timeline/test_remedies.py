@@ -9,8 +9,8 @@ from stabilizer import Settings, analyze
 from stabilizer.gui.models.editors.cuts import CutState
 from stabilizer.gui.models.remedies import explanation, remedies
 from stabilizer.gui.models.timeline.flags import Flag
-from stabilizer.gui.models.tools import Tool
-from stabilizer.gui.widgets.timeline.lanes.flags import LOOKS
+from stabilizer.gui.models.viewer.tools import Tool
+from stabilizer.gui.widgets.timeline.lanes.flags import FLAG_ICONS
 from stabilizer.preview import SpanKind, summarise_plan
 from tests import scenes
 from tests.layered import Plane, box, motion_from, tracks_of, wander
@@ -55,7 +55,7 @@ def test_every_kind_has_words_a_remedy_and_an_icon_of_its_own(user, shaky):
         flag = Flag(0.2, 0.4, kind)
         assert explanation(flag).endswith(".")
         assert remedies(user.session, flag)
-    assert len({icon for icon, _ in LOOKS.values()}) == len(SpanKind) + 1
+    assert len({icon for icon, _ in FLAG_ICONS.values()}) == len(SpanKind) + 1
 
 
 def test_a_cut_is_removed_and_brought_back(user, filmed):

@@ -18,7 +18,7 @@ HANDLE_WIDTH = 7  # pixels
 MOST_LINES = 4.5  # of text, for its height
 
 
-class Filmstrip(StretchLane):
+class FilmstripLane(StretchLane):
     """Small frames, dimmed outside the range. Beside them is the range's length."""
 
     def __init__(self, session: Session, axis: TimeAxis) -> None:

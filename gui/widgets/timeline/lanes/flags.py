@@ -17,7 +17,7 @@ from ..painting import PADDING, draw_box, draw_text, faded
 from .lane import GRAB, Lane, Target
 
 # An icon and a colour that white shows on. Where there is no room for all icons, the earlier ones get it.
-LOOKS: dict[FlagKind, tuple[str, str]] = {
+FLAG_ICONS: dict[FlagKind, tuple[str, str]] = {
     SpanKind.LOST: ("account-question", "#cf3f9b"),
     SpanKind.CUT: ("content-cut", "#8e5bd6"),
     CutState.REMOVED: ("link-variant", "#767c86"),
@@ -53,11 +53,11 @@ class FlagLane(Lane):
         self._paint_name(painter, "To check")
         painter.setClipRect(self.track)
         for flag, bar in self._bars.items():
-            colour = LOOKS[flag.kind][1]
+            colour = FLAG_ICONS[flag.kind][1]
             painter.fillRect(bar, faded(colour, 0.4 if bar.width() > GRAB else 1))
         painter.setClipping(False)
         for flag, badge in self._badges.items():
-            name, colour = LOOKS[flag.kind]
+            name, colour = FLAG_ICONS[flag.kind]
             draw_box(painter, badge, QColor(colour))
             icon(name, "white").paint(painter, badge.toRect().adjusted(1, 1, -1, -1))
             width = self.fontMetrics().horizontalAdvance(flag.title)
@@ -102,7 +102,7 @@ class FlagLane(Lane):
         for flag in sorted(shown, key=lambda flag: flag.start - flag.end):
             self._bars[flag] = bar = axis.rect(flag.start, flag.end, 1, side)
             bar.setWidth(max(bar.width(), LEAST_WIDTH))
-        taken, ranks = bytearray(axis.right + 1), {kind: rank for rank, kind in enumerate(LOOKS)}
+        taken, ranks = bytearray(axis.right + 1), {kind: rank for rank, kind in enumerate(FLAG_ICONS)}
         size = round(side)
         for flag in sorted(self._bars, key=lambda flag: ranks[flag.kind]):
             bar = self._bars[flag]

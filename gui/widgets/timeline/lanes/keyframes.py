@@ -12,8 +12,8 @@ from stabilizer.preview import curve
 from stabilizer.settings.keyframes import Keyframe
 
 from ....models.editors.keyframes import in_steps, value_step
-from ....models.formatting import format_keyframe, format_setting, setting_title
 from ....models.session import Session
+from ....models.wording.formatting import format_keyframe, format_setting, setting_title
 from ...kit.icons import icon
 from ...kit.theme import KEYFRAME_COLOUR, colours
 from ..axis import TimeAxis, Times

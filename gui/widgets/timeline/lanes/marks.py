@@ -7,8 +7,8 @@ from PyQt6.QtGui import QColor, QKeyEvent, QPainter
 from PyQt6.QtWidgets import QMenu
 
 from ....models.editors.marks import Mark
-from ....models.formatting import setting_title
 from ....models.session import Session
+from ....models.wording.formatting import setting_title
 from ...kit.icons import icon
 from ...kit.theme import DARK, MASK_COLOURS, MUTED, colours
 from ..axis import TimeAxis

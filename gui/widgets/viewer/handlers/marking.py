@@ -11,7 +11,7 @@ from stabilizer.settings.regions import Rectangle
 
 from ....models.editors.boxes import MIN_SIDE, Grip, box_between, dragged
 from ....models.session import Session
-from ....models.tools import Tool
+from ....models.viewer.tools import Tool
 from ..marks import paint_box
 from ..viewport import Picture, Viewport
 from .base import Cursor, Drag, Handler

@@ -13,9 +13,9 @@ from ....models.session import Session
 from ..marks import MarkLayer, grip_at
 from ..viewport import Picture, ViewMode, Viewport
 from .base import Cursor, Drag, Handler
+from .cropping import CropDrag
 from .looking import PanDrag, SplitDrag
 from .marking import ReshapeDrag, grip_cursor
-from .placing import CropDrag
 
 NUDGE = 0.005  # of the picture
 PAN_STEP = 40  # pixels

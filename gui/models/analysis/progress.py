@@ -4,7 +4,7 @@ import time
 
 from stabilizer import Progress
 
-from .formatting import format_time
+from ..wording.formatting import format_time
 
 
 class ProgressEstimator:

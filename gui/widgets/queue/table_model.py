@@ -1,23 +1,21 @@
-"""The queue's rows, as a model and its painting."""
+"""The queue's rows, as a Qt model."""
 
 from enum import IntEnum
 from typing import Any, NamedTuple
 
-from PyQt6.QtCore import QAbstractTableModel, QModelIndex, QRectF, Qt
-from PyQt6.QtGui import QColor, QIcon, QPainter
-from PyQt6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PyQt6.QtCore import QAbstractTableModel, QModelIndex, Qt
 
 from ...models.exporting.presets import preset_title
 from ...models.exporting.queue import ExportQueue, ExportState, QueuedExport
-from ...models.formatting import format_length, without_name
+from ...models.wording.formatting import format_length, without_name
 from ...models.wording.messages import sentence
-from ..kit.builders import ICON_SIZE, SPACING, TIGHT, tooltip
+from ..kit.builders import tooltip
 from ..kit.icons import icon
-from ..kit.theme import ACCENT, ERROR, MUTED, SUCCESS, WARNING, colours
+from ..kit.theme import ERROR, MUTED, SUCCESS, WARNING
 
 Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class Column(IntEnum):
@@ -108,7 +106,7 @@ class QueueModel(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:  # noqa: N802
         if orientation == Qt.Orientation.Horizontal and role == Role.DisplayRole:
             return HEADINGS.get(Column(section), "")
-        return _RIGHT if (section, role) == (Column.TIME, Role.TextAlignmentRole) else None
+        return RIGHT if (section, role) == (Column.TIME, Role.TextAlignmentRole) else None
 
     def data(self, index: QModelIndex, role: int = Role.DisplayRole) -> Any:
         item, column = self.items[index.row()], Column(index.column())
@@ -144,56 +142,3 @@ class QueueModel(QAbstractTableModel):
             return without_name(item.error, item.clips[0].parts)
         count = len(item.warnings)
         return f"{item.state}, with {count} note{'s' * (count > 1)}" if count else str(item.state)
-
-
-class QueueDelegate(QStyledItemDelegate):
-    """Paints the progress bar and the buttons, since a widget for each would be slow in a long queue."""
-
-    def __init__(self, model: QueueModel) -> None:
-        super().__init__(model)
-        self._model = model
-
-    def initStyleOption(self, option: QStyleOptionViewItem | None, index: QModelIndex) -> None:  # noqa: N802
-        super().initStyleOption(option, index)
-        if option:
-            option.state &= ~(QStyle.StateFlag.State_HasFocus | QStyle.StateFlag.State_MouseOver)
-            if index.column() == Column.CLIP:
-                option.textElideMode = Qt.TextElideMode.ElideMiddle
-            if self._has_bar(index) or index.column() == Column.TIME:
-                option.displayAlignment = _RIGHT
-
-    def paint(self, painter: QPainter | None, option: QStyleOptionViewItem, index: QModelIndex) -> None:
-        super().paint(painter, option, index)
-        assert painter
-        item, cell = self._model.items[index.row()], QRectF(option.rect)
-        painter.save()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(Qt.PenStyle.NoPen)
-        if self._has_bar(index):
-            width = cell.width() - option.fontMetrics.horizontalAdvance("Starting") - 3 * SPACING
-            for colour, share in (colours().outline, 1), (ACCENT, item.share or 0):
-                painter.setBrush(QColor(colour))
-                bar = QRectF(cell.left() + SPACING, cell.center().y() - SPACING / 2, width * share, SPACING)
-                painter.drawRoundedRect(bar, SPACING / 2, SPACING / 2)
-        elif index.column() in BUTTONS:
-            self._paint_button(painter, option, Column(index.column()), is_offered(index.column(), item))
-        if QStyle.StateFlag.State_HasFocus | QStyle.StateFlag.State_KeyboardFocusChange in option.state:
-            painter.setPen(QColor(colours().link))
-            painter.setBrush(Qt.BrushStyle.NoBrush)
-            painter.drawRoundedRect(cell.adjusted(1.5, 1.5, -1.5, -1.5), 2 * TIGHT, 2 * TIGHT)
-        painter.restore()
-
-    def _has_bar(self, index: QModelIndex) -> bool:
-        return index.column() == Column.STATE and self._model.items[index.row()].state == ExportState.RUNNING
-
-    def _paint_button(
-        self, painter: QPainter, option: QStyleOptionViewItem, column: Column, offered: bool
-    ) -> None:
-        if not offered:
-            return
-        if QStyle.StateFlag.State_MouseOver in option.state:
-            painter.setBrush(QColor(colours().hover))
-            painter.drawRoundedRect(QRectF(option.rect).adjusted(1, 1, -1, -1), 2 * TIGHT, 2 * TIGHT)
-        place = QRectF(0, 0, ICON_SIZE, ICON_SIZE)
-        place.moveCenter(QRectF(option.rect).center())
-        icon(BUTTONS[column].icon).paint(painter, place.toRect(), mode=QIcon.Mode.Normal)

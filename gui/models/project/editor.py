@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from stabilizer import StabilizerError
 from stabilizer.batch.projects.clip import ProjectClip
 
-from .events import EventBus
-from .notices import NoticeBoard
+from ..events import EventBus
+from ..notices import NoticeBoard
 from .project import Project
 
 ClipChange = Callable[[ProjectClip], ProjectClip]

@@ -8,9 +8,9 @@ from pathlib import Path
 from stabilizer.batch.projects.file import project_text, read_project
 from stabilizer.core.files import write_text
 
-from .notices import NoticeBoard
+from ..notices import NoticeBoard
+from ..tasks import LatestTaskRunner, Post
 from .project import Clips, Project
-from .tasks import LatestTaskRunner, Post
 
 _ORIGIN = "# Unsaved changes to "  # begins the first line, if the project has a file of its own
 DELAY = 0.06  # seconds in which the window shows the edit, before writing competes with it

@@ -6,7 +6,7 @@ from stabilizer import Settings
 from stabilizer.batch.projects.clip import DECLARATIONS, ProjectClip
 from stabilizer.settings.schema import REGIONS
 
-from .formatting import setting_title
+from ..wording.formatting import setting_title
 from .project import Clips
 
 # What is not called by its setting's title. The first ones are a clip's own fields.

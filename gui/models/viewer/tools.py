@@ -2,8 +2,8 @@
 
 from enum import StrEnum
 
-from .events import EventBus
-from .playhead import Playhead
+from ..events import EventBus
+from ..playhead import Playhead
 
 
 class Tool(StrEnum):
@@ -13,7 +13,7 @@ class Tool(StrEnum):
     HOLD = "hold"
     FOLLOW = "follow"
     SCENE = "scene"  # it chooses the layer that is the scene
-    PLACE = "place"  # it moves the crop
+    CROP = "crop"  # it moves the crop
     HORIZON = "horizon"  # it sets the roll by a line
 
 

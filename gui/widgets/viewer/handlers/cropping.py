@@ -17,7 +17,7 @@ SNAP = 6  # pixels
 NUDGE, LARGE_NUDGE = 0.005, 0.05  # of the original
 
 
-class PlaceHandler(Handler):
+class CropHandler(Handler):
     """A drag moves the crop over the original, or the picture under the crop in the result."""
 
     dims_crop = True

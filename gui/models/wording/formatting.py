@@ -7,8 +7,8 @@ from stabilizer.batch.projects.clip import DECLARATIONS
 from stabilizer.settings.keyframes import Keyframe
 from stabilizer.settings.values import Ratio, Size
 
-from .wording.notation import MAX_RATIO_TERM, Notation
-from .wording.settings import ASPECTS, SETTING_WORDS
+from .notation import MAX_RATIO_TERM, Notation
+from .settings import ASPECTS, SETTING_WORDS
 
 
 def setting_title(name: str) -> str:

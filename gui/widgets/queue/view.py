@@ -1,31 +1,27 @@
-"""The queue of exports, as a table under the commands for all of it."""
+"""The queue's table: its columns, and the commands in a row."""
 
 from collections.abc import Callable
 from functools import partial
 
 from PyQt6.QtCore import QModelIndex, QPoint, Qt
-from PyQt6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QResizeEvent, QShowEvent
+from PyQt6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QResizeEvent
 from PyQt6.QtWidgets import (
     QAbstractItemView,
     QHeaderView,
     QMenu,
     QPlainTextEdit,
-    QProgressBar,
-    QStackedWidget,
     QTableView,
-    QWidget,
 )
 
-from ...models.exporting.queue import ExportState, QueuedExport, describe_outcomes
+from ...models.exporting.queue import QueuedExport
 from ...models.session import Session
-from ..controls.labels import one_line
 from ..kit import dialogs
-from ..kit.builders import ICON_SIZE, MARGIN, SPACING, TIGHT, button, column, label, row
+from ..kit.builders import ICON_SIZE, MARGIN, SPACING
 from ..kit.icons import icon
 from ..kit.sheet import Sheet
-from .table import BUTTONS, HEADINGS, Column, QueueDelegate, QueueModel, details, is_offered
+from .delegate import QueueDelegate
+from .table_model import BUTTONS, HEADINGS, Column, QueueModel, details, is_offered
 
-PROGRESS_STEPS = 1000
 MOST_WIDTH = {Column.CLIP: 0.38, Column.PRESET: 0.27}  # as shares of what the times and the buttons leave
 _ENTER_KEYS = Qt.Key.Key_Return, Qt.Key.Key_Enter
 
@@ -148,57 +144,3 @@ class QueueTable(QTableView):
         text.setPlainText("\n\n".join(details(item)))
         text.setReadOnly(True)
         Sheet(self, item.name, text, size=(72, 16)).show()
-
-
-class QueuePane(QWidget):
-    """The table, under the whole queue's progress and the buttons for all of it."""
-
-    def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._queue = queue = session.queue
-        self._table = QueueTable(session)
-        self._summary, self._bar = one_line(), QProgressBar()
-        self._bar.setAccessibleName("Progress of the queue")
-        self._bar.setRange(0, PROGRESS_STEPS)
-        self._bar.setTextVisible(False)
-        self._bar.setFixedHeight(2 * TIGHT)
-        self._cancel = button("Cancel all", queue.cancel_all, "Stop the export that runs, and all that wait.")
-        self._retry = button(
-            "Retry failed", session.exports.retry_failed, "Try again, with the clips as they are now."
-        )
-        self._clear = button(
-            "Clear finished", queue.clear_finished, "Remove the rows that have ended. Their files stay."
-        )
-        empty = label("Select clips and press Export. They are listed here.", role="muted", wrap=True)
-        empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._pages = QStackedWidget()
-        self._pages.addWidget(empty)
-        self._pages.addWidget(self._table)
-        progress = column(self._summary, self._bar)
-        progress.setSpacing(TIGHT)
-        top = row(progress, self._cancel, self._retry, self._clear)
-        top.setStretch(0, 1)
-        layout = column(top, self._pages)
-        layout.setContentsMargins(0, 0, 0, 0)
-        self.setLayout(layout)
-        session.events.subscribe(self._refresh, "queue")
-
-    def showEvent(self, event: QShowEvent | None) -> None:  # noqa: N802
-        self._refresh()
-
-    def _refresh(self) -> None:
-        if not self.isVisible():
-            return
-        items, unfinished, summary = self._queue.items, self._queue.unfinished, self._queue.summary
-        rows = len(self._table.rows.items)
-        self._pages.setCurrentIndex(bool(items))
-        self._table.refresh()
-        if len(items) > rows and not self._table.underMouse():
-            first_new = self._table.rows.index(items.index(unfinished[0]) if unfinished else rows, 0)
-            self._table.scrollTo(first_new, QAbstractItemView.ScrollHint.PositionAtTop)
-        self._summary.setText(summary.text or describe_outcomes(items) or "The queue is empty")
-        self._bar.setValue(round(PROGRESS_STEPS * (summary.share or 0)))
-        self._bar.setVisible(bool(unfinished))
-        self._cancel.setEnabled(bool(unfinished))
-        self._retry.setEnabled(any(item.state == ExportState.FAILED for item in items))
-        self._clear.setEnabled(len(unfinished) < len(items))

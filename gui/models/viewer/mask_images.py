@@ -7,9 +7,9 @@ from stabilizer import StabilizerError
 from stabilizer.core.geometry import Array
 from stabilizer.preview import read_mask
 
-from .editors.marks import MarkEditor
-from .events import EventBus
-from .tasks import LatestTaskRunner, Post
+from ..editors.marks import MarkEditor
+from ..events import EventBus
+from ..tasks import LatestTaskRunner, Post
 
 
 class MaskImages:

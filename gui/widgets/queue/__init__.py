@@ -1,0 +1,1 @@
+"""The queue of exports, as a table."""

@@ -1,0 +1,72 @@
+"""The queue of exports, as a table under the commands for all of it."""
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtGui import QShowEvent
+from PyQt6.QtWidgets import (
+    QAbstractItemView,
+    QProgressBar,
+    QStackedWidget,
+    QWidget,
+)
+
+from ...models.exporting.queue import ExportState, describe_outcomes
+from ...models.session import Session
+from ..controls.labels import one_line
+from ..kit.builders import TIGHT, button, column, label, row
+from .view import QueueTable
+
+PROGRESS_STEPS = 1000
+
+
+class QueuePane(QWidget):
+    """The table, under the whole queue's progress and the buttons for all of it."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._queue = queue = session.queue
+        self._table = QueueTable(session)
+        self._summary, self._bar = one_line(), QProgressBar()
+        self._bar.setAccessibleName("Progress of the queue")
+        self._bar.setRange(0, PROGRESS_STEPS)
+        self._bar.setTextVisible(False)
+        self._bar.setFixedHeight(2 * TIGHT)
+        self._cancel = button("Cancel all", queue.cancel_all, "Stop the export that runs, and all that wait.")
+        self._retry = button(
+            "Retry failed", session.exports.retry_failed, "Try again, with the clips as they are now."
+        )
+        self._clear = button(
+            "Clear finished", queue.clear_finished, "Remove the rows that have ended. Their files stay."
+        )
+        empty = label("Select clips and press Export. They are listed here.", role="muted", wrap=True)
+        empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(empty)
+        self._pages.addWidget(self._table)
+        progress = column(self._summary, self._bar)
+        progress.setSpacing(TIGHT)
+        top = row(progress, self._cancel, self._retry, self._clear)
+        top.setStretch(0, 1)
+        layout = column(top, self._pages)
+        layout.setContentsMargins(0, 0, 0, 0)
+        self.setLayout(layout)
+        session.events.subscribe(self._refresh, "queue")
+
+    def showEvent(self, event: QShowEvent | None) -> None:  # noqa: N802
+        self._refresh()
+
+    def _refresh(self) -> None:
+        if not self.isVisible():
+            return
+        items, unfinished, summary = self._queue.items, self._queue.unfinished, self._queue.summary
+        rows = len(self._table.rows.items)
+        self._pages.setCurrentIndex(bool(items))
+        self._table.refresh()
+        if len(items) > rows and not self._table.underMouse():
+            first_new = self._table.rows.index(items.index(unfinished[0]) if unfinished else rows, 0)
+            self._table.scrollTo(first_new, QAbstractItemView.ScrollHint.PositionAtTop)
+        self._summary.setText(summary.text or describe_outcomes(items) or "The queue is empty")
+        self._bar.setValue(round(PROGRESS_STEPS * (summary.share or 0)))
+        self._bar.setVisible(bool(unfinished))
+        self._cancel.setEnabled(bool(unfinished))
+        self._retry.setEnabled(any(item.state == ExportState.FAILED for item in items))
+        self._clear.setEnabled(len(unfinished) < len(items))
