@@ -7,9 +7,15 @@ import numpy as np
 from ..api.motion import Motion, motion_data
 from ..core.geometry import Array
 from ..core.sources import Source
+from ..video.clip import Clip
 from ..video.read.audio import AudioReader
 from ..video.read.opening import open_clip
 from ..video.read.reader import VideoReader
+
+_CODEC_NAMES = {
+    "h264": "H.264", "hevc": "H.265", "prores": "ProRes", "dnxhd": "DNxHR", "mpeg2video": "MPEG-2",
+    "mpeg4": "MPEG-4", "mjpeg": "JPEG",
+}  # fmt: skip
 
 
 class ClipSummary(NamedTuple):
@@ -40,16 +46,23 @@ def summarise_clip(source: Source, fps: float | None) -> ClipSummary:
     """Open a clip and describe it. Raises SourceError if it cannot be read or stabilized."""
     with open_clip(source, fps) as clip:
         clip.check_single_view()
-        frames = clip.expected_frames()
+        codec = _CODEC_NAMES.get(clip.codec, clip.codec.removesuffix("video").upper())
         width, height = clip.info.geometry.display_size.round().astype(int)
-        description = f"{width}\N{MULTIPLICATION SIGN}{height}, {float(clip.rate):.4g} fps, {clip.codec}"
+        description = f"{width}\N{MULTIPLICATION SIGN}{height}, {float(clip.rate):.4g} fps, {codec}"
         return ClipSummary(
-            duration=float(frames / clip.rate) if frames else clip.duration(),
+            duration=_duration(clip),
             frame_interval=float(1 / clip.rate),
             has_audio=bool(AudioReader.channels_of(clip.path)),
             description=f"{description}, HDR" if clip.info.colour.is_hdr else description,
             timecode=clip.start_timecode if isinstance(clip, VideoReader) else None,
         )
+
+
+def _duration(clip: Clip) -> float:
+    """A count of frames misleads if their rate varies or an edit list hides some, so an index is preferred."""
+    has_index = isinstance(clip, VideoReader) and clip.demuxer.startswith("mov")
+    frames = None if has_index else clip.expected_frames()
+    return float(frames / clip.rate) if frames else clip.duration()
 
 
 def summarise_motion(motion: Motion, clip: ClipSummary) -> MotionSummary:

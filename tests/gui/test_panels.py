@@ -105,7 +105,7 @@ def test_an_aspect_reads_as_one_after_the_project_is_reopened(user, session, tmp
     user.tab("Frame")
     assert (user.find("Aspect").currentText(), editor(user, "position_x").text()) == (
         "9:16 (vertical)",
-        "50 %",
+        "50%",
     )
 
 
@@ -163,7 +163,7 @@ def test_the_figures_keep_their_place_and_their_text_until_the_next_arrive(user,
     user.find("Steadiness").setValue(-20)
     user.wait(lambda: figure.text() != first)
     assert (first, False) in [each[:2] for each in seen]
-    assert all(text.endswith(" %") and y == seen[0][2] for text, _, y in seen)
+    assert all(text.endswith("%") and y == seen[0][2] for text, _, y in seen)
     assert "More steadiness" in user.find("Advice").text()
 
 
@@ -176,7 +176,7 @@ def test_a_keyed_setting_follows_the_playhead_and_a_change_sets_a_keyframe(user,
         user.find("Strength").setValue(value)
     assert keyframes(user) == ["0.2:strength=100", "1:strength=20"]
     go_to(user, 18)
-    assert editor(user, "strength").text() == "60 %"
+    assert editor(user, "strength").text() == "60%"
     user.find("Strength").setValue(0)
     user.choose("Undo")  # only the one in this frame
     assert keyframes(user) == ["0.2:strength=100", "1:strength=20"]
@@ -187,7 +187,7 @@ def test_a_keyed_setting_follows_the_playhead_and_a_change_sets_a_keyframe(user,
     assert (session.playhead.index, user.window.findChild(Control, "keyframe").selected.time) == (6, 0.2)
     user.click("Keyframe for Strength")
     user.tab("Time")
-    assert rows(user, "Keyframes") == ["00:00:01:00   Strength 20 %"]
+    assert rows(user, "Keyframes") == ["00:00:01:00   Strength 20%"]
     click_row(user, "Keyframes", 0)
     assert session.playhead.index == 30
     user.click("Remove keyframe")

@@ -44,7 +44,7 @@ def test_every_setting_filter_option_and_choice_has_words():
         ("aspect", "3 x 2", 1.5, "3:2"),
         ("aspect", "1.85", 1.85, "1.85:1"),
         ("aspect", "21:9", 21 / 9, "21:9 (ultrawide)"),
-        ("position_x", "33,3%", 0.333, "33.3 %"),
+        ("position_x", "33,3%", 0.333, "33.3%"),
         ("bitrate", "20", 20_000_000, "20 Mbit/s"),
         ("bitrate", "800k", 800_000, "0.8 Mbit/s"),
         ("smoothness", "500 ms", 0.5, "0.5 s"),

@@ -26,14 +26,14 @@ def details(preview: PreviewPipeline) -> list[str]:
     if settings.speed > 1:
         lines.append(f"{format_time(summary.length)} long, with no sound")
     if settings.skip_blurred:
-        lines.append(f"{100 * summary.share_skipped:.0f} % left out as blurred")
+        lines.append(f"{summary.share_skipped:.0%} left out as blurred")
     if border_mode(settings) == "fill":
-        lines.append(f"{100 * summary.share_filled:.1f} % filled")
+        lines.append(f"{summary.share_filled:.1%} filled")
     if gyro := summary.camera.gyro:
         lines.append("Gyro used" if gyro.used else "Gyro passed over")
     lines.append(_describe_zoom(summary))
     if summary.mean_kept >= summary.share_kept + 0.01:
-        lines.append(f"{100 * summary.mean_kept:.0f} % kept on average")
+        lines.append(f"{summary.mean_kept:.0%} kept on average")
     return lines
 
 

@@ -28,4 +28,4 @@ class Figures:
     def _next(self, earlier: Figure, share: float | None) -> Figure:
         if share is None:
             return Figure(earlier.text)
-        return Figure(f"{100 * share:.0f} %", is_final=not self._preview.draft_reason)
+        return Figure(f"{share:.0%}", is_final=not self._preview.draft_reason)

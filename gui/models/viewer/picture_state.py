@@ -3,6 +3,7 @@
 from ..analysis.scheduler import Analyses
 from ..analysis.status import AnalysisState
 from ..events import EventBus
+from ..formatting import without_name
 from ..notices import NoticeBoard
 from ..preview.pipeline import PreviewPipeline
 
@@ -49,7 +50,7 @@ class PictureState:
         notice, preview = self._notices.current, self._preview
         is_about_it = notice and (notice.clip_is_unreadable or (notice.is_error and preview.clip_summary))
         if notice and is_about_it and not preview.frame:
-            self.failure = notice.text
+            self.failure = without_name(notice.text, preview.clip.parts if preview.clip else ())
 
     def _forget_failure(self) -> None:
         self.failure = ""

@@ -21,7 +21,7 @@ def format_setting(name: str, value: object) -> str:
 
 
 def format_keyframe(key: Keyframe) -> str:
-    """Its setting and its value, such as "Strength 50 %"."""
+    """Its setting and its value, such as "Strength 50%"."""
     return f"{setting_title(key.name)} {format_setting(key.name, key.value)}"
 
 

@@ -139,7 +139,7 @@ class Notation:
         return bool(self.number and self.number.whole)
 
     def _with_unit(self, number: float) -> str:
-        return f"{_decimal(number)}{' ' * (self.unit not in ('°', TIMES))}{self.unit}".rstrip()
+        return f"{_decimal(number)}{' ' * (self.unit not in ('%', '°', TIMES))}{self.unit}".rstrip()
 
     def _typed_number(self, text: str) -> float:
         plain = text.lower().replace(",", ".").replace("\N{MINUS SIGN}", "-")

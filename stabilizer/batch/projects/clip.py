@@ -91,7 +91,7 @@ class ProjectClip:
 
     @property
     def name(self) -> str:
-        return self.source.name + (f" + {len(self.later_parts)} more" if self.later_parts else "")
+        return self.source.name + (f" ({len(self.parts)} chapters)" if self.later_parts else "")
 
     @property
     def may_write_chapters(self) -> bool:

@@ -64,8 +64,7 @@ class PlotLane(Lane):
             self.double_clicked.emit()
 
     def _text(self, value: float, style: str = "g") -> str:
-        unit = UNITS[self.name]
-        return f"{value:z{style}}".replace("-", "\N{MINUS SIGN}") + " " * (unit == "%") + unit
+        return f"{value:z{style}}".replace("-", "\N{MINUS SIGN}") + UNITS[self.name]
 
     def _paint_curves(self, painter: QPainter, curves: PathCurves) -> None:
         view, axis, track = self._session.view, self._axis, self.track
