@@ -11,7 +11,8 @@ from stabilizer.batch.projects.clip import ProjectClip, with_look
 from stabilizer.gui.models.bin.recordings import split, with_recordings
 from stabilizer.gui.models.bin.relinking import find_moves, relinked
 from stabilizer.gui.models.bin.scanning import scan
-from stabilizer.preview import read_poster
+from stabilizer.gui.models.bin.troubles import notable_troubles
+from stabilizer.preview import ClipFigures, SpanKind, read_poster
 from tests.media import make_clip
 
 A, B, C = PARTS = tuple(map(Path, "abc"))
@@ -109,3 +110,16 @@ def test_a_poster_shows_the_white_of_pq_and_hlg_alike(tmp_path, transfer, white)
     grey = np.full((32, 64, 3), round(255 * white), np.uint8)
     path = make_clip(tmp_path / "a.mp4", [grey], tags={"color_trc": transfer, "color_primaries": 9})
     assert read_poster(path, None).image.bgra[9, 9, :3] == pytest.approx([194] * 3, abs=4)
+
+
+@pytest.mark.parametrize(
+    ("removed", "shares", "expected"),
+    [
+        (0.89, {SpanKind.CROP_LIMITED: 0.23, SpanKind.UNTRACKED: 0.01, SpanKind.CUT: 0}, []),
+        (0.19, {SpanKind.CROP_LIMITED: 0.03}, ["Held back by the zoom limit, with 81% of the shake left"]),
+        (0.12, {}, []),  # there was little to remove
+        (0.76, {SpanKind.UNTRACKED: 0.09}, ["Not tracked in 9% of the clip"]),
+    ],
+)
+def test_the_zoom_limit_needs_a_look_only_if_much_shake_is_left(removed, shares, expected):
+    assert [*notable_troubles(ClipFigures(removed, 0.76, shares, ())).values()] == expected

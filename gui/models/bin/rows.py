@@ -6,7 +6,7 @@ from math import prod
 from typing import NamedTuple
 
 from stabilizer.batch.projects.clip import ProjectClip
-from stabilizer.preview import ClipFigures, SpanKind
+from stabilizer.preview import ClipFigures
 
 from ..analysis.scheduler import Analyses
 from ..analysis.status import AnalysisState, AnalysisStatus
@@ -14,16 +14,7 @@ from ..events import EventBus
 from ..exporting.queue import ExportState, QueuedExport
 from ..wording.formatting import count_clips, format_length, without_name
 from .sources import Fault, SourceInfo, SourceMonitor
-
-# The share of a clip from which each trouble needs a look. Most good clips have some of the milder ones.
-NOTABLE_SHARES = {
-    SpanKind.LOST: 0.0,
-    SpanKind.UNTRACKED: 0.05,
-    SpanKind.UNLEVELLED: 0.1,
-    SpanKind.UNSURE: 0.25,
-    SpanKind.REDUCED: 0.25,
-    SpanKind.CROP_LIMITED: 0.5,
-}
+from .troubles import notable_troubles, trouble_shares
 
 
 class Attention(IntEnum):
@@ -117,8 +108,8 @@ class Row(NamedTuple):
         """Orders by attention, and then by how much of the clip is troubled. None until that is known."""
         if not (self.figures or self.attention):
             return None
-        shares = self.figures.span_shares if self.figures else {}
-        return self.attention + max(shares.get(kind, 0) for kind in NOTABLE_SHARES) / 2
+        shares = trouble_shares(self.figures) if self.figures else {}
+        return self.attention + max(shares.values(), default=0) / 2
 
     @property
     def reasons(self) -> list[str]:
@@ -151,9 +142,7 @@ class Row(NamedTuple):
 
     def _troubles(self) -> Iterator[str]:
         if figures := self.figures:
-            for kind, least in NOTABLE_SHARES.items():
-                if (share := figures.span_shares.get(kind, 0)) > least:
-                    yield f"{kind} in {max(share, 0.01):.0%} of the clip"
+            yield from notable_troubles(figures).values()
             yield from (without_name(each, self.clip.parts) for each in figures.warnings)
 
 

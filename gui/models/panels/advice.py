@@ -5,16 +5,18 @@ from collections.abc import Iterator
 from stabilizer import Settings
 from stabilizer.batch.exports import VIDEO
 from stabilizer.batch.projects.clip import is_in_range
-from stabilizer.preview import PlanSummary, SpanKind, describe_camera
+from stabilizer.preview import ClipFigures, PlanSummary, SpanKind, describe_camera
 from stabilizer.settings.purposes import is_reframed
 from stabilizer.settings.schema import MARKS, border_mode
 
+from ..bin.troubles import notable_troubles
 from ..preview.pipeline import PreviewPipeline
 from ..wording.formatting import format_time
 from ..wording.messages import in_window_words, sentence
 from ..wording.words import TIMES
 
 LEAST_ZOOM = 1.005  # that is worth a word
+_WITH_REMEDIES = SpanKind.UNTRACKED, SpanKind.UNSURE, SpanKind.REDUCED  # several, and none is the usual one
 
 
 def details(preview: PreviewPipeline) -> list[str]:
@@ -59,6 +61,10 @@ def advice(preview: PreviewPipeline) -> Iterator[str]:
         yield "The subject is lost for a while. Where it is in view, mark it again."
     if SpanKind.UNLEVELLED in kinds:
         yield "Too few lines show which way is up, so some of the clip is not levelled. Draw the horizon."
+    if preview.plan_summary and not kinds.isdisjoint(_WITH_REMEDIES):
+        troubles = notable_troubles(ClipFigures.of(preview.plan_summary, shake_removed=1))
+        for kind in filter(troubles.__contains__, _WITH_REMEDIES):
+            yield f"{troubles[kind]}. Click its mark in the timeline for what may help."
     if SpanKind.CROP_LIMITED in kinds:
         yield _about_the_zoom_limit(settings)
     if preview.plan_summary and not preview.draft_reason:
