@@ -11,6 +11,7 @@ from stabilizer.core.files import reporting_write_errors
 from .analysis.scheduler import Analyses
 from .bin.clips import ClipBin
 from .bin.looks import Looks
+from .bin.scanning import can_open
 from .bin.sharing import SettingsSharing
 from .devices import DeviceSelection
 from .editors.camera import CameraEditor
@@ -119,9 +120,11 @@ class Session:
         self._autosave.close(keep=self.project if keep_unsaved else None)
 
     def load(self, path: Path | None) -> None:
-        """Replace the project with that in a file, or with an empty one."""
+        """Replace the project with that in a file, or with an empty one. It shows its first good clip."""
         with self.editor.reporting_errors():
-            self.editor.open(Project(self.wait(lambda: read_project(path)) if path else (), path))
+            clips = self.wait(lambda: read_project(path)) if path else ()
+            good = (clip for clip in clips if can_open(clip.parts))
+            self.editor.open(Project(clips, path), self.wait(lambda: next(good, None)) if clips[1:] else None)
 
     def recover(self, abandoned: Path, project: Project) -> bool:
         """Open the project from the recovery file of a window that is gone. Returns whether that worked."""

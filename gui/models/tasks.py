@@ -106,6 +106,11 @@ class TaskQueue:
         if len(self._unfinished) == 1:
             self._start()
 
+    def cancel(self) -> None:
+        """Deliver nothing from the tasks so far."""
+        self._runner.cancel()
+        self._unfinished.clear()
+
     def close(self) -> None:
         self._runner.close()
 

@@ -1,11 +1,8 @@
 """The status bar: the notice, and the progress of analysis and of the queue."""
 
-from collections import Counter
-
 from PyQt6.QtCore import Qt, QTimer
 from PyQt6.QtWidgets import QFrame, QLabel, QProgressBar, QPushButton, QToolButton, QWidget
 
-from ..models.analysis.status import AnalysisState
 from ..models.session import Session
 from .kit.builders import (
     ICON_SIZE,
@@ -172,7 +169,7 @@ class AnalysisProgress(QWidget):
         self._count_timer.setSingleShot(True)
         self._count_timer.timeout.connect(self._count)
         session.events.subscribe(self._refresh, "analysis", "clip", "project")
-        session.events.subscribe(self._count_soon, "analyses", "project")
+        session.events.subscribe(self._count_soon, "analyses", "project", "sources")
 
     def _refresh(self) -> None:
         preview = self._session.preview
@@ -186,9 +183,4 @@ class AnalysisProgress(QWidget):
             self._count_timer.start(COUNT_INTERVAL)
 
     def _count(self) -> None:
-        clips = self._session.project.clips
-        states = Counter(self._session.analyses.of(clip).state for clip in clips)
-        done = states[AnalysisState.DONE]
-        total = len(clips) - states[AnalysisState.FAILED] - states[AnalysisState.STOPPED]
-        is_busy = len(clips) > 1 and done < total
-        self._all.show_progress(f"{done} of {total} clips analysed" * is_busy, done / max(total, 1))
+        self._all.show_progress(*self._session.bin.progress())

@@ -204,3 +204,22 @@ def test_a_bad_file_is_a_plain_message_and_a_moved_clip_is_found(user, shaky, tm
     user.click("Find the clip")
     user.wait(lambda: not user.session.bin.is_searching)
     assert user.frame().result.full_size == (320, 180)
+
+
+def test_a_project_opens_on_a_good_clip_and_gets_none_from_an_earlier_search(user, shaky, tmp_path):
+    session, bad, path = user.session, tmp_path / "bad.mp4", tmp_path / "day.stabilizer"
+    bad.write_text("none")
+    session.exports.choices.last_folder = tmp_path
+    user.add(bad, shaky)
+    assert session.clip.destination == tmp_path
+    assert not session.project.unsaved
+    user.wait(lambda: session.bin.rows.of(session.project.clips[0]).is_broken)
+    assert session.bin.progress()[0] in ("", "0 of 1 clip analysed")
+    session.save(path)
+    session.load(path)
+    assert session.clip.source == shaky
+    session.bin.add([tmp_path])
+    session.load(None)
+    assert (session.bin.is_searching, session.notices.current) == (False, None)
+    user.add(bad)
+    assert [clip.source for clip in session.project.clips] == [bad]

@@ -56,7 +56,7 @@ class Analyses:
         self._reopen: Callable[[], object] = lambda: None
         self._request: Request | None = None
         self._awaits_request = False
-        self._is_held = False
+        self.is_held = False
 
     # For the bin, the queue and the status bar
 
@@ -117,8 +117,8 @@ class Analyses:
 
     def hold_others(self, is_held: bool) -> None:
         """While other work wants the machine, only the clip in view is analysed."""
-        if is_held != self._is_held:
-            self._is_held = is_held
+        if is_held != self.is_held:
+            self.is_held = is_held
             self._schedule()
 
     def use_new_device(self) -> None:
@@ -175,7 +175,7 @@ class Analyses:
                 if not any(job.needs.tracking == each.tracking for each in self._needs.values()):
                     self._worker.drop(job)
             watched = self._serve_request()
-            running = watched or (None if self._is_held else self._serve_others())
+            running = watched or (None if self.is_held else self._serve_others())
             for job in self._worker.jobs:
                 job.set_pace(
                     Pace.WATCHED if job is watched else Pace.UNWATCHED if job is running else Pace.PAUSED

@@ -23,6 +23,8 @@ from .rows import Rows, name_clips
 from .scanning import Scan, scan
 from .sources import SourceMonitor
 
+SEARCHING = "Looking for clips…"
+
 
 class Totals(NamedTuple):
     """What the bin's footer says."""
@@ -53,6 +55,7 @@ class ClipBin:
         self.rows = Rows(events, self.sources, analyses, exports)
         self.listing = Listing(editor, events, self.rows)
         self._selected_keys: set[int] = set()
+        self._project = editor.project  # which the searches are for
         self._searches = TaskQueue("search", post, notices.show_error)
         events.subscribe(self._follow_project, "project")
 
@@ -87,6 +90,16 @@ class ClipBin:
         length, ready = sum(row.length or 0 for row in counted), sum(row.is_ready for row in counted)
         text = f"{count}, {format_length(length)}" + f", {ready} ready" * (len(selected) < 2)
         return Totals(text, sum(bool(row.attention) for row in rows.values()))
+
+    def progress(self) -> tuple[str, float]:
+        """How far the analysis of all clips has come, in words and as a share. No words once it has ended."""
+        rows = [row for row in map(self.rows.of, self.clips) if not row.source.fault]
+        done, to_do = sum(row.is_ready for row in rows), [row for row in rows if row.can_stop]
+        if not to_do or len(self.clips) < 2:
+            return "", 0
+        is_running = any(row.analysis.state == AnalysisState.RUNNING for row in to_do)
+        paused = ", the rest paused" * (self._analyses.is_held and not is_running)
+        return f"{done} of {count_clips(done + len(to_do))} analysed{paused}", done / (done + len(to_do))
 
     # Selecting
 
@@ -133,7 +146,7 @@ class ClipBin:
             return
         is_one_file = len(paths) == 1 and paths[0].suffix.lower() in CLIP_SUFFIXES
         if not is_one_file:
-            self._notices.show_info("Looking for clips…")
+            self._notices.show_info(SEARCHING)
         self._searches.add(lambda: partial(scan, paths, self._files()), self._on_scanned)
 
     def duplicate(self) -> None:
@@ -226,6 +239,11 @@ class ClipBin:
         self._events.emit("selection")
 
     def _follow_project(self) -> None:
+        if self._project is not self._editor.project:
+            self._project = self._editor.project
+            self._searches.cancel()
+            if (notice := self._notices.current) and notice.text == SEARCHING:
+                self._notices.dismiss()
         self.sources.watch(self.clips)
         keys, self._selected_keys = self._selected_keys, {clip.key for clip in self.selected}
         if keys != self._selected_keys:

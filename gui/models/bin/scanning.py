@@ -43,7 +43,7 @@ def scan(paths: Sequence[Path], in_project: Collection[Path], is_stale: IsStale)
     folders = {realpath(folder) for folder in {file.parent for file in new}}
     neighbours = [file for file in had.values() if realpath(file.parent) in folders]
     recordings = [parts for parts in as_recordings([*new, *neighbours]) if not new.keys().isdisjoint(parts)]
-    good = (parts for parts in recordings if len(recordings) == 1 or is_stale() or _opens(parts))
+    good = (parts for parts in recordings if len(recordings) == 1 or is_stale() or can_open(parts))
     first_good = next((file for parts in good for file in parts if file in new), None)
     return Scan(recordings, [had[identity] for identity in files if identity in had], first_good)
 
@@ -96,7 +96,7 @@ def _without_proxies(files: Sequence[Path]) -> list[Path]:
     return [file for file in files if not is_proxy(file)]
 
 
-def _opens(parts: Parts) -> bool:
+def can_open(parts: Parts) -> bool:
     with suppress(SourceError):
         read_poster(as_source(parts), None)
         return True

@@ -74,6 +74,8 @@ class ExportChoices:
         preset = presets.pop() if len(presets) == 1 else None
         folder = folders.pop() if len(folders) == 1 else None
         folder = folder if folder and is_folder(folder) else None
+        if not clips:
+            self._editor.project.first_folder = folder
 
         def change(clip: ProjectClip) -> ProjectClip:
             clip = replace(clip, destination=folder) if folder else clip

@@ -26,9 +26,9 @@ class ProjectEditor:
         self._notices = notices
         self._on_change = on_change
 
-    def open(self, project: Project) -> None:
+    def open(self, project: Project, select: ProjectClip | None = None) -> None:
         self.project = project
-        self.refresh()
+        self.refresh(select)
 
     def edit(self, clips: Sequence[ProjectClip], select: ProjectClip | None = None) -> None:
         """Replace the list of clips, and perhaps choose the current one."""

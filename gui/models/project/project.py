@@ -18,6 +18,7 @@ class Project:
     def __init__(self, clips: Clips = (), path: Path | None = None, *, is_saved: bool = True) -> None:
         self.clips = clips
         self.path = path
+        self.first_folder: Path | None = None  # a destination that it began with, which is no edit
         self.undo_stack: list[Clips] = []
         self.redo_stack: list[Clips] = []
         self._saved_clips = clips if is_saved else None
@@ -30,7 +31,10 @@ class Project:
         """Whether closing would lose work. Without a file, clips that were only opened do not count."""
         if self.path:
             return self.clips != self._saved_clips
-        return any(replace(clip, source=_UNEDITED.source, later_parts=()) != _UNEDITED for clip in self.clips)
+        unedited = _UNEDITED, replace(_UNEDITED, destination=self.first_folder)
+        return any(
+            replace(clip, source=_UNEDITED.source, later_parts=()) not in unedited for clip in self.clips
+        )
 
     def holds(self, path: Path) -> bool:
         """Whether a path is the project's file, one of its clips, or a folder with one."""
