@@ -59,7 +59,7 @@ def summarise_clip(source: Source, fps: float | None) -> ClipSummary:
 
 
 def _duration(clip: Clip) -> float:
-    """A count of frames misleads if their rate varies or an edit list hides some, so an index is preferred."""
+    """A count of frames misleads if their rate varies or an edit list hides some. An index does not."""
     has_index = isinstance(clip, VideoReader) and clip.demuxer.startswith("mov")
     frames = None if has_index else clip.expected_frames()
     return float(frames / clip.rate) if frames else clip.duration()

@@ -11,6 +11,7 @@ from stabilizer.gui.models.exporting.presets import EDITORS
 from stabilizer.gui.widgets.controls.value import ValueControl
 from stabilizer.hosts.installing import Installation
 from stabilizer.settings.export_formats import EXPORTS
+from tests.gui.actions import Answer, answer
 from tests.media import colours
 
 pytestmark = pytest.mark.slow
@@ -115,3 +116,16 @@ def test_a_missing_plugin_is_offered_for_the_editor_that_lacks_it(user, tmp_path
     user.wait(lambda: plugins.remarks)
     assert (plugins.state("kdenlive").name, plugins.state("mesh").name) == ("INSTALLED", "MISSING")
     assert plugins.remarks[0] == "For Resolve, copy it."
+
+
+def test_export_all_asks_if_only_some_clips_have_the_preset_that_shows(user, monkeypatch, tmp_path):
+    session, queued = with_clips(user, tmp_path / "a.mp4", tmp_path / "b.mp4"), []
+    monkeypatch.setattr(session.exports, "export", queued.append)
+    user.click("Vertical")
+    session.exports.choices.change_setting("crf", 30)
+    user.tab("Frame")
+    assert user.find("Aspect").currentText() == "9:16 (vertical)"
+    for choice in Answer.Cancel, Answer.No, Answer.Yes, Answer.Cancel:  # by the last, they are alike
+        answer(monkeypatch, choice)
+        user.click("Export all")
+    assert [(b.preset, b.settings.crf) for _, b in queued] == [("same", None), *[("vertical", 30)] * 2]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from stabilizer.batch.projects.clip import ProjectClip
 from stabilizer.preview import ClipFigures
+from stabilizer.settings.purposes import output_aspect
 
 from ..analysis.scheduler import Analyses
 from ..analysis.status import AnalysisState, AnalysisStatus
@@ -61,6 +62,12 @@ class Row(NamedTuple):
         """Its seconds times its pixels, with which the time for its export grows."""
         poster = self.source.poster
         return (self.length or 0) * prod(poster.image.full_size) if poster else None
+
+    @property
+    def aspect(self) -> float | None:
+        """The shape that it is cut to, or None if it keeps its own."""
+        width, height = self.source.poster.image.full_size if self.source.poster else (1, 1)
+        return output_aspect(self.clip.used_settings, width / height)
 
     @property
     def is_trimmed(self) -> bool:

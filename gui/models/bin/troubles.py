@@ -14,7 +14,7 @@ NOTABLE_SHARES = {
 
 
 def trouble_shares(figures: ClipFigures) -> dict[SpanKind, float]:
-    """The share of the clip that each trouble takes. For the zoom limit it is that of the shake which is left.
+    """The share of the clip that each trouble takes or, for the zoom limit, that of the shake that is left.
 
     Half of all clips meet that limit, and always in brief touches, whose length says little of the result.
     """

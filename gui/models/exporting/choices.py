@@ -66,6 +66,17 @@ class ExportChoices:
 
         self._edit(change)
 
+    @property
+    def are_alike(self) -> bool:
+        """Whether all clips have the same preset and folder. A file's name is for its clip alone."""
+        clips = self._editor.project.clips
+        folders = [each for each in {clip.destination for clip in clips} if not each or is_folder(each)]
+        return len({clip.preset for clip in clips}) <= 1 and len(folders) <= 1
+
+    def give_to_all(self, model: ProjectClip) -> bool:
+        """Give every clip this one's preset, folder and encoder. Returns whether that worked."""
+        return self._editor.edit_clips(self._editor.project.clips, lambda clip: clip.exported_like(model))
+
     def for_new_clips(self) -> ClipChange:
         """What gives an added clip the preset and the folder that all of the project's clips have, if any."""
         clips = self._editor.project.clips

@@ -38,7 +38,7 @@ def _steadiness(settings: Settings) -> Iterator[Rule]:
 
 def _framing(clip: ProjectClip, summary: PlanSummary | None) -> Iterator[Rule]:
     settings = clip.settings
-    yield clip.preset == "vertical", ("aspect",), "The export is vertical, at 9:16."
+    yield clip.preset == "vertical", ("aspect",), "The export preset Vertical sets it."
     yield settings.zoom == "none", (STEADINESS, "max_zoom"), "The zoom is set to Never."
     yield settings.speed > 1, ("full_frame",), "A hyperlapse cannot have filled edges."
     yield settings.full_frame, ("speed",), "Not with Full frame or filled edges."

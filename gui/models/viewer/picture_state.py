@@ -3,9 +3,9 @@
 from ..analysis.scheduler import Analyses
 from ..analysis.status import AnalysisState
 from ..events import EventBus
-from ..formatting import without_name
 from ..notices import NoticeBoard
 from ..preview.pipeline import PreviewPipeline
+from ..wording.formatting import without_name
 
 _NOT_PLANNED = {
     AnalysisState.FAILED: "Not stabilized: analysis has failed",

@@ -65,14 +65,23 @@ class SettingControl(ValueControl):
         return MomentNotation(self._words, session.playhead, lambda: session.timecode, is_end=is_end)
 
     def _differs(self) -> bool:
-        return super()._differs() or bool(self._keyframes.of(self._name))
+        return bool(self._keyframes.of(self._name)) or (super()._differs() and not self._is_imposed)
+
+    @property
+    def _is_imposed(self) -> bool:
+        """Whether the preset decides, in place of the clip's own value."""
+        return self._name == "aspect" and bool(self._session.clip and self._session.clip.preset == "vertical")
 
     def _reset_help(self) -> str:
         return super()._reset_help() + ", and remove its keyframes" * bool(self._keyframes.of(self._name))
 
     def _refresh(self) -> None:
         self._default = self._session.style.default(self._name)
-        self.show_value(self._keyframes.value(self._name))
+        self.show_value(
+            self._session.bin.rows.of(self._session.bin.current).aspect
+            if self._is_imposed
+            else self._keyframes.value(self._name)
+        )
         if self._name in KEYFRAMES.kinds:
             self._show_key()
 

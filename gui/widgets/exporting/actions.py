@@ -1,4 +1,4 @@
-"""The commands that export, and the header's button."""
+"""The commands that export, and the header's buttons."""
 
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from ...models.session import Session
 from ...models.wording.formatting import count_clips
 from ..controls.inputs import ChoiceBox
 from ..kit.builders import button, container, row, tooltip, with_role
+from ..kit.dialogs import Answer, ask
 from ..kit.menu_bar import Menus
 from ..kit.preferences import Preferences
 
@@ -32,10 +33,28 @@ def add_export_actions(menus: Menus, session: Session) -> None:
         if len(queue.unfinished) > 1:
             menus.actions["Queue"].setChecked(True)
 
+    def export_all() -> None:
+        """The header shows one clip's preset, which is easily taken for that of all."""
+        if (clip := session.clip) and not exports.choices.are_alike:
+            question = (
+                "The clips have different presets or folders. Export all like this one?\n\n"
+                f"{clip.name}\n{preset_title(clip.preset)}, to {clip.used_destination}"
+            )
+            labels = {Answer.Yes: "All like this one", Answer.No: "Each as it is set"}
+            answer = ask(
+                section.menu.parentWidget() or section.menu,
+                question,
+                Answer.Yes | Answer.No | Answer.Cancel,
+                labels,
+            )
+            if answer not in labels or (answer == Answer.Yes and not exports.choices.give_to_all(clip)):
+                return
+        exports.export_all()
+
     section = menus.section("File")
     add = section.add
     add("Export", exports.export_selected, "Ctrl+E", "export-variant").triggered.connect(show_several)
-    add("Export all", exports.export_all, "Ctrl+Shift+E").triggered.connect(show_several)
+    add("Export all", export_all, "Ctrl+Shift+E").triggered.connect(show_several)
     add("Copy as command", copy_command_line, "Ctrl+Shift+C", "console")
     add("Cancel all exports", queue.cancel_all, enabled=lambda: queue.unfinished)
     add(
@@ -50,7 +69,7 @@ def add_export_actions(menus: Menus, session: Session) -> None:
 
 
 def export_button(menus: Menus, session: Session) -> QWidget:
-    """The selected clips' preset, and the button that exports them."""
+    """The selected clips' preset, and the buttons that export them or all."""
     choices = session.exports.choices
 
     def use_for_all() -> None:
@@ -61,7 +80,9 @@ def export_button(menus: Menus, session: Session) -> QWidget:
     def refresh() -> None:
         preset, count = choices.preset, len(session.bin.selected)
         presets.show_choice(preset, preset_title(preset) if preset else "Several presets")
-        export.setText(f"Export {count_clips(count)}" if len(session.project.clips) > 1 else "Export")
+        has_several = len(session.project.clips) > 1
+        export.setText(f"Export {count_clips(count)}" if has_several else "Export")
+        everything.setVisible(has_several)
         export.setAccessibleDescription(export.text())
 
     at_hand = [*(kind for kind in KINDS if kind != EDITOR), *(n for n, e in EXPORTS.items() if e.for_plugin)]
@@ -71,9 +92,10 @@ def export_button(menus: Menus, session: Session) -> QWidget:
     presets.chosen.connect(lambda preset: choices.choose_preset(preset) if preset else None)
     help = "Write the selected clips (Ctrl+E). Your originals are never changed."
     export = with_role(button("Export 000 clips", menus.actions["Export"].trigger, help, "Export"), "primary")
+    everything = button("Export all", menus.actions["Export all"].trigger, "Write every clip (Ctrl+Shift+E).")
     export.ensurePolished()
     export.setFixedWidth(export.sizeHint().width())  # so that nothing moves as the selection grows
     metrics = presets.fontMetrics()
     presets.setFixedWidth(metrics.horizontalAdvance(preset_title(SAME)) + 3 * metrics.height())
     session.events.subscribe(refresh, "project", "selection")
-    return container(row(presets, export))
+    return container(row(presets, export, everything))

@@ -1,7 +1,7 @@
 """Dialogs that ask for files, and showing a file in the system's file manager."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from enum import Enum
 from pathlib import Path
 
@@ -70,8 +70,11 @@ def ask_save_file(parent: QWidget, title: str, kind: FileKind, offered: Path) ->
     return path if not path.exists() or confirm(parent, f"Replace {path.name}?") else None
 
 
-def ask(parent: QWidget, text: str, answers: Answer) -> int:
+def ask(parent: QWidget, text: str, answers: Answer, labels: Mapping[Answer, str] | None = None) -> int:
     box = QMessageBox(QMessageBox.Icon.NoIcon, "Stabilizer", text, answers, parent)
+    for each, label in (labels or {}).items():
+        if button := box.button(each):
+            button.setText(label)
     box.setTextFormat(Qt.TextFormat.PlainText)
     answer = box.exec()
     box.deleteLater()

@@ -22,6 +22,8 @@ from ...settings.schema import (
     FILTERS,
     FRAMING,
     MARKS,
+    OUTPUT,
+    PURPOSE,
     REGIONS,
     SHOT,
     STEADINESS,
@@ -49,6 +51,9 @@ LOOK_SETTINGS = tuple(
     if (each.heading, each.stages) in (SHOT, TRACKING, STEADINESS, CAMERA, FRAMING, FILTERS)
     and name not in (*PER_CLIP_SETTINGS, "lens", "readout")
 )
+_OUTPUT_SETTINGS = [
+    name for name, each in DECLARATIONS.items() if (each.heading, each.stages) in (PURPOSE, OUTPUT)
+]
 _KEYS = count()
 
 
@@ -173,15 +178,29 @@ class ProjectClip:
 
         A destination is taken over only if it is a folder.
         """
-        shareable = other.destination is None or is_folder(other.destination)
         return replace(
             other,
             source=self.source,
             later_parts=self.later_parts,
             key=self.key,
             settings=_with_own_values(other.settings, self.settings),
-            destination=other.destination if shareable else self.destination,
+            destination=other.destination if other._has_folder else self.destination,
         )
+
+    def exported_like(self, other: "ProjectClip") -> "ProjectClip":
+        """A copy with the other's preset, its settings of the file, and any folder of its own."""
+        values = {name: getattr(other.settings, name) for name in _OUTPUT_SETTINGS}
+        return replace(
+            self,
+            settings=replace(self.settings, **values),
+            format=other.format,
+            timeline_fps=other.timeline_fps,
+            destination=other.destination if other._has_folder else self.destination,
+        )
+
+    @property
+    def _has_folder(self) -> bool:
+        return self.destination is None or is_folder(self.destination)
 
     def filter_slots(self, chain: str) -> list[FilterSlot]:
         """The filters of the chain "pre" or "post" in order, with those that are switched off."""
