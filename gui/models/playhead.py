@@ -92,8 +92,7 @@ class Playhead:
 
     def enter_range(self) -> None:
         """Pause, at the nearest frame between the in and out points."""
-        self.speed = 0
-        self.seek(float(np.clip(self.time, *self._first_and_last_times())))
+        self.pause_at(float(np.clip(self.time, *self._first_and_last_times())))
 
     def reset(self) -> None:
         """Stop, and forget the clip's frames. With the next ones it resumes, inside the range."""
@@ -151,8 +150,15 @@ class Playhead:
 
     def step(self, frames: int) -> None:
         """Pause, and move by some frames."""
+        self.pause_in_frame(self.index + frames)
+
+    def pause_in_frame(self, index: int) -> None:
+        """Pause, in the frame with this index or the nearest that the clip has."""
+        self.pause_at(self.frame_times[np.clip(index, 0, len(self.frame_times) - 1)])
+
+    def pause_at(self, time: float) -> None:
         self.speed = 0
-        self.seek(self.frame_times[np.clip(self.index + frames, 0, len(self.frame_times) - 1)])
+        self.seek(time)
 
     def play(self, speed: int) -> None:
         """Play at this speed. From outside the range, or from its far end, it begins again."""
@@ -181,8 +187,7 @@ class Playhead:
         if finished and self.looping:
             self.seek(start)
         elif finished:
-            self.speed = 0
-            self.seek(finish)
+            self.pause_at(finish)
         elif (frame_start := self._frame_start(now)) != self.time:
             self.time = frame_start
             self._on_move()

@@ -108,7 +108,7 @@ class _Offers:
 
     def _in_frame(self, index: int, text: str, command: Callable[[], object]) -> Remedy:
         def apply() -> None:
-            self._playhead.step(index - self._playhead.index)
+            self._playhead.pause_in_frame(index)
             command()
 
         return Remedy(text, apply)
@@ -119,7 +119,7 @@ class _Offers:
         def apply() -> None:
             index = self._playhead.index
             is_within = self._first < index < self._stop  # in its first frame, the trouble hardly shows
-            self._playhead.step(0 if is_within else (self._first + self._stop) // 2 - index)
+            self._playhead.pause_in_frame(index if is_within else (self._first + self._stop) // 2)
             self._session.tools.take(tool)
 
         return Remedy(text, apply)

@@ -23,7 +23,6 @@ from PyQt6.QtWidgets import (
 )
 
 Key = Qt.Key
-ENTER_KEYS = Key.Key_Return, Key.Key_Enter
 _PLAYBACK_KEYS = Key.Key_Space, Key.Key_J, Key.Key_K, Key.Key_L
 _CONTROLS = QAbstractButton, QAbstractItemView, QAbstractSlider, QAbstractSpinBox, QComboBox, QTabBar
 

@@ -1,9 +1,10 @@
 """The status bar: the notice, and the progress of analysis and of the queue."""
 
 from PyQt6.QtCore import Qt, QTimer
-from PyQt6.QtWidgets import QFrame, QLabel, QProgressBar, QPushButton, QToolButton, QWidget
+from PyQt6.QtWidgets import QFrame, QLabel, QPushButton, QToolButton, QWidget
 
 from ..models.session import Session
+from ..models.wording.formatting import counted
 from .kit.builders import (
     ICON_SIZE,
     MARGIN,
@@ -12,6 +13,7 @@ from .kit.builders import (
     column,
     eliding_label,
     icon_button,
+    keeping_room,
     label,
     row,
     tooltip,
@@ -19,11 +21,11 @@ from .kit.builders import (
 from .kit.dialogs import show_in_folder
 from .kit.icons import icon
 from .kit.menu_bar import Menus
+from .kit.progress_bar import ProgressBar
 from .kit.theme import ERROR
 from .messages import notice_icon
 
 MAX_NOTICE_LENGTH = 500  # characters. The list of messages has all of it.
-PROGRESS_STEPS = 1000
 COUNT_INTERVAL = 250  # milliseconds between counts of the clips that are analysed
 
 
@@ -51,7 +53,7 @@ class StatusBar(QFrame):
 
     def _show_missed_errors(self) -> None:
         count = self._notices.missed_errors
-        errors = f"{count} error{'s' * (count > 1)}" if count else ""
+        errors = counted(count, "error") if count else ""
         styles = Qt.ToolButtonStyle
         self._messages.setToolButtonStyle(
             styles.ToolButtonTextBesideIcon if count else styles.ToolButtonIconOnly
@@ -82,10 +84,7 @@ class NoticeBanner(QWidget):
         layout.setStretch(1, 1)
         layout.setContentsMargins(0, 0, 0, 0)
         self.setLayout(layout)
-        policy = self.sizePolicy()
-        policy.setRetainSizeWhenHidden(True)
-        self.setSizePolicy(policy)
-        self.hide()
+        keeping_room(self).hide()
         session.events.subscribe(self._refresh, "notice")
 
     def _remove_clip(self) -> None:
@@ -117,11 +116,7 @@ class Meter(QWidget):
     def __init__(self, name: str, caption: QLabel | QPushButton | QToolButton) -> None:
         super().__init__()
         self._caption = caption
-        self._bar = QProgressBar()
-        self._bar.setTextVisible(False)
-        self._bar.setFixedHeight(3)
-        self._bar.setRange(0, PROGRESS_STEPS)
-        self._bar.setAccessibleName(name)
+        self._bar = ProgressBar(name, 3)
         layout = column(caption, self._bar)
         layout.setSpacing(0)
         layout.setContentsMargins(MARGIN, 0, 0, TIGHT)
@@ -133,9 +128,7 @@ class Meter(QWidget):
         self._caption.setText(text)
         width = self._caption.sizeHint().width() + MARGIN
         self.setFixedWidth(width if self.isHidden() else max(width, self.width()))
-        self._bar.setUpdatesEnabled(False)  # or it would paint all that is pending in the window, at once
-        self._bar.setValue(round(PROGRESS_STEPS * (share or 0)))
-        self._bar.setUpdatesEnabled(True)
+        self._bar.show_share(share)
         self.setVisible(bool(text))
 
 

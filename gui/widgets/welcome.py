@@ -20,6 +20,7 @@ from .kit.builders import (
     eliding_label,
     label,
     row,
+    scaled_font,
     with_role,
 )
 from .kit.icons import icon
@@ -59,9 +60,7 @@ class WelcomePage(QWidget):
         picture = label()
         picture.setPixmap(logo.pixmap(LOGO_SIZE))
         title = label("Drop a clip, a folder or a card here", bold=True)
-        font = title.font()
-        font.setPointSizeF(font.pointSizeF() * 1.7)
-        title.setFont(font)
+        title.setFont(scaled_font(title, 1.7))
         about = label("Each clip is steadied at once. Your originals are never changed.", role="muted")
         for each in picture, title, about:
             each.setAlignment(Qt.AlignmentFlag.AlignCenter)

@@ -14,8 +14,9 @@ from .audio_player import AudioPlayer
 from .commands import Commands
 from .drop import DropHint, dropped_paths
 from .help.actions import add_help_actions
-from .keyboard import ENTER_KEYS, Keyboard
+from .keyboard import Keyboard
 from .kit.builders import column, container
+from .kit.keys import ENTER_KEYS
 from .kit.menu_bar import Menus, always
 from .kit.preferences import Preferences
 from .kit.sheet import fitting_screen
@@ -67,7 +68,6 @@ class Window(QMainWindow):
         add_last_actions(menus, session, commands, preferences, self.close)
         add_help_actions(menus, self, session.notices)
         self.status = StatusBar(session, menus)
-        self.banner = self.status.banner
         self.welcome = WelcomePage(commands, preferences, self.windowIcon())
         self._lay_out()
         self._drop_hint = DropHint(self)

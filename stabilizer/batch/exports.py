@@ -27,7 +27,7 @@ from ..pipeline.stabilizing import plan_recording, render_chapter, stabilize_fil
 from ..pipeline.transcoding.joining import join_clips
 from ..settings.purposes import with_purpose
 from ..settings.schema import Settings
-from .dry_run import default_stem, existing_output, numbered
+from .dry_run import default_stem, existing_output, numbered, output_of
 from .job import Job
 
 VIDEO = "video"  # the format of a rendered clip
@@ -76,6 +76,11 @@ def outputs_of(job: ExportJob, overwrite: bool) -> list[Job]:
     return [
         next(free for free in numbered(each) if overwrite or not existing_output(free)) for each in outputs
     ]
+
+
+def output_paths(job: ExportJob, overwrite: bool) -> list[Path]:
+    """The files that the export would write now, as far as that can be told."""
+    return [path for path in map(output_of, outputs_of(job, overwrite)) if path]
 
 
 def export_clip(

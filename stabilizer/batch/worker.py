@@ -161,9 +161,8 @@ def _worker_main(connection: Connection, background: bool, cancelled: c_bool) ->
     logging.getLogger("stabilizer").addHandler(_ForwardingHandler(connection))
 
     with suppress(KeyboardInterrupt):  # SIGTERM may come just after the connection has closed
-        signal.signal(
-            signal.SIGTERM, partial(_on_sigterm, cancelled)
-        )  # until now there was nothing to unwind
+        # Until now there was nothing to unwind.
+        signal.signal(signal.SIGTERM, partial(_on_sigterm, cancelled))
         with suppress(EOFError, OSError, KeyboardInterrupt):
             while True:
                 if not isinstance(call := connection.recv(), _Told):  # that came too late for its call

@@ -8,14 +8,14 @@ from ..motion.cuts import NEAR_SECONDS
 from ..motion.labels import SCENE, UNLABELLED
 from ..opencl.discovery import HOW_TO_GET_ONE, OPENCV
 from ..path.curves import curve
-from ..pipeline.report import describe_camera
+from ..pipeline.report import describe_camera, format_time
 from ..rendering.overlay import CROP_COLOUR, LABEL_COLOURS, dot_size
 from ..video.read.seeker import PREROLL
 from ..video.timecodes import advance_timecode, timecode_frames
-from .analysing import HandedMotion, Pace, analyse_clip, handover_folder, motion_at_hand
+from .analysing import HandedMotion, Pace, handover_folder, motion_at_hand
 from .analysis_server import JobReply, JobSpec, serve_analyses
 from .audio import PlaybackAudio
-from .clip_summary import ClipSummary, MotionSummary, summarise_clip, summarise_motion
+from .clip_summary import ClipSummary, summarise_clip, summarise_motion
 from .composer import Composer, StandIn
 from .data import PreviewFrame, PreviewImage, PreviewRequest, ViewOptions
 from .devices import device_names
@@ -49,69 +49,14 @@ from .stages import (
 )
 
 __all__ = [
-    "AXES",
-    "CROP_COLOUR",
-    "HOW_TO_GET_ONE",
-    "LABEL_COLOURS",
-    "LAYER_REACH",
-    "NEAR_SECONDS",
-    "OPENCV",
-    "POSITIONS",
-    "PREROLL",
-    "RATE_AXES",
-    "SCENE",
-    "UNLABELLED",
-    "ClipFigures",
-    "ClipProxies",
-    "ClipSummary",
-    "Composer",
-    "GyroCurves",
-    "HandedMotion",
-    "JobReply",
-    "JobSpec",
-    "MotionSummary",
-    "Pace",
-    "PlanSummary",
-    "PlaybackAudio",
-    "Poster",
-    "PreviewFrame",
-    "PreviewImage",
-    "PreviewRequest",
-    "Previewer",
-    "SpanKind",
-    "StandIn",
-    "TimelineSpan",
-    "ViewOptions",
-    "active_size",
-    "advance_timecode",
-    "analyse_clip",
-    "as_exported",
-    "cancellable",
-    "curve",
-    "describe_camera",
-    "device_names",
-    "dot_size",
-    "give_same_fit",
-    "give_same_plan",
-    "handover_folder",
-    "layer_box",
-    "measure_shake_removed",
-    "measuring_values",
-    "missing_measurements",
-    "motion_at_hand",
-    "narrowed",
-    "off_square",
-    "output_matrix",
-    "plan_near",
-    "read_mask",
-    "read_poster",
-    "roll_to_level",
-    "seconds_covered",
-    "serve_analyses",
-    "subject_box",
-    "summarise_clip",
-    "summarise_motion",
-    "summarise_plan",
-    "timecode_frames",
-    "value_at",
+    "AXES", "CROP_COLOUR", "HOW_TO_GET_ONE", "LABEL_COLOURS", "LAYER_REACH", "NEAR_SECONDS", "OPENCV",
+    "POSITIONS", "PREROLL", "RATE_AXES", "SCENE", "UNLABELLED", "ClipFigures", "ClipProxies", "ClipSummary",
+    "Composer", "GyroCurves", "HandedMotion", "JobReply", "JobSpec", "Pace", "PlanSummary", "PlaybackAudio",
+    "Poster", "PreviewFrame", "PreviewImage", "PreviewRequest", "Previewer", "SpanKind", "StandIn",
+    "TimelineSpan", "ViewOptions", "active_size", "advance_timecode", "as_exported", "cancellable", "curve",
+    "describe_camera", "device_names", "dot_size", "format_time", "give_same_fit", "give_same_plan",
+    "handover_folder", "layer_box", "measure_shake_removed", "measuring_values", "missing_measurements",
+    "motion_at_hand", "narrowed", "off_square", "output_matrix", "plan_near", "read_mask", "read_poster",
+    "roll_to_level", "seconds_covered", "serve_analyses", "subject_box", "summarise_clip", "summarise_motion",
+    "summarise_plan", "timecode_frames", "value_at",
 ]  # fmt: skip

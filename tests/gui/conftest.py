@@ -60,7 +60,8 @@ class User:
 
     def drag_over_original(self, start, end):
         """Drag in the viewer, between two points in fractions of the original."""
-        rect = self.window.viewer.image_rect(self.frame().original)
+        self.frame()
+        rect = self.window.viewer.viewport.left.rect
         ends = (rect.topLeft() + QPointF(x * rect.width(), y * rect.height()) for x, y in (start, end))
         self.drag(self.window.viewer, *(each.toPoint() for each in ends))
 

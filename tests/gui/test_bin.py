@@ -196,8 +196,8 @@ def test_a_row_tells_of_its_export_even_after_the_queue_is_cleared(user, card):
 def test_a_bad_file_is_a_plain_message_and_a_moved_clip_is_found(user, shaky, tmp_path, monkeypatch):
     (bad := tmp_path / "<img src=x>.mp4").write_text("not a video")
     user.window.commands.open([bad])
-    user.wait(user.window.banner.isVisible)
-    assert user.window.banner.label.text().startswith(f"{bad}: is not a video")
+    user.wait(user.window.status.banner.isVisible)
+    assert user.window.status.banner.label.text().startswith(f"{bad}: is not a video")
     shown = [each for each in user.window.findChildren(QLabel) if each.text()]
     assert {each.textFormat() for each in shown} == {Qt.TextFormat.PlainText}
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(shaky), ""))

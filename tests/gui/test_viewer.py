@@ -49,7 +49,7 @@ def test_an_outline_that_leaves_the_original_stays_in_view(user, shaky):
     user.session.edit_clip(lambda clip: clip.with_settings(zoom="none", roll=10))
     (viewer := user.window.viewer).set_overlay(ViewerOverlay.CROP_OUTLINE, True)
     frame = user.frame()
-    rect, plan = viewer.image_rect(frame.original), frame.request.plan
+    rect, plan = viewer.viewport.left.rect, frame.request.plan
     across = np.array([plan.mesh(index)[..., 0] for index in range(len(plan))])
     assert np.ptp(across) > 1.02
     on_screen = rect.x() + across * rect.width()
@@ -79,19 +79,19 @@ def test_the_wheel_zooms_about_the_pointer_and_a_drag_pans(user, shaky):
 
 def test_it_says_why_there_is_no_result_or_no_picture(user, shaky, tmp_path):
     user.open(shaky)
-    session, viewer = user.session, user.window.viewer
-    assert viewer.state == ""
+    session, state = user.session, user.session.picture_state
+    assert state.badge == ""
     session.range.set(0.5, None)
     go_to(user, 3)
     user.wait(lambda: not session.preview.frame.result)
-    assert viewer.state == "Outside the range"
+    assert state.badge == "Outside the range"
 
     (bad := tmp_path / "bad.mp4").write_bytes(b"no video")
     user.window.commands.open([bad])
-    user.wait(lambda: "cannot be shown" in viewer.state)
-    cause = viewer.state.splitlines()[1]
+    user.wait(lambda: state.failure)
+    cause = state.failure
     session.notices.clear()
-    assert viewer.state == f"bad.mp4 cannot be shown\n{cause}"
+    assert (session.preview.frame, state.title, state.failure) == (None, "bad.mp4 cannot be shown", cause)
 
 
 def test_a_frame_in_the_range_with_no_result_is_not_called_outside_it(user, shaky):

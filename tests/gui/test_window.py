@@ -98,7 +98,9 @@ def test_an_error_that_comes_while_a_clip_opens_does_not_offer_to_find_it(user, 
     user.window.commands.open([shaky])
     user.session.notices.show_error("There is no OpenCL device")
     buttons = [
-        each.accessibleName() for each in user.window.banner.findChildren(QAbstractButton) if each.isVisible()
+        each.accessibleName()
+        for each in user.window.status.banner.findChildren(QAbstractButton)
+        if each.isVisible()
     ]
     assert (user.session.preview.clip_summary, buttons) == (None, ["Dismiss"])
 
@@ -153,5 +155,5 @@ def test_a_full_disk_is_a_message_and_the_work_is_kept(user, shaky, tmp_path, mo
     answer(monkeypatch, Answer.Save)
     monkeypatch.setattr("os.fsync", full)
     assert not user.window.close()
-    assert "No space left on device" in user.window.banner.label.text()
+    assert "No space left on device" in user.window.status.banner.label.text()
     assert user.session.project.unsaved

@@ -14,13 +14,13 @@ from stabilizer.preview import (
     ClipFigures,
     HandedMotion,
     Pace,
-    analyse_clip,
     analysing,
     handover_folder,
     measuring_values,
     narrowed,
     plan_near,
 )
+from stabilizer.preview.analysing import analyse_clip
 from tests.media import make_clip, woven
 
 SUBJECT = "0.3,0.3,0.4,0.4"

@@ -20,8 +20,8 @@ from stabilizer.preview import (
     Previewer,
     PreviewRequest,
     ViewOptions,
-    analyse_clip,
 )
+from stabilizer.preview.analysing import analyse_clip
 from stabilizer.preview.proxies import coding
 from stabilizer.preview.proxies.store import SLOTS, ProxyStore
 from stabilizer.video.read.opening import open_clip

@@ -46,7 +46,7 @@ class AnalysisJob:
     earlier: Motion | None = None  # which it adds to
     device: str | None = None
     pace: Pace = Pace.UNWATCHED
-    progress: ProgressEstimator = field(default_factory=lambda: ProgressEstimator("Analysing"))
+    progress: ProgressEstimator = field(default_factory=ProgressEstimator)
     frames_done: int = 0
     number: int = field(default_factory=count().__next__)
 

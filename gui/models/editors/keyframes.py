@@ -82,7 +82,7 @@ class KeyframeEditor(ClipEditor):
         if value != key.value:
             value = min(max(in_steps(key.name, value), kind.low), kind.high)
         moved = Keyframe(key.time if is_taken else playhead.moment_of(frame), key.name, value)
-        playhead.step(index_at(playhead.frame_times, moved.time) - playhead.index)
+        playhead.pause_in_frame(index_at(playhead.frame_times, moved.time))
         if moved != key:
             self._edit(lambda: {"keyframe": (*_without(self.all, [key]), moved)}, merge_key)
         return moved

@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from stabilizer.batch.dry_run import output_of
-from stabilizer.batch.exports import outputs_of
+from stabilizer.batch.exports import output_paths
 from stabilizer.batch.projects.jobs import export_among
 
 from ..events import EventBus
@@ -14,8 +13,7 @@ from .request import ExportRequest
 
 def planned_outputs(request: ExportRequest) -> list[Path]:
     """The files that a request for one clip would write now, if that can be told. This looks at files."""
-    jobs = outputs_of(export_among(request.clips[0], request.project), request.overwrite)
-    return [path for path in map(output_of, jobs) if path]
+    return output_paths(export_among(request.clips[0], request.project), request.overwrite)
 
 
 class NextOutputs:

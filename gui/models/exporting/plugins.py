@@ -9,6 +9,8 @@ from stabilizer.settings.export_formats import EXPORTS
 from ..events import EventBus
 from ..tasks import LatestTaskRunner, Post
 
+MLT, OPENFX = "MLT", "OpenFX"
+
 
 class PluginState(StrEnum):
     """The value is its label."""
@@ -25,7 +27,7 @@ class Plugins:
     def __init__(self, post: Post, events: EventBus) -> None:
         self.remarks: list[str] = []  # what an installation left for the user to do, or why it failed
         self._events = events
-        self._found: dict[bool, bool] = {}  # by whether it is MLT that looks
+        self._found: dict[str, bool] = {}  # by the interface, MLT or OPENFX
         self._is_installing = False
         self._runner = LatestTaskRunner("plugins", post, self._on_failed)
 
@@ -35,7 +37,11 @@ class Plugins:
             return PluginState.INSTALLING
         if not self._found:
             return PluginState.UNKNOWN
-        return PluginState.INSTALLED if self._found[EXPORTS[format].for_mlt] else PluginState.MISSING
+        return (
+            PluginState.INSTALLED
+            if self._found[MLT if EXPORTS[format].for_mlt else OPENFX]
+            else PluginState.MISSING
+        )
 
     def check(self) -> None:
         if not self._is_installing:
@@ -50,7 +56,7 @@ class Plugins:
     def close(self) -> None:
         self._runner.close()
 
-    def _on_result(self, result: tuple[list[str], dict[bool, bool]]) -> None:
+    def _on_result(self, result: tuple[list[str], dict[str, bool]]) -> None:
         self._is_installing, (self.remarks, self._found) = False, result
         self._events.emit("export")
 
@@ -58,8 +64,8 @@ class Plugins:
         self._on_result(([f"It could not be installed: {error}"], self._found))
 
 
-def _look() -> dict[bool, bool]:
-    return {True: mlt_finds_plugin(), False: openfx_finds_plugin()}
+def _look() -> dict[str, bool]:
+    return {MLT: mlt_finds_plugin(), OPENFX: openfx_finds_plugin()}
 
 
 def _install() -> list[str]:

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from stabilizer import Settings
 from stabilizer.batch.exports import VIDEO
 from stabilizer.batch.projects.clip import is_in_range
-from stabilizer.preview import ClipFigures, PlanSummary, SpanKind, describe_camera
+from stabilizer.preview import ClipFigures, PlanSummary, SpanKind, describe_camera, format_time
 from stabilizer.settings.purposes import is_reframed
 from stabilizer.settings.schema import MARKS, border_mode
 
 from ..bin.troubles import notable_troubles
 from ..preview.pipeline import PreviewPipeline
-from ..wording.formatting import format_time
 from ..wording.messages import in_window_words, sentence
 from ..wording.words import TIMES
 

@@ -101,9 +101,8 @@ class FrameStage:
         previous, self._latest = self._latest or request, request
         if request.time != previous.time:
             self._creeps_back = 0 < previous.time - request.time < READ_ON and not self._has_proxy(request)
-        self._revision += (
-            request._replace(time=previous.time, may_downscale=previous.may_downscale) != previous
-        )
+        if request._replace(time=previous.time, may_downscale=previous.may_downscale) != previous:
+            self._revision += 1
         self._keeper.is_playing = self._playhead.speed != 0
         self._keeper.give_way(request.time)
         if request.device != previous.device:

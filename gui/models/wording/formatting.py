@@ -1,4 +1,4 @@
-"""Values and times as text."""
+"""Values, lengths and counts as text."""
 
 from fractions import Fraction
 from pathlib import Path
@@ -7,6 +7,7 @@ from stabilizer.batch.projects.clip import DECLARATIONS
 from stabilizer.settings.keyframes import Keyframe
 from stabilizer.settings.values import Ratio, Size
 
+from .messages import capitalised
 from .notation import MAX_RATIO_TERM, Notation
 from .settings import ASPECTS, SETTING_WORDS
 
@@ -39,25 +40,23 @@ def format_value(value: object, kind: object = None) -> str:
     return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
-def format_time(seconds: float, decimals: int = 2) -> str:
-    """A time as minutes and seconds, such as 1:05.20."""
-    minutes, rest = divmod(round(seconds, decimals), 60)
-    width = 3 + decimals if decimals else 2
-    return f"{minutes:.0f}:{rest:0{width}.{decimals}f}"
-
-
 def format_length(seconds: float) -> str:
-    """Such as 0:07 or 1:02:07. Only nothing at all is 0:00."""
+    """A length of time, such as 0:07 or 1:02:07. Only nothing at all is 0:00."""
     minutes, rest = divmod(max(round(seconds), seconds > 0), 60)
     return f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
 
 
+def counted(count: int, noun: str) -> str:
+    """Such as "1 error" or "3 errors"."""
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
 def count_clips(count: int) -> str:
-    return f"{count} clip{'s' * (count != 1)}"
+    return counted(count, "clip")
 
 
 def without_name(error: str, parts: tuple[Path, ...]) -> str:
     """An error about a clip as a sentence for its row. Of a recording it still names the part."""
     for part in parts:
         error = error.replace(f"{part}: ", "" if len(parts) == 1 else f"{part.name}: ", 1)
-    return error if error.startswith(tuple(part.name for part in parts)) else error[:1].upper() + error[1:]
+    return error if error.startswith(tuple(part.name for part in parts)) else capitalised(error)

@@ -48,4 +48,9 @@ def _name_the_control(flag: re.Match[str]) -> str:
 
 def sentence(text: str) -> str:
     """A warning of the library, with a capital and a full stop."""
-    return f"{text[0].upper()}{text[1:]}."
+    return f"{capitalised(text)}."
+
+
+def capitalised(text: str) -> str:
+    """The text with a capital first letter. Unlike `str.capitalize`, it leaves the others alone."""
+    return text[:1].upper() + text[1:]

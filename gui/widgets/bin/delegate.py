@@ -11,7 +11,7 @@ from ...models.bin.rows import Attention, ExportBadge, Row
 from ...models.bin.sources import Fault
 from ...models.session import Session
 from ...models.wording.formatting import format_length
-from ..kit.builders import MARGIN, SPACING, TIGHT, to_qimage
+from ..kit.builders import MARGIN, SPACING, TIGHT, scaled_font, to_qimage
 from ..kit.icons import icon
 from ..kit.theme import ACCENT, DARK, ERROR, WARNING, colours
 from .list_model import ClipListModel
@@ -91,9 +91,7 @@ class ClipDelegate(QStyledItemDelegate):
 
     @property
     def _small_font(self) -> QFont:
-        font = self._view.font()
-        font.setPointSizeF(font.pointSizeF() * SMALL_TEXT)
-        return font
+        return scaled_font(self._view, SMALL_TEXT)
 
     def _thumbnail(self, rect: QRect) -> QRect:
         height = 3 * self._line_height

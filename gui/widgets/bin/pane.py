@@ -1,14 +1,25 @@
 """The bin: the list of clips, with its buttons, its filter and its footer."""
 
 from PyQt6.QtCore import QPoint, Qt, QTimer
-from PyQt6.QtWidgets import QApplication, QLineEdit, QMenu, QToolButton, QWidget
-from superqt import QElidingLabel
+from PyQt6.QtWidgets import QApplication, QLineEdit, QToolButton, QWidget
 
 from stabilizer.batch.projects.clip import ProjectClip
 
 from ...models.bin.listing import SortOrder
 from ...models.session import Session
-from ..kit.builders import MARGIN, STRETCH, TIGHT, action_button, column, icon_button, row, tooltip, with_role
+from ..kit.builders import (
+    MARGIN,
+    STRETCH,
+    TIGHT,
+    action_button,
+    column,
+    eliding_label,
+    icon_button,
+    keeping_room,
+    menu_button,
+    row,
+    tooltip,
+)
 from ..kit.icons import icon
 from ..kit.menu_bar import Menus
 from ..kit.theme import ACCENT, WARNING
@@ -31,16 +42,13 @@ class BinPane(QWidget):
         self._list.link_clicked.connect(self._follow_link)
         self._list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self._list.customContextMenuRequested.connect(self._show_context_menu)
-        self._sort_button = _menu_button(self._actions.sort_menu, "Sort clips")
-        self._totals = with_role(QElidingLabel(), "muted")
-        self._totals.setTextFormat(Qt.TextFormat.PlainText)
+        self._sort_button = menu_button(self._actions.sort_menu, "Sort clips", icon("sort"))
+        self._totals = eliding_label(role="muted")
         self._totals.setAccessibleName("Totals")
         self._attention = icon_button("alert", "Clips that need attention", self._show_attention)
         self._attention.setIcon(icon("alert", WARNING))
         self._attention.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        policy = self._attention.sizePolicy()
-        policy.setRetainSizeWhenHidden(True)
-        self._attention.setSizePolicy(policy)
+        keeping_room(self._attention)
         self._lay_out(menus)
         self._actions.sort_menu.triggered.connect(self._list.scrollToTop)
         for name in "Move clip earlier", "Move clip later":
@@ -61,7 +69,7 @@ class BinPane(QWidget):
             *buttons("Open", "Add a folder or card"),
             STRETCH,
             *buttons("Copy settings", "Paste settings", "Apply to all"),
-            _menu_button(self._actions.looks_menu, "Looks"),
+            menu_button(self._actions.looks_menu, "Looks", self._actions.looks_menu.icon()),
         )
         tools.setSpacing(TIGHT)
         footer = row(self._totals, self._attention)
@@ -142,11 +150,3 @@ class BinPane(QWidget):
         self._totals.setToolTip(tooltip(totals.text))
         self._attention.setVisible(totals.needing_attention > 0)
         self._attention.setText(str(totals.needing_attention))
-
-
-def _menu_button(menu: QMenu, name: str) -> QToolButton:
-    widget = icon_button("menu", name, lambda: None)
-    widget.setIcon(menu.icon())
-    widget.setMenu(menu)
-    widget.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-    return widget

@@ -9,13 +9,13 @@ from PyQt6.QtWidgets import QListView, QWidget
 from stabilizer.batch.projects.clip import ProjectClip
 
 from ...models.session import Session
+from ..kit.keys import DELETE_KEYS
 from ..kit.theme import colours
 from .delegate import ClipDelegate, Link
 from .list_model import ClipListModel
 
 Key, Selection = Qt.Key, QItemSelectionModel.SelectionFlag
-_REMOVING_KEYS = Key.Key_Delete, Key.Key_Backspace
-_OWN_KEYS = Key.Key_Up, Key.Key_Down, Key.Key_PageUp, Key.Key_PageDown, *_REMOVING_KEYS
+_OWN_KEYS = Key.Key_Up, Key.Key_Down, Key.Key_PageUp, Key.Key_PageDown, *DELETE_KEYS
 
 
 class ClipListView(QListView):
@@ -65,7 +65,7 @@ class ClipListView(QListView):
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent | None) -> None:  # noqa: N802
-        if event and event.key() in _REMOVING_KEYS:
+        if event and event.key() in DELETE_KEYS:
             self._session.bin.remove()
         else:
             super().keyPressEvent(event)

@@ -5,7 +5,7 @@ from PyQt6.QtGui import QColor, QPainter, QPaintEvent
 from PyQt6.QtWidgets import QWIDGETSIZE_MAX, QScrollArea, QSizePolicy, QWidget
 from superqt import QCollapsible
 
-from ..kit.builders import column, container, row
+from ..kit.builders import STRETCH, column, container, row
 from ..kit.icons import icon
 from ..kit.menu_bar import without_mnemonics
 from ..kit.theme import ACCENT, colours
@@ -27,7 +27,7 @@ class Group(QCollapsible):
         help = "Something here is changed. Click to reset the whole group."
         self._reset_button = small_button("restore", f"Reset the group {title}", self.reset, help)
         self._reset_button.setIcon(icon("restore", ACCENT))
-        corner = row(None, self._reset_button)
+        corner = row(STRETCH, self._reset_button)
         corner.setContentsMargins(0, 0, 0, 0)
         heading.setLayout(corner)
 
@@ -41,7 +41,10 @@ class Group(QCollapsible):
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
         self.setDuration(0)
         self.toggled.connect(self._show_content)
-        self.expand(animate=False) if expanded else self.collapse(animate=False)
+        if expanded:
+            self.expand(animate=False)
+        else:
+            self.collapse(animate=False)
 
         self._controls = self.findChildren(Control)
         for control in self._controls:

@@ -80,7 +80,10 @@ class Slider(QSlider):
     def _hold(self, is_held: bool) -> None:
         was_held, self._is_held = self._is_held, is_held
         if is_held != was_held and (session := session_of(self)):
-            session.editor.begin_drag() if is_held else session.editor.end_drag()
+            if is_held:
+                session.editor.begin_drag()
+            else:
+                session.editor.end_drag()
 
 
 class Field(QLineEdit):

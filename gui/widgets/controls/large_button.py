@@ -3,9 +3,8 @@
 from PyQt6.QtCore import QSize, Qt
 from PyQt6.QtWidgets import QPushButton
 
-from ..kit.builders import MARGIN, TIGHT, column, tooltip, with_role
+from ..kit.builders import MARGIN, TIGHT, column, eliding_label, tooltip
 from ..kit.icons import icon
-from .labels import one_line
 
 
 class LargeButton(QPushButton):
@@ -21,7 +20,7 @@ class LargeButton(QPushButton):
         self.setIcon(icon(icon_name))
         self.setIconSize(QSize(side := round(1.6 * height), side))
         self.setStyleSheet(f"QPushButton {{ text-align: left; padding-left: {MARGIN}px }}")
-        heading, self.line = with_role(one_line(title), "heading"), one_line(line, muted=True)
+        heading, self.line = eliding_label(title, role="heading"), eliding_label(line, role="muted")
         texts = column(heading, self.line)
         texts.setSpacing(0)
         texts.setContentsMargins(side + 2 * MARGIN + TIGHT, 2 * TIGHT, TIGHT, 2 * TIGHT)

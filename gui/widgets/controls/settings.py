@@ -14,7 +14,7 @@ from ...models.session import Session
 from ...models.timeline.moment_notation import MomentNotation
 from ...models.wording.notation import Notation
 from ...models.wording.settings import SETTING_WORDS
-from ..kit.builders import column, label, tooltip
+from ..kit.builders import column, tooltip
 from ..kit.dialogs import FileKind
 from ..kit.icons import icon
 from ..kit.theme import KEYFRAME_COLOUR, MUTED
@@ -108,18 +108,10 @@ class SettingControl(ValueControl):
 
 
 class SettingControls(QWidget):
-    """A column of controls for the named settings, under their headings if asked."""
+    """A column of controls for the named settings."""
 
-    def __init__(self, session: Session, names: Iterable[str], *, headings: bool = False) -> None:
+    def __init__(self, session: Session, names: Iterable[str]) -> None:
         super().__init__()
-        self.controls = {name: SettingControl(session, name) for name in names}
-        layout = column()
-        heading = ""
-        for name, control in self.controls.items():
-            if headings and heading != DECLARATIONS[name].heading:
-                heading = DECLARATIONS[name].heading
-                layout.addSpacing(6)
-                layout.addWidget(label(heading, bold=True))
-            layout.addWidget(control)
+        layout = column(*(SettingControl(session, name) for name in names))
         layout.setContentsMargins(0, 0, 0, 0)
         self.setLayout(layout)

@@ -10,14 +10,15 @@ from PyQt6.QtWidgets import QInputDialog, QSizePolicy, QToolTip, QWidget
 from stabilizer.filters.values import File
 from stabilizer.settings.values import AUTO, OFF, Choice, FileOrAuto, NumberOrAuto, Ratio, Switch, ValueType
 
+from ...models.wording.messages import capitalised
 from ...models.wording.notation import Notation
 from ...models.wording.words import Words
 from ..kit import dialogs
-from ..kit.builders import column, row, tooltip
+from ..kit.builders import column, eliding_label, row, tooltip
 from ..kit.dialogs import FileKind
 from .form import Control, session_of
 from .inputs import ChoiceBox, Field, Slider, Toggle
-from .labels import one_line, small_button
+from .labels import small_button
 
 CURVED_STEPS = 100  # of a slider that gives its low end more room
 TITLE_SHARE, INPUT_SHARE = 42, 58  # of a row's width
@@ -52,7 +53,7 @@ class ValueControl(Control):
         self._reason = ""
         self.slider = self._build_slider()
         self.editor = self._build_editor()
-        self._title, self._reason_label = one_line(title), one_line(muted=True)
+        self._title, self._reason_label = eliding_label(title), eliding_label(role="muted")
         self._reset_button = small_button("restore", f"Reset {title}", self.reset)
         self.key_button = small_button("rhombus-outline", f"Keyframe for {title}", lambda: None)
         self._reason_button = small_button(
@@ -222,7 +223,8 @@ class ValueControl(Control):
             self._on_change(self._notation.kind.accept(path))
 
     def _ask_for_text(self) -> None:
-        allowed = self._notation.allowed
-        text, accepted = QInputDialog.getText(self, self._words.title, f"{allowed[0].upper()}{allowed[1:]}:")
+        text, accepted = QInputDialog.getText(
+            self, self._words.title, f"{capitalised(self._notation.allowed)}:"
+        )
         if accepted and text.strip():
             self._on_typed(text)

@@ -2,15 +2,14 @@
 
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QWidget
-from superqt import QElidingLabel
 
 from stabilizer.batch.projects.destinations import is_on_card
 
 from ...models.session import Session
 from ..controls.inputs import Field
-from ..controls.labels import hint, one_line, small_button
+from ..controls.labels import hint, small_button
 from ..kit import dialogs
-from ..kit.builders import TIGHT, column, label, row, tooltip
+from ..kit.builders import STRETCH, TIGHT, column, eliding_label, label, row, tooltip
 
 HELP = "A folder, or for one clip a file whose ending chooses its kind, or images as frames/%05d.png."
 
@@ -28,13 +27,12 @@ class Destination(QWidget):
         self._reset = small_button(
             "restore", "Reset the destination", lambda: self._choices.set_destination("")
         )
-        self._name, self._remark = one_line(), hint("Exports are kept off the camera's card.")
-        assert isinstance(self._name, QElidingLabel)
+        self._name, self._remark = eliding_label(), hint("Exports are kept off the camera's card.")
         self._name.setElideMode(Qt.TextElideMode.ElideMiddle)
         self._name.setAccessibleName("File name")
         inputs = row(self._field, small_button("folder-open-outline", "Choose the folder", self._browse))
         inputs.setSpacing(TIGHT)
-        heading = row(label("Save to", role="heading"), None, self._reset)
+        heading = row(label("Save to", role="heading"), STRETCH, self._reset)
         layout = column(heading, inputs, self._name, self._remark)
         layout.setSpacing(TIGHT)
         layout.setContentsMargins(0, 0, 0, 0)

@@ -21,9 +21,9 @@ from ...models.exporting.presets import (
 )
 from ...models.session import Session
 from ..controls.inputs import ChoiceBox
-from ..controls.labels import hint, one_line
+from ..controls.labels import hint
 from ..controls.large_button import LargeButton
-from ..kit.builders import TIGHT, button, column, container, row, with_role
+from ..kit.builders import TIGHT, button, column, container, eliding_label, row, with_role
 
 
 class PresetChoices(QWidget):
@@ -46,7 +46,7 @@ class PresetChoices(QWidget):
         self._editors = ChoiceBox({name: preset_title(name) for name in EDITORS})
         self._editors.setAccessibleName("Editor")
         self._editors.chosen.connect(self._choices.choose_preset)
-        self._advice, self._state, self._remarks = hint(), one_line(), hint()
+        self._advice, self._state, self._remarks = hint(), eliding_label(), hint()
         self._remarks.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._install = button(
             "Install", self._plugins.install, "Put it where editors look for it.", "Install the plug-in"

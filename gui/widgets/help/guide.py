@@ -7,7 +7,7 @@ from PyQt6.QtGui import QDesktopServices, QImage, QKeySequence, QShortcut, QText
 from PyQt6.QtWidgets import QLineEdit, QListWidget, QTextBrowser, QWidget
 
 from ...models.guide import as_html, pages
-from ..kit.builders import GAP, column, container, icon_button, label, row
+from ..kit.builders import GAP, column, container, icon_button, label, row, scaled_font
 from ..kit.sheet import Sheet
 from ..kit.theme import colours
 
@@ -33,9 +33,7 @@ class Page(QTextBrowser):
         self.setAccessibleName("Page")
         self.setOpenLinks(False)
         self.anchorClicked.connect(self.follow)
-        font = self.font()
-        font.setPointSizeF(font.pointSizeF() * 1.1)
-        self.setFont(font)
+        self.setFont(scaled_font(self, 1.1))
         if document := self.document():
             document.setDocumentMargin(GAP)
             document.setDefaultStyleSheet(_STYLE.format_map(colours()._asdict()))

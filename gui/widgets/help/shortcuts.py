@@ -19,7 +19,7 @@ class ShortcutList(Sheet):
     """Every command that has a key, by its menu."""
 
     def __init__(self, parent: QWidget, menus: Menus) -> None:
-        self._tree = tree = QTreeWidget()
+        tree = QTreeWidget()
         tree.setAccessibleName("Shortcuts")
         tree.setHeaderLabels(["Command", "Keys"])
         tree.setRootIsDecorated(False)

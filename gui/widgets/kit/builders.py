@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Literal, TypeVar
 
 from PyQt6.QtCore import QSize, Qt
-from PyQt6.QtGui import QAction, QImage, QKeySequence, QShortcut
+from PyQt6.QtGui import QAction, QFont, QIcon, QImage, QKeySequence, QShortcut
 from PyQt6.QtWidgets import (
     QAbstractButton,
     QBoxLayout,
@@ -14,6 +14,7 @@ from PyQt6.QtWidgets import (
     QLayout,
     QListWidget,
     QListWidgetItem,
+    QMenu,
     QPushButton,
     QSizePolicy,
     QToolButton,
@@ -47,6 +48,24 @@ def with_role(widget: W, role: Role) -> W:
     return widget
 
 
+def keeping_room(widget: W) -> W:
+    """The widget, which now keeps its room while it is hidden, so that its neighbours stay still."""
+    policy = widget.sizePolicy()
+    policy.setRetainSizeWhenHidden(True)
+    widget.setSizePolicy(policy)
+    return widget
+
+
+def scaled_font(widget: QWidget, factor: float = 1, *, bold: bool = False) -> QFont:
+    """A copy of a widget's font, larger by a factor, or bold."""
+    font = widget.font()
+    if factor != 1:
+        font.setPointSizeF(font.pointSizeF() * factor)
+    if bold:
+        font.setBold(True)
+    return font
+
+
 def label(text: str = "", *, wrap: bool = False, bold: bool = False, role: Role = "") -> QLabel:
     """A label for plain text. It never reads markup, which a file's name could hold."""
     widget = QLabel()
@@ -54,9 +73,7 @@ def label(text: str = "", *, wrap: bool = False, bold: bool = False, role: Role 
     widget.setText(text)
     widget.setWordWrap(wrap)
     if bold:
-        font = widget.font()
-        font.setBold(True)
-        widget.setFont(font)
+        widget.setFont(scaled_font(widget, bold=True))
     return with_role(widget, role)
 
 
@@ -99,6 +116,23 @@ def action_button(action: QAction, *, with_text: bool = False) -> QToolButton:
     if with_text:
         widget.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     return widget
+
+
+def menu_button(menu: QMenu, name: str, picture: QIcon) -> QToolButton:
+    """A flat button that opens a menu. `name` is for screen readers, and is its tooltip."""
+    widget = _flat_button(name)
+    widget.setIcon(picture)
+    widget.setToolTip(tooltip(name))
+    widget.setMenu(menu)
+    widget.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    return widget
+
+
+def popup_menu(parent: QWidget) -> QMenu:
+    """An empty menu for one use. It is deleted when it closes."""
+    menu = QMenu(parent)
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return menu
 
 
 def bind_delete_key(widget: QWidget, remove_button: QAbstractButton) -> None:

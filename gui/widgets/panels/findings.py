@@ -6,8 +6,7 @@ from PyQt6.QtWidgets import QFrame, QLabel
 from ...models.panels.advice import advice, details
 from ...models.panels.figures import Figure, Figures
 from ...models.session import Session
-from ..controls.labels import one_line, scale_font
-from ..kit.builders import MARGIN, SPACING, TIGHT, column, row, tooltip, with_role
+from ..kit.builders import MARGIN, SPACING, TIGHT, column, eliding_label, row, scaled_font, tooltip, with_role
 
 ADVICE_LINES = 3
 _HELP = {
@@ -25,7 +24,7 @@ class Findings(QFrame):
         self._preview = session.preview
         self._figures = Figures(session.preview)
         self._shake, self._kept = numbers = [_number(title) for title in _HELP]
-        self._details, self._advice = one_line(muted=True), one_line()
+        self._details, self._advice = eliding_label(role="muted"), eliding_label()
         self._details.setAccessibleName("Figures")
         self._details.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         self._advice.setAccessibleName("Advice")
@@ -34,7 +33,7 @@ class Findings(QFrame):
         self._advice.setFixedHeight(ADVICE_LINES * (self.fontMetrics().lineSpacing() + 1))
         columns = []
         for title, number in zip(_HELP, numbers, strict=True):
-            (caption := one_line(title)).setAlignment(Qt.AlignmentFlag.AlignHCenter)
+            (caption := eliding_label(title)).setAlignment(Qt.AlignmentFlag.AlignHCenter)
             columns.append(column(number, caption))
             columns[-1].setSpacing(0)
         layout = column(row(*columns), self._details, self._advice)
@@ -52,11 +51,11 @@ class Findings(QFrame):
 
 
 def _number(title: str) -> QLabel:
-    widget = one_line()
+    widget = eliding_label()
     widget.setAccessibleName(title)
     widget.setToolTip(tooltip(_HELP[title]))
     widget.setAlignment(Qt.AlignmentFlag.AlignHCenter)
-    scale_font(widget, 2, bold=True)
+    widget.setFont(scaled_font(widget, 2, bold=True))
     return widget
 
 

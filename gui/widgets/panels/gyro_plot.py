@@ -11,6 +11,7 @@ from stabilizer.core.geometry import Array
 from stabilizer.preview import RATE_AXES, GyroCurves
 
 from ...models.session import Session
+from ..kit.keys import NOTCH
 from ..kit.theme import KEYFRAME_COLOUR, MUTED
 
 GYRO_COLOUR = "#2f8cff"
@@ -48,8 +49,8 @@ class GyroPlot(QWidget):
             event.ignore()  # so that it scrolls the panel
         elif event:
             self._wheel += event.angleDelta().y()
-            steps = int(self._wheel / 120)
-            self._wheel -= 120 * steps
+            steps = int(self._wheel / NOTCH)
+            self._wheel -= NOTCH * steps
             self._on_wheel(steps)
 
     def mousePressEvent(self, event: QMouseEvent | None) -> None:  # noqa: N802

@@ -83,5 +83,4 @@ class MomentList(Control, Generic[T]):
 
     def _go_to_selected(self) -> None:
         if self.selected is not None and (time := self._entries[self._view.currentRow()].time) is not None:
-            self._session.playhead.pause()
-            self._session.playhead.seek(time)
+            self._session.playhead.pause_at(time)

@@ -9,7 +9,6 @@ from PyQt6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QTabWidget, QWidge
 from ...models.session import Session
 from ..controls.form import ClipForm, Control
 from ..exporting.panel import ExportPanel
-from ..exporting.scope import ExportScope
 from ..kit.builders import TIGHT, column, container, row
 from ..kit.icons import icon
 from ..kit.menu_bar import Menus
@@ -17,8 +16,8 @@ from .camera import CameraPanel
 from .filters import FiltersPanel
 from .findings import Findings
 from .frame import FramePanel
-from .recipients import Recipients
 from .revealing import Revealer
+from .scope import EditScope, ExportScope
 from .stabilize import StabilizePanel
 from .subjects import SubjectsPanel
 from .tab_bar import IconTabBar
@@ -53,17 +52,17 @@ class PanelsPane(ClipForm):
                 f"{title} panel", partial(session.reveal, title), f"Ctrl+{number}", icon_name
             )
             self._bar.setTabToolTip(self._add_tab(title, icon_name, panel), action.toolTip())
-        recipients, scope = Recipients(session), ExportScope(session)
-        scope.hide()
+        edit_scope, export_scope = EditScope(session), ExportScope(session)
+        export_scope.hide()
 
         def show_whose(index: int) -> None:
             """The Export tab, which is the last, edits all the selected clips."""
             is_export = index == self._tabs.count() - 1
-            recipients.setVisible(not is_export)
-            scope.setVisible(is_export)
+            edit_scope.setVisible(not is_export)
+            export_scope.setVisible(is_export)
 
         self._tabs.currentChanged.connect(show_whose)
-        layout = column(container(row(recipients, scope)), self._tabs, Findings(session))
+        layout = column(container(row(edit_scope, export_scope)), self._tabs, Findings(session))
         layout.setStretch(1, 1)
         layout.setSpacing(TIGHT)
         layout.setContentsMargins(0, 0, 0, 0)

@@ -9,8 +9,8 @@ from ...models.session import Session
 from ...models.wording.formatting import format_setting
 from ..controls.form import Control
 from ..controls.inputs import Slider
-from ..controls.labels import one_line, small_button
-from ..kit.builders import STRETCH, column, label, row, tooltip
+from ..controls.labels import small_button
+from ..kit.builders import STRETCH, column, eliding_label, label, row, tooltip
 from ..kit.theme import colours
 
 HELP = (
@@ -28,7 +28,7 @@ class SteadinessControl(Control):
         self._slider.setAccessibleName("Steadiness")
         self._slider.setToolTip(tooltip(HELP))
         self._slider.valueChanged.connect(session.style.slide)
-        self._caption = one_line(muted=True)
+        self._caption = eliding_label(role="muted")
         self._caption.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._reset_button = small_button("restore", "Reset Steadiness", self.reset, "Go back to the mark")
         under = row(self._caption, self._reset_button)

@@ -1,10 +1,10 @@
 """The panels' tabs."""
 
 from PyQt6.QtCore import QPointF, QRect, QSize, Qt
-from PyQt6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPaintEvent, QWheelEvent
+from PyQt6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QWheelEvent
 from PyQt6.QtWidgets import QTabBar
 
-from ..kit.builders import ICON_SIZE, TIGHT
+from ..kit.builders import ICON_SIZE, TIGHT, scaled_font
 from ..kit.theme import ACCENT, colours
 
 TEXT_SCALE = 0.82
@@ -32,7 +32,7 @@ class IconTabBar(QTabBar):
         return self.minimumTabSizeHint(index) + QSize(spare, 0)
 
     def minimumTabSizeHint(self, index: int) -> QSize:  # noqa: N802
-        metrics = QFontMetrics(self._font())
+        metrics = QFontMetrics(scaled_font(self, TEXT_SCALE))
         width = metrics.horizontalAdvance(self.tabText(index)) + 2 * TIGHT
         return QSize(width, ICON_SIZE + metrics.height() + 6 * TIGHT)
 
@@ -46,7 +46,7 @@ class IconTabBar(QTabBar):
 
     def paintEvent(self, _: QPaintEvent | None) -> None:  # noqa: N802
         with QPainter(self) as painter:
-            painter.setFont(self._font())
+            painter.setFont(scaled_font(self, TEXT_SCALE))
             painter.fillRect(0, self.height() - 1, self.width(), 1, QColor(colours().line))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for index in range(self.count()):
@@ -71,8 +71,3 @@ class IconTabBar(QTabBar):
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(theme.link))
             painter.drawEllipse(QPointF(picture.right() + 5, picture.top() + 2), SIGN_RADIUS, SIGN_RADIUS)
-
-    def _font(self) -> QFont:
-        font = self.font()
-        font.setPointSizeF(font.pointSizeF() * TEXT_SCALE)
-        return font

@@ -4,18 +4,15 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QShowEvent
 from PyQt6.QtWidgets import (
     QAbstractItemView,
-    QProgressBar,
     QStackedWidget,
     QWidget,
 )
 
 from ...models.exporting.queue import ExportState, describe_outcomes
 from ...models.session import Session
-from ..controls.labels import one_line
-from ..kit.builders import TIGHT, button, column, label, row
+from ..kit.builders import TIGHT, button, column, eliding_label, label, row
+from ..kit.progress_bar import ProgressBar
 from .view import QueueTable
-
-PROGRESS_STEPS = 1000
 
 
 class QueuePane(QWidget):
@@ -25,11 +22,7 @@ class QueuePane(QWidget):
         super().__init__()
         self._queue = queue = session.queue
         self._table = QueueTable(session)
-        self._summary, self._bar = one_line(), QProgressBar()
-        self._bar.setAccessibleName("Progress of the queue")
-        self._bar.setRange(0, PROGRESS_STEPS)
-        self._bar.setTextVisible(False)
-        self._bar.setFixedHeight(2 * TIGHT)
+        self._summary, self._bar = eliding_label(), ProgressBar("Progress of the queue", 2 * TIGHT)
         self._cancel = button("Cancel all", queue.cancel_all, "Stop the export that runs, and all that wait.")
         self._retry = button(
             "Retry failed", session.exports.retry_failed, "Try again, with the clips as they are now."
@@ -65,7 +58,7 @@ class QueuePane(QWidget):
             first_new = self._table.rows.index(items.index(unfinished[0]) if unfinished else rows, 0)
             self._table.scrollTo(first_new, QAbstractItemView.ScrollHint.PositionAtTop)
         self._summary.setText(summary.text or describe_outcomes(items) or "The queue is empty")
-        self._bar.setValue(round(PROGRESS_STEPS * (summary.share or 0)))
+        self._bar.show_share(summary.share)
         self._bar.setVisible(bool(unfinished))
         self._cancel.setEnabled(bool(unfinished))
         self._retry.setEnabled(any(item.state == ExportState.FAILED for item in items))

@@ -7,7 +7,7 @@ from PyQt6.QtCore import QAbstractTableModel, QModelIndex, Qt
 
 from ...models.exporting.presets import preset_title
 from ...models.exporting.queue import ExportQueue, ExportState, QueuedExport
-from ...models.wording.formatting import format_length, without_name
+from ...models.wording.formatting import counted, format_length, without_name
 from ...models.wording.messages import sentence
 from ..kit.builders import tooltip
 from ..kit.icons import icon
@@ -141,4 +141,4 @@ class QueueModel(QAbstractTableModel):
         if item.error:
             return without_name(item.error, item.clips[0].parts)
         count = len(item.warnings)
-        return f"{item.state}, with {count} note{'s' * (count > 1)}" if count else str(item.state)
+        return f"{item.state}, with {counted(count, 'note')}" if count else str(item.state)

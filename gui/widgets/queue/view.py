@@ -8,7 +8,6 @@ from PyQt6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QResizeEvent
 from PyQt6.QtWidgets import (
     QAbstractItemView,
     QHeaderView,
-    QMenu,
     QPlainTextEdit,
     QTableView,
 )
@@ -16,14 +15,14 @@ from PyQt6.QtWidgets import (
 from ...models.exporting.queue import QueuedExport
 from ...models.session import Session
 from ..kit import dialogs
-from ..kit.builders import ICON_SIZE, MARGIN, SPACING
+from ..kit.builders import ICON_SIZE, MARGIN, SPACING, popup_menu
 from ..kit.icons import icon
+from ..kit.keys import ENTER_KEYS
 from ..kit.sheet import Sheet
 from .delegate import QueueDelegate
 from .table_model import BUTTONS, HEADINGS, Column, QueueModel, details, is_offered
 
 MOST_WIDTH = {Column.CLIP: 0.38, Column.PRESET: 0.27}  # as shares of what the times and the buttons leave
-_ENTER_KEYS = Qt.Key.Key_Return, Qt.Key.Key_Enter
 
 
 class QueueTable(QTableView):
@@ -84,7 +83,7 @@ class QueueTable(QTableView):
     def keyPressEvent(self, event: QKeyEvent | None) -> None:  # noqa: N802
         index, key = self.currentIndex(), event and event.key()
         item = self.rows.item_at(index) if self.selectedIndexes() else None
-        if key in _ENTER_KEYS:
+        if key in ENTER_KEYS:
             self._press(item, index.column() if index.column() in BUTTONS else Column.DETAILS)
         elif key == Qt.Key.Key_Delete:
             self._press(item, Column.CANCEL)
@@ -95,8 +94,7 @@ class QueueTable(QTableView):
         by_mouse = event is not None and event.reason() == QContextMenuEvent.Reason.Mouse
         item = self.rows.item_at(self.indexAt(event.pos()) if event and by_mouse else self.currentIndex())
         if event and item:
-            menu = QMenu(self)
-            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            menu = popup_menu(self)
             for each, (text, icon_name) in BUTTONS.items():
                 if action := menu.addAction(icon(icon_name), text, partial(self._press, item, each)):
                     action.setEnabled(is_offered(each, item))

@@ -11,6 +11,7 @@ from stabilizer.settings.schema import KEYFRAMES, STRENGTHS
 
 from ...models.session import Session
 from ...models.wording.formatting import setting_title
+from ..kit.builders import popup_menu
 from ..kit.menu_bar import Menus
 from .timeline import Timeline
 
@@ -55,7 +56,7 @@ def add_edit_actions(menus: Menus, session: Session, timeline: Timeline) -> None
         if (name := timeline.keyed_setting) and not session.keyframes.here(name):
             timeline.add_keyframe(name)
             return
-        menu = timeline.ruler.new_menu()
+        menu = popup_menu(timeline.ruler)
         finer = QMenu("Strength of one part", menu)
         for name in KEYFRAMES.kinds:
             parent = finer if name in STRENGTHS[1:] else menu

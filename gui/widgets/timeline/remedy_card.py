@@ -4,13 +4,11 @@ from functools import partial
 
 from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtGui import QKeyEvent
-from PyQt6.QtWidgets import QFrame, QSizePolicy, QWidget
-from superqt import QElidingLabel
+from PyQt6.QtWidgets import QFrame, QWidget
 
 from ...models.remedies import Remedy, explanation, remedies
 from ...models.session import Session
 from ...models.timeline.flags import Flag
-from ..keyboard import ENTER_KEYS
 from ..kit.builders import (
     ICON_SIZE,
     MARGIN,
@@ -18,12 +16,14 @@ from ..kit.builders import (
     TIGHT,
     button,
     column,
+    eliding_label,
     icon_button,
     label,
     row,
     with_role,
 )
 from ..kit.icons import icon
+from ..kit.keys import ENTER_KEYS
 from .lanes.flags import FLAG_ICONS
 
 MOST_REMEDIES = 3
@@ -39,8 +39,7 @@ class RemedyCard(QFrame):
         self._session = session
         self.flag: Flag | None = None
         self._remedies: list[Remedy] = []
-        self._icon, self._title, self._times = label(), label(bold=True), with_role(QElidingLabel(), "muted")
-        self._times.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._icon, self._title, self._times = label(), label(bold=True), eliding_label(role="muted")
         self._sentence = label(wrap=True)
         self._buttons = [
             button("", partial(self._apply, index), name="Remedy") for index in range(MOST_REMEDIES)
@@ -105,8 +104,7 @@ class RemedyCard(QFrame):
         flags = self._session.flags.all
         if self.flag in flags:
             flag = flags[(flags.index(self.flag) + direction) % len(flags)]
-            self._session.playhead.pause()
-            self._session.playhead.seek(flag.start)
+            self._session.playhead.pause_at(flag.start)
             self.show_flag(flag)
 
     def _follow_plan(self) -> None:

@@ -7,7 +7,8 @@ from PyQt6.QtWidgets import QLineEdit, QWidget
 from stabilizer import SettingsError
 
 from ...models.session import Session
-from ..kit.builders import GAP, tooltip
+from ..kit.builders import GAP, scaled_font, tooltip
+from ..kit.keys import ENTER_KEYS
 
 
 class TimecodeField(QLineEdit):
@@ -18,9 +19,7 @@ class TimecodeField(QLineEdit):
         self._session = session
         self._timeline = timeline
         self._refusal = ""
-        font = self.font()
-        font.setBold(True)
-        self.setFont(font)
+        self.setFont(scaled_font(self, bold=True))
         self.setFixedWidth(self.fontMetrics().horizontalAdvance("00:00:00:000") + GAP)
         self.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.setAccessibleName("Timecode")
@@ -44,7 +43,7 @@ class TimecodeField(QLineEdit):
 
     def keyPressEvent(self, event: QKeyEvent | None) -> None:  # noqa: N802
         super().keyPressEvent(event)
-        if event and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape):
+        if event and event.key() in (*ENTER_KEYS, Qt.Key.Key_Escape):
             self._timeline.setFocus()
             event.accept()
 
@@ -61,7 +60,7 @@ class TimecodeField(QLineEdit):
             self._refusal = str(error)
             notices.show_error(self._refusal)
         else:
-            playhead.step(playhead.nearest_frame(time) - playhead.index)
+            playhead.pause_in_frame(playhead.nearest_frame(time))
 
     def _show_time(self) -> None:
         self.setEnabled(bool(self._session.playhead.duration))

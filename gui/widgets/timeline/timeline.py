@@ -8,8 +8,8 @@ from stabilizer.preview import AXES
 from stabilizer.settings.schema import KEYFRAMES, REGIONS
 
 from ...models.session import Session
-from ..keyboard import ENTER_KEYS
 from ..kit.builders import TIGHT, column, container, row
+from ..kit.keys import ENTER_KEYS, NOTCH
 from .axis import TimeAxis
 from .lanes.filmstrip import FilmstripLane
 from .lanes.flags import FlagLane
@@ -20,7 +20,6 @@ from .lanes.plot import PlotLane
 from .lanes.ruler import Ruler
 from .remedy_card import RemedyCard
 
-NOTCH = 120  # of a wheel, as Qt counts
 NOTCH_ZOOM, NOTCH_SCROLL = 1.4, 60  # a factor, and pixels
 WIDEST_CARD = 84  # letters
 BAR_STEPS = 1000  # in a second

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 
 from PyQt6.QtCore import QEvent, QObject, QSignalBlocker, Qt, QTimer
-from PyQt6.QtGui import QCloseEvent, QKeyEvent, QMouseEvent, QResizeEvent
-from PyQt6.QtWidgets import QSlider, QStyle, QWidget
+from PyQt6.QtGui import QCloseEvent, QKeyEvent, QResizeEvent
+from PyQt6.QtWidgets import QWidget
 
 from ...models.session import Session
+from ..controls.inputs import Slider
 from ..kit.builders import MARGIN, TIGHT, action_button, column, icon_button, label, row
 from ..kit.menu_bar import Menus
 from .viewer import Viewer
@@ -95,7 +96,7 @@ class _ScrubBar(QWidget):
         QWidget.setParent(self, parent)
         self._session = session
         self._time, self._length = label(), label(role="muted")
-        self._slider = slider = _Scrubber(Qt.Orientation.Horizontal)
+        self._slider = slider = Slider(0, 0)
         slider.setAccessibleName("Position in the clip")
         playhead = session.playhead
         slider.sliderPressed.connect(playhead.pause)
@@ -121,21 +122,3 @@ class _ScrubBar(QWidget):
             with QSignalBlocker(self._slider):
                 self._slider.setRange(0, len(playhead.frame_times) - 1)
                 self._slider.setValue(playhead.index)
-
-
-class _Scrubber(QSlider):
-    """Its handle goes to the pointer, wherever it is pressed. A plain slider would go a page that way."""
-
-    def mousePressEvent(self, event: QMouseEvent | None) -> None:  # noqa: N802
-        if event and event.button() == Qt.MouseButton.LeftButton:
-            self.setSliderDown(True)
-            self.mouseMoveEvent(event)
-
-    def mouseMoveEvent(self, event: QMouseEvent | None) -> None:  # noqa: N802
-        if event and self.isSliderDown() and (style := self.style()):
-            handle = style.pixelMetric(QStyle.PixelMetric.PM_SliderLength, None, self)
-            x, span = event.pos().x() - handle // 2, self.width() - handle
-            self.setValue(QStyle.sliderValueFromPosition(0, self.maximum(), x, span))
-
-    def mouseReleaseEvent(self, event: QMouseEvent | None) -> None:  # noqa: N802
-        self.setSliderDown(False)

@@ -28,7 +28,7 @@ class FramePainter:
 
     def __init__(self, session: Session, viewport: Viewport, marks: MarkLayer) -> None:
         self._session, self._viewport, self._marks = session, viewport, marks
-        self.state = session.picture_state
+        self._state = session.picture_state
 
     def paint(
         self,
@@ -41,8 +41,8 @@ class FramePainter:
         """Text stays inside the `area`."""
         painter.fillRect(painter.viewport(), SURROUND)
         if not (frame := self._session.preview.frame):
-            name = "alert-circle-outline" if self.state.failure else "filmstrip"
-            paint_placeholder(painter, area, name, self.state.title, self.state.failure)
+            name = "alert-circle-outline" if self._state.failure else "filmstrip"
+            paint_placeholder(painter, area, name, self._state.title, self._state.failure)
             return
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         left, right = self._viewport.left, self._viewport.right
@@ -78,7 +78,7 @@ class FramePainter:
                 name = ViewMode.RESULT if picture.is_result else ViewMode.ORIGINAL
                 taken = caption_rect(painter, name, picture.visible)
                 paint_caption(painter, name, taken)
-        if right and (badge := self.state.badge):
+        if right and (badge := self._state.badge):
             rect = caption_rect(painter, badge, area, TOP_RIGHT)
             if rect.intersects(taken):
                 rect.moveTop(taken.bottom() + MARGIN / 2)

@@ -6,7 +6,17 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QResizeEvent
 from PyQt6.QtWidgets import QFrame, QMenu, QToolButton, QWidget
 
-from ..kit.builders import ICON_SIZE, STRETCH, TIGHT, action_button, container, icon_button, row, with_role
+from ..kit.builders import (
+    ICON_SIZE,
+    STRETCH,
+    TIGHT,
+    action_button,
+    container,
+    menu_button,
+    row,
+    with_role,
+)
+from ..kit.icons import icon
 from ..kit.menu_bar import Menus
 from .actions import FULL_SCREEN, ZOOMS
 from .overlays import GRIDS, ON_ORIGINAL
@@ -60,11 +70,10 @@ class ViewerToolbar(QWidget):
             widget.setToolButtonStyle(style.ToolButtonTextOnly if fits else style.ToolButtonIconOnly)
 
     def _menu_button(self, icon_name: str, name: str, commands: Iterable[str]) -> QToolButton:
-        widget = icon_button(icon_name, name, self._refresh)
-        menu = QMenu(widget)
+        menu = QMenu(self)
         menu.addActions(self._actions[command] for command in commands)
-        widget.setMenu(menu)
-        widget.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        widget = menu_button(menu, name, icon(icon_name))
+        widget.clicked.connect(self._refresh)  # only its overlays may tick it
         return widget
 
     def _refresh(self) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from PyQt6.QtCore import QEvent, QPointF, QRectF, Qt, pyqtSignal
+from PyQt6.QtCore import QEvent, QPointF, Qt, pyqtSignal
 from PyQt6.QtGui import (
     QContextMenuEvent,
     QFocusEvent,
@@ -15,14 +15,15 @@ from PyQt6.QtGui import (
     QResizeEvent,
     QWheelEvent,
 )
-from PyQt6.QtWidgets import QMenu, QWidget
+from PyQt6.QtWidgets import QWidget
 
-from stabilizer.preview import PreviewImage, ViewOptions
+from stabilizer.preview import ViewOptions
 
-from ...models.editors.marks import Mark
 from ...models.session import Session
 from ...models.viewer.tools import Tool
-from ..kit.icons import icon
+from ..kit.builders import popup_menu
+from ..kit.keys import ARROWS, DELETE_KEYS, ENTER_KEYS, NOTCH
+from ..kit.mark_menu import add_mark_commands
 from .gesture import Gesture
 from .handlers.base import Cursor, Handler
 from .handlers.cropping import CropHandler
@@ -37,10 +38,6 @@ from .viewport import ViewMode, Viewport
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
 ZOOM_STEP = 1.25  # for each notch of the wheel
-NOTCH = 120  # in Qt's eighths of a degree
-_ARROWS: dict[int, tuple[int, int]] = {
-    Key.Key_Left: (-1, 0), Key.Key_Right: (1, 0), Key.Key_Up: (0, -1), Key.Key_Down: (0, 1),
-}  # fmt: skip
 
 
 class Viewer(QWidget):
@@ -87,15 +84,6 @@ class Viewer(QWidget):
     def hint(self) -> str:
         """The line at the foot of the picture."""
         return (self._gesture.drag or self._handler).hint
-
-    @property
-    def state(self) -> str:
-        """What it says of its picture, or in place of one."""
-        state = self._painter.state
-        return state.badge if self.session.preview.frame else f"{state.title}\n{state.failure}".strip()
-
-    def image_rect(self, image: PreviewImage, *, right: bool = False) -> QRectF:
-        return self.viewport.image_rect(image, right=right)
 
     def set_mode(self, mode: ViewMode) -> None:
         """Change the view. A tool that does not work in it is put down."""
@@ -239,20 +227,8 @@ class Viewer(QWidget):
         if event.reason() == QContextMenuEvent.Reason.Mouse:
             self._select.click(event.pos().toPointF())
         if mark := self._select.selected:
-            self._mark_menu(mark).popup(event.globalPos())
-
-    def _mark_menu(self, mark: Mark) -> QMenu:
-        marks, menu = self.session.marks, QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for text, icon_name, command, is_offered in (
-            ("Begin at this frame", "ray-start", marks.start_here, not mark.is_subject),
-            ("End at this frame", "ray-end", marks.end_here, marks.can_end_here(mark)),
-            ("Clear its range of time", "arrow-expand-horizontal", marks.clear_range, mark.has_range),
-            ("Delete", "delete-outline", marks.remove, True),
-        ):
-            if is_offered:
-                menu.addAction(icon(icon_name), text, partial(command, mark))
-        return menu
+            add_mark_commands(menu := popup_menu(self), self.session.marks, mark)
+            menu.popup(event.globalPos())
 
     # The keys
 
@@ -283,11 +259,11 @@ class Viewer(QWidget):
             return partial(session.tools.take, None)
         if key == Key.Key_Escape and self._select.selected:
             return partial(session.marks.select, None)
-        if key in (Key.Key_Delete, Key.Key_Backspace) and (mark := self._select.selected):
+        if key in DELETE_KEYS and (mark := self._select.selected):
             return partial(session.marks.remove, mark)
-        if key in (Key.Key_Return, Key.Key_Enter):
+        if key in ENTER_KEYS:
             return self._handler.confirm
-        if key in _ARROWS and modifiers & Modifier.AltModifier and self._handler.can_nudge:
+        if key in ARROWS and modifiers & Modifier.AltModifier and self._handler.can_nudge:
             shift = bool(modifiers & Modifier.ShiftModifier)
-            return partial(self._handler.nudge, np.array(_ARROWS[key]), shift=shift)
+            return partial(self._handler.nudge, np.array(ARROWS[key]), shift=shift)
         return None

@@ -139,7 +139,7 @@ class Viewport:
         """Move the view so that a picture lies `offset` away from where it did."""
         self._centre = picture.fractions(picture.pane.center() - offset)
 
-    def image_rect(self, image: PreviewImage, *, right: bool = False) -> QRectF:
+    def _image_rect(self, image: PreviewImage, *, right: bool) -> QRectF:
         """Where an image is drawn in the left or the right pane, on whole pixels of the screen."""
         pane, ratio = self._pane(right=right), self._widget.devicePixelRatioF()
         size = np.round(np.multiply(image.full_size, self.zoom or self._fitting_zoom(image, pane)))
@@ -157,7 +157,7 @@ class Viewport:
         clip = QRectF(pane)
         if self.mode == ViewMode.SPLIT:
             (clip.setLeft if right else clip.setRight)(round(self.split * pane.width()))
-        return Picture(frame, image, self.image_rect(image, right=right), pane, clip)
+        return Picture(frame, image, self._image_rect(image, right=right), pane, clip)
 
     def _fitting_zoom(self, image: PreviewImage, pane: QRectF) -> float:
         summary = self._preview.plan_summary

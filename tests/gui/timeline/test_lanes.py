@@ -207,7 +207,7 @@ def test_the_ends_of_a_masks_range_are_dragged(user, shaky):
     user.press(Key.Key_Down, lane)
     assert (marks.selected.end, user.session.playhead.index) == (1, 9)
     QApplication.sendEvent(lane, QContextMenuEvent(QContextMenuEvent.Reason.Keyboard, QPoint(), QPoint()))
-    choose_in_menu(user, "End it here")
+    choose_in_menu(user, "End at this frame")
     assert marks.selected.end == 0.3333
     user.press(Key.Key_Delete, lane)
     assert marks.all == []

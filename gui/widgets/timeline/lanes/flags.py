@@ -89,8 +89,7 @@ class FlagLane(Lane):
         return Target(hint, Qt.CursorShape.PointingHandCursor, partial(self._choose, flag, time))
 
     def _choose(self, flag: Flag, time: float) -> None:
-        self._playhead.pause()
-        self._playhead.seek(max(time, self._session.view.start))
+        self._playhead.pause_at(max(time, self._session.view.start))
         self.chosen.emit(flag)
 
     def _lay_out(self) -> None:

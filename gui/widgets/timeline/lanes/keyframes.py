@@ -15,6 +15,7 @@ from ....models.editors.keyframes import in_steps, value_step
 from ....models.session import Session
 from ....models.wording.formatting import format_keyframe, format_setting, setting_title
 from ...kit.icons import icon
+from ...kit.keys import ARROWS, DELETE_KEYS
 from ...kit.theme import KEYFRAME_COLOUR, colours
 from ..axis import TimeAxis, Times
 from ..painting import draw_curve, draw_readout
@@ -24,12 +25,6 @@ RADIUS = 7  # pixels, of a diamond
 LARGE_STEP = 10  # frames or steps of value, with Shift
 FINE = 0.2  # of a drag's change of value, with Ctrl
 MOST_LINES = 7  # of text, for its height
-_ARROWS = {
-    Qt.Key.Key_Left: (-1, 0),
-    Qt.Key.Key_Right: (1, 0),
-    Qt.Key.Key_Down: (0, -1),
-    Qt.Key.Key_Up: (0, 1),
-}
 
 
 class KeyframeLane(Lane):
@@ -100,19 +95,18 @@ class KeyframeLane(Lane):
         if self._key_at(event.position()) or not self._is_on_track(event.position()):
             self._session.reveal(self.name)
         else:
-            self._playhead.pause()
-            self._playhead.seek(self._axis.time_at(event.position().x()))
+            self._playhead.pause_at(self._axis.time_at(event.position().x()))
             self._keyframes.add(self.name)
 
     def keyPressEvent(self, event: QKeyEvent | None) -> None:  # noqa: N802
         if not (event and (here := self._keyframes.here(self.name))):
             super().keyPressEvent(event)
-        elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+        elif event.key() in DELETE_KEYS:
             self._keyframes.remove(here[0])
-        elif event.key() in _ARROWS:  # Left and Right come here only with Alt, as they are shortcuts
+        elif event.key() in ARROWS:  # Left and Right come here only with Alt, as they are shortcuts
             size = LARGE_STEP if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1
-            frames, steps = (size * each for each in _ARROWS[Qt.Key(event.key())])
-            value = here[0].value + steps * value_step(self.name)
+            frames, steps_down = (size * each for each in ARROWS[event.key()])
+            value = here[0].value - steps_down * value_step(self.name)
             self._keyframes.move(here[0], self._playhead.index + frames, value, f"keyframe of {self.name}")
         else:
             super().keyPressEvent(event)

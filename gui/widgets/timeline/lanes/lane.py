@@ -18,7 +18,7 @@ from PyQt6.QtGui import (
 from PyQt6.QtWidgets import QMenu, QToolTip, QWidget
 
 from ....models.session import Session
-from ...kit.builders import MARGIN, tooltip
+from ...kit.builders import MARGIN, popup_menu, tooltip
 from ...kit.theme import ERROR, colours
 from ..axis import TimeAxis
 from ..painting import draw_text, faded
@@ -190,16 +190,11 @@ class Lane(QWidget):
         self._playhead.pause()
         if point is not None and self._is_on_track(point):
             self._playhead.seek(self._axis.time_at(point.x()))
-        menu = self.new_menu()
+        menu = popup_menu(self)
         self.fill_menu(menu, point)
         menu.addSeparator()
         menu.addActions(self.shared_actions)
         menu.popup(self.at_playhead() if point is None else event.globalPos())
-
-    def new_menu(self) -> QMenu:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        return menu
 
     def at_playhead(self) -> QPoint:
         """The place on the screen for a menu that the keyboard asked for."""

@@ -10,6 +10,8 @@ from ....models.editors.marks import Mark
 from ....models.session import Session
 from ....models.wording.formatting import setting_title
 from ...kit.icons import icon
+from ...kit.keys import DELETE_KEYS
+from ...kit.mark_menu import add_mark_commands
 from ...kit.theme import DARK, MASK_COLOURS, MUTED, colours
 from ..axis import TimeAxis
 from ..painting import draw_box, faded
@@ -78,18 +80,9 @@ class MarkLane(StretchLane):
         return Target("Click to select it", cursors.PointingHandCursor, partial(self._go_to, mark, time))
 
     def fill_menu(self, menu: QMenu, point: QPointF | None) -> None:
-        marks = self._marks
-        if not (mark := self._selected() if point is None else self._mark_at(point)):
-            return
-        marks.select(mark)
-        for text, command, is_offered in (
-            ("Begin it here", marks.start_here, not mark.is_subject),
-            ("End it here", marks.end_here, marks.can_end_here(mark)),
-            ("Clear its range", marks.clear_range, mark.has_range),
-            ("Remove it", marks.remove, True),
-        ):
-            if is_offered:
-                menu.addAction(text, partial(command, mark))
+        if mark := self._selected() if point is None else self._mark_at(point):
+            self._marks.select(mark)
+            add_mark_commands(menu, self._marks, mark)
 
     def keyPressEvent(self, event: QKeyEvent | None) -> None:  # noqa: N802
         key, marks, selected = event and event.key(), [*self._rows], self._selected()
@@ -97,7 +90,7 @@ class MarkLane(StretchLane):
             step = 1 if key == Qt.Key.Key_Down else -1
             mark = marks[(marks.index(selected) + step) % len(marks)] if selected else marks[0]
             self._go_to(mark, mark.start)
-        elif key in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace) and selected:
+        elif key in DELETE_KEYS and selected:
             self._marks.remove(selected)
         else:
             super().keyPressEvent(event)
@@ -106,8 +99,7 @@ class MarkLane(StretchLane):
         return self._marks.selected if self._marks.selected in self._rows else None
 
     def _go_to(self, mark: Mark, time: float) -> None:
-        self._playhead.pause()
-        self._playhead.seek(time)
+        self._playhead.pause_at(time)
         self._marks.select(mark)
 
     def _take_end(self, mark: Mark, *, is_start: bool) -> Drag:

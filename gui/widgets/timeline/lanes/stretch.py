@@ -32,7 +32,7 @@ class StretchLane(Lane):
                 edge = min(edge, stop - 1) if is_start else max(edge, first + 1)
                 time = min(playhead.moment_of(edge), playhead.duration)
                 self._dragged = (time, end) if is_start else (start, time)
-            playhead.step(edge - (not is_start) - playhead.index)
+            playhead.pause_in_frame(edge if is_start else edge - 1)
 
         def finish(keep: bool) -> None:
             self._dragged = None
