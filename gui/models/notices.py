@@ -48,7 +48,7 @@ class NoticeBoard:
         self.current = notice = notice if notice and notice.text else None
         if notice and not (self.history and self.history[-1][1] == notice):
             self.history.append((datetime.now(), notice))
-            if notice.is_error:
+            if notice.is_error and not notice.clip_is_unreadable:  # which its row goes on saying
                 self._unread.add(notice)
         self._events.emit("notice")
 

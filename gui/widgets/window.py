@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PyQt6.QtCore import QSize, Qt, QTimer, pyqtSignal
 from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QIcon, QKeyEvent
-from PyQt6.QtWidgets import QApplication, QMainWindow
+from PyQt6.QtWidgets import QApplication, QMainWindow, QStackedWidget
 
 from ..models.session import Session
 from .actions import add_first_actions, add_last_actions
@@ -139,14 +139,19 @@ class Window(QMainWindow):
             self.shut_down()
 
     def _lay_out(self) -> None:
-        layout = column(self.welcome, self.workspace, self.status)
+        self._pages = QStackedWidget()  # in a column, painting the hidden one would make the window hold both
+        self._pages.addWidget(self.welcome)
+        self._pages.addWidget(self.workspace)
+        layout = column(self._pages, self.status)
         layout.setSpacing(0)
         self.setCentralWidget(container(layout))
-        self.workspace.hide()
         size, screen = fitting_screen(self, FIRST_SIZE), self.screen()
         is_small = size.expandedTo(ROOMY_SIZE) != size
-        self.resize(screen.availableSize() if is_small and screen else size)
-        if not self.restoreGeometry(self.preferences.geometry) and is_small:
+        self.resize(size)
+        is_restored = self.restoreGeometry(self.preferences.geometry)
+        if screen and is_small and (self.isMaximized() or not is_restored):
+            self.setWindowState(Qt.WindowState.WindowNoState)
+            self.setGeometry(screen.availableGeometry())  # where no window manager does the maximizing
             self.setWindowState(Qt.WindowState.WindowMaximized)
 
     def _apply_theme(self) -> None:
@@ -167,11 +172,9 @@ class Window(QMainWindow):
 
     def _show_page(self) -> None:
         if not self.session.clip:
-            self.workspace.hide()
-            self.welcome.show()
-        elif self.workspace.isHidden():
-            self.welcome.hide()
-            self.workspace.show()
+            self._pages.setCurrentWidget(self.welcome)
+        elif self._pages.currentWidget() is not self.workspace:
+            self._pages.setCurrentWidget(self.workspace)
             self.viewer.setFocus()
 
     def _show_title(self) -> None:

@@ -30,6 +30,8 @@ def test_nothing_moves_for_a_message_and_an_error_is_not_lost_under_the_next(use
     error = "a long error\n" * 99
     notices.show_error(error, clip_is_unreadable=True)
     assert places(user) == before
+    notices.show_error("another")
+    assert places(user) == before
     notices.show_info("Wrote it", shaky)
     assert places(user) == before
     assert user.find("Messages").text() == "1 error"
@@ -42,6 +44,7 @@ def test_nothing_moves_for_a_message_and_an_error_is_not_lost_under_the_next(use
 @pytest.mark.parametrize("size", [(960, 490), (1024, 550), (1280, 670), (2560, 1400)])
 def test_it_fits_the_screen_less_a_title_bar_and_a_task_bar(new_user, shaky, size):
     user = new_user(QSize(*size))
+    user.window.workspace.grab()  # as at the start, while it is hidden
     user.open(shaky)
     assert user.window.size() == QSize(*size)
     assert user.window.viewer.width() > 0.45 * size[0]
