@@ -1,11 +1,13 @@
 """The commands that need Qt beside the session: a dialog or the preferences."""
 
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
 from PyQt6.QtWidgets import QWidget
 
 from stabilizer.batch.projects.clip import SAMPLE_CLIP
+from stabilizer.batch.projects.destinations import is_on_card, videos_folder
 from stabilizer.core.sources import PROJECT_SUFFIX, is_project
 
 from ..models.session import Session
@@ -71,11 +73,7 @@ class Commands:
         return self._save_to(path) if path else self.save_as()
 
     def save_as(self) -> bool:
-        clip = self._session.clip
-        offered = self._session.project.path or Path(
-            (clip.source.stem if clip else "project") + PROJECT_SUFFIX
-        )
-        path = ask_save_file(self._window, "Save project", FileKind.PROJECT, offered)
+        path = ask_save_file(self._window, "Save project", FileKind.PROJECT, self._offered_path())
         return path is not None and self._save_to(path)
 
     def choose_theme(self, name: str) -> None:
@@ -104,9 +102,22 @@ class Commands:
         answer = ask(self._window, "Save the changes to this project?", answers)
         return answer == Answer.Discard or (answer == Answer.Save and self.save())
 
+    def _offered_path(self) -> Path:
+        """A shoot is named for its day. The last folder may be a card's, which will be formatted."""
+        project, clip = self._session.project, self._session.clip
+        if project.path:
+            return project.path
+        name = (
+            clip.source.stem if clip and len(project.clips) == 1 else time.strftime("%Y-%m-%d")
+        ) + PROJECT_SUFFIX
+        if clip and is_on_card(clip.source):
+            return Path(self._preferences.folder(FileKind.PROJECT.name.lower()) or videos_folder(), name)
+        return Path(name)
+
     def _save_to(self, path: Path) -> bool:
         self._session.save(path)
         project = self._session.project
         if is_saved := project.path == path and not project.unsaved:
             self._preferences.add_recent_file(path)
+            self._session.notices.show_info(f"Saved {path}")
         return is_saved
