@@ -4,23 +4,30 @@ import numpy as np
 import pytest
 
 from stabilizer import Settings
-from stabilizer.gui.models.editors.style import STEPS, style_of, values_at
+from stabilizer.gui.models.editors.style import STEPS, place_of, style_of, values_at
 from stabilizer.preview import summarise_plan
 from stabilizer.settings.schema import STYLES
 
 
-@pytest.mark.parametrize("zoom_taken", [None, 1.0, 1.043, 1.4])
+@pytest.mark.parametrize("zoom_taken", [None, 1.0, 1.043, 1.11, 1.4])
 @pytest.mark.parametrize("style", STYLES)
 def test_every_step_is_another_and_keeps_the_style(style, zoom_taken):
     along = [Settings(**values_at(style, step, zoom_taken)) for step in STEPS]
     assert along[STEPS.index(0)] == Settings.from_style(style)
     assert len({*along}) == len(STEPS)
     assert {style_of(settings) for settings in along} == {style}
+    assert [place_of(settings).step for settings in along] == [*STEPS]  # so a project reopens at its step
 
 
-@pytest.mark.parametrize("values", [{"smoothness": 0.9}, {"max_zoom": 1.4}, {"zoom": "none"}])
-def test_values_from_no_scale_have_no_style(values):
-    assert style_of(Settings(**values)) is None
+@pytest.mark.parametrize("style", STYLES)
+def test_a_typed_zoom_limit_or_smoothness_keeps_the_style(style):
+    for step, typed in (0, {"smoothness": 0.9}), (0, {"max_zoom": 1.4}), (7, {"max_zoom": 1.12}):
+        settings = Settings(**values_at(style, step) | typed)
+        assert (style_of(settings), place_of(settings)) == (style, None)
+
+
+def test_another_kind_of_zoom_is_no_style():
+    assert style_of(Settings(zoom="none")) is style_of(Settings(zoom="adaptive")) is None
 
 
 @pytest.mark.slow

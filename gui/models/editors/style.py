@@ -1,7 +1,7 @@
 """The style, and the one scale from more picture to more steadiness that runs through each."""
 
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from stabilizer import Settings
 from stabilizer.settings.schema import STYLES, style_values
@@ -15,7 +15,8 @@ REACH = 20  # steps to each side of the style's own values, which are at 0
 STEPS = range(-REACH, REACH + 1)
 SCALED = "smoothness", "max_zoom"  # the settings that a step sets
 LEAST_ZOOM, MOST_ZOOM = 1.01, 1.5  # the limits at the two ends
-LEAST_MIDDLE_ZOOM = 1.02  # so that the steps to the left still differ
+# Where the limits may start. They are few, and no power of another, so a limit tells its start and its step.
+STARTS = tuple(round(1.025 + 0.01 * index, 3) for index in range(28))
 UNSEEN_ZOOM = 0.005
 LEAST_SMOOTHNESS = 0.1  # seconds
 MOST_SMOOTHING = 4  # times the style's own smoothness, so that each style keeps its character
@@ -37,9 +38,9 @@ def values_at(style: str, step: int, zoom_taken: float | None = None) -> dict[st
         return values
     is_locked, is_auto, zoom = values["mode"] == "lock", values["smoothness"] == AUTO, values["max_zoom"]
     if zoom_taken and (step < 0 or (is_auto and not is_locked)):
-        zoom = min(max(zoom_taken, LEAST_MIDDLE_ZOOM), zoom)
+        zoom = min(_start_for(zoom_taken, step), zoom)
     last_zoom = MOST_ZOOM if step > 0 else LEAST_ZOOM
-    values["max_zoom"] = round(1 + _between(zoom - 1, last_zoom - 1, share), 4)
+    values["max_zoom"] = round(1 + _between(zoom - 1, last_zoom - 1, share), 6)
     if not is_locked and (step > 0 or not is_auto):
         own = AUTO_SMOOTHNESS if is_auto else values["smoothness"]
         last = MOST_SMOOTHING * own if step > 0 else LEAST_SMOOTHNESS
@@ -48,9 +49,20 @@ def values_at(style: str, step: int, zoom_taken: float | None = None) -> dict[st
 
 
 def style_of(settings: Settings) -> str | None:
-    """The style on whose scale the settings lie. None if they were changed by hand."""
-    style, is_on_scale = _nearest_style(*(getattr(settings, name) for name in _STYLED))
-    return style if is_on_scale else None
+    """The style that the settings have, perhaps with another smoothness or zoom limit. Or else None."""
+    style = _nearest_style(*(getattr(settings, name) for name in _STYLED))[0]
+    return style if _has_all_but_scaled(style, vars(settings)) else None
+
+
+class Place(NamedTuple):
+    """Where some settings lie on their style's scale."""
+
+    step: int
+    start: float | None  # one of STARTS, if the zoom limit depends on it
+
+
+def place_of(settings: Settings) -> Place | None:
+    return _nearest_style(*(getattr(settings, name) for name in _STYLED))[1]
 
 
 class StyleEditor(ClipEditor):
@@ -66,16 +78,16 @@ class StyleEditor(ClipEditor):
         return style_of(self._settings)
 
     @property
+    def is_by_hand(self) -> bool:
+        """Whether no step of any style gives the settings."""
+        return self._place is None
+
+    @property
     def step(self) -> int:
         """For settings that were made by hand, the step with the nearest zoom limit."""
-        settings, is_on_scale = self._settings, self.style is not None
-
-        def distance(step: int) -> tuple[bool, float]:
-            values = self._values_at(step)
-            is_other = is_on_scale and values["smoothness"] != settings.smoothness
-            return is_other, abs(values["max_zoom"] - settings.max_zoom)
-
-        return min(STEPS, key=distance)
+        if place := self._place:
+            return place.step
+        return min(STEPS, key=lambda step: abs(self._values_at(step)["max_zoom"] - self._settings.max_zoom))
 
     @property
     def has_nothing_to_gain(self) -> bool:
@@ -101,8 +113,15 @@ class StyleEditor(ClipEditor):
     def _nearest(self) -> str:
         return _nearest_style(*(getattr(self._settings, name) for name in _STYLED))[0]
 
+    @property
+    def _place(self) -> Place | None:
+        return place_of(self._settings)
+
     def _values_at(self, step: int) -> dict[str, Any]:
-        clip, style = self._preview.clip, self._nearest
+        """On the side of the mark that the settings are on, the scale stays the one that gave them."""
+        clip, style, place = self._preview.clip, self._nearest, self._place
+        if place and place.start and place.step * step > 0:
+            return values_at(style, step, place.start)
         return values_at(style, step, self._zooms_taken.get((clip.key, style)) if clip else None)
 
     def _note_zoom_taken(self) -> None:
@@ -115,23 +134,33 @@ class StyleEditor(ClipEditor):
 
 
 @lru_cache(maxsize=64)
-def _nearest_style(*styled: Any) -> tuple[str, bool]:
-    """For the values of _STYLED: the style that differs in the fewest, and whether they lie on its scale."""
+def _nearest_style(*styled: Any) -> tuple[str, Place | None]:
+    """For the values of _STYLED: the style that they are most like, and their place on its scale."""
     values = dict(zip(_STYLED, styled, strict=True))
-    exact = {style: sum(values[name] != own[name] for name in own) for style, own in _OWN.items()}
-    by_nearness = sorted(STYLES, key=exact.__getitem__)
-    on_scale = next((style for style in by_nearness if _is_on_scale(style, values)), None)
-    return on_scale or by_nearness[0], bool(on_scale)
+    by_nearness = sorted(STYLES, key=lambda style: sum(values[name] != _OWN[style][name] for name in _STYLED))
+    alike = [
+        (style, step)
+        for style in by_nearness
+        if _has_all_but_scaled(style, values)
+        for step in STEPS
+        if values_at(style, step)["smoothness"] == values["smoothness"]
+    ]
+    for style, step in alike:
+        for start in None, *STARTS:
+            if values_at(style, step, start)["max_zoom"] == values["max_zoom"]:
+                return style, Place(step, start)
+    return alike[0][0] if alike else by_nearness[0], None
 
 
-def _is_on_scale(style: str, values: dict[str, Any]) -> bool:
-    """Whether some step gives these values for some clip."""
-    for step in STEPS:
-        lowest, highest = values_at(style, step, LEAST_MIDDLE_ZOOM), values_at(style, step)
-        is_same = all(values[name] == highest[name] for name in _STYLED if name != "max_zoom")
-        if is_same and lowest["max_zoom"] <= values["max_zoom"] <= highest["max_zoom"]:
-            return True
-    return False
+def _has_all_but_scaled(style: str, values: dict[str, Any]) -> bool:
+    return all(values[name] == _OWN[style][name] for name in _STYLED if name not in SCALED)
+
+
+def _start_for(zoom_taken: float, step: int) -> float:
+    """The next of STARTS in the direction of the step, so that the first step already shows."""
+    if step < 0:
+        return max((start for start in STARTS if start <= zoom_taken), default=STARTS[0])
+    return min((start for start in STARTS if start >= zoom_taken), default=STARTS[-1])
 
 
 def _between(start: float, end: float, share: float) -> float:

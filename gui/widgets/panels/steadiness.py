@@ -53,12 +53,12 @@ class SteadinessControl(Control):
         step = self._slider.value() if self._slider.isSliderDown() else style.step
         self._slider.show_position(step)
         self._set_is_default(not step)
-        self._reset_button.setVisible(bool(step and not reason))
+        self._reset_button.setVisible(bool((step or style.is_by_hand) and not reason))
         limit = f"zoom of up to {format_setting('max_zoom', round(clip.settings.max_zoom, 2))}"
         own = f"With a {limit}" if step else "As the style has it"
         if style.has_nothing_to_gain:
             own = "This clip needs no more zoom"
-        self._caption.setText(reason or (own if style.style else f"Set by hand: {limit}"))
+        self._caption.setText(reason or (f"Set by hand: {limit}" if style.is_by_hand else own))
         self._slider.setAccessibleDescription(f"{self._caption.text()}. {HELP}")
 
 

@@ -17,7 +17,7 @@ _ICONS = {
 
 
 class StyleButtons(QWidget):
-    """That of the current clip's style is down. None is if its settings were changed by hand."""
+    """That of the current clip's style is down. None is if its settings are those of no style."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
