@@ -23,6 +23,7 @@ from .viewer.viewer import Viewer
 # Until a splitter is dragged, a pane has this share of the workspace, between a least and a most in lines.
 FIRST_SIZES = {"bin": (0.195, 15, 25), "panels": (0.26, 23, 31), "timeline": (0.37, 11, 28)}
 MIN_MIDDLE = 33  # lines. A pane at the side folds away sooner than leave the viewer narrower.
+MIN_VIEWER = 21  # lines. The timeline grows with its lanes until the viewer's pane is as low as this.
 
 
 class Workspace(QWidget):
@@ -44,7 +45,9 @@ class Workspace(QWidget):
         self.bin = BinPane(session, menus)
         viewer_pane = _padded(ViewerPane(viewer, menus))
         self._lower = QStackedWidget()
-        self._lower.addWidget(_padded(TimelinePane(session, menus, set_muted)))
+        self._timeline = TimelinePane(session, menus, preferences, set_muted)
+        self._timeline.outgrown.connect(self._arrange)
+        self._lower.addWidget(_padded(self._timeline))
         self._lower.addWidget(_padded(QueuePane(session)))
         panels = _padded(PanelsPane(session, menus))
         self._panes = {"bin": self.bin, "panels": panels, "timeline": self._lower}
@@ -119,7 +122,10 @@ class Workspace(QWidget):
     def _size_of(self, name: str, whole: int) -> int:
         share, least, most = FIRST_SIZES[name]
         line = self.fontMetrics().height()
-        return self._preferences.pane_size(name) or min(max(round(share * whole), least * line), most * line)
+        size = min(max(round(share * whole), least * line), most * line)
+        if name == "timeline":
+            size = max(size, min(self._timeline.wanted_height + 2 * SPACING, whole - MIN_VIEWER * line))
+        return self._preferences.pane_size(name) or size
 
     def _arrange(self) -> None:
         """Show the panes that are wanted and fit, at their sizes. The viewer has the rest."""

@@ -51,23 +51,31 @@ class PathCurves:
         below, above = (round((middle + side * extent / 2) / step, 6) for side in (-1, 1))
         return math.floor(below) * step, math.ceil(above) * step
 
-    def lines(self, start: float, end: float, columns: int) -> list[tuple[Array, Array]]:
-        """For each shot between two times, the times (k,) and values (2, k) to draw.
+    def count(self, start: float, end: float) -> int:
+        """The pictures between two times."""
+        return len(self.times[self._shown(start, end)])
 
-        Where pictures outnumber the columns, each column has their least and greatest, so no jolt is lost.
+    def lines(self, start: float, end: float) -> list[tuple[Array, Array]]:
+        """For each shot between two times, its times (k,) and values (2, k)."""
+        shown = self._shown(start, end)
+        parts = (slice(max(first, shown.start), min(stop, shown.stop)) for first, stop in self._shots)
+        return [(self.times[own], self.values[:, own]) for own in parts if own.start < own.stop]
+
+    def bands(self, start: float, end: float, columns: int) -> list[tuple[Array, Array]]:
+        """As `lines`, but with each column's least and greatest values (2, 2, k), so no jolt is lost.
+
+        A column of shake is long enough for a whole swing, so that the band shows how large the swings are.
         """
-        shown, width, lines = self._shown(start, end), (end - start) / columns, []
-        for first, stop in self._shots:
-            own = slice(max(first, shown.start), min(stop, shown.stop))
-            if own.start >= own.stop:
-                continue
-            times, values = self.times[own], self.values[:, own]
+        width, bands = max((end - start) / columns, TREND_SECONDS / 2 * self._only_shake), []
+        for times, values in self.lines(start, end):
             firsts = np.flatnonzero(np.diff(np.floor(times / width), prepend=-np.inf))
-            if len(times) > 2 * len(firsts):
-                extremes = [each.reduceat(values, firsts, axis=1) for each in (np.minimum, np.maximum)]
-                times, values = np.repeat(times[firsts], 2), np.stack(extremes, axis=2).reshape(2, -1)
-            lines.append((times, values))
-        return lines
+            extremes = np.stack(
+                [each.reduceat(values, firsts, axis=1) for each in (np.minimum, np.maximum)], 1
+            )
+            middles = np.add.reduceat(times, firsts) / np.diff(firsts, append=len(times))
+            to_the_ends = np.pad(extremes, ((0, 0), (0, 0), (1, 1)), "edge")
+            bands.append((np.concatenate([times[:1], middles, times[-1:]]), to_the_ends))
+        return bands
 
     def _shown(self, start: float, end: float) -> slice:
         """The pictures in view, and the next on either side."""

@@ -83,6 +83,12 @@ class Preferences(QObject):
     def forget_panes(self) -> None:
         self._store.remove("panes")
 
+    def is_on(self, name: str, default: bool) -> bool:
+        return bool(self._store.value(name, default, bool))
+
+    def switch(self, name: str, is_on: bool) -> None:
+        self._store.setValue(name, is_on)
+
     def folder(self, kind: str) -> str:
         """Where a dialog last found this kind of file. It is empty if none has, or if the folder is gone."""
         name = str(self._store.value(f"folders/{kind}", ""))

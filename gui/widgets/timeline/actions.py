@@ -9,10 +9,12 @@ from PyQt6.QtWidgets import QMenu, QWidget
 from stabilizer.preview import AXES
 from stabilizer.settings.schema import KEYFRAMES, STRENGTHS
 
+from ...models.panels.effects import why_no_effect
 from ...models.session import Session
 from ...models.wording.formatting import setting_title
-from ..kit.builders import popup_menu
+from ..kit.builders import popup_menu, tooltip
 from ..kit.menu_bar import Menus
+from ..kit.preferences import Preferences
 from .timeline import Timeline
 
 KEY_ZOOM = 2.0
@@ -56,13 +58,20 @@ def add_edit_actions(menus: Menus, session: Session, timeline: Timeline) -> None
         if (name := timeline.keyed_setting) and not session.keyframes.here(name):
             timeline.add_keyframe(name)
             return
-        menu = popup_menu(timeline.ruler)
-        finer = QMenu("Strength of one part", menu)
+        menu, clip = popup_menu(timeline.ruler), session.clip
+        finer, keyed = QMenu("Strength of one part", menu), []
         for name in KEYFRAMES.kinds:
             parent = finer if name in STRENGTHS[1:] else menu
-            parent.addAction(setting_title(name), partial(timeline.add_keyframe, name))
+            action = parent.addAction(setting_title(name), partial(timeline.add_keyframe, name))
+            assert action
+            if clip and (reason := why_no_effect(name, clip, session.preview.plan_summary)):
+                action.setEnabled(False)
+                action.setToolTip(tooltip(reason))
+                parent.setToolTipsVisible(True)
+            elif parent is menu and session.keyframes.of(name):
+                keyed.append(action)
         menu.addMenu(finer)
-        menu.setActiveAction(menu.actions()[0])
+        menu.setActiveAction((keyed or menu.actions())[0])
         menu.popup(timeline.ruler.at_playhead())
 
     add = menus.section("Edit").add
@@ -76,7 +85,7 @@ def add_edit_actions(menus: Menus, session: Session, timeline: Timeline) -> None
     add("Show the remedies", timeline.show_remedies)
 
 
-def add_view_actions(menus: Menus, session: Session, timeline: Timeline) -> QMenu:
+def add_view_actions(menus: Menus, session: Session, timeline: Timeline, preferences: Preferences) -> QMenu:
     """Returns the menu of the plots."""
     view, playhead, section = session.view, session.playhead, menus.section("View")
     zoom_in = section.add(
@@ -87,11 +96,16 @@ def add_view_actions(menus: Menus, session: Session, timeline: Timeline) -> QMen
     section.add("Show the whole clip", view.fit, "\\", "arrow-expand-horizontal")
     section.add("Show the range", lambda: view.show_stretch(playhead.in_point, playhead.range_end), "Alt+\\")
     plots = section.submenu("Plots")
+
+    def add_switch(text: str, name: str, apply: Callable[[bool], object], *, at_first: bool) -> None:
+        action = plots.toggle(text, apply)
+        action.setChecked(preferences.is_on(f"plots/{name}", at_first))
+        apply(action.isChecked())
+        action.toggled.connect(partial(preferences.switch, f"plots/{name}"))
+
     for name in AXES:
-        timeline.show_plot(name, False)
-        plots.toggle(f"Plot the {name.lower()}", partial(timeline.show_plot, name)).setChecked(
-            name in FIRST_PLOTS
-        )
+        show = partial(timeline.show_plot, name)
+        add_switch(f"Plot the {name.lower()}", name.lower(), show, at_first=name in FIRST_PLOTS)
     plots.menu.addSeparator()
-    plots.toggle("Plot only the shake", timeline.plot_only_shake).setChecked(True)
+    add_switch("Plot only the shake", "only_shake", timeline.plot_only_shake, at_first=True)
     return plots.menu

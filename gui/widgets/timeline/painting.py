@@ -52,13 +52,7 @@ def draw_readout(painter: QPainter, x: float, within: QRectF, text: str) -> None
 
 def draw_curve(painter: QPainter, xs: Array, ys: Array, colour: str, width: float) -> None:
     """A line through points (n,). It is made of hairlines, as Qt is slow with a wide, jagged one."""
-    line = QPolygonF()
-    line.resize(len(xs))
-    memory = line.data()
-    assert memory is not None
-    memory.setsize(16 * len(xs))
-    np.frombuffer(memory, np.float64).reshape(-1, 2)[:] = np.column_stack([xs, ys])  # type: ignore[call-overload]
-    device = painter.device()
+    line, device = _polygon(xs, ys), painter.device()
     pixel = 1 / device.devicePixelRatioF() if device else 1
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -68,3 +62,24 @@ def draw_curve(painter: QPainter, xs: Array, ys: Array, colour: str, width: floa
         for x, y in (-1, 0), (1, 0), (0, -1), (0, 1):
             painter.drawPolyline(line.translated(QPointF(x, y) * (width - pixel) / 2))
     painter.restore()
+
+
+def draw_band(painter: QPainter, xs: Array, ys: Array, colour: str) -> None:
+    """Two lines through `xs` (n,) and `ys` (2, n), with a tint between them."""
+    painter.save()
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(faded(colour, 0.25))
+    painter.drawPolygon(_polygon(np.append(xs, xs[::-1]), np.append(ys[0], ys[1, ::-1])))
+    painter.restore()
+    for edge in ys:
+        draw_curve(painter, xs, edge, colour, 1)
+
+
+def _polygon(xs: Array, ys: Array) -> QPolygonF:
+    polygon = QPolygonF()
+    polygon.resize(len(xs))
+    memory = polygon.data()
+    assert memory is not None
+    memory.setsize(16 * len(xs))
+    np.frombuffer(memory, np.float64).reshape(-1, 2)[:] = np.column_stack([xs, ys])  # type: ignore[call-overload]
+    return polygon

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 
-from PyQt6.QtCore import Qt
+from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtWidgets import QMenu, QToolButton, QWidget
 
 from ...models.session import Session
 from ..kit.builders import TIGHT, column, tooltip
 from ..kit.icons import icon
 from ..kit.menu_bar import Menus
+from ..kit.preferences import Preferences
 from .actions import add_edit_actions, add_playback_actions, add_view_actions
 from .timecode_field import TimecodeField
 from .timeline import Timeline
@@ -20,22 +21,36 @@ IN_EVERY_LANE = "Set in point", "Set out point", "Clear in and out", "Add a cut"
 class TimelinePane(QWidget):
     """All that lies under the viewer."""
 
-    def __init__(self, session: Session, menus: Menus, set_muted: Callable[[bool], object]) -> None:
+    outgrown = pyqtSignal(arguments=[])  # `wanted_height` has risen
+
+    def __init__(
+        self, session: Session, menus: Menus, preferences: Preferences, set_muted: Callable[[bool], object]
+    ) -> None:
         super().__init__()
-        timeline = Timeline(session)
+        self.wanted_height = 0  # the most so far, or the viewer would change its size from clip to clip
+        self._timeline = timeline = Timeline(session)
+        timeline.lanes_changed.connect(self._follow_lanes)
         timecode = TimecodeField(session, timeline)
         add_playback_actions(menus, session, timeline, timecode, set_muted)
         add_edit_actions(menus, session, timeline)
-        _add_plots_button(timeline, add_view_actions(menus, session, timeline))
+        _add_plots_button(timeline, add_view_actions(menus, session, timeline, preferences))
         for lane in timeline.lanes:
             lane.shared_actions = [menus.actions[name] for name in IN_EVERY_LANE]
         for plot in timeline.plots:
             plot.double_clicked.connect(menus.actions["Add a keyframe"].trigger)
-        layout = column(TransportBar(session, menus, timecode), timeline)
+        self._transport = TransportBar(session, menus, timecode)
+        layout = column(self._transport, timeline)
         layout.setStretch(1, 1)
         layout.setSpacing(0)
         layout.setContentsMargins(0, 0, 0, 0)
         self.setLayout(layout)
+
+    def _follow_lanes(self) -> None:
+        if (
+            height := self._transport.sizeHint().height() + self._timeline.wanted_height
+        ) > self.wanted_height:
+            self.wanted_height = height
+            self.outgrown.emit()
 
 
 def _add_plots_button(timeline: Timeline, menu: QMenu) -> None:

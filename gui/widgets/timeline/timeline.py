@@ -1,6 +1,6 @@
 """The timeline: its lanes, and their zoom and scroll."""
 
-from PyQt6.QtCore import QEvent, QObject, QSignalBlocker, Qt, QTimer
+from PyQt6.QtCore import QEvent, QObject, QSignalBlocker, Qt, QTimer, pyqtSignal
 from PyQt6.QtGui import QFocusEvent, QKeyEvent, QNativeGestureEvent, QResizeEvent, QWheelEvent
 from PyQt6.QtWidgets import QBoxLayout, QScrollArea, QScrollBar, QWidget
 
@@ -29,6 +29,8 @@ LANES_STRETCH = 4  # against the filmstrip's 1
 class Timeline(QWidget):
     """The ruler, the filmstrip and the flags, over the lanes that scroll: marks, keyframes and plots."""
 
+    lanes_changed = pyqtSignal(arguments=[])  # one has come or gone, or has more rows
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._view = session, session.view
@@ -52,7 +54,8 @@ class Timeline(QWidget):
             lower.setStretchFactor(lane, 1)
         lower.addStretch(0)
         self._area = QScrollArea()
-        self._area.setWidget(container(lower))
+        self._area.setWidget(holder := container(lower))
+        QObject.installEventFilter(holder, self)
         self._area.setWidgetResizable(True)
         self._area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -80,6 +83,12 @@ class Timeline(QWidget):
     def keyed_setting(self) -> str | None:
         """That of the lane which has the focus."""
         return next((lane.name for lane in self._keyed if lane.hasFocus()), None)
+
+    @property
+    def wanted_height(self) -> int:
+        """That at which every lane shows, and is easy to read."""
+        lanes = sum(lane.wanted_height for lane in self.lanes if not lane.isHidden())
+        return lanes + self._bar.sizeHint().height()
 
     def show_plot(self, name: str, is_shown: bool) -> None:
         self.plots[AXES.index(name)].setVisible(is_shown)
@@ -117,6 +126,10 @@ class Timeline(QWidget):
 
     def eventFilter(self, lane: QObject | None, event: QEvent | None) -> bool:  # noqa: N802
         """Take the lanes' wheel and pinch before the scroll area does, and keep the focus in view."""
+        if lane is self._area.widget():
+            if event and event.type() == QEvent.Type.LayoutRequest:
+                self.lanes_changed.emit()
+            return False
         if isinstance(event, QWheelEvent):
             return self._turn_wheel(event)
         if isinstance(event, QNativeGestureEvent):

@@ -74,6 +74,11 @@ class Lane(QWidget):
         """The part that shows time."""
         return QRectF(self._axis.left, 0, self._axis.width, self.height() - 1)
 
+    @property
+    def wanted_height(self) -> int:
+        """That at which it is easy to read."""
+        return self.minimumHeight()
+
     def show_if(self, is_shown: bool) -> None:
         """A lane that goes hands the keyboard back along the timeline, and not on to the panels."""
         if self.hasFocus() and not is_shown:

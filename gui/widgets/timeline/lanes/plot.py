@@ -7,12 +7,14 @@ from ....models.session import Session
 from ....models.timeline.plots import UNITS, PathCurves, unplanned
 from ...kit.theme import MUTED, colours
 from ..axis import TimeAxis
-from ..painting import CENTRE, PADDING, RIGHT, draw_box, draw_curve, draw_readout, draw_text, faded
+from ..painting import CENTRE, PADDING, RIGHT, draw_band, draw_box, draw_curve, draw_readout, draw_text, faded
 from .lane import GRAB, Lane
 
 CURVES = "As shot", "Steadied"
 SMALL = 0.82  # of the font's size, for the scale and the legend
 INSET = 3  # pixels above and below the curves
+WANTED_LINES = 3.6  # of text, for its height
+BAND_COLUMN = 3  # pixels over which a band has one height
 
 
 class PlotLane(Lane):
@@ -29,6 +31,10 @@ class PlotLane(Lane):
         self._basis: tuple[object, bool] = None, False  # the plan's path that they were made from, and how
         session.events.subscribe(self.update, "analysis")
 
+    @property
+    def wanted_height(self) -> int:
+        return round(WANTED_LINES * self._line)
+
     def state(self) -> object:
         summary = self._session.preview.plan_summary
         path = summary.smoothed_path if summary else None
@@ -38,7 +44,9 @@ class PlotLane(Lane):
         return self._curves, self.has_legend, unplanned(self._session.preview)
 
     def paint_picture(self, painter: QPainter) -> None:
-        self._paint_name(painter, self.name)
+        view = self._session.view
+        reach = self._curves.scale(view.start, view.end)[1] if self._curves and self.only_shake else 0
+        self._paint_name(painter, self.name, f"\N{PLUS-MINUS SIGN}{self._text(reach)}" if reach else "")
         font = painter.font()
         font.setPointSizeF(SMALL * self.fontInfo().pointSizeF())
         painter.setFont(font)
@@ -70,7 +78,7 @@ class PlotLane(Lane):
         view, axis, track = self._session.view, self._axis, self.track
         low, high = curves.scale(view.start, view.end)
         per_unit, line = (track.height() - 2 * INSET) / (high - low), painter.fontMetrics().height()
-        for value, top in (high, 0), (low, track.height() - line):
+        for value, top in () if self.only_shake else ((high, 0), (low, track.height() - line)):
             rect = QRectF(0, top, axis.left - PADDING, line)
             draw_text(painter, rect, self._text(value), colours().muted, RIGHT)
         painter.setClipRect(track)
@@ -78,13 +86,20 @@ class PlotLane(Lane):
             painter.fillRect(
                 QRectF(axis.left, round(INSET + high * per_unit), axis.width, 1), QColor(colours().line)
             )
-        lines = curves.lines(view.start, view.end, round(axis.width * self.devicePixelRatioF()))
-        for index, (times, values) in enumerate(lines):
+        is_dense = curves.count(view.start, view.end) > 2 * axis.width
+        if is_dense:
+            shots = curves.bands(view.start, view.end, max(axis.width // BAND_COLUMN, 1))
+        else:
+            shots = curves.lines(view.start, view.end)
+        for index, (times, values) in enumerate(shots):
             xs, ys = axis.x_of(times), INSET + (high - values) * per_unit
             if index:
                 painter.fillRect(QRectF(round(xs[0]), 0, 1, track.height()), QColor(colours().outline))
             for each, colour, width in zip(ys, _colours(), (1, 1.5), strict=True):
-                draw_curve(painter, xs, each, colour, width)
+                if is_dense:
+                    draw_band(painter, xs, each, colour)
+                else:
+                    draw_curve(painter, xs, each, colour, width)
 
     def _paint_pending(self, painter: QPainter, start: float, text: str) -> None:
         rect = self._axis.rect(start, self._playhead.range_end, 0, self.height()).intersected(self.track)

@@ -46,7 +46,7 @@ class Ruler(Lane):
             x = round(axis.x_of(time))
             painter.fillRect(QRectF(x, PADDING, 1, bottom), QColor(colours().outline))
             if x + text_width <= axis.right:
-                rect = QRectF(x + PADDING, 0, text_width, bottom - TICK_HEIGHT)
+                rect = QRectF(x + GRAB + 1, 0, text_width, bottom - TICK_HEIGHT)  # clear of the head
                 draw_text(painter, rect, timecode.format(time), colours().muted)
 
     def paint_overlay(self, painter: QPainter) -> None:
