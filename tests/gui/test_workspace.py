@@ -9,6 +9,7 @@ from PyQt6.QtGui import QColor, QDragEnterEvent, QDragLeaveEvent, QPalette
 from PyQt6.QtWidgets import QApplication, QFileDialog, QSplitter, QTreeWidgetItemIterator
 
 from stabilizer.batch.projects.clip import ProjectClip
+from stabilizer.gui.models.editors.style import values_at
 from stabilizer.gui.models.project.edit_names import describe_edit
 from stabilizer.gui.widgets.drop import DropHint
 from stabilizer.gui.widgets.kit import theme
@@ -116,7 +117,10 @@ def test_undo_and_redo_say_what_they_do(user):
             (a.with_settings(max_zoom=2), b.with_settings(max_zoom=2), c),
             "the change of zoom limit in 2 clips",
         ),
-        ((a.with_style("action"), b, c), "the change of settings"),
+        ((a.with_style("action"), b, c), "the change of style"),
+        ((a.with_settings(**values_at("handheld", 5)), b, c), "the change of steadiness"),
+        ((a.with_settings(roll=2, speed=4), b, c), "the change of settings"),
+        ((a.with_settings(follow="0.1,0.1,0.2,0.2", aspect="1:1"), b, c), "adding a subject to follow"),
         ((replace(a, destination=Path("e")), b, c), "the change of destination"),
     ):
         assert describe_edit(clips, after) == words

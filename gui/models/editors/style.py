@@ -22,7 +22,7 @@ LEAST_SMOOTHNESS = 0.1  # seconds
 MOST_SMOOTHING = 4  # times the style's own smoothness, so that each style keeps its character
 AUTO_SMOOTHNESS = 2.0  # seconds; what auto has wherever the crop has room
 _OWN = {style: style_values(style) for style in STYLES}
-_STYLED = (*_OWN["handheld"],)
+STYLED = (*_OWN["handheld"],)
 
 
 def values_at(style: str, step: int, zoom_taken: float | None = None) -> dict[str, Any]:
@@ -50,7 +50,7 @@ def values_at(style: str, step: int, zoom_taken: float | None = None) -> dict[st
 
 def style_of(settings: Settings) -> str | None:
     """The style that the settings have, perhaps with another smoothness or zoom limit. Or else None."""
-    style = _nearest_style(*(getattr(settings, name) for name in _STYLED))[0]
+    style = _nearest_style(*(getattr(settings, name) for name in STYLED))[0]
     return style if _has_all_but_scaled(style, vars(settings)) else None
 
 
@@ -62,7 +62,7 @@ class Place(NamedTuple):
 
 
 def place_of(settings: Settings) -> Place | None:
-    return _nearest_style(*(getattr(settings, name) for name in _STYLED))[1]
+    return _nearest_style(*(getattr(settings, name) for name in STYLED))[1]
 
 
 class StyleEditor(ClipEditor):
@@ -107,11 +107,11 @@ class StyleEditor(ClipEditor):
 
     def default(self, name: str) -> Any:
         """What a setting is reset to: the style's value if it has one, so that a reset keeps the style."""
-        return _OWN[self._nearest][name] if name in _STYLED else getattr(Settings, name)
+        return _OWN[self._nearest][name] if name in STYLED else getattr(Settings, name)
 
     @property
     def _nearest(self) -> str:
-        return _nearest_style(*(getattr(self._settings, name) for name in _STYLED))[0]
+        return _nearest_style(*(getattr(self._settings, name) for name in STYLED))[0]
 
     @property
     def _place(self) -> Place | None:
@@ -135,9 +135,9 @@ class StyleEditor(ClipEditor):
 
 @lru_cache(maxsize=64)
 def _nearest_style(*styled: Any) -> tuple[str, Place | None]:
-    """For the values of _STYLED: the style that they are most like, and their place on its scale."""
-    values = dict(zip(_STYLED, styled, strict=True))
-    by_nearness = sorted(STYLES, key=lambda style: sum(values[name] != _OWN[style][name] for name in _STYLED))
+    """For the values of STYLED: the style that they are most like, and their place on its scale."""
+    values = dict(zip(STYLED, styled, strict=True))
+    by_nearness = sorted(STYLES, key=lambda style: sum(values[name] != _OWN[style][name] for name in STYLED))
     alike = [
         (style, step)
         for style in by_nearness
@@ -153,7 +153,7 @@ def _nearest_style(*styled: Any) -> tuple[str, Place | None]:
 
 
 def _has_all_but_scaled(style: str, values: dict[str, Any]) -> bool:
-    return all(values[name] == _OWN[style][name] for name in _STYLED if name not in SCALED)
+    return all(values[name] == _OWN[style][name] for name in STYLED if name not in SCALED)
 
 
 def _start_for(zoom_taken: float, step: int) -> float:
