@@ -48,6 +48,9 @@ class _Offers:
         for kind in (kinds := [kind for kind in SUBJECTS if getattr(self._settings, kind)]):
             yield self._tool("Mark it again" + f" to {kind}" * (len(kinds) > 1), Tool(kind))
 
+    def mark_scene_again(self) -> Iterator[Remedy]:
+        yield self._tool("Mark it again", Tool.SCENE)
+
     def let_go(self) -> Iterator[Remedy]:
         """Only for a sole mark: the track of any other may still run through the stretch."""
         marks = [mark for mark in self._session.marks.all if mark.kind in SUBJECTS]
@@ -146,6 +149,10 @@ _TABLE: dict[FlagKind, _Entry] = {
     SpanKind.LOST: _Entry(
         "The subject cannot be found here, so the picture goes by the scene.",
         (_Offers.mark_again, _Offers.let_go, _Offers.trim),
+    ),
+    SpanKind.SCENE_LOST: _Entry(
+        "The layer that you chose cannot be found here, so the scene is found by itself.",
+        (_Offers.mark_scene_again, _Offers.trim),
     ),
     SpanKind.UNTRACKED: _Entry(
         "Too little in the picture can be followed, so the shake stays in.",

@@ -36,14 +36,21 @@ def scene_warnings(plan: PlanData) -> Iterator[str]:
         return
     for time in marked.empty:
         yield f"too few points are tracked in the scene's mark at {time:.2f} s, so it has no effect"
-    own, edges = plan.analysed_range, plan.motion.analysed.edges
-    spans = spans_where(marked.lost[own], edges[own.start :])
-    if lost := [(start, end) for start, end in spans if end - start > BRIEF_SECONDS]:
+    if lost := lost_scene_spans(plan):
         more = f", the first of {len(lost)} such stretches" if lost[1:] else ""
         yield (
             f"the marked scene is not seen from {lost[0][0]:.2f} to {lost[0][1]:.2f} s{more}, "
             "so the scene is chosen automatically there"
         )
+
+
+def lost_scene_spans(plan: PlanData) -> list[tuple[float, float]]:
+    """Start and end of each stretch in which a marked scene is not seen, but for the brief ones."""
+    if not (marked := plan.analysed_fit.marked):
+        return []
+    own, edges = plan.analysed_range, plan.motion.analysed.edges
+    spans = spans_where(marked.lost[own], edges[own.start :])
+    return [(start, end) for start, end in spans if end - start > BRIEF_SECONDS]
 
 
 def reach_warnings(config: RenderConfig, pictures_per_frame: int) -> tuple[str, ...]:

@@ -18,7 +18,7 @@ from ..path.finishing.shake import measure_shake
 from ..path.framing.crop import CropLimits
 from ..path.gaps import sure_share
 from ..path.planning import REPORTED_SHARE
-from ..pipeline.findings import camera_warnings, scene_warnings
+from ..pipeline.findings import camera_warnings, lost_scene_spans, scene_warnings
 from ..pipeline.gyro.reports import CameraReport
 from ..pipeline.report import share_removed
 from ..pipeline.selection.blurred import blurred_pictures
@@ -41,6 +41,7 @@ class SpanKind(StrEnum):
     UNSURE = "Scene unsure"
     UNTRACKED = "Not tracked"
     LOST = "Subject lost"
+    SCENE_LOST = "Scene lost"
     BLURRED = "Left out as blurred"
     DROPPED = "Dropped frames"
     CUT = "Cut"
@@ -200,6 +201,7 @@ def _spans(plan: PlanData, skipped: Array) -> list[TimelineSpan]:
         SpanKind.UNTRACKED: plan.fit.untracked_spans(plan.motion.times),
         SpanKind.BLURRED: spans_where(skipped, edges),
         SpanKind.LOST: plan.lost_spans,
+        SpanKind.SCENE_LOST: lost_scene_spans(plan),
         SpanKind.UNLEVELLED: plan.unlevelled_spans,
         SpanKind.REDUCED: spans_where(plan.reduced & ~unsure, edges),
         SpanKind.UNSURE: spans_where(unsure, edges),

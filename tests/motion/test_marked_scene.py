@@ -12,6 +12,7 @@ from stabilizer.motion.labels import SCENE
 from stabilizer.motion.tracks import NO_TRACKS, Tracks
 from stabilizer.pipeline.findings import plan_warnings
 from stabilizer.pipeline.planning import found_fit
+from stabilizer.preview import SpanKind, summarise_plan
 from tests.guided import by_gyro
 from tests.layered import COUNT, STILL, Plane, box, motion_from, shown, tracks_of, wander
 from tests.motions import jitter
@@ -119,6 +120,8 @@ def test_the_automatic_choice_takes_over_with_no_jerk_where_the_layer_has_left()
     assert np.abs(np.diff(shown(plan, SHAKE), 2)).max() < 1.2
     (warning,) = plan_warnings(plan_data(plan))
     assert "the marked scene is not seen from 2." in warning
+    spans = summarise_plan(plan.motion, plan.settings).spans
+    assert [int(span.start) for span in spans if span.kind == SpanKind.SCENE_LOST] == [2]
 
 
 def test_a_layer_is_found_again_after_pictures_with_no_tracks():

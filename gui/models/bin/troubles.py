@@ -5,6 +5,7 @@ from stabilizer.preview import ClipFigures, SpanKind
 # The share from which each does. Most good clips have some of the milder ones.
 NOTABLE_SHARES = {
     SpanKind.LOST: 0.0,
+    SpanKind.SCENE_LOST: 0.0,
     SpanKind.UNTRACKED: 0.05,
     SpanKind.UNLEVELLED: 0.1,
     SpanKind.UNSURE: 0.25,

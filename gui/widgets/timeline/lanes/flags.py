@@ -19,6 +19,7 @@ from .lane import GRAB, Lane, Target
 # An icon and a colour that white shows on. Where there is no room for all icons, the earlier ones get it.
 FLAG_ICONS: dict[FlagKind, tuple[str, str]] = {
     SpanKind.LOST: ("account-question", "#cf3f9b"),
+    SpanKind.SCENE_LOST: ("image-off", "#c2571f"),
     SpanKind.CUT: ("content-cut", "#8e5bd6"),
     CutState.REMOVED: ("link-variant", "#767c86"),
     SpanKind.UNTRACKED: ("eye-off", "#d93d42"),
