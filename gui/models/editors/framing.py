@@ -52,7 +52,7 @@ class FramingEditor:
         if not (self._preview.clip and is_reframed(self._preview.clip.settings)):
             return "No room to move: choose another shape first, such as 9:16"
         if not self._preview.plan_summary:
-            return "The crop can be moved once analysis has come this far"
+            return "The crop can be moved once this frame is analysed"
         if self.has_no_room:
             return "No room to move: the result has the shape of the original"
         return "The crop follows its subject here" if frame and "follow" in frame.subjects else ""
@@ -92,13 +92,13 @@ class FramingEditor:
         """Set the roll so that a `line` (2, 2) of a frame's original or result is level, or upright."""
         if plan := frame.request.plan:
             roll = roll_to_level(plan, frame.time, line, in_output=in_result)
-            self._keyframes.change({"roll": round(roll, 2)})
+            self._keyframes.change_in_shot("roll", round(roll, 2))
 
     def turn(self, degrees: float) -> None:
         """Turn the result clockwise."""
         roll = self._keyframes.value("roll") + degrees
         if abs(off_square(roll) - roll) < 1:  # or it has passed its limit
-            self._keyframes.change({"roll": round(roll, 2)}, "roll")
+            self._keyframes.change_in_shot("roll", round(roll, 2), "roll")
 
     def _within_travel(self, position: Array) -> Array:
         return np.asarray(np.clip(position, MIDDLE - self.travel, MIDDLE + self.travel))

@@ -6,7 +6,7 @@ from typing import Any
 
 from stabilizer.batch.projects.clip import DECLARATIONS
 from stabilizer.core.timing import index_at
-from stabilizer.preview import value_at
+from stabilizer.preview import SpanKind, value_at
 from stabilizer.settings.keyframes import Keyframe
 from stabilizer.settings.schema import KEYFRAMES, PERCENT, POSITION, accept
 from stabilizer.settings.values import AUTO
@@ -55,6 +55,32 @@ class KeyframeEditor(ClipEditor):
             return {"keyframe": keys} | plain
 
         self._edit(changes, merge_key)
+
+    def change_in_shot(self, name: str, value: float, merge_key: str = "") -> None:
+        """Give a setting one value all through the playhead's shot, by keyframes on both sides of its cuts.
+
+        With no cuts, or with other keyframes in the shot, it is the same as `change`.
+        """
+        playhead, times = self._playhead, self._playhead.frame_times
+        cuts = [
+            playhead.nearest_frame(span.start) for span in self._preview.spans if span.kind == SpanKind.CUT
+        ]
+        first = max((cut for cut in cuts if cut <= playhead.index), default=0)
+        stop = min((cut for cut in cuts if cut > playhead.index), default=len(times))
+        sides = {cut + side for cut in (first, stop) if cut in cuts for side in (-1, 0)}
+        keyed = {index_at(times, key.time): key for key in self.of(name)}
+        inside = {frame: key for frame, key in keyed.items() if first <= frame < stop}
+        if not sides or inside.keys() - sides or len({key.value for key in inside.values()}) > 1:
+            self.change({name: value}, merge_key)
+            return
+        keys = [*_without(self.all, [*inside.values()])]
+        for frame in sides:
+            moment = playhead.moment_of(frame)
+            if first <= frame < stop:
+                keys.append(Keyframe(moment, name, value))
+            elif frame not in keyed:
+                keys.append(Keyframe(moment, name, round(value_at(self._settings, name, moment), DECIMALS)))
+        self._edit(lambda: {"keyframe": keys}, merge_key and f"{merge_key} from frame {first}")
 
     def toggle(self, name: str) -> None:
         """Remove a setting's keyframe at the playhead, or else add one with the value that it has there."""

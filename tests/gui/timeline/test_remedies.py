@@ -11,7 +11,7 @@ from stabilizer.gui.models.remedies import explanation, remedies
 from stabilizer.gui.models.timeline.flags import Flag
 from stabilizer.gui.models.viewer.tools import Tool
 from stabilizer.gui.widgets.timeline.lanes.flags import FLAG_ICONS
-from stabilizer.preview import SpanKind, summarise_plan
+from stabilizer.preview import SpanKind, summarise_plan, value_at
 from tests import scenes
 from tests.layered import Plane, box, motion_from, tracks_of, wander
 from tests.media import make_clip
@@ -65,6 +65,18 @@ def test_a_cut_is_removed_and_brought_back(user, filmed):
     assert session.clip.settings == Settings()
     mend(user, SpanKind.CUT, "Remove the cut")
     mend(user, SpanKind.UNTRACKED, "Add a cut")
+
+
+def test_levelling_by_hand_turns_only_the_shot_at_the_playhead(user, shaky):
+    user.open(shaky)
+    session, times = user.session, user.session.playhead.frame_times
+    session.edit_clip(lambda clip: clip.with_settings(add_cut=times[[5, 12]].tolist(), roll=1))
+    user.frame()
+    for frame, degrees in (8, 2), (15, -3), (6, 1), (0, 4):
+        session.playhead.seek(times[frame])
+        session.framing.turn(degrees)
+    rolls = [value_at(session.clip.settings, "roll", time) for time in times]
+    assert rolls == pytest.approx([5] * 5 + [4] * 7 + [-2] * (len(times) - 12), abs=0.01)
 
 
 @pytest.mark.parametrize(("dark", "text"), [(10, "Trim to after it"), (45, "Trim to before it")])
