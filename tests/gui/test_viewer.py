@@ -97,7 +97,7 @@ def test_it_says_why_there_is_no_result_or_no_picture(user, shaky, tmp_path):
 def test_a_frame_in_the_range_with_no_result_is_not_called_outside_it(user, shaky):
     frame = user.open(shaky)
     frame.original, frame.result = frame.result, None
-    assert user.session.picture_state.badge in ("Analysis has not come this far", "Stabilizing…")
+    assert user.session.picture_state.badge in ("Analysing… Not steadied yet", "Stabilizing…")
 
 
 def test_the_full_screen_keeps_the_keys_and_scrubs(user, shaky):

@@ -44,7 +44,7 @@ class PictureState:
             return f"Not stabilized: {frame.error}"
         if not preview.playhead.is_in_range:
             return "Outside the range"
-        return _NOT_PLANNED.get(self._analyses.of(preview.clip).state, "Analysis has not come this far")
+        return _NOT_PLANNED.get(self._analyses.of(preview.clip).state, "Analysing… Not steadied yet")
 
     def _on_notice(self) -> None:
         notice, preview = self._notices.current, self._preview

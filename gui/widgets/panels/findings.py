@@ -1,6 +1,7 @@
 """The figures and the advice, which show under every tab."""
 
 from PyQt6.QtCore import Qt
+from PyQt6.QtGui import QResizeEvent
 from PyQt6.QtWidgets import QFrame, QLabel
 
 from ...models.panels.advice import advice, details
@@ -42,12 +43,21 @@ class Findings(QFrame):
         self.setLayout(layout)
         session.events.subscribe(self._refresh, "project", "plan", "shake", "analysis")
 
+    def resizeEvent(self, event: QResizeEvent | None) -> None:  # noqa: N802
+        self._refresh()
+
     def _refresh(self) -> None:
         self._figures.update()
         _show(self._shake, self._figures.shake_removed)
         _show(self._kept, self._figures.picture_kept)
-        _show_first(self._details, lines := details(self._preview), " \N{MIDDLE DOT} ".join(lines))
+        _show_first(self._details, lines := details(self._preview), self._that_fit(lines))
         _show_first(self._advice, lines := [*advice(self._preview)], "".join(lines[:1]))
+
+    def _that_fit(self, parts: list[str]) -> str:
+        """As many as the line holds whole, and at least one."""
+        texts = [" \N{MIDDLE DOT} ".join(parts[:count]) for count in range(len(parts), 1, -1)]
+        width_of, room = self._details.fontMetrics().horizontalAdvance, self._details.width()
+        return next((text for text in texts if width_of(text) < room), "".join(parts[:1]))
 
 
 def _number(title: str) -> QLabel:

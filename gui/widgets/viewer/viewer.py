@@ -75,6 +75,7 @@ class Viewer(QWidget):
         events.subscribe(self._follow_frame, "frame")
         events.subscribe(self._follow_tool, "tool")
         events.subscribe(self._follow_selection, "tool")
+        events.subscribe(self._follow_playback, "playhead")
 
     @property
     def mode(self) -> ViewMode:
@@ -146,9 +147,23 @@ class Viewer(QWidget):
         self._last_selected = mark and (mark.kind, mark.shape)
         if mark and self._last_selected != before:
             if self._handler.ends_with_a_mark:
+                modes = self.mode, self._mode_before_tool
                 self.session.tools.take(None)
+                if not mark.is_subject:  # a new mask stays under the pointer, to be adjusted
+                    self.viewport.mode, self._mode_before_tool = modes
             self._show_original()
+        elif not mark:
+            self._leave_mask()
         self._apply_view()
+
+    def _follow_playback(self) -> None:
+        if self.session.playhead.speed:
+            self._leave_mask()
+
+    def _leave_mask(self) -> None:
+        """Go back to the view from before a mask was drawn."""
+        if self._mode_before_tool and self._handler is self._select:
+            self.set_mode(self._mode_before_tool)
 
     def _show_original(self) -> None:
         if self.mode == ViewMode.RESULT:

@@ -35,6 +35,12 @@ class MarkHandler(Handler):
 
     @property
     def hint(self) -> str:
+        if (
+            self.pointer is not None
+            and self._viewport.at(self.pointer)
+            and not self._original_at(self.pointer)
+        ):
+            return "Mark it in the original, on the left"
         if self._tool == Tool.FOLLOW and (aspect := self._session.marks.aspect_to_follow):
             return f"Click or drag around a subject. The result becomes {aspect} to follow it"
         if self._tool == Tool.FOLLOW and self._session.framing.has_no_room:

@@ -23,7 +23,7 @@ class SceneHandler(Handler):
     def hint(self) -> str:
         original = self._viewport.left
         if not (original and original.frame.points):
-            return "The layers show once analysis has come this far"
+            return "The layers show once this frame is analysed"
         if not (layers := self._layers()):
             return "No layers were found in this frame: go to another"
         if layers == [SCENE]:
