@@ -6,7 +6,7 @@ from pathlib import Path
 from PyQt6.QtGui import QKeySequence
 from PyQt6.QtWidgets import QMenu
 
-from ..models.project.edit_names import describe_edit
+from ..models.editors.edit_names import describe_edit
 from ..models.session import Session
 from .commands import Commands
 from .kit.builders import tooltip

@@ -65,7 +65,7 @@ def test_a_mask_is_drawn_given_a_range_moved_resized_and_deleted(user, shaky):
     marks, viewer = user.session.marks, user.window.viewer
     user.press(Key.Key_X)
     user.drag_over_original((0.1, 0.1), (0.4, 0.4))
-    assert (user.session.tools.current, viewer.mode) == (None, "Side by side")
+    assert (user.session.tools.current, viewer.mode) == (None, "Original")
     go_to(user, 10)
     marks.start_here(marks.selected)
     go_to(user, 19)
@@ -93,7 +93,7 @@ def test_a_mask_is_drawn_given_a_range_moved_resized_and_deleted(user, shaky):
     viewer.contextMenuEvent(QContextMenuEvent(QContextMenuEvent.Reason.Mouse, at(user, 0.8, 0.4), QPoint()))
     (menu := viewer.findChild(QMenu)).actions()[-1].trigger()
     menu.close()
-    assert (marks.all, marks.selected) == ([], None)
+    assert (marks.all, marks.selected, viewer.mode) == ([], None, "Result")
 
 
 def test_masks_are_made_nudged_and_deleted_by_keyboard(user, shaky):

@@ -48,9 +48,10 @@ def test_the_slider_keeps_the_style_and_a_slow_drag_is_one_step(user, session, m
     assert (session.clip.settings, slider.value()) == (Settings.from_style("walking"), 0)
 
     session.change_setting("smoothness", 0.9)
-    assert not user.find("Walking").isChecked()
-    slider.setValue(2)
     assert user.find("Walking").isChecked()
+    assert slider.accessibleDescription().startswith("Set by hand")
+    slider.setValue(2)
+    assert not session.style.is_by_hand
     session.keyframes.toggle("max_zoom")
     assert not slider.isEnabled()
     assert slider.accessibleDescription().startswith("Keyframes set this")

@@ -9,8 +9,8 @@ from PyQt6.QtGui import QColor, QDragEnterEvent, QDragLeaveEvent, QPalette
 from PyQt6.QtWidgets import QApplication, QFileDialog, QSplitter, QTreeWidgetItemIterator
 
 from stabilizer.batch.projects.clip import ProjectClip
+from stabilizer.gui.models.editors.edit_names import describe_edit
 from stabilizer.gui.models.editors.style import values_at
-from stabilizer.gui.models.project.edit_names import describe_edit
 from stabilizer.gui.widgets.drop import DropHint
 from stabilizer.gui.widgets.kit import theme
 from stabilizer.gui.widgets.kit.dialogs import FileKind, ask_file, ask_save_file

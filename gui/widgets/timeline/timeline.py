@@ -86,9 +86,11 @@ class Timeline(QWidget):
 
     @property
     def wanted_height(self) -> int:
-        """That at which every lane shows, and is easy to read."""
-        lanes = sum(lane.wanted_height for lane in self.lanes if not lane.isHidden())
-        return lanes + self._bar.sizeHint().height()
+        """That at which every lane shows, and is easy to read. The first mark's row is counted ahead."""
+        heights = {lane: lane.wanted_height for lane in self.lanes if not lane.isHidden()}
+        has_marks = any(isinstance(lane, MarkLane) for lane in heights)
+        spare = 0 if has_marks else self._flags.wanted_height
+        return sum(heights.values()) + spare + self._bar.sizeHint().height()
 
     def show_plot(self, name: str, is_shown: bool) -> None:
         self.plots[AXES.index(name)].setVisible(is_shown)

@@ -5,9 +5,9 @@ from functools import lru_cache
 from stabilizer import Settings
 from stabilizer.batch.projects.clip import DECLARATIONS, ProjectClip
 
-from ..editors.style import SCALED, STYLED, place_of, style_of
+from ..project.project import Clips
 from ..wording.formatting import setting_title
-from .project import Clips
+from .style import SCALED, STYLED, place_of, style_of
 
 # What is not called by its setting's title. The first ones are a clip's own fields.
 _NAMES = {
