@@ -1,16 +1,13 @@
 """Small things that a user does or reads, for several tests."""
 
-from PyQt6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PyQt6.QtGui import QAction, QDropEvent
-from PyQt6.QtWidgets import (
-    QListWidget,
-    QMessageBox,
-)
+from PyQt6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PyQt6.QtGui import QAction, QDropEvent, QWheelEvent
+from PyQt6.QtWidgets import QApplication, QListWidget, QMessageBox
 
 from stabilizer.gui.models.wording.filters import FILTER_WORDS
 from stabilizer.gui.widgets.controls.value import ValueControl
 
-Key, Answer = Qt.Key, QMessageBox.StandardButton
+Key, Modifier, Answer = Qt.Key, Qt.KeyboardModifier, QMessageBox.StandardButton
 
 
 def rgb(image):
@@ -22,6 +19,18 @@ def drop(window, path):
     data.setUrls([QUrl.fromLocalFile(str(path))])
     left, plain = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
     window.dropEvent(QDropEvent(QPointF(9, 9), Qt.DropAction.CopyAction, data, left, plain))
+
+
+def press(user, key, modifier=Modifier.NoModifier):
+    """Press a key in the open menu, or else wherever the focus is."""
+    focus = QApplication.activePopupWidget() or QApplication.focusWidget() or user.window.focusWidget()
+    user.bot.keyClick(focus, key, modifier)
+
+
+def turn_wheel(widget, point, notches, modifier=Modifier.NoModifier):
+    turn, phase, none = QPoint(0, 120 * notches), Qt.ScrollPhase.NoScrollPhase, Qt.MouseButton.NoButton
+    wheel = QWheelEvent(point, widget.mapToGlobal(point), QPoint(), turn, none, modifier, phase, False)
+    QApplication.sendEvent(widget, wheel)
 
 
 def add_filter(user, name):

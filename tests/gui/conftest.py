@@ -9,11 +9,12 @@ import pytest
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
-from PyQt6.QtCore import QPointF, QSize, Qt
+from PyQt6.QtCore import QObject, QPointF, QSize, Qt, pyqtSignal
 from PyQt6.QtWidgets import QLineEdit, QSlider, QWidget
 
 from stabilizer import Settings, analyze
 from stabilizer.api.motion import motion_data
+from stabilizer.gui.models.session import Session
 from stabilizer.gui.widgets.window import Window
 from stabilizer.pipeline.cache.entries import MotionEntry
 
@@ -21,12 +22,71 @@ TIMEOUT = 120_000  # milliseconds
 LAPTOP = QSize(1280, 720)
 
 
-class User:
+class SessionUser:
+    """Works the models with no window, which spares the second that it takes to build one."""
+
+    def __init__(self, qtbot, session):
+        self.bot, self.session = qtbot, session
+
+    def wait(self, condition):
+        self.bot.waitUntil(lambda: bool(condition()), timeout=TIMEOUT)
+
+    def open(self, *paths):
+        self.add(*paths)
+        return self.frame()
+
+    def add(self, *paths):
+        """Open these, and wait only until the bin has them."""
+        self._open(paths)
+        self.wait(lambda: not self.session.bin.is_searching)
+
+    def frame(self):
+        """The viewer's frame, once that has caught up with the settings, the playhead and the view."""
+        session = self.session
+
+        def is_up_to_date():
+            request = session.preview.frame and session.preview.frame.request
+            fresh = request and request.plan and request.plan is session.preview.plan_summary.plan
+            fresh = fresh and session.preview.is_as_exported and session.preview.frame.is_exact
+            return fresh and (request.time, request.view) == (
+                session.playhead.time,
+                session.preview.frames.view,
+            )
+
+        self.wait(lambda: is_up_to_date() or session.notices.has_error)
+        assert is_up_to_date(), session.notices.current
+        return session.preview.frame
+
+    def exported(self):
+        """The last export of the queue, once all have ended."""
+        self.wait(lambda: not self.session.queue.unfinished)
+        return self.session.queue.items[-1]
+
+    def _open(self, paths):
+        self.session.bin.add(paths)
+
+
+class Mailbox(QObject):
+    """Runs what other threads post on this one, as the window does."""
+
+    posted = pyqtSignal(object)
+
+    def __init__(self):
+        super().__init__()
+        self.is_open = True
+        self.posted.connect(self._run, Qt.ConnectionType.QueuedConnection)
+
+    def _run(self, call):
+        if self.is_open:
+            call()
+
+
+class User(SessionUser):
     """Works a window as a person would, by the names that a screen reader gives."""
 
     def __init__(self, qtbot, folder, size):
-        self.bot, self.window = qtbot, Window(folder)
-        self.session = self.window.session
+        self.window = Window(folder)
+        super().__init__(qtbot, self.window.session)
         if size:  # or else it has the one that it chooses or remembers
             self.window.setWindowState(Qt.WindowState.WindowNoState)
             self.window.resize(size)
@@ -84,44 +144,30 @@ class User:
         tabs = self.find("Panels")
         tabs.setCurrentIndex([tabs.tabText(i).replace("&", "") for i in range(tabs.count())].index(title))
 
-    def wait(self, condition):
-        self.bot.waitUntil(lambda: bool(condition()), timeout=TIMEOUT)
-
-    def open(self, *paths):
-        self.add(*paths)
-        return self.frame()
-
-    def add(self, *paths):
-        """Open these, and wait only until the bin has them."""
+    def _open(self, paths):
         self.window.commands.open(paths)
-        self.wait(lambda: not self.session.bin.is_searching)
-
-    def frame(self):
-        """The viewer's frame, once that has caught up with the settings, the playhead and the view."""
-        session = self.session
-
-        def is_up_to_date():
-            request = session.preview.frame and session.preview.frame.request
-            fresh = request and request.plan and request.plan is session.preview.plan_summary.plan
-            fresh = fresh and session.preview.is_as_exported and session.preview.frame.is_exact
-            return fresh and (request.time, request.view) == (
-                session.playhead.time,
-                session.preview.frames.view,
-            )
-
-        self.wait(lambda: is_up_to_date() or session.notices.has_error)
-        assert is_up_to_date(), session.notices.current
-        return session.preview.frame
-
-    def exported(self):
-        """The last export of the queue, once all have ended."""
-        self.wait(lambda: not self.session.queue.unfinished)
-        return self.session.queue.items[-1]
 
 
 @pytest.fixture
-def new_user(qtbot, tmp_path):
-    """Makes users whose windows share a state folder, and checks that they leave no thread."""
+def no_thread_left():
+    before = set(threading.enumerate())
+    yield
+    assert set(threading.enumerate()) <= before, "a thread outlived its session"
+
+
+@pytest.fixture
+def session_user(qtbot, tmp_path, no_thread_left):
+    (tmp_path / "state").mkdir(exist_ok=True)
+    mailbox = Mailbox()
+    session = Session(mailbox.posted.emit, tmp_path / "state/unsaved.stabilizer")
+    yield SessionUser(qtbot, session)
+    mailbox.is_open = False
+    session.close()
+
+
+@pytest.fixture
+def new_user(qtbot, tmp_path, no_thread_left):
+    """Makes users whose windows share a state folder."""
     users = []
 
     def new(size=LAPTOP):
@@ -129,12 +175,10 @@ def new_user(qtbot, tmp_path):
         users.append(User(qtbot, tmp_path / "state", size))
         return users[-1]
 
-    before = set(threading.enumerate())
     yield new
     for each in users:
         each.window.shut_down()
         each.window.deleteLater()
-    assert set(threading.enumerate()) <= before, "a thread outlived its window"
 
 
 @pytest.fixture
@@ -154,6 +198,12 @@ def with_cached_motion():
 
 
 @pytest.fixture
-def shaky(clip, motion, tmp_path, with_cached_motion):
+def copy_of_shaky(clip, motion, with_cached_motion):
+    """Copies the shaky clip to a path, where it needs no analysis, and returns that."""
+    return lambda path: with_cached_motion(shutil.copy(clip, path), motion)
+
+
+@pytest.fixture
+def shaky(copy_of_shaky, tmp_path):
     """A copy of the shaky clip, with an awkward name, that needs no analysis."""
-    return with_cached_motion(shutil.copy(clip, tmp_path / "it's <b>shaky.mp4"), motion)
+    return copy_of_shaky(tmp_path / "it's <b>shaky.mp4")

@@ -21,11 +21,16 @@ from tests.media import make_clip
 pytestmark = pytest.mark.slow
 
 
+@pytest.fixture
+def user(session_user):
+    return session_user
+
+
 def export(user, format, **settings):
     """The plan in the viewer, and the export's file."""
     user.session.edit_clip(lambda clip: replace(clip.with_settings(**settings), format=format))
     plan = user.frame().request.plan
-    user.choose("Export")
+    user.session.exports.export_selected()
     return plan, user.exported().output
 
 
@@ -48,7 +53,7 @@ def test_a_trim_keeps_the_analysis_and_the_export_uses_it(user, shaky):
 def test_a_project_with_a_range_is_previewed_from_the_analysis_that_the_command_makes(user, shaky, tmp_path):
     settings = Settings(start=0.4, end=1.1)
     write_project([ProjectClip(shaky, settings)], tmp_path / "a.stabilizer")
-    user.open(tmp_path / "a.stabilizer")
+    user.session.load(tmp_path / "a.stabilizer")
     plan, exported = export(user, "json")
     assert np.array_equal(
         motion_data(plan.motion).fit.steps, motion_data(stabilizer.analyze(shaky, settings)).fit.steps
@@ -110,7 +115,7 @@ def test_an_edit_of_a_long_clip_shows_near_the_playhead_first(user, shaky, monke
 def test_a_clip_that_is_left_keeps_its_analysis_and_the_work_is_done_once(user, clip, tmp_path):
     long = make_clip(tmp_path / "long.mp4", SyntheticShot(400, (160, 90)).pictures())
     session, shares = user.session, []
-    user.window.commands.open([long])
+    user.add(long)
     user.wait(lambda: session.preview.motion)
     left = session.clip
     session.events.subscribe(lambda: shares.append(session.analyses.of(left)[:2]), "analyses")

@@ -1,6 +1,5 @@
 """The bin of clips."""
 
-import shutil
 from dataclasses import replace
 
 import pytest
@@ -25,12 +24,12 @@ OWN = {
 
 
 @pytest.fixture
-def card(user, clip, motion, tmp_path, with_cached_motion, monkeypatch):
+def card(user, tmp_path, copy_of_shaky, monkeypatch):
     """A folder of four clips that need no analysis, which the user has opened."""
     monkeypatch.setattr(sources, "POLL_INTERVAL", 0.05)
     (folder := tmp_path / "card" / "DCIM").mkdir(parents=True)
     for name in "abcd":
-        with_cached_motion(shutil.copy(clip, folder / f"{name}.mp4"), motion)
+        copy_of_shaky(folder / f"{name}.mp4")
     user.add(folder.parent)
     return folder
 

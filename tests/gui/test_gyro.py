@@ -1,4 +1,4 @@
-"""The Gyro tab, worked as a user would."""
+"""The Camera tab's gyro and lens, worked as a user would."""
 
 import shutil
 from unittest.mock import patch

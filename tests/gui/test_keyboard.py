@@ -26,17 +26,12 @@ from superqt import QCollapsible
 
 from stabilizer.gui.widgets.controls.form import ancestors
 from stabilizer.gui.widgets.keyboard import tab_stops
-from tests.gui.actions import Key
+from tests.gui.actions import Key, press
 
 pytestmark = pytest.mark.slow
 
 LEFT, SHIFT = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier
 CONTROLS = QAbstractButton, QAbstractItemView, QAbstractSpinBox, QComboBox, QLineEdit, QSlider, QTabBar
-
-
-def press(user, key, modifier=Qt.KeyboardModifier.NoModifier):
-    """Press a key wherever the focus is."""
-    user.bot.keyClick(QApplication.focusWidget(), key, modifier)
 
 
 def can_play(user):

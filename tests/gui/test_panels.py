@@ -1,11 +1,9 @@
 """The panels and their controls."""
 
-import shutil
 from unittest.mock import patch
 
 import pytest
 from PyQt6.QtCore import QPoint, QPointF, Qt
-from PyQt6.QtGui import QWheelEvent
 from PyQt6.QtWidgets import QApplication, QInputDialog, QLineEdit, QScrollArea, QWidget
 
 from stabilizer import Settings, SettingsError
@@ -14,7 +12,7 @@ from stabilizer.gui.widgets.controls.form import Control
 from stabilizer.gui.widgets.controls.group import Group
 from stabilizer.gui.widgets.panels.pane import PanelsPane
 from stabilizer.settings.schema import declarations
-from tests.gui.actions import Key, add_filter, click_row, editor, go_to, keyframes, rows
+from tests.gui.actions import Key, add_filter, click_row, editor, go_to, keyframes, rows, turn_wheel
 
 pytestmark = pytest.mark.slow
 LEFT = Qt.MouseButton.LeftButton
@@ -27,8 +25,8 @@ def session(user, shaky):
 
 
 @pytest.fixture
-def two_clips(user, session, shaky, motion, with_cached_motion, tmp_path):
-    user.window.commands.open([with_cached_motion(shutil.copy(shaky, tmp_path / "other.mp4"), motion)])
+def two_clips(user, session, copy_of_shaky, tmp_path):
+    user.window.commands.open([copy_of_shaky(tmp_path / "other.mp4")])
     user.wait(lambda: len(session.project.clips) == 2)
     return session.project.clips
 
@@ -61,9 +59,7 @@ def test_the_wheel_changes_nothing_and_a_bad_value_is_refused(user, session):
     for name, title in ("max_zoom", "Zoom limit"), ("border", "Edges"):
         session.reveal(name)
         (widget := user.find(title)).setFocus()
-        at, none = QPointF(5, 5), (Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier)
-        wheel = QWheelEvent(at, at, QPoint(), QPoint(0, -120), *none, Qt.ScrollPhase.NoScrollPhase, False)
-        QApplication.sendEvent(widget, wheel)
+        turn_wheel(widget, QPointF(5, 5), -1)
     user.type("Rotate", "lots")
     assert session.notices.current.text == "Rotate must be a number from -45 to 45°."
     assert (editor(user, "roll").text(), session.clip.settings) == ("0°", Settings())

@@ -1,6 +1,5 @@
 """A click becomes a mark in the frame and the clip that were clicked."""
 
-import shutil
 import threading
 
 import pytest
@@ -8,6 +7,11 @@ import pytest
 from stabilizer.gui.models.editors import picking
 
 pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def user(session_user):
+    return session_user
 
 
 def picked(user, kind, x, y):
@@ -35,7 +39,7 @@ def test_a_click_marks_the_scene_and_replaces_one_in_the_same_frame(user, shaky)
 
 
 def test_a_late_box_goes_to_the_clicked_frame_and_to_no_other_clip(
-    user, shaky, motion, with_cached_motion, tmp_path, monkeypatch
+    user, shaky, copy_of_shaky, tmp_path, monkeypatch
 ):
     session, may_answer, answers = user.session, threading.Semaphore(0), []
 
@@ -56,9 +60,11 @@ def test_a_late_box_goes_to_the_clicked_frame_and_to_no_other_clip(
 
     user.frame()
     session.picker.pick("scene", 0.5, 0.5)
-    user.open(with_cached_motion(shutil.copy(shaky, tmp_path / "other.mp4"), motion))
+    user.open(copy_of_shaky(tmp_path / "other.mp4"))
     assert session.clip.source.name == "other.mp4"
     may_answer.release()
     user.wait(lambda: len(answers) == 2)
-    user.bot.wait(100)
+    session.picker._runner.wait()
+    session.post(lambda: answers.append(1))  # behind all that the picker has posted
+    user.wait(lambda: len(answers) == 3)
     assert not session.marks.all

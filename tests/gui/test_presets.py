@@ -78,21 +78,17 @@ def test_vertical_shows_in_the_preview_and_the_command_writes_the_same(user, sha
     assert np.array_equal(colours(exported), colours(tmp_path / second))
 
 
-@pytest.mark.parametrize(
-    ("preset", "shown", "hidden"),
-    [
+def test_only_the_settings_that_apply_are_shown(user, tmp_path):
+    choices = with_clips(user, tmp_path / "a.mp4").exports.choices
+    for preset, shown, hidden in (
         ("same", "codec crf container audio metadata size", "prores_profile sound timeline_fps skip_blurred"),
         ("editing", "editing_codec prores_profile sound", "codec crf container metadata dnxhr_profile"),
         ("vertical", "crf preset sound compare", "codec editing_codec size audio metadata"),
         ("blender", "timeline_fps size overwrite", "codec crf sound compare interpolation encoder_threads"),
-    ],
-)
-def test_only_the_settings_that_apply_are_shown(preset, shown, hidden, user, tmp_path):
-    with_clips(user, tmp_path / "a.mp4").exports.choices.choose_preset(preset)
-    names = [*shown.split(), *hidden.split()]
-    assert [
-        name for name in names if not user.window.findChild(ValueControl, name).isHidden()
-    ] == shown.split()
+    ):
+        choices.choose_preset(preset)
+        controls = {name: user.window.findChild(ValueControl, name) for name in f"{shown} {hidden}".split()}
+        assert [name for name, control in controls.items() if not control.isHidden()] == shown.split()
 
 
 def test_a_missing_plugin_is_offered_for_the_editor_that_lacks_it(user, tmp_path, monkeypatch):

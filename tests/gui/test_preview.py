@@ -1,7 +1,6 @@
 """The way from a clip to the viewer's frame."""
 
 import shlex
-import shutil
 from pathlib import Path
 
 import numpy as np
@@ -76,11 +75,11 @@ def test_a_failed_device_is_a_message_and_another_can_be_chosen(user, shaky):
     user.wait(lambda: preview.frame.result and preview.frame.request.device == "opencv")
 
 
-def test_the_benchmark_runs(user, shaky, motion, with_cached_motion, tmp_path):
+def test_the_benchmark_runs(user, shaky, copy_of_shaky, tmp_path):
     driver = Driver(user.window)
     (card := tmp_path / "card").mkdir()
     for name in "a.mp4", "b.mp4":
-        with_cached_motion(shutil.copy(shaky, card / name), motion)
+        copy_of_shaky(card / name)
     figures = measure_bin(driver, card, tmp_path, visits=1, seconds=0.1)
     driver.window.commands.new_project()
     figures |= measure_clip(driver, Path(shaky), tmp_path, seconds=0.1, repeats=1)

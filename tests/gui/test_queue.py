@@ -1,7 +1,6 @@
 """The queue of exports."""
 
 import multiprocessing
-import shutil
 import threading
 from pathlib import Path
 from types import SimpleNamespace
@@ -192,9 +191,7 @@ def test_progress_only_rises_over_any_passes(passes):
     assert (shares[0] <= 0.1, shares[-11:][0] < 0.9, shares[-1]) == (True, True, 0.99)
 
 
-def test_a_missing_clip_is_passed_over_and_the_others_share_a_process(
-    user, shaky, motion, with_cached_motion, tmp_path
-):
+def test_a_missing_clip_is_passed_over_and_the_others_share_a_process(user, shaky, copy_of_shaky, tmp_path):
     session, workers = user.session, set()
     session.events.subscribe(lambda: workers.add(session.queue._worker._worker), "queue")
     user.open(shaky)
@@ -213,7 +210,7 @@ def test_a_missing_clip_is_passed_over_and_the_others_share_a_process(
         lambda: not {each.pid for each in multiprocessing.active_children()} & {w.pid for w in workers if w}
     )
 
-    with_cached_motion(shutil.copy(shaky, late), motion)
+    copy_of_shaky(late)
     (tmp_path / "late.csv").write_text("mine")
     user.click("Retry failed")
     session.bin.select(session.project.clips[:2])

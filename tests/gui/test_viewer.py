@@ -3,19 +3,12 @@
 import numpy as np
 import pytest
 from PyQt6.QtCore import QPoint, QPointF, Qt
-from PyQt6.QtGui import QWheelEvent
 
 from stabilizer.gui.widgets.viewer.overlays import ViewerOverlay
-from tests.gui.actions import Key, go_to
+from tests.gui.actions import Key, go_to, turn_wheel
 
 pytestmark = pytest.mark.slow
-LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-
-
-def turn_wheel(viewer, point, notches):
-    turn = QPoint(0, 120 * notches)
-    phase = Qt.ScrollPhase.NoScrollPhase
-    viewer.wheelEvent(QWheelEvent(point, point, QPoint(), turn, Qt.MouseButton.NoButton, PLAIN, phase, False))
+LEFT = Qt.MouseButton.LeftButton
 
 
 def test_views_overlays_and_grids(user, shaky):
@@ -94,10 +87,10 @@ def test_it_says_why_there_is_no_result_or_no_picture(user, shaky, tmp_path):
     assert (session.preview.frame, state.title, state.failure) == (None, "bad.mp4 cannot be shown", cause)
 
 
-def test_a_frame_in_the_range_with_no_result_is_not_called_outside_it(user, shaky):
-    frame = user.open(shaky)
+def test_a_frame_in_the_range_with_no_result_is_not_called_outside_it(session_user, shaky):
+    frame = session_user.open(shaky)
     frame.original, frame.result = frame.result, None
-    assert user.session.picture_state.badge in ("Analysing… Not steadied yet", "Stabilizing…")
+    assert session_user.session.picture_state.badge in ("Analysing… Not steadied yet", "Stabilizing…")
 
 
 def test_the_full_screen_keeps_the_keys_and_scrubs(user, shaky):

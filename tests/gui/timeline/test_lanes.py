@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 from PyQt6.QtCore import QPoint, QPointF, Qt
-from PyQt6.QtGui import QContextMenuEvent, QNativeGestureEvent, QPointingDevice, QWheelEvent
+from PyQt6.QtGui import QContextMenuEvent, QNativeGestureEvent, QPointingDevice
 from PyQt6.QtWidgets import QApplication
 
 from stabilizer import Settings
@@ -13,7 +13,7 @@ from stabilizer.api.motion import motion_data
 from stabilizer.gui.widgets import audio_player
 from stabilizer.gui.widgets.timeline.lanes.plot import PlotLane
 from stabilizer.preview import SpanKind
-from tests.gui.actions import Key, click_row, go_to, keyframes, rows
+from tests.gui.actions import Key, click_row, go_to, keyframes, press, rows, turn_wheel
 from tests.media import make_clip
 
 pytestmark = pytest.mark.slow
@@ -24,10 +24,6 @@ LEFT, Modifier = Qt.MouseButton.LeftButton, Qt.KeyboardModifier
 def at(user, frame, y=8):
     """The point of any lane at which a frame begins."""
     return QPoint(round(user.find("Timeline").axis.x_of(frame / 30)), y)
-
-
-def press(user, key, modifier=Modifier.NoModifier):
-    user.bot.keyClick(QApplication.activePopupWidget() or user.window.focusWidget(), key, modifier)
 
 
 def choose_in_menu(user, text):
@@ -99,28 +95,17 @@ def test_a_typed_timecode_is_the_clips_own_and_gives_the_keys_back(user, tmp_pat
 
 def test_the_timeline_zooms_and_scrolls(user, shaky):
     user.open(shaky)
-    view, lane, place, none = (
-        user.session.view,
-        user.find("Plot of Pan"),
-        at(user, 20),
-        Qt.MouseButton.NoButton,
-    )
+    view, lane, place = user.session.view, user.find("Plot of Pan"), at(user, 20)
     point, on_screen = QPointF(place), QPointF(lane.mapToGlobal(place))
 
-    def turn(notches, modifier):
-        turned, phase = QPoint(0, 120 * notches), Qt.ScrollPhase.NoScrollPhase
-        QApplication.sendEvent(
-            lane, QWheelEvent(point, on_screen, QPoint(), turned, none, modifier, phase, False)
-        )
-
-    turn(2, Modifier.ControlModifier)
+    turn_wheel(lane, point, 2, Modifier.ControlModifier)
     pinch, device = Qt.NativeGestureType.ZoomNativeGesture, QPointingDevice.primaryPointingDevice()
     QApplication.sendEvent(
         lane, QNativeGestureEvent(pinch, device, 2, point, point, on_screen, 0.5, QPointF())
     )
     assert view.length == pytest.approx(40 / 30 / 1.4**2 / 1.5)
     assert abs(at(user, 20).x() - place.x()) <= 2
-    turn(-1, Modifier.NoModifier)
+    turn_wheel(lane, point, -1, Modifier.NoModifier)
     assert at(user, 20).x() < place.x() - 30
 
     user.bot.mousePress(lane, LEFT, pos=place)

@@ -23,6 +23,11 @@ BOX = "0.125,0.333,0.22,0.333"
 
 
 @pytest.fixture
+def user(session_user):
+    return session_user
+
+
+@pytest.fixture
 def filmed(user, tmp_path, with_cached_motion):
     """Opens a clip of some pictures with some settings, and returns the session."""
 
