@@ -51,7 +51,10 @@ def _small(frame: Frame, info: VideoInfo) -> PreviewImage:
 
 
 def _tone_mapped(signal: Array, info: VideoInfo) -> Array:
-    """HDR's R'G'B' (..., 3) as that of a plain screen, both from 0 to 1. The curves are those of BT.2100."""
+    """HDR's R'G'B' (..., 3) as that of a plain screen, both from 0 to 1. The curves are those of BT.2100.
+
+    The viewer's tone map would need a device and a scan of the clip, which is too slow for a whole bin.
+    """
     if info.colour.transfer == PQ:
         root = signal ** (32 / 2523)
         nits = 10000 * (np.maximum(root - 107 / 128, 0) / (2413 / 128 - 299 / 16 * root)) ** (8192 / 1305)

@@ -15,7 +15,7 @@ _tracking_values, _measuring_values = lru_cache(tracking_values), lru_cache(meas
 
 @dataclass(frozen=True, eq=False)
 class Needs:
-    """A clip, with values that are equal for any other that the same analysis serves."""
+    """A clip, and two keys. Equal `tracking` means the same tracks, and equal `measuring` one motion."""
 
     clip: ProjectClip
 

@@ -18,7 +18,7 @@ class AnalysisState(StrEnum):
 
 
 class AnalysisStatus(NamedTuple):
-    """That of one clip, under its present settings."""
+    """How far one clip's analysis has come, under its present settings."""
 
     state: AnalysisState = AnalysisState.WAITING
     share: float | None = None  # that is done, while it runs or is paused, if that is known

@@ -70,10 +70,6 @@ class Row(NamedTuple):
         return output_aspect(self.clip.used_settings, width / height)
 
     @property
-    def is_trimmed(self) -> bool:
-        return bool(self.clip.settings.start or self.clip.settings.end)
-
-    @property
     def is_broken(self) -> bool:
         fault = self.source.fault
         return fault != Fault.GROWING if fault else self.analysis.state == AnalysisState.FAILED
@@ -138,7 +134,7 @@ class Row(NamedTuple):
         if figures := self.figures:
             lines.append(f"Shake removed {figures.shake_removed:.0%}, picture kept {figures.share_kept:.0%}")
         if (poster := self.source.poster) and self.length is not None:
-            whole = f", trimmed from {format_length(poster.duration)}" * self.is_trimmed
+            whole = f", trimmed from {format_length(poster.duration)}" * self.clip.is_trimmed
             size = "{:.0f}\N{MULTIPLICATION SIGN}{:.0f}".format(*poster.image.full_size)
             lines.append(f"{size}, {format_length(self.length)} long{whole}")
         if self.clip.later_parts:

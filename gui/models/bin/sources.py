@@ -45,7 +45,7 @@ class SourceInfo(NamedTuple):
 
 
 class _Stamp(NamedTuple):
-    """What changes when a file does. One that is not there has no size."""
+    """A file's size, date and identity, which change when it does. One that is gone has no size."""
 
     size: int | None
     modified: float = 0

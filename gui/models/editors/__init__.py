@@ -1,1 +1,1 @@
-"""The edits of the current clip that are made at the playhead: keyframes, marks and cuts."""
+"""The edits of the current clip, with a module for each part of its settings."""

@@ -1,4 +1,4 @@
-"""What the editors of keyframes, marks and cuts have in common."""
+"""What the editors of a clip's settings have in common."""
 
 from collections.abc import Callable
 from typing import Any

@@ -23,7 +23,7 @@ class Cut(NamedTuple):
 
 
 class CutEditor(ClipEditor):
-    """Each command takes back the other where it can, so that the settings hold only what differs."""
+    """Adds and removes cuts. Each takes back the other where it can, so the settings hold only changes."""
 
     @property
     def all(self) -> list[Cut]:

@@ -66,7 +66,7 @@ def place_of(settings: Settings) -> Place | None:
 
 
 class StyleEditor(ClipEditor):
-    """Neither the style nor the step is stored: both are read from the settings that they set."""
+    """Sets the style and the slider's step. Neither is stored: both are read back from the settings."""
 
     def __init__(self, preview: PreviewPipeline, edit_clip: EditClip, events: EventBus) -> None:
         super().__init__(preview, edit_clip)

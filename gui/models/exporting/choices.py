@@ -16,7 +16,7 @@ from ..project.editor import ClipChange, ProjectEditor
 
 
 class ExportChoices:
-    """Each choice is for all the selected clips, and is one step of undo."""
+    """Edits the preset, encoder and destination of all the selected clips, each as one step of undo."""
 
     def __init__(self, editor: ProjectEditor, selected: Callable[[], Sequence[ProjectClip]]) -> None:
         self.last_folder: Path | None = None  # that was chosen, which a new project begins with

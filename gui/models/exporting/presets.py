@@ -17,7 +17,7 @@ FILE_SETTINGS = "codec", "prores_profile", "dnxhr_profile", "container", "audio"
 
 
 class PresetKind(NamedTuple):
-    """One of the large choices."""
+    """The words and the icon of one of the Export tab's large buttons."""
 
     title: str
     line: str

@@ -51,6 +51,6 @@ def _framing(clip: ProjectClip, summary: PlanSummary | None) -> Iterator[Rule]:
 def _source(clip: ProjectClip, summary: PlanSummary | None) -> Iterator[Rule]:
     settings = clip.settings
     yield clip.source.suffix.lower() in CLIP_SUFFIXES, ("fps",), "A video has its own rate."
-    yield not (settings.start or settings.end), ("whole_clip",), "It has no in or out point."
+    yield not clip.is_trimmed, ("whole_clip",), "It has no in or out point."
     yield settings.gyro == OFF, ("gyro_offset",), "The gyro is off."
     yield not (summary and summary.gyro_curves), ("gyro_offset",), "No gyro is in use."

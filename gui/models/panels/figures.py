@@ -11,7 +11,7 @@ class Figure(NamedTuple):
 
 
 class Figures:
-    """A clip's figure stays until the next arrives, so that it does not flicker while a slider moves."""
+    """The shake removed and the picture kept. Each stays until the next arrives, so that none flickers."""
 
     def __init__(self, preview: PreviewPipeline) -> None:
         self._preview = preview

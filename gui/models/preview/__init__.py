@@ -1,1 +1,1 @@
-"""The background stages that lead from the current clip to the frame in the viewer."""
+"""The preview of the current clip. Begin with pipeline.py, which joins its stages."""

@@ -13,7 +13,7 @@ from .timecode import Timecode
 
 
 class MomentNotation(Notation):
-    """As in an editor, an end is shown as the last frame before it."""
+    """Writes and reads a time as timecode. As in an editor, an end is shown as the last frame before it."""
 
     def __init__(
         self, words: Words, playhead: Playhead, timecode: Callable[[], Timecode], *, is_end: bool

@@ -11,7 +11,7 @@ from .words import TIMES, Words
 
 
 class FilterWords(NamedTuple):
-    """An option with no help of its own has the filter's declared one."""
+    """What the window says of one filter. An option with no help of its own has the declared one."""
 
     title: str
     family: str  # the heading that it is offered under

@@ -166,7 +166,7 @@ class ClipDelegate(QStyledItemDelegate):
         if row.export:
             _badge(painter, box, Align.AlignRight | Align.AlignTop, icon(*_EXPORT_ICONS[row.export]), "")
         if row.length is not None:
-            scissors = icon("content-cut", DARK.text) if row.is_trimmed else None
+            scissors = icon("content-cut", DARK.text) if row.clip.is_trimmed else None
             _badge(painter, box, Align.AlignRight | Align.AlignBottom, scissors, format_length(row.length))
 
 

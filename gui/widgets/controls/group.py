@@ -16,7 +16,7 @@ _HEADING_STYLE = "QPushButton { text-align: left; padding: 6px 0; border: none }
 
 
 class Group(QCollapsible):
-    """While a control in it is not at its default, its heading has a coloured button that resets them all."""
+    """A heading that folds its controls away, with a button that resets them while any is changed."""
 
     def __init__(self, title: str, *widgets: QWidget, expanded: bool = False) -> None:
         super().__init__(without_mnemonics(title), None, icon("chevron-down"), icon("chevron-right"))

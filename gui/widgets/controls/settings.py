@@ -31,12 +31,10 @@ class SettingControl(ValueControl):
         declaration, words = DECLARATIONS[name], SETTING_WORDS[name]
         change = session.camera.choose if name in FILES else session.change_setting
         super().__init__(
-            title=words.title,
+            words=words,
             kind=declaration.kind,
             default=declaration.default,
-            help=words.help,
             on_change=lambda value: change(name, value),
-            words=words,
             file_kind=_FILE_KINDS.get(name, FileKind.ANY),
         )
         self._shown: object = None

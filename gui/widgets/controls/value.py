@@ -1,7 +1,6 @@
 """The control for one value, of any declared type."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Callable
 from typing import Any
 
 from PyQt6.QtCore import QSignalBlocker, Qt
@@ -27,25 +26,19 @@ TITLE_SHARE, INPUT_SHARE = 42, 58  # of a row's width
 class ValueControl(Control):
     """A row with a title, an input that suits the value's type, and a reset. A number may have a slider.
 
-    It calls `on_change` with what the user enters, and the owner answers with `show_value`. `labels` has the
-    words for the choices, and for None. `words` may give a unit and a slider's span too.
+    It calls `on_change` with what the user enters, and the owner answers with `show_value`.
     """
 
     def __init__(
         self,
-        title: str,
+        words: Words,
         kind: ValueType,
         default: Any,
-        help: str,
         on_change: Callable[[Any], object],
-        labels: Mapping[Any, str] | None = None,
-        *,
-        words: Words | None = None,
         file_kind: FileKind = FileKind.ANY,
     ) -> None:
         super().__init__()
-        words = words or Words(title)
-        self._words = replace(words, title=title, help=help, labels=labels or words.labels)
+        self._words, title = words, words.title
         self._notation = self._build_notation(kind)
         self._default = self._value = default
         self._on_change = on_change

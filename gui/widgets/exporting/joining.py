@@ -20,14 +20,10 @@ class Joining(QWidget):
         super().__init__()
         self._session = session
         self._transition, self._seconds = TRANSITIONS[0], 1.0
-        help = "How one clip gives way to the next."
-        self._transitions = ValueControl(
-            "Transition", Choice(TRANSITIONS), self._transition, help, self._set_transition, TRANSITION_LABELS
-        )
+        words = Words("Transition", "How one clip gives way to the next.", TRANSITION_LABELS)
+        self._transitions = ValueControl(words, Choice(TRANSITIONS), self._transition, self._set_transition)
         words = Words("Its length", "How long two clips overlap. 0 is a plain cut.", span=(0, 3), step=0.1)
-        self._length = ValueControl(
-            words.title, Number(0, 60, "seconds"), self._seconds, words.help, self._set_seconds, words=words
-        )
+        self._length = ValueControl(words, Number(0, 60, "seconds"), self._seconds, self._set_seconds)
         self._join = button("", self._export, name="Join the selected clips")
         about = hint(
             "The selected clips become one video, in the project's order and with the first one's preset."

@@ -12,6 +12,7 @@ from stabilizer.settings.values import Choice, Rate, Switch, ValueType
 from ...models.exporting.presets import open_choices
 from ...models.session import Session
 from ...models.wording.settings import SETTING_WORDS
+from ...models.wording.words import Words
 from ..controls.group import Group
 from ..controls.value import ValueControl
 from ..kit.builders import column
@@ -28,6 +29,14 @@ GROUPS = {
     "For checking": ("compare", "debug_view"),
     "This computer": ("hardware", "encoder_threads", "memory_budget"),
 }  # fmt: skip
+_SOUND = Words("Sound", "Keep the sound, in the form that the preset needs, or leave it out.")
+_TIMELINE_RATE = Words(
+    "Timeline's rate", "The editor's frame rate, if it is not the clip's.", {None: "The clip's"}
+)
+_OVERWRITE = Words(
+    "Replace files",
+    "Replace an earlier export, and do not number the new one. An original is never replaced.",
+)
 
 
 class ExportSettings(QWidget):
@@ -71,7 +80,7 @@ class ExportSettings(QWidget):
 
     def _add_setting(self, key: str, name: str, kind: ValueType, default: Any) -> None:
         words, change = SETTING_WORDS[name], self._session.exports.choices.change_setting
-        control = ValueControl(words.title, kind, default, words.help, partial(change, name), words=words)
+        control = ValueControl(words, kind, default, partial(change, name))
         if key == name:
             control.names = (name,)
         control.setObjectName(key)
@@ -79,7 +88,7 @@ class ExportSettings(QWidget):
 
     def _add_special_controls(self) -> None:
         exports = self._session.exports
-        choices, words = exports.choices, SETTING_WORDS["as_one"]
+        choices = exports.choices
 
         def add(key: str, control: ValueControl, value_of: Callable[[ProjectClip], object]) -> None:
             control.setObjectName(key)
@@ -95,20 +104,15 @@ class ExportSettings(QWidget):
 
         self._add_setting("editing_codec", "codec", Choice(("prores", "dnxhr")), "prores")
         self._add_setting("editing_container", "container", Choice(("mov", "mxf")), "mov")
-        help = "Keep the sound, in the form that the preset needs, or leave it out."
         add(
             "sound",
-            ValueControl("Sound", Switch(), True, help, set_sound),
-            lambda c: c.settings.audio != "none",
+            ValueControl(_SOUND, Switch(), True, set_sound),
+            lambda clip: clip.settings.audio != "none",
         )
-        one_file = ValueControl(words.title, Switch(), False, words.help, choices.set_one_file)
+        one_file = ValueControl(SETTING_WORDS["as_one"], Switch(), False, choices.set_one_file)
         add("as_one", one_file, lambda clip: not clip.writes_chapters)
-        help, labels = "The editor's frame rate, if it is not the clip's.", {None: "The clip's"}
-        rate = ValueControl("Timeline's rate", Rate(), None, help, choices.set_timeline_fps, labels)
+        rate = ValueControl(_TIMELINE_RATE, Rate(), None, choices.set_timeline_fps)
         add("timeline_fps", rate, lambda clip: clip.timeline_fps)
-        help = "Replace an earlier export, and do not number the new one. An original is never replaced."
         add(
-            "overwrite",
-            ValueControl("Replace files", Switch(), False, help, set_overwrite),
-            lambda _: exports.overwrite,
+            "overwrite", ValueControl(_OVERWRITE, Switch(), False, set_overwrite), lambda _: exports.overwrite
         )

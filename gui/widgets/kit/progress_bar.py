@@ -6,7 +6,7 @@ STEPS = 1000
 
 
 class ProgressBar(QProgressBar):
-    """It has no text. `name` is for screen readers, and `height` is in pixels."""
+    """A progress bar with no text. `name` is for screen readers, and `height` is in pixels."""
 
     def __init__(self, name: str, height: int) -> None:
         super().__init__()

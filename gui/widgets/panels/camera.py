@@ -6,6 +6,7 @@ from stabilizer.settings.values import Switch
 
 from ...models.panels.advice import camera_lines
 from ...models.session import Session
+from ...models.wording.words import Words
 from ..controls.group import Group
 from ..controls.inputs import Slider
 from ..controls.labels import hint
@@ -28,9 +29,8 @@ class CameraPanel(Panel):
         self._session = session
         self._report = hint()
         self._report.setAccessibleName("Gyro report")
-        self._switch = ValueControl(
-            "Use the gyro", Switch(), True, "Off leaves it to the picture alone.", session.camera.switch_gyro
-        )
+        words = Words("Use the gyro", "Off leaves it to the picture alone.")
+        self._switch = ValueControl(words, Switch(), True, session.camera.switch_gyro)
         self._plot_area = self._build_plot_area()
         gyro = SettingControls(session, ["gyro", "gyro_offset"])
         self._lay_out(

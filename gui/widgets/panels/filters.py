@@ -131,12 +131,10 @@ class ChainControl(Control):
             layout.addWidget(hint(spec.summary))
             for option, words in option_words(spec):
                 self._option_controls[option.attribute] = control = ValueControl(
-                    words.title,
+                    words,
                     option.kind,
                     option.default,
-                    words.help,
                     partial(self._set_option, option.attribute),
-                    words=words,
                     file_kind=_file_kind(spec.name),
                 )
                 layout.addWidget(control)

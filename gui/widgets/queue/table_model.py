@@ -19,7 +19,7 @@ RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class Column(IntEnum):
-    """Each button has its own, so none takes another's place under the pointer when an export ends."""
+    """The table's columns. Each button has its own, so none moves under the pointer when an export ends."""
 
     CLIP = 0
     PRESET = 1

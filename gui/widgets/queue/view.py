@@ -26,8 +26,9 @@ MOST_WIDTH = {Column.CLIP: 0.38, Column.PRESET: 0.27}  # as shares of what the t
 
 
 class QueueTable(QTableView):
-    """A click counts only if it begins and ends on the same export's button. Nothing moves the selection.
+    """The exports, with their buttons.
 
+    A click counts only if it begins and ends on the same export's button. Nothing moves the selection.
     Enter presses the button that has the focus, or shows the row's details. Delete cancels the row.
     """
 

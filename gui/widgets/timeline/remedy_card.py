@@ -30,7 +30,7 @@ MOST_REMEDIES = 3
 
 
 class RemedyCard(QFrame):
-    """It lies over the lanes and is no dialog, so playback and all keys go on working."""
+    """A flag's explanation and remedies. It lies over the lanes and is no dialog, so all keys still work."""
 
     changed = pyqtSignal(arguments=[])
 

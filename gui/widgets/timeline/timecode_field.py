@@ -12,7 +12,7 @@ from ..kit.keys import ENTER_KEYS
 
 
 class TimecodeField(QLineEdit):
-    """After Enter or Escape it gives the keyboard to `timeline`."""
+    """The playhead's timecode, to be typed over. After Enter or Escape it gives the keys to `timeline`."""
 
     def __init__(self, session: Session, timeline: QWidget) -> None:
         super().__init__()

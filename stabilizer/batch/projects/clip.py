@@ -99,11 +99,14 @@ class ProjectClip:
         return self.source.name + (f" ({len(self.parts)} chapters)" if self.later_parts else "")
 
     @property
+    def is_trimmed(self) -> bool:
+        return bool(self.settings.start or self.settings.end)
+
+    @property
     def may_write_chapters(self) -> bool:
         """Whether an export could be a file for each part. As in a batch, a range rules that out."""
-        is_whole = not (self.settings.start or self.settings.end)
-        is_video = self.format == VIDEO
-        return bool(self.later_parts) and is_video and is_whole and is_folder(self.used_destination)
+        is_whole_video = self.format == VIDEO and not self.is_trimmed
+        return bool(self.later_parts) and is_whole_video and is_folder(self.used_destination)
 
     @property
     def writes_chapters(self) -> bool:
