@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from stabilizer.batch.projects.clip import ProjectClip
 from stabilizer.batch.scan import CLIP_SUFFIXES
@@ -11,26 +10,20 @@ from stabilizer.batch.scan import CLIP_SUFFIXES
 from ..analysis.scheduler import Analyses
 from ..analysis.status import AnalysisState
 from ..events import EventBus
-from ..exporting.queue import QueuedExport
+from ..exporting.items import QueuedExport
 from ..notices import NoticeBoard
 from ..project.editor import ClipChange, ProjectEditor
 from ..tasks import Post, TaskQueue
-from ..wording.formatting import count_clips, format_length
+from ..wording.formatting import name_clips
 from .listing import Listing, SortOrder
 from .recordings import joined, split, with_recordings
 from .relinking import find_moves, relinked
-from .rows import Rows, name_clips
-from .scanning import Scan, scan
+from .rows import Rows
+from .scanning import Scan, describe_addition, scan
 from .sources import SourceMonitor
+from .totals import Totals, analysis_progress
 
 SEARCHING = "Looking for clips…"
-
-
-class Totals(NamedTuple):
-    """What the bin's footer says."""
-
-    text: str
-    needing_attention: int
 
 
 class ClipBin:
@@ -79,27 +72,10 @@ class ClipBin:
         return self._searches.is_busy
 
     def totals(self) -> Totals:
-        """The text is about the selected clips if there are several, and else about those that are shown."""
-        rows = {clip.key: self.rows.of(clip) for clip in self.clips}
-        selected, shown = self.selected, self.listing.shown
-        counted = [rows[clip.key] for clip in (selected if len(selected) > 1 else shown)]
-        if len(selected) > 1:
-            count = f"{len(selected)} selected"
-        else:
-            count = f"{len(shown)} of {len(rows)}" if len(shown) < len(rows) else count_clips(len(rows))
-        length, ready = sum(row.length or 0 for row in counted), sum(row.is_ready for row in counted)
-        text = f"{count}, {format_length(length)}" + f", {ready} ready" * (len(selected) < 2)
-        return Totals(text, sum(bool(row.attention) for row in rows.values()))
+        return Totals.of([*map(self.rows.of, self.clips)], self.listing.shown, self.selected)
 
     def progress(self) -> tuple[str, float]:
-        """How far the analysis of all clips has come, in words and as a share. No words once it has ended."""
-        rows = [row for row in map(self.rows.of, self.clips) if not row.source.fault]
-        done, to_do = sum(row.is_ready for row in rows), [row for row in rows if row.can_stop]
-        if not to_do or len(self.clips) < 2:
-            return "", 0
-        is_running = any(row.analysis.state == AnalysisState.RUNNING for row in to_do)
-        paused = ", the rest paused" * (self._analyses.is_held and not is_running)
-        return f"{done} of {count_clips(done + len(to_do))} analysed{paused}", done / (done + len(to_do))
+        return analysis_progress([*map(self.rows.of, self.clips)], is_held=self._analyses.is_held)
 
     # Selecting
 
@@ -259,7 +235,7 @@ class ClipBin:
         self.listing.filter_by("")  # or they might not show
         self._notices.clear()
         self._edit(clips, ([clip for clip in new or clips if wanted in clip.parts] or new)[:1])
-        if text := _describe_addition(new, found):
+        if text := describe_addition(new, found):
             self._notices.show_info(text)
 
     def _on_found(self, moves: dict[Path, Path]) -> None:
@@ -278,17 +254,3 @@ class ClipBin:
         self._analyses.retry(clip)
         if self._editor.clip and self._editor.clip.key == clip.key:
             self._editor.refresh(select=clip)
-
-
-def _describe_addition(new: Sequence[ProjectClip], found: Scan) -> str:
-    """Nothing, for one clip that simply opens."""
-    if not new:
-        which = f"{found.known[0].name} is" if len(found.known) == 1 else "These clips are"
-        return f"{which} in the project already. For a second version of a clip, choose Duplicate."
-    whole = {clip.parts for clip in new}
-    sentences = [f"Added {name_clips(new)}."]
-    if found.known:
-        sentences.append("The others were in the project already.")
-    if not whole.issuperset(found.recordings):
-        sentences.append("Chapters that you have edited by themselves stay apart from the new ones.")
-    return " ".join(sentences) if len(new) > 1 or len(sentences) > 1 else ""

@@ -12,8 +12,8 @@ from stabilizer.settings.purposes import output_aspect
 from ..analysis.scheduler import Analyses
 from ..analysis.status import AnalysisState, AnalysisStatus
 from ..events import EventBus
-from ..exporting.queue import ExportState, QueuedExport
-from ..wording.formatting import count_clips, format_length, without_name
+from ..exporting.items import ExportState, QueuedExport
+from ..wording.formatting import format_length, without_name
 from .sources import Fault, SourceInfo, SourceMonitor
 from .troubles import notable_troubles, trouble_shares
 
@@ -185,8 +185,3 @@ class Rows:
             case ExportState.RUNNING, _:
                 return ExportBadge.RUNNING
         return ExportBadge.QUEUED
-
-
-def name_clips(clips: Sequence[ProjectClip]) -> str:
-    """The name of one, or the number of several."""
-    return clips[0].name if len(clips) == 1 else count_clips(len(clips))

@@ -10,11 +10,13 @@ from typing import NamedTuple
 
 from stabilizer import CancelledError, SourceError
 from stabilizer.batch.chapters import as_recordings
+from stabilizer.batch.projects.clip import ProjectClip
 from stabilizer.batch.scan import CLIP_SUFFIXES, clips_in_folder, identity_of, is_ignored
 from stabilizer.core.sources import as_source
 from stabilizer.preview import read_poster
 
 from ..tasks import IsStale
+from ..wording.formatting import name_clips
 from .recordings import Parts
 
 SYSTEM_FOLDERS = "$recycle.bin", "system volume information", "@eadir", "lost+found"
@@ -46,6 +48,20 @@ def scan(paths: Sequence[Path], in_project: Collection[Path], is_stale: IsStale)
     good = (parts for parts in recordings if len(recordings) == 1 or is_stale() or can_open(parts))
     first_good = next((file for parts in good for file in parts if file in new), None)
     return Scan(recordings, [had[identity] for identity in files if identity in had], first_good)
+
+
+def describe_addition(new: Sequence[ProjectClip], found: Scan) -> str:
+    """The notice for the clips that a scan has added. Nothing, for one clip that simply opens."""
+    if not new:
+        which = f"{found.known[0].name} is" if len(found.known) == 1 else "These clips are"
+        return f"{which} in the project already. For a second version of a clip, choose Duplicate."
+    whole = {clip.parts for clip in new}
+    sentences = [f"Added {name_clips(new)}."]
+    if found.known:
+        sentences.append("The others were in the project already.")
+    if not whole.issuperset(found.recordings):
+        sentences.append("Chapters that you have edited by themselves stay apart from the new ones.")
+    return " ".join(sentences) if len(new) > 1 or len(sentences) > 1 else ""
 
 
 def folders_in(top: Path, is_stale: IsStale) -> Iterator[Path]:

@@ -12,9 +12,8 @@ from ..events import EventBus
 from ..notices import NoticeBoard
 from ..playhead import Playhead
 from ..project.editor import ClipChange, ProjectEditor
-from ..wording.formatting import setting_title
+from ..wording.formatting import name_clips, setting_title
 from .looks import Looks
-from .rows import name_clips
 
 DECIMALS = 3  # of a value between two keyframes
 

@@ -14,9 +14,10 @@ from ..project.editor import ProjectEditor
 from ..tasks import Post
 from .choices import ExportChoices
 from .command import format_command
+from .items import ExportState, QueuedExport
 from .outputs import NextOutputs
 from .plugins import Plugins
-from .queue import ExportQueue, ExportState, QueuedExport
+from .queue import ExportQueue
 from .request import ExportRequest, renewed
 
 

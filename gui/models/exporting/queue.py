@@ -2,12 +2,8 @@
 
 import threading
 import time
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
-from enum import StrEnum
 from functools import partial
-from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
@@ -21,49 +17,8 @@ from ..tasks import IsStale, LatestTaskRunner, Post
 from ..wording.formatting import format_length, without_name
 from ..wording.messages import in_window_words
 from ..worker_slot import WorkerSlot
+from .items import ExportState, QueuedExport, describe_outcomes
 from .request import ExportRequest
-
-
-class ExportState(StrEnum):
-    """How far an export has come. The value is its label."""
-
-    WAITING = "Waiting"
-    RUNNING = "Running"
-    DONE = "Done"
-    FAILED = "Failed"
-    CANCELLED = "Cancelled"
-
-
-@dataclass(eq=False)
-class QueuedExport:
-    """A row of the queue: what is asked for, and what has come of it."""
-
-    request: ExportRequest
-    cost: float | None = None  # in any unit that grows as its time does, if that is known
-    state: ExportState = ExportState.WAITING
-    share: float | None = None  # that is done, while it runs
-    seconds_left: float | None = None  # while it runs, once that can be told
-    seconds_spent: float = 0.0
-    output: Path | None = None
-    warnings: tuple[str, ...] = ()
-    error: str = ""
-
-    @property
-    def clips(self) -> tuple[ProjectClip, ...]:
-        """As they were when it was queued."""
-        return self.request.clips
-
-    @property
-    def name(self) -> str:
-        return f"{len(self.clips)} clips, joined" if self.request.transition else self.clips[0].name
-
-    @property
-    def is_unfinished(self) -> bool:
-        return self.state in (ExportState.WAITING, ExportState.RUNNING)
-
-    @property
-    def can_retry(self) -> bool:
-        return self.state in (ExportState.FAILED, ExportState.CANCELLED)
 
 
 class QueueSummary(NamedTuple):
@@ -166,7 +121,8 @@ class ExportQueue:
         for item, request in requests.items():
             if item.can_retry:
                 item.request, item.state, item.error = request, ExportState.WAITING, ""
-                self._round += [item] * (item not in self._round)
+                if item not in self._round:
+                    self._round.append(item)
         self._advance()
 
     def clear_finished(self) -> None:
@@ -251,9 +207,3 @@ class ExportQueue:
             )
         elif first.output:
             self._notices.show_info("; ".join([f"Wrote {first.output}", *first.warnings]), first.output)
-
-
-def describe_outcomes(items: Iterable[QueuedExport]) -> str:
-    """Such as "28 done, 2 failed"."""
-    counts = Counter(item.state for item in items)
-    return ", ".join(f"{counts[state]} {state.lower()}" for state in ExportState if counts[state])

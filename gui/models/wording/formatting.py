@@ -1,9 +1,10 @@
 """Values, lengths and counts as text."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from pathlib import Path
 
-from stabilizer.batch.projects.clip import DECLARATIONS
+from stabilizer.batch.projects.clip import DECLARATIONS, ProjectClip
 from stabilizer.settings.keyframes import Keyframe
 from stabilizer.settings.values import Ratio, Size
 
@@ -53,6 +54,11 @@ def counted(count: int, noun: str) -> str:
 
 def count_clips(count: int) -> str:
     return counted(count, "clip")
+
+
+def name_clips(clips: Sequence[ProjectClip]) -> str:
+    """The name of one, or the number of several."""
+    return clips[0].name if len(clips) == 1 else count_clips(len(clips))
 
 
 def without_name(error: str, parts: tuple[Path, ...]) -> str:

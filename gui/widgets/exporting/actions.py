@@ -7,8 +7,8 @@ from PyQt6.QtWidgets import QApplication, QWidget
 from stabilizer.batch.projects.clip import SAME
 from stabilizer.settings.export_formats import EXPORTS
 
+from ...models.exporting.items import ExportState
 from ...models.exporting.presets import EDITOR, KINDS, preset_title
-from ...models.exporting.queue import ExportState
 from ...models.session import Session
 from ...models.wording.formatting import count_clips
 from ..controls.inputs import ChoiceBox

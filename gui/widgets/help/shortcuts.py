@@ -9,7 +9,7 @@ from PyQt6.QtWidgets import QLineEdit, QMenu, QTreeWidget, QTreeWidgetItem, QWid
 from ..kit.builders import column, container
 from ..kit.menu_bar import Menus
 from ..kit.sheet import Sheet
-from ..viewer.tools import PICTURE_KEYS
+from ..viewer.keys import PICTURE_KEYS
 
 # A system has many keys for its standard commands, most of which few keyboards have or few people know.
 _RARE_KEYS = re.compile(r"F1[3-9]|Undo|Redo|New|Open|Save|Help|Copy|Paste|Find|.+\+(Backspace|Ins)")

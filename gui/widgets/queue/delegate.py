@@ -4,7 +4,7 @@ from PyQt6.QtCore import QModelIndex, QRectF, Qt
 from PyQt6.QtGui import QColor, QIcon, QPainter
 from PyQt6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from ...models.exporting.queue import ExportState
+from ...models.exporting.items import ExportState
 from ..kit.builders import ICON_SIZE, SPACING, TIGHT
 from ..kit.icons import icon
 from ..kit.theme import ACCENT, colours

@@ -8,7 +8,7 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from ...models.exporting.queue import ExportState, describe_outcomes
+from ...models.exporting.items import ExportState, describe_outcomes
 from ...models.session import Session
 from ..kit.builders import TIGHT, button, column, eliding_label, label, row
 from ..kit.progress_bar import ProgressBar

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 from PyQt6.QtCore import QAbstractTableModel, QModelIndex, Qt
 
+from ...models.exporting.items import ExportState, QueuedExport
 from ...models.exporting.presets import preset_title
-from ...models.exporting.queue import ExportQueue, ExportState, QueuedExport
+from ...models.exporting.queue import ExportQueue
 from ...models.wording.formatting import counted, format_length, without_name
 from ...models.wording.messages import sentence
 from ..kit.builders import tooltip

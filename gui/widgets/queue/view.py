@@ -12,7 +12,7 @@ from PyQt6.QtWidgets import (
     QTableView,
 )
 
-from ...models.exporting.queue import QueuedExport
+from ...models.exporting.items import QueuedExport
 from ...models.session import Session
 from ..kit import dialogs
 from ..kit.builders import ICON_SIZE, MARGIN, SPACING, popup_menu

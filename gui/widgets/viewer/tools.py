@@ -43,14 +43,6 @@ TOOLS = {
         "Horizon tool", "Draw the horizon", "angle-acute", "N", "Drag a line along what should be level."
     ),
 }
-# The keys that are in no menu, as they work only while the viewer has the focus.
-PICTURE_KEYS = {
-    "Make a mark, or select the next one": "Enter",
-    "Nudge the mark, the crop or the horizon": "Alt+arrows",
-    "Resize the mark": "Alt+Shift+arrows",
-    "Remove the mark": "Delete",
-    "Cancel a drag, or put the tool down": "Esc",
-}
 
 
 def tool_button(session: Session, tool: Tool) -> QPushButton:

@@ -1,9 +1,7 @@
 """The viewer, which shows the frame at the playhead."""
 
 from collections.abc import Callable
-from functools import partial
 
-import numpy as np
 from PyQt6.QtCore import QEvent, QPointF, Qt, pyqtSignal
 from PyQt6.QtGui import (
     QContextMenuEvent,
@@ -22,7 +20,7 @@ from stabilizer.preview import ViewOptions
 from ...models.session import Session
 from ...models.viewer.tools import Tool
 from ..kit.builders import popup_menu
-from ..kit.keys import ARROWS, DELETE_KEYS, ENTER_KEYS, NOTCH
+from ..kit.keys import NOTCH
 from ..kit.mark_menu import add_mark_commands
 from .gesture import Gesture
 from .handlers.base import Cursor, Handler
@@ -31,12 +29,12 @@ from .handlers.levelling import HorizonHandler
 from .handlers.marking import MarkHandler
 from .handlers.scene import SceneHandler
 from .handlers.selecting import SelectHandler
+from .keys import key_command
 from .marks import MarkLayer
 from .overlays import ON_ORIGINAL, ViewerOverlay
 from .painting import FramePainter
 from .viewport import ViewMode, Viewport
 
-Key, Modifier = Qt.Key, Qt.KeyboardModifier
 ZOOM_STEP = 1.25  # for each notch of the wheel
 
 
@@ -267,18 +265,4 @@ class Viewer(QWidget):
         self._show_pointer()
 
     def _command_for(self, event: QKeyEvent) -> Callable[[], object] | None:
-        key, modifiers, session = event.key(), event.modifiers(), self.session
-        if self._gesture.is_pressed:
-            return self._gesture.cancel if key == Key.Key_Escape else None
-        if key == Key.Key_Escape and session.tools.current:
-            return partial(session.tools.take, None)
-        if key == Key.Key_Escape and self._select.selected:
-            return partial(session.marks.select, None)
-        if key in DELETE_KEYS and (mark := self._select.selected):
-            return partial(session.marks.remove, mark)
-        if key in ENTER_KEYS:
-            return self._handler.confirm
-        if key in ARROWS and modifiers & Modifier.AltModifier and self._handler.can_nudge:
-            shift = bool(modifiers & Modifier.ShiftModifier)
-            return partial(self._handler.nudge, np.array(ARROWS[key]), shift=shift)
-        return None
+        return key_command(event, self.session, self._gesture, self._handler, self._select.selected)
