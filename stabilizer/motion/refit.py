@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from ..core.files import read_setting_file
@@ -26,6 +27,7 @@ from .recorder import MotionRecorder
 from .tracks import Tracks
 
 Watch = Callable[[Iterator[Tracks]], Iterator[Tracks]]  # passes the tracks on, to show progress or to cancel
+_BY_PICTURE = "sharpness", "fill_trust", "tilt_evidence"  # the optional arrays of a motion
 
 # Each motion's latest fit, by its guide and masks, so that changing another setting does not fit it again.
 _latest: WeakKeyDictionary[MotionData, tuple[object, CameraFit]] = WeakKeyDictionary()
@@ -57,6 +59,37 @@ def fitted_for(motion: MotionData, settings: Settings, watch: Watch = iter) -> M
     if _has_fit(motion, guide_key(gyro, lens)):
         return motion
     return refitted(motion, _guide(motion, gyro, lens), (), watch)
+
+
+def fitted_excerpt(motion: MotionData, pictures: range, settings: Settings) -> MotionData:
+    """A draft of only some pictures, whose own fit is under the settings' gyro, lens and masks.
+
+    It has no subjects, and nothing by which to recognise its clip.
+    """
+    own, extent = slice(pictures.start, pictures.stop), motion.geometry.extent
+    signature = replace(
+        motion.signature,
+        times=motion.times[own],
+        thumbnails={0: motion.signature.thumbnails[0]},
+        to_the_end=False,
+        end=float(motion.edges[pictures.stop]),
+    )
+    gyro, lens = in_use(motion, settings)
+    guide = _guide(replace(motion, signature=signature), gyro, lens)
+    edges = motion.edges[pictures.start : pictures.stop + 1]
+    ignored = IgnoredRegions(settings.ignore, extent, edges) if settings.ignore else None
+    with ArchiveWriter() as archive:
+        recorder = MotionRecorder(archive)
+        tracks = (replace(each, reference=None) for each in motion.tracks(pictures))  # it may lie outside
+        for picture in CameraFitter(extent, ignored, guide=guide).fit(tracks):
+            recorder.add(*picture)
+        excerpt = recorder.finish(motion.name, signature, motion.active_area)
+    measured: dict[str, Any] = {
+        name: values[own] for name in _BY_PICTURE if (values := getattr(motion, name)) is not None
+    }
+    if (record := motion.gyro) and record.tilts is not None:
+        record = replace(record, tilts=record.tilts[own])
+    return replace(excerpt, gyro=record, lens=motion.lens, guide_key=guide_key(gyro, lens), **measured)
 
 
 def masks_key(ignore: tuple[Region, ...]) -> list[str]:

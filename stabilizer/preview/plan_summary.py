@@ -6,25 +6,26 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..api.motion import Motion
+from ..api.motion import Motion, motion_data
 from ..api.planning import Plan, plan, plan_data
 from ..core.geometry import LONG_SIDE, Array, as_complex, as_pairs
 from ..core.timing import TIME_TOLERANCE, runs_where, spans_where
 from ..motion.drops import dropped_frames
+from ..motion.refit import fitted_excerpt
 from ..path.curves import curve
 from ..path.data import PlanData
 from ..path.finishing.filled import measure_share_filled
 from ..path.finishing.shake import measure_shake
 from ..path.framing.crop import CropLimits
 from ..path.gaps import sure_share
-from ..path.planning import REPORTED_SHARE
+from ..path.planning import REPORTED_SHARE, pictures_in_range
 from ..pipeline.findings import camera_warnings, lost_scene_spans, scene_warnings
 from ..pipeline.gyro.reports import CameraReport
 from ..pipeline.report import share_removed
 from ..pipeline.selection.blurred import blurred_pictures
 from ..settings.schema import Settings
 from .gyro_curves import GyroCurves
-from .stages import give_same_plan, narrowed
+from .stages import give_same_fit, give_same_plan, narrowed
 
 # The rows of a camera path. Pan and tilt are in percent of the long side, roll in degrees, zoom in percent.
 AXES = ("Pan", "Tilt", "Roll", "Zoom")
@@ -116,9 +117,17 @@ def summarise_plan(motion: Motion, settings: Settings, previous: PlanSummary | N
     )
 
 
-def plan_near(motion: Motion, settings: Settings, start: float, end: float) -> Plan | None:
-    """A quick plan of only what lies between two times, if anything does. Its zoom is its own."""
+def plan_near(earlier: Plan, settings: Settings, start: float, end: float) -> Plan | None:
+    """A quick plan of only what lies between two times, if anything does. Its zoom is its own.
+
+    It is of the `earlier` plan's motion and fit. If the settings take a new fit, only this part gets one.
+    """
+    motion = earlier.motion
     near = narrowed(_for_viewer(settings), motion, start, end)
+    if near and not give_same_fit(earlier.settings, near):
+        data = motion_data(motion)
+        motion = Motion(fitted_excerpt(data, pictures_in_range(data, near), near))
+        near = narrowed(replace(near, ignore=()), motion)
     return plan(motion, near) if near else None
 
 

@@ -124,3 +124,17 @@ def test_a_clip_that_is_left_keeps_its_analysis_and_the_work_is_done_once(user, 
     assert [*dict.fromkeys(state for state, _ in shares)] == ["Analysing", "Paused", "Ready"]
     done = [share for state, share in shares if state != "Ready"]
     assert done == sorted(done)
+
+
+def test_a_picture_of_earlier_settings_says_so(user, shaky):
+    user.open(shaky)
+    session, preview = user.session, user.session.preview
+    session.marks.add("ignore", "0,0,0.2,0.2")
+    assert preview.draft_reason == "planning again"
+    user.frame()
+    session.change_setting("keyframe", ["9:roll=1"])  # which lies beyond the clip's end
+    user.wait(lambda: session.notices.has_error)
+    assert preview.draft_reason == "of earlier settings"
+    session.editor.undo()
+    user.wait(lambda: session.analyses.of(session.clip).state == "Ready")
+    assert preview.draft_reason == ""

@@ -46,6 +46,7 @@ class PreviewPipeline:
         self._analyses = analyses
         self._needs: Needs | None = None
         self._timed: Motion | None = None  # whose frames the playhead has
+        self._open_error = ""
         self.clip_summary: ClipSummary | None = None
         self.playhead = Playhead(self._on_playhead_moved)
         self.frames = FrameStage(post, events, notices, devices, self.playhead)
@@ -112,7 +113,11 @@ class PreviewPipeline:
             return "still analysing"
         if self.needs_analysis:
             return "not fully analysed"
-        return "planning the rest" if self._plans.is_near else ""
+        if self._plans.has_failed:
+            return "of earlier settings"
+        if self._plans.is_near:
+            return "planning the rest"
+        return "planning again" if self._plans.is_behind else ""
 
     def set_clip(self, clip: ProjectClip | None, *, retry: bool = False) -> None:
         """Show another clip, or an edit of this one. With `retry`, one that did not open is tried again."""
@@ -124,6 +129,8 @@ class PreviewPipeline:
         elif self._needs and self.clip_summary and clip is not old:
             self._motions.show(self._needs)
             self._plan()
+        elif self._needs and self._open_error and clip is not old:
+            self._analyses.report(self._needs, None, self._open_error)  # no setting mends that
         self.playhead.set_rate(clip.settings.speed if clip else 1)
 
     def keeping_analysis(self, before: ProjectClip, edited: ProjectClip) -> ProjectClip:
@@ -170,6 +177,7 @@ class PreviewPipeline:
     def _open(self) -> None:
         self.cancel()
         self.clip_summary = self._timed = None
+        self._open_error = ""
         self._analyses.view(self.clip, self._open)
         self.playhead.reset()
         self._notices.clear()
@@ -180,6 +188,7 @@ class PreviewPipeline:
             )
 
     def _on_open_failed(self, error: str) -> None:
+        self._open_error = error
         self._notices.show_error(error, clip_is_unreadable=True)
         if self._needs:
             self._analyses.request(None)
@@ -220,6 +229,7 @@ class PreviewPipeline:
         self._notices.show_error(error)
         if self._needs and self.is_analysed:
             self._analyses.report(self._needs, None, error)
+        self._events.emit("shake", "analysis")
 
     def _report_figures(self) -> None:
         if self._needs and self.is_as_exported and self.plan_summary and self.shake_removed is not None:

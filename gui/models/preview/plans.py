@@ -2,10 +2,9 @@
 
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from typing import NamedTuple
 
-from stabilizer import Motion, Plan, Settings, SettingsError
+from stabilizer import Motion, Plan, Settings, SettingsError, StabilizerError
 from stabilizer.preview import (
     PlanSummary,
     cancellable,
@@ -48,12 +47,14 @@ class PlanStage:
         self._events = events
         self._playhead = playhead
         self._show = show
-        self._whole_runner = LatestTaskRunner("plan", post, on_error)
+        self._on_error = on_error
+        self._whole_runner = LatestTaskRunner("plan", post, self._on_failed)
         self._near_runner = LatestTaskRunner("near", post, lambda _: None)  # the whole plan names any cause
         self._shake_runner = LatestTaskRunner("shake", post, on_error)
         self._wanted: _Wanted | None = None
         self._planned: _Wanted | None = None  # what `summary` is of
         self._near_time: float | None = None  # the middle of the plan that serves meanwhile, if one does
+        self.has_failed = False  # to plan what is wanted now
         self.summary: PlanSummary | None = None
         self.shake_removed: float | None = None
         events.subscribe(self._follow_playhead, "playhead")
@@ -70,24 +71,40 @@ class PlanStage:
         """Whether the viewer has a plan of only the seconds around the playhead."""
         return self._near_time is not None
 
+    @property
+    def is_behind(self) -> bool:
+        """Whether the plan that is wanted takes more than a moment, and an earlier one serves."""
+        if self.is_current or not (self._wanted and self._planned):
+            return False
+        (motion, settings, _), planned = self._wanted, self._planned
+        if motion is not planned.motion or not give_same_fit(planned.settings, settings):
+            return True
+        return len(motion) > LONG_PLAN and not give_same_plan(planned.settings, settings)
+
     def set(self, motion: Motion, settings: Settings, *, is_draft: bool) -> None:
         before, wanted = self._wanted, _Wanted(motion, settings, is_draft)
         if wanted == before or (before and wanted[:2] == before[:2] and (is_draft or self.is_current)):
             return
-        self._wanted, previous = wanted, self.summary
+        self._wanted, self.has_failed, previous = wanted, False, self.summary
         is_edit = before is not None and before.motion is motion
         goes_near = (is_edit or self.is_near) and self._can_plan_near(settings)
         if goes_near or (before and not give_same_fit(before.settings, settings)):
             self._whole_runner.cancel()  # or else it may finish, so that a drag shows as it goes
         if goes_near:
             self._plan_near()
+        elif self.is_near:
+            self._end_near()
         is_cancelled = self._whole_runner.cancellation()
 
         def plan(is_stale: IsStale) -> PlanSummary | None:
             time.sleep(SETTLE_DELAY * goes_near)
-            with cancellable(is_cancelled), suppress(*[SettingsError] * is_draft):
-                return None if goes_near and is_stale() else summarise_plan(motion, settings, previous)
-            return None
+            try:
+                with cancellable(is_cancelled):
+                    return None if goes_near and is_stale() else summarise_plan(motion, settings, previous)
+            except StabilizerError as error:
+                if is_stale() or (is_draft and isinstance(error, SettingsError)):
+                    return None
+                raise
 
         self._whole_runner.submit(
             plan, lambda summary: self._on_planned(wanted, summary), deliver_superseded=True
@@ -98,25 +115,28 @@ class PlanStage:
         for runner in self._whole_runner, self._near_runner, self._shake_runner:
             runner.cancel()
         self._wanted = self._planned = self._near_time = self.summary = self.shake_removed = None
+        self.has_failed = False
 
     def close(self) -> None:
         for runner in self._whole_runner, self._near_runner, self._shake_runner:
             runner.close()
 
     def _can_plan_near(self, settings: Settings) -> bool:
-        """A new fit or a hyperlapse's choice of frames takes the whole clip in any case."""
+        """A hyperlapse's choice of frames takes the whole clip, and so does a new fit with a subject."""
         if not self.summary or len(self.summary.times) <= LONG_PLAN or settings.speed > 1:
             return False
         planned = self.summary.plan.settings
-        return give_same_fit(planned, settings) and not give_same_plan(planned, settings)
+        if not give_same_fit(planned, settings):
+            return not (settings.hold or settings.follow)
+        return not give_same_plan(planned, settings)
 
     def _plan_near(self) -> None:
         assert self.summary
         assert self._wanted
-        motion, settings = self.summary.plan.motion, self._wanted.settings  # that motion has its fit
+        earlier, settings = self.summary.plan, self._wanted.settings
         middle = self._near_time = self._playhead.time
         self._near_runner.submit(
-            lambda _: plan_near(motion, settings, middle - NEAR, middle + NEAR),
+            lambda _: plan_near(earlier, settings, middle - NEAR, middle + NEAR),
             self._on_near,
             deliver_superseded=True,
         )
@@ -126,6 +146,17 @@ class PlanStage:
             self._show(plan)
             self._events.emit("analysis")
 
+    def _end_near(self) -> None:
+        """Go back to the latest plan of the whole."""
+        self._near_runner.cancel()
+        self._near_time = None
+        self._show(self.summary.plan if self.summary else None)
+
+    def _on_failed(self, error: str) -> None:
+        self.has_failed = True
+        self._end_near()
+        self._on_error(error)
+
     def _follow_playhead(self) -> None:
         if self._near_time is not None and abs(self._playhead.time - self._near_time) > NEAR / 2:
             self._plan_near()
@@ -134,9 +165,7 @@ class PlanStage:
         if not summary:
             return
         previous, self.summary, self._planned = self.summary, summary, wanted
-        self._near_runner.cancel()
-        self._near_time = None
-        self._show(summary.plan)
+        self._end_near()
         if not (previous and previous.has_same_path(summary)):
             self.shake_removed = None
             self._measure_shake(summary.plan)
