@@ -88,6 +88,7 @@ class Session:
         self.revealed = ""  # the setting that was last to be brought into view
         self._autosave = Autosave(recovery_file, post, notices)
         events.subscribe(self._share_the_machine, "queue", "playhead")
+        events.subscribe(lambda: self.analyses.hurry(self.queue.awaited), "queue")
 
     @property
     def project(self) -> Project:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple, NoReturn, cast
 
 from ..backends.selection import select_backend
-from ..core.errors import CancelledError, StabilizerError, error_message
+from ..core.errors import CancelledError, SettingsError, SourceError, StabilizerError, error_message
 from ..core.sources import Source
 from ..pipeline.report import Progress, throttled
 from ..process import trim_heap
@@ -36,6 +36,7 @@ class JobReply(NamedTuple):
     number: int
     content: Progress | HandedMotion | ClipFigures | str
     is_last: bool = False
+    spoils_process: bool = False  # a device that has failed may never work again in it
 
 
 def serve_analyses(device: str | None, channel: Channel) -> NoReturn:
@@ -88,11 +89,11 @@ class _Analysis:
 
     def _run(self) -> None:
         number, source, settings, device, folder, _ = self._spec
-        content: HandedMotion | ClipFigures | str
         with suppress(KeyboardInterrupt):  # the editor is gone
             try:
-                content = analyse_clip(source, settings, device, folder, self)
+                reply = JobReply(number, analyse_clip(source, settings, device, folder, self), is_last=True)
             except Exception as error:
-                content = error_message(error)
-            self._channel.send(JobReply(number, content, is_last=True))
+                is_about_the_clip = isinstance(error, SourceError | SettingsError)
+                reply = JobReply(number, error_message(error), True, spoils_process=not is_about_the_clip)
+            self._channel.send(reply)
         trim_heap()

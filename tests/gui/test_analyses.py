@@ -118,3 +118,46 @@ def test_new_settings_keep_the_old_figures_until_they_are_planned_again(day):
     day.tell(2, FIGURES)
     day.tell(1, newer := FIGURES._replace(share_kept=0.6))
     assert day.analyses.of(day.clips[1]) == ("Ready", None, None, "", newer)
+
+
+def test_a_clip_that_an_export_waits_for_goes_on_beside_the_clip_in_view_and_playback(day):
+    day.view(1)
+    day.analyses.hold_others(True)
+    day.analyses.hurry(day.clips[:1])
+    assert day.states == "Analysing Analysing Waiting Waiting Waiting"
+    day.tell(0, FIGURES)
+    assert day.states == "Ready Analysing Waiting Waiting Waiting"
+
+
+def test_a_file_that_has_changed_is_analysed_from_its_start(day):
+    day.advance(0, 40)
+    day.view(1)
+    day.analyses.stop(day.clips[2])
+    for clip in day.clips[0], day.clips[2]:
+        day.analyses.renew(clip)
+    assert day.states == "Waiting Analysing Stopped Waiting Waiting"
+
+
+def test_a_failure_under_earlier_settings_is_not_that_of_the_clip_in_view(day):
+    day.clips[0] = day.clips[0].with_settings(gyro="off")
+    day.view(0)
+    day.tell(0, "the log does not fit")
+    assert day.states == "Analysing Waiting Waiting Waiting Waiting"
+    day.tell(0, "a.mp4: is gone")
+    assert day.states == "Failed Analysing Waiting Waiting Waiting"
+
+
+def test_looking_at_a_clip_keeps_the_further_pass_of_its_duplicate(day):
+    day.clips[1] = day.clips[0].duplicate().with_settings(full_frame=True)
+    day.analyses.follow(day.clips)
+    day.tell(0, Analysed(None, {}))
+    day.advance(1, 40)
+    day.analyses.request(None)
+    assert day.analyses.of(day.clips[1]).share == 0.4
+
+
+def test_a_clip_that_does_not_open_stays_failed_on_another_device(day):
+    day.analyses.request(None)
+    day.analyses.report(day.analyses.needs_of(day.clips[0]), None, "it is stereo")
+    day.analyses.use_new_device()
+    assert day.analyses.of(day.clips[0]).error == "it is stereo"

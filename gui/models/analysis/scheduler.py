@@ -57,6 +57,7 @@ class Analyses:
         self._request: Request | None = None
         self._awaits_request = False
         self.is_held = False
+        self._hurried: Sequence[ProjectClip] = ()
 
     # For the bin, the queue and the status bar
 
@@ -83,13 +84,17 @@ class Analyses:
         return is_next or self._job_for(self.needs_of(clip)) is not None
 
     def retry(self, clip: ProjectClip) -> None:
-        """Analyse a clip that failed or was stopped, or whose file has changed or come back."""
+        """Analyse a clip that failed or was stopped."""
         if clip.key in self._stopped:
             self._stopped.remove(clip.key)
         else:
-            self._outcomes.pop(clip.key, None)
-            if clip.key == self._viewed:
-                self._reopen()
+            self._forget(clip)
+        self._schedule()
+
+    def renew(self, clip: ProjectClip) -> None:
+        """Drop all that is known of a clip whose file has changed or come back. A stopped one stays so."""
+        self._worker.drop(self._job_for(self.needs_of(clip)))
+        self._forget(clip)
         self._schedule()
 
     def stop(self, clip: ProjectClip) -> None:
@@ -121,9 +126,18 @@ class Analyses:
             self.is_held = is_held
             self._schedule()
 
+    def hurry(self, clips: Sequence[ProjectClip]) -> None:
+        """Name the clips that an export waits for. Their analyses go on, whatever else does."""
+        if clips != self._hurried:
+            self._hurried = clips
+            self._schedule()
+
     def use_new_device(self) -> None:
         """Try again what has failed, and begin the clip in view again."""
-        self._outcomes = {key: each for key, each in self._outcomes.items() if not each.error}
+        no_analysis = None if self._request else self._viewed  # so no device was the cause
+        self._outcomes = {
+            key: each for key, each in self._outcomes.items() if not each.error or key == no_analysis
+        }
         self._worker.drop(self.viewed_job)
         self._schedule()
 
@@ -154,7 +168,8 @@ class Analyses:
         has_tracks = not request or request.earlier
         needs = self._needs.get(self._viewed) if self._viewed is not None else None
         if has_tracks and needs and (job := self._job_for(needs)) and job.needs.measuring != needs.measuring:
-            self._worker.drop(job)  # a further pass, for other settings
+            is_in_the_way = request or job.needs.clip.key == self._viewed  # or it is a duplicate's
+            self._worker.drop(job if is_in_the_way else None)  # a further pass, for other settings
         if request and (outcome := self._outcomes.get(request.needs.clip.key)) and outcome.error:
             del self._outcomes[request.needs.clip.key]
         self._schedule()
@@ -166,6 +181,11 @@ class Analyses:
 
     # Scheduling
 
+    def _forget(self, clip: ProjectClip) -> None:
+        self._outcomes.pop(clip.key, None)
+        if clip.key == self._viewed:
+            self._reopen()
+
     def _job_for(self, needs: Needs) -> AnalysisJob | None:
         return next((job for job in self._worker.jobs if job.needs.tracking == needs.tracking), None)
 
@@ -175,7 +195,8 @@ class Analyses:
                 if not any(job.needs.tracking == each.tracking for each in self._needs.values()):
                     self._worker.drop(job)
             watched = self._serve_request()
-            running = watched or (None if self.is_held else self._serve_others())
+            hurried = filter(None, (self._job_for(self.needs_of(clip)) for clip in self._hurried))
+            running = next(hurried, None) or (None if watched or self.is_held else self._serve_others())
             for job in self._worker.jobs:
                 job.set_pace(
                     Pace.WATCHED if job is watched else Pace.UNWATCHED if job is running else Pace.PAUSED
@@ -186,7 +207,8 @@ class Analyses:
         if not (request := self._request):
             return None
         outcome = self._outcomes.get(key := request.needs.clip.key)
-        if key in self._stopped or (outcome and outcome.error):
+        has_failed = outcome and outcome.error and outcome.needs.measuring == request.needs.measuring
+        if has_failed or key in self._stopped:
             return None
         return self.viewed_job or self._start(request.needs, request.earlier, Pace.WATCHED)
 
@@ -220,10 +242,12 @@ class Analyses:
             job.frames_done = max(job.frames_done, news.done)
             self._events.emit("analysis", "analyses")
             return
+        if isinstance(news, str) and request and request.needs.measuring != job.needs.measuring:
+            request = None  # the cause may be a setting that the clip in view does not have
         if isinstance(news, ClipFigures) and job.needs.clip.key != self._viewed:
             self._outcomes[job.needs.clip.key] = _Outcome(job.needs, news)
         elif isinstance(news, str):
-            failed = self._needs.get(request.needs.clip.key, job.needs) if request else job.needs
+            failed = request.needs if request else job.needs
             self._outcomes[failed.clip.key] = _Outcome(failed, None, news)
         if request and not isinstance(news, ClipFigures):
             request.requester.take(job.needs, news)

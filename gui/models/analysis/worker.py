@@ -93,13 +93,13 @@ class AnalysisWorker:
     def close(self) -> None:
         self._runner.close()
 
-    def _deliver(self, job: AnalysisJob, news: News) -> None:
+    def _deliver(self, job: AnalysisJob, news: News, spoils_process: bool = False) -> None:
         if job not in self.jobs:
             return
         if not isinstance(news, Progress | DraftMotion):
             self.drop(job)
-        if isinstance(news, str) and not self.jobs:
-            self.stop()  # a device that has failed may never work again in that process
+        if spoils_process and not self.jobs:
+            self.stop()
         self._on_news(job, news)
 
     def _on_died(self, error: str) -> None:
@@ -115,7 +115,7 @@ class AnalysisWorker:
             def pass_on(reply: JobReply) -> None:
                 if job := next((each for each in self.jobs if each.number == reply.number), None):
                     news = _news_in(reply, job)
-                    self._post(lambda: self._deliver(job, news))
+                    self._post(lambda: self._deliver(job, news, reply.spoils_process))
 
             slot.run(serve_analyses, (device,), is_stale, pass_on, to_tell=lambda: handovers.specs(self.jobs))
 

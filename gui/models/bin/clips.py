@@ -186,7 +186,8 @@ class ClipBin:
         for clip in clips:
             if self.rows.of(clip).can_retry:
                 self.sources.read_again(clip)
-                self._renew(clip)
+                self._analyses.retry(clip)
+                self._refresh_if_current(clip)
 
     def stop(self, clips: Sequence[ProjectClip]) -> None:
         for clip in clips:
@@ -246,11 +247,10 @@ class ClipBin:
 
     def _on_sources_changed(self, renewed: list[ProjectClip]) -> None:
         for clip in renewed:
-            if self._analyses.of(clip).state != AnalysisState.STOPPED:
-                self._renew(clip)
+            self._analyses.renew(clip)
+            self._refresh_if_current(clip)
         self._events.emit("sources")
 
-    def _renew(self, clip: ProjectClip) -> None:
-        self._analyses.retry(clip)
+    def _refresh_if_current(self, clip: ProjectClip) -> None:
         if self._editor.clip and self._editor.clip.key == clip.key:
             self._editor.refresh(select=clip)

@@ -70,6 +70,11 @@ class ExportQueue:
         return [item for item in self.items if item.is_unfinished]
 
     @property
+    def awaited(self) -> tuple[ProjectClip, ...]:
+        """The next export's clips, if nothing runs because they are being analysed."""
+        return () if self._run else next((item.clips for item in self.items if item.is_unfinished), ())
+
+    @property
     def summary(self) -> QueueSummary:
         costs = self._costs()
         left = [cost * (1 - (item.share or 0)) for item, cost in costs.items() if item.is_unfinished]
