@@ -8,7 +8,7 @@ from ..motion.cuts import NEAR_SECONDS
 from ..motion.labels import SCENE, UNLABELLED
 from ..opencl.discovery import HOW_TO_GET_ONE, OPENCV
 from ..path.curves import curve
-from ..pipeline.report import describe_camera, format_time
+from ..pipeline.report import describe_camera
 from ..rendering.overlay import CROP_COLOUR, LABEL_COLOURS, dot_size
 from ..video.read.seeker import PREROLL
 from ..video.timecodes import advance_timecode, timecode_frames
@@ -54,7 +54,7 @@ __all__ = [
     "Composer", "GyroCurves", "HandedMotion", "JobReply", "JobSpec", "Pace", "PlanSummary", "PlaybackAudio",
     "Poster", "PreviewFrame", "PreviewImage", "PreviewRequest", "Previewer", "SpanKind", "StandIn",
     "TimelineSpan", "ViewOptions", "active_size", "advance_timecode", "as_exported", "cancellable", "curve",
-    "describe_camera", "device_names", "dot_size", "format_time", "give_same_fit", "give_same_plan",
+    "describe_camera", "device_names", "dot_size", "give_same_fit", "give_same_plan",
     "handover_folder", "layer_box", "measure_shake_removed", "measuring_values", "missing_measurements",
     "motion_at_hand", "narrowed", "off_square", "output_matrix", "plan_near", "read_mask", "read_poster",
     "roll_to_level", "seconds_covered", "serve_analyses", "subject_box", "summarise_clip", "summarise_motion",

@@ -142,7 +142,7 @@ def test_a_hyperlapse_plays_and_steps_through_its_chosen_frames(user, shaky):
     user.tab("Time")
     user.type("Speed", "4x")
     times = user.frame().request.plan.times
-    assert "0:00.33 long, with no sound" in user.find("Figures").text()
+    assert "0.3 s long, with no sound" in user.find("Figures").text()
     user.session.change_setting("horizon", "auto")
     user.wait(lambda: not user.session.preview.analysis_progress)
     assert not user.session.preview.needs_analysis

@@ -79,3 +79,16 @@ def test_a_click_beside_an_outline_marks_the_layer_on_its_own_side(x, path):
 
 def test_a_click_far_from_any_point_marks_no_layer():
     assert layer_box(plain(planned()), 0.5, 0.01) is None
+
+
+def test_a_click_on_a_lone_point_marks_its_layer_where_that_has_enough():
+    tracks = tracks_of(Plane(SHAKE))[:12]
+    kept = [(each.now.real > 0) | (np.arange(len(each.now)) == each.now.real.argmin()) for each in tracks]
+    frame = plain(
+        stabilizer.plan(
+            motion_from([each.where(keep) for each, keep in zip(tracks, kept, strict=True)]), Settings()
+        )
+    )
+    lone = tracks[6].now[tracks[6].now.real.argmin()]
+    found = layer_box(frame, 0.5 + lone.real / 640, 0.5 + lone.imag / 360)
+    assert found[0] + found[2] > 0.5

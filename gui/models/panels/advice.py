@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from stabilizer import Settings
 from stabilizer.batch.exports import VIDEO
 from stabilizer.batch.projects.clip import is_in_range
-from stabilizer.preview import ClipFigures, PlanSummary, SpanKind, describe_camera, format_time
+from stabilizer.preview import ClipFigures, PlanSummary, SpanKind, describe_camera
 from stabilizer.settings.purposes import is_reframed
 from stabilizer.settings.schema import MARKS, border_mode
 
 from ..bin.troubles import notable_troubles
 from ..preview.pipeline import PreviewPipeline
+from ..wording.formatting import format_length
 from ..wording.messages import in_window_words, sentence
 from ..wording.words import TIMES
 
@@ -25,7 +26,8 @@ def details(preview: PreviewPipeline) -> list[str]:
         return lines
     settings = summary.plan.settings
     if settings.speed > 1:
-        lines.append(f"{format_time(summary.length)} long, with no sound")
+        length = f"{summary.length:.1f} s" if summary.length < 60 else format_length(summary.length)
+        lines.append(f"{length} long, with no sound")
     if settings.skip_blurred:
         lines.append(f"{summary.share_skipped:.0%} left out as blurred")
     if border_mode(settings) == "fill":

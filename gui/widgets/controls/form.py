@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
-from PyQt6.QtCore import pyqtSignal
+from PyQt6.QtCore import QCoreApplication, QEvent, pyqtSignal
 from PyQt6.QtWidgets import QWidget
 
 from ...models.session import Session
@@ -45,6 +45,12 @@ def ancestors(widget: QWidget, kind: type[_W]) -> Iterator[_W]:
     while parent := widget.parentWidget():
         if isinstance(widget := parent, kind):
             yield widget
+
+
+def settle_layouts(widget: QWidget) -> None:
+    """Give a widget its final place now. Each layout tells the next one out by an event."""
+    for _ in widget, *ancestors(widget, QWidget):
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 
 
 def session_of(widget: QWidget) -> Session | None:

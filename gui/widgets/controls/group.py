@@ -9,7 +9,7 @@ from ..kit.builders import STRETCH, column, container, row
 from ..kit.icons import icon
 from ..kit.menu_bar import without_mnemonics
 from ..kit.theme import ACCENT, colours
-from .form import Control, ancestors, one_step
+from .form import Control, ancestors, one_step, settle_layouts
 from .labels import small_button
 
 _HEADING_STYLE = "QPushButton { text-align: left; padding: 6px 0; border: none }"
@@ -41,6 +41,7 @@ class Group(QCollapsible):
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
         self.setDuration(0)
         self.toggled.connect(self._show_content)
+        heading.clicked.connect(self._scroll_to_content)
         if expanded:
             self.expand(animate=False)
         else:
@@ -68,6 +69,13 @@ class Group(QCollapsible):
         """superqt only limits its height, which cuts off what grows and lets Tab reach what is folded."""
         self.content().setMaximumHeight(QWIDGETSIZE_MAX)
         self.content().setVisible(expanded)
+
+    def _scroll_to_content(self) -> None:
+        """What was unfolded may lie below the panel's end. The heading stays in view."""
+        if self.isExpanded() and (page := next(ancestors(self, QScrollArea), None)):
+            settle_layouts(self)
+            for y in self.height(), 0:
+                page.ensureVisible(0, self.mapTo(page.widget(), QPoint(0, y)).y(), 0, 0)
 
     def _show_sign(self) -> None:
         self._reset_button.setVisible(not all(control.is_default for control in self._controls))

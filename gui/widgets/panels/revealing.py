@@ -1,9 +1,9 @@
 """Bringing a setting's control into view."""
 
-from PyQt6.QtCore import QCoreApplication, QEvent, QPoint, QRect, Qt, QTimer
+from PyQt6.QtCore import QPoint, QRect, Qt, QTimer
 from PyQt6.QtWidgets import QFrame, QScrollArea, QTabWidget, QWidget
 
-from ..controls.form import Control, ancestors
+from ..controls.form import Control, ancestors, settle_layouts
 from ..controls.group import Group
 from ..kit.builders import GAP, TIGHT
 from ..kit.theme import ACCENT
@@ -45,10 +45,8 @@ class Revealer:
     def _scroll_to(self, widget: QWidget, page: QScrollArea) -> None:
         panel = page.widget()
         assert panel
-        holders = [widget, *ancestors(widget, QWidget)]
-        for _ in holders:  # each layout tells the next one out by an event, and all must be done by now
-            QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-        shown = next(each for each in holders if each.isVisibleTo(panel))
+        settle_layouts(widget)
+        shown = next(each for each in (widget, *ancestors(widget, QWidget)) if each.isVisibleTo(panel))
         page.ensureWidgetVisible(shown, 0, 2 * GAP)
         self._highlight.setParent(panel)
         area = QRect(shown.mapTo(panel, QPoint()), shown.size())

@@ -27,7 +27,8 @@ def layer_box(frame: PreviewFrame, x: float, y: float) -> Rectangle | None:
     if distances.min(initial=np.inf) > LAYER_REACH:
         return None
     own = points.labels == points.labels[distances.argmin()]
-    centres = np.append(click, points.places[own & (distances < 2 * LAYER_REACH)])
+    reach = max(2 * LAYER_REACH, np.sort(distances[own])[: 2 * ENOUGH_POINTS][-1])  # it may be sparse here
+    centres = np.append(click, points.places[own & (distances <= reach)])
     boxes = squares(centres[:, None], SIDES).reshape(-1, 2)
     inside = holding(boxes, points.places)
     counts, strangers = inside[:, own].sum(1), inside[:, ~own].sum(1)
