@@ -23,7 +23,8 @@ from .viewer.viewer import Viewer
 # Until a splitter is dragged, a pane has this share of the workspace, between a least and a most in lines.
 FIRST_SIZES = {"bin": (0.195, 15, 25), "panels": (0.26, 23, 31), "timeline": (0.37, 11, 28)}
 MIN_MIDDLE = 33  # lines. A pane at the side folds away sooner than leave the viewer narrower.
-MIN_VIEWER = 21  # lines. The timeline grows with its lanes until the viewer's pane is as low as this.
+MIN_VIEWER = 21  # lines. The timeline grows with its lanes until the viewer's pane is as low as this,
+TIMELINE_SHARE = 0.46  # or on a small screen to this share of the height.
 
 
 class Workspace(QWidget):
@@ -124,7 +125,8 @@ class Workspace(QWidget):
         line = self.fontMetrics().height()
         size = min(max(round(share * whole), least * line), most * line)
         if name == "timeline":
-            size = max(size, min(self._timeline.wanted_height + 2 * SPACING, whole - MIN_VIEWER * line))
+            room = max(whole - MIN_VIEWER * line, round(TIMELINE_SHARE * whole))
+            size = max(size, min(self._timeline.wanted_height + 2 * SPACING, room))
         return self._preferences.pane_size(name) or size
 
     def _arrange(self) -> None:

@@ -55,9 +55,9 @@ def advice(preview: PreviewPipeline) -> Iterator[str]:
         yield "Filters are left out of an export to an editor."
     if preview.missing:  # the rest may change
         return
-    for warning in preview.plan_summary.camera_warnings if preview.plan_summary else ():
+    summary = preview.plan_summary
+    for warning in (*summary.camera_warnings, *summary.scene_warnings) if summary else ():
         yield sentence(in_window_words(warning))
-    yield from map(sentence, preview.plan_summary.scene_warnings if preview.plan_summary else ())
     if SpanKind.LOST in kinds:
         yield "The subject is lost for a while. Where it is in view, mark it again."
     if SpanKind.UNLEVELLED in kinds:

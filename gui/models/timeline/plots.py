@@ -66,7 +66,7 @@ class PathCurves:
 
         A column of shake is long enough for a whole swing, so that the band shows how large the swings are.
         """
-        width, bands = max((end - start) / columns, TREND_SECONDS / 2 * self._only_shake), []
+        width, bands = max((end - start) / columns, TREND_SECONDS * self._only_shake), []
         for times, values in self.lines(start, end):
             firsts = np.flatnonzero(np.diff(np.floor(times / width), prepend=-np.inf))
             extremes = np.stack(

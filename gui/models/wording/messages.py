@@ -20,6 +20,9 @@ _REWORDINGS = {
     r"^end must be later than start.*": "The out point must be later than the in point.",
     r"the mesh is left out; mesh and stmap carry it": "wobble stays. The plug-in corrects that too",
     r"; mesh and stmap can$": ". The plug-in can",
+    r"^the marked scene is not seen from.*": (
+        "the chosen scene is lost for a while. Where it is in view, mark it again"
+    ),
     r"give its profile with --lens": "choose its profile under Camera",
     r"cannot come before the warp; use --post": "can only come after stabilizing",
     r"; --recursive looks in the folders inside": "",

@@ -115,7 +115,10 @@ class ClipDelegate(QStyledItemDelegate):
     def _paint_details(self, painter: QPainter, row: Row, rect: QRect) -> None:
         theme, upper, lower = colours(), self._line(rect, 1), self._line(rect, 2)
         if figures := row.figures:
-            _write_pair(painter, upper, "Shake removed", f"{figures.shake_removed:.0%}")
+            has_room = painter.fontMetrics().horizontalAdvance("Shake removed 99%") + TIGHT <= upper.width()
+            _write_pair(
+                painter, upper, "Shake removed" if has_room else "Less shake", f"{figures.shake_removed:.0%}"
+            )
             _write_pair(painter, lower, "Picture kept", f"{figures.share_kept:.0%}")
         elif row.is_broken:
             is_plain = row.source.fault in (Fault.MISSING, Fault.OFFLINE)

@@ -25,9 +25,14 @@ class LargeButton(QPushButton):
         texts.setSpacing(0)
         texts.setContentsMargins(side + 2 * MARGIN + TIGHT, 2 * TIGHT, TIGHT, 2 * TIGHT)
         self.setLayout(texts)
-        self.setFixedHeight(2 * height + 5 * TIGHT)
+        self.set_compact(False)
         for text in heading, self.line:
             text.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+
+    def set_compact(self, is_compact: bool) -> None:
+        """Leave the line under the title out, or show it."""
+        self.line.setVisible(not is_compact)
+        self.setFixedHeight((2 - is_compact) * self.fontMetrics().height() + 5 * TIGHT)
 
     def nextCheckState(self) -> None:  # noqa: N802
         """A second click does not untick it."""

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from functools import partial
 
 from PyQt6.QtCore import QSize, Qt
+from PyQt6.QtGui import QResizeEvent
 from PyQt6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QTabWidget, QWidget
 
 from ...models.session import Session
 from ..controls.form import ClipForm, Control
+from ..controls.large_button import LargeButton
 from ..exporting.panel import ExportPanel
 from ..kit.builders import TIGHT, column, container, row
 from ..kit.icons import icon
@@ -24,6 +26,7 @@ from .tab_bar import IconTabBar
 from .time import TimePanel
 
 LEAST_WIDTH, USUAL_WIDTH = 20, 22.5  # in lines of text
+FULL_HEIGHT = 33  # lines. In less, the styles would push the slider out of view
 
 
 class PanelsPane(ClipForm):
@@ -69,6 +72,10 @@ class PanelsPane(ClipForm):
         self.setLayout(layout)
         revealer = Revealer(self._tabs)
         session.events.subscribe(lambda: revealer.reveal(session.revealed), "reveal")
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:  # noqa: N802
+        for button in self.findChildren(LargeButton):
+            button.set_compact(self.height() < FULL_HEIGHT * self.fontMetrics().height())
 
     def sizeHint(self) -> QSize:  # noqa: N802
         return QSize(round(USUAL_WIDTH * self.fontMetrics().height()), super().sizeHint().height())

@@ -24,7 +24,8 @@ class StyleButtons(QWidget):
         self._session = session
         self.setObjectName("style")
         self._buttons = {
-            style: LargeButton(_ICONS[style], words.title, words.help) for style, words in STYLE_WORDS.items()
+            style: LargeButton(_ICONS[style], words.title, words.help, words.help)
+            for style, words in STYLE_WORDS.items()
         }
         for style, button in self._buttons.items():
             button.clicked.connect(partial(self._choose, style))

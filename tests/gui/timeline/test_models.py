@@ -125,7 +125,7 @@ def test_a_plot_keeps_a_jolt_of_one_frame_on_top_of_a_pan_and_breaks_at_a_cut():
     summary = summarise_plan(motion_of(shift), Settings(add_cut=[7]))
     shake = PathCurves(summary, "Pan", only_shake=True)
     (_, before), (times, after) = shake.bands(0, 10, columns=20)
-    assert (times[0], before.shape, after.shape) == (7, (2, 2, 14 + 2), (2, 2, 6 + 2))
+    assert (times[0], before.shape, after.shape) == (7, (2, 2, 7 + 2), (2, 2, 3 + 2))
     assert np.abs(before[0]).max() == pytest.approx(2, abs=0.1)
     assert np.abs(after[0]).max() < 0.01
     assert shake.scale(0, 10) == (-2, 2)
