@@ -8,7 +8,6 @@ from stabilizer.batch.projects.clip import ProjectClip
 from stabilizer.batch.scan import CLIP_SUFFIXES
 
 from ..analysis.scheduler import Analyses
-from ..analysis.status import AnalysisState
 from ..events import EventBus
 from ..exporting.items import QueuedExport
 from ..notices import NoticeBoard

@@ -50,7 +50,7 @@ class FramingEditor:
         """Why the crop cannot be moved at the playhead. Empty if it can."""
         frame = self._preview.frame
         if not (self._preview.clip and is_reframed(self._preview.clip.settings)):
-            return "No room to move: choose another shape first, such as 9:16"
+            return "No room to move: choose another aspect first, such as 9:16"
         if not self._preview.plan_summary:
             return "The crop can be moved once this frame is analysed"
         if self.has_no_room:

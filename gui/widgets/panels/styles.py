@@ -8,7 +8,7 @@ from ...models.panels.effects import why_no_effect
 from ...models.session import Session
 from ...models.wording.settings import STYLE_WORDS
 from ..controls.large_button import LargeButton
-from ..kit.builders import TIGHT, column
+from ..kit.builders import TIGHT, column, tooltip
 
 _ICONS = {
     "handheld": "cellphone", "walking": "walk", "action": "bike-fast", "tripod": "camera-lock-outline",
@@ -46,3 +46,4 @@ class StyleButtons(QWidget):
             full_frame.setEnabled(not reason)
             full_frame.line.setText(reason or STYLE_WORDS["full-frame"].help)
             full_frame.setAccessibleDescription(full_frame.line.text())
+            full_frame.setToolTip(tooltip(full_frame.line.text()))
