@@ -74,8 +74,11 @@ class Group(QCollapsible):
         """What was unfolded may lie below the panel's end. The heading stays in view."""
         if self.isExpanded() and (page := next(ancestors(self, QScrollArea), None)):
             settle_layouts(self)
-            for y in self.height(), 0:
-                page.ensureVisible(0, self.mapTo(page.widget(), QPoint(0, y)).y(), 0, 0)
+            panel = page.widget()
+            assert panel
+            top = panel.mapFromGlobal(self.mapToGlobal(QPoint())).y()
+            for y in top + self.height(), top:
+                page.ensureVisible(0, y, 0, 0)
 
     def _show_sign(self) -> None:
         self._reset_button.setVisible(not all(control.is_default for control in self._controls))
