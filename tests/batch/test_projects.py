@@ -180,3 +180,9 @@ def test_a_project_that_cannot_be_run_stops_all(text, status, message, clips, co
     ended, _, errors = command("b.mp4", "p.stabilizer", "--end", "1")
     assert (ended, errors.count("\n"), Path("b.stable.mp4").exists()) == (status, 1, False)
     assert errors.startswith(f"error: p.stabilizer: {message}")
+
+
+def test_a_project_holds_names_that_are_not_utf_8():
+    folder = Path("caf\udce9 \\udce9").absolute()
+    clips = (clip(folder / "\udcffdc80.mp4", "b\udc80.mp4", to=folder, ignore=[folder / "mask.png"]),)
+    assert read_project(Path(project(*clips))) == clips

@@ -1,6 +1,7 @@
 """Reading and writing project files, which are TOML. See docs/gui.md."""
 
 import os
+import re
 from collections.abc import Sequence
 from functools import lru_cache, partial
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any
 import tomli_w
 
 from ...api.settings_file import from_table, relative, to_table
-from ...core.errors import OutputError, SettingsError
+from ...core.errors import SettingsError
 from ...core.files import write_text
 from ...filters.syntax import with_files
 from ...settings.export_formats import EXPORTS
@@ -23,6 +24,9 @@ VERSION = 1
 MAX_MEGABYTES = 16
 CLIP_KEYS = ("source", "later_parts", "format", "destination", "timeline_fps", "off", "settings")
 DISABLED_FILTER_KEYS = ("chain", "place", "filter")
+# A file's name that is not UTF-8 has surrogates, which TOML cannot hold. Each is written as a null, which no
+# name has, and its code.
+_SURROGATE, _ESCAPED = re.compile("[\ud800-\udfff]"), re.compile("\0(d[89a-f][0-9a-f]{2})")
 
 
 def write_project(clips: Sequence[ProjectClip], path: Path) -> None:
@@ -32,14 +36,10 @@ def write_project(clips: Sequence[ProjectClip], path: Path) -> None:
 
 
 def project_text(clips: Sequence[ProjectClip], path: Path) -> str:
-    """What a project file at this path would hold. Raises OutputError."""
+    """What a project file at this path would hold."""
     tables = [_clip_text(clip, path.parent.absolute()) for clip in clips]
     text = "\n".join([f"version = {VERSION}\n", *(tables or ["clips = []\n"])])
-    try:
-        text.encode()
-    except UnicodeEncodeError:
-        raise OutputError(f"{path}: cannot hold a file's name that is not UTF-8; rename that file") from None
-    return text
+    return _SURROGATE.sub(lambda found: f"\\u0000{ord(found[0]):x}", text)
 
 
 def read_project(path: Path) -> tuple[ProjectClip, ...]:
@@ -47,7 +47,7 @@ def read_project(path: Path) -> tuple[ProjectClip, ...]:
     table = read_toml(path, "the project", MAX_MEGABYTES)
     try:
         table = known_keys(versioned(table, VERSION), ("version", "clips"), "a project has no key")
-        return tuple(_read_clip(each, path.parent.absolute()) for each in table["clips"])
+        return tuple(_read_clip(_unescaped(each), path.parent.absolute()) for each in table["clips"])
     except SettingsError as error:
         raise SettingsError(f"{path}: {error}") from None
     except (KeyError, TypeError, AttributeError, ValueError) as error:
@@ -75,6 +75,14 @@ def _clip_table(clip: ProjectClip, folder: Path) -> dict[str, Any]:
         "settings": to_table(clip.settings, folder),
     }
     return {key: value for key, value in table.items() if value}
+
+
+def _unescaped(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _unescaped(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [*map(_unescaped, value)]
+    return _ESCAPED.sub(lambda found: chr(int(found[1], 16)), value) if isinstance(value, str) else value
 
 
 def _read_clip(table: dict[str, Any], folder: Path) -> ProjectClip:
