@@ -100,3 +100,9 @@ def test_a_change_of_permissions_or_an_identical_copy_is_no_change(clips):
 
     clips(SOURCE)
     assert stabilize(SOURCE, progress=at_the_end_of(None, touch_up)).frames == 6
+
+
+def test_a_source_that_goes_is_not_said_to_be_copied(clips):
+    clips(SOURCE)
+    with pytest.raises(SourceError, match=r"a\.mp4: went away while it was being read"):
+        analyze(SOURCE, progress=lambda _: SOURCE.unlink(missing_ok=True))

@@ -61,7 +61,9 @@ def watch_for_changes(*sources: Source) -> Iterator[Callable[[], None]]:
 
     def check() -> None:
         for source, known in before.items():
-            if _fingerprint_if_readable(source) != known:
+            if (now := _fingerprint_if_readable(source)) is None and known:
+                raise SourceError(f"{source}: went away while it was being read")
+            if now != known:
                 raise SourceError(
                     f"{source}: changed while it was being read; if it is being copied, wait and try again"
                 )
