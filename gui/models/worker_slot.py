@@ -23,6 +23,7 @@ class WorkerSlot:
 
     def __init__(self) -> None:
         self._worker: Worker | None = None
+        self.pid = 0  # of the latest process, even if that has ended
 
     def run(
         self,
@@ -41,6 +42,7 @@ class WorkerSlot:
         if not (self._worker and self._worker.alive):
             self.close()
             self._worker = Worker(background=True)
+            self.pid = self._worker.pid
         try:
             self._worker.submit(work, *arguments)
             outcome = _follow(self._worker, is_stale, on_message, to_tell)

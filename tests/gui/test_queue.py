@@ -12,6 +12,7 @@ from PyQt6.QtWidgets import QPlainTextEdit
 from stabilizer import CancelledError, Progress, StabilizerError
 from stabilizer.batch.exports import ExportResult
 from stabilizer.batch.projects.clip import ProjectClip
+from stabilizer.core.part_folders import part_folder
 from stabilizer.gui.models.exporting.progress import ExportProgress
 from stabilizer.gui.widgets.kit import dialogs
 from stabilizer.gui.widgets.queue.table_model import Column
@@ -26,7 +27,7 @@ class HeldWorker:
     """In place of the queue's process. Each export lasts until the test ends it."""
 
     def __init__(self):
-        self.jobs, self.ended = [], 0
+        self.jobs, self.ended, self.pid = [], 0, 77
         self._outcome, self._go = None, threading.Event()
 
     def run(self, work, arguments, is_stale, on_message, is_cancelled):
@@ -225,3 +226,11 @@ def test_a_missing_clip_is_passed_over_and_the_others_share_a_process(user, shak
     assert (tmp_path / "late.csv").read_text() == "mine"
     assert (tmp_path / "late-2.csv").exists()
     assert not [*tmp_path.glob(".stabilizer*")]
+
+
+def test_what_a_killed_worker_was_writing_is_removed(table, tmp_path):
+    (part := part_folder(tmp_path / "a.stable.mp4")).mkdir()
+    (part / f"{table.worker.pid}-half.part").touch()
+    table.worker.end("the process that worked on it died (Killed)")
+    table.wait_for(1)
+    assert not part.exists()

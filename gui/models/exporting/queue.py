@@ -7,9 +7,10 @@ from functools import partial
 from statistics import fmean
 from typing import NamedTuple
 
-from stabilizer import Progress
+from stabilizer import Progress, StabilizerError
 from stabilizer.batch.exports import ExportResult
 from stabilizer.batch.projects.clip import ProjectClip
+from stabilizer.core.part_folders import discard_parts
 
 from ..events import EventBus
 from ..notices import NoticeBoard
@@ -169,9 +170,13 @@ class ExportQueue:
                 progress.update(message)
                 self._post(partial(self._show_progress, run, progress.share, progress.seconds_left))
 
-        result: ExportResult = self._worker.run(
-            work, arguments, lambda: is_cancelled() or is_closing(), on_message, is_cancelled
-        )
+        try:
+            result: ExportResult = self._worker.run(
+                work, arguments, lambda: is_cancelled() or is_closing(), on_message, is_cancelled
+            )
+        except StabilizerError:
+            discard_parts(request.folder, self._worker.pid)  # in case the worker was killed
+            raise
         return result
 
     def _show_progress(self, run: _Run, share: float, seconds_left: float | None) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from stabilizer.batch.exports import VIDEO, export_clip, export_joined
+from stabilizer.batch.exports import VIDEO, export_clip, export_joined, is_folder
 from stabilizer.batch.projects.clip import ProjectClip
 from stabilizer.batch.projects.jobs import export_among
 from stabilizer.batch.worker import WorkFunction
@@ -25,6 +25,12 @@ class ExportRequest:
     device: str | None = None
     overwrite: bool = False
     transition: XFade | None = None
+
+    @property
+    def folder(self) -> Path:
+        """The one that it writes in. This looks at files."""
+        destination = self.clips[0].used_destination
+        return destination if is_folder(destination) else destination.parent
 
     def prepare(self) -> tuple[WorkFunction, tuple[object, ...], ExportProgress]:
         """The function, its arguments, and what follows its progress. This looks at files."""
