@@ -85,6 +85,13 @@ def exit_quickly(main: Callable[[], int]) -> NoReturn:
     sys.exit(statuses[0])
 
 
+def exit_within(seconds: float, status: int) -> None:
+    """End the process if it is still there by then, as when a thread hangs in a read from a failing drive."""
+    deadline = threading.Timer(seconds, os._exit, [status])
+    deadline.daemon = True
+    deadline.start()
+
+
 def allow_heap_trimming() -> None:
     """Turn `trim_heap` on, and nothing else. This suits a Dask worker, whose threads are Dask's to tune."""
     _may_trim_heap.set()

@@ -26,6 +26,7 @@ EventName = Literal[
     "export",  # the names that one would get, or whether the plug-ins are installed
     "notice",
     "devices",
+    "closing",  # nothing of the user's is left to be written
 ]
 
 

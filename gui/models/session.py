@@ -1,9 +1,11 @@
 """The root of one window's models."""
 
+from contextlib import suppress
 from operator import call
 from pathlib import Path
 from typing import Any
 
+from stabilizer import StabilizerError
 from stabilizer.batch.projects.clip import ProjectClip
 from stabilizer.batch.projects.file import read_project, write_project
 from stabilizer.core.files import reporting_write_errors
@@ -106,6 +108,10 @@ class Session:
 
     def close(self, *, keep_unsaved: bool = False) -> None:
         """Stop all work and wait for it. With `keep_unsaved`, the recovery file stays."""
+        with suppress(StabilizerError):  # it has been told of already, and the workers must still be stopped
+            self._autosave.close(keep=self.project if keep_unsaved else None)
+        self.sharing.looks.close()
+        self.events.emit("closing")
         self.events.unsubscribe_all()
         self.preview.cancel()  # so that they wind down while the export does
         self.analyses.cancel()
@@ -116,9 +122,7 @@ class Session:
         self.mask_images.close()
         self.picker.close()
         self.bin.close()
-        self.sharing.looks.close()
         self.devices.close()
-        self._autosave.close(keep=self.project if keep_unsaved else None)
 
     def load(self, path: Path | None) -> None:
         """Replace the project with that in a file, or with an empty one. It shows its first good clip."""

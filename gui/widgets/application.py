@@ -13,13 +13,14 @@ from PyQt6.QtCore import QTimer
 from PyQt6.QtWidgets import QApplication
 
 from stabilizer.core.errors import error_message
-from stabilizer.process import INTERRUPTED, handle_interrupts
+from stabilizer.process import INTERRUPTED, exit_within, handle_interrupts
 
 from .window import Window
 
 # Seconds that the window's thread waits for a busy background thread, at each of Qt's many calls into Python.
 SWITCH_INTERVAL = 0.0002
 FIRST_PAINT = 100  # milliseconds, by when the window itself has been painted
+CLOSING_TIME = 2.0  # seconds after which the program ends, whatever hangs. Its workers then end by themselves
 SIGNAL_INTERVAL = 200  # milliseconds. Python's signal handlers cannot run while Qt waits.
 
 
@@ -59,6 +60,7 @@ def run(paths: Sequence[Path]) -> int:
     signal_timer = QTimer(window)
     signal_timer.timeout.connect(lambda: application.exit(INTERRUPTED) if signals else None)
     signal_timer.start(SIGNAL_INTERVAL)
+    window.session.events.subscribe(lambda: exit_within(CLOSING_TIME, INTERRUPTED * bool(signals)), "closing")
     bring_up(window)
     window.start(paths)
     status = application.exec()

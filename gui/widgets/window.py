@@ -79,6 +79,7 @@ class Window(QMainWindow):
         session.events.subscribe(self._run_timer_while_playing, "playhead")
         session.events.subscribe(self._show_page, "project")
         session.events.subscribe(self._show_title, "project")
+        session.events.subscribe(self.recovery.lock.unlock, "closing")
         session.load(None)
         session.devices.discover()
 
@@ -98,7 +99,6 @@ class Window(QMainWindow):
         self._playback_timer.stop()
         self._audio_player.close()
         self.session.close(keep_unsaved=keep_unsaved)
-        self.recovery.lock.unlock()
 
     def dragEnterEvent(self, event: QDragEnterEvent | None) -> None:  # noqa: N802
         if event and (paths := dropped_paths(event)):

@@ -4,6 +4,7 @@ No pool library does this with less code: in loky 3.7 one crash fails every job,
 back for progress, no slot to pick a GPU by, and cancels with no clean-up (on Windows, whatever the handler).
 """
 
+import _thread
 import logging
 import multiprocessing
 import signal
@@ -19,7 +20,14 @@ from typing import Any, NamedTuple
 
 from ..core.errors import CancellingInterrupt, error_message
 from ..pipeline.report import Progress, throttled
-from ..process import defer_unused_imports, lower_priority, take_ownership, trim_heap
+from ..process import (
+    INTERRUPTED,
+    defer_unused_imports,
+    exit_within,
+    lower_priority,
+    take_ownership,
+    trim_heap,
+)
 
 WorkFunction = Callable[..., Any]  # picklable; it takes its arguments, and then a Channel
 GRACE_PERIOD = 5.0  # seconds that a worker has to clean up, before it is killed
@@ -134,6 +142,8 @@ class Channel:
         try:
             yield
         except (EOFError, OSError):  # the parent is gone, or has interrupted it
+            if threading.current_thread() is threading.main_thread():
+                _ignore_sigterm()  # one may be on its way, and would cut the clean-up short
             raise _interrupt(self._cancelled) from None
 
 
@@ -163,6 +173,7 @@ def _worker_main(connection: Connection, background: bool, cancelled: c_bool) ->
     with suppress(KeyboardInterrupt):  # SIGTERM may come just after the connection has closed
         # Until now there was nothing to unwind.
         signal.signal(signal.SIGTERM, partial(_on_sigterm, cancelled))
+        threading.Thread(target=_end_with_parent, name="stabilizer-parent", daemon=True).start()
         with suppress(EOFError, OSError, KeyboardInterrupt):
             while True:
                 if not isinstance(call := connection.recv(), _Told):  # that came too late for its call
@@ -170,6 +181,14 @@ def _worker_main(connection: Connection, background: bool, cancelled: c_bool) ->
                     connection.send(_call(work, arguments, Channel(connection, cancelled)))
                     trim_heap()
         _ignore_sigterm()  # it is on its way out already
+
+
+def _end_with_parent() -> None:
+    """Do what a parent that has died cannot: interrupt the worker, and end it after the grace period."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        exit_within(GRACE_PERIOD, INTERRUPTED)
+        _thread.interrupt_main(signal.SIGTERM)
 
 
 def _call(work: WorkFunction, arguments: tuple[object, ...], channel: Channel) -> WorkResult:

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from shutil import rmtree
 from typing import NamedTuple, NoReturn, cast
 
 from ..backends.selection import select_backend
@@ -57,6 +58,7 @@ def serve_analyses(device: str | None, channel: Channel) -> NoReturn:
     finally:
         for analysis in analyses.values():
             analysis.set_pace(None)
+            rmtree(analysis.folder, ignore_errors=True)  # the editor may have been killed
 
 
 class _Analysis:
@@ -64,6 +66,7 @@ class _Analysis:
 
     def __init__(self, spec: JobSpec, channel: Channel) -> None:
         self._spec, self._channel = spec, channel
+        self.folder = spec.folder
         self._pace: Pace | None = spec.pace  # None once it is dropped
         self._changed = threading.Condition()
         self._report = throttled(self.send)
