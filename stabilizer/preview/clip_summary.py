@@ -53,7 +53,9 @@ def summarise_clip(source: Source, fps: float | None) -> ClipSummary:
             duration=_duration(clip),
             frame_interval=float(1 / clip.rate),
             has_audio=bool(AudioReader.channels_of(clip.path)),
-            description=f"{description}, HDR" if clip.info.colour.is_hdr else description,
+            description=description
+            + ", interlaced" * bool(clip.info.field_order)
+            + ", HDR" * clip.info.colour.is_hdr,
             timecode=clip.start_timecode if isinstance(clip, VideoReader) else None,
         )
 

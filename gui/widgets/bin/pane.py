@@ -92,6 +92,7 @@ class BinPane(QWidget):
             clear.setToolTip(tooltip("Clear the filter"))
             clear.setIcon(icon("close"))
         field.textChanged.connect(self._bin.filter_by)
+        field.textChanged.connect(self._list.reveal_current)
         field.returnPressed.connect(self._go_to_matches)
         return field
 
