@@ -56,6 +56,7 @@ class ExportResult(NamedTuple):
 
     path: Path
     warnings: tuple[str, ...]
+    later_paths: tuple[Path, ...] = ()  # of the other chapters, if each has its own file
 
 
 def is_folder(destination: Path) -> bool:
@@ -132,7 +133,7 @@ def _export_video(
 def _export_chapters(
     job: ExportJob, targets: Sequence[OutputTarget], device: str | None, progress: ProgressCallback
 ) -> ExportResult:
-    """A video for each part, all of one plan. The result names the first."""
+    """A video for each part, all of one plan."""
     source, parts, settings = job.source, parts_of(job.source), job.settings
     analyser, backend = cached_analyser(source, settings), select_backend(device)
     planned = plan_recording(parts, targets[0], settings, backend, progress, analyser)
@@ -141,8 +142,8 @@ def _export_chapters(
         for part, target in zip(parts, targets, strict=True)
     ]
     notes = [note for report in reports for note in (*_notes(report), *report.warnings)]
-    others = ", ".join(report.output.name for report in reports[1:])
-    return ExportResult(reports[0].output, (f"the other chapters are {others}", *dict.fromkeys(notes)))
+    first, *later = (report.output for report in reports)
+    return ExportResult(first, tuple(dict.fromkeys(notes)), tuple(later))
 
 
 def _notes(report: Report) -> Iterator[str]:

@@ -78,7 +78,7 @@ def _export(job: Job, format: str, backend: Backend, progress: ProgressCallback 
     """Write the job's correction in an editor's format, and record it in the cache."""
     record = job.output_record()
     export = ExportJob(job.recording, job.settings, format, timeline_fps=job.timeline_fps)
-    output, warnings = write_for_editor(export, output_target(job), backend, progress)
+    output, warnings, _ = write_for_editor(export, output_target(job), backend, progress)
     record.save(output, output)
     return Outcome(job.source, "done", output, parts=job.parts, warnings=warnings)
 

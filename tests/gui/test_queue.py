@@ -174,11 +174,11 @@ def test_a_retry_takes_the_clip_as_it_is_now_but_keeps_the_rows_preset(table, tm
     session.exports.choices.choose_preset("vertical")
     session.exports.choices.set_destination(str(tmp_path / "big"))
     session.change_setting("roll", 2.0)
-    table.user.click("Retry failed")
+    table.user.click("Retry all")
     table.wait_for(0)
     job = table.worker.jobs[-1]
     assert (job.destination, job.settings.roll, job.settings.purpose) == (tmp_path / "big", 2, None)
-    assert table.states == "Running Cancelled Cancelled Cancelled"
+    assert table.states == "Running Waiting Waiting Waiting"
 
 
 @pytest.mark.parametrize("passes", ["r", "ar", "aar", "arr", "rarr"])
@@ -213,7 +213,7 @@ def test_a_missing_clip_is_passed_over_and_the_others_share_a_process(user, shak
 
     copy_of_shaky(late)
     (tmp_path / "late.csv").write_text("mine")
-    user.click("Retry failed")
+    user.click("Retry all")
     session.bin.select(session.project.clips[:2])
     session.exports.choices.choose_preset("sharing")
     session.exports.choices.change_setting("preset", "ultrafast")

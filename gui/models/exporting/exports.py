@@ -81,8 +81,8 @@ class Exports:
         requests = [replace(each, device=self._devices.choice, overwrite=self.overwrite) for each in requests]
         self._queue.retry(dict(zip(items, requests, strict=True)))
 
-    def retry_failed(self) -> None:
-        self.retry(item for item in self._queue.items if item.state == ExportState.FAILED)
+    def retry_all(self) -> None:
+        self.retry(self._queue.items)
 
     def command_line(self) -> str:
         """The command that does the same as exporting the current clip."""

@@ -32,6 +32,7 @@ class QueuedExport:
     seconds_left: float | None = None  # while it runs, once that can be told
     seconds_spent: float = 0.0
     output: Path | None = None
+    later_outputs: tuple[Path, ...] = ()  # of its other chapters
     warnings: tuple[str, ...] = ()
     error: str = ""
 
@@ -43,6 +44,11 @@ class QueuedExport:
     @property
     def name(self) -> str:
         return f"{len(self.clips)} clips, joined" if self.request.transition else self.clips[0].name
+
+    @property
+    def written(self) -> str:
+        """Names its files, once it is done."""
+        return ", ".join([f"Wrote {self.output}", *(path.name for path in self.later_outputs)])
 
     @property
     def is_unfinished(self) -> bool:

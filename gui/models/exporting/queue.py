@@ -139,8 +139,8 @@ class ExportQueue:
         self._runner.close(self._worker.close)
 
     def _costs(self) -> dict[QueuedExport, float]:
-        """Those of this round's exports. An unknown one is taken for the others' mean."""
-        counted = [item for item in self._round if item.state != ExportState.CANCELLED]
+        """Those of this round's exports that are or will be written. An unknown one is the others' mean."""
+        counted = [item for item in self._round if not item.can_retry]
         usual = fmean([item.cost for item in counted if item.cost] or [1])
         return {item: item.cost or usual for item in counted}
 
@@ -190,6 +190,7 @@ class ExportQueue:
         if (run := self._run) and run.item.state != ExportState.WAITING:
             run.item.state, run.item.seconds_spent = ExportState.DONE, time.monotonic() - run.began_at
             run.item.output, run.item.warnings = result.path, tuple(map(in_window_words, result.warnings))
+            run.item.later_outputs = result.later_paths
         self._end_run()
 
     def _on_failed(self, error: str) -> None:
@@ -216,4 +217,4 @@ class ExportQueue:
                 f"The export of {first.name} failed: {without_name(first.error, first.clips[0].parts)}"
             )
         elif first.output:
-            self._notices.show_info("; ".join([f"Wrote {first.output}", *first.warnings]), first.output)
+            self._notices.show_info("; ".join([first.written, *first.warnings]), first.output)

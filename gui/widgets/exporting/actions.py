@@ -58,9 +58,9 @@ def add_export_actions(menus: Menus, session: Session) -> None:
     add("Copy as command", copy_command_line, "Ctrl+Shift+C", "console")
     add("Cancel all exports", queue.cancel_all, enabled=lambda: queue.unfinished)
     add(
-        "Retry failed exports",
-        exports.retry_failed,
-        enabled=lambda: any(item.state == ExportState.FAILED for item in queue.items),
+        "Retry all exports",
+        exports.retry_all,
+        enabled=lambda: any(item.can_retry for item in queue.items),
     )
     if preferences := Preferences.of(section.menu):
         remembered = preferences.folder(REMEMBERED_FOLDER)

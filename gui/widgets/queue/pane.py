@@ -8,7 +8,7 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from ...models.exporting.items import ExportState, describe_outcomes
+from ...models.exporting.items import describe_outcomes
 from ...models.session import Session
 from ..kit.builders import TIGHT, button, column, eliding_label, label, row
 from ..kit.progress_bar import ProgressBar
@@ -21,11 +21,14 @@ class QueuePane(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._queue = queue = session.queue
+        self._running = queue.running
         self._table = QueueTable(session)
         self._summary, self._bar = eliding_label(), ProgressBar("Progress of the queue", 2 * TIGHT)
         self._cancel = button("Cancel all", queue.cancel_all, "Stop the export that runs, and all that wait.")
         self._retry = button(
-            "Retry failed", session.exports.retry_failed, "Try again, with the clips as they are now."
+            "Retry all",
+            session.exports.retry_all,
+            "Export what failed or was cancelled, as the clips are now.",
         )
         self._clear = button(
             "Clear finished", queue.clear_finished, "Remove the rows that have ended. Their files stay."
@@ -47,6 +50,12 @@ class QueuePane(QWidget):
     def showEvent(self, event: QShowEvent | None) -> None:  # noqa: N802
         self._refresh()
 
+    def _follow_running(self) -> None:
+        """Keep the export that runs in view, but move no row that is aimed at."""
+        earlier, self._running = self._running, self._queue.running
+        if self._running and self._running is not earlier and not self._table.underMouse():
+            self._table.scrollTo(self._table.rows.index(self._queue.items.index(self._running), 0))
+
     def _refresh(self) -> None:
         if not self.isVisible():
             return
@@ -57,9 +66,10 @@ class QueuePane(QWidget):
         if len(items) > rows and not self._table.underMouse():
             first_new = self._table.rows.index(items.index(unfinished[0]) if unfinished else rows, 0)
             self._table.scrollTo(first_new, QAbstractItemView.ScrollHint.PositionAtTop)
+        self._follow_running()
         self._summary.setText(summary.text or describe_outcomes(items) or "The queue is empty")
         self._bar.show_share(summary.share)
         self._bar.setVisible(bool(unfinished))
         self._cancel.setEnabled(bool(unfinished))
-        self._retry.setEnabled(any(item.state == ExportState.FAILED for item in items))
+        self._retry.setEnabled(any(item.can_retry for item in items))
         self._clear.setEnabled(len(unfinished) < len(items))

@@ -68,7 +68,7 @@ def is_offered(column: int, item: QueuedExport) -> bool:
 def details(item: QueuedExport) -> list[str]:
     """All that there is to say of an export, in paragraphs."""
     if item.output:
-        return [f"Wrote {item.output}", *map(sentence, item.warnings)]
+        return [item.written, *map(sentence, item.warnings)]
     return [item.error or str(item.state)]
 
 
