@@ -7,7 +7,6 @@ from PyQt6.QtWidgets import QApplication, QWidget
 from stabilizer.batch.projects.clip import SAME
 from stabilizer.settings.export_formats import EXPORTS
 
-from ...models.exporting.items import ExportState
 from ...models.exporting.presets import EDITOR, KINDS, preset_title
 from ...models.session import Session
 from ...models.wording.formatting import count_clips
