@@ -48,6 +48,7 @@ class Workspace(QWidget):
         self._lower = QStackedWidget()
         self._timeline = TimelinePane(session, menus, preferences, set_muted)
         self._timeline.outgrown.connect(self._arrange)
+        self._timeline.scrubbed.connect(viewer.resume_tool)
         self._lower.addWidget(_padded(self._timeline))
         self._lower.addWidget(_padded(QueuePane(session)))
         panels = _padded(PanelsPane(session, menus))

@@ -22,6 +22,7 @@ class TimelinePane(QWidget):
     """All that lies under the viewer."""
 
     outgrown = pyqtSignal(arguments=[])  # `wanted_height` has risen
+    scrubbed = pyqtSignal(arguments=[])
 
     def __init__(
         self, session: Session, menus: Menus, preferences: Preferences, set_muted: Callable[[bool], object]
@@ -35,6 +36,7 @@ class TimelinePane(QWidget):
         add_edit_actions(menus, session, timeline)
         _add_plots_button(timeline, add_view_actions(menus, session, timeline, preferences))
         for lane in timeline.lanes:
+            lane.scrubbed.connect(self.scrubbed)
             lane.shared_actions = [menus.actions[name] for name in IN_EVERY_LANE]
         for plot in timeline.plots:
             plot.double_clicked.connect(menus.actions["Add a keyframe"].trigger)

@@ -110,6 +110,11 @@ class Viewer(QWidget):
             self.viewport.zoom_by(ZOOM_STEP**steps, about)
             self._apply_view()
 
+    def resume_tool(self) -> None:
+        """Take the keyboard back for a tool in hand, whose keys would be dead elsewhere."""
+        if self.session.tools.current:
+            self.setFocus()
+
     def move_split(self, offset: float) -> None:
         self.viewport.set_split(self.viewport.split + offset)
         self.set_mode(ViewMode.SPLIT)

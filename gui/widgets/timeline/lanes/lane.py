@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from PyQt6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, QTimer
+from PyQt6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, QTimer, pyqtSignal
 from PyQt6.QtGui import (
     QAction,
     QColor,
@@ -49,6 +49,8 @@ class Lane(QWidget):
 
     Its picture is painted again only when the view or its `state` has changed, and not for the playhead.
     """
+
+    scrubbed = pyqtSignal(arguments=[])  # a drag of the playhead has ended
 
     def __init__(self, session: Session, axis: TimeAxis, name: str, lines: float) -> None:
         """It is at least as high as so many `lines` of text."""
@@ -230,6 +232,7 @@ class Lane(QWidget):
                 playhead.seek(time)
             if speed and playhead.is_in_range:
                 playhead.play(speed)
+            self.scrubbed.emit()
 
         return Drag(lambda point: playhead.seek(self._axis.time_at(point.x())), finish)
 
