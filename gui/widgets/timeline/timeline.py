@@ -51,7 +51,7 @@ class Timeline(QWidget):
 
         lower = _stacked(column(*marks, *self._keyed, *self.plots))
         for lane in *self._keyed, *self.plots:
-            lower.setStretchFactor(lane, 1)
+            lower.setStretchFactor(lane, lane.wanted_height)
         lower.addStretch(0)
         self._area = QScrollArea()
         self._area.setWidget(holder := container(lower))
@@ -131,6 +131,7 @@ class Timeline(QWidget):
         if lane is self._area.widget():
             if event and event.type() == QEvent.Type.LayoutRequest:
                 self.lanes_changed.emit()
+                self._share_height()
             return False
         if isinstance(event, QWheelEvent):
             return self._turn_wheel(event)
@@ -157,7 +158,12 @@ class Timeline(QWidget):
             super().keyPressEvent(event)
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:  # noqa: N802
+        self._share_height()
         self._place_card()
+
+    def _share_height(self) -> None:
+        """The filmstrip grows only once the other lanes have what they want."""
+        self._filmstrip.allow_extra((self.height() - self.wanted_height) // LANES_STRETCH)
 
     def _turn_wheel(self, event: QWheelEvent) -> bool:
         """Returns False to leave it to the lanes' own scroll bar: over their names, or with no zoom."""

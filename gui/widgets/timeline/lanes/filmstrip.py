@@ -25,9 +25,12 @@ class FilmstripLane(StretchLane):
         super().__init__(session, axis, "Filmstrip", 2.15)
         self._arrivals = 0
         self._aspect = 16 / 9  # of the latest thumbnail
-        self.setMaximumHeight(round(MOST_LINES * self._line))
         session.events.subscribe(self._on_thumbnails, "thumbnails", "clip")
         session.events.subscribe(self._describe, "project", "clip")
+
+    def allow_extra(self, pixels: int) -> None:
+        """Let it be higher than its least by so much."""
+        self.setMaximumHeight(min(self.minimumHeight() + max(pixels, 0), round(MOST_LINES * self._line)))
 
     def state(self) -> object:
         return self._arrivals, self._dragged
