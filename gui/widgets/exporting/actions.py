@@ -26,7 +26,7 @@ def add_export_actions(menus: Menus, session: Session) -> None:
         if clipboard := QApplication.clipboard():
             command = exports.command_line()
             clipboard.setText(command)
-            session.notices.show_info(f"Copied: {command}")
+            session.notices.show_info("Copied the command for this clip. Paste it into a terminal.")
 
     def show_several() -> None:
         if len(queue.unfinished) > 1:
