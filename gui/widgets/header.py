@@ -39,7 +39,7 @@ class Header(QFrame):
 
     def _refresh(self) -> None:
         clip, summary = self._session.clip, self._session.preview.clip_summary
-        name = clip.name if clip else ""
+        name = self._session.bin.listing.name(clip) if clip else ""
         self._name.ensurePolished()
         metrics = self._name.fontMetrics()
         width = min(metrics.horizontalAdvance(name), MAX_NAME_LENGTH * metrics.averageCharWidth())

@@ -8,7 +8,6 @@ from ..core.files import NO_FILES, HeldFiles, holding_files
 from ..motion.cut_edits import unmatched_removals, with_edited_cuts
 from ..motion.data import CameraFit, MotionData
 from ..motion.fit.masks import Mask
-from ..motion.marked_scene.fitting import marked_fit
 from ..motion.refit import fit_for
 from ..motion.subjects.holding import held_fit
 from ..motion.subjects.marks import check_marks
@@ -51,6 +50,8 @@ def found_fit(motion: MotionData, settings: Settings) -> CameraFit:
     fit = with_gyro_steps(fit_for(motion, settings), motion.interval)
     if not settings.scene:
         return fit
+    from ..motion.marked_scene.fitting import marked_fit  # few runs need SciPy's trees
+
     marked = marked_fit(motion, fit, settings, pictures_in_range(motion, settings).start)
     return with_gyro_steps(marked, motion.interval)
 

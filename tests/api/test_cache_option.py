@@ -33,9 +33,12 @@ def tracked(original, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copy(original, CLIP)
     calls, track = [], analysing.analyze_clip
-    monkeypatch.setattr(
-        analysing, "analyze_clip", lambda *given: calls.append(given[0].source) or track(*given)
-    )
+
+    def spy(clip, *more, **options):
+        calls.append(clip.source)
+        return track(clip, *more, **options)
+
+    monkeypatch.setattr(analysing, "analyze_clip", spy)
     return calls
 
 

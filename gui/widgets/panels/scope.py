@@ -37,8 +37,8 @@ class EditScope(_Scope):
 
     def _refresh(self) -> None:
         if clip := self._session.clip:
-            others = len(self._session.bin.selected) - 1
-            self._text.setText(f"Editing only {clip.name}" if others else f"Editing {clip.name}")
+            others, name = len(self._session.bin.selected) - 1, self._session.bin.listing.name(clip)
+            self._text.setText(f"Editing only {name}" if others else f"Editing {name}")
             self._text.setToolTip(tooltip(self._text.text()))
             self._button.setText(f"Apply to {others} more")
             self._button.setVisible(others > 0)

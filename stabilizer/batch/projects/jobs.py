@@ -80,8 +80,10 @@ def _name_roots(clip: ProjectClip) -> set[str]:
 def _clip_jobs(clip: ProjectClip, folder: Path | None, file: Path | None, template: Job) -> list[Job]:
     export = clip.export_job()
     # The window has no control for these, so they are as the command says.
+    one_pass = template.settings.one_pass
+    whole_clip = export.settings.whole_clip and not one_pass  # which a mere trim in the window may have set
     settings = replace(
-        export.settings, chapters=template.settings.chapters, one_pass=template.settings.one_pass
+        export.settings, chapters=template.settings.chapters, one_pass=one_pass, whole_clip=whole_clip
     )
     destination = file or export.destination or clip.source.parent
     has_name = not is_folder(destination)
