@@ -13,6 +13,7 @@ from stabilizer.gui.models.bin.relinking import find_moves, relinked
 from stabilizer.gui.models.bin.scanning import scan
 from stabilizer.gui.models.bin.troubles import notable_troubles
 from stabilizer.preview import ClipFigures, SpanKind, read_poster
+from stabilizer.preview.clip_summary import summarise_clip
 from tests.media import make_clip
 
 A, B, C = PARTS = tuple(map(Path, "abc"))
@@ -123,3 +124,11 @@ def test_a_poster_shows_the_white_of_pq_and_hlg_alike(tmp_path, transfer, white)
 )
 def test_the_zoom_limit_needs_a_look_only_if_much_shake_is_left(removed, shares, expected):
     assert [*notable_troubles(ClipFigures(removed, 0.76, shares, ())).values()] == expected
+
+
+def test_a_clip_with_a_varying_rate_has_its_rows_length(tmp_path):
+    path = make_clip(
+        tmp_path / "a.mp4", [np.zeros((48, 64, 3), np.uint8)] * 12, timestamps=[0, *range(7, 18)]
+    )
+    assert summarise_clip(path, None).duration == pytest.approx(18 / 30)
+    assert read_poster(path, None).duration == pytest.approx(18 / 30)

@@ -23,6 +23,7 @@ _REWORDINGS = {
     r"^the marked scene is not seen from.*": (
         "the chosen scene is lost for a while. Where it is in view, mark it again"
     ),
+    r"run `stabilizer plugins install`": "press Install under Export",
     r"give its profile with --lens": "choose its profile under Camera",
     r"cannot come before the warp; use --post": "can only come after stabilizing",
     r"; --recursive looks in the folders inside": "",
