@@ -186,3 +186,9 @@ def test_a_project_holds_names_that_are_not_utf_8():
     folder = Path("caf\udce9 \\udce9").absolute()
     clips = (clip(folder / "\udcffdc80.mp4", "b\udc80.mp4", to=folder, ignore=[folder / "mask.png"]),)
     assert read_project(Path(project(*clips))) == clips
+
+
+def test_one_pass_takes_a_clip_whose_trim_kept_the_whole_analysis(clips, jobs_of):
+    clips("a.mp4")
+    name = project(clip("a.mp4", start=0.1, whole_clip=True))
+    assert [jobs_of(name, *flags)[0].settings.whole_clip for flags in ([], ["--one-pass"])] == [True, False]

@@ -31,7 +31,7 @@ def test_clips_are_taken_as_one_saved_and_split_again(user, shaky, cut_in_two, t
     user.open(shaky, *parts)
     session.bin.select(session.bin.clips[1:])
     user.choose("Take clips as one recording")
-    assert [clip.name for clip in session.project.clips] == [shaky.name, "a.mp4 (2 chapters)"]
+    assert [clip.name for clip in session.project.clips] == [shaky.name, "a.mp4 (2 files)"]
     session.playhead.seek(1)
     assert len(user.frame().request.plan) == 40
     session.exports.choices.set_one_file(False)

@@ -138,7 +138,7 @@ class Row(NamedTuple):
             size = "{:.0f}\N{MULTIPLICATION SIGN}{:.0f}".format(*poster.image.full_size)
             lines.append(f"{size}, {format_length(self.length)} long{whole}")
         if self.clip.later_parts:
-            lines.append(f"{len(self.clip.parts)} chapters, up to {self.clip.parts[-1].name}")
+            lines.append(f"{len(self.clip.parts)} files, up to {self.clip.parts[-1].name}")
         if self.export and self.export != ExportBadge.FAILED:
             lines.append(str(self.export))
         return lines

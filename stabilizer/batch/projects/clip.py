@@ -96,7 +96,7 @@ class ProjectClip:
 
     @property
     def name(self) -> str:
-        return self.source.name + (f" ({len(self.parts)} chapters)" if self.later_parts else "")
+        return self.source.name + (f" ({len(self.parts)} files)" if self.later_parts else "")
 
     @property
     def is_trimmed(self) -> bool:
