@@ -1,6 +1,7 @@
 """One long clip: its first preview, scrubbing, edits, playback and export."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -15,11 +16,11 @@ def measure_clip(driver, clip, folder, seconds=10.0, repeats=15):
     )
     driver.pause(seconds)
     grown = preview.plan_summary.times[-1]
-    early_scrubs, _ = _scrub(driver, random.uniform(0, playhead.duration, repeats))
+    early_scrubs, early_misses, _ = _scrub(driver, random.uniform(0, playhead.duration, repeats))
     driver.until(lambda: _is_settled(preview))
     analysis_stall = driver.take_stall()
 
-    scrubs, exact = _scrub(driver, random.uniform(0, playhead.duration, repeats))
+    scrubs, misses, exact = _scrub(driver, random.uniform(0, playhead.duration, repeats))
     slider = driver.find("Steadiness")
     positions = np.linspace(slider.minimum(), slider.maximum(), repeats + 2)[1:-1] + slider.singleStep()
     slides = [_edit(driver, lambda to=to: slider.setValue(round(to))) for to in positions]
@@ -47,8 +48,10 @@ def measure_clip(driver, clip, folder, seconds=10.0, repeats=15):
         f"Steadied after {seconds:g} s more, s of the clip": (grown, ""),
         "Scrubbing during analysis, median, s": (np.median(early_scrubs), "under 0.1"),
         "Scrubbing during analysis, worst, s": (max(early_scrubs), ""),
+        "That picture's distance from the playhead, worst, s": (max(early_misses), ""),
         "Scrubbing, median, s": (np.median(scrubs), "under 0.1"),
         "Scrubbing, worst, s": (max(scrubs), ""),
+        "Its picture's distance from the playhead, worst, s": (max(misses), ""),
         "The exact frame after that, s": (exact, ""),
         "Slider to new picture, median, s": (np.median(slides), "under 0.3"),
         "Slider to new picture, worst, s": (max(slides), ""),
@@ -69,14 +72,16 @@ def _is_settled(preview):
 
 
 def _scrub(driver, times):
-    """The seconds until a picture follows each jump of a drag, and until the exact one follows the last."""
+    """How long a picture takes to follow each jump, how far off it is, and when the last is exact."""
     preview, playhead = driver.session.preview, driver.session.playhead
     playhead.set_scrubbing(True)
-    delays = [
-        driver.until(lambda: preview.frame.request.time == playhead.time, lambda to=to: playhead.seek(to))
-        for to in times
-    ]
-    return delays, driver.until(lambda: preview.frame.is_exact, lambda: playhead.set_scrubbing(False))
+    delays, misses = [], []
+    for time in times:
+        delays.append(
+            driver.until(lambda: preview.frame.request.time == playhead.time, partial(playhead.seek, time))
+        )
+        misses.append(abs(preview.frame.time - playhead.time))
+    return delays, misses, driver.until(lambda: preview.frame.is_exact, lambda: playhead.set_scrubbing(False))
 
 
 def _edit(driver, act):

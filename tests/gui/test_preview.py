@@ -83,7 +83,7 @@ def test_the_benchmark_runs(user, shaky, copy_of_shaky, tmp_path):
     figures = measure_bin(driver, card, tmp_path, visits=1, seconds=0.1)
     driver.window.commands.new_project()
     figures |= measure_clip(driver, Path(shaky), tmp_path, seconds=0.1, repeats=1)
-    assert len(figures) == 21
+    assert len(figures) == 23
     assert all(np.isfinite(figure) for figure, _ in figures.values())
 
 

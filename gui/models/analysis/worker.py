@@ -64,9 +64,8 @@ class AnalysisWorker:
     """Has the `jobs` worked on, each at its pace. Their News goes to `on_news`, on the window's thread."""
 
     def __init__(self, post: Post, on_news: Callable[[AnalysisJob, News], object]) -> None:
-        self.jobs: tuple[
-            AnalysisJob, ...
-        ] = ()  # the runner's thread reads it, so it is replaced and never changed
+        # The runner's thread reads it, so it is replaced and never changed.
+        self.jobs: tuple[AnalysisJob, ...] = ()
         self._post = post
         self._on_news = on_news
         self._is_started = False

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 
 from stabilizer import Motion
 from stabilizer.preview import motion_at_hand, seconds_covered
@@ -68,10 +69,8 @@ class MotionStage:
         if isinstance(news, str):
             self._notices.show_error(news)
         elif isinstance(news, DraftMotion):
-            settings = self._needs.settings
-            if not self.motion or seconds_covered(news.motion, settings) > seconds_covered(
-                self.motion, settings
-            ):
+            covered = partial(seconds_covered, settings=self._needs.settings)
+            if not self.motion or covered(news.motion) > covered(self.motion):
                 self.motion, self._tracked_for = news.motion, None
                 self._on_change()
         else:
