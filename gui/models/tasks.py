@@ -14,6 +14,8 @@ Post = Callable[[Callable[[], object]], object]  # runs its argument on the wind
 Wait = Callable[[Callable[[], Any]], Any]  # gives its argument's result, but keeps the window drawing
 IsStale = Callable[[], bool]  # whether a task has been cancelled, or a newer one submitted
 Task = Callable[[IsStale], T]
+# Seconds in which the window shows a change, before the work that this starts may compete with it.
+PAINT_TIME = 0.06
 
 log = logging.getLogger(__name__)
 

@@ -12,6 +12,7 @@ import numpy as np
 from . import spill
 from .geometry import Array
 from .spill import SpillFile
+from .threads import check_cancelled
 
 BLOCK = 768  # rows that are worked on at once: whole tiles of BLAS, so that it rounds as for all at once
 
@@ -76,6 +77,7 @@ Rows = Array | Spool
 
 def blocks(stop: int, start: int = 0) -> Iterator[slice]:
     """The slices that cover these rows, cut at multiples of BLOCK. If there are no rows, one is empty."""
+    check_cancelled()
     edges = [start, *range(start - start % BLOCK + BLOCK, stop, BLOCK), max(stop, start)]
     return map(slice, edges, edges[1:])
 

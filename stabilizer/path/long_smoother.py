@@ -8,6 +8,7 @@ import numpy as np
 from ..core.geometry import Array
 from ..core.overlap import stitched, windows_for
 from ..core.spill import SpillFile
+from ..core.threads import check_cancelled
 from .camera_path import CameraPath
 from .framing.crop import CropLimits
 from .goal import SmoothingGoal
@@ -59,6 +60,7 @@ class LongSmoother:
         return RigidCorrections(*stitched(self._windows, solve))
 
     def _part(self, pictures: slice) -> Smoother:
+        check_cancelled()
         return Smoother(
             self._camera.rigid_part(pictures), self._crop.where(pictures), self._goal.where(pictures)
         )

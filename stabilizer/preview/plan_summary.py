@@ -117,14 +117,16 @@ def summarise_plan(motion: Motion, settings: Settings, previous: PlanSummary | N
     )
 
 
-def plan_near(earlier: Plan, settings: Settings, start: float, end: float) -> Plan | None:
+def plan_near(
+    motion: Motion, fitted_for: Settings, settings: Settings, start: float, end: float
+) -> Plan | None:
     """A quick plan of only what lies between two times, if anything does. Its zoom is its own.
 
-    It is of the `earlier` plan's motion and fit. If the settings take a new fit, only this part gets one.
+    The motion's fit is at hand for the settings that it was `fitted_for`. If these take another, only this
+    part gets one.
     """
-    motion = earlier.motion
     near = narrowed(_for_viewer(settings), motion, start, end)
-    if near and not give_same_fit(earlier.settings, near):
+    if near and not give_same_fit(fitted_for, near):
         data = motion_data(motion)
         motion = Motion(fitted_excerpt(data, pictures_in_range(data, near), near))
         near = narrowed(replace(near, ignore=()), motion)

@@ -97,8 +97,10 @@ def test_a_draft_is_shown_while_the_clip_is_analysed_and_the_other_clips_follow(
 def test_an_edit_of_a_long_clip_shows_near_the_playhead_first(user, shaky, monkeypatch):
     monkeypatch.setattr(plans, "LONG_PLAN", 30)
     monkeypatch.setattr(plans, "NEAR", 0.2)
+    preview, shown, sizes = user.session.preview, [], set()
+    user.session.events.subscribe(lambda: sizes.add(len(preview.frames._plan or ())), "analysis")
     user.open(shaky)
-    preview, shown = user.session.preview, []
+    assert sizes == {0, 6, 40}
     user.session.playhead.seek(0.5)
     user.frame()
     monkeypatch.setattr(

@@ -111,9 +111,8 @@ def test_the_whole_clip_is_analysed_for_a_range_and_a_mark_stays_in_its_first_fr
 
 
 def test_a_plan_near_a_time_has_only_that_part_and_a_draft_leaves_out_later_marks(clip, motion):
-    earlier = stabilizer.plan(motion)
-    assert np.allclose(plan_near(earlier, Settings(end=1), 0.5, 9).times[[0, -1]], [0.5, 29 / 30])
-    assert plan_near(earlier, Settings(end=1), 1.1, 9) is None
+    assert np.allclose(plan_near(motion, Settings(), Settings(end=1), 0.5, 9).times[[0, -1]], [0.5, 29 / 30])
+    assert plan_near(motion, Settings(), Settings(end=1), 1.1, 9) is None
     part = stabilizer.analyze(clip, Settings(end=0.5))
     draft = narrowed(Settings(hold=[SUBJECT, f"{SUBJECT}@1"], end=1.2), part)
     assert ([each.start for each in draft.hold], draft.end) == ([0], None)
@@ -126,10 +125,10 @@ def test_planning_can_be_cancelled(motion):
 
 
 def test_a_plan_near_a_time_fits_only_that_part_under_a_new_mask(motion, monkeypatch):
-    earlier, masked = stabilizer.plan(motion), Settings(ignore=["0,0,1,1@0.8-1"], scene=[f"{SUBJECT}@0.1"])
+    masked = Settings(ignore=["0,0,1,1@0.8-1"], scene=[f"{SUBJECT}@0.1"])
     whole = plan_data(stabilizer.plan(motion, replace(masked, scene=()))).fit
     monkeypatch.setattr(refit, "refitted", None)
-    near = plan_data(plan_near(earlier, masked, 0.5, 1.2))
+    near = plan_data(plan_near(motion, Settings(), masked, 0.5, 1.2))
     assert np.allclose(near.times, np.arange(15, 36) / 30)
     assert not near.fit.tracked[9:14].any()
     assert np.allclose(near.fit.steps, whole.steps[15:35], atol=0.05)

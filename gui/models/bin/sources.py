@@ -16,7 +16,7 @@ from stabilizer.core.errors import error_message
 from stabilizer.core.sources import as_source
 from stabilizer.preview import Poster, read_poster
 
-from ..tasks import Post
+from ..tasks import PAINT_TIME, Post
 from ..wording.formatting import without_name
 from .recordings import Parts
 
@@ -74,7 +74,7 @@ class SourceMonitor:
         self._read: dict[_Key, _Stamps] = {}  # the files as they were when they were read
         self._changing: dict[_Key, _Stamps] = {}  # and at the last look, if they were different
         self._wake = threading.Event()
-        self._rests_until = 0.0
+        self._edited_at = -math.inf
         self._is_closed = False
         self._thread = threading.Thread(target=self._run, name="gui-sources", daemon=True)
         self._thread.start()
@@ -83,7 +83,7 @@ class SourceMonitor:
         return self._infos.get(_key(clip), SourceInfo())
 
     def watch(self, clips: Sequence[ProjectClip]) -> None:
-        self._rests_until = time.monotonic() + REST
+        self._edited_at = time.monotonic()
         if clips is not self._clips:
             self._clips, self._wanted = clips, tuple(map(_key, clips))
             self._wake.set()
@@ -118,11 +118,8 @@ class SourceMonitor:
                 self._poll()
                 polled_at = time.monotonic()
             unread = (each for each in (*self._in_view, *self._wanted) if each not in self._read)
-            if (
-                (key := next(unread, None))
-                and key not in self._in_view
-                and time.monotonic() < self._rests_until
-            ):
+            key = next(unread, None)
+            if key and time.monotonic() < self._edited_at + (PAINT_TIME if key in self._in_view else REST):
                 time.sleep(REST / 10)
             elif key:
                 self._inspect(key, _stamps(key[0]), has_changed=False)

@@ -6,6 +6,7 @@ Each stage starts the next when its result arrives. An edit reruns only the stag
 """
 
 import math
+import time
 
 from stabilizer import Motion
 from stabilizer.batch.projects.clip import ProjectClip
@@ -29,7 +30,7 @@ from ..devices import DeviceSelection
 from ..events import EventBus
 from ..notices import NoticeBoard
 from ..playhead import Playhead
-from ..tasks import LatestTaskRunner, Post
+from ..tasks import PAINT_TIME, LatestTaskRunner, Post
 from .frames import FrameStage
 from .motions import MotionStage
 from .plans import PlanStage
@@ -183,9 +184,7 @@ class PreviewPipeline:
         self._notices.clear()
         self._events.emit("clip", "analysis", "plan", "shake", "frame")
         if clip := self.clip:
-            self._open_runner.submit(
-                lambda _: summarise_clip(clip.recording, clip.settings.fps), self._on_opened
-            )
+            self._open_runner.submit(lambda _: _summarise_soon(clip), self._on_opened)
 
     def _on_open_failed(self, error: str) -> None:
         self._open_error = error
@@ -238,6 +237,11 @@ class PreviewPipeline:
     def _on_playhead_moved(self) -> None:
         self.frames.render()
         self._events.emit("playhead")
+
+
+def _summarise_soon(clip: ProjectClip) -> ClipSummary:
+    time.sleep(PAINT_TIME)
+    return summarise_clip(clip.recording, clip.settings.fps)
 
 
 def _same_frames(first: ProjectClip, second: ProjectClip) -> bool:

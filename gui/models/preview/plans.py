@@ -33,7 +33,7 @@ class _Wanted(NamedTuple):
 class PlanStage:
     """Keeps a plan in step with a motion and settings. `show` gets each plan that the viewer is to use.
 
-    After an edit of a long clip, a plan of the seconds around the playhead serves until the whole is ready.
+    For a long clip, a plan of the seconds around the playhead serves until the whole is ready.
     """
 
     def __init__(
@@ -87,7 +87,7 @@ class PlanStage:
             return
         self._wanted, self.has_failed, previous = wanted, False, self.summary
         is_edit = before is not None and before.motion is motion
-        goes_near = (is_edit or self.is_near) and self._can_plan_near(settings)
+        goes_near = (is_edit or self.is_near or not previous) and self._can_plan_near(wanted)
         if goes_near or (before and not give_same_fit(before.settings, settings)):
             self._whole_runner.cancel()  # or else it may finish, so that a drag shows as it goes
         if goes_near:
@@ -121,22 +121,26 @@ class PlanStage:
         for runner in self._whole_runner, self._near_runner, self._shake_runner:
             runner.close()
 
-    def _can_plan_near(self, settings: Settings) -> bool:
+    def _can_plan_near(self, wanted: _Wanted) -> bool:
         """A hyperlapse's choice of frames takes the whole clip, and so does a new fit with a subject."""
-        if not self.summary or len(self.summary.times) <= LONG_PLAN or settings.speed > 1:
+        settings, (motion, planned) = wanted.settings, self._fit_at_hand(wanted)
+        if len(self.summary.times if self.summary else motion) <= LONG_PLAN or settings.speed > 1:
             return False
-        planned = self.summary.plan.settings
         if not give_same_fit(planned, settings):
             return not (settings.hold or settings.follow)
-        return not give_same_plan(planned, settings)
+        return not (self.summary and give_same_plan(planned, settings))
+
+    def _fit_at_hand(self, wanted: _Wanted) -> tuple[Motion, Settings]:
+        """A motion, and settings for which it needs no new fit."""
+        plan = self.summary.plan if self.summary else None
+        return (plan.motion, plan.settings) if plan else (wanted.motion, Settings())
 
     def _plan_near(self) -> None:
-        assert self.summary
         assert self._wanted
-        earlier, settings = self.summary.plan, self._wanted.settings
+        (motion, planned), settings = self._fit_at_hand(self._wanted), self._wanted.settings
         middle = self._near_time = self._playhead.time
         self._near_runner.submit(
-            lambda _: plan_near(earlier, settings, middle - NEAR, middle + NEAR),
+            lambda _: plan_near(motion, planned, settings, middle - NEAR, middle + NEAR),
             self._on_near,
             deliver_superseded=True,
         )

@@ -9,11 +9,10 @@ from stabilizer.batch.projects.file import project_text, read_project
 from stabilizer.core.files import write_text
 
 from ..notices import NoticeBoard
-from ..tasks import LatestTaskRunner, Post
+from ..tasks import PAINT_TIME, LatestTaskRunner, Post
 from .project import Clips, Project
 
 _ORIGIN = "# Unsaved changes to "  # begins the first line, if the project has a file of its own
-DELAY = 0.06  # seconds in which the window shows the edit, before writing competes with it
 Work = tuple[Clips, Path | None]
 
 
@@ -44,7 +43,7 @@ class Autosave:
         self._store(_work_in(keep) if keep else None)
 
     def _store_soon(self, work: Work | None) -> None:
-        time.sleep(DELAY)
+        time.sleep(PAINT_TIME)
         self._store(work)
 
     def _store(self, work: Work | None) -> None:

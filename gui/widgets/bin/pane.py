@@ -54,12 +54,14 @@ class BinPane(QWidget):
         for name in "Move clip earlier", "Move clip later":
             menus.actions[name].triggered.connect(self._list.reveal_current)
 
+        self._has_several = False  # selected
         self._timer = QTimer(self)
         self._timer.setSingleShot(True)
         self._timer.setInterval(SUMMARY_INTERVAL)
         self._timer.timeout.connect(self._look_at_all)
         session.events.subscribe(self._note_change, "project", "analyses", "sources", "queue")
-        session.events.subscribe(self._show_listing, "bin", "selection")
+        session.events.subscribe(self._show_listing, "bin")
+        session.events.subscribe(self._follow_selection, "selection")
 
     def _lay_out(self, menus: Menus) -> None:
         def buttons(*names: str) -> list[QToolButton]:
@@ -144,6 +146,12 @@ class BinPane(QWidget):
         is_sorted = listing.order != SortOrder.PROJECT or listing.is_reversed
         self._sort_button.setIcon(icon("sort", ACCENT if is_sorted else None))
         self._show_totals()
+
+    def _follow_selection(self) -> None:
+        """Going from one clip to another changes no total, and there is much else to do then."""
+        had_several, self._has_several = self._has_several, len(self._bin.selected) > 1
+        if had_several or self._has_several:
+            self._show_totals()
 
     def _show_totals(self) -> None:
         totals = self._bin.totals()

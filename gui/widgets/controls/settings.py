@@ -44,7 +44,9 @@ class SettingControl(ValueControl):
             self.key_button.clicked.connect(lambda: session.keyframes.toggle(name))
             self.key_button.show()
             session.events.subscribe(self._follow_playhead, "playhead")
-        session.events.subscribe(self._refresh, "project", "clip")
+        session.events.subscribe(self._refresh, "project")
+        if name in ("start", "end", "aspect"):  # how these are shown depends on the clip itself
+            session.events.subscribe(self._refresh, "clip")
         session.events.subscribe(self._show_reason, "project", "plan")
 
     def reset(self) -> None:
