@@ -41,9 +41,10 @@ class EventBus:
             self._listeners[event].append(listener)
 
     def emit(self, *events: EventName) -> None:
-        for event in events:
-            for listener in self._listeners[event]:
-                listener()
+        """One that listens for several of these is called once, for the last."""
+        listeners = [listener for event in events for listener in self._listeners[event]]
+        for listener in reversed(dict.fromkeys(reversed(listeners))):
+            listener()
 
     def unsubscribe_all(self) -> None:
         self._listeners.clear()

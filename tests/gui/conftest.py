@@ -46,7 +46,8 @@ class SessionUser:
 
         def is_up_to_date():
             request = session.preview.frame and session.preview.frame.request
-            fresh = request and request.plan and request.plan is session.preview.plan_summary.plan
+            summary = session.preview.plan_summary
+            fresh = request and summary and request.plan is summary.plan
             fresh = fresh and session.preview.is_as_exported and session.preview.frame.is_exact
             return fresh and (request.time, request.view) == (
                 session.playhead.time,
