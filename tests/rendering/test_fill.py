@@ -223,6 +223,7 @@ def test_a_preview_is_filled_at_its_own_size(source, motion, opened):
     request = PreviewRequest(source, None, opened, plan, 12.5 / 30, ViewOptions(None))
     with closing(Previewer()) as previewer:
         whole = previewer.render(request).result.bgra[..., 2::-1]
-        draft = previewer.render(request._replace(view=ViewOptions((160, 90)), draft=True)).result.bgra
+        small = request._replace(view=ViewOptions((160, 90)), may_downscale=True)
+        draft = previewer.render(small).result.bgra
     np.testing.assert_array_equal(whole, rendered(plan, source, opened, [12])[12])
     assert border_error(plan, {12: draft[..., 2::-1]}) < 4
