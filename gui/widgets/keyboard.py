@@ -22,6 +22,8 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
+from .controls.form import ancestors
+
 Key = Qt.Key
 _PLAYBACK_KEYS = Key.Key_Space, Key.Key_J, Key.Key_K, Key.Key_L
 _CONTROLS = QAbstractButton, QAbstractItemView, QAbstractSlider, QAbstractSpinBox, QComboBox, QTabBar
@@ -117,11 +119,8 @@ class Keyboard(QObject):
         self._window.setAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
         widget.setFocus(Qt.FocusReason.TabFocusReason if forwards else Qt.FocusReason.BacktabFocusReason)
         self._left_field, self._was_clicked = None, False
-        parent = widget.parentWidget()
-        while parent is not None:
-            if isinstance(parent, QScrollArea):
-                parent.ensureWidgetVisible(widget)
-            parent = parent.parentWidget()
+        for area in ancestors(widget, QScrollArea):
+            area.ensureWidgetVisible(widget)
 
     def _on_focus_changed(self, _: QWidget | None, new: QWidget | None) -> None:
         old = self._watched if self._watched is not None and not sip.isdeleted(self._watched) else None

@@ -1,4 +1,4 @@
-"""Changing the paths of all the files that settings name."""
+"""Listing all the files that settings name, and changing their paths."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -28,3 +28,15 @@ def with_files(settings: Settings, change: Callable[[Path], Path]) -> Settings:
             with labelled("--" + name.replace("_", "-")):
                 changes[name] = syntax.with_files(chain, change)
     return replace(settings, **changes)
+
+
+def files_in(settings: Settings) -> list[Path]:
+    """Each file that the settings name, in regions and filter chains too."""
+    files: list[Path] = []
+
+    def note(file: Path) -> Path:
+        files.append(file)
+        return file
+
+    with_files(settings, note)
+    return files

@@ -74,7 +74,7 @@ class Listing:
         return clip.source.name + f" ({version})" * (version > 1)
 
     def sort_by(self, order: SortOrder, *, reverse: bool = False) -> None:
-        self.order, self.is_reversed, self._values = order, reverse, {}
+        self.order, self.is_reversed = order, reverse
         self._values = self._known_values()
         self._changed()
 

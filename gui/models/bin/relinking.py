@@ -9,9 +9,8 @@ from functools import cache
 from os.path import exists, normpath, relpath
 from pathlib import Path
 
-from stabilizer import Settings
 from stabilizer.batch.projects.clip import ProjectClip
-from stabilizer.pipeline.named_files import with_files
+from stabilizer.pipeline.named_files import files_in, with_files
 
 from ..tasks import IsStale
 from .scanning import folders_in
@@ -23,7 +22,7 @@ def find_moves(clips: Sequence[ProjectClip], old: Path, new: Path, is_stale: IsS
     A file is looked for where it would be had it moved with that one. Else it is looked for by its name, in
     the new folder and those inside it, but only if no other file has that name: cameras repeat theirs.
     """
-    files = {file for clip in clips for file in (*clip.parts, *_named_files(clip.settings))}
+    files = {file for clip in clips for file in (*clip.parts, *files_in(clip.settings))}
     lost = {file for file in files if not exists(file)} - {old}  # noqa: PTH110
     moves, taken = {old: new}, files | {new}
     for file in lost:
@@ -58,14 +57,3 @@ def relinked(clips: Sequence[ProjectClip], moves: Mapping[Path, Path]) -> list[P
         return clip if new == clip else new
 
     return [relink(clip) for clip in clips]
-
-
-def _named_files(settings: Settings) -> list[Path]:
-    files: list[Path] = []
-
-    def note(file: Path) -> Path:
-        files.append(file)
-        return file
-
-    with_files(settings, note)
-    return files

@@ -6,16 +6,14 @@ from functools import partial
 
 from stabilizer import Settings
 from stabilizer.batch.projects.clip import LOOK_SETTINGS, PER_CLIP_SETTINGS, ProjectClip, with_look
-from stabilizer.preview import value_at
 
+from ..editors.keyframes import shown_value
 from ..events import EventBus
 from ..notices import NoticeBoard
 from ..playhead import Playhead
 from ..project.editor import ClipChange, ProjectEditor
 from ..wording.formatting import name_clips, setting_title
 from .looks import Looks
-
-DECIMALS = 3  # of a value between two keyframes
 
 
 class SettingsSharing:
@@ -71,7 +69,7 @@ class SettingsSharing:
         if not (clip := self._editor.clip):
             return None
         time = self._playhead.time
-        shown = {name: round(value_at(clip.settings, name, time), DECIMALS) for name in _keyed([clip])}
+        shown = {name: shown_value(clip.settings, name, time) for name in _keyed([clip])}
         return clip.with_settings(**shown)
 
     def _give_choices(self, giver: ProjectClip, clips: Sequence[ProjectClip], remark: str = "") -> None:

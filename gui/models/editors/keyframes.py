@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from stabilizer import Settings
 from stabilizer.batch.projects.clip import DECLARATIONS
 from stabilizer.core.timing import index_at
 from stabilizer.preview import SpanKind, value_at
@@ -36,7 +37,7 @@ class KeyframeEditor(ClipEditor):
         if not self.of(name):
             return getattr(self._settings, name)
         here = self.here(name)
-        return here[0].value if here else round(value_at(self._settings, name, self._playhead.time), DECIMALS)
+        return here[0].value if here else shown_value(self._settings, name, self._playhead.time)
 
     def change(self, values: Mapping[str, Any], merge_key: str = "") -> None:
         """Change any settings. No keyframe can say "auto", so that removes a setting's keyframes."""
@@ -79,7 +80,7 @@ class KeyframeEditor(ClipEditor):
             if first <= frame < stop:
                 keys.append(Keyframe(moment, name, value))
             elif frame not in keyed:
-                keys.append(Keyframe(moment, name, round(value_at(self._settings, name, moment), DECIMALS)))
+                keys.append(Keyframe(moment, name, shown_value(self._settings, name, moment)))
         self._edit(lambda: {"keyframe": keys}, merge_key and f"{merge_key} from frame {first}")
 
     def toggle(self, name: str) -> None:
@@ -126,7 +127,7 @@ class KeyframeEditor(ClipEditor):
             # One that eases back cannot lie beyond the clip, and at its end it would ease too quickly.
             if frame not in frames and (least == value or 0 <= time < playhead.duration):
                 frames.add(frame)
-                before = round(value_at(self._settings, name, time), DECIMALS)
+                before = shown_value(self._settings, name, time)
                 keys.append(Keyframe(playhead.moment_of(frame), name, max(before, least)))
         self._edit(lambda: {"keyframe": (*_without(self.all, own), *keys)})
 
@@ -150,6 +151,11 @@ class KeyframeEditor(ClipEditor):
 
     def _new(self, name: str, value: Any) -> Keyframe:
         return Keyframe(self._playhead.moment, name, value)
+
+
+def shown_value(settings: Settings, name: str, time: float) -> float:
+    """A setting's value at a time, rounded as its control shows it."""
+    return round(value_at(settings, name, time), DECIMALS)
 
 
 def value_step(name: str) -> float:

@@ -50,7 +50,7 @@ def values_at(style: str, step: int, zoom_taken: float | None = None) -> dict[st
 
 def style_of(settings: Settings) -> str | None:
     """The style that the settings have, perhaps with another smoothness or zoom limit. Or else None."""
-    style = _nearest_style(*(getattr(settings, name) for name in STYLED))[0]
+    style = _nearest_style(settings)[0]
     return style if _has_all_but_scaled(style, vars(settings)) else None
 
 
@@ -62,7 +62,7 @@ class Place(NamedTuple):
 
 
 def place_of(settings: Settings) -> Place | None:
-    return _nearest_style(*(getattr(settings, name) for name in STYLED))[1]
+    return _nearest_style(settings)[1]
 
 
 class StyleEditor(ClipEditor):
@@ -111,7 +111,7 @@ class StyleEditor(ClipEditor):
 
     @property
     def _nearest(self) -> str:
-        return _nearest_style(*(getattr(self._settings, name) for name in STYLED))[0]
+        return _nearest_style(self._settings)[0]
 
     @property
     def _place(self) -> Place | None:
@@ -133,9 +133,14 @@ class StyleEditor(ClipEditor):
                     self._zooms_taken[clip.key, style] = summary.shake_zoom
 
 
+def _nearest_style(settings: Settings) -> tuple[str, Place | None]:
+    """The style that the settings are most like, and their place on its scale."""
+    return _search_styles(*(getattr(settings, name) for name in STYLED))
+
+
 @lru_cache(maxsize=64)
-def _nearest_style(*styled: Any) -> tuple[str, Place | None]:
-    """For the values of STYLED: the style that they are most like, and their place on its scale."""
+def _search_styles(*styled: Any) -> tuple[str, Place | None]:
+    """It takes only the values of STYLED, so that a change to another setting needs no new search."""
     values = dict(zip(STYLED, styled, strict=True))
     by_nearness = sorted(STYLES, key=lambda style: sum(values[name] != _OWN[style][name] for name in STYLED))
     alike = [

@@ -22,16 +22,15 @@ class ClipListModel(QAbstractListModel):
         self.clips: list[ProjectClip] = []
         self._bin = clip_bin
 
-    def sync(self) -> bool:
-        """Catch up with the listing. Returns whether rows came, went or moved."""
+    def sync(self) -> None:
+        """Catch up with the listing."""
         clips = self._bin.listing.shown
         if [clip.key for clip in clips] == [clip.key for clip in self.clips]:
             self.clips = clips
-            return False
+            return
         self.beginResetModel()
         self.clips = clips
         self.endResetModel()
-        return True
 
     def row_at(self, index: QModelIndex) -> Row:
         return self._bin.rows.of(self.clips[index.row()])

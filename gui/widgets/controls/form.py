@@ -42,7 +42,7 @@ class Control(QWidget):
 
 def ancestors(widget: QWidget, kind: type[_W]) -> Iterator[_W]:
     """The widgets of a kind that hold this one, the nearest first."""
-    while parent := widget.parentWidget():
+    while (parent := widget.parentWidget()) is not None:  # a list with no rows is false
         if isinstance(widget := parent, kind):
             yield widget
 

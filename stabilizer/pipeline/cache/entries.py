@@ -23,7 +23,7 @@ from ...motion.file import load_motion, save_motion
 from ...settings.schema import Settings, for_any_machine, tracking_values
 from ...video.read.fingerprints import fingerprint
 from ..gyro.needs import logs_for
-from ..named_files import with_files
+from ..named_files import files_in, with_files
 
 DEFAULT_MEGABYTES = 2048
 MIN_FILE_BYTES = 4096  # a file takes at least one block of the disk
@@ -107,14 +107,9 @@ class _CacheEntry:
     def _current_path(self) -> Path | None:
         """The entry's path for the files as they are now, or None if one of them cannot be read."""
         files = self._files()
-
-        def collect(path: Path) -> Path:
-            files.append(path)
-            return path.absolute()
-
         try:
-            settings = with_files(self._settings, collect)
-            fingerprints = [fingerprint(file) for file in files]
+            settings = with_files(self._settings, Path.absolute)
+            fingerprints = [fingerprint(file) for file in (*files, *files_in(self._settings))]
         except (StabilizerError, OSError, ValueError):
             return None
         paths = [os.path.realpath(each) for each in parts_of(self._source)]
